@@ -1,0 +1,42 @@
+/** Token counts that never overlap, so their sum is the total. */
+export interface Tokens {
+  /** Input that was not read from the provider's cache. */
+  input: number;
+  /** Input that was read from the provider's cache. */
+  cached: number;
+  /** Output that was not thinking. */
+  output: number;
+  thinking: number;
+}
+
+/** What some model calls cost. */
+export interface Bill {
+  calls: number;
+  tokens: Tokens;
+  /** Null when no call has a price on file. */
+  usd: number | null;
+  /** True when some count was worked out by Waymark, since the provider reported none. */
+  estimated: boolean;
+}
+
+export function emptyBill(usd: number | null = null): Bill {
+  return { calls: 0, tokens: { input: 0, cached: 0, output: 0, thinking: 0 }, usd, estimated: false };
+}
+
+export function addBills(a: Bill, b: Bill): Bill {
+  return {
+    calls: a.calls + b.calls,
+    tokens: {
+      input: a.tokens.input + b.tokens.input,
+      cached: a.tokens.cached + b.tokens.cached,
+      output: a.tokens.output + b.tokens.output,
+      thinking: a.tokens.thinking + b.tokens.thinking,
+    },
+    usd: a.usd === null && b.usd === null ? null : (a.usd ?? 0) + (b.usd ?? 0),
+    estimated: a.estimated || b.estimated,
+  };
+}
+
+export function totalTokens({ input, cached, output, thinking }: Tokens): number {
+  return input + cached + output + thinking;
+}

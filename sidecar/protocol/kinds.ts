@@ -1,0 +1,18 @@
+/** The product's fixed vocabularies. This file has no imports, so a thin client can use the values. */
+
+export const NOTE_KINDS = ['decision', 'constraint', 'preference', 'fact', 'procedure', 'result'] as const;
+export type NoteKind = (typeof NOTE_KINDS)[number];
+
+/** In rising order of rank. */
+export const AUTHORS = ['walker', 'agent', 'user'] as const;
+export type Author = (typeof AUTHORS)[number];
+
+/** Agents whose history Waymark finds and reads. */
+export const AGENTS = ['claude-code', 'codex', 'copilot', 'gemini'] as const;
+export type Agent = (typeof AGENTS)[number];
+
+/** Where a conversation's text comes from. */
+export type Source = Agent | 'plain';
+
+export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
+export type Retriever = (typeof RETRIEVERS)[number];

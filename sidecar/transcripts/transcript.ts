@@ -1,0 +1,68 @@
+import type { Source } from '../protocol/kinds';
+
+/** All that is kept of a tool call. Its output is never kept. */
+export interface ToolCall {
+  name: string;
+  /** The shell command, if the tool ran one. */
+  command?: string;
+  /** Whether it succeeded. Absent when the transcript does not say. */
+  ok?: boolean;
+  /** Files that the call named, relative to the conversation's folder when they are inside it. */
+  paths?: string[];
+  /** True when the call changed those files. */
+  wrote?: boolean;
+  /**
+   * The call's arguments as text of 2,000 characters at most, for the distiller. Kept only for a tool whose memory
+   * switch is on, and for what the agent writes on purpose.
+   */
+  shown?: string;
+  /** True for a carve or a message to other agents, which the distiller sees whatever the switches say. */
+  deliberate?: boolean;
+}
+
+/** One settled message, shed and scrubbed. A `tool` message has a `call` and no text; the others have text. */
+export interface Message {
+  /** The id that the transcript gives it, or one worked out from its content. */
+  id: string;
+  /**
+   * What the ledger marks. Equal for the same message in a fork, a resume or a copied or grown file, and different
+   * for any two others, across all conversations and agents. Short, and free of the message's words.
+   */
+  key: string;
+  role: 'user' | 'assistant' | 'tool';
+  text: string;
+  /** When it was said, in ISO form and UTC, if the transcript says. */
+  at?: string;
+  call?: ToolCall;
+}
+
+/** The conversation in one transcript file. */
+export interface Transcript {
+  id: string;
+  source: Source;
+  /** The opening message cut to 30 characters. */
+  title: string;
+  /** The first working folder that the file records. */
+  cwd?: string;
+  branch?: string;
+  /** The repository's remote URL, if the file records one. */
+  remote?: string;
+  messages: Message[];
+  /** True when the file ends in mid-reply: after a prompt, a tool call or a tool's result. */
+  replying: boolean;
+  /** How many of `messages` came before the latest compaction. Zero when there was none. */
+  compacted: number;
+}
+
+export interface ReadOptions {
+  /** Names of the tools whose memory switch is on. */
+  shownTools?: ReadonlySet<string>;
+  signal?: AbortSignal;
+}
+
+export interface Reading {
+  /** Absent for a file that is empty, holds a subagent's chatter, or has nothing that a person or an assistant said. */
+  transcript?: Transcript;
+  /** One sentence for each line that could not be read, with the file's name and the line's number. */
+  warnings: string[];
+}

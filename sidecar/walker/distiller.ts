@@ -1,0 +1,74 @@
+import type { Bill } from '../protocol/bill';
+import type { Author, NoteKind } from '../protocol/kinds';
+import type { Message } from '../transcripts/transcript';
+
+/** A person's message and the reply to it, or the part of them that one walk sees. */
+export interface Turn {
+  /** Counts from 1 within one request, background first. */
+  number: number;
+  /** In order. A tool message has `call.shown` only when the distiller may see it. */
+  messages: Message[];
+}
+
+/** A note that is already in the store. */
+export interface KnownNote {
+  name: string;
+  description: string;
+  body: string;
+  kind: NoteKind;
+  author: Author;
+  date: string;
+}
+
+export interface DistilRequest {
+  /** Turns already walked, oldest first, of which a distiller uses as many as it wants. They yield no notes. */
+  background: Turn[];
+  /** The unmarked turns. Never empty, and within the distiller's `capacityChars`. */
+  turns: Turn[];
+  /** Finds the active notes closest in wording to some text, best first. */
+  related: (text: string, limit: number) => KnownNote[];
+  /** Whether "not yet" is an allowed answer. */
+  mayWait: boolean;
+}
+
+/** A note as a distiller proposes it. An existing name updates that note. */
+export interface Draft {
+  name: string;
+  body: string;
+  description?: string;
+  kind?: NoteKind;
+  /** The turns it came from. None means all the new turns; background alone drops the draft. */
+  turns?: number[];
+  files?: string[];
+  /** Text to take the note's cues from. The default is its turns and what the person said leading up to them. */
+  cues?: string;
+  /** For a draft that names a carve: whether the two cannot both hold. Judged from their words when absent. */
+  conflicts?: boolean;
+}
+
+export type Distilled = { kind: 'wait' } | { kind: 'notes'; notes: Draft[]; retire: string[] };
+
+/** Who pays for a call, and who is watching it. */
+export interface CallContext {
+  /** `live` calls are held to the daily cap. The others were asked for by name. */
+  purpose: 'live' | 'run' | 'explicit';
+  /** The project's id, or the label of a store file. */
+  project: string;
+  run?: string;
+  /** Asked before each attempt, with the most that it is likely to cost. Throws to refuse it. */
+  admit?: (reserve: Bill) => void;
+  /** The bill for this `distil` so far, retries included: as the model streams, and finally before `distil` ends. */
+  onBill?: (bill: Bill) => void;
+  signal: AbortSignal;
+}
+
+export interface Distiller {
+  /** What the ledger records: `builtin`, or the model's name. */
+  name: string;
+  /** The most characters of new turns that one request may hold. */
+  capacityChars: number;
+  /** What a request is likely to cost, worked out without a call. */
+  estimate(request: DistilRequest): Bill;
+  /** Rejects with a `WaymarkError` on any failure, an unreadable reply included. */
+  distil(request: DistilRequest, context: CallContext): Promise<Distilled>;
+}
