@@ -4,6 +4,7 @@ import ts from 'typescript-eslint';
 
 /** Each folder of the sidecar, and the only other folders that it may import. */
 const BASE = ['protocol', 'system', 'text'];
+const FEATURES = ['store', 'transcripts', 'projects', 'notes', 'recall', 'conversations', 'models', 'memory'];
 const LAYERS = {
   protocol: [],
   text: [],
@@ -15,8 +16,9 @@ const LAYERS = {
   recall: [...BASE, 'store', 'notes'],
   conversations: [...BASE, 'store', 'transcripts', 'projects'],
   models: [...BASE, 'store', 'projects'],
-  walker: [...BASE, 'store', 'transcripts', 'projects', 'notes', 'recall', 'conversations', 'models'],
-  server: [...BASE, 'store', 'transcripts', 'projects', 'notes', 'recall', 'conversations', 'models', 'walker'],
+  memory: [...BASE, 'store', 'projects', 'notes', 'recall', 'conversations'],
+  walker: [...BASE, ...FEATURES],
+  server: [...BASE, ...FEATURES, 'walker'],
   clients: ['protocol'],
 };
 

@@ -1,0 +1,53 @@
+import { WaymarkError } from '../protocol/errors';
+import { SETTINGS, type SettingName, type SettingValues } from '../protocol/settings';
+import type { Store } from '../store/store';
+
+const EVERYWHERE = '';
+
+/** The memory settings. They live in the machine's store, so nothing inside a workspace can set one. */
+export class Settings {
+  constructor(private readonly machine: Store) {}
+
+  /** The project's own value, else the one that holds everywhere, else the default. */
+  get<Name extends SettingName>(name: Name, project = EVERYWHERE): SettingValues[Name] {
+    const [row] = this.machine.all<{ value: string }>(
+      `SELECT value FROM settings WHERE name = ? AND project IN (?, '') ORDER BY project DESC`,
+      [name, project],
+    );
+    return (row ? JSON.parse(row.value) : SETTINGS[name].initial) as SettingValues[Name];
+  }
+
+  /** Takes a value, or the text that a person would type for it. */
+  set(name: SettingName, value: unknown, project = EVERYWHERE): void {
+    const { schema, about, perProject } = SETTINGS[name];
+    if (project !== EVERYWHERE && !perProject) {
+      throw new WaymarkError('bad-usage', `${name} holds for every project. Set it without --scope project.`);
+    }
+    const parsed = readings(value)
+      .map((reading) => schema.safeParse(reading))
+      .find((result) => result.success);
+    if (!parsed) throw new WaymarkError('bad-usage', `${name} cannot be ${JSON.stringify(value)}. ${about}.`);
+    this.machine.run('INSERT OR REPLACE INTO settings VALUES (?, ?, ?)', [project, name, JSON.stringify(parsed.data)]);
+  }
+
+  unset(name: SettingName, project = EVERYWHERE): void {
+    this.machine.run('DELETE FROM settings WHERE project = ? AND name = ?', [project, name]);
+  }
+}
+
+export function settingName(name: string): SettingName {
+  const names = Object.keys(SETTINGS) as SettingName[];
+  const known = names.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
+  if (!known) throw new WaymarkError('bad-usage', `There is no setting "${name}". The settings: ${names.join(', ')}.`);
+  return known;
+}
+
+/** What a value may mean: itself, and for typed text also JSON or a list with commas. */
+function readings(value: unknown): unknown[] {
+  if (typeof value !== 'string') return [value];
+  try {
+    return [value, JSON.parse(value)];
+  } catch {
+    return [value, value.split(',').flatMap((item) => item.trim() || [])];
+  }
+}

@@ -1,0 +1,94 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import initSqlJs, { type Database as Engine, type SqlJsStatic, type Statement } from 'sql.js';
+
+export type Value = string | number | Uint8Array | null;
+export type Parameter = Value | boolean | undefined;
+
+/** One SQLite database in memory, with its statements cached. */
+export interface Database {
+  /** `Row` is taken on trust: it describes our own tables. */
+  all<Row>(sql: string, params?: readonly Parameter[]): Row[];
+  values(sql: string, params?: readonly Parameter[]): Value[][];
+  /** Gives the number of rows changed. */
+  run(sql: string, params?: readonly Parameter[]): number;
+  script(sql: string): void;
+  define(name: string, body: (a: Value, b: Value) => void): void;
+  /** The whole database as a file. Functions and temporary triggers are gone afterwards. */
+  export(): Buffer;
+  close(): void;
+}
+
+const PRAGMAS = 'PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMORY; PRAGMA recursive_triggers = ON';
+
+let engine: Promise<SqlJsStatic> | undefined;
+
+/** Compiles SQLite once, and gives a function that opens an image or an empty database. */
+export async function loadSqlite(): Promise<(image?: Buffer) => Database> {
+  // A bundle has the binary beside it or one folder up. Unbundled, sql.js finds its own.
+  const binary = ['.', '..'].map((up) => join(__dirname, up, 'sql-wasm.wasm')).find(existsSync);
+  engine ??= initSqlJs(binary ? { wasmBinary: new Uint8Array(readFileSync(binary)).buffer } : {});
+  const sqlite = await engine;
+  return (image) => wrap(new sqlite.Database(image));
+}
+
+/** sql.js would cut text at a NUL and garble half a surrogate pair. */
+export function storable(text: string): string {
+  return text.toWellFormed().replaceAll('\0', '\ufffd');
+}
+
+function bound(param: Parameter): Value {
+  if (typeof param === 'string') return storable(param);
+  return typeof param === 'boolean' ? Number(param) : (param ?? null);
+}
+
+function wrap(db: Engine): Database {
+  const statements = new Map<string, Statement>();
+  db.exec(PRAGMAS);
+
+  function withStatement<T>(sql: string, params: readonly Parameter[], use: (statement: Statement) => T): T {
+    const statement = statements.get(sql) ?? db.prepare(sql);
+    statements.set(sql, statement);
+    try {
+      statement.bind(params.map(bound));
+      return use(statement);
+    } finally {
+      statement.reset();
+    }
+  }
+
+  return {
+    all: <Row>(sql: string, params: readonly Parameter[] = []) =>
+      withStatement(sql, params, (statement) => {
+        const rows: Record<string, Value | undefined>[] = [];
+        let columns: string[] | undefined;
+        while (statement.step()) {
+          const values = statement.get();
+          const row: (typeof rows)[number] = {};
+          (columns ??= statement.getColumnNames()).forEach((column, index) => (row[column] = values[index]));
+          rows.push(row);
+        }
+        return rows as Row[];
+      }),
+    values: (sql, params = []) =>
+      withStatement(sql, params, (statement) => {
+        const rows: Value[][] = [];
+        while (statement.step()) rows.push(statement.get());
+        return rows;
+      }),
+    run: (sql, params = []) =>
+      withStatement(sql, params, (statement) => {
+        statement.step();
+        return db.getRowsModified();
+      }),
+    script: (sql) => void db.exec(sql),
+    define: (name, body) => void db.create_function(name, body),
+    export() {
+      statements.clear();
+      const image = db.export();
+      db.exec(PRAGMAS);
+      return Buffer.from(image.buffer, image.byteOffset, image.byteLength);
+    },
+    close: () => db.close(),
+  };
+}

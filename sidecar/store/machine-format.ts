@@ -1,0 +1,57 @@
+import type { Migrations } from './recovery';
+
+/** The one store for the machine: settings, projects, models, spend and runs. Times are milliseconds since 1970. */
+export const MACHINE_FORMAT: Migrations = [
+  `
+  -- project is '' for a setting that holds everywhere. value is JSON.
+  CREATE TABLE settings (project TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (project, name));
+
+  CREATE TABLE projects (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    switch TEXT,       -- 'on', 'off', or NULL when it was never set
+    on_since INTEGER
+  );
+
+  -- A place is where a project lives on this machine: a git common directory, or a folder.
+  CREATE TABLE places (
+    path TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    kind TEXT NOT NULL,          -- 'git', 'folder', 'worktree' or 'assigned'
+    folder TEXT NOT NULL,
+    stamp TEXT NOT NULL,         -- changes when the repository is replaced or its configuration is edited
+    remote TEXT,
+    roots TEXT NOT NULL,         -- root commits, separated by spaces
+    approved INTEGER NOT NULL    -- whether memory was turned on from here
+  );
+
+  CREATE TABLE history_folders (agent TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (agent, path));
+
+  -- Which folder each transcript records, so that other projects' files are opened only once.
+  CREATE TABLE origins (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, cwd TEXT, cwd_hash TEXT, remote TEXT);
+
+  CREATE TABLE models (name TEXT PRIMARY KEY, definition TEXT NOT NULL);
+
+  CREATE TABLE spend (
+    id TEXT PRIMARY KEY,
+    at INTEGER NOT NULL,
+    day TEXT NOT NULL,
+    project TEXT NOT NULL,
+    model TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    run TEXT,
+    outcome TEXT NOT NULL,
+    input INTEGER NOT NULL,
+    cached INTEGER NOT NULL,
+    output INTEGER NOT NULL,
+    thinking INTEGER NOT NULL,
+    usd REAL,
+    estimated INTEGER NOT NULL
+  );
+  CREATE INDEX spend_by_day ON spend (day);
+  CREATE INDEX spend_by_run ON spend (run);
+
+  -- record is JSON.
+  CREATE TABLE runs (id TEXT PRIMARY KEY, project TEXT NOT NULL, record TEXT NOT NULL);
+  `,
+];

@@ -1,0 +1,73 @@
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WaymarkError } from '../protocol/errors';
+import { ifPresent, makePrivateFolder, writeDurably } from '../system/files';
+import { takeLock } from '../system/lock';
+import { loadSqlite } from './database';
+import { layoutOf, type Layout } from './layout';
+import { load, refuseNewer, type Migrations } from './recovery';
+import { formatOf } from './snapshot';
+import { Store } from './store';
+
+const LOCK_POLL_MS = 50;
+
+export interface OpenOptions {
+  /** True for a file that a person names, and may delete or replace between commands. */
+  portable?: boolean;
+  /** How long to wait for another writer to finish. */
+  lockWaitMs?: number;
+}
+
+/** Opens a store as its only writer, creating it if need be. A file that is refused is left exactly as it was. */
+export async function openStore(file: string, migrations: Migrations, options: OpenOptions = {}): Promise<Store> {
+  const layout = layoutOf(file);
+  refuseUnreadable(layout, migrations);
+  const open = await loadSqlite();
+
+  makePrivateFolder(layout.folder);
+  const lock = await waitForLock(layout, options.lockWaitMs ?? 0);
+  try {
+    if (!existsSync(layout.gitignore)) writeDurably(layout.gitignore, '*\n');
+    const loaded = load({ layout, migrations, open, portable: options.portable ?? false });
+    return new Store(layout, migrations.length, loaded, () => lock.release());
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}
+
+function refuseUnreadable(layout: Layout, migrations: Migrations): void {
+  const head = ifPresent(() => readHead(layout.snapshot));
+  if (!head?.length) return;
+  const format = formatOf(head);
+  refuseNewer(layout.snapshot, format, migrations);
+  if (format === undefined && !existsSync(layout.previousSnapshot)) {
+    throw new WaymarkError(
+      'bad-input',
+      `${layout.snapshot} is not a Waymark store, and was left untouched. Name a store, or a file that does not exist yet.`,
+    );
+  }
+}
+
+function readHead(path: string): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const head = Buffer.alloc(128);
+    return head.subarray(0, readSync(file, head));
+  } finally {
+    closeSync(file);
+  }
+}
+
+async function waitForLock(layout: Layout, waitMs: number) {
+  const deadline = Date.now() + waitMs;
+  for (;;) {
+    const lock = takeLock(layout.lock);
+    if (lock.kind === 'taken') return lock;
+    if (Date.now() >= deadline) {
+      const holder = lock.pid ? `process ${lock.pid}` : 'another process';
+      throw new WaymarkError('store-locked', `${layout.snapshot} is in use by ${holder}. Try again once it is done.`);
+    }
+    await sleep(LOCK_POLL_MS);
+  }
+}

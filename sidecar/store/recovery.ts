@@ -1,0 +1,149 @@
+import { readFileSync } from 'node:fs';
+import { WaymarkError } from '../protocol/errors';
+import { readIfPresent } from '../system/files';
+import { applyChanges } from './changes';
+import type { Database } from './database';
+import { readJournal, type Journal } from './journal';
+import type { Layout } from './layout';
+import { setAside } from './set-aside';
+import { formatOf, isIntact, markOf, prepareEmpty } from './snapshot';
+
+/** The steps that build a store's tables. A store that has had the first N is of format N. A released step never changes. */
+export type Migrations = readonly (string | ((db: Database) => void))[];
+
+export interface Loading {
+  layout: Layout;
+  migrations: Migrations;
+  open: (image?: Buffer) => Database;
+  /** True for a file that a person names and may delete or replace. A store under our home is never meant to vanish. */
+  portable: boolean;
+}
+
+export interface Loaded {
+  db: Database;
+  /** The number of the last transaction. */
+  number: number;
+  /** The base of the journal on disk, and its size. */
+  base: string;
+  journalBytes: number;
+  snapshotBytes: number;
+  /** True when the snapshot alone lacks some transaction. */
+  behind: boolean;
+  /** What must be written before the journal takes another record. `rewrite` leaves nothing of the older files. */
+  owed?: 'snapshot' | 'rewrite';
+}
+
+export function refuseNewer(file: string, format: number | undefined, migrations: Migrations): void {
+  if (format === undefined || format <= migrations.length) return;
+  throw new WaymarkError(
+    'store-too-new',
+    `${file} is in format ${format}, and this Waymark reads up to format ${migrations.length}. ` +
+      'It was left untouched. Update Waymark to open it.',
+  );
+}
+
+/** Builds the latest state that the files support: a snapshot, its journal, then any migrations. */
+export function load(loading: Loading): Loaded {
+  const { layout, migrations, portable } = loading;
+  const image = readIfPresent(layout.snapshot) ?? Buffer.alloc(0);
+  const journal = readJournal(layout.journal);
+  refuseNewer(layout.snapshot, formatOf(image), migrations);
+  refuseNewer(layout.snapshot, journal?.header?.format, migrations);
+  if (isIntact(image)) return replay(loading, image, journal ? [journal] : [], false);
+
+  const previous = readIfPresent(layout.previousSnapshot);
+  if (image.length === 0 && (portable || !previous)) return replay(loading, undefined, journal ? [journal] : [], false);
+  if (!previous || !isIntact(previous)) {
+    throw new WaymarkError(
+      'store-damaged',
+      `${layout.snapshot} fails its checksum, and there is no earlier snapshot to rebuild it from. ` +
+        'It was left untouched. Restore it from a backup, or move it away to start afresh.',
+    );
+  }
+  refuseNewer(layout.snapshot, formatOf(previous), migrations);
+  const journals = [readJournal(layout.previousJournal), journal].filter((one) => one !== undefined);
+  const what = 'The snapshot was damaged or missing. The store was rebuilt from the previous one and the journals.';
+  const loaded = replay(loading, previous, journals, true);
+  const cutShortAtBirth = image.length === 0 && loaded.number === 0;
+  if (!cutShortAtBirth) setAside(layout, layout.snapshot, image, what, journals.length < 2);
+  return loaded;
+}
+
+function replay(loading: Loading, image: Buffer | undefined, journals: Journal[], rebuilding: boolean): Loaded {
+  const { layout, migrations } = loading;
+  const db = loading.open(image);
+  try {
+    if (!image) prepareEmpty(db);
+    const mark = markOf(db);
+    const lineage = new Set(image ? [mark.id, mark.parent] : []);
+    let number = mark.number;
+    let rewrite = rebuilding || !image;
+
+    for (const journal of journals) {
+      const { header } = journal;
+      const follows = header ? lineage.has(header.base) || (rebuilding && lineage.has(header.parent)) : !!image;
+      if (!follows) {
+        if (journal.path === layout.journal && journal.records.length > 0) {
+          const what = 'The store file was replaced or removed, so the journal of the earlier one was not replayed.';
+          setAside(layout, journal.path, readFileSync(journal.path), what, true);
+        }
+        rewrite = true;
+        continue;
+      }
+      if (header) {
+        lineage.add(header.base);
+        migrate(db, migrations.slice(0, header.format));
+      }
+      const records = journal.records.filter((record) => record.number > number);
+      const whole = records.every((record, index) => record.number === number + index + 1);
+      applyChanges(
+        db,
+        records.map((record) => record.changes),
+      );
+      number = records.at(-1)?.number ?? number;
+      const damaged = reportDamage(layout, journal, whole);
+      rewrite ||= damaged || journal.records.some((record) => record.erase);
+    }
+
+    const migrated = migrate(db, migrations);
+    const last = journals.at(-1);
+    const stale = migrated || last?.header?.base !== mark.id || last.header.format !== migrations.length;
+    return {
+      db,
+      number,
+      base: last?.header?.base ?? mark.id,
+      journalBytes: last?.sizeBytes ?? 0,
+      snapshotBytes: image?.length ?? 0,
+      behind: number > mark.number,
+      owed: rewrite ? 'rewrite' : stale ? 'snapshot' : undefined,
+    };
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
+function reportDamage(layout: Layout, journal: Journal, whole: boolean): boolean {
+  if (journal.damaged.length > 0 || !whole) {
+    const what = 'Part of the journal was damaged. Every record that was still intact was replayed.';
+    setAside(layout, journal.path, readFileSync(journal.path), what, true);
+    return true;
+  }
+  if (journal.torn) {
+    const what = 'The journal ended in a write that was cut short. All that came before it was replayed.';
+    setAside(layout, journal.path, journal.torn, what, false);
+  }
+  return journal.torn !== undefined;
+}
+
+/** Gives true when a step ran. Steps run in memory, so one that fails leaves the files as they were. */
+function migrate(db: Database, migrations: Migrations): boolean {
+  const format = Number(db.values('PRAGMA user_version')[0]?.[0]);
+  if (format >= migrations.length) return false;
+  for (const step of migrations.slice(format)) {
+    if (typeof step === 'string') db.script(step);
+    else step(db);
+  }
+  db.script(`PRAGMA user_version = ${migrations.length}`);
+  return true;
+}

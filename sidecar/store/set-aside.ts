@@ -1,0 +1,35 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { ifPresent, makePrivateFolder, readIfPresent, writeDurably } from '../system/files';
+import { sha256 } from '../system/ids';
+import { parseJson } from '../system/json';
+import { layoutOf, type Layout } from './layout';
+
+const REPORT_SUFFIX = '.json';
+
+const Report = z.object({
+  at: z.string(),
+  what: z.string(),
+  /** Whether something that had been acknowledged may be missing from the store. */
+  lossy: z.boolean(),
+});
+
+export type Damage = z.infer<typeof Report> & { path: string };
+
+/** Keeps bytes that the store cannot use, with a report that lasts until someone deletes them. */
+export function setAside(layout: Layout, from: string, bytes: Buffer, what: string, lossy: boolean): void {
+  makePrivateFolder(layout.setAside);
+  const path = join(layout.setAside, `${basename(from)}-${sha256(bytes).slice(0, 12)}`);
+  writeDurably(path, bytes);
+  writeDurably(path + REPORT_SUFFIX, JSON.stringify({ at: new Date().toISOString(), what, lossy }));
+}
+
+export function damageOf(file: string): Damage[] {
+  const folder = layoutOf(file).setAside;
+  return (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    const path = join(folder, name);
+    const report = parseJson(readIfPresent(path + REPORT_SUFFIX)?.toString() ?? '', Report);
+    return report ? [{ ...report, path }] : [];
+  });
+}

@@ -1,0 +1,162 @@
+import { existsSync, rmSync } from 'node:fs';
+import { appendDurably, keepCopy, writeDurably } from '../system/files';
+import { newId } from '../system/ids';
+import { captureChanges, type TableChange } from './changes';
+import type { Database, Parameter } from './database';
+import { journalLine } from './journal';
+import type { Layout } from './layout';
+import type { Loaded } from './recovery';
+import { sealedImage } from './snapshot';
+
+/** A snapshot falls due when the journal outgrows both this and the last snapshot, so its cost per write is constant. */
+const SNAPSHOT_AFTER_BYTES = 2 * 1024 * 1024;
+/** Closing with a longer journal than this takes a snapshot, to keep the next start quick. */
+const SNAPSHOT_ON_CLOSE_BYTES = 128 * 1024;
+
+/** SQL over tables in memory. A write has reached the disk by the time it returns. */
+export class Store {
+  readonly file: string;
+  private readonly db: Database;
+  private readonly state: Omit<Loaded, 'db'>;
+  private readonly listeners = new Set<(changes: TableChange[]) => void>();
+  private takeChanges: () => TableChange[];
+  private inTransaction = false;
+  private dueSnapshot?: NodeJS.Immediate;
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly format: number,
+    { db, ...state }: Loaded,
+    private readonly unlock: () => void,
+  ) {
+    this.file = layout.snapshot;
+    this.db = db;
+    this.state = state;
+    this.takeChanges = captureChanges(db);
+    this.writeOwed();
+  }
+
+  all<Row>(sql: string, params?: readonly Parameter[]): Row[] {
+    return this.db.all<Row>(sql, params);
+  }
+
+  /** The first column of the first row as a number, or zero. */
+  count(sql: string, params?: readonly Parameter[]): number {
+    return Number(this.db.values(sql, params)[0]?.[0] ?? 0);
+  }
+
+  /** Gives the number of rows changed. Outside a transaction, it is one. */
+  run(sql: string, params?: readonly Parameter[]): number {
+    return this.transact(() => this.db.run(sql, params));
+  }
+
+  /** Commits all of some synchronous work, or none of it if it throws. A transaction inside another is part of it. */
+  transact<T>(work: () => T): T {
+    return this.inTransaction ? work() : this.commit(work);
+  }
+
+  /** A transaction after which no snapshot or journal holds what it deleted or overwrote. */
+  erase<T>(work: () => T): T {
+    const result = this.commit(work, true);
+    this.state.owed = 'rewrite';
+    this.writeOwed();
+    return result;
+  }
+
+  /** Calls back after each transaction that changed something. Gives the way to stop. */
+  onCommit(listener: (changes: TableChange[]) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Brings the store's file up to date, so that it is complete without the journal. */
+  snapshot(): void {
+    if (this.state.behind) this.state.owed ??= 'snapshot';
+    this.writeOwed();
+  }
+
+  close(): void {
+    clearImmediate(this.dueSnapshot);
+    if (this.state.journalBytes > SNAPSHOT_ON_CLOSE_BYTES) this.trySnapshot();
+    this.db.close();
+    this.unlock();
+  }
+
+  private commit<T>(work: () => T, erase?: true): T {
+    this.writeOwed();
+    this.db.run('BEGIN');
+    this.inTransaction = true;
+    let result: T;
+    let changes: TableChange[];
+    try {
+      result = work();
+      changes = this.takeChanges();
+      if (changes.length > 0) this.append(changes, erase);
+    } catch (error) {
+      this.db.run('ROLLBACK');
+      this.takeChanges();
+      throw error;
+    } finally {
+      this.inTransaction = false;
+    }
+    this.db.run('COMMIT');
+    if (changes.length > 0) for (const listener of this.listeners) listener(changes);
+    return result;
+  }
+
+  private append(changes: TableChange[], erase?: true): void {
+    const { state } = this;
+    const line = journalLine({ number: state.number + 1, changes, erase });
+    appendDurably(this.layout.journal, line);
+    state.number++;
+    state.behind = true;
+    state.journalBytes += Buffer.byteLength(line);
+    if (state.journalBytes > Math.max(SNAPSHOT_AFTER_BYTES, state.snapshotBytes)) {
+      this.dueSnapshot ??= setImmediate(() => {
+        this.dueSnapshot = undefined;
+        this.trySnapshot();
+      });
+    }
+  }
+
+  private trySnapshot(): void {
+    try {
+      this.snapshot();
+    } catch {
+      // The journal holds everything. The snapshot stays owed, and the next write retries it and reports the fault.
+    }
+  }
+
+  /** Every step replaces one file whole, and the files open to the same state after a crash between any two. */
+  private writeOwed(): void {
+    const { layout, state } = this;
+    if (!state.owed) return;
+    const rewrite = state.owed === 'rewrite';
+    // Moving rows between pages leaves stray copies that secure_delete does not clear.
+    if (rewrite) this.db.script('VACUUM');
+    const mark = { id: newId(), parent: state.base, number: state.number };
+    const image = sealedImage(this.db, mark);
+    this.takeChanges = captureChanges(this.db);
+
+    if (rewrite) {
+      writeDurably(layout.previousSnapshot, image, layout.draft);
+      for (const leftover of [`${layout.previousSnapshot}.tmp`, `${layout.previousJournal}.tmp`]) {
+        rmSync(leftover, { force: true });
+      }
+      writeDurably(layout.previousJournal, journalLine({ format: this.format, base: mark.id, parent: mark.parent }));
+    } else {
+      keepCopy(layout.snapshot, layout.previousSnapshot);
+    }
+    writeDurably(layout.snapshot, image, layout.draft);
+    if (!rewrite && existsSync(layout.journal)) keepCopy(layout.journal, layout.previousJournal);
+    writeDurably(layout.journal, journalLine({ format: this.format, base: mark.id, parent: mark.parent }));
+
+    Object.assign(state, {
+      base: mark.id,
+      journalBytes: 0,
+      snapshotBytes: image.length,
+      behind: false,
+      owed: undefined,
+    });
+  }
+}

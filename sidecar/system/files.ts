@@ -1,0 +1,99 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { systemCode } from '../protocol/errors';
+
+export const OWNER_ONLY_FILE = 0o600;
+const OWNER_ONLY_FOLDER = 0o700;
+const RENAME_ATTEMPTS = 20;
+const RENAME_RETRY_MS = 25;
+
+export function makePrivateFolder(path: string): void {
+  const first = fs.mkdirSync(path, { recursive: true, mode: OWNER_ONLY_FOLDER });
+  if (first === undefined) return;
+  for (let made = path; made.length >= first.length; made = dirname(made)) syncFolder(dirname(made));
+}
+
+/** Runs a file operation, and gives undefined when its path does not exist. */
+export function ifPresent<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    const code = systemCode(error);
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): Buffer | undefined {
+  return ifPresent(() => fs.readFileSync(path));
+}
+
+/** Replaces a file so that a crash leaves the old content or the new, never a mix. */
+export function writeDurably(path: string, content: Uint8Array | string, draft = `${path}.tmp`): void {
+  try {
+    fs.writeFileSync(draft, content, { mode: OWNER_ONLY_FILE });
+    withFile(draft, 'r+', fs.fsyncSync);
+  } catch (error) {
+    fs.rmSync(draft, { force: true });
+    throw error;
+  }
+  renameDurably(draft, path);
+}
+
+/** Adds to the end of a file and syncs it. On failure the file keeps its old length. */
+export function appendDurably(path: string, content: string): void {
+  withFile(path, 'a', (file) => {
+    const { size } = fs.fstatSync(file);
+    try {
+      fs.writeFileSync(file, content);
+      fs.fdatasyncSync(file);
+    } catch (error) {
+      fs.truncateSync(path, size);
+      throw error;
+    }
+    if (size === 0) syncFolder(dirname(path));
+  });
+}
+
+/** Gives a file's present content a second name, by a hard link where the file system has them. */
+export function keepCopy(path: string, copy: string): void {
+  const draft = `${copy}.tmp`;
+  fs.rmSync(draft, { force: true });
+  try {
+    fs.linkSync(path, draft);
+  } catch {
+    writeDurably(copy, fs.readFileSync(path));
+    return;
+  }
+  renameDurably(draft, copy);
+  // Renaming one link to a file over another does nothing, and leaves both.
+  fs.rmSync(draft, { force: true });
+}
+
+function renameDurably(from: string, to: string): void {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      fs.renameSync(from, to);
+      break;
+    } catch (error) {
+      // Windows refuses a rename while a virus scanner or an indexer has the file open.
+      const busy = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(systemCode(error) ?? '');
+      if (!busy || attempt === RENAME_ATTEMPTS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENAME_RETRY_MS);
+    }
+  }
+  syncFolder(dirname(to));
+}
+
+function syncFolder(path: string): void {
+  if (process.platform !== 'win32') withFile(path, 'r', fs.fsyncSync);
+}
+
+function withFile(path: string, flags: string, use: (file: number) => void): void {
+  const file = fs.openSync(path, flags, OWNER_ONLY_FILE);
+  try {
+    use(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}

@@ -1,0 +1,14 @@
+import { createHash, randomUUID } from 'node:crypto';
+
+let lastTick = 0;
+
+/** A random id. Ids made later on one machine sort later, which settles a tie between versions of one date. */
+export function newId(): string {
+  lastTick = Math.max(lastTick + 1, Date.now() * 1000);
+  const random = randomUUID();
+  return `${lastTick.toString(16).padStart(14, '0')}${random.slice(0, 6)}${random.slice(-12)}`;
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}

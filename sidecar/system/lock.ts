@@ -1,0 +1,84 @@
+import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { systemCode } from '../protocol/errors';
+import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from './files';
+import { parseJson } from './json';
+import { processBirth, processSpace } from './processes';
+
+const HEARTBEAT_MS = 10_000;
+const SILENT_MS = 60_000;
+const BEING_WRITTEN_MS = 2000;
+
+const Claim = z.object({ pid: z.number().int().positive(), birth: z.string(), space: z.string() });
+
+export type Locking = { kind: 'taken'; release(): void } | { kind: 'held'; pid?: number };
+
+/**
+ * Takes the lock that a folder stands for, unless a living process holds it.
+ *
+ * Claims are numbered files and the highest is the lock. Taking over from a dead holder creates the next number, which
+ * only one process can do; removing a stale file and creating it again would let two in.
+ */
+export function takeLock(folder: string): Locking {
+  makePrivateFolder(folder);
+  for (;;) {
+    const last = Math.max(0, ...claims(folder));
+    const held = holder(join(folder, String(last)));
+    if (held) return held;
+
+    const mine = join(folder, String(last + 1));
+    if (!createClaim(mine)) continue;
+    const all = claims(folder);
+    if (Math.max(...all) > last + 1) continue;
+    for (const older of all) if (older <= last) rmSync(join(folder, String(older)), { force: true });
+    return hold(mine);
+  }
+}
+
+function claims(folder: string): number[] {
+  return readdirSync(folder).map(Number).filter(Number.isSafeInteger);
+}
+
+function createClaim(path: string): boolean {
+  const claim = { pid: process.pid, birth: processBirth(process.pid), space: processSpace() };
+  try {
+    writeFileSync(path, JSON.stringify(claim), { flag: 'wx', mode: OWNER_ONLY_FILE });
+    return true;
+  } catch (error) {
+    if (systemCode(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function holder(path: string): Locking | undefined {
+  const text = readIfPresent(path)?.toString();
+  const touched = ifPresent(() => statSync(path).mtimeMs);
+  // A time of zero marks a release, since it can be set on a full disk.
+  if (text === undefined || !touched) return undefined;
+  const silentMs = Math.abs(Date.now() - touched);
+  const claim = parseJson(text, Claim);
+  if (!claim) return silentMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
+
+  const birth = claim.space === processSpace() ? processBirth(claim.pid) : '';
+  const alive = birth === '' ? silentMs < SILENT_MS : birth === claim.birth;
+  return alive ? { kind: 'held', pid: claim.pid } : undefined;
+}
+
+function hold(path: string): Locking {
+  const touch = (time: Date) => {
+    try {
+      utimesSync(path, time, time);
+    } catch {
+      // The claim lapses by itself once this process ends.
+    }
+  };
+  const heartbeat = setInterval(() => touch(new Date()), HEARTBEAT_MS).unref();
+  return {
+    kind: 'taken',
+    release() {
+      clearInterval(heartbeat);
+      touch(new Date(0));
+    },
+  };
+}
