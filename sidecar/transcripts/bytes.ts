@@ -1,0 +1,52 @@
+import { open } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
+
+/** A file, or bytes that a client handed over with a name for them. */
+export type Input = { path: string } | { bytes: Buffer; name: string };
+
+/** Small enough that working through one does not hold up a recall. */
+const CHUNK_BYTES = 512 * 1024;
+
+const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
+
+/** The input as UTF-8 with no byte-order mark, in chunks. The event loop turns between them. */
+export async function* utf8Chunks(input: Input, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  let convert: ((chunk: Buffer) => Buffer) | undefined;
+  for await (let chunk of 'path' in input ? fileChunks(input.path) : bufferChunks(input.bytes)) {
+    signal?.throwIfAborted();
+    if (!convert) {
+      convert = converterFor(chunk);
+      if (chunk.subarray(0, 3).equals(UTF8_MARK)) chunk = chunk.subarray(3);
+    }
+    yield convert(chunk);
+  }
+}
+
+/** JSON opens with ASCII, so UTF-16 shows by its zero bytes even without a mark. */
+function converterFor([a, b, c, d]: Buffer): (chunk: Buffer) => Buffer {
+  const little = (a === 0xff && b === 0xfe) || (a !== 0 && b === 0 && c !== 0 && d === 0);
+  const big = (a === 0xfe && b === 0xff) || (a === 0 && b !== 0 && c === 0 && d !== 0);
+  if (!little && !big) return (chunk) => chunk;
+  const decoder = new TextDecoder(little ? 'utf-16le' : 'utf-16be');
+  return (chunk) => Buffer.from(decoder.decode(chunk, { stream: true }));
+}
+
+async function* fileChunks(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    for (;;) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* bufferChunks(bytes: Buffer): AsyncGenerator<Buffer> {
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
+    yield bytes.subarray(start, start + CHUNK_BYTES);
+    await setImmediate();
+  }
+}

@@ -1,0 +1,64 @@
+/** Finds a person's words among all that Claude Code files under the role `user`. */
+import { type Fields, fieldsOf, itemsOf, stringOf, textsOf } from '../json';
+
+const HARNESS_TEXT =
+  /^\s*(?:<(?:bash-(?:input|stdout|stderr|notification)|local-command-\w+|user-prompt-submit-hook|task-notification)>|\[Request interrupted|Caveat: The messages below were generated|This session is being continued from a previous conversation)/;
+const SLASH_COMMAND = /^\s*<command-(?:name|message|args)>/;
+
+/** The typed part of a prompt. Injected elements within a text are left for the draft to shed. */
+export function typedWords(content: unknown): string {
+  return textsOf(content)
+    .map((text) => (SLASH_COMMAND.test(text) ? commandWithArguments(text) : HARNESS_TEXT.test(text) ? '' : text))
+    .filter((text) => text !== '')
+    .join('\n');
+}
+
+export function isInterruption(content: unknown): boolean {
+  return textsOf(content).some((text) => text.startsWith('[Request interrupted'));
+}
+
+function commandWithArguments(text: string): string {
+  const args = element(text, 'command-args');
+  return args && `${element(text, 'command-name')} ${args}`;
+}
+
+function element(text: string, tag: string): string {
+  const start = text.indexOf(`<${tag}>`);
+  const end = text.lastIndexOf(`</${tag}>`);
+  return start >= 0 && end > start ? text.slice(start + tag.length + 2, end).trim() : '';
+}
+
+const FEEDBACK = /(?:the user said:|provided the following reason for the rejection:)/i;
+
+/** What the person typed when they turned a call down. */
+export function rejectionFeedback(result: Fields): string | undefined {
+  if (result.is_error !== true) return undefined;
+  const [text = ''] = textsOf(result.content);
+  const lead = text.startsWith("The user doesn't want to") ? FEEDBACK.exec(text) : null;
+  if (!lead) return undefined;
+  return text.slice(lead.index + lead[0].length).split("\n\nNote: The user's next message")[0];
+}
+
+/** The questions that AskUserQuestion put, each with the meaning of the option chosen, and the person's answers. */
+export function answeredQuestions(result: Fields, details: unknown): { question: string; answer: string }[] {
+  const { questions, answers, annotations } = fieldsOf(details);
+  const pairs = answers ? Object.entries(fieldsOf(answers)) : answersInText(result);
+  return pairs.map(([question, given]) => {
+    const answer = textsOf(given).join(', ');
+    const chosen = itemsOf(itemsOf(questions).find((asked) => asked.question === question)?.options).flatMap(
+      ({ label, description }) =>
+        typeof label === 'string' && typeof description === 'string' && `, ${answer}, `.includes(`, ${label}, `)
+          ? `${label}: ${description}`
+          : [],
+    );
+    const notes = stringOf(fieldsOf(fieldsOf(annotations)[question]).notes);
+    return { question: [question, ...chosen].join('\n'), answer: notes ? `${answer}\n${notes}` : answer };
+  });
+}
+
+function answersInText(result: Fields): [string, string][] {
+  const [text = ''] = textsOf(result.content);
+  if (!text.startsWith('User has answered')) return [];
+  const pairs = text.matchAll(/"([^\n]{1,1000}?)"="([^]{0,10000}?)"(?=, "|\. You can now|\.?$)/g);
+  return Array.from(pairs, ([, question = '', answer = '']) => [question, answer]);
+}

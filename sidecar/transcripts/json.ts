@@ -1,0 +1,50 @@
+/**
+ * Narrowing for parsed JSON. Agents add and change fields with every release, so a reader asks for the few that it
+ * needs and takes a wrong type for an absent value. A schema would copy every record, tool output included.
+ */
+
+export type Fields = Record<string, unknown>;
+
+const NO_FIELDS: Readonly<Fields> = Object.freeze({});
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value);
+}
+
+export function fieldsOf(value: unknown): Readonly<Fields> {
+  return isFields(value) ? value : NO_FIELDS;
+}
+
+/** The objects in a list. */
+export function itemsOf(value: unknown): Fields[] {
+  return isList(value) ? value.filter(isFields) : [];
+}
+
+/** A string that is not empty. */
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** Undefined for anything that is not JSON. The parser's own error is dropped, since it quotes the text. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const TEXT_PART = /^(?:(?:input_|output_)?text)$/i;
+
+/** The texts in a message's content, which is a string, a part or a list of either. */
+export function textsOf(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
+  if (isList(content)) return content.flatMap((part) => (isList(part) ? [] : textsOf(part)));
+  const { type, text, thought } = fieldsOf(content);
+  const isText = type === undefined || (typeof type === 'string' && TEXT_PART.test(type));
+  return isText && typeof text === 'string' && !thought ? [text] : [];
+}

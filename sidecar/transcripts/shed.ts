@@ -1,0 +1,85 @@
+/** Elements that an agent, an editor or Waymark itself puts among a person's words. */
+const INJECTED = [
+  'waymark-memory',
+  'system-reminder',
+  'user-prompt-submit-hook',
+  'session-start-hook',
+  'hook_context',
+  'session_context',
+  'environment_context',
+  'user_instructions',
+  'ide_opened_file',
+  'ide_selection',
+  'ide_diagnostics',
+  'task-notification',
+  'teammate-message',
+  'subagent_notification',
+  'local-command-caveat',
+  'local-command-stdout',
+  'local-command-stderr',
+  'oai-mem-citation',
+];
+
+/** A tag in backticks is being talked about. */
+const OPENING_TAG = new RegExp(`(?<!\`)<(${INJECTED.join('|')})(?: [^<>\\n]{0,400})?>`, 'g');
+
+const DATA_URL = /data:[\w.+-]{1,40}\/[\w.+-]{1,80}(?:;[\w=.-]{1,40}){0,3};base64,[A-Za-z\d+/=]{16,}/g;
+const MIN_BASE64_CHARS = 512;
+const BASE64_STRIDE = MIN_BASE64_CHARS / 2;
+const BASE64_RUN = /[A-Za-z\d+/]*={0,2}/y;
+const OMITTED = '[base64]';
+
+/** What is left of a text without injected elements and inline files, with plain line ends and no space around it. */
+export function shed(text: string): string {
+  const lines = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  return withoutBase64(lines.includes('<') ? withoutInjected(lines) : lines).trim();
+}
+
+function withoutInjected(text: string): string {
+  const neverClosed = new Set<string>();
+  let kept = '';
+  let copied = 0;
+  OPENING_TAG.lastIndex = 0;
+  for (let match = OPENING_TAG.exec(text); match; match = OPENING_TAG.exec(text)) {
+    const closingTag = `</${match[1] ?? ''}>`;
+    const close = neverClosed.has(closingTag) ? -1 : text.indexOf(closingTag, OPENING_TAG.lastIndex);
+    if (close >= 0) {
+      kept += text.slice(copied, match.index);
+      copied = OPENING_TAG.lastIndex = close + closingTag.length;
+      continue;
+    }
+    // A tag that has a line to itself opens an element whose end was cut off. Any other is only a mention.
+    const alone = (match.index === 0 || text[match.index - 1] === '\n') && text[OPENING_TAG.lastIndex] === '\n';
+    if (alone) return kept + text.slice(copied, match.index);
+    neverClosed.add(closingTag);
+  }
+  return kept + text.slice(copied);
+}
+
+/** Any long run covers one of the sampled positions, so prose is passed over in strides. */
+function withoutBase64(input: string): string {
+  const text = input.includes(';base64,') ? input.replace(DATA_URL, OMITTED) : input;
+  let kept = '';
+  let copied = 0;
+  for (let sample = BASE64_STRIDE; sample < text.length; sample += BASE64_STRIDE) {
+    BASE64_RUN.lastIndex = sample;
+    const end = sample + (BASE64_RUN.exec(text)?.[0].length ?? 0);
+    if (end - sample < BASE64_STRIDE) continue;
+    let start = sample;
+    while (start > copied && /[A-Za-z\d+/]/.test(text.charAt(start - 1))) start--;
+    const run = text.slice(start, end);
+    if (run.length >= MIN_BASE64_CHARS && /[a-z]/.test(run) && /[A-Z]/.test(run)) {
+      kept += text.slice(copied, start) + OMITTED;
+      copied = end;
+    }
+    sample = end;
+  }
+  return kept + text.slice(copied);
+}
+
+/** At most `chars` characters, never ending in half of one. */
+export function cut(text: string, chars: number): string {
+  if (text.length <= chars) return text;
+  const last = text.charCodeAt(chars - 1);
+  return text.slice(0, last >= 0xd800 && last < 0xdc00 ? chars - 1 : chars);
+}
