@@ -1,0 +1,29 @@
+/** Runs that tokenizers treat alike: a word, a run of capitals, digits, blanks, or any other one character. */
+const RUN = / ?[A-Z]?[a-z]+| ?[A-Z]+|\d{1,3}|\s+|[^]/gu;
+
+function runTokens(run: string): number {
+  const code = run.codePointAt(run.length > 2 ? run.length - 1 : 0) ?? 0;
+  if (code > 0xffff) return 2;
+  if (code > 0x7ff) return run.length;
+  if (code > 0x7f) return run.length / 2;
+  if (run.trim() === '') return Math.ceil(run.length / 8);
+  const isWord = run.length <= 16 && code >= 0x61;
+  return Math.max(1, run.length / (isWord ? 6.5 : 2.5));
+}
+
+/** About how many tokens a text is, for a model whose tokenizer is not at hand. */
+export function estimateTokens(text: string): number {
+  let tokens = 0;
+  for (const [run] of text.matchAll(RUN)) tokens += runTokens(run);
+  return Math.ceil(tokens);
+}
+
+/**
+ * An estimate that errs high, for keeping within a limit. Tokenizers differ most on digits, which some take one at a
+ * time, and on other scripts, which some take nearly a byte at a time.
+ */
+export function tokenCeiling(text: string): number {
+  const digits = text.length - text.replace(/\d/g, '').length;
+  const extraBytes = Buffer.byteLength(text) - text.length;
+  return Math.ceil(estimateTokens(text) * 1.05 + digits * 0.67 + extraBytes * 0.7);
+}
