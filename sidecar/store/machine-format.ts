@@ -30,8 +30,10 @@ export const MACHINE_FORMAT: Migrations = [
   -- Which folder each transcript records, so that other projects' files are opened only once.
   CREATE TABLE origins (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, cwd TEXT, cwd_hash TEXT, remote TEXT);
 
+  -- definition is JSON, and holds no key.
   CREATE TABLE models (name TEXT PRIMARY KEY, definition TEXT NOT NULL);
 
+  -- One row for each attempt at a call. Until it ends, the row holds what was reserved for it.
   CREATE TABLE spend (
     id TEXT PRIMARY KEY,
     at INTEGER NOT NULL,
@@ -40,7 +42,7 @@ export const MACHINE_FORMAT: Migrations = [
     model TEXT NOT NULL,
     purpose TEXT NOT NULL,
     run TEXT,
-    outcome TEXT NOT NULL,
+    outcome TEXT NOT NULL,       -- 'reserved', 'answered', 'failed' or 'abandoned'
     input INTEGER NOT NULL,
     cached INTEGER NOT NULL,
     output INTEGER NOT NULL,

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { WaymarkError } from '../protocol/errors';
+import type { ModelFields } from '../protocol/models';
+import { PRESET_NAMES, PRESETS, PROTOCOLS, type Preset } from '../protocol/presets';
+import { Dialect } from './calls/dialect';
+
+/** A key or a key's command lives in the key file under `id`. */
+const KeySource = z.union([
+  z.object({ source: z.literal('none') }),
+  z.object({ source: z.literal('env'), variable: z.string() }),
+  z.object({ source: z.enum(['file', 'command']), id: z.string() }),
+]);
+export type KeySource = z.infer<typeof KeySource>;
+
+/** A model as it is stored. */
+export const Definition = z.object({
+  name: z.string(),
+  preset: z.enum(PRESET_NAMES).optional(),
+  protocol: z.enum(PROTOCOLS),
+  baseUrl: z.string(),
+  model: z.string(),
+  key: KeySource,
+  contextTokens: z.number().optional(),
+  prices: z.object({ input: z.number(), output: z.number(), cached: z.number().optional() }).optional(),
+  dialect: Dialect.optional(),
+});
+export type Definition = z.infer<typeof Definition>;
+
+/** The distiller's instructions, a turn and a reply do not fit in less. */
+const LEAST_CONTEXT_TOKENS = 2048;
+
+const refuse = (message: string) => new WaymarkError('bad-usage', message);
+
+export function checkNewName(name: string): void {
+  if (/^(?:builtin$|none$|editor:)/i.test(name)) {
+    throw refuse('The names "builtin", "none" and those starting with "editor:" are reserved. Choose another.');
+  }
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}._:/@+-]{0,63}$/u.test(name)) {
+    throw refuse('A model\'s name is up to 64 letters, digits and the marks ". _ - : / @ +", with no spaces.');
+  }
+}
+
+/** Lays `fields` over a model, or over nothing for a new one. The key is a matter for `keyFor`. */
+export function withFields(fields: ModelFields, before?: Definition): Omit<Definition, 'key'> {
+  const preset: Preset | undefined = fields.preset && PRESETS[fields.preset];
+  const url = fields.baseUrl ?? preset?.baseUrl ?? before?.baseUrl;
+  const model = fields.model ?? before?.model;
+  if (url === undefined) throw refuse(`Give --base-url URL, or --preset with one of ${PRESET_NAMES.join(', ')}.`);
+  if (model === undefined) throw refuse("Give --model ID, the provider's id for the model.");
+
+  const baseUrl = checkedUrl(url);
+  const sameHost = before !== undefined && isSameHost(before.baseUrl, baseUrl);
+  const presetOfHost = PRESET_NAMES.find((name) => isSameHost(PRESETS[name].baseUrl, baseUrl));
+  const hostProtocol = sameHost ? undefined : presetOfHost && PRESETS[presetOfHost].protocol;
+  const protocol = fields.protocol ?? preset?.protocol ?? hostProtocol ?? before?.protocol ?? 'openai';
+  const sameEndpoint = before?.baseUrl === baseUrl && before.model === model && before.protocol === protocol;
+
+  const contextTokens = changed(fields.contextTokens, before?.contextTokens);
+  if (contextTokens !== undefined && contextTokens < LEAST_CONTEXT_TOKENS) {
+    throw refuse(`--context is the model's window in tokens, and must be at least ${LEAST_CONTEXT_TOKENS}.`);
+  }
+  return {
+    name: fields.name,
+    preset: fields.preset ?? (sameHost ? before.preset : presetOfHost),
+    protocol,
+    baseUrl,
+    model,
+    contextTokens,
+    prices: pricesOf(fields, before),
+    dialect: sameEndpoint ? before.dialect : undefined,
+  };
+}
+
+function changed(value: number | null | undefined, before: number | undefined): number | undefined {
+  return value === null ? undefined : (value ?? before);
+}
+
+function pricesOf(fields: ModelFields, before?: Definition): Definition['prices'] {
+  const input = changed(fields.priceIn, before?.prices?.input);
+  const output = changed(fields.priceOut, before?.prices?.output);
+  const cached = changed(fields.priceCached, before?.prices?.cached);
+  if (input !== undefined && output !== undefined) return { input, output, cached };
+  if (input === undefined && output === undefined && typeof fields.priceCached !== 'number') return undefined;
+  throw refuse('A model needs both --price-in and --price-out, in dollars per million tokens, or neither.');
+}
+
+export function isSameHost(a: string, b: string): boolean {
+  return new URL(a).origin === new URL(b).origin;
+}
+
+/** The address is shown and logged, so it may hold nothing secret, and one that is refused is not repeated. */
+function checkedUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw refuse('The base URL must start with http:// or https://, as in http://localhost:8080/v1.');
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    throw refuse('The base URL cannot hold a login, a query or a fragment. Give a key with --key-stdin.');
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$|(?<=\/v1)\/messages$/, '');
+}

@@ -1,0 +1,105 @@
+import { exec } from 'node:child_process';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { WaymarkError } from '../protocol/errors';
+import { readIfPresent, writeDurably } from '../system/files';
+import { parseJson } from '../system/json';
+import type { Definition } from './definition';
+
+const KeyFile = z.record(z.string(), z.string());
+const COMMAND_TIMEOUT_MS = 60_000;
+/** Long enough that a password manager does not ask on every walk, and short enough for tokens that expire. */
+const COMMAND_KEY_LIFE_MS = 5 * 60_000;
+
+/** Anything else cannot go in a header, and the error for trying would quote it. */
+export function isUsableKey(key: string): boolean {
+  return /^[!-~]+$/.test(key);
+}
+
+/** The only holder of keys. They stay out of the machine's store, whose journal and snapshots keep old values. */
+export class Keys {
+  private readonly file: string;
+  private readonly variables = new Map<string, string>();
+  private readonly printed = new Map<string, { key: string; until: number }>();
+
+  constructor(
+    private readonly home: string,
+    private readonly now: () => number,
+  ) {
+    this.file = join(home, 'keys.json');
+  }
+
+  put(id: string, secret: string): void {
+    writeDurably(this.file, JSON.stringify({ ...this.read(), [id]: secret }));
+  }
+
+  /** Forgets every secret that none of these models uses. */
+  keepOnly(models: Definition[]): void {
+    const used = new Set(models.map(({ key }) => ('id' in key ? key.id : 'variable' in key && key.variable)));
+    for (const held of [this.variables, this.printed]) for (const id of held.keys()) if (!used.has(id)) held.delete(id);
+    const all = Object.entries(this.read());
+    const kept = all.filter(([id]) => used.has(id));
+    if (kept.length < all.length) writeDurably(this.file, JSON.stringify(Object.fromEntries(kept)));
+  }
+
+  /** Keeps a variable's value in memory. A client that lacks it takes nothing away from one that had it. */
+  offer(variable: string, value: string | undefined): void {
+    if (value?.trim()) this.variables.set(variable, value.trim());
+  }
+
+  has(variable: string): boolean {
+    return this.variables.has(variable);
+  }
+
+  /** Makes the next call run the model's key command again. */
+  distrust({ key }: Definition): void {
+    if (key.source === 'command') this.printed.delete(key.id);
+  }
+
+  /** Undefined for a model that needs no key. */
+  async resolve({ name, key }: Definition, signal: AbortSignal): Promise<string | undefined> {
+    if (key.source === 'none') return undefined;
+    const missing = (problem: string) => new WaymarkError('model-login', `The model "${name}" has no key: ${problem}.`);
+    if (key.source === 'env') {
+      const value = this.variables.get(key.variable);
+      if (value && isUsableKey(value)) return value;
+      throw missing(
+        `${key.variable} ${value ? 'does not hold one' : 'is not set'}. Set it where your editor, your agent or waymark ` +
+          `starts, or store a key with "waymark model edit ${name} --key-stdin"`,
+      );
+    }
+    const secret = this.read()[key.id];
+    if (!secret)
+      throw missing(`it is not in ${this.file}. Give it again with "waymark model edit ${name} --key-stdin"`);
+    if (key.source === 'file') return secret;
+
+    const known = this.printed.get(key.id);
+    if (known && known.until > this.now()) return known.key;
+    const { line, problem } = await firstLineOf(secret, this.home, signal);
+    signal.throwIfAborted();
+    if (problem ?? !isUsableKey(line)) {
+      const fix = `Try it in a terminal, and correct it with "waymark model edit ${name} --key-command COMMAND"`;
+      throw missing(`its key command ${problem ?? 'printed none'}. ${fix}`);
+    }
+    this.printed.set(key.id, { key: line, until: this.now() + COMMAND_KEY_LIFE_MS });
+    return line;
+  }
+
+  private read(): Record<string, string> {
+    const keys = parseJson(readIfPresent(this.file)?.toString() ?? '{}', KeyFile);
+    if (keys) return keys;
+    throw new WaymarkError('file-error', `${this.file} is damaged. Repair or delete it, then give the keys again.`);
+  }
+}
+
+/** Neither the command nor its output is quoted in `problem`, since either may hold the key. */
+function firstLineOf(command: string, cwd: string, signal: AbortSignal): Promise<{ line: string; problem?: string }> {
+  return new Promise((resolve) => {
+    const child = exec(command, { cwd, signal, timeout: COMMAND_TIMEOUT_MS, windowsHide: true }, (error, stdout) => {
+      const [line = ''] = stdout.trim().split(/\s*\n/);
+      if (!error) resolve({ line });
+      else resolve({ line: '', problem: error.killed ? 'took too long' : `failed with code ${error.code ?? 1}` });
+    });
+    child.stdin?.end();
+  });
+}

@@ -1,0 +1,71 @@
+import { addBills, emptyBill, type Bill } from '../../protocol/bill';
+import { failureOf } from '../../protocol/errors';
+import type { Exchange, Prompt, Received } from '../calls/exchange';
+import { Fault } from '../calls/fault';
+import { expectedBill, freeBill, promptTokens, receivedBill } from './bills';
+import type { Account, Outcome, Spend } from './spend';
+import type { Pricing } from './terms';
+
+/** Who pays for a call, and who is watching it. */
+export interface Payer extends Account {
+  admit?: (reserve: Bill) => void;
+  onBill?: (bill: Bill) => void;
+  signal: AbortSignal;
+}
+
+/** Counting reads the whole reply, so it is done again only when the reply has grown by this factor. */
+const RECOUNT_GROWTH = 1.02;
+
+/** Failures that an editor's model reports before it does any work. */
+const TURNED_AWAY = ['no-window', 'not-found', 'model-login', 'model-quota', 'model-rejected', 'model-context'];
+
+/** Bills the attempts of one call: each is reserved before it starts, and settled however it ends. */
+export class Meter {
+  private settled = emptyBill();
+
+  constructor(
+    private readonly spend: Spend,
+    private readonly model: string,
+    private readonly pricing: Pricing,
+    private readonly payer: Payer,
+  ) {}
+
+  async attempt(prompt: Prompt, signal: AbortSignal, run: (exchange: Exchange) => Promise<void>): Promise<Received> {
+    signal.throwIfAborted();
+    const input = promptTokens(prompt);
+    // The output limit is far above any likely reply, and reserving it would let one call use up the cap.
+    const reserve = expectedBill(input, Math.min(prompt.maxOutputTokens, 400 + input / 4), this.pricing);
+    this.payer.admit?.(reserve);
+    const reservation = this.spend.reserve(this.model, this.payer, reserve);
+
+    const received: Received = { text: '', thinking: '' };
+    const soFar = () => receivedBill(received, input, this.pricing);
+    let countedChars = -1;
+    const onProgress = () => {
+      const chars = received.text.length + received.thinking.length;
+      if (chars <= countedChars * RECOUNT_GROWTH) return;
+      countedChars = chars;
+      const bill = soFar();
+      reservation.progress(bill);
+      this.payer.onBill?.(addBills(this.settled, bill));
+    };
+
+    let outcome: Outcome = 'answered';
+    let free = false;
+    try {
+      onProgress();
+      await run({ received, onProgress, signal });
+      return received;
+    } catch (error) {
+      outcome = signal.aborted ? 'abandoned' : 'failed';
+      free =
+        countedChars === 0 && (error instanceof Fault ? !error.charged : TURNED_AWAY.includes(failureOf(error).code));
+      throw error;
+    } finally {
+      const bill = free ? freeBill(this.pricing) : soFar();
+      reservation.settle(outcome, bill);
+      this.settled = addBills(this.settled, bill);
+      this.payer.onBill?.(this.settled);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import type { Settings } from '../projects/settings';
+import { WaymarkError } from '../protocol/errors';
+import { SeatName, type Seat, type Seats } from '../protocol/models';
+import type { Registry } from './registry';
+
+const EDITOR = 'editor:';
+
+/** Reads a seat's value, or the name that `--distiller` was given. */
+export function seatNamed(name: string): Seat {
+  if (name === 'none' || name === 'builtin') return { kind: name, name };
+  return name.startsWith(EDITOR) ? { kind: 'editor', name, id: name.slice(EDITOR.length) } : { kind: 'model', name };
+}
+
+export function seatsOf(settings: Settings): Seats {
+  return { primary: settings.get('seat.primary'), secondary: settings.get('seat.secondary') };
+}
+
+export function seatsHeldBy(settings: Settings, name: string): SeatName[] {
+  return SeatName.options.filter((which) => seatsOf(settings)[which] === name);
+}
+
+/** An editor's model is taken on trust, since no window may be open to ask. */
+export function setSeat(settings: Settings, registry: Registry, which: SeatName, name: string): Seats {
+  const seat = seatNamed(name);
+  if (seat.kind === 'model') registry.get(name);
+  if (seat.kind === 'editor' && seat.id.trim() === '') {
+    throw new WaymarkError('bad-usage', 'Name the editor\'s model after the colon, as in "editor:ID".');
+  }
+  settings.set(`seat.${which}`, name);
+  return seatsOf(settings);
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import type { Bill } from './bill';
+import { PRESET_NAMES, PROTOCOLS, type PresetName, type Protocol } from './presets';
+import { method, NoParams } from './table';
+
+export const SeatName = z.enum(['primary', 'secondary']);
+export type SeatName = z.infer<typeof SeatName>;
+
+/** Who sits in a seat. `name` is the setting's value. A `model` may since have been removed. */
+export type Seat =
+  | { kind: 'none' | 'builtin' | 'model'; name: string }
+  | { kind: 'editor'; name: string; /** The editor's own id for the model. */ id: string };
+
+/** Dollars per million tokens. Thinking is priced as output, and `cached` defaults to `input`. */
+export interface Prices {
+  input: number;
+  output: number;
+  cached?: number;
+}
+
+const Price = z.number().min(0).nullable().optional();
+
+/** What can be set on a model. A field that is left out stays as it is, and null clears it. */
+export const ModelFields = z.object({
+  name: z.string(),
+  preset: z.enum(PRESET_NAMES).optional(),
+  protocol: z.enum(PROTOCOLS).optional(),
+  baseUrl: z.string().optional(),
+  model: z.string().trim().min(1).optional(),
+  /** At most one of the next four. A blank one counts as left out. */
+  key: z.string().optional(),
+  keyEnv: z.string().optional(),
+  keyCommand: z.string().optional(),
+  /** `keep` lets the present key follow the model to another host. */
+  keyAction: z.enum(['keep', 'remove']).optional(),
+  contextTokens: z.number().int().nullable().optional(),
+  priceIn: Price,
+  priceOut: Price,
+  priceCached: Price,
+});
+export type ModelFields = z.infer<typeof ModelFields>;
+
+/** A model as clients see it. It never holds the key, nor the key's command, which may spell the key out. */
+export interface ModelInfo {
+  name: string;
+  preset?: PresetName;
+  protocol: Protocol;
+  baseUrl: string;
+  model: string;
+  key: { source: 'none' | 'file' | 'command' } | { source: 'env'; variable: string; handedOver: boolean };
+  contextTokens: number;
+  contextFrom: 'model' | 'catalogue' | 'assumed';
+  prices: (Prices & { from: 'model' | 'catalogue' }) | null;
+  seats: SeatName[];
+}
+
+export type Seats = Record<SeatName, string>;
+
+/** Today's live walks against the daily cap. `requests` and `tokens` count only calls that have no price. */
+export interface CapState extends Record<'usd' | 'requests' | 'tokens', { used: number; cap: number }> {
+  /** The local date. The cap starts afresh at midnight. */
+  day: string;
+  /** True when a limit is used up, or has too little left for the last call that it refused. */
+  reached: boolean;
+}
+
+export interface UsageBill extends Bill {
+  /** How many of the calls have no price, and so add nothing to `usd`. */
+  unpricedCalls: number;
+}
+
+export interface Usage {
+  /** The first day counted. Absent when all days are. */
+  since?: string;
+  total: UsageBill;
+  days: (UsageBill & { day: string })[];
+  /** `project` is a project's name, a store file's label, or empty for calls that served none. */
+  projects: (UsageBill & { project: string })[];
+  models: (UsageBill & { model: string })[];
+  cap: CapState;
+}
+
+export interface ModelTest {
+  name: string;
+  elapsedMs: number;
+  /** How many notes it took from a sample turn that holds one decision. */
+  notes: number;
+  bill: Bill;
+}
+
+const Named = z.object({ name: z.string() });
+
+export const modelMethods = {
+  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: Seats }>(),
+  'models/add': method(ModelFields).returns<ModelInfo>(),
+  'models/edit': method(ModelFields).returns<ModelInfo>(),
+  /** A seat that named the model goes on naming it, so that walks stop and do not move to another model's bill. */
+  'models/remove': method(Named).returns<{ name: string; brokenSeats: SeatName[] }>(),
+  /** Distils one sample turn, and bills it like any other call. */
+  'models/test': method(Named).returns<ModelTest>(),
+  'models/seat': method(z.object({ seat: SeatName, name: z.string() })).returns<Seats>(),
+  /** Hands over environment variables that hold keys, and gives the names of all that are wanted. */
+  'models/keys': method(z.object({ values: z.record(z.string(), z.string()).optional() })).returns<{
+    variables: string[];
+  }>(),
+  'spend/usage': method(z.object({ days: z.number().int().min(1).max(36_500).optional() })).returns<Usage>(),
+};
