@@ -1,0 +1,17 @@
+/**
+ * What follows a `<` that quoted text must not keep: the prompt's own tags, and the control tokens of chat templates,
+ * which local servers honour even inside a message. Any other `<` is left alone, so that code is quoted exactly.
+ */
+const STRUCTURE = String.raw`(?=[|｜]|\s{0,8}/?\s{0,8}(?:known_notes|background|new_turns|turn|note|person|assistant|system|think|s|(?:start|end)_of_turn)(?![\w-]))`;
+const OPENER = new RegExp(`<${STRUCTURE}`, 'gi');
+const ESCAPED = new RegExp(`&lt;${STRUCTURE}`, 'gi');
+
+/** Makes text safe to put between the prompt's tags. */
+export function quote(text: string): string {
+  return text.toWellFormed().replace(OPENER, '&lt;');
+}
+
+/** Undoes `quote` in what a model copied. */
+export function unquote(text: string): string {
+  return text.replace(ESCAPED, '<');
+}

@@ -1,0 +1,29 @@
+import { tokenCeiling } from '../../models/tokens';
+import { INSTRUCTIONS } from './instructions';
+
+/** What a call may hold besides the new turns. */
+export const OVERHEAD_TOKENS = 2500;
+/** Kept back for the reply's schema, the closing line, a reminder, the outer tags and the chat template. */
+const FRAME_TOKENS = 350;
+/** Models overlook things in a long input, and a failed call loses all of it, so a large window is not filled. */
+const MOST_TURN_CHARS = 48_000;
+/** Code and logs come near this. Denser text is caught when the prompt is checked against the window. */
+const CHARS_PER_TOKEN = 3;
+
+/** How a model's context window is shared out. */
+export interface Room {
+  /** For related notes and background together. */
+  extraTokens: number;
+  turnChars: number;
+  /** The limit on a reply, thinking included. */
+  outputTokens: number;
+}
+
+export function roomIn(contextTokens: number): Room {
+  const fixed = tokenCeiling(INSTRUCTIONS) + FRAME_TOKENS;
+  const outputTokens = Math.min(8192, Math.floor(contextTokens / 5));
+  const free = Math.max(0, contextTokens - fixed - outputTokens);
+  const extraTokens = Math.min(OVERHEAD_TOKENS - fixed, Math.floor(free / 3));
+  const turnChars = Math.min(MOST_TURN_CHARS, Math.max(500, (free - extraTokens) * CHARS_PER_TOKEN));
+  return { extraTokens, turnChars, outputTokens };
+}
