@@ -1,5 +1,5 @@
-/** Runs that tokenizers treat alike: a word, a run of capitals, digits, blanks, or any other one character. */
-const RUN = / ?[A-Z]?[a-z]+| ?[A-Z]+|\d{1,3}|\s+|[^]/gu;
+/** Runs that tokenizers treat alike: a word, capitals, digits, punctuation, blanks, or any other one character. */
+const RUN = / ?[A-Z]?[a-z]+| ?[A-Z]+|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}|\s+|[^]/gu;
 
 function runTokens(run: string): number {
   const code = run.codePointAt(run.length > 2 ? run.length - 1 : 0) ?? 0;
@@ -7,6 +7,7 @@ function runTokens(run: string): number {
   if (code > 0x7ff) return run.length;
   if (code > 0x7f) return run.length / 2;
   if (run.trim() === '') return Math.ceil(run.length / 8);
+  if (!/[a-z]/i.test(run)) return 1;
   const isWord = run.length <= 16 && code >= 0x61;
   return Math.max(1, run.length / (isWord ? 6.5 : 2.5));
 }
@@ -25,5 +26,5 @@ export function estimateTokens(text: string): number {
 export function tokenCeiling(text: string): number {
   const digits = text.length - text.replace(/\d/g, '').length;
   const extraBytes = Buffer.byteLength(text) - text.length;
-  return Math.ceil(estimateTokens(text) * 1.05 + digits * 0.67 + extraBytes * 0.7);
+  return Math.ceil(estimateTokens(text) * 1.1 + digits * 0.67 + extraBytes * 0.7);
 }

@@ -4,7 +4,7 @@ import { INSTRUCTIONS } from './instructions';
 /** What a call may hold besides the new turns. */
 export const OVERHEAD_TOKENS = 2500;
 /** Kept back for the reply's schema, the closing line, a reminder, the outer tags and the chat template. */
-const FRAME_TOKENS = 350;
+const FRAME_TOKENS = 380;
 /** Models overlook things in a long input, and a failed call loses all of it, so a large window is not filled. */
 const MOST_TURN_CHARS = 48_000;
 /** Code and logs come near this. Denser text is caught when the prompt is checked against the window. */
