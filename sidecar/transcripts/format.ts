@@ -20,11 +20,23 @@ export interface Reader {
   end?(): Promise<void>;
 }
 
+/** Where a conversation took place. */
+export interface Origin {
+  cwd?: string;
+  /** The SHA-256 of the folder's path in hex, from a file that records nothing better. */
+  cwdHash?: string;
+  remote?: string;
+}
+
 export interface Format {
   source: Source;
   /** What people call it. */
   label: string;
   /** Whether a record can only be of this format. It should hold for most records, since the first may be damaged. */
   recognises(record: Fields): boolean;
+  /** What a record says of the origin. Undefined when a later record may say it. */
+  originIn(record: Fields): Origin | undefined;
+  /** The origin as the agent notes it in other files. Undefined when the path is not laid out as this agent's are. */
+  originBeside?(path: string): Promise<Origin | undefined>;
   open(draft: TranscriptDraft, file: TranscriptFile): Reader;
 }

@@ -4,13 +4,10 @@ import { WaymarkError } from '../protocol/errors';
 import type { Input } from './bytes';
 import { TranscriptDraft } from './draft';
 import type { Reader } from './format';
-import { FORMATS } from './formats';
+import { formatOf, FORMATS, MAX_UNCLAIMED } from './formats';
 import { type Entry, entriesOf } from './records';
 import type { Reading, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
-
-/** How many lines may pass with no format recognised before the file is given up on. */
-const MAX_UNCLAIMED = 1000;
 
 /**
  * Reads the conversation in a file of any known format. Rejects with `unknown-format` for any other file, with the
@@ -36,7 +33,7 @@ export async function readTranscript(input: Input, options: ReadOptions = {}): P
         continue;
       }
       if (unclaimed.push(entry) > MAX_UNCLAIMED) throw unknownFormat(label);
-      const format = 'record' in entry && FORMATS.find((candidate) => candidate.recognises(entry.record));
+      const format = 'record' in entry && formatOf(entry.record);
       if (!format) continue;
       const draft = new TranscriptDraft(format.source, options.shownTools);
       reading = { draft, reader: format.open(draft, file) };

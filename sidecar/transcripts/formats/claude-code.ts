@@ -1,11 +1,9 @@
-import { digest } from '../digest';
+import { digest, isUuid } from '../digest';
 import type { Stamp, TranscriptDraft } from '../draft';
 import type { Format, Reader, TranscriptFile } from '../format';
 import { type Fields, fieldsOf, isFields, itemsOf, stringOf, textsOf } from '../json';
 import { shed } from '../shed';
 import { answeredQuestions, isInterruption, rejectionFeedback, typedWords } from './claude-code-words';
-
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const typeOf = (record: Fields) => stringOf(record.type)?.toLowerCase();
 
@@ -18,6 +16,7 @@ export const claudeCode: Format = {
     if (type === 'user' || type === 'assistant') return isFields(record.message);
     return 'sessionId' in record || 'leafUuid' in record || type.startsWith('file-history-');
   },
+  originIn: ({ cwd, isSidechain }) => (typeof cwd === 'string' && cwd && !isSidechain ? { cwd } : undefined),
   open: (draft, file) => new ClaudeCodeReader(draft, file),
 };
 
@@ -35,7 +34,7 @@ class ClaudeCodeReader implements Reader {
     private readonly file: TranscriptFile,
   ) {
     // A resumed file may open with records that name the conversation they were copied from.
-    if (UUID.test(file.stem)) draft.id = file.stem;
+    if (isUuid(file.stem)) draft.id = file.stem;
   }
 
   take(record: Fields, place: string): void {
@@ -147,6 +146,6 @@ class ClaudeCodeReader implements Reader {
   private stampOf({ uuid, timestamp }: Fields, text: string): Stamp {
     const id = stringOf(uuid) ?? digest(this.lastRecordId, stringOf(timestamp) ?? '', text);
     this.lastRecordId = id;
-    return { id, identity: UUID.test(id) ? [id] : [id, text], at: timestamp };
+    return { id, identity: isUuid(id) ? [id] : [id, text], at: timestamp };
   }
 }

@@ -1,6 +1,17 @@
 import type { Format } from '../format';
+import type { Fields } from '../json';
 import { claudeCode } from './claude-code';
+import { codex } from './codex';
+import { copilot } from './copilot';
+import { gemini } from './gemini';
 import { plain } from './plain';
 
 /** Every format that is read. The first to recognise a record reads the file, so the loosest comes last. */
-export const FORMATS: readonly Format[] = [claudeCode, plain];
+export const FORMATS: readonly Format[] = [claudeCode, codex, copilot, gemini, plain];
+
+/** How many lines may pass with no format recognised before a file is given up on. */
+export const MAX_UNCLAIMED = 1000;
+
+export function formatOf(record: Fields): Format | undefined {
+  return FORMATS.find((format) => format.recognises(record));
+}

@@ -27,6 +27,7 @@ export const plain: Format = {
   source: 'plain',
   label: 'plain JSON Lines with a "role" and a "content" on each line',
   recognises: (record) => isMessage(record) || itemsOf(record.messages).some(isMessage),
+  originIn: () => ({}),
   open: (draft, file) => new PlainReader(draft, file),
 };
 
