@@ -1,0 +1,96 @@
+import { has, opens } from '../reading/phrases';
+import { countShared, coverage, gist } from '../reading/vocabulary';
+import { asSentence, standsAlone, unquoted } from '../reading/wording';
+import { sameSubject, subjectOf } from './subject';
+
+const LONGEST_BODY_CHARS = 2000;
+const FEWEST_CLAUSE_WORDS = 3;
+const RESTATED = 0.5;
+
+/** Introduces what an amendment left alone. */
+const CARRIED = 'Otherwise as before:';
+const STRONG_BREAK = /[.;] (?:and )?|。/g;
+const WEAK_BREAK =
+  /,? (?=except |unless )|, (?:and )?(?!not |never |then |so |which |because |but |or |even |it |they )| and (?=\w+ (?:is|are|the|at|to) )/g;
+const IS_EXCEPTION = opens('except, unless, (?:the |one |an )?(?:only )?exception');
+const SCOPE_ONLY = opens('when(?:ever)?, for, in, if, on, before, after, within, with, inside');
+const LEAVES_ALONE = has('as (?:decided|before|agreed|is), unchanged, (?:stays?|remains?) the same, untouched');
+
+/** The parts of a note that can change one without the other. */
+export function clausesOf(body: string): string[] {
+  const text = body.slice(0, LONGEST_BODY_CHARS).replaceAll(`${CARRIED} `, '');
+  return cut(text, STRONG_BREAK).flatMap((sentence) => cut(sentence, WEAK_BREAK));
+}
+
+/** Cuts outside quotations and brackets, and only where both sides still say something. */
+function cut(text: string, breaks: RegExp): string[] {
+  const masked = unquoted(text).replace(/\([^()]*\)|\{[^{}]*\}| — [^—]* — /g, (aside) => 'X'.repeat(aside.length));
+  const points = Array.from(masked.matchAll(breaks), ({ 0: mark, index }) => [index, index + mark.length] as const);
+  const parts: string[] = [];
+  let start = 0;
+  for (const [position, [end, next]] of points.entries()) {
+    const before = text.slice(start, end);
+    const after = text.slice(next, points[position + 1]?.[0]);
+    const whole = (clause: string) => clause.split(' ').length >= FEWEST_CLAUSE_WORDS;
+    const divides = breaks === STRONG_BREAK || (whole(before) && whole(after) && !SCOPE_ONLY.test(before));
+    if (IS_EXCEPTION.test(after) || (divides && standsAlone(after))) {
+      parts.push(before);
+      start = next;
+    }
+  }
+  return [...parts, text.slice(start)].map((part) => part.replace(/\.$/, '').trim()).filter((part) => part !== '');
+}
+
+/** A note's body after a later rule, or nothing if the rule is on no subject of the note. */
+export function withRule(body: string, rule: string): string | undefined {
+  const later = [rule, ...clausesOf(rule)].map(subjectOf);
+  const outdated = (clause: string) => {
+    const earlier = subjectOf(clause);
+    return later.some((subject) => sameSubject(earlier, subject));
+  };
+  const clauses = clausesOf(body);
+  const kept = clauses.filter((clause) => IS_EXCEPTION.test(clause) || !outdated(clause));
+  if (kept.length === clauses.length) return outdated(body) ? (repeats(rule, body) ? body : rule) : undefined;
+  if (repeats(rule, body)) return body;
+  const dropsExceptions = /\b(?:except|unless|exceptions?|everywhere)\b/i.test(rule);
+  return joined(
+    rule,
+    kept.filter((clause) => !(dropsExceptions && IS_EXCEPTION.test(clause))),
+  );
+}
+
+/** Whether a rule says nothing that a note does not say already. */
+function repeats(rule: string, body: string): boolean {
+  const later = subjectOf(rule);
+  const within = (part: Set<string>, whole: Set<string>) => countShared(part, whole) === part.size;
+  if (coverage(rule.replace(/\b(?:always|never|use|we)\b/gi, ''), body) < 1) return false;
+  return clausesOf(body)
+    .map(subjectOf)
+    .some(
+      ({ values, wanted, rejected }) =>
+        within(later.values, values) && within(later.wanted, wanted) && within(later.rejected, rejected),
+    );
+}
+
+/** A note's body after a later settlement: the settlement, then the clauses that it does not speak of. */
+export function withSettlement(body: string, settlement: string): string {
+  const stated = clausesOf(settlement).filter((clause) => !LEAVES_ALONE.test(clause));
+  const spokenOf = gist(stated.join(' '));
+  const kept = clausesOf(body).filter((clause) => {
+    const own = new Set([...gist(clause)].filter((term) => !/^\d/.test(term)));
+    return !LEAVES_ALONE.test(clause) && countShared(own, spokenOf) < own.size * RESTATED - (own.size > 4 ? 0.5 : 0);
+  });
+  return joined(settlement, kept);
+}
+
+function joined(latest: string, kept: string[]): string {
+  const exceptions = kept.filter((clause) => IS_EXCEPTION.test(clause)).map(asSentence);
+  const others = kept.filter((clause) => !IS_EXCEPTION.test(clause));
+  while (latest.length + others.join('; ').length > LONGEST_BODY_CHARS && others.length > 0) others.pop();
+  return [latest, ...exceptions, ...(others.length > 0 ? [`${CARRIED} ${others.join('; ')}.`] : [])].join(' ');
+}
+
+/** A note's body without a passage that has been taken back. */
+export function without(body: string, passage: string): string {
+  return body.replace(passage, '').replace(CARRIED, '').replace(/ {2,}/g, ' ').trim();
+}

@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import { words } from '../../../text/words';
+import type { Finding } from '../finding/finding';
+import { countShared, coverage, gist } from '../reading/vocabulary';
+import { without, withRule, withSettlement } from './amending';
+import { descriptionOf, namesFor } from './naming';
+import type { Entry, Notebook } from './notebook';
+import { subjectOf } from './subject';
+
+/** The share of the shorter text's terms that two settlements must have in common to be on one subject. */
+const SAME_SETTLEMENT = 0.6;
+const AMENDED_SETTLEMENT = 0.25;
+const SAME_RESULT = 0.75;
+const MOST_FILES = 8;
+const FILE_NAME = /^(?:[\w.-]+\/)+[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}$/;
+
+interface Update {
+  name: string;
+  body: string;
+}
+
+/** Writes a finding into the notebook: as an update where a note has its subject, and otherwise as a new note. */
+export function file(finding: Finding, notebook: Notebook): void {
+  const vacated = takeBack(finding, notebook);
+  if (finding.body === '') return;
+  const update = updateFor(finding, notebook);
+  if (!update && finding.form === 'exception') return;
+  if (update && update.body === notebook.named(update.name)?.body) return;
+  const name = update?.name ?? (finding.title === undefined ? vacated : undefined) ?? freeName(finding, notebook);
+  write({ name, body: update?.body ?? finding.body }, finding, notebook);
+}
+
+function write({ name, body }: Update, { kind, turns, files = [], cues }: Finding, notebook: Notebook): void {
+  const named = words(body).filter(
+    (word) => FILE_NAME.test(word) && !body.includes(`/${word}`) && !body.includes(`.${word}`),
+  );
+  const all = [...new Set([...files, ...named])].slice(0, MOST_FILES);
+  notebook.write({ name, body, description: descriptionOf(body), kind, turns, files: all, ...(cues && { cues }) });
+}
+
+/** Removes the passages that a finding replaces. Returns the name of a settlement's note, if that left it empty. */
+function takeBack(finding: Finding, notebook: Notebook): string | undefined {
+  let vacated: string | undefined;
+  for (const passage of finding.replaces ?? []) {
+    const holder = notebook.near(passage).find(({ body }) => body.includes(passage));
+    if (!holder) continue;
+    const rest = without(holder.body, passage);
+    if (rest === '') {
+      notebook.strike(holder.name);
+      if (holder.kind === 'decision') vacated ??= holder.name;
+    } else {
+      const merged = finding.body === '' ? rest : withSettlement(rest, finding.body);
+      write({ name: holder.name, body: merged }, finding, notebook);
+    }
+  }
+  return vacated;
+}
+
+function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
+  const { form, body } = finding;
+  if (form === 'command') return commandUpdate(finding, notebook);
+  const topic = [...subjectOf(body).topic.values()].join(' ');
+  const near = [...new Set([...notebook.near(`${topic} ${body}`), ...notebook.near(topic)])];
+  const same = near.find((entry) => entry.body.includes(body));
+  if (same) return same;
+  if (form === 'result') {
+    const twin = near.find((entry) => entry.kind === 'result' && coverage(body, entry.body) >= SAME_RESULT);
+    return twin && { name: twin.name, body };
+  }
+  const rules = near.filter(({ kind }) => kind !== 'result' && kind !== 'procedure');
+  if (form === 'exception') return exceptionUpdate(finding, rules);
+  return form === 'settlement'
+    ? (settlementUpdate(finding, rules) ?? ruleUpdate(body, rules))
+    : ruleUpdate(body, rules);
+}
+
+function ruleUpdate(rule: string, entries: Entry[]): Update | undefined {
+  for (const entry of entries) {
+    const body = withRule(entry.body, rule);
+    if (body !== undefined) return { name: entry.name, body };
+  }
+  return undefined;
+}
+
+function settlementUpdate({ body, amends }: Finding, entries: Entry[]): Update | undefined {
+  const best = closest(body, entries);
+  if (!best || best.shared < 3 || best.share < (amends ? AMENDED_SETTLEMENT : SAME_SETTLEMENT)) return undefined;
+  if (!amends && best.shared < 6) return undefined;
+  return { name: best.entry.name, body: withSettlement(best.entry.body, body) };
+}
+
+function exceptionUpdate({ body, title = '' }: Finding, entries: Entry[]): Update | undefined {
+  const best = closest(`${title} ${body}`, entries);
+  return best && best.shared >= 2 ? { name: best.entry.name, body: `${best.entry.body} ${body}` } : undefined;
+}
+
+function closest(text: string, entries: Entry[]): { entry: Entry; shared: number; share: number } | undefined {
+  const own = gist(text);
+  const scored = entries.map((entry) => {
+    const other = gist(entry.body);
+    const shared = countShared(own, other);
+    return { entry, shared, share: shared / Math.min(own.size, other.size) };
+  });
+  return scored.sort((a, b) => b.shared - a.shared)[0];
+}
+
+/** A job keeps one note. Only a full run changes the command, and a run with added flags does not. */
+function commandUpdate(finding: Finding, notebook: Notebook): Update | undefined {
+  for (const name of namesFor(finding)) {
+    const entry = notebook.named(name);
+    if (!entry) return undefined;
+    if (entry.body.split('`')[0] !== finding.body.split('`')[0]) continue;
+    const addsFlags = finding.body.startsWith(`${entry.body.slice(0, -2)} `);
+    return finding.amends && !addsFlags ? { name, body: finding.body } : entry;
+  }
+  return undefined;
+}
+
+function freeName(finding: Finding, notebook: Notebook): string {
+  let first: string | undefined;
+  for (const name of namesFor(finding)) {
+    if (!notebook.named(name)) return name;
+    first ??= name;
+  }
+  return `${first ?? 'note'}-${createHash('sha256').update(finding.body).digest('hex').slice(0, 6)}`;
+}

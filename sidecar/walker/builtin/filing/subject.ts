@@ -1,0 +1,161 @@
+import { termsOfWord, words } from '../../../text/words';
+import { every, has, opens } from '../reading/phrases';
+import { asDigits, categoryOf, countShared, termSet } from '../reading/vocabulary';
+import { unquoted } from '../reading/wording';
+
+/** What a rule is about, apart from what it says about it. */
+export interface Subject {
+  /** Each term of the subject, with the word to name it by, in the order said. */
+  topic: Map<string, string>;
+  /** Exact values: numbers, quoted strings, and tools that have rivals. */
+  values: Set<string>;
+  /** Terms for what the rule turns down: "npm" in "use pnpm, not npm". */
+  rejected: Set<string>;
+  /** All the terms for what it asks for, values included. */
+  wanted: Set<string>;
+  /** It only says which thing is used. */
+  choice: boolean;
+  /** It says in so many words that something has changed. */
+  change: boolean;
+}
+
+/** Where a rule ends and its reason, or an aside, begins. */
+const TAIL =
+  has(`because, since, so that, so (?:we|it|they|the), even (?:if|when|though), especially, as in, as (?:it|they|this),
+  which, e\\.g\\., for example, such as, except, unless, in order to,
+  to (?:ensure|maintain|keep|avoid|make|help|improve|prevent|verify|distinguish|indicate)`);
+const BREAK = /\s[-—–]\s|—|[.;]\s|\s\(|,\s(?:it|they|that)\b/;
+const ALTERNATIVE =
+  /(?:,? (?:and |but )?\b(?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never)|(?<=\b(?:prefer|favou?r)\b.{1,60}) over|(?<=\b(?:moved|switched|migrated|upgraded|switch|migrate|switching|moving|changed)\b.{0,40}) (?:away )?from) (.{1,60}?)(?= to | for | in |[,;]|\.?$)/i;
+const FORBIDS = has("^(?:we |i )?(?:never|don't|do not|avoid|stop(?:ped)?|no|no longer|dropped), must (?:not|never)");
+const CHOOSES =
+  has(`us(?:e|es|ing), prefer, go(?:ing)? with, stick(?:ing)?, (?:switch|mov|migrat|upgrad|downgrad)(?:e|ed|ing)?,
+  (?:we're|are|runs?) (?:now |still )?on, is (?:now )?, chose, picked, dropped`);
+const CHANGES = has(
+  'now, instead, changed?, moved, switched, raised?, lower(?:ed)?, bump(?:ed)?, upgraded, no longer, any ?more',
+);
+/** Two of these can both hold, so the thing that is added is part of the subject. */
+const ADDS = has('add, include, import, install, export, ignore, contain, incorporate, apply, run, call, edit, touch');
+const AFFIX = every(has('(?:start|begin|end)(?:s|ing)?(?=.{0,60} with ), prefix(?:ed|es)?, suffix(?:ed|es)?'));
+const LITERAL = /`([^`]+)`|(?<!\w)['"]([^'"]{1,40})['"](?!\w)|(?<=with |prefix |suffix )(\w+_|_\w+)(?!\w)/g;
+const LEAD_IN = opens('chosen approach, decided to');
+
+const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred like want need go going went stick switch
+  switched move moved migrate upgrade upgraded downgrade decided decide chose choose chosen picked agreed make ensure
+  sure keep avoid stop stopped longer anymore instead rather still new old every everywhere consistently add include
+  included incorporate apply follow set change changed update updated raise lower bump will shall get got put
+  project repo repository codebase team code convention rule policy standard practice approach thing things way
+  one let's please really also default actually anywhere work working writing write define defining creating letter
+  ms second seconds sec minute minutes hour hours day days week weeks character characters chars string dropped`);
+const SYNONYMS: Record<string, string> = {
+  arg: 'argument',
+  args: 'argument',
+  param: 'argument',
+  params: 'argument',
+  parameter: 'argument',
+  parameters: 'argument',
+  db: 'database',
+  postgresql: 'postgres',
+  indent: 'indentation',
+  maximum: 'max',
+  prod: 'production',
+};
+
+export function subjectOf(rule: string): Subject {
+  const claim = claimOf(rule.replace(LEAD_IN, ''));
+  const alternative = ALTERNATIVE.exec(claim);
+  const asked = alternative ? claim.replace(alternative[0], '') : claim;
+  const forbids = FORBIDS.test(asked);
+  const affix = affixOf(asked);
+  const subject: Subject = {
+    topic: new Map(),
+    values: new Set(),
+    rejected: contentTerms(forbids ? asked : (alternative?.[1] ?? '')),
+    wanted: contentTerms(forbids ? '' : asked),
+    choice: CHOOSES.test(asked) && affix === undefined,
+    change: CHANGES.test(claim),
+  };
+  const literalsAreValues = affix !== undefined || !(forbids || ADDS.test(asked));
+  const rest = asked.replace(LITERAL, (literal: string, ...groups: unknown[]) => {
+    // What stands first is what the rule is about, as in "`MAX_SIZE` is 10".
+    const leads = groups.find((group) => typeof group === 'number') === 0;
+    if (!literalsAreValues || leads || categoryOf(literal.slice(1, -1))) return literal;
+    subject.values.add(literal.replace(/[`'"]/g, '').toLowerCase());
+    return '';
+  });
+  const named = affix ? rest.replace(AFFIX, '').replace(/\bnam(?:es?|ing)\b/gi, '') : rest;
+  for (const word of words(named.replace(/\bfunction(?:'s)? (?=arg|param)/gi, ''))) addWord(subject, word, forbids);
+  if (affix) subject.topic.set(affix, `name ${affix}`);
+  return subject;
+}
+
+function claimOf(rule: string): string {
+  const text = unquoted(rule);
+  const ends = [TAIL.exec(text)?.index, BREAK.exec(text)?.index].filter(
+    (at): at is number => at !== undefined && at > 6,
+  );
+  return rule.slice(0, Math.min(rule.length, ...ends)).replace(/[\s,]+$/, '');
+}
+
+/** "Start names with…" and "use … as a prefix" are one subject, and "end names with…" is another. */
+function affixOf(claim: string): 'prefix' | 'suffix' | undefined {
+  const word = Array.from(claim.matchAll(AFFIX)).at(-1)?.[0];
+  if (word === undefined) return undefined;
+  return /^(?:end|suffix)/i.test(word) ? 'suffix' : 'prefix';
+}
+
+function addWord(subject: Subject, written: string, forbids: boolean): void {
+  const word = canonical(written);
+  const category = forbids ? undefined : categoryOf(word);
+  if (category !== undefined || /^v?\d/.test(asDigits(word) ?? word)) subject.values.add(asDigits(word) ?? word);
+  else {
+    const term = termsOfWord(word).at(-1);
+    if (term !== undefined && !NOT_SUBJECT.has(term) && !subject.topic.has(term)) subject.topic.set(term, written);
+    // A script without spaces gives many terms for one run of text.
+    if (/^\p{Lo}/u.test(word)) for (const pair of termsOfWord(word)) subject.topic.set(pair, written);
+  }
+  for (const part of category?.split(' ') ?? []) subject.topic.set(termsOfWord(part)[0] ?? part, part);
+}
+
+function canonical(word: string): string {
+  const lower = word.toLowerCase();
+  return Object.hasOwn(SYNONYMS, lower) ? (SYNONYMS[lower] ?? lower) : categoryOf(lower) ? lower : word;
+}
+
+function contentTerms(text: string): Set<string> {
+  const found = words(text).flatMap((word) => termsOfWord(canonical(word)).slice(-1));
+  return new Set(found.filter((term) => !NOT_SUBJECT.has(term)));
+}
+
+/** Whether a later rule is on the subject of an earlier one, so that the two should not both stand. */
+export function sameSubject(earlier: Subject, later: Subject): boolean {
+  const shared = countShared(new Set(earlier.topic.keys()), new Set(later.topic.keys()));
+  const [fewer, more] = [
+    Math.min(earlier.topic.size, later.topic.size),
+    Math.max(earlier.topic.size, later.topic.size),
+  ];
+  if (shared > 0 && shared === more) return true;
+  if (overturns(later, earlier) || overturns(earlier, later)) return true;
+  if (shared === 0 || shared < fewer || isAffix(earlier) || isAffix(later)) return false;
+  // From here on, one topic lies within the other.
+  if (fewer / more >= 0.75) return true;
+  if (!later.change || later.topic.size > earlier.topic.size) return false;
+  if (earlier.choice && later.choice && countShared(earlier.values, later.values) > 0) return true;
+  return hasNumber(earlier) && hasNumber(later) && fewer / more >= 0.5;
+}
+
+/** Whether one rule turns down the very thing that the other asks for, in the same place or everywhere. */
+function overturns(rule: Subject, other: Subject): boolean {
+  if (rule.rejected.size === 0 || countShared(rule.rejected, other.wanted) < rule.rejected.size) return false;
+  const rest = [...other.wanted].filter((term) => !rule.rejected.has(term) && !/^\d/.test(term));
+  if (rest.length === 0) return rule.wanted.size <= 2;
+  return rest.every((term) => rule.wanted.has(term)) || (other.choice && rule.choice && rule.wanted.size <= 1);
+}
+
+function isAffix({ topic }: Subject): boolean {
+  return topic.has('prefix') || topic.has('suffix');
+}
+
+function hasNumber({ values }: Subject): boolean {
+  return [...values].some((value) => /^\d/.test(value));
+}

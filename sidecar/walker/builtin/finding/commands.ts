@@ -1,0 +1,48 @@
+import type { Message } from '../../../transcripts/transcript';
+import type { Exchange } from '../reading/exchange';
+import { has } from '../reading/phrases';
+import type { Finding } from './finding';
+import { routinesIn, type Job, type Routine } from './shell';
+
+const PURPOSE: Record<Job, string> = {
+  test: 'Run the tests',
+  typecheck: 'Check types',
+  format: 'Format the code',
+  lint: 'Lint the code',
+  check: 'Run the checks',
+  build: 'Build the project',
+  migrate: 'Run the migrations',
+  run: 'Start the app',
+};
+
+const SUCCESS = has('pass(?:es|ed|ing)?, green, succe(?:eds|eded|ssful(?:ly)?), clean(?:ly)?, no (?:errors|issues)');
+const FAILURE = has("(?<!no |0 )(?:fail(?:s|ed|ing|ures?)?|errors?), not found, (?:don't|doesn't|didn't|not) pass");
+const VERDICT_CHARS = 160;
+/** How far ahead of a call the assistant's word on its outcome is looked for. */
+const VERDICT_STEPS = 3;
+
+/** The routine jobs that the step at an index was seen to finish. */
+export function succeededAt(steps: Message[], index: number): Routine[] {
+  const call = steps[index]?.call;
+  if (call?.ok !== true || call.command === undefined) return [];
+  const next = steps.slice(index + 1, index + 1 + VERDICT_STEPS).find((step) => step.role === 'assistant');
+  const verdict = next?.text.slice(0, VERDICT_CHARS) ?? '';
+  const vouched = SUCCESS.test(verdict) && !FAILURE.test(verdict);
+  return routinesIn(call.command).filter((routine) => !routine.masked || vouched);
+}
+
+/** How the project is built, tested, linted and run, from the commands that succeeded. */
+export function findCommands({ steps, number }: Exchange): Finding[] {
+  const found = new Map<string, Finding>();
+  for (const { job, command, narrow } of steps.flatMap((_, index) => succeededAt(steps, index))) {
+    const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
+    const title = [job, variant, 'command'].filter(Boolean).join(' ');
+    const purpose = variant ? `${PURPOSE[job]} (${variant})` : PURPOSE[job];
+    const body = `${purpose} with \`${command}\`.`;
+    // A run on one file shows that the command exists, but says less than a run on everything.
+    if (narrow && found.has(title)) continue;
+    const cues = `How to ${purpose.toLowerCase()}`;
+    found.set(title, { form: 'command', kind: 'procedure', title, body, cues, turns: [number], amends: !narrow });
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,84 @@
+import { anyOf, every, has } from '../reading/phrases';
+import { unquoted, withoutOpeners } from '../reading/wording';
+import type { Statement } from './rule-forms';
+
+const LASTING = anyOf(`from now on, from here on(?: out)?, (?:going|moving) forward, in (?:the )?future, henceforth,
+  from this point (?:on|forward), starting (?:now|today)`);
+const FROM_NOW_ON = new RegExp(`(?:,? |^)${LASTING}\\b,?`, 'i');
+const CALLS_IT_A_RULE = has(
+  `the habit of, make it a (?:habit|rule|practice), (?:new|house|team|general) rule, as a rule`,
+);
+
+/** What people put before an order to soften or stress it. */
+const ORDER_FRAME = new RegExp(
+  `(?<=^|, |: )${anyOf(`(?:i|we)(?: also| really)?(?: want| need| expect|'d like| would like|'d also like) (?:you|us) to,
+    (?:can|could|would|will) you(?: please)?, you(?: should| must| need to| have to|'ll need to)(?! not| be able| see),
+    (?:make|be) sure(?: that)? (?:to|you)(?!'), ensure(?: that)? you(?!'), (?:remember|don't forget) to,
+    it(?:'s| is) (?:also |very )?(?:important|crucial|essential) (?:to|that you|that we|for you to),
+    (?:get into the habit|make a habit) of, make it a (?:habit|rule|practice) to,
+    i (?:also )?want to (?:emphasi[sz]e|stress|reiterate|remind you)(?: that| to| the importance of),
+    (?:one of our|another|the|our|one)(?: \\S+){1,12}? is (?:to|that)(?= (?:always|never|we never|we always|start|end|use)),
+    please`)} `,
+  'i',
+);
+const ENSURE = every(has('(?:make sure|ensure) that(?= all| every| they)'));
+const TOPIC_LEAD =
+  /^(?:as for|regarding|when it comes to|speaking of|moving on to|in terms of|on the subject of)\b[^,]{0,70}, /i;
+const MOST_FRAMES = 4;
+
+/** Takes off the words that frame a rule, and notes what they said about it. */
+export function unframed(sentence: string): Statement {
+  const standing = FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence);
+  let written = withoutOpeners(withoutOpeners(sentence).replace(FROM_NOW_ON, keepComma).trim());
+  let ordered = false;
+  for (let count = 0; count < MOST_FRAMES; count += 1) {
+    const frame = ORDER_FRAME.exec(unquoted(written));
+    if (!frame) break;
+    ordered = true;
+    const rest = withoutOpeners(written.slice(frame.index + frame[0].length));
+    written = `${written.slice(0, frame.index)}${frame[0].endsWith(' of ') ? asOrder(rest) : rest}`;
+  }
+  written = written.replace(ENSURE, 'ensure').replace(/^start (?=\w+ing\b)(.*)/i, (_, rest: string) => asOrder(rest));
+  written = withoutTopicLead(written);
+  return { text: unquoted(written), written, standing, ordered };
+}
+
+/** "When naming tables from now on, use…" keeps the comma that ends its first clause. */
+function keepComma(match: string, offset: number): string {
+  return offset > 0 && match.endsWith(',') ? ',' : '';
+}
+
+/** Drops "as for style, …" unless the rest leans on it, as in "regarding tables, name them…". */
+function withoutTopicLead(text: string): string {
+  const lead = TOPIC_LEAD.exec(text)?.[0];
+  if (!lead) return text;
+  const rest = withoutOpeners(text.slice(lead.length));
+  if (!/\b(?:it|them|they|their)\b/.test(rest.slice(0, 40))) return rest;
+  return `${lead.replace(/^(?:as for|regarding|when it comes to|speaking of|moving on to|in terms of)/i, 'For')}${rest}`;
+}
+
+const GERUNDS: Record<string, string> = {
+  adding: 'add',
+  avoiding: 'avoid',
+  documenting: 'document',
+  ending: 'end',
+  following: 'follow',
+  importing: 'import',
+  including: 'include',
+  keeping: 'keep',
+  naming: 'name',
+  prefixing: 'prefix',
+  putting: 'put',
+  running: 'run',
+  starting: 'start',
+  using: 'use',
+  writing: 'write',
+};
+
+/** "Using pnpm" as "use pnpm". */
+export function asOrder(phrase: string): string {
+  return phrase.replace(/^(always |never )?(\w+ing)\b/i, (whole, adverb: string | undefined, gerund: string) => {
+    const verb = GERUNDS[gerund.toLowerCase()];
+    return verb ? `${adverb ?? ''}${verb}` : whole;
+  });
+}

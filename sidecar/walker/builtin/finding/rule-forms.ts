@@ -1,0 +1,137 @@
+import type { NoteKind } from '../../../protocol/kinds';
+import { anyOf, has, opens } from '../reading/phrases';
+import { categoryOf, hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
+import { words } from '../../../text/words';
+
+/** What is known of a sentence once its framing is off. */
+export interface Statement {
+  /** With quotations blanked. */
+  text: string;
+  /** As it was written. */
+  written: string;
+  /** The person said that it holds from now on, or listed it among their rules. */
+  standing: boolean;
+  /** It was put as an order: "I want you to…", "make sure to…". */
+  ordered: boolean;
+}
+
+const HABIT_VERB = anyOf(`use, prefer, avoid, name, prefix, suffix, indent, follow, stick (?:to|with), favou?r, keep,
+  put, store, write, wrap, include, log, return, raise, throw, treat, pin, sort, format, target, cap, limit`);
+const TASK_VERB = anyOf(`fix, update, refactor, remove, delete, rename, look, review, implement, create, investigate,
+  explain, show, tell, give, find, help, read, check, try, go, change, convert, replace, move, analy[sz]e, list, see`);
+const VERB = anyOf(`${HABIT_VERB}, ${TASK_VERB}, add, run, start, end, begin, import, commit, push, call, ask, make, do,
+  don't, never, always, set, send, retry, drop, reject, round, skip, ignore, merge, validate, document, test, mark,
+  answer, reply, respond, deploy, squash, rebase, open, leave, be, stop, annotate, order, compare, count, quote, mask`);
+
+export const IMPERATIVE = opens(VERB);
+
+/** "When naming tables, …", "for migrations …", "in this repo, …". */
+const SCOPE = `(?:${anyOf('when(?:ever)?, before, after, for, in, on, if, with, inside, under')} [^,;]{2,70}?,? )?`;
+const scoped = (list: string) => new RegExp(`^${SCOPE}${opens(list).source.slice(1)}`, 'iu');
+
+const ABSOLUTE = scoped(`always(?! the| been| a ), never(?! mind| seen| heard| had| been| thought| \\w+[^e]ed\\b),
+  (?:don't|do not) ever, only ever, under no circumstances,
+  we (?:should |must )?(?:always|never)(?! \\w+[^e]ed\\b| had| got| saw| thought)`);
+const HABITUAL = has(`whenever, every time, each time, any time, by default, as a (?:rule|habit), across the codebase,
+  (?:before|after) (?:every|each|any|committing|pushing|merging|you (?:commit|push|merge|finish))`);
+const GENERAL = has(`all, every, each, any, everywhere, when(?:ever)? \\w+ing, names, consistently,
+  (?:in|to|for|on) (?:your|new) (?:code|\\w+s), even (?:if|when)`);
+const PARTICULAR = has(
+  `this, these, those, here, the (?:above|following|failing|new|existing|current), lines? \\d+, first`,
+);
+const DEFINITE_OBJECT = /^(?:don't |do not )?\w+ (?:the|a|an|my|some|it|them|me|up|out|going|on|about|with|to)\b/i;
+const HABIT = scoped(`${HABIT_VERB}, (?:start|end|begin) [^,;]{3,50} with, only use`);
+const TASK = scoped(TASK_VERB);
+const ORDER = scoped(VERB);
+const PROHIBITION = scoped(`(?:don't|do not)(?! worry| forget| hesitate| know| think| bother| be| care| mind| see| get),
+  stop \\w+ing, no more, no \\w+(?: \\w+)? (?:in|on|for|without|anywhere)`);
+const OBLIGATION = has(`must(?! (?:be|have) (?:been|missed|something|the|a |\\w+ing)), mustn't, (?:has|have) to be,
+  (?:should|shall|can|may) (?:always|never|only), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
+  (?:is|are) (?:required|off[- ]limits), needs? to (?:always|stay|remain), (?:can't|cannot) (?:use|exceed|depend|upgrade),
+  (?:have|has|need) to (?:support|stay|keep supporting)`);
+const GENERAL_SHOULD =
+  /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should|need to|needs|go in|go under|belong in|get an?)\b/i;
+const LIKING =
+  has(`i (?:\\w+ly |much |always )?(?:prefer|hate|dislike|can't stand), i'd rather, we prefer, my preference is,
+  i (?:don't|do not|never) (?:like|want)(?! to| it| this| that| the| much), i (?:like|want) (?:my|all|every),
+  i always`);
+const CHOOSES = scoped(`(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on|picked|standardi[sz]ed on),
+  (?:we|i)(?:'re| are|'m| am) (?:going with|sticking with|switching|moving (?:to|from)|migrating|dropping|standardi[sz]ing),
+  we(?:'ll| will) (?:use|go with|stick|keep|stay), (?:the )?decision(?: is|:),
+  let's (?:also |just )?(?:use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
+const PRACTICE =
+  scoped(`we (?:now |only |also |still |all )?(?:use|run|deploy|host|store|target|support|follow|ship|keep|pin),
+  we (?:now |only |also )?(?:build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
+  we(?:'re| are) (?:now |still )?(?:on|using|running), we (?:don't|do not|no longer) (?:use|support|control|own|allow|run),
+  we(?:'ve| have)? (?:just |recently |now )?(?:moved|switched|migrated|upgraded|downgraded|dropped|stopped using),
+  (?:this|the|our) (?:project|repo|repository|codebase|app|team|monorepo) (?:now |only )?(?:uses|is|targets|requires|follows),
+  our (?:\\w+ )?(?:convention|policy|rule|standard) is, one of our (?:\\w+ ){1,2}is`);
+const WHEREABOUTS =
+  /^(?:\S+ ){1,5}(?:lives? (?:in|at|under|on)|(?:runs?|listens?) on|(?:is|are) (?:hosted|deployed|stored|kept|generated|pinned|capped|limited|owned|managed|served|configured|defined) (?:at|on|in|to|by|from|with|as|under|through|via))\b/i;
+const SETTING =
+  /^(?:(?:our|the) )?(?:\S+ ){0,3}(?:database|version|timeout|limit|port|branch|region|budget|length|size|timezone|bucket|url|ttl|threshold|period|window|cap|manager|framework|runner) (?:is|are|will be|should be) (?:now |called |named )?(?!not|a |an |too|\w+ing|\w+ed\b)\S/i;
+const TROUBLE =
+  has(`fail(?:s|ed|ing)?, broken?, breaks, crash(?:es|ed|ing)?, wrong, flaky, stuck, hangs?, weird, annoying,
+  (?:doesn't|isn't|not) work(?:ing)?, keeps? \\w+ing, again, currently, somehow, for some reason, but, too \\w+`);
+
+/** "Always", "never" and "from now on" in other widely used languages. */
+const FOREIGN_ABSOLUTE =
+  has(`siempre, nunca, a partir de ahora, sempre, de agora em diante, toujours, jamais, désormais,
+  immer, niemals, ab jetzt, ab sofort, d'ora in poi, altijd, nooit, zawsze, nigdy, всегда, никогда, отныне, завжди, ніколи`);
+const UNSPACED_ABSOLUTE =
+  /总是|始终|永远不|一律|必须|禁止|从现在(?:开始|起)|以后都|常に|必ず|今後は|絶対に|항상|절대|반드시/;
+
+function namesAChoice({ written }: Statement): boolean {
+  return isConcrete(written) || hasProperName(written);
+}
+
+function namesATool({ written }: Statement): boolean {
+  return words(written).some((word) => categoryOf(word) !== undefined);
+}
+
+function isOrder({ text, ordered }: Statement): boolean {
+  return ordered || ORDER.test(text);
+}
+
+/** Whether an order is about a kind of thing, and so outlives the task in hand. */
+function isGeneral(statement: Statement): boolean {
+  const { text, written } = statement;
+  if (
+    !isTechnical(written) ||
+    TASK.test(text) ||
+    PARTICULAR.test(text.replace(/this (?:repo|project|codebase)/i, ''))
+  ) {
+    return false;
+  }
+  if (GENERAL.test(text) && !/\ball (?:of )?the\b/i.test(text)) return statement.ordered || HABIT.test(text);
+  if (DEFINITE_OBJECT.test(text)) return false;
+  return (
+    HABIT.test(text) && (namesATool(statement) || /\b(?:use|prefer|avoid|stick|follow|keep \w+ \w+s)\b/i.test(text))
+  );
+}
+
+function prohibits({ text, written }: Statement): boolean {
+  if (!PROHIBITION.test(text) || !isTechnical(written) || PARTICULAR.test(text)) return false;
+  return !DEFINITE_OBJECT.test(text) || /\b(?:generated|vendored|by hand|directly|manually|any ?more)\b/i.test(text);
+}
+
+/** The ways in which people state something lasting. The first that fits gives the kind. */
+const FORMS: [NoteKind, (statement: Statement) => boolean][] = [
+  ['constraint', ({ text }) => ABSOLUTE.test(text)],
+  ['preference', (s) => LIKING.test(s.text) && (isTechnical(s.written) || /\bprefer/i.test(s.text))],
+  ['decision', (s) => CHOOSES.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],
+  ['fact', (s) => PRACTICE.test(s.text) && !TROUBLE.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],
+  ['constraint', (s) => s.standing && (isOrder(s) || isTechnical(s.written))],
+  ['constraint', (s) => isOrder(s) && !TASK.test(s.text) && HABITUAL.test(s.text) && isTechnical(s.written)],
+  ['constraint', (s) => OBLIGATION.test(s.text) && (isTechnical(s.written) || isConcrete(s.written))],
+  ['constraint', prohibits],
+  ['constraint', (s) => GENERAL_SHOULD.test(s.text) && isTechnical(s.written) && !PARTICULAR.test(s.text)],
+  ['preference', isGeneral],
+  ['fact', (s) => (WHEREABOUTS.test(s.text) || SETTING.test(s.text)) && namesAChoice(s) && !TROUBLE.test(s.text)],
+  ['constraint', ({ text }) => FOREIGN_ABSOLUTE.test(text) || UNSPACED_ABSOLUTE.test(text)],
+];
+
+/** The kind of note that a statement makes, if it makes one. */
+export function kindOf(statement: Statement): NoteKind | undefined {
+  return FORMS.find(([, fits]) => fits(statement))?.[0];
+}

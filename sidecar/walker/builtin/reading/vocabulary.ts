@@ -1,0 +1,97 @@
+import { terms, words } from '../../../text/words';
+
+/** The index terms of some words, as a set. */
+export function termSet(text: string): Set<string> {
+  return new Set(terms(text));
+}
+
+/** Choices that usually exclude one another, under the name of what is being chosen. */
+const RIVALS: Record<string, string> = {
+  'package manager': 'npm pnpm yarn bun',
+  'python packaging': 'pip pipenv poetry uv conda pdm',
+  database: 'postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cockroachdb',
+  'test runner': 'jest vitest mocha ava jasmine',
+  'python test runner': 'pytest unittest',
+  'browser tests': 'playwright cypress selenium puppeteer',
+  bundler: 'vite webpack esbuild rollup parcel turbopack',
+  linter: 'eslint biome oxlint tslint',
+  'python linter': 'ruff flake8 pylint',
+  'ui framework': 'react vue svelte angular preact',
+  'web framework': 'fastify koa hono django flask fastapi',
+  orm: 'prisma drizzle typeorm sequelize knex kysely',
+  hosting: 'vercel netlify heroku aws gcp azure',
+  'date library': 'dayjs luxon date-fns momentjs',
+  'message broker': 'kafka rabbitmq sqs nats',
+  indentation: 'tabs spaces',
+  casing: 'camelcase pascalcase snake_case kebab-case uppercase lowercase upper_snake_case screaming_snake_case',
+};
+
+const CATEGORY = new Map(
+  Object.entries(RIVALS).flatMap(([category, rivals]) => rivals.split(' ').map((rival) => [rival, category] as const)),
+);
+
+/** What a word is one choice of: "package manager" for "pnpm". */
+export function categoryOf(word: string): string | undefined {
+  return CATEGORY.get(word.toLowerCase());
+}
+
+const TECHNICAL = termSet(`annotation api argument array assert async attribute auth backend backoff boolean branch
+  bug cache callback changelog ci class cli code codebase column comment commit compiler component config constant
+  cookie coverage cron css csv debug decorator dependency deploy diff digit directory docker docstring emoji endpoint
+  enum env exception export field file filename fixture flag folder formatter frontend function git handler hash header
+  hook html http id import indent integer interface javascript json library lint linter lockfile log logger macro main
+  merge method middleware migration mock module node null package parameter parser payload pipeline port pr prefix prod
+  production python query queue quote readme rebase redis refactor regex release repo repository retry route runtime
+  rust schema script secret semicolon server shell snapshot sql staging stdout stderr string struct stub suffix syntax
+  table test timeout timestamp timezone todo token transaction type typescript url utc variable version webhook yaml
+  database`);
+
+const CODE_SPAN = /`[^`]+`|(?<!\w)['"][^'"\s]{1,40}['"](?!\w)|(?<!\S)--[a-z]/;
+const IDENTIFIER = /[A-Za-z\d]_[A-Za-z]|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|[a-z]{2}\.[a-z]{1,5}$|\w\/.*[/.]\w/;
+
+/** Whether a word is written like a name in code, or like a path. */
+export function isIdentifier(word: string): boolean {
+  return IDENTIFIER.test(word);
+}
+
+/** Whether a text names an exact thing: code, a path, a number or a known tool. */
+export function isConcrete(text: string): boolean {
+  if (CODE_SPAN.test(text) || /\d|\w\/(?: |$|[.,])/.test(text)) return true;
+  return words(text).some((word) => isIdentifier(word) || categoryOf(word) !== undefined);
+}
+
+/** Whether a text names a product or a standard, which English marks with a capital in mid-sentence. */
+export function hasProperName(text: string): boolean {
+  return /[\w,] \p{Lu}\p{L}/u.test(text);
+}
+
+/** Whether a text is about software at all. */
+export function isTechnical(text: string): boolean {
+  if (CODE_SPAN.test(text) || terms(text).some((term) => TECHNICAL.has(term))) return true;
+  return words(text).some((word) => isIdentifier(word) || categoryOf(word) !== undefined);
+}
+
+const NUMBER_WORDS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
+
+/** The digits for a number that is spelt out. */
+export function asDigits(word: string): string | undefined {
+  const value = NUMBER_WORDS.indexOf(word.toLowerCase());
+  return value < 0 ? undefined : String(value);
+}
+
+/** The terms by which two wordings are compared: "seven" is "7". */
+export function gist(text: string): Set<string> {
+  return new Set(terms(text).map((term) => asDigits(term) ?? term));
+}
+
+export function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let count = 0;
+  for (const term of a) if (b.has(term)) count += 1;
+  return count;
+}
+
+/** The share of one text's terms that another text has too, from 0 to 1. */
+export function coverage(part: string, whole: string): number {
+  const wanted = gist(part);
+  return wanted.size === 0 ? 1 : countShared(wanted, gist(whole)) / wanted.size;
+}
