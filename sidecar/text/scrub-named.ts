@@ -23,7 +23,10 @@ const NAMED = new RegExp(`(?:${NAME.source})${NAME_SUFFIX.source}(${ASSIGNED.sou
 
 const SCHEME = /(?:bearer|basic|token|digest|negotiate|api-?key) +/iy;
 const QUOTED = /(\\?["'`]|\*\*|[“‘])((?:(?!\1)(?:\\.|[^\n\\”’])){1,4096}?)(?:\1|[”’])/y;
-const BARE = /\\?["']?((?:(?!&\w{1,40}=|;\w[\w ]{0,40}=|\\[nr"]|<\/)[^\s"'`]){1,4096})/y;
+const BARE = /\\?["']?((?:(?!&\w{1,40}=|;\w[\w ]{0,40}=|\\[nr"]|<\/)[^\s"'`]){1,128})/y;
+/** A bare value is judged by its start, so that a long run that is no secret is not scanned over and over. */
+const BARE_JUDGED_CHARS = 128;
+const BARE_REST = /[^\s"'`]*/y;
 const COOKIES = /[^\n"'`]{1,4096}/y;
 const TRAILING_PUNCTUATION = ',;.:)]}*\\';
 
@@ -110,7 +113,9 @@ function secretSpan(text: string, from: number, name: string, link: string) {
   while (!inQuotes && end > start && TRAILING_PUNCTUATION.includes(text.charAt(end - 1))) end--;
   if (end === start || isPlaceholder(value)) return undefined;
   const candidate = { value: text.slice(start, end), quoted: !!inQuotes, name, link, after: text.slice(end, end + 3) };
-  return isSecret(candidate) ? { start, end } : undefined;
+  if (!isSecret(candidate)) return undefined;
+  if (inQuotes || value.length < BARE_JUDGED_CHARS) return { start, end };
+  return { start, end: end + (matchAt(BARE_REST, text, end)?.[0].length ?? 0) };
 }
 
 function isSecret(candidate: Candidate): boolean {
@@ -157,10 +162,10 @@ const DESCRIPTION =
   /^(?:.*(?:ed|ing|ly|ble)|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|short|long|blank|set|unset|reset|sent|kept|lost|gone|fine|good|safe|stale|known|unknown|shown|there|here|below|above|different|mandatory|necessary|sensitive|case-sensitive|plaintext|public|private|temporary|random|present|absent|enough|what|that|it|now|ok|okay|bad|old)$/i;
 
 function isSpokenPassword({ value, quoted, link, after }: Candidate): boolean {
-  if (quoted)
-    return !isExpression(value) && !/^[A-Z]+(?:_[A-Z]+)+$|password/.test(value) && !link.endsWith('to ')
-      ? true
-      : isJumble(value);
+  if (quoted) {
+    const namesSomething = isExpression(value) || /^[A-Z]+(?:_[A-Z]+)+$|password/.test(value);
+    return isJumble(value) || (!namesSomething && link.trim() !== '');
+  }
   if (/^(?:sha|md|argon|pbkdf|base|utf|aes|rsa)-?\d/i.test(value) || /^\d+[-+][a-z\d]*$/.test(value)) return false;
   if (value.length >= 5 && isUnlikeWords(value)) return link.trim() !== '' || isJumble(value);
   const closesSentence = /^(?:$|\r?\n|[.,;](?:$|\s))/.test(after);

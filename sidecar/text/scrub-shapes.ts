@@ -13,7 +13,7 @@ const CERTAIN = [
   /(?:npm|hf|gsk|r8|lin_api|shp(?:at|ca|pa|ss)|do[opr]_v1|sbp|ntn|glsa|dckr_pat)_[A-Za-z\d]{30}[\w-]*/,
   /(?:pypi-AgE|ATATT|hv[sb]\.|ops_eyJ|sntry[su]_|AGE-SECRET-KEY-1)[\w=+/-]{24,}/,
   /SG\.[\w-]{16,64}\.[\w-]{16,}/,
-  /eyJ[\w-]{8,1024}\.eyJ[\w-]{4,}(?:\.[\w-]*)?/,
+  /(?<![-_])eyJ[\w-]{8,1024}\.eyJ[\w-]{4,}(?:\.[\w-]*)?/,
 ];
 
 /** Prefixes that a name may have too, so what follows must look random. */
@@ -21,7 +21,7 @@ const LIKELY = [
   /(?:sk|xai|pplx|nvapi|csk|tvly|key)-[\w-]{20,}/,
   /(?:sk|fw|re|pcsk|lsv2|glc|vc[pcik]|figd|dckr_pat|sb_secret|secret|tgp_v1)_[\w-]{22,}/,
   /(?:dapi|SK)[a-f\d]{32}/,
-  /eyJ[\w-]{16,1024}\.[\w-]*\.[\w.-]{16,}/,
+  /(?<![-_])eyJ[\w-]{16,1024}\.[\w-]*\.[\w.-]{16,}/,
   /\d{8,10}:AA[\w-]{33}/,
 ];
 

@@ -1,15 +1,15 @@
 import { open } from 'node:fs/promises';
-import { setImmediate } from 'node:timers/promises';
 
 /** A file, or bytes that a client handed over with a name for them. */
 export type Input = { path: string } | { bytes: Buffer; name: string };
 
 /** Small enough that working through one does not hold up a recall. */
 const CHUNK_BYTES = 512 * 1024;
+const FIRST_CHUNK_BYTES = 64 * 1024;
 
 const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
 
-/** The input as UTF-8 with no byte-order mark, in chunks. The event loop turns between them. */
+/** The input as UTF-8 with no byte-order mark, in chunks. A chunk is valid until the next is asked for. */
 export async function* utf8Chunks(input: Input, signal?: AbortSignal): AsyncGenerator<Buffer> {
   let convert: ((chunk: Buffer) => Buffer) | undefined;
   for await (let chunk of 'path' in input ? fileChunks(input.path) : bufferChunks(input.bytes)) {
@@ -31,22 +31,28 @@ function converterFor([a, b, c, d]: Buffer): (chunk: Buffer) => Buffer {
   return (chunk) => Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
+/** Reads into one buffer while the caller works through the other. The first chunk is small, for a caller that peeks. */
 async function* fileChunks(path: string): AsyncGenerator<Buffer> {
   const file = await open(path);
+  let spare: Buffer<ArrayBuffer> | undefined;
+  let reading = file.read(Buffer.allocUnsafe(FIRST_CHUNK_BYTES));
   try {
     for (;;) {
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES);
+      const { buffer, bytesRead } = await reading;
       if (bytesRead === 0) return;
+      reading = file.read(spare ?? Buffer.allocUnsafe(bytesRead < FIRST_CHUNK_BYTES ? FIRST_CHUNK_BYTES : CHUNK_BYTES));
+      // A failure is thrown by the next turn of the loop, if there is one.
+      reading.catch(() => undefined);
       yield buffer.subarray(0, bytesRead);
+      spare = buffer.length === CHUNK_BYTES ? buffer : undefined;
     }
   } finally {
     await file.close();
   }
 }
 
-async function* bufferChunks(bytes: Buffer): AsyncGenerator<Buffer> {
+function* bufferChunks(bytes: Buffer): Generator<Buffer> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
     yield bytes.subarray(start, start + CHUNK_BYTES);
-    await setImmediate();
   }
 }

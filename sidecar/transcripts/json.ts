@@ -42,9 +42,12 @@ const TEXT_PART = /^(?:(?:input_|output_)?text)$/i;
 
 /** The texts in a message's content, which is a string, a part or a list of either. */
 export function textsOf(content: unknown): string[] {
-  if (typeof content === 'string') return [content];
-  if (isList(content)) return content.flatMap((part) => (isList(part) ? [] : textsOf(part)));
-  const { type, text, thought } = fieldsOf(content);
-  const isText = type === undefined || (typeof type === 'string' && TEXT_PART.test(type));
-  return isText && typeof text === 'string' && !thought ? [text] : [];
+  return (isList(content) ? content : [content]).map(textOf).filter((text) => text !== undefined);
+}
+
+function textOf(part: unknown): string | undefined {
+  if (typeof part === 'string') return part;
+  const { type, text, thought } = fieldsOf(part);
+  if (typeof text !== 'string' || thought) return undefined;
+  return type === undefined || (typeof type === 'string' && TEXT_PART.test(type)) ? text : undefined;
 }

@@ -11,12 +11,14 @@ export interface Line {
 }
 
 const LF = 0x0a;
+const CR = 0x0d;
 
 /** The lines that are not blank, a chunk's worth at a time. A line over the limit is let go as it arrives. */
 export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   let held: Buffer[] = [];
   let heldBytes = 0;
   let number = 0;
+  let lineEnd = LF;
 
   function close(tail: Buffer, ended: boolean, lines: Line[]) {
     number++;
@@ -32,14 +34,16 @@ export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Li
 
   for await (const chunk of chunks) {
     const lines: Line[] = [];
+    // JSON escapes a carriage return within text, so one that comes with no line feed ends a line.
+    if (number === 0 && !chunk.includes(LF) && chunk.subarray(0, -1).includes(CR)) lineEnd = CR;
     let start = 0;
-    for (let end = chunk.indexOf(LF); end >= 0; end = chunk.indexOf(LF, start)) {
+    for (let end = chunk.indexOf(lineEnd); end >= 0; end = chunk.indexOf(lineEnd, start)) {
       close(chunk.subarray(start, end), true, lines);
       start = end + 1;
     }
     heldBytes += chunk.length - start;
     if (heldBytes > MAX_LINE_BYTES + 1) held = [];
-    else if (start < chunk.length) held.push(chunk.subarray(start));
+    else if (start < chunk.length) held.push(Buffer.from(chunk.subarray(start)));
     yield lines;
   }
   const last: Line[] = [];

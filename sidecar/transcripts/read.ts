@@ -9,6 +9,9 @@ import { type Entry, entriesOf } from './records';
 import type { Reading, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
 
+/** Reading shares its process with recall, so it lets the event loop turn this often. */
+const MAX_BUSY_MS = 4;
+
 /**
  * Reads the conversation in a file of any known format. Rejects with `unknown-format` for any other file, with the
  * system's error for one that cannot be opened, and with the signal's reason once it is aborted.
@@ -26,6 +29,7 @@ export async function readTranscript(input: Input, options: ReadOptions = {}): P
     else warnings.skipped(entry.place, entry.fault);
   }
 
+  let turnedAt = performance.now();
   for await (const entries of entriesOf(input, options.signal)) {
     for (const entry of entries) {
       if (reading) {
@@ -39,7 +43,9 @@ export async function readTranscript(input: Input, options: ReadOptions = {}): P
       reading = { draft, reader: format.open(draft, file) };
       unclaimed.splice(0).forEach(hand);
     }
+    if (performance.now() - turnedAt < MAX_BUSY_MS) continue;
     await setImmediate();
+    turnedAt = performance.now();
   }
 
   if (!unclaimed.every((entry) => 'tooLong' in entry)) throw unknownFormat(label);

@@ -27,7 +27,9 @@ export async function* entriesOf(input: Input, signal?: AbortSignal): AsyncGener
 
 const BATCH = 500;
 
+/** Yields at least once, so that the caller can let the event loop turn in the middle of a long line. */
 function* inBatches(entries: Entry[]): Generator<Entry[]> {
+  if (entries.length === 0) yield entries;
   for (let start = 0; start < entries.length; start += BATCH) yield entries.slice(start, start + BATCH);
 }
 
@@ -35,7 +37,7 @@ function lineEntries({ number, text, ended }: Line): Entry[] {
   const place = `line ${number}`;
   if (text === undefined) return [{ place, fault: `is longer than ${MAX_LINE_MB} MB`, tooLong: true }];
   const value = parseJson(text);
-  if (value !== undefined) return valueEntries(value, place, number === 1);
+  if (value !== undefined) return valueEntries(value, place, isList(value) && value.some(isFields));
   return !ended && text.startsWith('{') ? [] : [{ place, fault: 'is not valid JSON' }];
 }
 
@@ -45,7 +47,7 @@ function valueEntries(value: unknown, place: string, mayBeList: boolean): Entry[
 }
 
 function opensLayout({ text, ended }: Line): boolean {
-  return ended && text !== undefined && /^[[{]/.test(text) && /[[{,]$/.test(text.slice(-1));
+  return ended && text !== undefined && /^[[{]/.test(text) && /[[{,]/.test(text.slice(-1));
 }
 
 /** Undefined if the file turns out to be something else, such as JSON Lines with a damaged first line. */
@@ -53,7 +55,7 @@ async function laidOutEntries(input: Input, signal?: AbortSignal): Promise<Entry
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of utf8Chunks(input, signal)) {
-    chunks.push(chunk);
+    chunks.push(Buffer.from(chunk));
     bytes += chunk.length;
     if (bytes <= MAX_LINE_BYTES) continue;
     const indented = /^\s*[[{]\r?\n[ \t]/.test(chunks[0]?.toString('latin1', 0, 64) ?? '');

@@ -23,6 +23,9 @@ const INJECTED = [
 /** A tag in backticks is being talked about. */
 const OPENING_TAG = new RegExp(`(?<!\`)<(${INJECTED.join('|')})(?: [^<>\\n]{0,400})?>`, 'g');
 
+// eslint-disable-next-line no-control-regex -- carriage returns, NULs and a terminal's colour codes
+const CONTROLS = /\r\n?|\0|\x1b\[[\d;]{0,40}[A-Za-z]/g;
+
 const DATA_URL = /data:[\w.+-]{1,40}\/[\w.+-]{1,80}(?:;[\w=.-]{1,40}){0,3};base64,[A-Za-z\d+/=]{16,}/g;
 const MIN_BASE64_CHARS = 512;
 const BASE64_STRIDE = MIN_BASE64_CHARS / 2;
@@ -31,7 +34,7 @@ const OMITTED = '[base64]';
 
 /** What is left of a text without injected elements and inline files, with plain line ends and no space around it. */
 export function shed(text: string): string {
-  const lines = text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  const lines = text.replace(CONTROLS, (control) => (control.startsWith('\r') ? '\n' : ''));
   return withoutBase64(lines.includes('<') ? withoutInjected(lines) : lines).trim();
 }
 

@@ -28,7 +28,10 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
   const patched = typeof patch === 'string' ? Array.from(patch.matchAll(PATCHED_FILE), (match) => match[1]) : [];
   if (command && patched.length === 0) call.command = excerpt(command);
 
-  const named = [...patched, ...PATH_FIELDS.flatMap((field) => fields[field])].flatMap((path) => stringOf(path) ?? []);
+  const named = new Array<unknown>()
+    .concat(patched, ...PATH_FIELDS.map((field) => fields[field]))
+    .map(stringOf)
+    .filter((path) => path !== undefined);
   if (named.length > 0) {
     call.paths = [...new Set(named)].slice(0, MAX_PATHS).map((path) => excerpt(relativeTo(cwd, path)));
     if (patched.length > 0 || (WRITING_TOOL.test(name) && fields.command !== 'view')) call.wrote = true;
