@@ -1,3 +1,5 @@
+import { isAscii } from 'node:buffer';
+
 export const MAX_LINE_MB = 64;
 export const MAX_LINE_BYTES = MAX_LINE_MB * 1024 * 1024;
 
@@ -25,7 +27,9 @@ export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<Li
     const bytes = heldBytes + tail.length;
     if (bytes > MAX_LINE_BYTES + 1) lines.push({ number, ended });
     else {
-      const text = (heldBytes ? Buffer.concat([...held, tail], bytes) : tail).toString().trim();
+      const line = heldBytes ? Buffer.concat([...held, tail], bytes) : tail;
+      // Decoding UTF-8 costs as much as parsing, and most lines have no need of it.
+      const text = line.toString(isAscii(line) ? 'latin1' : 'utf8').trim();
       if (text) lines.push({ number, text, ended });
     }
     held = [];
