@@ -3,7 +3,8 @@ import { promptText, type Prompt } from '../../models/calls/exchange';
 import { expectedBill, promptTokens } from '../../models/money/bills';
 import { estimateTokens } from '../../models/tokens';
 import { WaymarkError } from '../../protocol/errors';
-import type { Distilled, Distiller, DistilRequest } from '../distiller';
+import type { Distilled, Distiller, DistilRequest, KnownNote } from '../distiller';
+import { withoutEchoes } from './echoes';
 import { renderInput } from './input';
 import { INSTRUCTIONS, REMINDERS } from './instructions';
 import { parseReply, replySchema } from './reply';
@@ -36,7 +37,15 @@ export function distillerOver(caller: Caller): Distiller {
   }
 
   async function distil(request: DistilRequest, ask: Ask): Promise<Distilled> {
-    const prompt = promptFor(request);
+    const offered: KnownNote[] = [];
+    const prompt = promptFor({
+      ...request,
+      related(text, limit) {
+        const notes = request.related(text, limit);
+        offered.push(...notes);
+        return notes;
+      },
+    });
     const spare = spareTokens(prompt);
     let answer = await ask(prompt);
     let distilled = read(answer, request);
@@ -44,6 +53,8 @@ export function distillerOver(caller: Caller): Distiller {
       answer = await ask(secondTry(prompt, answer, spare));
       distilled = read(answer, request);
     }
+    if (distilled?.kind === 'notes')
+      return { ...distilled, notes: withoutEchoes(distilled.notes, offered, request.turns) };
     if (distilled) return distilled;
     const problem = PROBLEMS[answer.stop ?? 'done'];
     throw new WaymarkError('bad-model-output', `The model "${name}" ${problem}. Try again, or seat a stronger model.`);

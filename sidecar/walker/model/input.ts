@@ -48,6 +48,11 @@ function speeches(messages: Message[]): Speech[] {
   return all;
 }
 
+/** All that the model may see of some turns. */
+export function textOf(turns: Turn[]): string {
+  return turns.flatMap(({ messages }) => speeches(messages).map(({ text }) => text)).join('\n');
+}
+
 function renderTurn({ number, messages }: Turn, said: Speech[]): string {
   const lines = said.map(({ speaker, text }) => `<${speaker}>${quote(text)}</${speaker}>\n`);
   return `<turn number="${number}"${dated(messages[0]?.at)}>\n${lines.join('')}</turn>`;
@@ -82,8 +87,6 @@ function withoutMiddle(text: string, chars: number): string {
 
 /** Each stretch of turns is looked up by itself, so that one long subject cannot crowd out the others' notes. */
 function relatedNotes({ turns, background, related }: DistilRequest): KnownNote[] {
-  const textOf = (some: Turn[]) =>
-    some.flatMap(({ messages }) => speeches(messages).map(({ text }) => text)).join('\n');
   const size = Math.ceil(turns.length / RELATED_QUERIES);
   const rankings: KnownNote[][] = [];
   for (let at = 0; at < turns.length; at += size)

@@ -56,8 +56,8 @@ function record(properties: Record<string, object>) {
 export function replySchema(mayWait: boolean): Record<string, unknown> {
   const note = record({
     name: text,
-    body: text,
     description: text,
+    body: text,
     kind: { type: 'string', enum: NOTE_KINDS },
     turns: listOf({ type: 'integer' }),
     files: listOf(text),

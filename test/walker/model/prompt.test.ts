@@ -46,7 +46,7 @@ describe("the distiller's prompt", () => {
       </turn>
       </new_turns>
 
-      Reply with the JSON object of notes from the new turns. You may wait."
+      What lasting rules, decisions or facts about this project do the new turns state? Reply in JSON with a note for each, or with no notes if there are none. You may wait."
     `);
   });
 

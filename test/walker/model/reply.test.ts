@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { EXAMPLE_NOTES } from '../../../sidecar/walker/model/instructions';
 import { NOTE, PROTOCOLS, turn, withModel } from '../../models/fixture';
 import { notesReply } from '../../support/scripted-model';
 
@@ -34,6 +35,15 @@ describe('a reply', () => {
         { name: 'b', body: 'c', turns: [1] },
       ],
       retire: [],
+    });
+  });
+
+  test('loses the notes that it only copied from the prompt, but not one that the turns said again', async () => {
+    const known = [NOTE, { name: 'node', body: 'The project runs on Node 22.' }];
+    const related = () => known.map((note) => ({ ...note, description: '', kind: 'fact', author: 'walker', date: '' }));
+    const reworded = { ...EXAMPLE_NOTES[1], body: 'Glazes are weighed in grams.' };
+    expect(await answering(notesReply(...known, EXAMPLE_NOTES[0], reworded), { related })).toMatchObject({
+      notes: [NOTE],
     });
   });
 
