@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
+import { NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
+import { parseJson } from '../system/json';
+import { scrub } from '../text/scrub';
+import { cleanName, cleanWording } from './wording';
+
+const PROBLEMS_SHOWN = 5;
+
+const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
+  z.string().trim().toLowerCase().pipe(z.enum(values));
+const Id = z.union([z.string(), z.number().transform(String)]);
+
+/** Only forms that mean one instant everywhere. A time with no zone is taken as UTC. */
+const IsoDate = z
+  .string()
+  .trim()
+  .transform((text) => text.replace(' ', 'T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2'))
+  .pipe(
+    z.union(
+      [z.iso.date(), z.iso.datetime({ offset: true, local: true })],
+      'write it as 2026-03-04 or 2026-03-04T10:00:00Z',
+    ),
+  )
+  .transform((text) => new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text).toISOString());
+
+const Content = z.object({
+  body: z.string('a note needs a "body" that is text'),
+  description: z.string().nullish(),
+  kind: oneOf(NOTE_KINDS).nullish(),
+  author: oneOf(AUTHORS).nullish(),
+  cues: z.union([z.string(), z.array(z.string()).transform((cues) => cues.join(' '))]).nullish(),
+  files: z.array(z.string()).nullish(),
+  date: IsoDate.nullish(),
+  conversation: Id.nullish(),
+  sources: z
+    .array(z.object({ conversation: Id, path: z.string().optional(), messages: z.array(Id).default([]) }))
+    .nullish(),
+  state: oneOf(NOTE_STATES).nullish(),
+  reason: z.string().nullish(),
+});
+
+const Line = Content.extend({
+  name: z.string('a note needs a "name" that is text'),
+  id: Id.nullish(),
+  pinned: z.boolean().nullish(),
+  versions: z
+    .array(
+      Content.extend({
+        id: z.string(),
+        parent: z.string().optional(),
+        restores: z.string().optional(),
+        conflicts: z.boolean().optional(),
+      }),
+    )
+    .nullish(),
+});
+
+export interface ImportedNote {
+  name: string;
+  id?: string;
+  pinned?: boolean;
+  content: NoteContent;
+  /** False when the line gave no date, and the content has the time of the import. */
+  dated: boolean;
+  versions: Version[];
+}
+
+/** Reads JSON Lines, or one JSON list, of notes. Any bad note fails the whole file, so that none is half imported. */
+export function parseNotes(text: string, file: string): ImportedNote[] {
+  const now = new Date().toISOString();
+  const problems: string[] = [];
+  const notes: ImportedNote[] = [];
+  for (const [place, value] of entries(text)) {
+    try {
+      notes.push(parseNote(value, now));
+    } catch (error) {
+      problems.push(`${place}: ${failureOf(error).message}`);
+    }
+  }
+  if (problems.length === 0) return notes;
+  const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more.`] : [];
+  const lines = [
+    `Nothing was imported from ${file}. Fix these and try again:`,
+    ...problems.slice(0, PROBLEMS_SHOWN),
+    ...more,
+  ];
+  throw new WaymarkError('bad-input', lines.join('\n  '));
+}
+
+function entries(text: string): [place: string, value: unknown][] {
+  const whole = parseJson(text, z.unknown());
+  if (whole !== undefined) return [whole].flat().map((value, index) => [`note ${index + 1}`, value]);
+  return text
+    .split(/\r\n|\r|\n/)
+    .flatMap((line, index) => (line.trim() ? [[`line ${index + 1}`, parseJson(line.trim(), z.unknown())]] : []));
+}
+
+function parseNote(value: unknown, now: string): ImportedNote {
+  if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Write one {"name", "body"} object a line.');
+  const { data: line, error } = Line.safeParse(value);
+  if (!line) {
+    const issues = error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+    throw new WaymarkError('bad-input', `${issues.join('; ')}.`);
+  }
+  return {
+    name: cleanName(line.name),
+    id: line.id ?? undefined,
+    pinned: line.pinned ?? undefined,
+    content: contentOf(line, now),
+    dated: typeof line.date === 'string',
+    versions: (line.versions ?? []).map(({ id, parent, restores, conflicts, ...content }) => ({
+      ...contentOf(content, now),
+      id,
+      parent,
+      restores,
+      conflicts,
+    })),
+  };
+}
+
+function contentOf(given: z.infer<typeof Content>, now: string): NoteContent {
+  return {
+    ...cleanWording(given.body, given.description ?? ''),
+    kind: given.kind ?? 'fact',
+    author: given.author ?? 'user',
+    cues: scrub(given.cues ?? ''),
+    files: (given.files ?? []).map(scrub),
+    date: given.date ?? now,
+    sources: given.sources ?? (given.conversation ? [{ conversation: given.conversation, messages: [] }] : []),
+    state: given.state ?? 'active',
+    reason: given.reason ? scrub(given.reason) : undefined,
+  };
+}

@@ -1,0 +1,135 @@
+import { WaymarkError } from '../protocol/errors';
+import type { Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
+import type { Store } from '../store/store';
+import { newId } from '../system/ids';
+import { currentVersion, latest } from './version-order';
+import { handleOf } from './wording';
+
+type ContentRow = Omit<NoteContent, 'files' | 'sources' | 'reason'> & {
+  files: string;
+  sources: string;
+  reason: string | null;
+};
+type NoteRow = ContentRow &
+  Pick<Note, 'id' | 'name' | 'version'> & { pinned: number; suggestion: string | null; disputed: number };
+type VersionRow = ContentRow & { id: string; parent: string | null; restores: string | null; conflicts: number };
+
+const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason';
+const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, ${CONTENT}
+  FROM notes JOIN versions ON versions.id = notes.version`;
+
+function contentOf(row: ContentRow): NoteContent {
+  const { description, body, kind, author, cues, date, state } = row;
+  const [files, sources] = [JSON.parse(row.files) as string[], JSON.parse(row.sources) as NoteSource[]];
+  return { description, body, kind, author, cues, files, date, sources, state, reason: row.reason ?? undefined };
+}
+
+function toNote(row: NoteRow): Note {
+  return {
+    name: row.name,
+    ...contentOf(row),
+    pinned: row.pinned === 1,
+    id: row.id,
+    version: row.version,
+    suggestion: row.suggestion ?? undefined,
+    disputed: row.disputed === 1,
+  };
+}
+
+/** In order of name. Retired and rejected notes are left out unless `all` is set. */
+export function listNotes(store: Store, all = false): Note[] {
+  return store.all<NoteRow>(`${NOTES} WHERE ? OR state = 'active' ORDER BY handle`, [all]).map(toNote);
+}
+
+export function countNotes(store: Store): number {
+  return store.count(`SELECT count(*) FROM notes JOIN versions ON versions.id = version WHERE state = 'active'`);
+}
+
+export function disputedNames(store: Store): string[] {
+  return store.all<{ name: string }>('SELECT name FROM notes WHERE disputed').map((row) => row.name);
+}
+
+export function noteById(store: Store, id: string): Note | undefined {
+  return store.all<NoteRow>(`${NOTES} WHERE notes.id = ?`, [id]).map(toNote)[0];
+}
+
+export function findNote(store: Store, name: string): Note | undefined {
+  return store.all<NoteRow>(`${NOTES} WHERE handle = ?`, [handleOf(name)]).map(toNote)[0];
+}
+
+export function requireNote(store: Store, name: string): Note {
+  const note = findNote(store, name);
+  if (note) return note;
+  throw new WaymarkError('not-found', `There is no note named "${name}". "waymark list" shows the names.`);
+}
+
+/** In the order that they were filed. Versions that a redo or an undone run withdrew are left out. */
+export function versionsOf(store: Store, noteId: string): Version[] {
+  const rows = store.all<VersionRow>(
+    `SELECT id, parent, restores, conflicts, ${CONTENT} FROM versions WHERE note = ? AND withdrawn_by IS NULL ORDER BY id`,
+    [noteId],
+  );
+  return rows.map((row) => ({
+    id: row.id,
+    parent: row.parent ?? undefined,
+    ...contentOf(row),
+    restores: row.restores ?? undefined,
+    conflicts: row.conflicts === 1 || undefined,
+  }));
+}
+
+export function withVersions(store: Store, note: Note): NoteRecord {
+  return { ...note, versions: versionsOf(store, note.id) };
+}
+
+/** The id of the note of this name, which is created if there is none. It shows nowhere until it has a version. */
+export function ensureNote(store: Store, name: string, id = newId()): string {
+  const handle = handleOf(name);
+  const [known] = store.all<{ id: string }>('SELECT id FROM notes WHERE handle = ?', [handle]);
+  if (known) return known.id;
+  store.run('INSERT INTO notes (id, name, handle) VALUES (?, ?, ?)', [id, name, handle]);
+  return id;
+}
+
+export type NewVersion = Omit<Version, 'id'> & {
+  /** The walk that filed it, and the key of the last message that it came from. */
+  walk?: string;
+  said?: string;
+};
+
+/** Adds a version, and gives the note as it then stands. The version order decides whether the new one is current. */
+export function addVersion(store: Store, noteId: string, version: NewVersion, id = newId()): Note {
+  return store.transact(() => {
+    const { description, body, kind, author, cues, date, state, reason, parent, restores, walk, said } = version;
+    const [files, sources] = [JSON.stringify(version.files), JSON.stringify(version.sources)];
+    const content = [description, body, kind, author, cues, files, date, sources, state, reason];
+    store.run(
+      `INSERT INTO versions (${CONTENT}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(16)})`,
+      [...content, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
+    );
+    settle(store, noteId);
+    const note = noteById(store, noteId);
+    if (!note) throw new Error('A version was added to a note that does not exist');
+    return note;
+  });
+}
+
+/** Works out a note's current version, and any suggestion, after its versions have changed. */
+export function settle(store: Store, noteId: string): void {
+  const versions = store.all<Pick<Version, 'id' | 'author' | 'date' | 'state'> & { parent: string; conflicts: number }>(
+    `SELECT id, coalesce(parent, '') AS parent, author, date, state, conflicts
+     FROM versions WHERE note = ? AND withdrawn_by IS NULL`,
+    [noteId],
+  );
+  const current = currentVersion(versions);
+  const suggestion =
+    current && current.author !== 'walker'
+      ? latest(versions.filter((version) => version.author === 'walker' && version.parent === current.id))
+      : undefined;
+  store.run('UPDATE notes SET version = ?, suggestion = ?, disputed = ? WHERE id = ?', [
+    current?.id,
+    suggestion?.id,
+    suggestion?.conflicts === 1 && current?.state === 'active',
+    noteId,
+  ]);
+}

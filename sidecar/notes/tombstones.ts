@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import type { NoteSource } from '../protocol/notes';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import { terms } from '../text/words';
+import { handleOf } from './wording';
+
+const SKETCH_BYTES = 64;
+/** The share of words in common that makes a note the forgotten one: from any turn, or from the very same turns. */
+const ALIKE_ANYWHERE = 0.8;
+const ALIKE_FROM_SAME_TURNS = 0.3;
+
+interface Wording {
+  body: string;
+  sources: NoteSource[];
+}
+
+const nameHash = (name: string) => sha256(`forgotten ${handleOf(name)}`);
+const messagesOf = (sources: NoteSource[]) => sources.flatMap((source) => source.messages);
+
+/**
+ * A MinHash of a text's words, cut to one byte for each hash. It tells how alike two texts are, and is too coarse to
+ * give back any word.
+ */
+function sketch(text: string): Buffer {
+  const lowest = new Uint32Array(SKETCH_BYTES).fill(0xffffffff);
+  const found = terms(text);
+  for (const term of new Set(found.length > 0 ? found : [text])) {
+    const hashes = createHash('shake128', { outputLength: SKETCH_BYTES * 4 })
+      .update(term)
+      .digest();
+    lowest.forEach((low, index) => (lowest[index] = Math.min(low, hashes.readUInt32LE(index * 4))));
+  }
+  return Buffer.from(Array.from(lowest, (low) => low & 0xff));
+}
+
+function likeness(a: Buffer, b: Buffer): number {
+  return a.filter((byte, index) => byte === b[index]).length / SKETCH_BYTES;
+}
+
+export function addTombstone(store: Store, id: string, name: string, bodies: string[], sources: NoteSource[]): void {
+  const sketches = [...new Set(bodies)].map((body) => sketch(body).toString('base64'));
+  store.run('INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)', [
+    id,
+    nameHash(name),
+    sketches.join(' '),
+    JSON.stringify([...new Set(messagesOf(sources))]),
+  ]);
+}
+
+export function isForgottenId(store: Store, id: string): boolean {
+  return store.count('SELECT count(*) FROM tombstones WHERE id = ?', [id]) > 0;
+}
+
+export function isForgottenName(store: Store, name: string): boolean {
+  return store.count('SELECT count(*) FROM tombstones WHERE name_hash = ?', [nameHash(name)]) > 0;
+}
+
+/** True when a note says what a forgotten one said, under any name. */
+export function saysWhatWasForgotten(store: Store, { body, sources }: Wording): boolean {
+  const tombstones = store.all<{ sketches: string; messages: string }>('SELECT sketches, messages FROM tombstones');
+  if (tombstones.length === 0) return false;
+  const own = sketch(body);
+  const cited = new Set(messagesOf(sources));
+  return tombstones.some(({ sketches, messages }) => {
+    const sameTurns = (JSON.parse(messages) as string[]).some((message) => cited.has(message));
+    const enough = sameTurns ? ALIKE_FROM_SAME_TURNS : ALIKE_ANYWHERE;
+    return sketches.split(' ').some((other) => likeness(own, Buffer.from(other, 'base64')) >= enough);
+  });
+}
+
+/** Takes out the sentences that say what a forgotten note said, so that they do not return as another note's cues. */
+export function withoutForgotten(store: Store, texts: string[], sources: NoteSource[]): string[] {
+  if (store.count('SELECT count(*) FROM tombstones') === 0) return texts;
+  const sentences = texts.flatMap((text) => text.split(/\n|(?<=[.!?])\s/));
+  return sentences.filter((body) => !saysWhatWasForgotten(store, { body, sources }));
+}

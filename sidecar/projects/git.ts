@@ -1,0 +1,86 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { ifPresent, readIfPresent } from '../system/files';
+
+const GIT_TIMEOUT_MS = 30_000;
+
+export interface Checkout {
+  /** The top of this working tree. */
+  root: string;
+  /** The git directory that all of the repository's worktrees share. */
+  commonDir: string;
+}
+
+const firstLine = (path: string) => readIfPresent(path)?.toString().split(/\r?\n/, 1)[0];
+
+/** Finds the repository around a folder from its files alone, since this runs for every prompt. */
+export function findCheckout(folder: string): Checkout | undefined {
+  for (let root = folder; ; root = dirname(root)) {
+    const gitDir = gitDirOf(root);
+    const commonDir =
+      gitDir && ifPresent(() => realpathSync.native(resolve(gitDir, firstLine(join(gitDir, 'commondir')) ?? '')));
+    if (commonDir) return { root, commonDir };
+    if (dirname(root) === root) return undefined;
+  }
+}
+
+function gitDirOf(root: string): string | undefined {
+  const dotGit = join(root, '.git');
+  const stat = ifPresent(() => statSync(dotGit));
+  const linked = stat?.isFile() ? /^gitdir: (.+)/.exec(firstLine(dotGit) ?? '')?.[1] : undefined;
+  const gitDir = linked === undefined ? stat?.isDirectory() && dotGit : resolve(root, linked);
+  return gitDir && ifPresent(() => statSync(join(gitDir, 'HEAD'))) ? gitDir : undefined;
+}
+
+/** The repository's main working tree, which gives the project its name. */
+export function mainFolder({ root, commonDir }: Checkout): string {
+  return basename(commonDir) === '.git' ? dirname(commonDir) : root;
+}
+
+/** Every linked worktree that git has a record of, those whose folder is gone included. */
+export function worktreesOf(commonDir: string): string[] {
+  const folder = join(commonDir, 'worktrees');
+  return (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    const dotGit = firstLine(join(folder, name, 'gitdir'));
+    return dotGit ? [dirname(resolve(folder, name, dotGit))] : [];
+  });
+}
+
+/** Changes when another repository takes this path, and when its remotes are edited. */
+export function stampOf(commonDir: string): { directory: string; config: string } {
+  const { ino, birthtimeMs } = statSync(commonDir);
+  const config = ifPresent(() => statSync(join(commonDir, 'config')));
+  return { directory: `${ino}:${birthtimeMs}`, config: String(config?.mtimeMs) };
+}
+
+/** Empty when git is missing or has no answer, which leaves the project known by its path alone. */
+async function git(commonDir: string, ...args: string[]): Promise<string[]> {
+  try {
+    const options = { timeout: GIT_TIMEOUT_MS, windowsHide: true };
+    const { stdout } = await promisify(execFile)('git', [`--git-dir=${commonDir}`, ...args], options);
+    return stdout.split(/\r?\n/).filter(Boolean);
+  } catch {
+    return [];
+  }
+}
+
+export async function remoteOf(commonDir: string): Promise<string | undefined> {
+  const lines = await git(commonDir, 'config', '--local', '--get-regexp', '^remote\\..*\\.url$');
+  const line = lines.find((candidate) => candidate.startsWith('remote.origin.url ')) ?? lines[0];
+  return line && normaliseRemote(line.slice(line.indexOf(' ') + 1));
+}
+
+export function rootCommitsOf(commonDir: string): Promise<string[]> {
+  return git(commonDir, 'rev-list', '--max-parents=0', '--branches', '--remotes');
+}
+
+/** One spelling for a remote's SSH, scp and HTTPS forms, without credentials. */
+export function normaliseRemote(url: string): string {
+  const hosted =
+    /^[a-z][\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/+(.*)$/i.exec(url) ??
+    /^(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/)\/*(.*)$/.exec(url);
+  const plain = hosted ? `${hosted[1] ?? ''}/${hosted[2] ?? ''}`.toLowerCase() : url.replace(/^file:\/\//, '');
+  return plain.replace(/[?#].*$/, '').replace(/\/*(?:\.git)?\/*$/, '');
+}

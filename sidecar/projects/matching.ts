@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import { findCheckout, normaliseRemote } from './git';
+import { allPlaces, canonical, nearestPlace, type Place } from './places';
+
+/** What a transcript records about where it was held. */
+export interface Origin {
+  cwd?: string;
+  /** The SHA-256 of the folder's path, from agents that record no more. */
+  cwdHash?: string;
+  remote?: string;
+}
+
+/** Gives a function that tells which place a conversation belongs to. It remembers its answers, so use it for one pass. */
+export function placeMatcher(machine: Store): (origin: Origin) => Place | undefined {
+  const places = allPlaces(machine).filter((place) => place.folder !== '');
+  const answers = new Map<string, Place | undefined>();
+  return (origin) => {
+    const key = origin.remote ? `${origin.cwd ?? ''}\n${origin.remote}` : (origin.cwd ?? origin.cwdHash ?? '');
+    if (!answers.has(key)) answers.set(key, match(places, origin));
+    return answers.get(key);
+  };
+}
+
+function match(places: Place[], { cwd, cwdHash, remote }: Origin): Place | undefined {
+  if (cwd === undefined) return places.find((place) => sha256(place.folder) === cwdHash);
+  const folder = isAbsolute(cwd) ? canonical(cwd) : cwd;
+  const exists = isAbsolute(cwd) && existsSync(folder);
+  const checkout = exists ? readableCheckout(folder) : undefined;
+  const nearest = nearestPlace(places, folder);
+
+  if (checkout) {
+    const assigned = nearest?.kind === 'assigned' && nearest.folder.length >= checkout.root.length;
+    return assigned ? nearest : places.find((place) => place.path === checkout.commonDir);
+  }
+  if (nearest) return nearest;
+  return exists || !remote ? undefined : places.find((place) => place.remote === normaliseRemote(remote));
+}
+
+function readableCheckout(folder: string) {
+  try {
+    return findCheckout(folder);
+  } catch {
+    // A folder that we may not look into cannot be shown to be any project's.
+    return undefined;
+  }
+}

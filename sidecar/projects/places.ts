@@ -1,0 +1,59 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import type { Store } from '../store/store';
+
+/** Where a project lives on this machine. */
+export interface Place {
+  /** A repository's common directory, or else the folder. */
+  path: string;
+  project: string;
+  /** A `worktree` is remembered for the day it is removed. An `assigned` folder only lends the project its history. */
+  kind: 'git' | 'folder' | 'worktree' | 'assigned';
+  /** Empty for an alias: what is known of a repository that has left its path. */
+  folder: string;
+  stamp: string;
+  remote: string | null;
+  roots: string;
+  approved: number;
+}
+
+export function folderPlace(folder: string, project: string, kind: Place['kind'], approved = 0): Place {
+  return { path: folder, project, kind, folder, stamp: '', remote: null, roots: '', approved };
+}
+
+export function placeAt(machine: Store, path: string): Place | undefined {
+  return machine.all<Place>('SELECT * FROM places WHERE path = ?', [path])[0];
+}
+
+export function allPlaces(machine: Store): Place[] {
+  return machine.all<Place>('SELECT * FROM places ORDER BY approved DESC, path');
+}
+
+export function savePlace(machine: Store, place: Place): void {
+  const { path, project, kind, folder, stamp, remote, roots, approved } = place;
+  const values = [path, project, kind, folder, stamp, remote, roots, approved];
+  machine.run('INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)', values);
+}
+
+/** Takes either kind of separator, since a transcript may come from another system. */
+function isWithin(path: string, folder: string): boolean {
+  return path.startsWith(folder) && /^$|^[/\\]/.test(path.slice(folder.replace(/[/\\]$/, '').length));
+}
+
+/** The place whose folder most closely holds a path. A home or a root folder holds only itself. */
+export function nearestPlace(places: Place[], path: string): Place | undefined {
+  const holds = ({ folder }: Place) =>
+    folder === path ||
+    (folder !== '' && isWithin(path, folder) && dirname(folder) !== folder && folder !== canonical(homedir()));
+  return places.filter(holds).toSorted((a, b) => b.folder.length - a.folder.length)[0];
+}
+
+/** An absolute path with its links resolved, as far as it exists. */
+export function canonical(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(canonical(dirname(path)), basename(path));
+  }
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { NOTE_KINDS, type Author, type NoteKind } from './kinds';
+import { method, Target, type Scope } from './table';
+
+export const NOTE_STATES = ['active', 'retired', 'rejected'] as const;
+export type NoteState = (typeof NOTE_STATES)[number];
+
+export interface NoteSource {
+  conversation: string;
+  /** The transcript file, if there was one. */
+  path?: string;
+  messages: string[];
+}
+
+/** What a note said at one time. */
+export interface NoteContent {
+  description: string;
+  body: string;
+  kind: NoteKind;
+  author: Author;
+  cues: string;
+  files: string[];
+  /** When it was said, not when it was filed. */
+  date: string;
+  /** Latest first. */
+  sources: NoteSource[];
+  state: NoteState;
+  /** Why it was rejected. */
+  reason?: string;
+}
+
+export interface Version extends NoteContent {
+  id: string;
+  parent?: string;
+  /** For an undo, the version that it went back to. */
+  restores?: string;
+  /** For the walker's version of a carve, whether the two cannot both hold. */
+  conflicts?: boolean;
+}
+
+export interface Note extends NoteContent {
+  id: string;
+  name: string;
+  pinned: boolean;
+  /** The id of the current version. */
+  version: string;
+  /** The id of a walker's version that waits for the person to accept or dismiss it. */
+  suggestion?: string;
+  /** True while that suggestion conflicts with the carve. */
+  disputed: boolean;
+}
+
+export interface NoteRecord extends Note {
+  /** In the order that they were filed. */
+  versions: Version[];
+}
+
+export interface Forgotten {
+  name: string;
+  /** Conversations whose text still holds the note's words. */
+  conversations: { id: string; title: string; source: string; path?: string; copy?: string }[];
+  /** Other notes that say the same, and damaged files that were set aside with the words in them. */
+  notes: string[];
+  files: string[];
+}
+
+export interface Imported {
+  created: number;
+  updated: number;
+  unchanged: number;
+  /** Notes left out because they were forgotten here. */
+  forgotten: number;
+}
+
+/** A file for the sidecar to read, or the bytes of one that only the client can read, such as standard input. */
+export const Input = z.union([
+  z.object({ path: z.string().min(1) }),
+  z.object({ base64: z.base64(), name: z.string() }),
+]);
+export type Input = z.infer<typeof Input>;
+
+const Named = z.object({ target: Target, name: z.string() });
+
+export const noteMethods = {
+  'notes/remember': method(
+    Named.extend({ body: z.string(), description: z.string().optional(), kind: z.enum(NOTE_KINDS).optional() }),
+  ).returns<Note>(),
+  'notes/list': method(
+    z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),
+  ).returns<{ scope: Scope; notes: Note[] }>(),
+  'notes/show': method(Named).returns<NoteRecord>(),
+  'notes/forget': method(Named).returns<Forgotten>(),
+  'notes/reject': method(Named.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
+  'notes/pin': method(Named.extend({ pinned: z.boolean() })).returns<Note>(),
+  'notes/undo': method(Named).returns<Note>(),
+  'notes/accept': method(Named).returns<Note>(),
+  'notes/dismiss': method(Named).returns<Note>(),
+  'notes/export': method(z.object({ target: Target })).returns<{ notes: NoteRecord[] }>(),
+  'notes/import': method(z.object({ target: Target, input: Input })).returns<Imported>(),
+  /** Imports the notes in Claude Code's own memory folder for the project. */
+  'notes/importClaude': method(z.object({ target: Target })).returns<Imported & { warnings: string[] }>(),
+};
