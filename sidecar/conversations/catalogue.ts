@@ -1,0 +1,183 @@
+import { dirname } from 'node:path';
+import type { ConversationInfo } from '../protocol/conversations';
+import { WaymarkError } from '../protocol/errors';
+import type { Source } from '../protocol/kinds';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import type { Message, Transcript } from '../transcripts/transcript';
+import { digestOf, type ConversationText } from './text';
+
+/** A message with the date that the catalogue gave it. */
+export type DatedMessage = Message & { at: string };
+
+export interface Conversation {
+  key: string;
+  id: string;
+  source: Source;
+  title: string;
+  path: string | null;
+  firstAt: string;
+  lastAt: string;
+  replying: number;
+  compacted: string | null;
+  private: number;
+  live: number;
+  model: string | null;
+  waited: string | null;
+}
+
+const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
+  private, live, model, waited FROM conversations`;
+
+/** Which conversations a store knows, and which messages each has. A store file that a person names keeps no text. */
+export class Catalogue {
+  constructor(
+    private readonly store: Store,
+    readonly text?: ConversationText,
+  ) {}
+
+  /** Oldest first. */
+  all(): Conversation[] {
+    return this.store.all<Conversation>(`${CONVERSATIONS} ORDER BY last_at, first_at, id`);
+  }
+
+  count(): number {
+    return this.store.count('SELECT count(*) FROM conversations');
+  }
+
+  get(key: string): Conversation | undefined {
+    return this.store.all<Conversation>(`${CONVERSATIONS} WHERE key = ?`, [key])[0];
+  }
+
+  /** Takes an id, the start of one, or a transcript's path. */
+  named(name: string): Conversation {
+    const all = this.all();
+    const exact = all.filter(({ id, path }) => id === name || path === name);
+    const [found, ...others] = exact.length > 0 ? exact : all.filter(({ id }) => id.startsWith(name));
+    if (found && others.length === 0) return found;
+    const problem = found
+      ? `Several conversations match "${name}". Give more of the id, or the file`
+      : `No conversation matches "${name}"`;
+    throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}. "waymark history list" shows them.`);
+  }
+
+  /**
+   * Takes in what is new or changed in a transcript, and gives the conversation's key. Messages that have left the
+   * file are kept. The text is on disk before the catalogue refers to it.
+   */
+  keep(transcript: Transcript, path?: string): { key: string; changed: boolean } {
+    const key = keyOf(transcript, path);
+    const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
+      'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
+      [key],
+    );
+    const known = new Map(rows.map((row) => [row.key, row]));
+    const fresh = transcript.messages
+      .map((message) => ({ message, json: JSON.stringify(message) }))
+      .filter(({ message, json }) => known.get(message.key)?.digest !== digestOf(json));
+    if (fresh.length > 0)
+      this.text?.append(
+        key,
+        fresh.map(({ json }) => json),
+      );
+
+    const firstDate = transcript.messages.find((message) => message.at)?.at;
+    let position = rows.at(-1)?.position ?? 0;
+    let latest = rows.at(-1)?.at ?? firstDate ?? '';
+    this.store.transact(() => {
+      const readAt = new Date().toISOString();
+      for (const { message, json } of fresh) {
+        // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
+        const said = message.at ?? (firstDate ? latest : readAt);
+        if (said > latest) latest = said;
+        this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
+          key,
+          message.key,
+          ++position,
+          latest,
+          digestOf(json),
+          message.role,
+        ]);
+      }
+      this.describe(key, transcript, path, firstDate ?? latest, latest);
+    });
+    return { key, changed: fresh.length > 0 };
+  }
+
+  /**
+   * A conversation's messages in order, from its stored text or else from the transcript at hand. A resume can rewrite
+   * timestamps, so each message has the earliest date that any conversation gives it.
+   */
+  async messages(key: string, transcript?: Transcript): Promise<DatedMessage[]> {
+    const rows = this.store.all<{ key: string; at: string }>(
+      `SELECT key, (SELECT min(at) FROM messages WHERE key = own.key) AS at
+       FROM messages AS own WHERE conversation = ? ORDER BY position`,
+      [key],
+    );
+    const texts =
+      (await this.text?.read(key)) ?? new Map(transcript?.messages.map((message) => [message.key, message]));
+    const lost = this.text ? rows.filter((row) => !texts.has(row.key)) : [];
+    if (lost.length > 0) throw this.dropLost(key, lost);
+    return rows.flatMap(({ key: messageKey, at }) => {
+      const message = texts.get(messageKey);
+      return message ? [{ ...message, at }] : [];
+    });
+  }
+
+  update(key: string, column: 'private' | 'live' | 'model' | 'waited' | 'title', value: string | number | null): void {
+    this.store.run(`UPDATE conversations SET ${column} = ?1 WHERE key = ?2 AND ${column} IS NOT ?1`, [value, key]);
+  }
+
+  private describe(
+    key: string,
+    transcript: Transcript,
+    path: string | undefined,
+    firstAt: string,
+    lastAt: string,
+  ): void {
+    const { id, source, cwd, branch, replying } = transcript;
+    const compacted = transcript.messages[transcript.compacted - 1]?.key;
+    this.store.run(
+      `INSERT INTO conversations (key, id, source, title, cwd, branch, first_at, path, last_at, replying, compacted)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?9, ?10, ?11)
+       ON CONFLICT DO UPDATE SET path = ?8, last_at = ?9, replying = ?10, compacted = ?11
+       WHERE (path, last_at, replying, compacted) IS NOT (?8, ?9, ?10, ?11)`,
+      [key, id, source, this.text ? transcript.title : '', cwd, branch, firstAt, path, lastAt, replying, compacted],
+    );
+  }
+
+  /** Lets the next read of the agent's transcript store those messages again. */
+  private dropLost(key: string, lost: { key: string }[]): WaymarkError {
+    this.store.transact(() => {
+      for (const row of lost) this.store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, row.key]);
+      this.store.run('DELETE FROM transcripts WHERE conversation = ?', [key]);
+    });
+    return new WaymarkError(
+      'store-damaged',
+      `${lost.length} messages are damaged or missing in ${this.text?.pathOf(key) ?? key}. ` +
+        'Ingest again to copy them afresh from the transcript.',
+    );
+  }
+}
+
+/** An agent's ids are unique. A plain transcript's id is its file's name, which is unique only within its folder. */
+export function keyOf({ source, id }: Transcript, path?: string): string {
+  return source === 'plain' && path ? `plain:${id}:${sha256(dirname(path)).slice(0, 12)}` : `${source}:${id}`;
+}
+
+export function infoOf(conversation: Conversation, owed: boolean): ConversationInfo {
+  const { id, source, lastAt, path } = conversation;
+  return {
+    id,
+    title: titleOf(conversation),
+    source,
+    date: lastAt,
+    owed,
+    private: conversation.private === 1,
+    path: path ?? undefined,
+  };
+}
+
+export function titleOf({ title, firstAt }: Conversation): string {
+  return title || `Conversation of ${firstAt.slice(0, 10)}`;
+}

@@ -1,0 +1,33 @@
+import { statSync } from 'node:fs';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import { transcriptsUnder } from '../transcripts/discovery';
+
+/**
+ * Visits each transcript under some paths, and gives the warnings. A file that the person named must be readable. One
+ * that merely sits in a named folder is reported, unless nothing in the folder is readable.
+ */
+export async function visitGiven(
+  paths: readonly string[],
+  visit: (file: string) => Promise<string[]>,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    const files = transcriptsUnder(path);
+    const faults: unknown[] = [];
+    for (const file of files.filter((one) => !seen.has(one))) {
+      seen.add(file);
+      try {
+        for (const warning of await visit(file)) warnings.push(warning);
+      } catch (error) {
+        if (!(error instanceof WaymarkError) && failureOf(error).code !== 'file-error') throw error;
+        faults.push(error);
+        warnings.push(failureOf(error).message);
+      }
+    }
+    if (faults.length > 0 && faults.length === files.length) throw faults[0];
+    if (files.length === 0 && statSync(path).isDirectory())
+      warnings.push(`${path} holds no .jsonl or .json transcript.`);
+  }
+  return warnings;
+}

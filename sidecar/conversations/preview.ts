@@ -1,0 +1,38 @@
+import { compareText } from '../text/compare';
+import type { ReadConversation } from '../protocol/conversations';
+import type { Input } from '../transcripts/bytes';
+import { readTranscript } from '../transcripts/read';
+import type { Transcript } from '../transcripts/transcript';
+import { keyOf } from './catalogue';
+import { visitGiven } from './given';
+
+/** What the walker would see in some files and folders. A message that forks share shows once, in the earliest. */
+export async function preview(inputs: readonly Input[], signal: AbortSignal) {
+  const found: { transcript: Transcript; path?: string }[] = [];
+  async function read(input: Input): Promise<string[]> {
+    const { transcript, warnings } = await readTranscript(input, { signal });
+    if (transcript) found.push({ transcript, path: 'path' in input ? input.path : undefined });
+    return warnings;
+  }
+  const warnings = await visitGiven(
+    inputs.flatMap((input) => ('path' in input ? input.path : [])),
+    (path) => read({ path }),
+  );
+  for (const input of inputs) if (!('path' in input)) warnings.push(...(await read(input)));
+
+  const lastAt = ({ transcript }: (typeof found)[number]) => transcript.messages.at(-1)?.at ?? '';
+  const seen = new Set<string>();
+  const conversations = new Map<string, ReadConversation>();
+  for (const { transcript, path } of found.sort((a, b) => compareText(lastAt(a), lastAt(b)))) {
+    const { id, source, title, cwd = null } = transcript;
+    const messages = transcript.messages.flatMap(({ key, role, id, text, at }) =>
+      role === 'tool' || seen.has(key) ? [] : [{ id, role, text, at }],
+    );
+    for (const { key } of transcript.messages) seen.add(key);
+    const key = keyOf(transcript, path);
+    const earlier = conversations.get(key)?.messages ?? [];
+    if (messages.length > 0)
+      conversations.set(key, { id, source, title, cwd, path, messages: [...earlier, ...messages] });
+  }
+  return { conversations: [...conversations.values()], warnings };
+}

@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { systemCode } from '../protocol/errors';
+import { appendDurably, makePrivateFolder } from '../system/files';
+import { sha256 } from '../system/ids';
+import type { Message } from '../transcripts/transcript';
+
+const CHECKSUM_CHARS = 12;
+
+/** Tells whether a message has changed since it was stored, and whether its line is whole. */
+export function digestOf(json: string): string {
+  return sha256(json).slice(0, CHECKSUM_CHARS);
+}
+
+/**
+ * The shed and scrubbed text of a project's conversations, in one append-only file each. It is large and rarely read,
+ * so it stays out of the database in memory. A line is "CHECKSUM JSON", and a message's last line wins.
+ */
+export class ConversationText {
+  constructor(private readonly folder: string) {}
+
+  pathOf(conversation: string): string {
+    return join(this.folder, `${sha256(conversation).slice(0, 32)}.log`);
+  }
+
+  append(conversation: string, records: string[]): void {
+    makePrivateFolder(this.folder);
+    // The opening line end closes any line that a crash cut short.
+    appendDurably(this.pathOf(conversation), `\n${records.map((json) => `${digestOf(json)} ${json}\n`).join('')}`);
+  }
+
+  /** The messages that are intact, by key. */
+  async read(conversation: string): Promise<Map<string, Message>> {
+    const text = await readFile(this.pathOf(conversation), 'utf8').catch((error: unknown) => {
+      if (systemCode(error) === 'ENOENT') return '';
+      throw error;
+    });
+    const messages = new Map<string, Message>();
+    for (const line of text.split('\n')) {
+      const json = line.slice(CHECKSUM_CHARS + 1);
+      if (!line.startsWith(digestOf(json))) continue;
+      const message = JSON.parse(json) as Message;
+      messages.set(message.key, message);
+    }
+    return messages;
+  }
+}

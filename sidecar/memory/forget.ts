@@ -1,0 +1,42 @@
+import { readFile } from 'node:fs/promises';
+import { titleOf } from '../conversations/catalogue';
+import { eraseNote, type Erased } from '../notes/forgetting';
+import { listNotes } from '../notes/notes';
+import type { Forgotten } from '../protocol/notes';
+import { damageOf } from '../store/set-aside';
+import type { Memory } from './memory';
+
+/** Erases a note from every snapshot and journal, and says where else its words still stand. */
+export async function forget(memory: Memory, name: string): Promise<Forgotten> {
+  const { store, catalogue } = memory;
+  const erased = store.erase(() => {
+    const gone = eraseNote(store, name);
+    for (const { key, id, title } of catalogue.all()) {
+      if (isSource(gone, id) && gone.touches(title)) catalogue.update(key, 'title', '');
+    }
+    return gone;
+  });
+
+  const conversations: Forgotten['conversations'] = [];
+  for (const conversation of catalogue.all()) {
+    const { key, id, source, path } = conversation;
+    const messages = [...((await catalogue.text?.read(key))?.values() ?? [])];
+    if (isSource(erased, id) || messages.some(({ text, call }) => erased.heldBy(call?.command ?? text))) {
+      conversations.push({
+        id,
+        title: titleOf(conversation),
+        source,
+        path: path ?? undefined,
+        copy: catalogue.text?.pathOf(key),
+      });
+    }
+  }
+  const files: string[] = [];
+  for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
+  const notes = listNotes(store, true).flatMap((note) => (erased.heldBy(note.body) ? note.name : []));
+  return { name: erased.name, conversations, notes, files };
+}
+
+function isSource({ sources }: Erased, conversation: string): boolean {
+  return sources.some((source) => source.conversation === conversation);
+}

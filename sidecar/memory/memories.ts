@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Scope } from '../protocol/table';
+import { MEMORY_FORMAT } from '../store/memory-format';
+import { openStore } from '../store/open';
+import { createMemory, type Memory } from './memory';
+
+const CLOSE_UNUSED_MS = 15 * 60_000;
+const LOCK_WAIT_MS = 10_000;
+
+/** Says which store is meant. */
+export interface Address {
+  id: string;
+  scope: Scope;
+  file: string;
+  /** True for a file that a person names. It is open only while in use, and whole by itself afterwards. */
+  portable: boolean;
+}
+
+interface Entry {
+  opening: Promise<Memory>;
+  memory?: Memory;
+  users: number;
+  closing?: NodeJS.Timeout;
+}
+
+/** Opens stores on demand, shares them among their users, and closes those that nobody needs. */
+export class Memories {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(
+    private readonly home: string,
+    private readonly onChange: (memory: Memory) => void,
+  ) {}
+
+  ofProject(id: string): Address {
+    return { id, scope: 'project', file: join(this.home, 'projects', id, 'store.sqlite'), portable: false };
+  }
+
+  ofUser(): Address {
+    return { id: 'user', scope: 'user', file: join(this.home, 'user', 'store.sqlite'), portable: false };
+  }
+
+  ofFile(file: string): Address {
+    return { id: file, scope: 'project', file, portable: true };
+  }
+
+  exists({ file, portable }: Address): boolean {
+    return existsSync(portable ? file : `${file}.d`) || existsSync(file);
+  }
+
+  /** Creates the store if need be. The memory must not be kept beyond `work`. */
+  async use<T>(address: Address, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+    const entry = this.entries.get(address.file) ?? { opening: this.open(address), users: 0 };
+    this.entries.set(address.file, entry);
+    entry.users++;
+    clearTimeout(entry.closing);
+    try {
+      entry.memory = await entry.opening;
+      try {
+        return await work(entry.memory);
+      } finally {
+        if (address.portable) entry.memory.store.snapshot();
+      }
+    } finally {
+      if (--entry.users === 0) this.release(address, entry);
+    }
+  }
+
+  /** Uses those of some stores that exist, and creates none. */
+  useExisting<T>(addresses: readonly Address[], work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+    const next = async ([first, ...rest]: Address[], open: Memory[]): Promise<T> =>
+      first ? this.use(first, (memory) => next(rest, [...open, memory])) : work(open);
+    return next(
+      addresses.filter((address) => this.exists(address)),
+      [],
+    );
+  }
+
+  close(): void {
+    for (const file of this.entries.keys()) this.closeOne(file);
+  }
+
+  private async open({ id, scope, file, portable }: Address): Promise<Memory> {
+    const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
+    const memory = createMemory(id, scope, store, portable ? undefined : join(dirname(file), 'conversations'));
+    if (!portable) store.onCommit(() => this.onChange(memory));
+    return memory;
+  }
+
+  private release({ file, portable }: Address, entry: Entry): void {
+    if (portable || !entry.memory) this.closeOne(file);
+    else entry.closing = setTimeout(() => this.closeOne(file), CLOSE_UNUSED_MS).unref();
+  }
+
+  private closeOne(file: string): void {
+    const entry = this.entries.get(file);
+    this.entries.delete(file);
+    clearTimeout(entry?.closing);
+    entry?.memory?.store.close();
+  }
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import type { Source } from './kinds';
+import { Input } from './notes';
+import { method, Target } from './table';
+
+export interface ReadConversation {
+  id: string;
+  source: Source;
+  title: string;
+  cwd: string | null;
+  path?: string;
+  messages: { id: string; role: 'user' | 'assistant'; text: string; at?: string }[];
+}
+
+export interface ConversationInfo {
+  id: string;
+  title: string;
+  source: Source;
+  /** When it was last spoken in. */
+  date: string;
+  owed: boolean;
+  private: boolean;
+  path?: string;
+}
+
+export const conversationMethods = {
+  /** What the walker would see. Stores nothing. */
+  'transcripts/read': method(z.object({ inputs: z.array(Input).min(1) })).returns<{
+    conversations: ReadConversation[];
+    warnings: string[];
+  }>(),
+  /** Newest first. */
+  'history/list': method(z.object({ target: Target })).returns<{ conversations: ConversationInfo[] }>(),
+  /** A private conversation is never walked. `conversation` is an id, the start of one, or a transcript's path. */
+  'history/private': method(
+    z.object({ target: Target, conversation: z.string().min(1), private: z.boolean() }),
+  ).returns<ConversationInfo>(),
+};
