@@ -16,3 +16,11 @@ export type Source = Agent | 'plain';
 
 export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
 export type Retriever = (typeof RETRIEVERS)[number];
+
+export const SOURCE_NAMES: Record<Source, string> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  copilot: 'Copilot Chat',
+  gemini: 'Gemini CLI',
+  plain: 'plain',
+};

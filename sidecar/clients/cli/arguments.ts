@@ -1,0 +1,32 @@
+import { createReadStream, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { InvalidArgumentError } from 'commander';
+import type { Input } from '../../protocol/notes';
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number.isSafeInteger(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+  };
+}
+
+/** Takes "0.5" and "$0.5". A comma could be a decimal point or a separator, so it is refused. */
+export function amount(text: string): number {
+  const digits = /^\$?((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)$/i.exec(text.trim())?.[1];
+  if (digits !== undefined && Number.isFinite(Number(digits))) return Number(digits);
+  throw new InvalidArgumentError('Give a number, 0 or more, with a point for decimals.');
+}
+
+/** "-" is standard input. */
+export function readBytes(file: string): Promise<Buffer> {
+  return buffer(file === '-' ? process.stdin : createReadStream(file));
+}
+
+/** The sidecar reads files and folders itself. Standard input and pipes exist only in this process. */
+export async function inputFrom(file: string): Promise<Input> {
+  const path = resolve(file);
+  const stat = file === '-' || /^\/(dev\/(stdin|fd\/)|proc\/self\/)/.test(path) ? undefined : statSync(path);
+  if (stat?.isFile() || stat?.isDirectory()) return { path };
+  return { base64: (await readBytes(path === '/dev/stdin' ? '-' : file)).toString('base64'), name: '-' };
+}

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { connectionOver, dial } from '../../protocol/connection';
+import { WaymarkError } from '../../protocol/errors';
+import type { Status } from '../../protocol/sidecar';
+import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../protocol/wording';
+import { action } from './action';
+import { columns, lines } from './terminal';
+
+const STOP_TIMEOUT_MS = 20_000;
+const POLL_MS = 20;
+const CHECK_NOT_MET = 3;
+
+function describeStatus(status: Status): string {
+  const { project, seats, run, attention } = status;
+  const walker = status.walking
+    ? 'walking'
+    : status.waitingTurns > 0
+      ? `${plural(status.waitingTurns, 'turn')} waiting`
+      : 'idle';
+  const rows = [
+    ['Project', project?.name ?? 'none here yet'],
+    ['Memory', status.on ? 'on' : 'off ("waymark on" turns it on)'],
+    ['Notes', formatCount(status.notes)],
+    ['Conversations', `${formatCount(status.conversations)}, of which ${formatCount(status.owed)} owed`],
+    ['Seats', `primary ${seats.primary}, secondary ${seats.secondary}`],
+    ['Walker', walker],
+    ...(run
+      ? [
+          [
+            run.active ? 'Run' : 'Last run',
+            `${RUN_STATUS_NAMES[run.status]}, ${describePosition(run)} in ${run.project.name}; ${describeBill(run.tally)}`,
+          ],
+        ]
+      : []),
+    ['Sidecar', `${status.version}, process ${status.pid}, in ${status.home}`],
+  ];
+  return lines(
+    columns(rows),
+    run?.status === 'interrupted' && '\nThe last run was cut short. "waymark run resume" goes on with what is left.',
+    ...attention.map(({ message }) => `\nNeeds attention: ${message}`),
+  );
+}
+
+/** The sidecar's socket closes as its process ends. The id lingers until its parent has collected it. */
+async function stopSidecar(home: string): Promise<number | null> {
+  const socket = await dial(home);
+  if (!socket) return null;
+  const connection = connectionOver(socket, home);
+  const signal = AbortSignal.timeout(STOP_TIMEOUT_MS);
+  try {
+    const { pid } = await connection.request('sidecar/stop', {}, signal);
+    while (!socket.destroyed && !signal.aborted) await sleep(POLL_MS);
+    if (signal.aborted)
+      throw new WaymarkError('sidecar-unavailable', `The sidecar is still running. End process ${pid}.`);
+    for (let tries = 0; tries < 50 && exists(pid); tries++) await sleep(POLL_MS);
+    return pid;
+  } catch (error) {
+    if (signal.aborted) throw error;
+    // It was already on its way out.
+    await Promise.race([connection.closed, sleep(STOP_TIMEOUT_MS, undefined, { ref: false })]);
+    return null;
+  } finally {
+    connection.close();
+  }
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export function addHealthCommands(program: Command): void {
+  program
+    .command('status')
+    .description('show how memory stands in this project')
+    .action(
+      action(async ({ request, target }) => {
+        const data = await request('sidecar/status', { target });
+        return { data, text: describeStatus(data) };
+      }),
+    );
+
+  program
+    .command('doctor')
+    .description('check everything that memory rests on; exits 3 if a check fails')
+    .action(
+      action(async ({ request, target }) => {
+        const data = await request('sidecar/doctor', { target });
+        const text = columns(data.checks.map(({ state, name, detail }) => [state, name, detail]));
+        return { data, text, exitCode: data.checks.some(({ state }) => state === 'failed') ? CHECK_NOT_MET : 0 };
+      }),
+    );
+
+  program
+    .command('stop')
+    .description('end the sidecar; the next command starts it again')
+    .action(
+      action(async ({ home }) => {
+        const pid = await stopSidecar(home);
+        return {
+          data: { stopped: pid !== null, pid },
+          text: pid === null ? 'The sidecar was not running.' : 'The sidecar has exited.',
+        };
+      }),
+    );
+}

@@ -1,0 +1,67 @@
+import { Command, CommanderError } from 'commander';
+import { BUILD } from '../../protocol/build';
+import { failureOf, systemCode } from '../../protocol/errors';
+import { addCommonOptions, printFailure } from './action';
+import { addConfigCommands } from './config';
+import { addHealthCommands } from './health';
+import { addHistoryCommands } from './history';
+import { addIngestCommands } from './ingest';
+import { addModelCommands } from './models';
+import { addNoteCommands } from './notes';
+import { addProjectCommands } from './projects';
+import { addRecallCommands } from './recall';
+import { addTransferCommands } from './transfer';
+import { addWalkCommands } from './walks';
+
+const GETTING_STARTED = `
+Getting started, in a project's folder:
+  waymark on                      turn memory on, and copy the agents' history
+  waymark seat primary builtin    choose the free built-in extractor
+  waymark ingest                  distil that history into notes
+  waymark inject --query "..."    see what a prompt would be handed
+
+All state lives in $WAYMARK_HOME (default ~/.waymark).
+Exit codes: 0 done, 1 failed, 2 bad usage, 3 a check was not met.`;
+
+const json = process.argv.includes('--json');
+
+const program = new Command('waymark')
+  .description('Long-term memory for coding agents.')
+  .version(BUILD.version)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help for the usage.')
+  .configureOutput({ writeErr: (text) => json || process.stderr.write(text) })
+  .addHelpText('after', GETTING_STARTED)
+  .exitOverride();
+
+const groups = {
+  'Projects:': addProjectCommands,
+  'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands],
+  'Notes:': [addNoteCommands, addTransferCommands],
+  'Recall:': addRecallCommands,
+  'Models and money:': addModelCommands,
+  'Upkeep:': [addConfigCommands, addHealthCommands],
+};
+for (const [heading, adders] of Object.entries(groups)) {
+  program.commandsGroup(heading);
+  for (const add of [adders].flat()) add(program);
+}
+program.helpCommand(true);
+addCommonOptions(program);
+
+// A reader such as `head` may close the pipe once it has enough.
+process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));
+
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof CommanderError)) {
+    printFailure(failureOf(error), json);
+    return;
+  }
+  if (error.exitCode === 0) return;
+  const message =
+    error.code === 'commander.help'
+      ? 'Name a command. Add --help for the list.'
+      : error.message.replace(/^error: /, '');
+  if (json) printFailure({ code: 'bad-usage', message }, true);
+  process.exitCode = 2;
+});

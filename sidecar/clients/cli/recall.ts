@@ -1,0 +1,105 @@
+import { Option, type Command } from 'commander';
+import { WaymarkError } from '../../protocol/errors';
+import { RETRIEVERS, type Retriever } from '../../protocol/kinds';
+import type { Ranking } from '../../protocol/recall';
+import { action } from './action';
+import { readBytes, wholeNumber } from './arguments';
+import { columns } from './terminal';
+
+interface QueryOptions {
+  query?: string;
+  queries?: string;
+  retriever?: Retriever;
+}
+
+function asking(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option('--query <text>', 'the prompt or question')
+    .option('--queries <file>', 'one {"query"} object a line, or - for standard input')
+    .addOption(new Option('--retriever <name>', 'how to rank').choices(RETRIEVERS));
+}
+
+async function queriesOf({ query, queries: file }: QueryOptions): Promise<string[]> {
+  if (query !== undefined && file === undefined) return [query];
+  if (query !== undefined || file === undefined)
+    throw new WaymarkError('bad-usage', 'Give either --query TEXT or --queries FILE.');
+  const bytes = await readBytes(file);
+  const encoding =
+    bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-8';
+  const rows = new TextDecoder(encoding).decode(bytes).split(/\r\n|\r|\n/);
+  return rows.flatMap((line, index) => {
+    const text = line.trim() === '' ? [] : queryIn(line.trim());
+    if (text !== undefined) return text;
+    throw new WaymarkError(
+      'bad-input',
+      `Line ${index + 1} of ${file} is not a query. Write it as {"query":"your text"}.`,
+    );
+  });
+}
+
+function queryIn(line: string): string | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return typeof value === 'object' && value !== null && 'query' in value && typeof value.query === 'string'
+      ? value.query
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function describeRanking({ hits }: Ranking): string {
+  const rows = hits.map(({ score, name, scope, description }) => [
+    score.toFixed(2),
+    scope === 'user' ? `${name} (user)` : name,
+    description,
+  ]);
+  return columns(rows) || 'No note matches.';
+}
+
+export function addRecallCommands(program: Command): void {
+  asking(program, 'search', 'rank the notes for a query, however weak the match')
+    .option('--limit <n>', 'the most notes to show (default: 10)', wholeNumber(1))
+    .action(
+      action(async ({ request, target }, options: QueryOptions & { limit?: number }) => {
+        const { limit, retriever } = options;
+        const { results } = await request('recall/search', {
+          target,
+          queries: await queriesOf(options),
+          limit,
+          retriever,
+        });
+        const warnings = [...new Set(results.flatMap(({ fallback }) => fallback ?? []))];
+        return {
+          data: options.queries === undefined ? results[0] : { results },
+          text: results.map(describeRanking).join('\n\n'),
+          warnings,
+        };
+      }),
+    );
+
+  asking(program, 'inject', 'print the block of notes for a prompt, or nothing when none fits')
+    .option('--budget <bytes>', 'the largest block (default: 4096)', wholeNumber(0))
+    .action(
+      action(async ({ request, target }, options: QueryOptions & { budget?: number }) => {
+        const { budget: budgetBytes, retriever } = options;
+        const { results } = await request('recall/inject', {
+          target,
+          queries: await queriesOf(options),
+          budgetBytes,
+          retriever,
+        });
+        const warnings = results.some(({ outcome }) => outcome === 'off')
+          ? ['Memory is turned off here. "waymark on" turns it on.']
+          : [];
+        if (options.queries === undefined)
+          return { data: results[0], text: results[0]?.block ?? '', verbatim: true, warnings };
+        const text = results
+          .map(({ block, notes }) => JSON.stringify({ block, notes: notes.map(({ name }) => name) }))
+          .join('\n');
+        return { data: { results }, text, verbatim: true, warnings };
+      }),
+    );
+}

@@ -1,0 +1,94 @@
+import type { RunLogEntry, RunPlan, RunState } from '../../protocol/runs';
+import {
+  describeBill,
+  describeFootprint,
+  describePhase,
+  describePosition,
+  formatDuration,
+  plural,
+  RUN_STATUS_NAMES,
+} from '../../protocol/wording';
+import { describeCoverage } from './projects';
+import { indent, lines } from './terminal';
+import { listFootprint } from './walks';
+
+const BAR_CHARS = 24;
+
+export function describePlan({ history, interrupted, conversations, owed, distiller, estimate }: RunPlan): string {
+  const taken =
+    conversations < owed
+      ? `${conversations} of ${plural(owed, 'owed conversation')}`
+      : plural(owed, 'owed conversation');
+  return lines(
+    history && describeCoverage(history),
+    interrupted &&
+      `The last run was cut short at ${describePosition(interrupted)}, having spent ${describeBill(interrupted.tally)}. What it finished is not paid for again.`,
+    owed > 0 && `To ingest: ${taken}, with ${distiller}. Expected bill: ${describeBill(estimate)}.`,
+  );
+}
+
+export function describeEntry({ conversation, outcome, footprint, bill, failure }: RunLogEntry): string {
+  const result =
+    outcome === 'ingested'
+      ? describeFootprint(footprint) || 'no notes'
+      : failure
+        ? `failed. ${failure.message}`
+        : outcome;
+  return lines(
+    `${conversation.title}: ${result}${bill.calls > 0 ? `; ${describeBill(bill)}` : ''}`,
+    listFootprint(footprint) || false,
+  );
+}
+
+/** The lines that change while a run goes on. */
+export function describeProgress(run: RunState): string[] {
+  const { current, leftMs, tally, status, cause } = run;
+  const filled = run.total === 0 ? BAR_CHARS : Math.floor((run.position / run.total) * BAR_CHARS);
+  const facts = [
+    describePosition(run),
+    describeFootprint(tally),
+    tally.failed > 0 && `${tally.failed} failed`,
+    leftMs !== null && `about ${formatDuration(leftMs)} left`,
+  ];
+  const doing = current
+    ? `${describePhase(current)}: ${current.conversation.title}`
+    : status === 'running'
+      ? 'waiting for the next'
+      : '';
+  return [
+    `[${'#'.repeat(filled).padEnd(BAR_CHARS, '.')}] ${facts.filter(Boolean).join(' | ')}`,
+    [
+      status === 'running' ? '' : `${RUN_STATUS_NAMES[status]}.`,
+      status === 'paused' ? 'Go on with "waymark run resume".' : doing,
+    ]
+      .join(' ')
+      .trim(),
+    ...(cause ? [cause.message] : []),
+    `Bill: ${describeBill(tally)}`,
+  ];
+}
+
+export function describeEnd(run: RunState): string {
+  const { tally, status, cause } = run;
+  const others = (['failed', 'skipped'] as const).flatMap((kind) =>
+    tally[kind] > 0 ? `, ${tally[kind]} ${kind}` : [],
+  );
+  return lines(
+    `${RUN_STATUS_NAMES[status]}${status === 'done' ? '' : ` at ${describePosition(run)}`}: ${plural(tally.ingested, 'conversation')} ingested${others.join('')}, ${tally.owed} still owed.`,
+    `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeBill(tally)}.`,
+    status === 'budget' && cause?.message,
+    (status === 'interrupted' || status === 'stopped') &&
+      tally.owed > 0 &&
+      '"waymark run resume" goes on with what is left.',
+  );
+}
+
+export function describeRun(run: RunState): string {
+  return lines(
+    `Run ${run.id} for ${run.project.name}, with ${run.distiller}`,
+    run.active
+      ? describeProgress(run).join('\n')
+      : lines(describeEnd(run), run.status === 'failed' && run.cause?.message),
+    run.log.length > 0 && `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,
+  );
+}

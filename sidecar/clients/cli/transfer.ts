@@ -1,0 +1,74 @@
+import { Option, type Command } from 'commander';
+import { WaymarkError } from '../../protocol/errors';
+import type { Imported, Note } from '../../protocol/notes';
+import { plural } from '../../protocol/wording';
+import { action } from './action';
+import { inputFrom } from './arguments';
+import { day, lines } from './terminal';
+
+/** Outside code spans, nothing in a note can become a link, an image, a heading or HTML. */
+function markdownText(text: string): string {
+  const escaped = (prose: string) => prose.replace(/[\\<[\]`]|&(?=#?\w+;)/g, '\\$&');
+  return text
+    .split('\n')
+    .map((line) =>
+      line
+        .split(/((?<!`)`[^`]+`(?!`))/)
+        .map((part, index) => (index % 2 === 1 ? part : escaped(part)))
+        .join('')
+        .replace(/^(\s*)([#=~]|-(?=-|\s*$))/, '$1\\$2'),
+    )
+    .join('\n');
+}
+
+function markdownOf(notes: Note[]): string {
+  const sections = notes
+    .filter((note) => note.state === 'active')
+    .map(
+      (note) =>
+        `## ${markdownText(note.name)}\n\n_${note.kind}, by the ${note.author}, ${day(note.date)}_\n\n${markdownText(note.body)}`,
+    );
+  return ['# Memory', ...sections].join('\n\n');
+}
+
+function describeImported({ created, updated, unchanged, forgotten }: Imported): string {
+  return lines(
+    `Imported ${plural(created + updated + unchanged, 'note')}: ${created} new, ${updated} updated, ${unchanged} unchanged.`,
+    forgotten > 0 && `Left out ${plural(forgotten, 'note')} that you had forgotten here.`,
+  );
+}
+
+export function addTransferCommands(program: Command): void {
+  program
+    .command('export')
+    .description('print the notes with their versions as JSON Lines, or as Markdown to read')
+    .addOption(new Option('--format <format>', 'how to write them').choices(['jsonl', 'markdown']).default('jsonl'))
+    .action(
+      action(async ({ request, target }, { format }: { format: 'jsonl' | 'markdown' }) => {
+        const { notes } = await request('notes/export', { target });
+        if (format === 'jsonl')
+          return { data: { notes }, text: notes.map((note) => JSON.stringify(note)).join('\n'), verbatim: true };
+        const markdown = markdownOf(notes);
+        return { data: { notes, markdown }, text: markdown };
+      }),
+    );
+
+  program
+    .command('import')
+    .description("merge in notes from a JSON Lines file, or from Claude Code's own memory")
+    .argument('[file]', 'one {"name", "body"} object a line, or - for standard input')
+    .option('--from-claude', "import Claude Code's memory folder for this project")
+    .action(
+      action(
+        async ({ request, target }, file: string | undefined, { fromClaude = false }: { fromClaude?: boolean }) => {
+          if (fromClaude === (file !== undefined))
+            throw new WaymarkError('bad-usage', 'Give either a file to import or --from-claude.');
+          const data =
+            file === undefined
+              ? await request('notes/importClaude', { target })
+              : { ...(await request('notes/import', { target, input: await inputFrom(file) })), warnings: [] };
+          return { data, text: describeImported(data), warnings: data.warnings };
+        },
+      ),
+    );
+}

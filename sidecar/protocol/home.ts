@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+/** The folder that holds all of Waymark's state. */
+export function waymarkHome(env: NodeJS.ProcessEnv = process.env): string {
+  const named = env.WAYMARK_HOME?.replace(/^~(?=$|[/\\])/, () => homedir());
+  return named ? resolve(named) : join(homedir(), '.waymark');
+}
+
+/** The running sidecar writes its process id and its socket's path here, a line each. */
+export function addressFile(home: string): string {
+  return join(home, 'run', 'address');
+}
+
+export function logFile(home: string): string {
+  return join(home, 'sidecar.log');
+}
+
+/** Where the last sidecar listened. It may have died since. */
+export function readAddress(home: string): { pid: number; socket: string } | undefined {
+  try {
+    const [, pid, socket] = /^(\d+)\n(.+)$/s.exec(readFileSync(addressFile(home), 'utf8')) ?? [];
+    return socket === undefined ? undefined : { pid: Number(pid), socket };
+  } catch {
+    return undefined;
+  }
+}

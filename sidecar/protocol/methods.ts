@@ -1,0 +1,39 @@
+import type { z } from 'zod';
+import { conversationMethods } from './conversations';
+import { modelMethods } from './models';
+import { noteMethods } from './notes';
+import { projectMethods } from './projects';
+import { recallMethods } from './recall';
+import { runMethods, type RunState } from './runs';
+import { sidecarMethods } from './sidecar';
+import { walkMethods, type Chip, type Notice } from './walks';
+
+/** Every method that the sidecar answers. Client and handler types both follow from it. */
+export const methods = {
+  ...sidecarMethods,
+  ...projectMethods,
+  ...conversationMethods,
+  ...noteMethods,
+  ...recallMethods,
+  ...modelMethods,
+  ...walkMethods,
+  ...runMethods,
+};
+
+export type MethodName = keyof typeof methods;
+export type Params<M extends MethodName> = z.input<(typeof methods)[M]['params']>;
+export type CheckedParams<M extends MethodName> = z.output<(typeof methods)[M]['params']>;
+export type Result<M extends MethodName> = Required<(typeof methods)[M]>['result'];
+
+/** What the sidecar tells every connected client, unasked. */
+export interface Events {
+  /** Something that `sidecar/status` or a list of notes shows may have changed. */
+  'status/changed': Record<string, never>;
+  'run/changed': RunState;
+  /** A walk outside a run left a footprint. */
+  'walk/landed': Chip;
+  /** Sent once for each conversation and cause. */
+  'walk/notice': Notice;
+}
+
+export type Publish = <E extends keyof Events>(event: E, params: Events[E]) => void;

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { Build } from './build';
+import type { Failure } from './errors';
+import { AGENTS } from './kinds';
+import type { OffReason, ProjectInfo } from './projects';
+import type { RunState } from './runs';
+import { method, NoParams, Target } from './table';
+
+export interface Welcome extends Build {
+  pid: number;
+  /** Environment variables that hold models' keys. The client hands over those that it has, with `models/keys`. */
+  keyVariables: string[];
+}
+
+/** Something that the person should deal with. */
+export interface Attention {
+  code: Failure['code'] | 'disputed';
+  message: string;
+}
+
+export interface Status {
+  pid: number;
+  version: string;
+  home: string;
+  consent: boolean;
+  /** Null for a folder that has no memory yet. */
+  project: ProjectInfo | null;
+  on: boolean;
+  off?: OffReason;
+  notes: number;
+  conversations: number;
+  owed: number;
+  /** Turns said since memory was turned on that no walk has taken yet. */
+  waitingTurns: number;
+  walking: boolean;
+  seats: { primary: string; secondary: string };
+  /** The active run, whichever project's it is, else this project's last. */
+  run: RunState | null;
+  attention: Attention[];
+}
+
+export interface Check {
+  name: string;
+  state: 'ok' | 'warning' | 'failed';
+  detail: string;
+}
+
+export const sidecarMethods = {
+  /** Every client's first call. Its shape never changes, since any two versions must be able to exchange it. */
+  'sidecar/hello': method(
+    z.object({
+      /** Only windows and commands keep a run alive. */
+      client: z.enum(['window', 'command', 'background']),
+      /** Where the client's environment says that agents keep their history. Recorded only once there is consent. */
+      historyFolders: z.array(z.object({ agent: z.enum(AGENTS), path: z.string().min(1) })).default([]),
+    }),
+  ).returns<Welcome>(),
+  /** Asks the sidecar to finish what it is doing and exit. */
+  'sidecar/stop': method(NoParams).returns<{ pid: number }>(),
+  'sidecar/status': method(z.object({ target: Target })).returns<Status>(),
+  'sidecar/doctor': method(z.object({ target: Target })).returns<{ checks: Check[] }>(),
+};

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import type { Bill } from './bill';
+import type { Failure } from './errors';
+import { Input } from './notes';
+import { method, Target } from './table';
+
+/** What a walk or a run came to. The first four count conversations, and the next three notes. */
+export interface Tally extends Bill {
+  ingested: number;
+  failed: number;
+  skipped: number;
+  owed: number;
+  created: number;
+  updated: number;
+  protected: number;
+}
+
+/** The names of the notes that a walk created, updated, and left alone because they are carves. */
+export type Footprint = Record<'created' | 'updated' | 'protected', string[]>;
+
+/** A walk that left a footprint. */
+export interface Chip {
+  id: string;
+  project: string;
+  conversation: { id: string; title: string; source: string };
+  /** The id of the last message walked. */
+  message: string;
+  at: string;
+  distiller: string;
+  footprint: Footprint;
+  bill: Bill;
+}
+
+/** Why the walker would not or could not walk a conversation. */
+export interface Notice extends Failure {
+  project: string;
+  conversation: { id: string; title: string };
+}
+
+export interface Walked extends Tally {
+  footprint: Footprint;
+  warnings: string[];
+}
+
+export interface OfferedModel {
+  /** A seat names it as `editor:ID`. */
+  id: string;
+  name: string;
+  contextTokens: number;
+}
+
+export const walkMethods = {
+  /** Files one transcript now, with the named distiller, else the seat, else the built-in extractor. */
+  'walk/extract': method(
+    z.object({ target: Target, input: Input, distiller: z.string().optional() }),
+  ).returns<Walked>(),
+  /** Forces a walk of one of the project's conversations, the latest by default. */
+  'walk/sleep': method(z.object({ target: Target, conversation: z.string().optional() })).returns<Walked>(),
+  /**
+   * Reports that a live conversation has a new reply, was compacted or has ended. It answers once the text is stored,
+   * and the walk goes on in the background. `model` is the seat name of the model that answers the conversation.
+   */
+  'walk/wake': method(
+    z.object({
+      target: Target,
+      input: Input,
+      event: z.enum(['reply', 'compact', 'end']).default('reply'),
+      model: z.string().optional(),
+    }),
+  ).returns<{ conversation: string | null; warnings: string[] }>(),
+  /** The latest chips, newest first. */
+  'walk/trail': method(z.object({ target: Target, limit: z.number().int().min(1).max(1000).default(50) })).returns<{
+    chips: Chip[];
+  }>(),
+  /** A window offers the editor's own models, in place of any that it offered before. */
+  'editor/models': method(
+    z.object({
+      models: z.array(
+        z.object({ id: z.string().min(1), name: z.string(), contextTokens: z.number().int().positive() }),
+      ),
+    }),
+  ).returns(),
+  /** A window passes on part of its reply to an `editor/complete` request, so that the bill ticks. */
+  'editor/text': method(z.object({ call: z.string(), text: z.string() })).returns(),
+};
+
+/** The one request that the sidecar makes of a window. The answer is the model's whole reply, as a string. */
+export const EDITOR_COMPLETE = 'editor/complete';
+export interface EditorCompletion {
+  call: string;
+  model: string;
+  system: string;
+  user: string;
+}

@@ -1,0 +1,32 @@
+import { infoOf } from '../../conversations/catalogue';
+import { preview } from '../../conversations/preview';
+import type { conversationMethods } from '../../protocol/conversations';
+import type { Services } from '../services';
+import { inputOf } from './input';
+import type { HandlersOf } from './types';
+
+export function conversationHandlers({ targets, tailer, live }: Services): HandlersOf<typeof conversationMethods> {
+  return {
+    'transcripts/read': ({ inputs }, { signal }) => preview(inputs.map(inputOf), signal),
+    'history/list': ({ target }) =>
+      targets.read(target, async (memory) => {
+        if (!memory) return { conversations: [] };
+        await tailer.refreshIfOn(memory);
+        const owed = memory.ledger.owed();
+        return {
+          conversations: memory.catalogue
+            .all()
+            .map((one) => infoOf(one, owed.has(one.key)))
+            .reverse(),
+        };
+      }),
+    'history/private': ({ target, conversation, private: hidden }) =>
+      targets.existing(target, `conversation "${conversation}"`, async (memory) => {
+        await tailer.refreshIfOn(memory);
+        const { key } = memory.catalogue.named(conversation);
+        memory.catalogue.update(key, 'private', Number(hidden));
+        if (hidden) live.cancel(memory.id, key);
+        return infoOf(memory.catalogue.named(conversation), memory.ledger.owed().has(key));
+      }),
+  };
+}

@@ -1,0 +1,46 @@
+import { forget } from '../../memory/forget';
+import type { Memory } from '../../memory/memory';
+import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../../notes/carving';
+import { parseNotes } from '../../notes/import-format';
+import { importNotes } from '../../notes/importing';
+import { listNotes, requireNote, withVersions } from '../../notes/notes';
+import type { noteMethods } from '../../protocol/notes';
+import type { Target } from '../../protocol/table';
+import { claudeMemoryNotes } from '../claude-memory';
+import type { Services } from '../services';
+import { nameOf, textOf } from './input';
+import type { HandlersOf } from './types';
+
+export function noteHandlers(services: Services): HandlersOf<typeof noteMethods> {
+  const { targets } = services;
+  const about = <T>({ target, name }: { target: Target; name: string }, work: (memory: Memory) => T | Promise<T>) =>
+    targets.existing(target, `note named "${name}"`, work);
+
+  return {
+    'notes/remember': ({ target, ...carve }) => targets.write(target, ({ store }) => remember(store, carve)),
+    'notes/list': ({ target, all, kind }) =>
+      targets.read(target, (memory) => ({
+        scope: target.scope ?? 'project',
+        notes: memory ? listNotes(memory.store, all).filter((note) => note.kind === (kind ?? note.kind)) : [],
+      })),
+    'notes/show': (params) => about(params, ({ store }) => withVersions(store, requireNote(store, params.name))),
+    'notes/forget': (params) => about(params, (memory) => forget(memory, params.name)),
+    'notes/reject': (params) => about(params, ({ store }) => reject(store, params.name, params.reason)),
+    'notes/pin': (params) => about(params, ({ store }) => pin(store, params.name, params.pinned)),
+    'notes/undo': (params) => about(params, ({ store }) => undo(store, params.name)),
+    'notes/accept': (params) => about(params, ({ store }) => acceptSuggestion(store, params.name)),
+    'notes/dismiss': (params) => about(params, ({ store }) => dismissSuggestion(store, params.name)),
+    'notes/export': ({ target }) =>
+      targets.read(target, (memory) => ({
+        notes: memory ? listNotes(memory.store, true).map((note) => withVersions(memory.store, note)) : [],
+      })),
+    'notes/import': async ({ target, input }) => {
+      const notes = parseNotes(await textOf(input), nameOf(input));
+      return targets.write(target, ({ store }) => importNotes(store, notes));
+    },
+    'notes/importClaude': async ({ target }, { client }) => {
+      const { notes, warnings } = await claudeMemoryNotes(services, await targets.place(target), client.historyFolders);
+      return { ...(await targets.write(target, ({ store }) => importNotes(store, notes))), warnings };
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { CheckedParams, MethodName, Result } from '../../protocol/methods';
+import type { Client } from '../clients';
+
+export interface Call {
+  client: Client;
+  /** Aborts when the client cancels the call or goes away. */
+  signal: AbortSignal;
+}
+
+/** A handler for each method, so that a missing one fails to compile. Handlers only delegate. */
+export type Handlers = {
+  [M in MethodName]: (params: CheckedParams<M>, call: Call) => Result<M> | Promise<Result<M>>;
+};
+
+/** The handlers for one area's part of the method table. */
+export type HandlersOf<Table> = Pick<Handlers, keyof Table & MethodName>;

@@ -1,0 +1,52 @@
+import { chmodSync, existsSync, readdirSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { failureOf } from '../protocol/errors';
+import { logFile } from '../protocol/home';
+import type { LaunchReport } from '../protocol/launch';
+import { makePrivateFolder } from '../system/files';
+import { takeLock } from '../system/lock';
+import { fileLog } from '../system/log';
+
+/** The sidecar's entry point. It takes the lock before loading the rest, so that one that is not needed exits quickly. */
+
+const home = process.argv[2];
+if (!home) throw new Error('The sidecar is started by its clients, with the Waymark home as its argument.');
+const log = fileLog(logFile(home));
+
+function report(message: LaunchReport): void {
+  try {
+    writeSync(1, `${JSON.stringify(message)}\n`);
+  } catch {
+    // Whoever started us has gone. Other clients may still come.
+  }
+}
+
+process.on('uncaughtException', (error) => {
+  log('crashed', {
+    error: error.name,
+    where: error.stack
+      ?.split('\n')
+      .find((line) => line.startsWith('    at '))
+      ?.trim(),
+  });
+  process.exit(1);
+});
+
+try {
+  // A folder that already holds other things is the person's to manage. What we put in it is private either way.
+  if (existsSync(home) && readdirSync(home).length === 0) chmodSync(home, 0o700);
+  makePrivateFolder(home);
+  const lock = takeLock(join(home, 'run', 'lock'));
+  if (lock.kind === 'held') {
+    report({ kind: 'held' });
+  } else {
+    const { serve } = await import('./serve');
+    await serve({ home, log, onListening: () => report({ kind: 'ready' }) });
+  }
+  process.exit(0);
+} catch (error) {
+  const failure = failureOf(error);
+  log('could not start', { code: failure.code });
+  report({ kind: 'failed', ...failure });
+  process.exit(1);
+}

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BUILD } from '../protocol/build';
+import { WaymarkError } from '../protocol/errors';
+import type { Log } from '../system/log';
+import type { Client } from './clients';
+import { createHandlers } from './handlers';
+import { createServices, type Services } from './services';
+import { openSession } from './session';
+import { listen, type Listener } from './socket';
+
+const WATCH_MS = 250;
+/** How long work in hand may take to land once the sidecar is asked to exit, and then to notice that it was dropped. */
+const FINISH_MS = 8000;
+const DROP_MS = 2000;
+
+export interface ServeOptions {
+  home: string;
+  log: Log;
+  onListening: () => void;
+}
+
+/** Serves clients, and returns when the process should exit. */
+export async function serve({ home, log, onListening }: ServeOptions): Promise<void> {
+  const services = await createServices(home, log);
+  const { clients, runs } = services;
+  const stopping = new AbortController();
+  const handlers = createHandlers(services, () => stopping.abort());
+  const calls = new Set<Promise<unknown>>();
+  let lastClientAt = performance.now();
+
+  function track<T>(call: () => Promise<T>): Promise<T> {
+    if (stopping.signal.aborted) throw new WaymarkError('sidecar-unavailable', 'The sidecar is exiting. Try again.');
+    const answer = call();
+    const settled: Promise<unknown> = answer.catch(() => undefined).then(() => calls.delete(settled));
+    calls.add(settled);
+    return answer;
+  }
+
+  const listener = await listen(home, (socket) => {
+    const onClose = (client: Client) => {
+      clients.all.delete(client);
+      lastClientAt = performance.now();
+      if (!clients.watched()) void runs.interrupt();
+    };
+    clients.all.add(openSession(socket, { handlers, log, track, onClose }));
+  });
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stopping.abort());
+  log('started', { pid: process.pid, version: BUILD.version });
+  onListening();
+
+  let busyAt = performance.now();
+  while (!stopping.signal.aborted && listener.ownsHome() && listener.reachable()) {
+    if (clients.all.size > 0 || calls.size > 0 || runs.busy || services.live.busy) busyAt = performance.now();
+    if (performance.now() - Math.max(busyAt, lastClientAt) > services.settings.get('sidecar.idleSeconds') * 1000) break;
+    await sleep(WATCH_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
+  }
+  stopping.abort();
+  await finish(services, listener, calls);
+}
+
+async function finish(services: Services, listener: Listener, calls: Set<Promise<unknown>>): Promise<void> {
+  const { runs, live, tailer, memories, machine, log } = services;
+  listener.close();
+  // With the home gone or in other hands, any write of ours could land in someone else's store.
+  if (!listener.ownsHome()) return;
+
+  const landed = Promise.all([runs.interrupt(), live.finish(), tailer.finish(), ...calls]).then(() => true);
+  if (!(await Promise.race([landed, sleep(FINISH_MS, false)]))) {
+    live.cancel();
+    void runs.interrupt({ atOnce: true });
+    await Promise.race([landed, sleep(DROP_MS)]);
+  }
+  // The last answers are written on later turns of the event loop.
+  await sleep(20);
+  memories.close();
+  machine.close();
+  log('stopped', { pid: process.pid });
+}

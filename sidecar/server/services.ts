@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import { Histories } from '../conversations/histories';
+import { Memories } from '../memory/memories';
+import { createModels } from '../models/models';
+import { Projects } from '../projects/projects';
+import { Settings } from '../projects/settings';
+import { Switches } from '../projects/switches';
+import type { Publish } from '../protocol/methods';
+import { MACHINE_FORMAT } from '../store/machine-format';
+import { openStore } from '../store/open';
+import type { Log } from '../system/log';
+import { LiveWalker } from '../walker/live';
+import { Runs } from '../walker/runs/runs';
+import { Seats } from '../walker/seats';
+import { Tailer } from '../walker/tailer';
+import { Clients } from './clients';
+import { EditorModels } from './editor-models';
+import { Targets } from './targets';
+
+const STATUS_GAP_MS = 200;
+
+export type Services = Awaited<ReturnType<typeof createServices>>;
+
+/** The one place where the sidecar's parts are wired together. */
+export async function createServices(home: string, log: Log) {
+  const clients = new Clients();
+  const publish = withStatusThrottled(clients.publish);
+  const statusChanged = () => publish('status/changed', {});
+
+  const machine = await openStore(join(home, 'machine', 'store.sqlite'), MACHINE_FORMAT);
+  const settings = new Settings(machine);
+  const switches = new Switches(machine);
+  const projects = new Projects(machine, switches);
+  const histories = new Histories(machine);
+  const memories = new Memories(home, statusChanged);
+  const targets = new Targets(projects, switches, memories);
+  const models = createModels({ machine, settings, home, now: Date.now });
+  const editorModels = new EditorModels(clients);
+  const seats = new Seats(models, (id) => editorModels.find(id));
+  const live = new LiveWalker({ memories, settings, switches, seats, publish, log });
+  const tailer = new Tailer({ memories, histories, settings, switches, live, log });
+  const runs = new Runs({
+    machine,
+    memories,
+    settings,
+    models,
+    seats,
+    tailer,
+    publish,
+    watched: () => clients.watched(),
+  });
+
+  machine.onCommit((changes) => {
+    statusChanged();
+    // A new seat, key, cap or pace may be what waiting turns were waiting for.
+    if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
+  });
+  const parts = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
+  return { home, log, clients, publish, ...parts, live, tailer, runs };
+}
+
+function withStatusThrottled(publish: Publish): Publish {
+  let pending: NodeJS.Timeout | undefined;
+  return (event, params) => {
+    if (event !== 'status/changed') {
+      publish(event, params);
+      return;
+    }
+    pending ??= setTimeout(() => {
+      pending = undefined;
+      publish(event, params);
+    }, STATUS_GAP_MS);
+  };
+}

@@ -1,0 +1,87 @@
+import type { Socket } from 'node:net';
+import {
+  createMessageConnection,
+  ErrorCodes,
+  ResponseError,
+  SocketMessageReader,
+  SocketMessageWriter,
+  type CancellationToken,
+} from 'vscode-jsonrpc/node';
+import { BUILD } from '../protocol/build';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import { methods, type MethodName } from '../protocol/methods';
+import type { Log } from '../system/log';
+import type { Client } from './clients';
+import type { Call, Handlers } from './handlers/types';
+
+/** JSON-RPC's code for a failure that the server defines. Ours is in `data.code`. */
+const SERVER_ERROR = -32000;
+
+export interface SessionParts {
+  handlers: Handlers;
+  log: Log;
+  /** Wraps each call, so that the sidecar knows what it must finish before it exits. */
+  track: <T>(call: () => Promise<T>) => Promise<T>;
+  onClose: (client: Client) => void;
+}
+
+/** Serves one client. Nothing that it sends or fails to send can end the sidecar. */
+export function openSession(socket: Socket, { handlers, log, track, onClose }: SessionParts): Client {
+  const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const client: Client = { rpc, historyFolders: [], editorModels: [], attached: new Map() };
+  const calls = new Set<AbortController>();
+
+  async function answer(method: string, params: unknown, token: CancellationToken): Promise<unknown> {
+    const abort = new AbortController();
+    calls.add(abort);
+    token.onCancellationRequested(() => abort.abort());
+    try {
+      return await track(() => dispatch(handlers, method, params, { client, signal: abort.signal }));
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      if (code === 'internal' || code === 'file-error') log('call failed', { method, code });
+      const number = !isMethod(method)
+        ? ErrorCodes.MethodNotFound
+        : code === 'bad-usage'
+          ? ErrorCodes.InvalidParams
+          : SERVER_ERROR;
+      return new ResponseError(number, message, { code });
+    } finally {
+      calls.delete(abort);
+    }
+  }
+
+  // A language client opens and closes with these. They concern its own connection, never the sidecar's life.
+  rpc.onRequest('initialize', () => ({ capabilities: {}, serverInfo: { name: 'Waymark', version: BUILD.version } }));
+  rpc.onRequest('shutdown', () => null);
+  rpc.onNotification('exit', () => void socket.end());
+  rpc.onRequest(answer);
+
+  rpc.onError(() => socket.destroy());
+  socket.on('error', () => socket.destroy());
+  socket.once('close', () => {
+    for (const call of calls) call.abort();
+    for (const detach of client.attached.values()) detach();
+    client.attached.clear();
+    onClose(client);
+    rpc.dispose();
+  });
+  rpc.listen();
+  return client;
+}
+
+function isMethod(name: string): name is MethodName {
+  return Object.hasOwn(methods, name);
+}
+
+async function dispatch(handlers: Handlers, method: string, params: unknown, call: Call): Promise<unknown> {
+  if (!isMethod(method)) throw new WaymarkError('bad-usage', `Waymark ${BUILD.version} has no method "${method}".`);
+  const checked = methods[method].params.safeParse(params ?? {});
+  if (!checked.success) {
+    const issues = checked.error.issues.map(({ path, message }) => `${path.join('.') || 'params'}: ${message}`);
+    throw new WaymarkError('bad-usage', `Bad input for ${method}. ${issues.join('; ')}.`);
+  }
+  // The table pairs each handler with the schema that has just passed these params.
+  const handler = handlers[method] as (params: unknown, call: Call) => unknown;
+  return await handler(checked.data, call);
+}

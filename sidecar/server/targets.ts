@@ -1,0 +1,106 @@
+import { isAbsolute } from 'node:path';
+import type { Address, Memories } from '../memory/memories';
+import type { Memory } from '../memory/memory';
+import { canonical, type Place } from '../projects/places';
+import type { Projects } from '../projects/projects';
+import { offError, wasTurnedOff, type Switches } from '../projects/switches';
+import { WaymarkError } from '../protocol/errors';
+import type { Target } from '../protocol/table';
+import type { Subject } from '../walker/runs/runs';
+
+export function absolute(path: string): string {
+  if (!isAbsolute(path)) throw new WaymarkError('bad-usage', `The sidecar needs an absolute path, not "${path}".`);
+  return path;
+}
+
+/** Turns what a client names into the stores that it means. */
+export class Targets {
+  constructor(
+    private readonly projects: Projects,
+    private readonly switches: Switches,
+    private readonly memories: Memories,
+  ) {}
+
+  /** Beside a store file, `project` is only a label, and the switch that counts is the working folder's. */
+  place(target: Target): Promise<Place> {
+    return this.projects.find(target.db === undefined ? target : { cwd: target.cwd });
+  }
+
+  /** Uses the target's store, and creates it and its project if need be. */
+  async write<T>(target: Target, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+    const address = this.named(target) ?? this.memories.ofProject((await this.projects.ensure(target)).project);
+    return this.memories.use(address, work);
+  }
+
+  /** Uses the target's store if it has one. Looking creates nothing. */
+  async read<T>(target: Target, work: (memory: Memory | undefined) => T | Promise<T>): Promise<T> {
+    return this.memories.useExisting(await this.own(target), ([memory]) => work(memory));
+  }
+
+  /** Uses a store that must already exist, since the call is about something in it. */
+  existing<T>(target: Target, missing: string, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+    return this.read(target, (memory) => {
+      if (memory) return work(memory);
+      const where = target.db ?? (target.scope === 'user' ? 'User scope' : 'This project');
+      throw new WaymarkError('not-found', `There is no ${missing}. ${where} has no memory yet.`);
+    });
+  }
+
+  /** Uses every store that recall draws on: the project's and user scope, unless the target names just one. */
+  async shelves<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+    const user = target.db === undefined && target.scope === undefined ? [this.memories.ofUser()] : [];
+    return this.memories.useExisting([...(await this.own(target)), ...user], work);
+  }
+
+  /** Whether the person has said no to memory here. */
+  async turnedOff(target: Target): Promise<boolean> {
+    return wasTurnedOff(this.switches.offReason(await this.place(target)));
+  }
+
+  /** What an explicit walk files into. It works on a fresh home, and not after an `off`. */
+  async forExplicitWalk(target: Target): Promise<Subject> {
+    refuseUserScope(target);
+    const reason = this.switches.offReason(await this.place(target));
+    if (wasTurnedOff(reason)) throw offError(reason);
+    return this.subject(target, target.db === undefined ? await this.projects.ensure(target) : undefined);
+  }
+
+  /** What a run or a live walk files into. Memory must be on. */
+  async forIngest(target: Target): Promise<Subject> {
+    refuseUserScope(target);
+    const place = await this.place(target);
+    this.switches.requireOn(place);
+    return this.subject(target, place);
+  }
+
+  private subject(target: Target, place: Place | undefined): Subject {
+    const file = this.named(target);
+    const { id, name } = this.projects.info(file ? '' : (place?.project ?? ''));
+    const label = target.project ?? file?.id ?? '';
+    return file
+      ? { address: file, project: { id: label, name: label } }
+      : { address: this.memories.ofProject(id), project: { id, name } };
+  }
+
+  private async own(target: Target): Promise<Address[]> {
+    const named = this.named(target);
+    if (named) return [named];
+    const { project } = await this.projects.find(target);
+    return project ? [this.memories.ofProject(project)] : [];
+  }
+
+  private named({ db, scope }: Target): Address | undefined {
+    if (db === undefined) return scope === 'user' ? this.memories.ofUser() : undefined;
+    if (scope === 'user')
+      throw new WaymarkError('bad-usage', 'A store file has no user scope. Give --db or --scope user, not both.');
+    return this.memories.ofFile(canonical(absolute(db)));
+  }
+}
+
+function refuseUserScope({ scope }: Target): void {
+  if (scope !== 'user') return;
+  throw new WaymarkError(
+    'bad-usage',
+    'The walker files only into a project. For user scope, use "waymark remember --scope user".',
+  );
+}

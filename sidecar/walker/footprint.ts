@@ -1,0 +1,53 @@
+import { titleOf } from '../conversations/catalogue';
+import type { Effects } from '../conversations/ledger';
+import type { Memory } from '../memory/memory';
+import type { Chip, Footprint } from '../protocol/walks';
+
+export function noEffects(): Effects {
+  return { created: [], updated: [], protected: [] };
+}
+
+/** A note counts once, and one that was created and then changed counts as created. */
+export function addEffects(a: Effects, b: Effects): Effects {
+  const union = (kind: keyof Effects) => [...new Set([...a[kind], ...b[kind]])];
+  const created = union('created');
+  return { created, updated: union('updated').filter((id) => !created.includes(id)), protected: union('protected') };
+}
+
+export function hasEffects(effects: Effects): boolean {
+  return Object.values(effects).some((ids) => ids.length > 0);
+}
+
+export function countsOf(effects: Effects): Record<keyof Effects, number> {
+  return { created: effects.created.length, updated: effects.updated.length, protected: effects.protected.length };
+}
+
+/** Notes that have been forgotten since are left out. */
+export function footprintOf({ store }: Memory, effects: Effects): Footprint {
+  const names = (ids: string[]) =>
+    ids.flatMap((id) =>
+      store.all<{ name: string }>('SELECT name FROM notes WHERE id = ?', [id]).map(({ name }) => name),
+    );
+  return { created: names(effects.created), updated: names(effects.updated), protected: names(effects.protected) };
+}
+
+export function labelOf({ catalogue }: Memory, key: string): Chip['conversation'] {
+  const conversation = catalogue.get(key);
+  return conversation
+    ? { id: conversation.id, title: titleOf(conversation), source: conversation.source }
+    : { id: key, title: key, source: '' };
+}
+
+/** The latest walks that left a footprint, newest first. */
+export function trailOf(memory: Memory, limit: number): Chip[] {
+  return memory.ledger.trail(limit).map(({ id, conversation, message, at, distiller, effects, bill }) => ({
+    id,
+    project: memory.id,
+    conversation: labelOf(memory, conversation),
+    message,
+    at,
+    distiller,
+    footprint: footprintOf(memory, effects),
+    bill,
+  }));
+}

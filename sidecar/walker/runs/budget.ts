@@ -1,0 +1,37 @@
+import type { Bill } from '../../protocol/bill';
+import { WaymarkError } from '../../protocol/errors';
+import type { RunOptions } from '../../protocol/runs';
+import { formatUsd, plural } from '../../protocol/wording';
+
+/** Sums of prices carry rounding noise, which must not refuse a call that fits exactly. */
+const NOISE = 1e-9;
+
+export function requireUsableBudget({ budgetUsd }: RunOptions, distiller: string, priced: boolean): void {
+  if (budgetUsd === undefined || priced) return;
+  throw new WaymarkError(
+    'bad-usage',
+    `${distiller} has no price on file, so a budget in dollars could not stop it. ` +
+      `Use --max-requests, or give its prices with "waymark model edit ${distiller} --price-in N --price-out N".`,
+  );
+}
+
+/** Throws 'budget-reached' unless one more call, costing `reserve` at most, fits. */
+export function admit({ budgetUsd, budgetRequests }: RunOptions, spent: Bill, reserve: Bill): void {
+  const over = (budget: string) =>
+    new WaymarkError('budget-reached', `The next call would go over the budget of ${budget}.`);
+  if (budgetRequests !== undefined && spent.calls >= budgetRequests) throw over(plural(budgetRequests, 'request'));
+  if (budgetUsd !== undefined && (spent.usd ?? 0) + (reserve.usd ?? 0) > budgetUsd + NOISE)
+    throw over(formatUsd(budgetUsd));
+}
+
+/** The options for taking up a run where it stopped, so that the two together stay within what was agreed. */
+export function remainderOf(options: RunOptions, spent: Bill, position: number): RunOptions {
+  const less = (budget: number | undefined, used: number) =>
+    budget === undefined ? undefined : Math.max(0, budget - used);
+  return {
+    ...options,
+    budgetUsd: less(options.budgetUsd, spent.usd ?? 0),
+    budgetRequests: less(options.budgetRequests, spent.calls),
+    limit: less(options.limit, position),
+  };
+}

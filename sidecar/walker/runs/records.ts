@@ -1,0 +1,58 @@
+import type { Effects } from '../../conversations/ledger';
+import type { Address } from '../../memory/memories';
+import type { Bill } from '../../protocol/bill';
+import type { Failure } from '../../protocol/errors';
+import type { RunLogEntry, RunOptions, RunState } from '../../protocol/runs';
+import type { Tally } from '../../protocol/walks';
+import type { Store } from '../../store/store';
+
+const ACTIVE: RunState['status'][] = ['running', 'pausing', 'paused', 'stopping'];
+
+/** Holds keys and ids alone, so that the machine's store has no word of any note or conversation. */
+export interface LogRecord {
+  conversation: string;
+  outcome: RunLogEntry['outcome'];
+  effects: Effects;
+  bill: Bill;
+  failure?: Failure;
+}
+
+/** What outlives a run, and a crash in the middle of one. Its bill is in the spend table. */
+export interface RunRecord extends Pick<
+  RunState,
+  'id' | 'project' | 'distiller' | 'status' | 'cause' | 'position' | 'total' | 'concluded'
+> {
+  address: Address;
+  options: RunOptions;
+  priced: boolean;
+  /** For a redo: marks from before this time do not count. */
+  redoSince?: string;
+  counts: Omit<Tally, keyof Bill>;
+  log: LogRecord[];
+}
+
+export function isActive({ status }: RunRecord): boolean {
+  return ACTIVE.includes(status);
+}
+
+export function saveRun(machine: Store, record: RunRecord): void {
+  machine.run('INSERT OR REPLACE INTO runs VALUES (?, ?, ?)', [record.id, record.address.id, JSON.stringify(record)]);
+}
+
+/** A store's runs, newest first. */
+export function runsOf(machine: Store, memoryId: string, limit = -1): RunRecord[] {
+  const rows = machine.all<{ record: string }>('SELECT record FROM runs WHERE project = ? ORDER BY id DESC LIMIT ?', [
+    memoryId,
+    limit,
+  ]);
+  return rows.map(({ record }) => JSON.parse(record) as RunRecord);
+}
+
+/** A run that is still on record as active when the sidecar starts was cut off with the last one. */
+export function markInterrupted(machine: Store): void {
+  machine.run(
+    `UPDATE runs SET record = json_set(record, '$.status', 'interrupted')
+     WHERE record ->> 'status' IN (SELECT value FROM json_each(?))`,
+    [JSON.stringify(ACTIVE)],
+  );
+}

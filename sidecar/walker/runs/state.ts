@@ -1,0 +1,31 @@
+import type { Memory } from '../../memory/memory';
+import type { Bill } from '../../protocol/bill';
+import type { RunState } from '../../protocol/runs';
+import { footprintOf, labelOf } from '../footprint';
+import { isActive, type RunRecord } from './records';
+
+let revision = 0;
+
+/** A run as clients see it, with titles and names in place of the record's keys and ids. */
+export function stateOf(record: RunRecord, memory: Memory, bill: Bill): RunState {
+  const { id, project, distiller, status, cause, position, total, concluded, counts } = record;
+  return {
+    id,
+    revision: ++revision,
+    project,
+    distiller,
+    status,
+    active: isActive(record),
+    cause,
+    position,
+    total,
+    concluded,
+    tally: { ...counts, ...bill, usd: bill.usd ?? (record.priced ? 0 : null) },
+    leftMs: null,
+    log: record.log.map(({ conversation, effects, ...entry }) => ({
+      ...entry,
+      conversation: labelOf(memory, conversation),
+      footprint: footprintOf(memory, effects),
+    })),
+  };
+}
