@@ -1,0 +1,82 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import { Option, type Command } from 'commander';
+import { WaymarkError } from '../../protocol/errors';
+import type { ModelFields } from '../../protocol/models';
+import { PRESET_NAMES, PROTOCOLS } from '../../protocol/presets';
+import { amount, readBytes, wholeNumber } from './arguments';
+
+type Figure = number | 'none';
+
+export interface ModelOptions extends Pick<
+  ModelFields,
+  'preset' | 'protocol' | 'baseUrl' | 'model' | 'keyEnv' | 'keyCommand'
+> {
+  keyStdin?: boolean;
+  /** False after `--no-key`. */
+  key: boolean;
+  keepKey?: boolean;
+  context?: Figure;
+  priceIn?: Figure;
+  priceOut?: Figure;
+  priceCached?: Figure;
+}
+
+const orNone = (parse: (text: string) => number) => (text: string) => (text === 'none' ? text : parse(text));
+
+/** What `model add` and `model edit` both take. */
+export function withModelOptions(command: Command): Command {
+  return command
+    .argument('<name>', 'your name for the model')
+    .addOption(
+      new Option('--preset <provider>', "use this provider's address, protocol and prices").choices(PRESET_NAMES),
+    )
+    .option('--base-url <url>', "the endpoint's address, such as http://localhost:8080/v1")
+    .option('--model <id>', "the provider's id for the model")
+    .addOption(new Option('--protocol <name>', 'what the endpoint speaks; most speak openai').choices(PROTOCOLS))
+    .option('--key-stdin', 'read the key from standard input, and keep it in a file that only you can read')
+    .option('--key-env <variable>', 'take the key from this environment variable, and never store it')
+    .option('--key-command <command>', 'take the key from the first line that this command prints')
+    .option('--no-key', 'send no key')
+    .option('--context <tokens>', 'the context window, or "none" to clear it', orNone(wholeNumber(1)))
+    .option('--price-in <usd>', 'dollars per million input tokens, or "none"', orNone(amount))
+    .option('--price-out <usd>', 'dollars per million output and thinking tokens, or "none"', orNone(amount))
+    .option('--price-cached <usd>', 'dollars per million cached input tokens (default: as input)', orNone(amount));
+}
+
+export async function fieldsFrom(name: string, options: ModelOptions): Promise<ModelFields> {
+  const { preset, protocol, baseUrl, model, keyEnv, keyCommand } = options;
+  const figure = (value?: Figure) => (value === 'none' ? null : value);
+  return {
+    name,
+    preset,
+    protocol,
+    baseUrl,
+    model,
+    key: options.keyStdin ? await readKey() : undefined,
+    keyEnv,
+    keyCommand,
+    keyAction: !options.key ? 'remove' : options.keepKey ? 'keep' : undefined,
+    contextTokens: figure(options.context),
+    priceIn: figure(options.priceIn),
+    priceOut: figure(options.priceOut),
+    priceCached: figure(options.priceCached),
+  };
+}
+
+/** At a terminal, the key is asked for and not echoed. */
+async function readKey(): Promise<string> {
+  if (!process.stdin.isTTY) return (await readBytes('-')).toString();
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const prompt = createInterface({ input: process.stdin, output: nowhere, terminal: true });
+  process.stderr.write('Key (not shown): ');
+  try {
+    return await new Promise<string>((resolve, reject) => {
+      prompt.once('line', resolve);
+      prompt.once('close', () => reject(new WaymarkError('cancelled', 'No key was given, and nothing was changed.')));
+    });
+  } finally {
+    prompt.close();
+    process.stderr.write('\n');
+  }
+}
