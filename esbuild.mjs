@@ -1,6 +1,6 @@
 import { build } from 'esbuild';
 import { copyFile, mkdir, readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 
 const manifest = JSON.parse(await readFile('package.json', 'utf8'));
@@ -40,16 +40,39 @@ const split = {
   },
 };
 
+const BINARIES = [
+  'sql.js/dist/sql-wasm.wasm',
+  'onnxruntime-web/dist/ort-wasm-simd-threaded.wasm',
+  'onnxruntime-web/dist/ort-wasm-simd-threaded.mjs',
+];
+
 async function buildInto(outdir, builds) {
   await rm(outdir, { recursive: true, force: true });
   await mkdir(outdir, { recursive: true });
   await Promise.all(builds.map((one) => build({ ...one, outdir })));
-  await copyFile('node_modules/sql.js/dist/sql-wasm.wasm', join(outdir, 'sql-wasm.wasm'));
+  await Promise.all(BINARIES.map((path) => copyFile(join('node_modules', path), join(outdir, basename(path)))));
 }
 
 await buildInto(options.outdir, [
   { ...split, entryPoints: { sidecar: 'sidecar/server/main.ts' } },
+  {
+    ...split,
+    splitting: false,
+    entryPoints: { embedder: 'sidecar/recall/vectors/worker.ts' },
+    conditions: ['onnxruntime-web-use-extern-wasm'],
+  },
+  {
+    bundle: true,
+    minify: true,
+    target: 'chrome130',
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+    entryPoints: { webview: 'webview/main.tsx' },
+  },
   { ...node, entryPoints: { cli: 'sidecar/clients/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { ...node, entryPoints: { extension: 'extension/main.ts' }, external: ['vscode'] },
 ]);
-if (options.bench) await buildInto('.build/bench', [{ ...split, entryPoints: { main: 'test/bench/main.ts' } }]);
+if (options.bench)
+  await buildInto('.build/bench', [{ ...split, packages: 'external', entryPoints: { main: 'test/bench/main.ts' } }]);

@@ -1,5 +1,5 @@
 import { WaymarkError } from '../protocol/errors';
-import type { NoteKind } from '../protocol/kinds';
+import type { Author, NoteKind } from '../protocol/kinds';
 import type { Note, NoteContent, Version } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
@@ -7,7 +7,7 @@ import { addVersion, ensureNote, findNote, requireNote, versionsOf } from './not
 import { byDate } from './version-order';
 import { cleanName, cleanWording, sameWords } from './wording';
 
-/** What the person does to a note on purpose. Each act adds a version that outranks the walker's. */
+/** What the person or their agent does to a note on purpose. Each act adds a version that outranks the walker's. */
 
 export interface Carve {
   name: string;
@@ -16,17 +16,28 @@ export interface Carve {
   kind?: NoteKind;
 }
 
+type Carver = Exclude<Author, 'walker'>;
+
+function refuseAgent(author: Carver, note?: Note): void {
+  if (author !== 'agent' || note?.author !== 'user') return;
+  throw new WaymarkError(
+    'forbidden',
+    `"${note.name}" is the person's own note, and only they can change it. Tell them, or use another name.`,
+  );
+}
+
 const today = () => new Date().toISOString();
 
-export function remember(store: Store, carve: Carve): Note {
+export function remember(store: Store, carve: Carve, author: Carver = 'user'): Note {
   const name = cleanName(carve.name);
   const wording = cleanWording(carve.body, carve.description);
   return store.transact(() => {
     const earlier = findNote(store, name);
+    refuseAgent(author, earlier);
     return addVersion(store, ensureNote(store, name), {
       ...wording,
       kind: carve.kind ?? earlier?.kind ?? 'fact',
-      author: 'user',
+      author,
       date: today(),
       cues: earlier?.cues ?? '',
       files: earlier?.files ?? [],
@@ -37,9 +48,11 @@ export function remember(store: Store, carve: Carve): Note {
   });
 }
 
-export function reject(store: Store, name: string, reason?: string): Note {
+export function reject(store: Store, name: string, reason?: string, author: Carver = 'user'): Note {
   const note = requireNote(store, name);
-  return adopt(store, note, { ...note, state: 'rejected', reason: reason && scrub(reason), date: today() });
+  refuseAgent(author, note);
+  const rejected = { state: 'rejected' as const, reason: reason && scrub(reason), date: today() };
+  return addVersion(store, note.id, { ...note, ...rejected, author, parent: note.version });
 }
 
 export function pin(store: Store, name: string, pinned: boolean): Note {

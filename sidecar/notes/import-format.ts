@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
 import { NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';

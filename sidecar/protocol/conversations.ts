@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Source } from './kinds';
 import { Input } from './notes';
 import { method, Target } from './table';

@@ -11,8 +11,9 @@ export type Author = (typeof AUTHORS)[number];
 export const AGENTS = ['claude-code', 'codex', 'copilot', 'gemini'] as const;
 export type Agent = (typeof AGENTS)[number];
 
-/** Where a conversation's text comes from. */
-export type Source = Agent | 'plain';
+/** Where a conversation's text comes from. `waymark` is the editor's own chat participant. */
+export const SOURCES = [...AGENTS, 'plain', 'waymark'] as const;
+export type Source = (typeof SOURCES)[number];
 
 export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
 export type Retriever = (typeof RETRIEVERS)[number];
@@ -23,4 +24,5 @@ export const SOURCE_NAMES: Record<Source, string> = {
   copilot: 'Copilot Chat',
   gemini: 'Gemini CLI',
   plain: 'plain',
+  waymark: '@waymark',
 };

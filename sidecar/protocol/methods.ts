@@ -1,4 +1,10 @@
 import type { z } from 'zod';
+import { agentMethods } from './agents';
+import { chatMethods, type ChatEvents } from './chat';
+import { embedderMethods } from './embedder';
+import { evidenceMethods, type EvidenceEvents } from './evidence';
+import { libraryMethods } from './library';
+import { toolMethods } from './tools';
 import { conversationMethods } from './conversations';
 import { modelMethods } from './models';
 import { noteMethods } from './notes';
@@ -18,6 +24,12 @@ export const methods = {
   ...modelMethods,
   ...walkMethods,
   ...runMethods,
+  ...toolMethods,
+  ...libraryMethods,
+  ...evidenceMethods,
+  ...embedderMethods,
+  ...chatMethods,
+  ...agentMethods,
 };
 
 export type MethodName = keyof typeof methods;
@@ -26,7 +38,7 @@ export type CheckedParams<M extends MethodName> = z.output<(typeof methods)[M]['
 export type Result<M extends MethodName> = Required<(typeof methods)[M]>['result'];
 
 /** What the sidecar tells every connected client, unasked. */
-export interface Events {
+export interface Events extends ChatEvents, EvidenceEvents {
   /** Something that `sidecar/status` or a list of notes shows may have changed. */
   'status/changed': Record<string, never>;
   'run/changed': RunState;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { NOTE_KINDS, type Author, type NoteKind } from './kinds';
 import { method, Target, type Scope } from './table';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Source } from './kinds';
 import type { SettingName } from './settings';
 import { method, NoParams, Target } from './table';

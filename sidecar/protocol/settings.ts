@@ -1,22 +1,7 @@
-import { z } from 'zod';
-
-interface Setting<T> {
-  schema: z.ZodType<T>;
-  initial: T;
-  /** What it does and which values it takes, as `waymark config` shows it. */
-  about: string;
-  /** True when each project may have its own value. */
-  perProject?: boolean;
-}
-
-const setting = <T>(schema: z.ZodType<T>, initial: NoInfer<T>, about: string, perProject = false): Setting<T> => ({
-  schema,
-  initial,
-  about,
-  perProject,
-});
-
-const whole = (min: number, max = Number.MAX_SAFE_INTEGER) => z.number().int().min(min).max(max);
+import * as z from 'zod';
+import { embedderSettings } from './embedder';
+import { recallSettings } from './recall-settings';
+import { setting, whole } from './setting';
 
 export const SETTINGS = {
   'seat.primary': setting(z.string().min(1), 'none', 'The distiller: a model\'s name, "builtin" or "none"'),
@@ -34,7 +19,8 @@ export const SETTINGS = {
   'cap.tokens': setting(whole(0), 1_000_000, 'Most tokens a day for live walks on unpriced models, 0 or more'),
   'ingest.order': setting(z.enum(['oldest', 'newest']), 'oldest', 'Where a run begins: "oldest" or "newest"'),
   'ingest.pauseSeconds': setting(z.number().min(0).max(3600), 0, 'Seconds between conversations in a run, 0 to 3600'),
-  'recall.budgetBytes': setting(whole(256, 1_000_000), 4096, 'Largest block in bytes, 256 to 1000000', true),
+  ...recallSettings,
+  ...embedderSettings,
   'sidecar.idleSeconds': setting(whole(1, 86_400), 300, 'Idle seconds before the sidecar exits, 1 to 86400'),
 };
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Build } from './build';
 import type { Failure } from './errors';
 import { AGENTS } from './kinds';
@@ -39,10 +39,13 @@ export interface Status {
   attention: Attention[];
 }
 
-export interface Check {
-  name: string;
+export interface Finding {
   state: 'ok' | 'warning' | 'failed';
   detail: string;
+}
+
+export interface Check extends Finding {
+  name: string;
 }
 
 export const sidecarMethods = {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One row of the method table: the schema that the sidecar checks params with, and the type that it answers with. */
 export interface Method<Params extends z.ZodType, Result> {

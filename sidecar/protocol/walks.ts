@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Bill } from './bill';
 import type { Failure } from './errors';
 import { Input } from './notes';

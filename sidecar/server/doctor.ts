@@ -5,15 +5,15 @@ import { offError } from '../projects/switches';
 import { BUILD } from '../protocol/build';
 import { failureOf } from '../protocol/errors';
 import { logFile } from '../protocol/home';
-import type { Check } from '../protocol/sidecar';
+import type { Check, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
 import { plural } from '../protocol/wording';
 import { damageOf } from '../store/set-aside';
 import type { Store } from '../store/store';
+import { agentFindings } from './agent-health';
+import { recallFindings } from './recall-health';
 import type { Services } from './services';
 import { attentionIn } from './status';
-
-type Finding = Omit<Check, 'name'>;
 
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
 const warning = (detail: string): Finding => ({ state: 'warning', detail });
@@ -36,6 +36,9 @@ export async function examine(services: Services, target: Target): Promise<Check
     },
     seat: () => seatFindings(services),
     history: () => historyFindings(services, target),
+    recall: () => recallFindings(services, target),
+    embedder: () => services.ranker.findings(),
+    agents: () => agentFindings(services),
     walker: () =>
       targets
         .read(target, (memory) => (memory ? attentionIn(memory, true) : []))

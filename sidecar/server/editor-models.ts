@@ -1,5 +1,5 @@
 import { CancellationTokenSource } from 'vscode-jsonrpc/node';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { EditorModel } from '../models/callers';
 import { WaymarkError } from '../protocol/errors';
 import { EDITOR_COMPLETE, type EditorCompletion } from '../protocol/walks';

@@ -50,7 +50,8 @@ export async function serve({ home, log, onListening }: ServeOptions): Promise<v
 
   let busyAt = performance.now();
   while (!stopping.signal.aborted && listener.ownsHome() && listener.reachable()) {
-    if (clients.all.size > 0 || calls.size > 0 || runs.busy || services.live.busy) busyAt = performance.now();
+    if (clients.all.size > 0 || calls.size > 0 || runs.busy || services.live.busy || services.ranker.busy())
+      busyAt = performance.now();
     if (performance.now() - Math.max(busyAt, lastClientAt) > services.settings.get('sidecar.idleSeconds') * 1000) break;
     await sleep(WATCH_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
   }
@@ -72,6 +73,7 @@ async function finish(services: Services, listener: Listener, calls: Set<Promise
   }
   // The last answers are written on later turns of the event loop.
   await sleep(20);
+  services.ranker.close();
   memories.close();
   machine.close();
   log('stopped', { pid: process.pid });

@@ -15,6 +15,7 @@ import { Seats } from '../walker/seats';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
 import { EditorModels } from './editor-models';
+import { createRanker } from './ranker';
 import { Targets } from './targets';
 
 const STATUS_GAP_MS = 200;
@@ -50,13 +51,15 @@ export async function createServices(home: string, log: Log) {
     watched: () => clients.watched(),
   });
 
+  const ranker = createRanker({ home, log, machine, settings, memories, models });
+
   machine.onCommit((changes) => {
     statusChanged();
     // A new seat, key, cap or pace may be what waiting turns were waiting for.
     if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
   });
   const parts = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
-  return { home, log, clients, publish, ...parts, live, tailer, runs };
+  return { home, log, clients, publish, ...parts, ranker, live, tailer, runs };
 }
 
 function withStatusThrottled(publish: Publish): Publish {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Database, Value } from './database';
 
 const Cell = z.union([z.string(), z.number(), z.null(), z.object({ base64: z.string() })]);
@@ -78,7 +78,8 @@ export function captureChanges(db: Database): () => TableChange[] {
 /** Replays transactions in order, on a database of the format that they were written in. */
 export function applyChanges(db: Database, transactions: TableChange[][]): void {
   const tables = tablesOf(db);
-  db.script('BEGIN');
+  // The records hold what the store's own triggers did, so replacing a row must not pass for deleting it.
+  db.script('PRAGMA recursive_triggers = OFF; BEGIN');
   for (const change of transactions.flat()) {
     const table = tables.get(change.table);
     if (!table) throw new Error(`The journal names a table that the store lacks: ${change.table}`);
@@ -86,5 +87,5 @@ export function applyChanges(db: Database, transactions: TableChange[][]): void 
     for (const key of change.gone) db.run(`DELETE ${byKey(table)}`, key.map(toValue));
     for (const row of change.rows) db.run(put, row.map(toValue));
   }
-  db.script('COMMIT');
+  db.script('COMMIT; PRAGMA recursive_triggers = ON');
 }

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readIfPresent } from '../system/files';
 import { sha256 } from '../system/ids';
 import { parseJson } from '../system/json';

@@ -1,4 +1,5 @@
 import type { Migrations } from './recovery';
+import { VECTOR_TABLES } from './vector-tables';
 
 /** A store of notes: a project's, user scope's, or a file that a person names. Dates are ISO text in UTC. */
 export const MEMORY_FORMAT: Migrations = [
@@ -95,5 +96,5 @@ export const MEMORY_FORMAT: Migrations = [
     standing INTEGER NOT NULL,
     PRIMARY KEY (conversation, code)
   );
-  `,
+  ` + VECTOR_TABLES,
 ];

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ifPresent, makePrivateFolder, readIfPresent, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import { parseJson } from '../system/json';

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { systemCode } from '../protocol/errors';
 import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from './files';
 import { parseJson } from './json';

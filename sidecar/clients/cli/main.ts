@@ -2,6 +2,9 @@ import { Command, CommanderError } from 'commander';
 import { BUILD } from '../../protocol/build';
 import { failureOf, systemCode } from '../../protocol/errors';
 import { addCommonOptions, printFailure } from './action';
+import { addAgentCommands } from './agents';
+import { addEmbedderCommands } from './embedder';
+import { addEvidenceCommands } from './evidence';
 import { addConfigCommands } from './config';
 import { addHealthCommands } from './health';
 import { addHistoryCommands } from './history';
@@ -38,7 +41,8 @@ const groups = {
   'Projects:': addProjectCommands,
   'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands],
   'Notes:': [addNoteCommands, addTransferCommands],
-  'Recall:': addRecallCommands,
+  'Recall:': [addRecallCommands, addEvidenceCommands, addEmbedderCommands],
+  'Agents:': addAgentCommands,
   'Models and money:': addModelCommands,
   'Upkeep:': [addConfigCommands, addHealthCommands],
 };

@@ -1,4 +1,10 @@
 import type { Services } from '../services';
+import { agentHandlers } from './agents';
+import { chatHandlers } from './chat';
+import { embedderHandlers } from './embedder';
+import { evidenceHandlers } from './evidence';
+import { libraryHandlers } from './library';
+import { toolHandlers } from './tools';
 import { conversationHandlers } from './conversations';
 import { modelHandlers } from './models';
 import { noteHandlers } from './notes';
@@ -19,5 +25,11 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...modelHandlers(services),
     ...walkHandlers(services),
     ...runHandlers(services),
+    ...toolHandlers(services),
+    ...libraryHandlers(services),
+    ...evidenceHandlers(services),
+    ...embedderHandlers(services),
+    ...chatHandlers(services),
+    ...agentHandlers(services),
   };
 }

@@ -1,0 +1,3 @@
+import type { Host } from './host';
+
+export const registerAgents: (host: Host) => void = () => undefined;

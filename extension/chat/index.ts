@@ -1,0 +1,3 @@
+import type { Host } from '../host';
+
+export const registerChat: (host: Host) => void = () => undefined;

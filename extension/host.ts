@@ -1,0 +1,25 @@
+import type * as vscode from 'vscode';
+import type { Connection } from '../sidecar/protocol/connection';
+import type { Events } from '../sidecar/protocol/methods';
+import type { Status } from '../sidecar/protocol/sidecar';
+import type { Target } from '../sidecar/protocol/table';
+import type { EditorCompletion } from '../sidecar/protocol/walks';
+
+/** What each of the extension's features is given. The link to the sidecar mends itself behind it. */
+export interface Host {
+  context: vscode.ExtensionContext;
+  /** Connects if need be. Rejects with a `WaymarkError`, as it does in an untrusted workspace. */
+  request: Connection['request'];
+  on<E extends keyof Events>(event: E, listener: (params: Events[E]) => void): vscode.Disposable;
+  /** Fires on the first connection and on each one after, when a feature should offer its state again. */
+  onConnect: vscode.Event<void>;
+  /** Answers the sidecar when it calls one of the editor's models. */
+  serveCompletions(complete: (request: EditorCompletion, token: vscode.CancellationToken) => Promise<string>): void;
+  /** The project of a file, else of the folder in focus. Undefined in an empty window. */
+  target(resource?: vscode.Uri): Target | undefined;
+  /** The latest status of the project in focus. */
+  status(): Status | undefined;
+  onStatus: vscode.Event<Status | undefined>;
+  /** Shows a fault in the status bar until it is cleared with no message. */
+  warn(source: string, message?: string): void;
+}

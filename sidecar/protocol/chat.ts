@@ -1,0 +1,4 @@
+export const chatMethods = {};
+
+/** What the sidecar tells clients about chat. */
+export type ChatEvents = object;

@@ -1,0 +1,3 @@
+export const embedderMethods = {};
+
+export const embedderSettings = {};

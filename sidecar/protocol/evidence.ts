@@ -1,0 +1,4 @@
+export const evidenceMethods = {};
+
+/** What the sidecar tells clients about recall. */
+export type EvidenceEvents = object;

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { setting, whole } from './setting';
+
+export const recallSettings = {
+  'recall.enabled': setting(
+    z.boolean(),
+    true,
+    "Automatic recall and the assistant's memory tools: true or false",
+    true,
+  ),
+  'recall.onPrompt': setting(z.boolean(), true, 'Recall on each prompt: true or false', true),
+  'recall.onReply': setting(
+    z.boolean(),
+    true,
+    "Recall on the assistant's last reply when the prompt is short: true or false",
+    true,
+  ),
+  'recall.time': setting(
+    z.boolean(),
+    true,
+    'Tell the model the date and the gap since the last message: true or false',
+    true,
+  ),
+  'recall.budgetBytes': setting(whole(256, 1_000_000), 4096, 'Largest block in bytes, 256 to 1000000', true),
+};

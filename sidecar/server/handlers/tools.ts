@@ -1,0 +1,44 @@
+import { reject, remember } from '../../notes/carving';
+import { findNote, requireNote, withVersions } from '../../notes/notes';
+import { WaymarkError } from '../../protocol/errors';
+import type { Target } from '../../protocol/table';
+import type { toolMethods } from '../../protocol/tools';
+import { renderBlock } from '../../recall/block';
+import type { Services } from '../services';
+import type { HandlersOf } from './types';
+
+const TOOL_HITS = 6;
+const TOOL_BUDGET_BYTES = 8192;
+
+/** The target for an assistant's tool, or the reason that it has none. */
+export async function toolTarget({ targets, switches, settings }: Services, cwd: string): Promise<Target> {
+  const place = await targets.place({ cwd });
+  switches.requireOn(place);
+  if (settings.get('recall.enabled', place.project)) return { cwd };
+  throw new WaymarkError(
+    'memory-off',
+    'The person has switched recall off, and the memory tools with it. Go on without them.',
+  );
+}
+
+export function toolHandlers(services: Services): HandlersOf<typeof toolMethods> {
+  const { targets, ranker } = services;
+  return {
+    'tools/recall': async ({ cwd, query }) =>
+      targets.shelves(await toolTarget(services, cwd), async (shelves) => {
+        const { hits } = await ranker.search(shelves, { text: query }, TOOL_HITS);
+        const rendered = renderBlock(hits, TOOL_BUDGET_BYTES);
+        return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
+      }),
+    'tools/read': async ({ cwd, name }) =>
+      targets.shelves(await toolTarget(services, cwd), (shelves) => {
+        const { store } = shelves.find((shelf) => findNote(shelf.store, name)) ?? {};
+        if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
+        return withVersions(store, requireNote(store, name));
+      }),
+    'tools/remember': async ({ cwd, ...carve }) =>
+      targets.write(await toolTarget(services, cwd), ({ store }) => remember(store, carve, 'agent')),
+    'tools/reject': async ({ cwd, name, reason }) =>
+      targets.write(await toolTarget(services, cwd), ({ store }) => reject(store, name, reason, 'agent')),
+  };
+}

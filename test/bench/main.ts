@@ -1,0 +1,26 @@
+import { cpus } from 'node:os';
+
+/** `npm run bench` runs them all but `distil`, and `npm run bench -- NAME [ARGS]` runs one. */
+const BENCHMARKS = {
+  store: () => import('./store').then((module) => module.store),
+  reading: () => import('./reading').then((module) => module.reading),
+  ingest: () => import('./ingest').then((module) => module.ingest),
+  recall: () => import('./recall').then((module) => module.recall),
+  hook: () => import('./hook').then((module) => module.hook),
+  extension: () => import('./extension').then((module) => module.extension),
+  distil: () => import('./distil').then((module) => module.distil),
+};
+
+const [only, ...args] = process.argv.slice(2);
+if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {
+  console.error(`There is no benchmark "${only}". Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}`);
+for (const name of only ? [only] : Object.keys(BENCHMARKS).filter((one) => one !== 'distil')) {
+  console.log(`\n# ${name}`);
+  await (
+    await BENCHMARKS[name]()
+  )(args);
+}
