@@ -1,19 +1,21 @@
-import { has, opens } from '../reading/phrases';
-import { countShared, coverage, gist } from '../reading/vocabulary';
+import { every, has, opens } from '../reading/phrases';
+import { countShared, coverage, gist, isIdentifier } from '../reading/vocabulary';
 import { asSentence, standsAlone, unquoted } from '../reading/wording';
 import { sameSubject, subjectOf } from './subject';
 
 const LONGEST_BODY_CHARS = 2000;
 const FEWEST_CLAUSE_WORDS = 3;
-const RESTATED = 0.5;
+/** A clause with this share of its own words in an amendment has been stated afresh. */
+const RESTATED = 0.4;
 
 /** Introduces what an amendment left alone. */
 const CARRIED = 'Otherwise as before:';
 const STRONG_BREAK = /[.;] (?:and )?|。/g;
 const WEAK_BREAK =
-  /,? (?=except |unless )|, (?:and )?(?!not |never |then |so |which |because |but |or |even |it |they )| and (?=\w+ (?:is|are|the|at|to) )/g;
+  /,? (?=except |unless )|, (?:and )?(?!not |never |then |so |which |because |but |or |even |it |they )| and (?=(?:\w+ ){1,4}(?:is|are) |\w+ (?:the|at|to) )/g;
 const IS_EXCEPTION = opens('except, unless, (?:the |one |an )?(?:only )?exception');
 const SCOPE_ONLY = opens('when(?:ever)?, for, in, if, on, before, after, within, with, inside');
+const EMPTY_WORDS = every(has('uses?, means?, always, never, every, allows?'));
 const LEAVES_ALONE = has('as (?:decided|before|agreed|is), unchanged, (?:stays?|remains?) the same, untouched');
 
 /** The parts of a note that can change one without the other. */
@@ -50,7 +52,7 @@ export function withRule(body: string, rule: string): string | undefined {
   };
   const clauses = clausesOf(body);
   const kept = clauses.filter((clause) => IS_EXCEPTION.test(clause) || !outdated(clause));
-  if (kept.length === clauses.length) return outdated(body) ? (repeats(rule, body) ? body : rule) : undefined;
+  if (kept.length === clauses.length) return undefined;
   if (repeats(rule, body)) return body;
   const dropsExceptions = /\b(?:except|unless|exceptions?|everywhere)\b/i.test(rule);
   return joined(
@@ -76,11 +78,21 @@ function repeats(rule: string, body: string): boolean {
 export function withSettlement(body: string, settlement: string): string {
   const stated = clausesOf(settlement).filter((clause) => !LEAVES_ALONE.test(clause));
   const spokenOf = gist(stated.join(' '));
-  const kept = clausesOf(body).filter((clause) => {
-    const own = new Set([...gist(clause)].filter((term) => !/^\d/.test(term)));
-    return !LEAVES_ALONE.test(clause) && countShared(own, spokenOf) < own.size * RESTATED - (own.size > 4 ? 0.5 : 0);
+  const clauses = clausesOf(body).filter((clause) => !LEAVES_ALONE.test(clause));
+  const owner = /^`?([\w.]+)/.exec(body)?.[1] ?? '';
+  const gists = clauses.map((clause) =>
+    gist((isIdentifier(owner) ? clause.replace(owner, '') : clause).replace(EMPTY_WORDS, '')),
+  );
+  const kept = clauses.filter((_, index) => {
+    // A number that has changed is no sign of another subject, and a word that all clauses use is no sign of the same.
+    const own = [...(gists[index] ?? [])].filter((term) => spokenOf.has(term) || !/^\d/.test(term));
+    const telling = own.filter((term) => gists.filter((other) => other.has(term)).length === 1);
+    const share = (some: string[]) => countShared(new Set(some), spokenOf) / some.length;
+    if (telling.length > 0 && share(telling) === 0) return true;
+    return share(own) < RESTATED && (telling.length === 0 || share(telling) < RESTATED);
   });
-  return joined(settlement, kept);
+  const unnamed = isIdentifier(owner) && !settlement.includes(owner);
+  return joined(unnamed ? `${owner}: ${settlement}` : settlement, kept);
 }
 
 function joined(latest: string, kept: string[]): string {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { words } from '../../../text/words';
 import type { Finding } from '../finding/finding';
+import { sameToolchain } from '../finding/shell';
 import { countShared, coverage, gist } from '../reading/vocabulary';
 import { without, withRule, withSettlement } from './amending';
 import { descriptionOf, namesFor } from './naming';
@@ -21,12 +22,12 @@ interface Update {
 
 /** Writes a finding into the notebook: as an update where a note has its subject, and otherwise as a new note. */
 export function file(finding: Finding, notebook: Notebook): void {
-  const vacated = takeBack(finding, notebook);
+  takeBack(finding, notebook);
   if (finding.body === '') return;
   const update = updateFor(finding, notebook);
   if (!update && finding.form === 'exception') return;
   if (update && update.body === notebook.named(update.name)?.body) return;
-  const name = update?.name ?? (finding.title === undefined ? vacated : undefined) ?? freeName(finding, notebook);
+  const name = update?.name ?? freeName(finding, notebook);
   write({ name, body: update?.body ?? finding.body }, finding, notebook);
 }
 
@@ -38,22 +39,20 @@ function write({ name, body }: Update, { kind, turns, files = [], cues }: Findin
   notebook.write({ name, body, description: descriptionOf(body), kind, turns, files: all, ...(cues && { cues }) });
 }
 
-/** Removes the passages that a finding replaces. Returns the name of a settlement's note, if that left it empty. */
-function takeBack(finding: Finding, notebook: Notebook): string | undefined {
-  let vacated: string | undefined;
+/** Removes the passages that a finding replaces, and any note that this leaves empty. */
+function takeBack(finding: Finding, notebook: Notebook): void {
   for (const passage of finding.replaces ?? []) {
     const holder = notebook.near(passage).find(({ body }) => body.includes(passage));
     if (!holder) continue;
     const rest = without(holder.body, passage);
-    if (rest === '') {
-      notebook.strike(holder.name);
-      if (holder.kind === 'decision') vacated ??= holder.name;
-    } else {
-      const merged = finding.body === '' ? rest : withSettlement(rest, finding.body);
-      write({ name: holder.name, body: merged }, finding, notebook);
-    }
+    if (rest === '') notebook.strike(holder.name);
+    else
+      write(
+        { name: holder.name, body: finding.body === '' ? rest : withSettlement(rest, finding.body) },
+        finding,
+        notebook,
+      );
   }
-  return vacated;
 }
 
 function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
@@ -67,19 +66,21 @@ function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
     const twin = near.find((entry) => entry.kind === 'result' && coverage(body, entry.body) >= SAME_RESULT);
     return twin && { name: twin.name, body };
   }
-  const rules = near.filter(({ kind }) => kind !== 'result' && kind !== 'procedure');
+  const rules = near.filter(
+    ({ kind }) => kind !== 'result' && (kind === 'procedure') === (finding.kind === 'procedure'),
+  );
   if (form === 'exception') return exceptionUpdate(finding, rules);
-  return form === 'settlement'
-    ? (settlementUpdate(finding, rules) ?? ruleUpdate(body, rules))
-    : ruleUpdate(body, rules);
+  return (form === 'settlement' ? settlementUpdate(finding, rules) : undefined) ?? ruleUpdate(body, rules, notebook);
 }
 
-function ruleUpdate(rule: string, entries: Entry[]): Update | undefined {
-  for (const entry of entries) {
+/** Updates the first note on a rule's subject, and strikes any other that the rule leaves with nothing to say. */
+function ruleUpdate(rule: string, entries: Entry[], notebook: Notebook): Update | undefined {
+  const [first, ...others] = entries.flatMap((entry) => {
     const body = withRule(entry.body, rule);
-    if (body !== undefined) return { name: entry.name, body };
-  }
-  return undefined;
+    return body === undefined ? [] : [{ name: entry.name, body }];
+  });
+  for (const other of others) if (other.body === rule) notebook.strike(other.name);
+  return first;
 }
 
 function settlementUpdate({ body, amends }: Finding, entries: Entry[]): Update | undefined {
@@ -104,13 +105,15 @@ function closest(text: string, entries: Entry[]): { entry: Entry; shared: number
   return scored.sort((a, b) => b.shared - a.shared)[0];
 }
 
-/** A job keeps one note. Only a full run changes the command, and a run with added flags does not. */
+/** A job keeps one note for each toolchain. Only a full run changes the command, and a run with added flags does not. */
 function commandUpdate(finding: Finding, notebook: Notebook): Update | undefined {
   for (const name of namesFor(finding)) {
     const entry = notebook.named(name);
     if (!entry) return undefined;
-    if (entry.body.split('`')[0] !== finding.body.split('`')[0]) continue;
-    const addsFlags = finding.body.startsWith(`${entry.body.slice(0, -2)} `);
+    const [purpose, command = ''] = finding.body.split('`');
+    const [knownPurpose, known = ''] = entry.body.split('`');
+    if (purpose !== knownPurpose || !sameToolchain(command, known)) continue;
+    const addsFlags = known.split(' ').every((part) => command.split(' ').includes(part));
     return finding.amends && !addsFlags ? { name, body: finding.body } : entry;
   }
   return undefined;

@@ -12,7 +12,9 @@ const MOST_NUMBERED = 20;
 /** Names for a new note, best first, for the caller to take the first that is free. */
 export function* namesFor({ form, title, body }: Finding): Generator<string> {
   const topic = [...new Set(subjectOf(title ?? body).topic.values())];
-  const rest = words(body).filter((word) => termsOfWord(word).length > 0 && !/^\d/.test(word));
+  const rest = words(form === 'command' ? (body.split('`')[1] ?? '').replace(/^cd /, '') : body).filter(
+    (word) => termsOfWord(word).length > 0 && !/^\d/.test(word),
+  );
   const lead = form === 'result' ? [...topic.filter(isIdentifier).slice(0, 1), ...topic] : topic;
   const own = form === 'command' || (form === 'settlement' && title) ? [title ?? ''] : lead;
   const parts = partsOf(own.length > 0 ? own : rest).slice(0, form === 'result' ? NAME_WORDS - 1 : NAME_WORDS);
@@ -28,14 +30,14 @@ export function* namesFor({ form, title, body }: Finding): Generator<string> {
 }
 
 function partsOf(phrases: string[]): string[] {
-  const spaced = phrases.join(' ').replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
+  const spaced = phrases.join(' ').replace(/(\p{Ll}{2})(\p{Lu}\p{Ll})/gu, '$1 $2');
   const plain = spaced
     .toLowerCase()
     .replace(/'\w*/g, '')
     .normalize('NFD')
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
-  return [...new Set(plain.match(/[\p{L}\p{M}\p{N}]{1,20}/gu))];
+  return [...new Set(plain.match(/[\p{L}\p{M}\p{N}]{2,20}/gu))];
 }
 
 function kebab(parts: string[]): string {

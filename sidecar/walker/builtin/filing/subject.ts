@@ -1,7 +1,7 @@
 import { termsOfWord, words } from '../../../text/words';
+import { claimOf } from '../reading/claim';
 import { every, has, opens } from '../reading/phrases';
 import { asDigits, categoryOf, countShared, termSet } from '../reading/vocabulary';
-import { unquoted } from '../reading/wording';
 
 /** What a rule is about, apart from what it says about it. */
 export interface Subject {
@@ -17,14 +17,10 @@ export interface Subject {
   choice: boolean;
   /** It says in so many words that something has changed. */
   change: boolean;
+  /** What comes before the value, in a rule that ends on one: "we deploy to", "the default branch is". */
+  stem?: string;
 }
 
-/** Where a rule ends and its reason, or an aside, begins. */
-const TAIL =
-  has(`because, since, so that, so (?:we|it|they|the), even (?:if|when|though), especially, as in, as (?:it|they|this),
-  which, e\\.g\\., for example, such as, except, unless, in order to,
-  to (?:ensure|maintain|keep|avoid|make|help|improve|prevent|verify|distinguish|indicate)`);
-const BREAK = /\s[-—–]\s|—|[.;]\s|\s\(|,\s(?:it|they|that)\b/;
 const ALTERNATIVE =
   /(?:,? (?:and |but )?\b(?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never)|(?<=\b(?:prefer|favou?r)\b.{1,60}) over|(?<=\b(?:moved|switched|migrated|upgraded|switch|migrate|switching|moving|changed)\b.{0,40}) (?:away )?from) (.{1,60}?)(?= to | for | in |[,;]|\.?$)/i;
 const FORBIDS = has("^(?:we |i )?(?:never|don't|do not|avoid|stop(?:ped)?|no|no longer|dropped), must (?:not|never)");
@@ -36,8 +32,17 @@ const CHANGES = has(
 );
 /** Two of these can both hold, so the thing that is added is part of the subject. */
 const ADDS = has('add, include, import, install, export, ignore, contain, incorporate, apply, run, call, edit, touch');
-const AFFIX = every(has('(?:start|begin|end)(?:s|ing)?(?=.{0,60} with ), prefix(?:ed|es)?, suffix(?:ed|es)?'));
+const AFFIX = every(
+  has('(?:start|begin|end)(?:s|ing)?(?=.{0,60} with\\b(?! \\\\)), prefix(?:ed|es)?, suffix(?:ed|es)?'),
+);
 const LITERAL = /`([^`]+)`|(?<!\w)['"]([^'"]{1,40})['"](?!\w)|(?<=with |prefix |suffix )(\w+_|_\w+)(?!\w)/g;
+/** Arguments are always those of a function, so saying it makes no other subject. */
+const OF_FUNCTIONS = /\bfunction(?:'s)? (?=arg|param)|(?<=arguments|parameters) (?:of|in|to) (?:\w+ )?functions/gi;
+const STEM = /^(.{8,80} (?:is|are|to|on|in|at|under)) \S+$/;
+const QUOTE_STYLE = /\b(?:single|double)(?= quotes)/i;
+/** A scope that takes in everything, and so sets no rule apart from another. */
+const EVERYWHERE =
+  / (?:in|into|for|on) (?:all )?(?:your|our) (?:(?:daily|development|coding) )?(?:projects?|code|work|workflow|process|tasks)\b/i;
 const LEAD_IN = opens('chosen approach, decided to');
 
 const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred like want need go going went stick switch
@@ -46,7 +51,8 @@ const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred l
   included incorporate apply follow set change changed update updated raise lower bump will shall get got put
   project repo repository codebase team code convention rule policy standard practice approach thing things way
   one let's please really also default actually anywhere work working writing write define defining creating letter
-  ms second seconds sec minute minutes hour hours day days week weeks character characters chars string dropped`);
+  ms second seconds sec minute minutes hour hours day days week weeks character characters chars string dropped
+  refrain disregard utilize adopt standard specific entirely workflow process future must focus`);
 const SYNONYMS: Record<string, string> = {
   arg: 'argument',
   args: 'argument',
@@ -62,7 +68,7 @@ const SYNONYMS: Record<string, string> = {
 };
 
 export function subjectOf(rule: string): Subject {
-  const claim = claimOf(rule.replace(LEAD_IN, ''));
+  const claim = claimOf(rule.replace(LEAD_IN, '').replace(EVERYWHERE, ''));
   const alternative = ALTERNATIVE.exec(claim);
   const asked = alternative ? claim.replace(alternative[0], '') : claim;
   const forbids = FORBIDS.test(asked);
@@ -74,6 +80,7 @@ export function subjectOf(rule: string): Subject {
     wanted: contentTerms(forbids ? '' : asked),
     choice: CHOOSES.test(asked) && affix === undefined,
     change: CHANGES.test(claim),
+    stem: forbids ? undefined : STEM.exec(asked.replace(/ (?:now|instead)\b/gi, ''))?.[1]?.toLowerCase(),
   };
   const literalsAreValues = affix !== undefined || !(forbids || ADDS.test(asked));
   const rest = asked.replace(LITERAL, (literal: string, ...groups: unknown[]) => {
@@ -83,18 +90,12 @@ export function subjectOf(rule: string): Subject {
     subject.values.add(literal.replace(/[`'"]/g, '').toLowerCase());
     return '';
   });
+  const quoteStyle = QUOTE_STYLE.exec(rest)?.[0];
+  if (quoteStyle) subject.values.add(quoteStyle);
   const named = affix ? rest.replace(AFFIX, '').replace(/\bnam(?:es?|ing)\b/gi, '') : rest;
-  for (const word of words(named.replace(/\bfunction(?:'s)? (?=arg|param)/gi, ''))) addWord(subject, word, forbids);
+  for (const word of words(named.replace(OF_FUNCTIONS, '').replace(QUOTE_STYLE, ''))) addWord(subject, word, forbids);
   if (affix) subject.topic.set(affix, `name ${affix}`);
   return subject;
-}
-
-function claimOf(rule: string): string {
-  const text = unquoted(rule);
-  const ends = [TAIL.exec(text)?.index, BREAK.exec(text)?.index].filter(
-    (at): at is number => at !== undefined && at > 6,
-  );
-  return rule.slice(0, Math.min(rule.length, ...ends)).replace(/[\s,]+$/, '');
 }
 
 /** "Start names with…" and "use … as a prefix" are one subject, and "end names with…" is another. */
@@ -135,6 +136,8 @@ export function sameSubject(earlier: Subject, later: Subject): boolean {
     Math.max(earlier.topic.size, later.topic.size),
   ];
   if (shared > 0 && shared === more) return true;
+  if (later.stem !== undefined && later.stem === earlier.stem && (later.change || later.stem.endsWith(' is')))
+    return true;
   if (overturns(later, earlier) || overturns(earlier, later)) return true;
   if (shared === 0 || shared < fewer || isAffix(earlier) || isAffix(later)) return false;
   // From here on, one topic lies within the other.

@@ -12,6 +12,7 @@ const PURPOSE: Record<Job, string> = {
   check: 'Run the checks',
   build: 'Build the project',
   migrate: 'Run the migrations',
+  install: 'Install the project',
   run: 'Start the app',
 };
 
@@ -33,16 +34,21 @@ export function succeededAt(steps: Message[], index: number): Routine[] {
 
 /** How the project is built, tested, linted and run, from the commands that succeeded. */
 export function findCommands({ steps, number }: Exchange): Finding[] {
-  const found = new Map<string, Finding>();
-  for (const { job, command, narrow } of steps.flatMap((_, index) => succeededAt(steps, index))) {
-    const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
-    const title = [job, variant, 'command'].filter(Boolean).join(' ');
-    const purpose = variant ? `${PURPOSE[job]} (${variant})` : PURPOSE[job];
-    const body = `${purpose} with \`${command}\`.`;
+  const routines = steps.flatMap((_, index) => succeededAt(steps, index));
+  return routines.map((routine) => routineFinding(routine, number));
+}
+
+export function routineFinding({ job, command, narrow }: Routine, turn: number): Finding {
+  const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
+  const purpose = variant ? `${PURPOSE[job]} (${variant})` : PURPOSE[job];
+  return {
+    form: 'command',
+    kind: 'procedure',
+    title: [job, variant, 'command'].filter(Boolean).join(' '),
+    body: `${purpose} with \`${command}\`.`,
+    cues: `How to ${purpose.toLowerCase()}`,
+    turns: [turn],
     // A run on one file shows that the command exists, but says less than a run on everything.
-    if (narrow && found.has(title)) continue;
-    const cues = `How to ${purpose.toLowerCase()}`;
-    found.set(title, { form: 'command', kind: 'procedure', title, body, cues, turns: [number], amends: !narrow });
-  }
-  return [...found.values()];
+    amends: !narrow,
+  };
 }

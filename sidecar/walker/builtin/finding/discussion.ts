@@ -1,10 +1,13 @@
-import { words } from '../../../text/words';
+import { termsOfWord, words } from '../../../text/words';
 import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import { has } from '../reading/phrases';
 import { asks } from '../reading/stance';
 import { countShared, coverage, gist, isConcrete, isIdentifier } from '../reading/vocabulary';
+import { claimOf } from '../reading/claim';
 import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, withoutOpeners } from '../reading/wording';
 import type { Finding } from './finding';
-import { CHANGES_A_RULE, NORMATIVE, recapIn, restatementIn } from './restatement';
+import { CHANGES_A_RULE, NORMATIVE, recapIn, restatementIn, summaryIn } from './restatement';
+import { IMPERATIVE } from './rule-forms';
 
 /** A run of turns in which the person steers the assistant on one matter. */
 export interface Discussion {
@@ -13,21 +16,28 @@ export interface Discussion {
   points: Point[];
   /** The body of the settlement that was last found. */
   filed?: string;
-  /** The bodies of the person's own rules that were found along the way. */
-  rules: string[];
+  /** The person's own rules that were found along the way, and that no settlement has taken in. */
+  rules: Finding[];
 }
 
 interface Point {
   text: string;
   turn: number;
   by: 'person' | 'assistant';
+  recap?: boolean;
 }
 
 /** No more than a live walk sees, so that it ends in the same notes as an ingest. */
 const LONGEST_DISCUSSION_TURNS = 30;
 const LONGEST_BODY_CHARS = 1300;
+const TITLE_WORDS = 3;
+const TERSE_CHARS = 80;
 const SAME_POINT = 0.4;
 const TAKEN_IN = 0.55;
+/** A remark on what went wrong, or on the people in the talk, and no ruling. */
+const COMMENT = has(
+  "i, i'\\w+, you, your, was, were, won't, would, tried, actually, caused, ago, last (?:week|month|quarter|year), good, however, sometimes, still, that \\w+ \\w+s",
+);
 
 /** The discussion that an exchange belongs to: the one under way, or a new one. */
 export function discussionOf(exchange: Exchange, current: Discussion | undefined): Discussion {
@@ -47,15 +57,15 @@ function continues(exchange: Exchange, { exchanges }: Discussion): boolean {
 
 /** Moves a discussion on by its latest exchange. Returns what now stands, if that has changed. */
 export function settle(discussion: Discussion, exchange: Exchange, rules: Finding[]): Finding | undefined {
-  discussion.rules.push(...rules.map((rule) => rule.body));
+  discussion.rules.push(...rules);
   discussion.points = nextPoints(discussion, exchange, rules);
   const stated = discussion.points.map((point) => point.text).join(' ');
-  const title = stated === '' ? undefined : mainIdentifier(discussion, stated);
-  const body = title && !stated.includes(title) ? `${title}: ${stated}` : stated;
+  const owner = stated === '' ? undefined : mainIdentifier(discussion, stated);
+  const body = owner && !stated.includes(owner) ? `${owner}: ${stated}` : stated;
   if (stated === '' ? discussion.filed === undefined : discussion.filed?.endsWith(stated)) return undefined;
 
-  const takenIn = discussion.rules.filter((rule) => coverage(rule, stated) >= TAKEN_IN);
-  const replaces = discussion.filed === undefined ? takenIn : [discussion.filed, ...takenIn];
+  const takenIn = discussion.rules.filter((rule) => takesIn(discussion.points, rule));
+  const replaces = [discussion.filed, ...takenIn.map((rule) => rule.body)].filter((passage) => passage !== undefined);
   discussion.rules = discussion.rules.filter((rule) => !takenIn.includes(rule));
   discussion.filed = body === '' ? undefined : body;
   const { exchanges } = discussion;
@@ -64,12 +74,23 @@ export function settle(discussion: Discussion, exchange: Exchange, rules: Findin
     form: 'settlement',
     kind: 'decision',
     body,
-    title,
+    title: owner ?? recurringWords(discussion, stated),
     turns: exchanges.map(({ number }) => number),
     files: filesWritten(exchange.steps),
     amends: CHANGES_A_RULE.test(talk),
     replaces,
   };
+}
+
+/** Whether the points restate a rule. A recap sums up the requirements that it touches on, in whatever words. */
+function takesIn(points: Point[], { body, kind }: Finding): boolean {
+  const stated = points.map((point) => point.text).join(' ');
+  if (coverage(claimOf(body), stated) >= TAKEN_IN) return true;
+  const recap = gist(points.find((point) => point.recap)?.text ?? '');
+  const shared = [...gist(body)].filter((term) => recap.has(term));
+  return (
+    kind === 'constraint' && !IMPERATIVE.test(body) && (shared.length >= 2 || shared.some((term) => /^\d/.test(term)))
+  );
 }
 
 function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]): Point[] {
@@ -78,18 +99,22 @@ function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]
   const heard = discussion.exchanges.map((each) => textOf(each.said)).join(' ');
   const recap = exchange.replies.map(recapIn).findLast((text) => text !== undefined);
   const informs = exchange.said.some(({ text }) => !isQuestion(text));
-  if (recap && (informs || discussion.exchanges.length > 1) && countShared(gist(recap), gist(heard)) >= 3) {
-    return [{ text: recap, turn, by: 'assistant' }];
+  const echoed = countShared(gist(recap ?? ''), gist(heard));
+  if (recap && (exchange.stance === 'request' ? informs && echoed >= 3 : echoed >= 1)) {
+    return [{ text: recap, turn, by: 'assistant', recap: true }];
   }
   let points = withoutRejected(discussion, exchange);
+  const endorsed = endorsedIn(discussion, exchange);
+  if (endorsed !== undefined) return [{ text: endorsed, turn, by: 'assistant' }];
   if (!steers(exchange) || TEMPORARY.test(said)) return points;
-  const restated = restatementIn(exchange.replies, said);
+  const summary = isOnlyTalk(discussion) ? summaryIn(exchange.replies.at(-1) ?? [], heard) : undefined;
+  const restated = summary ?? restatementIn(exchange.replies, said);
   // The person's own rule needs no second note for the assistant's echo of it.
   const echo = restated !== undefined && rules.some((rule) => coverage(restated, rule.body) >= TAKEN_IN);
   const added: Point[] =
     restated !== undefined && !echo
       ? [{ text: restated, turn, by: 'assistant' }]
-      : rulingsIn(exchange, rules).map((text) => ({ text, turn, by: 'person' }));
+      : rulingsIn(exchange, rules, discussion).map((text) => ({ text, turn, by: 'person' }));
   for (const point of added) {
     if (points.some(({ text }) => coverage(point.text, text) > 0.9)) continue;
     points = [...points.filter(({ text }) => coverage(text, point.text) < SAME_POINT), point];
@@ -100,8 +125,30 @@ function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]
   return points;
 }
 
+/** What the assistant made of a correction, when nothing stands yet and the person says that it is right. */
+function endorsedIn({ exchanges, points, rules }: Discussion, { stance }: Exchange): string | undefined {
+  const previous = exchanges.at(-2);
+  if (stance !== 'assent' || !previous || exchanges.length < 3 || points.length + rules.length > 0) return undefined;
+  return steersFirmly(previous) ? restatementIn(previous.replies.slice(-1), textOf(previous.said), true) : undefined;
+}
+
+function steersFirmly({ said, replies }: Exchange): boolean {
+  return !asks(replies.at(-1) ?? []) && said.every(({ text }) => !isQuestion(text) && !HEDGED.test(text));
+}
+
+function isOnlyTalk({ exchanges }: Discussion): boolean {
+  return exchanges.every(({ steps }) => steps.every(({ role }) => role !== 'tool'));
+}
+
+/** Whether the person lays something down, and does not only chat, muse or ask. */
 function steers({ stance, said }: Exchange): boolean {
-  return stance !== 'request' && !said.every(({ text }) => isQuestion(text));
+  const firm = said.map(({ text }) => text).filter((text) => !isQuestion(text) && !HEDGED.test(text));
+  if (stance === 'request' || firm.length === 0) return false;
+  if (stance === 'correction' || textOf(said).length <= TERSE_CHARS) return true;
+  return (
+    !textOf(said).includes('?') &&
+    firm.map(withoutOpeners).some((text) => NORMATIVE.test(text) || IMPERATIVE.test(text))
+  );
 }
 
 /** Drops what the assistant said last if the person now throws it out. A "no" to a question is only an answer. */
@@ -114,12 +161,18 @@ function withoutRejected({ points, exchanges }: Discussion, { stance, said }: Ex
 }
 
 /** The sentences of a correction or an answer that lay down exact behaviour, and are not rules in their own right. */
-function rulingsIn({ said, stance }: Exchange, rules: Finding[]): string[] {
+function rulingsIn({ said, stance }: Exchange, rules: Finding[], discussion: Discussion): string[] {
   if (stance !== 'correction' && stance !== 'answer') return [];
+  // While work is under way most corrections are about that work, so more is asked of them than in a talk on design.
+  const onlyTalk = isOnlyTalk(discussion);
+  const exact = (text: string) =>
+    onlyTalk && stance === 'correction'
+      ? NORMATIVE.test(text) || (/\d/.test(text) && gist(text).size >= 6)
+      : NORMATIVE.test(text) && isConcrete(text);
   return said
     .map(({ text }) => withoutOpeners(text))
-    .filter((text) => NORMATIVE.test(text) && isConcrete(text) && gist(text).size >= 5 && standsAlone(text))
-    .filter((text) => !isQuestion(text) && !HEDGED.test(text) && !/\b(?:i|i'\w+|you|your|was|were)\b/i.test(text))
+    .filter((text) => exact(text) && gist(text).size >= 5 && standsAlone(text))
+    .filter((text) => !isQuestion(text) && !HEDGED.test(text) && !COMMENT.test(text))
     .filter((text) => !rules.some((rule) => coverage(rule.body, text) >= TAKEN_IN))
     .slice(0, 3)
     .map(asSentence);
@@ -136,4 +189,23 @@ function mainIdentifier({ exchanges }: Discussion, stated: string): string | und
   const inReply = named(textOf(opening.replies[0]?.slice(0, 3) ?? []));
   const leading = named(stated.split(' ').slice(0, 3).join(' '));
   return named(textOf(opening.said))[0] ?? leading[0] ?? inReply[0];
+}
+
+/** The words of a settlement that the person used most, in the order in which they first came up. */
+function recurringWords({ exchanges }: Discussion, stated: string): string | undefined {
+  const settled = gist(stated);
+  const counts = new Map<string, { word: string; count: number }>();
+  for (const word of exchanges.flatMap(({ said }) => words(textOf(said)))) {
+    const term = termsOfWord(word).at(-1);
+    if (term === undefined || !settled.has(term) || !/^\p{L}{3,}$/u.test(word) || NORMATIVE.test(word)) continue;
+    counts.set(term, { word: counts.get(term)?.word ?? word, count: (counts.get(term)?.count ?? 0) + 1 });
+  }
+  const seen = [...counts.values()];
+  const top = seen.toSorted((a, b) => b.count - a.count).slice(0, TITLE_WORDS);
+  return top.length < 2
+    ? undefined
+    : seen
+        .filter((each) => top.includes(each))
+        .map(({ word }) => word)
+        .join(' ');
 }

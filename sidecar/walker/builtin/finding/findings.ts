@@ -4,6 +4,7 @@ import { findCommands } from './commands';
 import { discussionOf, settle, type Discussion } from './discussion';
 import type { Finding } from './finding';
 import { findAccepted } from './proposals';
+import { findRecipes } from './recipes';
 import { findCheckedResult, findConfirmedResult } from './results';
 import { findRules } from './rules';
 
@@ -24,7 +25,8 @@ export function* findingsByTurn(turns: Turn[]): Generator<[Turn, Finding[]]> {
     recent = [...recent.slice(1 - REPORT_TURNS), exchange];
     discussion = discussionOf(exchange, discussion);
     const withdrawn = withdrawal(exchange, lastRules);
-    const stated = findRules(exchange);
+    const recipes = findRecipes(exchange, recent);
+    const stated = findRules(exchange).filter((rule) => !recipes.some(({ body }) => body === rule.body));
     const accepted = stated.length === 0 ? findAccepted(exchange, previous) : undefined;
     lastRules = accepted ? [accepted] : stated;
     const findings = [
@@ -34,6 +36,7 @@ export function* findingsByTurn(turns: Turn[]): Generator<[Turn, Finding[]]> {
       previous && findConfirmedResult(exchange, previous, recent),
       findCheckedResult(exchange, recent),
       ...findCommands(exchange),
+      ...recipes,
     ];
     yield [turn, findings.filter((finding) => finding !== undefined)];
   }

@@ -1,13 +1,21 @@
-import { anyOf, every, has } from '../reading/phrases';
+import { anyOf, every, has, opens } from '../reading/phrases';
 import { unquoted, withoutOpeners } from '../reading/wording';
 import type { Statement } from './rule-forms';
 
 const LASTING = anyOf(`from now on, from here on(?: out)?, (?:going|moving) forward, in (?:the )?future, henceforth,
   from this point (?:on|forward), starting (?:now|today)`);
 const FROM_NOW_ON = new RegExp(`(?:,? |^)${LASTING}\\b,?`, 'i');
+/** What led to a rule, as in "legal got back to us: from now on…". */
+const BACKSTORY = new RegExp(`^[^"“]{3,160}(?::| [-—–]|;|, so|, and|, but) (?=${LASTING}\\b.{12})`, 'i');
 const CALLS_IT_A_RULE = has(
   `the habit of, make it a (?:habit|rule|practice), (?:new|house|team|general) rule, as a rule`,
 );
+
+const TAKES_UP = has('you to start (?:using|adding|including|importing|implementing|writing|putting|running|ending)');
+
+const FOR_THE_RECORD = has(`fyi, remember(?: that|:), (?:keep|bear) in mind, note that, for (?:future )?reference,
+  for the record, so you know, be aware`);
+const DECISION_LABEL = /^(?:final )?(?:decision|decided): /i;
 
 /** What people put before an order to soften or stress it. */
 const ORDER_FRAME = new RegExp(
@@ -15,8 +23,8 @@ const ORDER_FRAME = new RegExp(
     (?:can|could|would|will) you(?: please)?, you(?: should| must| need to| have to|'ll need to)(?! not| be able| see),
     (?:make|be) sure(?: that)? (?:to|you)(?!'), ensure(?: that)? you(?!'), (?:remember|don't forget) to,
     it(?:'s| is) (?:also |very )?(?:important|crucial|essential) (?:to|that you|that we|for you to),
-    (?:get into the habit|make a habit) of, make it a (?:habit|rule|practice) to,
-    i (?:also )?want to (?:emphasi[sz]e|stress|reiterate|remind you)(?: that| to| the importance of),
+    (?:get into the habit|make a habit) of, focus on(?= (?:using|adding|including|writing|keeping)), make it a (?:habit|rule|practice) to,
+    i (?:also |now )?want to (?:emphasi[sz]e|stress|reiterate|remind you)(?: that| to| the importance of),
     (?:one of our|another|the|our|one)(?: \\S+){1,12}? is (?:to|that)(?= (?:always|never|we never|we always|start|end|use)),
     please`)} `,
   'i',
@@ -24,23 +32,35 @@ const ORDER_FRAME = new RegExp(
 const ENSURE = every(has('(?:make sure|ensure) that(?= all| every| they)'));
 const TOPIC_LEAD =
   /^(?:as for|regarding|when it comes to|speaking of|moving on to|in terms of|on the subject of)\b[^,]{0,70}, /i;
+/** Words before a frame stay only if they say where the rule applies. */
+const SETS_SCOPE = opens('when(?:ever)?, before, after, for, in, on, if, even, with, regarding, as for, unless, since');
+const OPENING_CHARS = 32;
 const MOST_FRAMES = 4;
 
 /** Takes off the words that frame a rule, and notes what they said about it. */
 export function unframed(sentence: string): Statement {
-  const standing = FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence);
-  let written = withoutOpeners(withoutOpeners(sentence).replace(FROM_NOW_ON, keepComma).trim());
+  const standing = FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence) || TAKES_UP.test(sentence);
+  let written = withoutOpeners(withoutOpeners(sentence).replace(BACKSTORY, '').replace(FROM_NOW_ON, keepComma).trim());
   let ordered = false;
   for (let count = 0; count < MOST_FRAMES; count += 1) {
     const frame = ORDER_FRAME.exec(unquoted(written));
     if (!frame) break;
     ordered = true;
     const rest = withoutOpeners(written.slice(frame.index + frame[0].length));
-    written = `${written.slice(0, frame.index)}${frame[0].endsWith(' of ') ? asOrder(rest) : rest}`;
+    const lead = written.slice(0, frame.index);
+    written = `${SETS_SCOPE.test(lead) ? lead : ''}${/ o[fn] $/.test(frame[0]) ? asOrder(rest) : rest}`;
   }
   written = written.replace(ENSURE, 'ensure').replace(/^start (?=\w+ing\b)(.*)/i, (_, rest: string) => asOrder(rest));
-  written = withoutTopicLead(written);
-  return { text: unquoted(written), written, standing, ordered };
+  const decided = DECISION_LABEL.test(written);
+  written = withoutTopicLead(written.replace(DECISION_LABEL, ''));
+  return {
+    text: unquoted(written),
+    written,
+    standing,
+    ordered,
+    decided,
+    told: FOR_THE_RECORD.test(sentence.slice(0, OPENING_CHARS)),
+  };
 }
 
 /** "When naming tables from now on, use…" keeps the comma that ends its first clause. */
@@ -63,14 +83,19 @@ const GERUNDS: Record<string, string> = {
   documenting: 'document',
   ending: 'end',
   following: 'follow',
+  implementing: 'implement',
   importing: 'import',
+  incorporating: 'incorporate',
   including: 'include',
+  going: 'go',
   keeping: 'keep',
   naming: 'name',
   prefixing: 'prefix',
   putting: 'put',
   running: 'run',
   starting: 'start',
+  storing: 'store',
+  switching: 'switch',
   using: 'use',
   writing: 'write',
 };

@@ -31,7 +31,10 @@ const LASTING_CHOICE =
 const PICKS = /^(?:let's |we'll |i'll |i'd )?(?:go with|go for|do|take|use|pick|choose|try) (?:the )?|^the /i;
 const ORDINALS = ['first', 'second', 'third', 'fourth'];
 const OFFERS_CHOICE = has('options?, approach(?:es)?, alternatives?, ways, choices, which, either');
-const CHORE = opens('run, check, commit, read, test, fix, look, search, continue, proceed, wait, skip, show, review');
+const ABOUT_THE_WORK = has('proceed, continue, next, first, now, would you like, want me');
+const CHORE = opens(
+  'create, add, update, write, implement, run, check, commit, read, test, fix, look, search, continue, proceed, wait, skip, show, review',
+);
 
 /** What the person settles with a bare "yes" or "option 2", in the words in which the assistant offered it. */
 export function findAccepted(exchange: Exchange, previous: Exchange | undefined): Finding | undefined {
@@ -39,9 +42,26 @@ export function findAccepted(exchange: Exchange, previous: Exchange | undefined)
   const said = textOf(exchange.said);
   if (!previous || !offer || TEMPORARY.test(said) || said.includes('?')) return undefined;
   const body =
-    pickedOption(exchange, offer, previous) ?? (exchange.stance === 'assent' ? proposalIn(offer) : undefined);
+    answeredMenu(said, offer) ??
+    pickedOption(exchange, offer, previous) ??
+    (exchange.stance === 'assent' ? proposalIn(offer) : undefined);
   if (body === undefined) return undefined;
   return { form: 'rule', kind: 'decision', body, turns: [previous.number, exchange.number] };
+}
+
+/** A question with labelled answers, of which the person gives one label back. */
+function answeredMenu(label: string, offer: Sentence[]): string | undefined {
+  const at = offer.findIndex(({ text }) => label !== '' && text.startsWith(`${label}: `));
+  const answer = offer[at]?.text.slice(label.length + 2);
+  const question = offer.slice(0, Math.max(at, 0)).findLast(({ text }) => text.endsWith('?'))?.text;
+  if (answer === undefined || question === undefined || ABOUT_THE_WORK.test(question)) return undefined;
+  const matter = question
+    .slice(0, -1)
+    .replace(/^(how|where|when|what|which\b.*?) (?:should|do|shall) (?:we|i) /i, '$1 to ')
+    .replace(/^(how|where|when|what) should (.+?) be /i, '$1 $2 should be ');
+  const open = /^(?:how|where|when|what|which)\b/i.test(matter) && standsAlone(matter);
+  const body = open ? `${matter}: ${answer}` : answer;
+  return open || (standsAlone(answer) && gist(answer).size >= 5) ? asSentence(body) : undefined;
 }
 
 function proposalIn(offer: Sentence[]): string | undefined {

@@ -7,6 +7,7 @@ import { succeededAt } from './commands';
 import type { Finding } from './finding';
 
 const MOST_FILES = 5;
+const MOST_REPAIRS = 3;
 const LONGEST_PART_CHARS = 360;
 
 const SYMPTOM =
@@ -23,6 +24,8 @@ const EXPLAINS = has(
   '(?:failed|failing|broke|crashed|happened|hung|leaked|was \\w+|were \\w+) because, (?:was|were) caused by',
 );
 const NAMES_FIX = /^(?:(?:the )?(?:fix|solution)(?::| is| was)(?: to)?|(?:i )?fixed (?:it |this )?by) /i;
+/** A fault and its repair in one sentence. */
+const FIXED_BY = /^.{25,}(?: [-—–]|[,;]) (?:now )?fixed by /i;
 const TELLS_CHANGE = /^i(?:'ve| have)? (?=(?:changed|switched|replaced|moved|added|removed|made|wrapped|set) )/i;
 const NEW_BEHAVIOUR = /^(?:\S+ ){1,5}now (?!pass|work|succeed)\w+s\b/i;
 /** A slip in the assistant's own work in progress teaches nothing about the project. */
@@ -44,7 +47,8 @@ export function findCheckedResult(exchange: Exchange, reported: Exchange[]): Fin
   const from = Math.max(lastEdit, lastRun);
   const passed = steps.flatMap((_, index) => (index > from ? succeededAt(steps, index) : []));
   const check = passed.findLast(({ job }) => job === 'test') ?? passed.findLast(({ job }) => job === 'build');
-  return check && resultOf(exchange, reported, `Verified with \`${check.command}\`.`, [exchange.number]);
+  const evidence = `Verified with \`${check?.command.replace(/(?: --)? <target>$/, '') ?? ''}\`.`;
+  return check && resultOf(exchange, reported, evidence, [exchange.number]);
 }
 
 /** A cause that was found and fixed in the exchange before, if the person now says that it worked. */
@@ -60,10 +64,17 @@ function resultOf(exchange: Exchange, reported: Exchange[], evidence: string, tu
   // The cause may have been named in the turn before the person said "go ahead".
   const before = exchange.stance === 'assent' ? reported[reported.indexOf(exchange) - 1] : undefined;
   const sentences = [...(before?.replies ?? []), ...exchange.replies].flat();
-  const cause = sentences.map(causeIn).findLast((text) => text !== undefined);
+  const repairs = sentences
+    .map(({ text }) => text)
+    .filter((text) => FIXED_BY.test(text) && isStatement(text) && standsAlone(text));
+  const cause = repairs[0] ?? sentences.map(causeIn).findLast((text) => text !== undefined);
   if (cause === undefined) return undefined;
   const fix = sentences.map(fixIn).findLast((text) => text !== undefined && !cause.includes(text));
-  const body = [`Cause: ${asSentence(cause)}`, fix && `Fix: ${asSentence(fix)}`, evidence].filter(Boolean).join(' ');
+  const account =
+    repairs.length > 0
+      ? repairs.slice(0, MOST_REPAIRS).map(asSentence)
+      : [`Cause: ${asSentence(cause)}`, ...(fix ? [`Fix: ${asSentence(fix)}`] : [])];
+  const body = [...account, evidence].join(' ');
   const files = filesWritten(exchange.steps).slice(0, MOST_FILES);
   return {
     form: 'result',

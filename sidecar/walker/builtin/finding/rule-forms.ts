@@ -1,7 +1,9 @@
 import type { NoteKind } from '../../../protocol/kinds';
+import { words } from '../../../text/words';
 import { anyOf, has, opens } from '../reading/phrases';
 import { categoryOf, hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
-import { words } from '../../../text/words';
+import { NARRATION } from '../reading/wording';
+import { isForeignRule } from './other-languages';
 
 /** What is known of a sentence once its framing is off. */
 export interface Statement {
@@ -13,6 +15,10 @@ export interface Statement {
   standing: boolean;
   /** It was put as an order: "I want you to…", "make sure to…". */
   ordered: boolean;
+  /** It was offered as something to know: "FYI", "remember that…". */
+  told: boolean;
+  /** It was labelled a decision. */
+  decided: boolean;
 }
 
 const HABIT_VERB = anyOf(`use, prefer, avoid, name, prefix, suffix, indent, follow, stick (?:to|with), favou?r, keep,
@@ -21,15 +27,16 @@ const TASK_VERB = anyOf(`fix, update, refactor, remove, delete, rename, look, re
   explain, show, tell, give, find, help, read, check, try, go, change, convert, replace, move, analy[sz]e, list, see`);
 const VERB = anyOf(`${HABIT_VERB}, ${TASK_VERB}, add, run, start, end, begin, import, commit, push, call, ask, make, do,
   don't, never, always, set, send, retry, drop, reject, round, skip, ignore, merge, validate, document, test, mark,
-  answer, reply, respond, deploy, squash, rebase, open, leave, be, stop, annotate, order, compare, count, quote, mask`);
+  answer, reply, respond, deploy, squash, rebase, open, leave, be, stop, annotate, refrain, incorporate, implement, work, order, compare, count, quote, mask`);
 
 export const IMPERATIVE = opens(VERB);
 
 /** "When naming tables, …", "for migrations …", "in this repo, …". */
-const SCOPE = `(?:${anyOf('when(?:ever)?, before, after, for, in, on, if, with, inside, under')} [^,;]{2,70}?,? )?`;
+const SCOPE = `(?:${anyOf('when(?:ever)?, before, after, for, in, on, (?:even )?if, with, inside, under')} [^,;]{2,90}?,? )?`;
 const scoped = (list: string) => new RegExp(`^${SCOPE}${opens(list).source.slice(1)}`, 'iu');
 
-const ABSOLUTE = scoped(`always(?! the| been| a ), never(?! mind| seen| heard| had| been| thought| \\w+[^e]ed\\b),
+const ABSOLUTE =
+  scoped(`always(?! (?:the|been|an?|good|nice|happy|glad|great|fun|better|worth|interesting|helpful|here)\\b), never(?! mind| seen| heard| had| been| thought| \\w+[^e]ed\\b),
   (?:don't|do not) ever, only ever, under no circumstances,
   we (?:should |must )?(?:always|never)(?! \\w+[^e]ed\\b| had| got| saw| thought)`);
 const HABITUAL = has(`whenever, every time, each time, any time, by default, as a (?:rule|habit), across the codebase,
@@ -41,27 +48,31 @@ const PARTICULAR = has(
 );
 const DEFINITE_OBJECT = /^(?:don't |do not )?\w+ (?:the|a|an|my|some|it|them|me|up|out|going|on|about|with|to)\b/i;
 const HABIT = scoped(`${HABIT_VERB}, (?:start|end|begin) [^,;]{3,50} with, only use`);
+/** "Use X to do Y" is how to go about the task in hand. */
+const PURPOSE = /\b(?:use|follow) .+ to (?!the |a )\w+ /i;
+const FOR_A_KIND = /^for (?!the |my |our )(?:\w+ ){0,2}\w+[^s]s, /i;
 const TASK = scoped(TASK_VERB);
 const ORDER = scoped(VERB);
 const PROHIBITION = scoped(`(?:don't|do not)(?! worry| forget| hesitate| know| think| bother| be| care| mind| see| get),
-  stop \\w+ing, no more, no \\w+(?: \\w+)? (?:in|on|for|without|anywhere)`);
-const OBLIGATION = has(`must(?! (?:be|have) (?:been|missed|something|the|a |\\w+ing)), mustn't, (?:has|have) to be,
-  (?:should|shall|can|may) (?:always|never|only), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
-  (?:is|are) (?:required|off[- ]limits), needs? to (?:always|stay|remain), (?:can't|cannot) (?:use|exceed|depend|upgrade),
+  stop \\w+ing, no more, no (?!need|problem|worries|idea)\\S+(?: \\w+)? (?:(?:in|on|for|without)(?! the )|anywhere)`);
+const OBLIGATION = has(`must(?! be (?:something|nice|\\w+ing)| have (?:been|\\w+ed|made|taken|gone|had)\\b), mustn't,
+  (?<!'d )(?:has|have) to be(?! careful| honest),
+  (?:should|shall|may) (?:always|never|only), can never(?! be too), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
+  (?:is|are) (?:required|off[- ]limits), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
   (?:have|has|need) to (?:support|stay|keep supporting)`);
 const GENERAL_SHOULD =
-  /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should|need to|needs|go in|go under|belong in|get an?)\b/i;
+  /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should(?! be (?:fine|ok|good|seen|much|more|able))|go in|go under|belong in|get an?)\b/i;
 const LIKING =
-  has(`i (?:\\w+ly |much |always )?(?:prefer|hate|dislike|can't stand), i'd rather, we prefer, my preference is,
+  has(`i (?:\\w+ly |much |always )?(?:prefer|hate|dislike|can't stand), i'd rather, ^we prefer, my preference is,
   i (?:don't|do not|never) (?:like|want)(?! to| it| this| that| the| much), i (?:like|want) (?:my|all|every),
-  i always`);
+  i always (?:use|want|write|run|put|keep)`);
 const CHOOSES = scoped(`(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on|picked|standardi[sz]ed on),
   (?:we|i)(?:'re| are|'m| am) (?:going with|sticking with|switching|moving (?:to|from)|migrating|dropping|standardi[sz]ing),
-  we(?:'ll| will) (?:use|go with|stick|keep|stay), (?:the )?decision(?: is|:),
+  we(?:'ll| will) (?:use|go with|stick|keep|stay),  (?:the )?decision is,
   let's (?:also |just )?(?:use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
 const PRACTICE =
   scoped(`we (?:now |only |also |still |all )?(?:use|run|deploy|host|store|target|support|follow|ship|keep|pin),
-  we (?:now |only |also )?(?:build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
+  i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
   we(?:'re| are) (?:now |still )?(?:on|using|running), we (?:don't|do not|no longer) (?:use|support|control|own|allow|run),
   we(?:'ve| have)? (?:just |recently |now )?(?:moved|switched|migrated|upgraded|downgraded|dropped|stopped using),
   (?:this|the|our) (?:project|repo|repository|codebase|app|team|monorepo) (?:now |only )?(?:uses|is|targets|requires|follows),
@@ -74,12 +85,11 @@ const TROUBLE =
   has(`fail(?:s|ed|ing)?, broken?, breaks, crash(?:es|ed|ing)?, wrong, flaky, stuck, hangs?, weird, annoying,
   (?:doesn't|isn't|not) work(?:ing)?, keeps? \\w+ing, again, currently, somehow, for some reason, but, too \\w+`);
 
-/** "Always", "never" and "from now on" in other widely used languages. */
-const FOREIGN_ABSOLUTE =
-  has(`siempre, nunca, a partir de ahora, sempre, de agora em diante, toujours, jamais, désormais,
-  immer, niemals, ab jetzt, ab sofort, d'ora in poi, altijd, nooit, zawsze, nigdy, всегда, никогда, отныне, завжди, ніколи`);
-const UNSPACED_ABSOLUTE =
-  /总是|始终|永远不|一律|必须|禁止|从现在(?:开始|起)|以后都|常に|必ず|今後は|絶対に|항상|절대|반드시/;
+const PASSIVE_ABSOLUTE =
+  /^(?!the |my )(?:\S+ ){1,3}are (?:always|never) (?:\w+ed|written|sent|kept|shown|built|run|in)\b/i;
+const ABOUT_REPLIES = has(
+  'answers?, repl(?:y|ies), responses?, summar(?:y|ies), explanations?, spelling, english, tone',
+);
 
 function namesAChoice({ written }: Statement): boolean {
   return isConcrete(written) || hasProperName(written);
@@ -95,40 +105,60 @@ function isOrder({ text, ordered }: Statement): boolean {
 
 /** Whether an order is about a kind of thing, and so outlives the task in hand. */
 function isGeneral(statement: Statement): boolean {
-  const { text, written } = statement;
-  if (
-    !isTechnical(written) ||
-    TASK.test(text) ||
-    PARTICULAR.test(text.replace(/this (?:repo|project|codebase)/i, ''))
-  ) {
-    return false;
+  const { text, written, ordered } = statement;
+  if (!isTechnical(written) || TASK.test(text) || isParticular(text)) return false;
+  if (FOR_A_KIND.test(text) && ORDER.test(text)) return true;
+  const main = text.replace(/ (?:that|which) (?!all|every).*/, '');
+  if (GENERAL.test(main) && !/\ball (?:of )?the\b/i.test(main)) {
+    // "Add tests for every endpoint" is a job that gets finished, and "add types to all your functions" is not.
+    return (
+      HABIT.test(text) || (ordered && ORDER.test(text) && (!/^add\b/i.test(text) || /\b(?:your|new|when)/.test(text)))
+    );
   }
-  if (GENERAL.test(text) && !/\ball (?:of )?the\b/i.test(text)) return statement.ordered || HABIT.test(text);
-  if (DEFINITE_OBJECT.test(text)) return false;
-  return (
-    HABIT.test(text) && (namesATool(statement) || /\b(?:use|prefer|avoid|stick|follow|keep \w+ \w+s)\b/i.test(text))
-  );
+  if (DEFINITE_OBJECT.test(text) || PURPOSE.test(text) || !HABIT.test(text)) return false;
+  return namesATool(statement) || /\b(?:use|prefer|avoid|stick|follow|keep \w+ \w+s)\b/i.test(text);
+}
+
+function isParticular(text: string): boolean {
+  return PARTICULAR.test(text.replace(/this (?:repo|repository|project|codebase)/i, ''));
+}
+
+function obliges({ text, written }: Statement): boolean {
+  const binds =
+    OBLIGATION.test(text) || GENERAL_SHOULD.test(text) || (PASSIVE_ABSOLUTE.test(text) && !TROUBLE.test(text));
+  return binds && !/^(?:the new|this|these)\b/i.test(text) && (isTechnical(written) || isConcrete(written));
+}
+
+function informs(statement: Statement): boolean {
+  const { text, written, told } = statement;
+  if (TROUBLE.test(text) || isParticular(text)) return false;
+  if (WHEREABOUTS.test(text) || SETTING.test(text)) return namesAChoice(statement) || isTechnical(written);
+  return told && !ORDER.test(text) && !NARRATION.test(text) && !/\bwill\b/.test(text) && isTechnical(written);
 }
 
 function prohibits({ text, written }: Statement): boolean {
-  if (!PROHIBITION.test(text) || !isTechnical(written) || PARTICULAR.test(text)) return false;
+  if (!PROHIBITION.test(text) || /\bi (?:want|need)\b/i.test(text) || !isTechnical(written) || PARTICULAR.test(text))
+    return false;
   return !DEFINITE_OBJECT.test(text) || /\b(?:generated|vendored|by hand|directly|manually|any ?more)\b/i.test(text);
 }
 
 /** The ways in which people state something lasting. The first that fits gives the kind. */
 const FORMS: [NoteKind, (statement: Statement) => boolean][] = [
   ['constraint', ({ text }) => ABSOLUTE.test(text)],
-  ['preference', (s) => LIKING.test(s.text) && (isTechnical(s.written) || /\bprefer/i.test(s.text))],
-  ['decision', (s) => CHOOSES.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],
+  [
+    'preference',
+    (s) => LIKING.test(s.text) && (isTechnical(s.written) || ABOUT_REPLIES.test(s.text) || /^i prefer /i.test(s.text)),
+  ],
+  ['decision', (s) => s.decided || (CHOOSES.test(s.text) && (namesAChoice(s) || isTechnical(s.written)))],
   ['fact', (s) => PRACTICE.test(s.text) && !TROUBLE.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],
-  ['constraint', (s) => s.standing && (isOrder(s) || isTechnical(s.written))],
+  ['constraint', (s) => s.standing && isOrder(s)],
+  ['constraint', (s) => s.standing && !/\b(?:can|i)\b/i.test(s.text) && (isTechnical(s.written) || namesAChoice(s))],
   ['constraint', (s) => isOrder(s) && !TASK.test(s.text) && HABITUAL.test(s.text) && isTechnical(s.written)],
-  ['constraint', (s) => OBLIGATION.test(s.text) && (isTechnical(s.written) || isConcrete(s.written))],
+  ['constraint', obliges],
   ['constraint', prohibits],
-  ['constraint', (s) => GENERAL_SHOULD.test(s.text) && isTechnical(s.written) && !PARTICULAR.test(s.text)],
   ['preference', isGeneral],
-  ['fact', (s) => (WHEREABOUTS.test(s.text) || SETTING.test(s.text)) && namesAChoice(s) && !TROUBLE.test(s.text)],
-  ['constraint', ({ text }) => FOREIGN_ABSOLUTE.test(text) || UNSPACED_ABSOLUTE.test(text)],
+  ['fact', informs],
+  ['constraint', ({ text }) => isForeignRule(text)],
 ];
 
 /** The kind of note that a statement makes, if it makes one. */

@@ -20,18 +20,29 @@ const JOBS = {
   check: /^(?:check|verify|ci)$/,
   build: /^(?:build(?::\w+)?|compile|assemble|package)$/,
   migrate: /^(?:(?:db:)?migrate)$/,
+  install: /^(?:install|sync|setup|bootstrap)$/,
   run: /^(?:dev|start|serve|runserver|up)$/,
 };
 
 /** Words that only launch the next one. */
 const LAUNCHER =
-  /^(?:npm|pnpm|yarn|bun|bunx|npx|deno|uv|uvx|poetry|pipenv|pdm|hatch|python[\d.]*|-m|run|exec|task|make|just|cargo|go|dotnet|mvnw?|gradlew?|bundle|rake|rails|mix|composer|swift|flutter|dart|manage\.py|playwright|vite|next|turbo|nx)$/;
+  /^(?:npm|pnpm|yarn|bun|bunx|npx|deno|uv|uvx|pip3?|tool|poetry|pipenv|pdm|hatch|python[\d.]*|-m|run|exec|task|make|just|cargo|go|dotnet|mvnw?|gradlew?|bundle|rake|rails|mix|composer|swift|flutter|dart|manage\.py|playwright|vite|next|turbo|nx)$/;
 const ASSIGNMENT = /^[A-Z_][A-Z\d_]*=\S*$/;
 const ACTIVATES = /^(?:source|\.) \S*activate$|^nvm use\b/;
 const NOISE = /^(?:-[vqxs]+|--(?:verbose|quiet|silent|no-color|no-header|tb=\w+|reporter=\w+|cov\S*))$/;
 const NOT_A_RUN = /^(?:-h|--(?:help|version|collect-only|markers|list\w*|init|dry-run|watch))$/;
 const SELECTS = /^(?:-[kmt]|-run|--(?:grep|testNamePattern|lf|last-failed))(?:=|$)/;
 const TARGET = /\.[a-z]{1,4}(?:$|:)|^\/|::/;
+const TAKES_SETTING = /^(?:-[cprn]|--(?:config|project|workers|shard|timeout))$/;
+const WHOLE_PROJECT = /^(?:run|check|discover|\.|\.\/\.\.\.|tests?\/?|src\/?)$/;
+const TOOLCHAINS = [
+  /\b(?:npm|pnpm|yarn|bun|npx|deno|tsc|eslint|vitest|jest|prettier)\b/,
+  /\b(?:python[\d.]*|uv|poetry|pip3?|pytest|ruff|mypy|pyright|tox)\b/,
+  /\bcargo\b/,
+  /\bgo /,
+  /\b(?:mvnw?|gradlew?)\b/,
+  /\bdotnet\b/,
+];
 const LONGEST_COMMAND_CHARS = 300;
 
 /** The routine jobs in a command line. */
@@ -54,21 +65,38 @@ function routineOf(parts: string[]): Omit<Routine, 'masked'> | undefined {
   const at = parts.findIndex((part) => !ASSIGNMENT.test(part) && !LAUNCHER.test(program(part)));
   const word = program(parts[at] ?? '');
   const rest = parts.slice(at + 1);
-  // On their own these are a shell built-in and an installer, and no script of the project's.
-  if ((at === 0 && word === 'test') || (word === 'ci' && parts[at - 1] === 'npm')) return undefined;
-  const job = rest[0] === 'format' ? 'format' : jobOf(word.replace(/\.sh$/, ''));
+  // Without a launcher, these are commands of the system and no script of the project's.
+  if (parts[0] === word && /^(?:test|install|sync|start)$/.test(word)) return undefined;
+  const job =
+    rest[0] === 'format'
+      ? 'format'
+      : word === 'ci' && parts[0] === 'npm'
+        ? 'install'
+        : jobOf(word.replace(/\.sh$/, ''));
   if (!job || rest.some((part) => NOT_A_RUN.test(part))) return undefined;
-  const selection = rest.findIndex((part) => SELECTS.test(part) || (TARGET.test(part) && !isSetting(part, rest)));
+  const selection = rest.findIndex((_, index) => selects(job, rest, index));
+  // Installing one package is a task, and not the way to set the project up.
+  if (job === 'install' && selection >= 0) return undefined;
   const kept = (selection < 0 ? rest : rest.slice(0, selection)).filter((part) => !NOISE.test(part));
-  const command = [...parts.slice(0, at + 1), ...kept].join(' ').replace(/ --$/, '');
-  return { job, command, narrow: selection >= 0 };
+  const command = [...parts.slice(0, at + 1), ...kept].join(' ');
+  return { job, command: selection < 0 ? command : `${command} <target>`, narrow: selection >= 0 };
+}
+
+/** Whether an argument confines a run to some files, tests or packages. */
+function selects(job: Job, parts: string[], index: number): boolean {
+  const part = parts[index] ?? '';
+  if (SELECTS.test(part)) return true;
+  if (part.startsWith('-') || TAKES_SETTING.test(parts[index - 1] ?? '') || WHOLE_PROJECT.test(part)) return false;
+  return job === 'test' || job === 'install' || TARGET.test(part);
+}
+
+/** Whether two commands work on the same part of a project, so that the later is a change to the earlier. */
+export function sameToolchain(a: string, b: string): boolean {
+  const folder = (command: string) => /^cd (\S+)/.exec(command)?.[1];
+  const [first, second] = [a, b].map((command) => TOOLCHAINS.find((tools) => tools.test(command)));
+  return folder(a) === folder(b) && (!first || !second || first === second);
 }
 
 function jobOf(word: string): Job | undefined {
   return (Object.keys(JOBS) as Job[]).find((job) => JOBS[job].test(word));
-}
-
-/** Whether a path names the tool's own configuration, and not a file to work on. */
-function isSetting(part: string, parts: string[]): boolean {
-  return /^--config=/.test(part) || /^(?:-c|-p|--config|--project)$/.test(parts[parts.indexOf(part) - 1] ?? '');
 }

@@ -42,12 +42,13 @@ const TECHNICAL = termSet(`annotation api argument array assert async attribute 
   hook html http id import indent integer interface javascript json library lint linter lockfile log logger macro main
   merge method middleware migration mock module node null package parameter parser payload pipeline port pr prefix prod
   production python query queue quote readme rebase redis refactor regex release repo repository retry route runtime
-  rust schema script secret semicolon server shell snapshot sql staging stdout stderr string struct stub suffix syntax
+  rust schema script secret semicolon server service shell snapshot sql staging stdout stderr string struct stub suffix syntax
   table test timeout timestamp timezone todo token transaction type typescript url utc variable version webhook yaml
   database`);
 
 const CODE_SPAN = /`[^`]+`|(?<!\w)['"][^'"\s]{1,40}['"](?!\w)|(?<!\S)--[a-z]/;
-const IDENTIFIER = /[A-Za-z\d]_[A-Za-z]|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|[a-z]{2}\.[a-z]{1,5}$|\w\/.*[/.]\w/;
+const IDENTIFIER =
+  /[A-Za-z\d]_[A-Za-z]|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|[a-z]{2}\.[a-z]{1,5}$|\w\/.*[/.]\w|^(?:src|lib|app|db|tests?|spec|docs|scripts|packages|config)\//;
 
 /** Whether a word is written like a name in code, or like a path. */
 export function isIdentifier(word: string): boolean {

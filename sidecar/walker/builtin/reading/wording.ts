@@ -5,23 +5,27 @@ const FILLER = interjection(`ok(?:ay)?, oh, ah, hm+, well, so, now, right, alrig
   nope, nah, wait, hey, hi, great, good, fine, cool, nice, perfect, excellent, thanks, thank you, sorry, exactly, agreed,
   understood, got it, noted, makes sense, will do, correct, almost, not quite, careful, actually, also, and, but, plus,
   additionally, furthermore, moreover, anyway, btw, by the way, fyi, ps, note, nb, important, crucially, heads[- ]up,
-  first(?:ly)?, second(?:ly)?, third(?:ly)?, next, lastly, finally, again, please, remember, reminder, for the record,
+  in that case, first(?:ly)?, second(?:ly)?, third(?:ly)?, next, lastly, finally, again, please, remember, reminder, for the record,
   to be clear, for context, for (?:future )?reference, in general, as a rule, of course, absolutely, correction, update,
   change of plans?, on second thoughts?, scratch that, you're (?:absolutely )?right, good (?:catch|point|call),
   (?:(?:just )?(?:one|a|another) )?(?:more |other |last |quick |new |house |team |general |small )?(?:thing|note|rule|reminder),
-  (?:just )?so you know, the rule is, unrelated, separately`);
+  (?:just )?so you know, the rule is, here's the (?:deal|thing), however, in addition, specifically, unrelated, separately`);
 const CONNECTIVE = new RegExp(
-  `^${anyOf(`and, but, also, so, oh, ok(?:ay)?, btw, fyi, actually, please, pls, just, then, note that,
-    remember that, keep in mind that, bear in mind that, be aware that`)} `,
+  `^${anyOf(`and, but, also, so, oh, ok(?:ay)?, btw, fyi, actually, please, pls, just, then, in that case, note that,
+    remember that, keep in mind(?: that|:), bear in mind that, be aware that`)} `,
   'i',
 );
+
+/** Whoever is being addressed: "Claude, always…". */
+const VOCATIVE =
+  /^(?:(?:[Hh]ey|[Hh]i) )?\p{Lu}\p{Ll}{2,12}, (?=I |I'|we |please |always |never |from now|going forward|can you)/u;
 
 /** A sentence without the words that only tie it to the talk around it. */
 export function withoutOpeners(sentence: string): string {
   let text = sentence;
   for (let before = ''; before !== text;) {
     before = text;
-    text = text.replace(FILLER, '').replace(CONNECTIVE, '');
+    text = text.replace(VOCATIVE, '').replace(FILLER, '').replace(CONNECTIVE, '');
   }
   return text;
 }
@@ -52,7 +56,7 @@ export function isQuestion(text: string): boolean {
 export const HEDGED = has(`maybe, perhaps, might, probably, possibly, likely, seems?, appears? to, looks like,
   sounds like, i (?:think|guess|wonder|suspect|believe|feel|hope|assume|suppose), not sure, wondering, what if, could,
   ideally, someday, eventually, considering, thinking (?:of|about), would be, suggests?, pretend, imagine, suppose,
-  hypothetically, in theory, kind of, sort of`);
+  hypothetically, in theory, wonder, feels?, for instance, i (?:always )?assumed, kind of, sort of`);
 
 export const TEMPORARY = has(`for now, right now, for the moment, at the moment, (?:just )?this (?:time|once), today,
   tonight, tomorrow, yesterday, this (?:morning|afternoon|week), yet, temporar(?:y|ily), until (?:i|we|you),
@@ -78,7 +82,7 @@ const NO_SUBJECT = opens(
 );
 const NOT_A_THING = every(
   has(`always, never, only, ever, don't, do, not, must, should, we, i, you, use, keep, make, sure, to, please, be, is,
-    are, want, need, for, with, on, in, of, all, just, the, a, an, and, when, if, from now on, going forward, again`),
+    are, want, need, for, with, on, in, of, all, just, the, a, an, and, when, if, from now on, going forward, again, avoid, using, stop, start, then, know, but`),
 );
 /** Fewer words than this before a pronoun cannot hold both a verb and the thing that the pronoun stands for. */
 const WORDS_BEFORE_PRONOUN = 2;
