@@ -190,6 +190,14 @@ describe('dialects', () => {
     expect(body.max_tokens ?? body.max_completion_tokens).toBeGreaterThan(0);
   });
 
+  test('asks for less output when the limit itself makes the request too large', async () => {
+    const refusal = { status: 413, error: 'Request too large on tokens per minute: Limit 8000, Requested 9500' };
+    const { distil } = await withModel({ contextTokens: 131_072 }, [
+      ({ body }) => (Number(body.max_tokens) > 6000 ? refusal : notesReply(NOTE)),
+    ]);
+    expect(await distil()).toMatchObject(filed);
+  });
+
   test('marks the instructions for the Anthropic cache, and drops a schema that is refused', async () => {
     const { server, distil } = await withModel({ protocol: 'anthropic', key: KEY }, [
       ({ body }) => (body.output_config ? { status: 400, error: 'output_config: Extra inputs are not permitted' } : {}),

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { ModelInfo, SeatName, Seats } from '../../protocol/models';
-import { describeBill, formatCount, formatDuration, plural } from '../../protocol/wording';
+import { describeBill, formatCount, plural } from '../../protocol/wording';
 import { action, type Cli, type Outcome } from './action';
 import { fieldsFrom, withModelOptions, type ModelOptions } from './model-options';
 import { columns, indent, lines } from './terminal';
@@ -45,7 +45,7 @@ export function addModelCommands(program: Command): void {
         const took = `took ${plural(data.notes, 'note')} from the sample turn`;
         return {
           data,
-          text: `${name} answered in ${formatDuration(data.elapsedMs)} and ${took}.\nBill: ${describeBill(data.bill)}`,
+          text: `${name} answered in ${formatCount(data.elapsedMs)} ms and ${took}.\nBill: ${describeBill(data.bill)}`,
           warnings: data.notes === 0 ? ['The sample holds a decision, so this model may be too weak to distil.'] : [],
         };
       }),

@@ -33,6 +33,9 @@ function describeSpend({ since, total, days, projects, models }: Usage): string 
       ...table('Model', models, ({ model }) => model),
     ]),
     `Total${period}: ${describeBill(total)}`,
+    total.usd !== null &&
+      total.unpricedCalls > 0 &&
+      `The dollar figure leaves out ${plural(total.unpricedCalls, 'call')} with no price.`,
   );
 }
 

@@ -57,13 +57,12 @@ export async function callEndpoint(endpoint: Endpoint, prompt: Prompt, options: 
       return key.length < REAL_KEY_CHARS ? received : { ...received, text: received.text.replaceAll(key, '[key]') };
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault;
-      const { code, passing } = diagnose(fault);
-      const next = ['model-rejected', 'model-server'].includes(code) && nextDialect(dialect, fault, endpoint, prompt);
+      const next = nextDialect(dialect, fault, endpoint, prompt);
       if (next) {
         dialect = next;
         continue;
       }
-      const backoffMs = passing ? backoffs.shift() : undefined;
+      const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
       const waitMs = fault.detail.retryAfterMs ?? backoffMs ?? 0;
       if (backoffMs === undefined || waitMs > patience.longestWaitMs) throw explain(fault, endpoint, prompt);
       await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());

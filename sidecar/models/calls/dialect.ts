@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Endpoint, Prompt } from './exchange';
+import { diagnose } from './explain';
 import type { Fault } from './fault';
 
 /** The optional parts of a protocol that one endpoint takes. It is learnt from what the endpoint refuses. */
@@ -39,17 +40,25 @@ export function nextDialect(
   { protocol }: Endpoint,
   prompt: Prompt,
 ): Dialect | undefined {
-  const { status = 0 } = fault.detail;
-  const invalid = status === 400 || status === 422;
-  if (!invalid && ![0, 404, 500, 501].includes(status)) return undefined;
   const names = (pattern: RegExp) => pattern.test(fault.words);
+  const canAskLess = outputLimit(prompt, dialect) > MODEST_OUTPUT_TOKENS;
+  const askingLess = canAskLess ? { ...dialect, outputLimit: MODEST_OUTPUT_TOKENS } : undefined;
+
+  // Some servers count the output limit as part of the request, and no smaller piece would then fit.
+  const { code } = diagnose(fault);
+  if (code === 'model-context')
+    return names(/max_\w*tokens|in the (?:completion|output)|per minute/) ? askingLess : undefined;
+
+  const { status = 0 } = fault.detail;
+  const invalid = code === 'model-rejected' && (status === 400 || status === 422);
+  if (!invalid && code !== 'model-server' && status !== 404) return undefined;
 
   if (names(/max_(?:completion_)?tokens/)) {
     const unknownField = names(/unsupported|not supported|unrecogni[sz]ed|unknown|not permitted|instead/i);
     if (unknownField && protocol === 'openai' && dialect.limitField === 'max_tokens') {
       return { ...dialect, limitField: 'max_completion_tokens' };
     }
-    if (outputLimit(prompt, dialect) > MODEST_OUTPUT_TOKENS) return { ...dialect, outputLimit: MODEST_OUTPUT_TOKENS };
+    if (askingLess) return askingLess;
   }
   if (dialect.streamUsage && names(/stream_options|include_usage/)) return { ...dialect, streamUsage: false };
   if (dialect.temperature && names(/temperature/i)) return { ...dialect, temperature: false };

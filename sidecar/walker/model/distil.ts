@@ -1,6 +1,7 @@
 import type { Answer, Ask, Caller } from '../../models/callers';
 import { promptText, type Prompt } from '../../models/calls/exchange';
 import { expectedBill, promptTokens } from '../../models/money/bills';
+import { seatNamed } from '../../models/seats';
 import { estimateTokens } from '../../models/tokens';
 import { WaymarkError } from '../../protocol/errors';
 import type { Distilled, Distiller, DistilRequest, KnownNote } from '../distiller';
@@ -8,14 +9,18 @@ import { withoutEchoes } from './echoes';
 import { renderInput } from './input';
 import { INSTRUCTIONS, REMINDERS } from './instructions';
 import { parseReply, replySchema } from './reply';
-import { roomIn } from './room';
+import { MOST_OUTPUT_TOKENS, roomIn } from './room';
 
-/** Low, so that values are copied and not varied. At zero, small models repeat themselves without end. */
+/** Low, so that values are copied and not varied, but above zero, so that a second try can differ. */
 const TEMPERATURE = 0.2;
 
 export function distillerOver(caller: Caller): Distiller {
   const { name, terms } = caller;
   const room = roomIn(terms.contextTokens);
+  const moreRoom =
+    seatNamed(name).kind === 'editor'
+      ? 'Seat a model with a larger window.'
+      : `If its window is larger, say so with "waymark model edit ${name} --context TOKENS".`;
 
   const promptFor = (request: DistilRequest): Prompt => ({
     system: INSTRUCTIONS,
@@ -31,8 +36,7 @@ export function distillerOver(caller: Caller): Distiller {
     if (spare >= room.outputTokens) return spare;
     throw new WaymarkError(
       'model-context',
-      `The turns do not fit the ${terms.contextTokens}-token window of "${name}". ` +
-        `If its window is larger, say so with "waymark model edit ${name} --context TOKENS".`,
+      `The turns do not fit the ${terms.contextTokens}-token window of "${name}". ${moreRoom}`,
     );
   }
 
@@ -57,7 +61,9 @@ export function distillerOver(caller: Caller): Distiller {
       return { ...distilled, notes: withoutEchoes(distilled.notes, offered, request.turns) };
     if (distilled) return distilled;
     const problem = PROBLEMS[answer.stop ?? 'done'];
-    throw new WaymarkError('bad-model-output', `The model "${name}" ${problem}. Try again, or seat a stronger model.`);
+    const cramped = answer.stop === 'cut-off' && room.outputTokens < MOST_OUTPUT_TOKENS;
+    const fix = `Try again, or seat a stronger model.${cramped ? ` ${moreRoom}` : ''}`;
+    throw new WaymarkError('bad-model-output', `The model "${name}" ${problem}. ${fix}`);
   }
 
   return {

@@ -119,9 +119,11 @@ const LEAST_CHARS = 40;
 
 /** Renders with fewer and fewer characters until the text fits. Undefined when too little would be left. */
 function longestWithin(budgetTokens: number, render: (chars: number) => string): string | undefined {
-  for (let chars = Math.floor(budgetTokens * 5); chars >= LEAST_CHARS; chars = Math.floor(chars * 0.85)) {
+  for (let chars = Math.floor(budgetTokens * 5); chars >= LEAST_CHARS;) {
     const text = render(chars);
-    if (tokenCeiling(text) <= budgetTokens) return text;
+    const share = budgetTokens / tokenCeiling(text);
+    if (share >= 1) return text;
+    chars = Math.floor(chars * Math.min(0.9, share));
   }
   return undefined;
 }
