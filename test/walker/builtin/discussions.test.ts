@@ -89,6 +89,11 @@ const SETTLED: [string, ReturnType<typeof talk>, RegExp[], RegExp?][] = [
     /Offset/,
   ],
   [
+    'a tool picked by name',
+    talk('Redis or Postgres for the job queue?', 'Postgres needs no new service.', 'Postgres it is.'),
+    [/^Use Postgres for the job queue\.$/],
+  ],
+  [
     'a pick from a menu',
     talk(
       'Handle bad rows.',

@@ -73,6 +73,14 @@ describe('results', () => {
     ]);
   });
 
+  test('reads a cause and a fix under headings', async () => {
+    const summary = assistant(
+      '## Root cause\n\nThe S3 client was built before the env file loaded.\n\n## Fix\n\nMoved client creation into `main()`.',
+    );
+    const [{ body }] = await results(report, edited('job.py'), ran('pytest'), summary);
+    expect(body).toMatch(/^Cause: The S3 client .* Fix: Moved client creation/);
+  });
+
   test("takes the person's word as evidence", async () => {
     expect(await results(report, cause, ...fix, person('That fixed it, thanks.'))).toMatchObject([{ turns: [1, 2] }]);
   });

@@ -1,13 +1,13 @@
-import { termsOfWord, words } from '../../../text/words';
 import { filesWritten, textOf, type Exchange } from '../reading/exchange';
-import { has } from '../reading/phrases';
 import { asks } from '../reading/stance';
-import { countShared, coverage, gist, isConcrete, isIdentifier } from '../reading/vocabulary';
+import { countShared, coverage, gist } from '../reading/vocabulary';
 import { claimOf } from '../reading/claim';
-import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, withoutOpeners } from '../reading/wording';
+import { HEDGED, isQuestion, TEMPORARY } from '../reading/wording';
 import type { Finding } from './finding';
-import { CHANGES_A_RULE, NORMATIVE, recapIn, restatementIn, summaryIn } from './restatement';
+import { CHANGES_A_RULE, recapIn, restatementIn, summaryIn } from './restatement';
 import { IMPERATIVE } from './rule-forms';
+import { isOnlyTalk, isTweak, rulingsIn, steers, TAKEN_IN } from './steering';
+import { mainIdentifier, recurringWords } from './titles';
 
 /** A run of turns in which the person steers the assistant on one matter. */
 export interface Discussion {
@@ -30,14 +30,7 @@ interface Point {
 /** No more than a live walk sees, so that it ends in the same notes as an ingest. */
 const LONGEST_DISCUSSION_TURNS = 30;
 const LONGEST_BODY_CHARS = 1300;
-const TITLE_WORDS = 3;
-const TERSE_CHARS = 80;
 const SAME_POINT = 0.4;
-const TAKEN_IN = 0.55;
-/** A remark on what went wrong, or on the people in the talk, and no ruling. */
-const COMMENT = has(
-  "i, i'\\w+, you, your, was, were, won't, would, tried, actually, caused, ago, last (?:week|month|quarter|year), good, however, sometimes, still, that \\w+ \\w+s",
-);
 
 /** The discussion that an exchange belongs to: the one under way, or a new one. */
 export function discussionOf(exchange: Exchange, current: Discussion | undefined): Discussion {
@@ -60,7 +53,7 @@ export function settle(discussion: Discussion, exchange: Exchange, rules: Findin
   discussion.rules.push(...rules);
   discussion.points = nextPoints(discussion, exchange, rules);
   const stated = discussion.points.map((point) => point.text).join(' ');
-  const owner = stated === '' ? undefined : mainIdentifier(discussion, stated);
+  const owner = stated === '' ? undefined : mainIdentifier(discussion.exchanges, stated);
   const body = owner && !stated.includes(owner) ? `${owner}: ${stated}` : stated;
   if (stated === '' ? discussion.filed === undefined : discussion.filed?.endsWith(stated)) return undefined;
 
@@ -74,7 +67,7 @@ export function settle(discussion: Discussion, exchange: Exchange, rules: Findin
     form: 'settlement',
     kind: 'decision',
     body,
-    title: owner ?? recurringWords(discussion, stated),
+    title: owner ?? recurringWords(exchanges, stated),
     turns: exchanges.map(({ number }) => number),
     files: filesWritten(exchange.steps),
     amends: CHANGES_A_RULE.test(talk),
@@ -106,15 +99,15 @@ function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]
   let points = withoutRejected(discussion, exchange);
   const endorsed = endorsedIn(discussion, exchange);
   if (endorsed !== undefined) return [{ text: endorsed, turn, by: 'assistant' }];
-  if (!steers(exchange) || TEMPORARY.test(said)) return points;
-  const summary = isOnlyTalk(discussion) ? summaryIn(exchange.replies.at(-1) ?? [], heard) : undefined;
+  if (!steers(exchange) || TEMPORARY.test(said) || isTweak(exchange)) return points;
+  const summary = isOnlyTalk(discussion.exchanges) ? summaryIn(exchange.replies.at(-1) ?? [], heard) : undefined;
   const restated = summary ?? restatementIn(exchange.replies, said);
   // The person's own rule needs no second note for the assistant's echo of it.
   const echo = restated !== undefined && rules.some((rule) => coverage(restated, rule.body) >= TAKEN_IN);
   const added: Point[] =
     restated !== undefined && !echo
       ? [{ text: restated, turn, by: 'assistant' }]
-      : rulingsIn(exchange, rules, discussion).map((text) => ({ text, turn, by: 'person' }));
+      : rulingsIn(exchange, rules, discussion.exchanges).map((text) => ({ text, turn, by: 'person' }));
   for (const point of added) {
     if (points.some(({ text }) => coverage(point.text, text) > 0.9)) continue;
     points = [...points.filter(({ text }) => coverage(text, point.text) < SAME_POINT), point];
@@ -136,21 +129,6 @@ function steersFirmly({ said, replies }: Exchange): boolean {
   return !asks(replies.at(-1) ?? []) && said.every(({ text }) => !isQuestion(text) && !HEDGED.test(text));
 }
 
-function isOnlyTalk({ exchanges }: Discussion): boolean {
-  return exchanges.every(({ steps }) => steps.every(({ role }) => role !== 'tool'));
-}
-
-/** Whether the person lays something down, and does not only chat, muse or ask. */
-function steers({ stance, said }: Exchange): boolean {
-  const firm = said.map(({ text }) => text).filter((text) => !isQuestion(text) && !HEDGED.test(text));
-  if (stance === 'request' || firm.length === 0) return false;
-  if (stance === 'correction' || textOf(said).length <= TERSE_CHARS) return true;
-  return (
-    !textOf(said).includes('?') &&
-    firm.map(withoutOpeners).some((text) => NORMATIVE.test(text) || IMPERATIVE.test(text))
-  );
-}
-
 /** Drops what the assistant said last if the person now throws it out. A "no" to a question is only an answer. */
 function withoutRejected({ points, exchanges }: Discussion, { stance, said }: Exchange): Point[] {
   const previous = exchanges.at(-2);
@@ -158,54 +136,4 @@ function withoutRejected({ points, exchanges }: Discussion, { stance, said }: Ex
   const rejects = stance === 'withdrawal' || (refuses && !asks(previous?.replies.at(-1) ?? []));
   if (!rejects) return points;
   return points.filter(({ turn, by }) => turn !== previous?.number || (by === 'person' && stance !== 'withdrawal'));
-}
-
-/** The sentences of a correction or an answer that lay down exact behaviour, and are not rules in their own right. */
-function rulingsIn({ said, stance }: Exchange, rules: Finding[], discussion: Discussion): string[] {
-  if (stance !== 'correction' && stance !== 'answer') return [];
-  // While work is under way most corrections are about that work, so more is asked of them than in a talk on design.
-  const onlyTalk = isOnlyTalk(discussion);
-  const exact = (text: string) =>
-    onlyTalk && stance === 'correction'
-      ? NORMATIVE.test(text) || (/\d/.test(text) && gist(text).size >= 6)
-      : NORMATIVE.test(text) && isConcrete(text);
-  return said
-    .map(({ text }) => withoutOpeners(text))
-    .filter((text) => exact(text) && gist(text).size >= 5 && standsAlone(text))
-    .filter((text) => !isQuestion(text) && !HEDGED.test(text) && !COMMENT.test(text))
-    .filter((text) => !rules.some((rule) => coverage(rule.body, text) >= TAKEN_IN))
-    .slice(0, 3)
-    .map(asSentence);
-}
-
-/** The function or setting that the discussion is about, which is named when it opens. */
-function mainIdentifier({ exchanges }: Discussion, stated: string): string | undefined {
-  const opening = exchanges[0];
-  if (!opening) return undefined;
-  const named = (text: string) => [
-    ...words(text).filter((word) => isIdentifier(word) && !/[./]/.test(word) && !/^[A-Z][a-z]/.test(word)),
-    ...Array.from(text.matchAll(/\b([a-z]\w{3,40})\((?!s\))/g), (call) => call[1] ?? ''),
-  ];
-  const inReply = named(textOf(opening.replies[0]?.slice(0, 3) ?? []));
-  const leading = named(stated.split(' ').slice(0, 3).join(' '));
-  return named(textOf(opening.said))[0] ?? leading[0] ?? inReply[0];
-}
-
-/** The words of a settlement that the person used most, in the order in which they first came up. */
-function recurringWords({ exchanges }: Discussion, stated: string): string | undefined {
-  const settled = gist(stated);
-  const counts = new Map<string, { word: string; count: number }>();
-  for (const word of exchanges.flatMap(({ said }) => words(textOf(said)))) {
-    const term = termsOfWord(word).at(-1);
-    if (term === undefined || !settled.has(term) || !/^\p{L}{3,}$/u.test(word) || NORMATIVE.test(word)) continue;
-    counts.set(term, { word: counts.get(term)?.word ?? word, count: (counts.get(term)?.count ?? 0) + 1 });
-  }
-  const seen = [...counts.values()];
-  const top = seen.toSorted((a, b) => b.count - a.count).slice(0, TITLE_WORDS);
-  return top.length < 2
-    ? undefined
-    : seen
-        .filter((each) => top.includes(each))
-        .map(({ word }) => word)
-        .join(' ');
 }

@@ -29,6 +29,7 @@ const LASTING_CHOICE =
   opens(`use, go(?:ing)? with, adopt(?:ing)?, switch(?:ing)?, standardi[sz](?:e|ing), stor(?:e|ing),
   keep, pin(?:ning)?, cap(?:ping)?, limit(?:ing)?, stick(?:ing)?, treat(?:ing)?, requir(?:e|ing), represent(?:ing)?`);
 const PICKS = /^(?:let's |we'll |i'll |i'd )?(?:go with|go for|do|take|use|pick|choose|try) (?:the )?|^the /i;
+const ASKED_FOR = / for ((?:the |our )?(?!this|that|it|me|us)[\w-]+(?: [\w-]+){0,2})\?/;
 const ORDINALS = ['first', 'second', 'third', 'fourth'];
 const OFFERS_CHOICE = has('options?, approach(?:es)?, alternatives?, ways, choices, which, either');
 const ABOUT_THE_WORK = has('proceed, continue, next, first, now, would you like, want me');
@@ -88,7 +89,8 @@ function pickedOption({ said }: Exchange, offer: Sentence[], previous: Exchange)
   const category = categoryOf(chosen);
   if (category && (PICKS.test(pick) || gist(textOf(offer)).has([...gist(chosen)][0] ?? ''))) {
     const spelt = words(textOf(offer)).find((word) => word.toLowerCase() === chosen) ?? chosen;
-    return `Use ${spelt} (${category}).`;
+    const purpose = ASKED_FOR.exec(textOf(previous.said))?.[1];
+    return purpose ? `Use ${spelt} for ${purpose}.` : `Use ${spelt} (${category}).`;
   }
   if (!OFFERS_CHOICE.test(textOf([...previous.said, ...offer]))) return undefined;
   const option = optionText(offer, placeOf(chosen));

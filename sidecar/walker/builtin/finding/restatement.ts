@@ -28,7 +28,7 @@ export const CHANGES_A_RULE = has(`amend\\w*, supersed\\w+, revis(?:e|ed|ing|ion
 export const NORMATIVE = has(`only, never, always, must, exactly, unless, except, at (?:most|least), no more than,
   unconditional(?:ly)?, regardless, whenever, every, should be, cap(?:s|ped)?`);
 const ACKNOWLEDGES = opens(`understood, got it, noted, agreed, makes sense, right, ok(?:ay)?, so, will do, confirmed,
-  (?:that's )?clear, (?:you're )?(?:absolutely )?right, then, done`);
+  (?:that's )?clear, ah, i see, fair, good (?:point|catch), (?:you're )?(?:absolutely )?right, then, done`);
 const REPORTS_WORK = has(`tests? (?:now )?pass\\w*, passed, passing, green, (?:has|have) been, was, were, apolog\\w+,
   previous(?:ly)?, currently, right now, today, the (?:issue|problem|bug), should (?:now )?(?:resolve|fix|work), here's, here is,
   confirms?, for example, would, terrible, bad, cleaner, nice`);
@@ -125,8 +125,9 @@ function scoreOf(text: string, heard: Set<string>, acknowledged: boolean): numbe
   const echoesValue = [...own].some((term) => /^\d/.test(term) && heard.has(term));
   const normative = NORMATIVE.test(text);
   if (own.size < FEWEST_TERMS - (echoesValue ? 2 : 0)) return 0;
+  const exact = IMPERATIVE.test(text) || /(?:^| )['"]/.test(text);
   const settled = acknowledged
-    ? (echoed >= 3 || echoesValue) && (normative || isConcrete(text) || IMPERATIVE.test(text))
+    ? (echoed >= (exact ? 2 : 3) || echoesValue) && (normative || isConcrete(text) || IMPERATIVE.test(text))
     : normative && isConcrete(text) && (echoesValue || echoed >= Math.max(3, heard.size / 3));
   return settled ? echoed + (acknowledged ? 3 : 0) + (normative ? 2 : 0) + Math.min(own.size, 12) / 2 : 0;
 }

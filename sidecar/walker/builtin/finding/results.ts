@@ -20,6 +20,9 @@ const NAMES_CAUSE = new RegExp(
     (?:this|it) (?:happens|happened|is|was|fails|failed) because`)}(?: that|:)? `,
   'i',
 );
+const HERALDS_CAUSE =
+  /(?:(?:see|found) (?:it|the (?:issue|problem|bug|cause))(?: now)?[.!:]|^(?:the )?(?:root cause|cause|problem):)$/i;
+const HERALDS_FIX = /^(?:the )?(?:fix|solution):$/i;
 const EXPLAINS = has(
   '(?:failed|failing|broke|crashed|happened|hung|leaked|was \\w+|were \\w+) because, (?:was|were) caused by',
 );
@@ -63,7 +66,7 @@ function resultOf(exchange: Exchange, reported: Exchange[], evidence: string, tu
   if (!reported.some(({ said }) => SYMPTOM.test(textOf(said)))) return undefined;
   // The cause may have been named in the turn before the person said "go ahead".
   const before = exchange.stance === 'assent' ? reported[reported.indexOf(exchange) - 1] : undefined;
-  const sentences = [...(before?.replies ?? []), ...exchange.replies].flat();
+  const sentences = [...(before?.replies ?? []), ...exchange.replies].flatMap(withHeadingsJoined);
   const repairs = sentences
     .map(({ text }) => text)
     .filter((text) => FIXED_BY.test(text) && isStatement(text) && standsAlone(text));
@@ -84,6 +87,16 @@ function resultOf(exchange: Exchange, reported: Exchange[], evidence: string, tu
     files,
     turns: before ? [before.number, ...turns] : turns,
   };
+}
+
+/** Reads "I see the issue. X" and a "Root cause" heading over X as "Cause: X", and likewise for the fix. */
+function withHeadingsJoined(reply: Sentence[]): Sentence[] {
+  return reply.map((sentence, index) => {
+    const before = reply[index - 1]?.text ?? '';
+    const label = HERALDS_CAUSE.test(before) ? 'Cause: ' : HERALDS_FIX.test(before) ? 'Fix: ' : '';
+    const labelled = [NAMES_CAUSE, NAMES_FIX].some((pattern) => pattern.test(sentence.text));
+    return labelled ? sentence : { ...sentence, text: `${label}${sentence.text}` };
+  });
 }
 
 function causeIn({ text }: Sentence): string | undefined {

@@ -49,38 +49,44 @@ const PARTICULAR = has(
 const DEFINITE_OBJECT = /^(?:don't |do not )?\w+ (?:the|a|an|my|some|it|them|me|up|out|going|on|about|with|to)\b/i;
 const HABIT = scoped(`${HABIT_VERB}, (?:start|end|begin) [^,;]{3,50} with, only use`);
 /** "Use X to do Y" is how to go about the task in hand. */
-const PURPOSE = /\b(?:use|follow) .+ to (?!the |a )\w+ /i;
+const PURPOSE = /^(?:use|follow) [^,;]+ to (?!the |a |avoid|keep|ensure|maintain|prevent)\w+ |\bso i can\b/i;
+/** "Sort all imports" is done once, unless it is said to be a habit. */
+const ONE_SWEEP = opens('sort, format, write, put, log, return, wrap');
 const FOR_A_KIND = /^for (?!the |my |our )(?:\w+ ){0,2}\w+[^s]s, /i;
 const TASK = scoped(TASK_VERB);
 const ORDER = scoped(VERB);
 const PROHIBITION = scoped(`(?:don't|do not)(?! worry| forget| hesitate| know| think| bother| be| care| mind| see| get),
-  stop \\w+ing, no more, no (?!need|problem|worries|idea)\\S+(?: \\w+)? (?:(?:in|on|for|without)(?! the )|anywhere)`);
+  stop \\w+ing, no more, no (?!need|problem|worries|idea|errors?|warnings?|luck)\\S+(?: \\w+)?
+  (?:(?:in|on|for)(?! the (?!code))|without|anywhere)`);
 const OBLIGATION = has(`must(?! be (?:something|nice|\\w+ing)| have (?:been|\\w+ed|made|taken|gone|had)\\b), mustn't,
   (?<!'d )(?:has|have) to be(?! careful| honest),
   (?:should|shall|may) (?:always|never|only), can never(?! be too), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
-  (?:is|are) (?:required|off[- ]limits), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
+  (?:is|are) (?:required|off[- ]limits), ^(?:every|each) \\S+(?: \\w+)? (?:needs|requires|gets),
+  ^(?:the )?(?:\\w+ )?(?:tests|build) (?:needs?|requires?)(?! to| \\w+ing), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
   (?:have|has|need) to (?:support|stay|keep supporting)`);
 const GENERAL_SHOULD =
-  /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should(?! be (?:fine|ok|good|seen|much|more|able))|go in|go under|belong in|get an?)\b/i;
+  /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should(?! pass| work| now| be (?:fine|ok|good|seen|much|more|able))|go in|go under|belong in|follow)\b/i;
 const LIKING =
   has(`i (?:\\w+ly |much |always )?(?:prefer|hate|dislike|can't stand), i'd rather, ^we prefer, my preference is,
-  i (?:don't|do not|never) (?:like|want)(?! to| it| this| that| the| much), i (?:like|want) (?:my|all|every),
+  i (?:don't|do not|never) (?:like|want)(?! to| it| this| that| the| much), i (?:like|want) (?:my|all|every), ^prefer .+ (?:over|to),
+  i(?: want|'d like| would like) (?:all )?(?:\\w+ )?\\w+[^su]s to (?:be|have|use),
   i always (?:use|want|write|run|put|keep)`);
 const CHOOSES = scoped(`(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on|picked|standardi[sz]ed on),
   (?:we|i)(?:'re| are|'m| am) (?:going with|sticking with|switching|moving (?:to|from)|migrating|dropping|standardi[sz]ing),
-  we(?:'ll| will) (?:use|go with|stick|keep|stay),  (?:the )?decision is,
-  let's (?:also |just )?(?:use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
+  we(?:'ll| will|'re going to| are going to) (?:use|go with|stick|keep|stay),  (?:the )?decision is,
+  ^going with, ^switch (?:to|from) .+ (?:instead of|to),
+  let's (?:also |just )?(?:cap|limit|pin|store|require|use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
 const PRACTICE =
-  scoped(`we (?:now |only |also |still |all )?(?:use|run|deploy|host|store|target|support|follow|ship|keep|pin),
+  scoped(`we (?:now |only |also |still |all )?(?:use|run(?! into| out)|deploy|host|store|target|support|follow|ship|keep|pin),
   i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
   we(?:'re| are) (?:now |still )?(?:on|using|running), we (?:don't|do not|no longer) (?:use|support|control|own|allow|run),
   we(?:'ve| have)? (?:just |recently |now )?(?:moved|switched|migrated|upgraded|downgraded|dropped|stopped using),
   (?:this|the|our) (?:project|repo|repository|codebase|app|team|monorepo) (?:now |only )?(?:uses|is|targets|requires|follows),
-  our (?:\\w+ )?(?:convention|policy|rule|standard) is, one of our (?:\\w+ ){1,2}is`);
+  our (?:\\w+ )?(?:convention|policy|rule|standard) is, one of our (?:\\w+ ){1,2}is, our (?:\\w+ ){1,2}(?:uses?|follows?|(?:is|are) \\w+[_-]?case)`);
 const WHEREABOUTS =
   /^(?:\S+ ){1,5}(?:lives? (?:in|at|under|on)|(?:runs?|listens?) on|(?:is|are) (?:hosted|deployed|stored|kept|generated|pinned|capped|limited|owned|managed|served|configured|defined) (?:at|on|in|to|by|from|with|as|under|through|via))\b/i;
 const SETTING =
-  /^(?:(?:our|the) )?(?:\S+ ){0,3}(?:database|version|timeout|limit|port|branch|region|budget|length|size|timezone|bucket|url|ttl|threshold|period|window|cap|manager|framework|runner) (?:is|are|will be|should be) (?:now |called |named )?(?!not|a |an |too|\w+ing|\w+ed\b)\S/i;
+  /^(?:(?:our|the) )?(?:\S+ ){0,3}(?:database|version|timeout|limit|port|branch|region|budget|length|size|timezone|bucket|url|ttl|threshold|period|window|cap|manager|framework|runner)(?: (?:for|of|on)(?: \S+){1,4})? (?:is|are|will be|should be) (?:now |called |named )?(?!not|a |an |too|\w+ing|\w+ed\b)\S/i;
 const TROUBLE =
   has(`fail(?:s|ed|ing)?, broken?, breaks, crash(?:es|ed|ing)?, wrong, flaky, stuck, hangs?, weird, annoying,
   (?:doesn't|isn't|not) work(?:ing)?, keeps? \\w+ing, again, currently, somehow, for some reason, but, too \\w+`);
@@ -106,21 +112,24 @@ function isOrder({ text, ordered }: Statement): boolean {
 /** Whether an order is about a kind of thing, and so outlives the task in hand. */
 function isGeneral(statement: Statement): boolean {
   const { text, written, ordered } = statement;
-  if (!isTechnical(written) || TASK.test(text) || isParticular(text)) return false;
+  if (!isTechnical(written) || TASK.test(text) || PURPOSE.test(text) || isParticular(text)) return false;
   if (FOR_A_KIND.test(text) && ORDER.test(text)) return true;
   const main = text.replace(/ (?:that|which) (?!all|every).*/, '');
   if (GENERAL.test(main) && !/\ball (?:of )?the\b/i.test(main)) {
     // "Add tests for every endpoint" is a job that gets finished, and "add types to all your functions" is not.
     return (
-      HABIT.test(text) || (ordered && ORDER.test(text) && (!/^add\b/i.test(text) || /\b(?:your|new|when)/.test(text)))
+      (HABIT.test(text) && !ONE_SWEEP.test(text)) ||
+      (ordered && ORDER.test(text) && (!/^add\b/i.test(text) || /\b(?:your|new|when)/.test(text)))
     );
   }
-  if (DEFINITE_OBJECT.test(text) || PURPOSE.test(text) || !HABIT.test(text)) return false;
+  if (DEFINITE_OBJECT.test(text) || !HABIT.test(text)) return false;
   return namesATool(statement) || /\b(?:use|prefer|avoid|stick|follow|keep \w+ \w+s)\b/i.test(text);
 }
 
 function isParticular(text: string): boolean {
-  return PARTICULAR.test(text.replace(/this (?:repo|repository|project|codebase)/i, ''));
+  return PARTICULAR.test(
+    text.replace(/this (?:repo|repository|project|codebase)|in here|(?<=without .{1,30})first/i, ''),
+  );
 }
 
 function obliges({ text, written }: Statement): boolean {
@@ -137,7 +146,7 @@ function informs(statement: Statement): boolean {
 }
 
 function prohibits({ text, written }: Statement): boolean {
-  if (!PROHIBITION.test(text) || /\bi (?:want|need)\b/i.test(text) || !isTechnical(written) || PARTICULAR.test(text))
+  if (!PROHIBITION.test(text) || /\bi (?:want|need)\b/i.test(text) || !isTechnical(written) || isParticular(text))
     return false;
   return !DEFINITE_OBJECT.test(text) || /\b(?:generated|vendored|by hand|directly|manually|any ?more)\b/i.test(text);
 }
@@ -147,7 +156,8 @@ const FORMS: [NoteKind, (statement: Statement) => boolean][] = [
   ['constraint', ({ text }) => ABSOLUTE.test(text)],
   [
     'preference',
-    (s) => LIKING.test(s.text) && (isTechnical(s.written) || ABOUT_REPLIES.test(s.text) || /^i prefer /i.test(s.text)),
+    (s) =>
+      LIKING.test(s.text) && (isTechnical(s.written) || ABOUT_REPLIES.test(s.text) || /^(?:i )?prefer /i.test(s.text)),
   ],
   ['decision', (s) => s.decided || (CHOOSES.test(s.text) && (namesAChoice(s) || isTechnical(s.written)))],
   ['fact', (s) => PRACTICE.test(s.text) && !TROUBLE.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],

@@ -101,7 +101,8 @@ function ruleAfterTurn(sentence: string): Rule | undefined {
 /** A rule that follows a remark in the same sentence: "that broke the build - never edit dist by hand". */
 function ruleAfterAside(sentence: string): Rule | undefined {
   const aside =
-    ASIDE.exec(unquoted(sentence)) ?? /, (?:but|and|so) (?=always|never|from now on|we use)/i.exec(sentence);
+    ASIDE.exec(unquoted(sentence)) ??
+    /, (?:but|and|so) (?=always|never|from now on|we use)|(?<=^we\b[^,]{5,40}), (?=don't|never)/i.exec(sentence);
   if (!aside)
     return SECOND_PRACTICE.test(sentence) ? ruleIn(sentence.replace(SECOND_PRACTICE, '$1'), false) : undefined;
   const remark = sentence.slice(0, aside.index);
@@ -112,6 +113,6 @@ function ruleAfterAside(sentence: string): Rule | undefined {
 /** "Let's go with X" reads as an invitation, though by now it is a decision. */
 function asDecided(text: string): string {
   return text
-    .replace(/\blet's (?:also |just )?(?:go with|use) /i, 'use ')
+    .replace(/\blet's (?:also |just )?(?:go with|use) |^going with /i, 'use ')
     .replace(/^let's (?:also |just )?(\w+)/i, (_, verb: string) => `Decided to ${verb.toLowerCase()}`);
 }

@@ -85,7 +85,10 @@ function unwrapped(lines: string[]): string[] {
 
 function plain(line: string): string {
   const text = line.replace(/\s+/g, ' ').replaceAll('’', "'").replace(EMPHASIS, '').replace(LINK, '$1');
-  const bare = text.replace(MENTION, '').trim();
+  const bare = text
+    .replace(MENTION, '')
+    .replace(/\b(don|doesn|can)t\b/gi, "$1't")
+    .trim();
   return HEADING.test(bare) ? `${bare.replace(HEADING, '').replace(/:$/, '')}:` : bare;
 }
 

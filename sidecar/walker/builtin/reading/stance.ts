@@ -11,7 +11,7 @@ const OBJECTS = interjection(`no, nope, nah, not quite, not exactly, not really,
   too \\w+, wait, hold on, actually, correction, hm+,? no`);
 const CONTRADICTS =
   has(`(?:that|this|it)(?:'s| is) (?:not|wrong|incorrect|too|a bad|bad), (?:is|are)n't (?:right|enough|it),
-  we (?:already |have |'ve )?tried, won't (?:work|fix|do|fly|help), (?:is|are) (?:not enough|wrong|too \\w+),
+  we (?:already |have |'ve )?tried, won't (?:work|fix|do|fly|help|match), still (?:too|not|wrong), (?:is|are) (?:not enough|wrong|too \\w+),
   not what (?:i|we), we can't, we actually, i said, i told you, doesn't (?:cut|match|fly)`);
 const OPENS_IN_DENIAL = opens(`no(?! problem| worries| rush| idea| need| doubt| kidding), not, don't, do not, never`);
 const AGREES = opens(`yes, yeah, yep, yup, ok(?:ay)?, sure, right, exactly, correct, agreed, perfect, great, good, fine,

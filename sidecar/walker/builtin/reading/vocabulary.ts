@@ -37,7 +37,7 @@ export function categoryOf(word: string): string | undefined {
 
 const TECHNICAL = termSet(`annotation api argument array assert async attribute auth backend backoff boolean branch
   bug cache callback changelog ci class cli code codebase column comment commit compiler component config constant
-  cookie coverage cron css csv debug decorator dependency deploy diff digit directory docker docstring emoji endpoint
+  cookie coverage cron css csv debug decorator dependency deploy diff digit directory doc docker docstring emoji endpoint
   enum env exception export field file filename fixture flag folder formatter frontend function git handler hash header
   hook html http id import indent integer interface javascript json library lint linter lockfile log logger macro main
   merge method middleware migration mock module node null package parameter parser payload pipeline port pr prefix prod

@@ -9,7 +9,7 @@ const FILLER = interjection(`ok(?:ay)?, oh, ah, hm+, well, so, now, right, alrig
   to be clear, for context, for (?:future )?reference, in general, as a rule, of course, absolutely, correction, update,
   change of plans?, on second thoughts?, scratch that, you're (?:absolutely )?right, good (?:catch|point|call),
   (?:(?:just )?(?:one|a|another) )?(?:more |other |last |quick |new |house |team |general |small )?(?:thing|note|rule|reminder),
-  (?:just )?so you know, the rule is, here's the (?:deal|thing), however, in addition, specifically, unrelated, separately`);
+  (?:just )?so you know, the rule is, here's the (?:deal|thing), in (?:summary|short), i see, i (?:already )?(?:said|told you)(?: already| before)?, however, in addition, specifically, unrelated, separately`);
 const CONNECTIVE = new RegExp(
   `^${anyOf(`and, but, also, so, oh, ok(?:ay)?, btw, fyi, actually, please, pls, just, then, in that case, note that,
     remember that, keep in mind(?: that|:), bear in mind that, be aware that`)} `,
@@ -76,7 +76,7 @@ const PRONOUN = every(
 const OWN_PLACE = every(
   has(`(?:this|the) (?:repo|repository|project|codebase|app|service|team|package|monorepo|machine|company)`),
 );
-const BARE_THAT = /^(?:\S+ ){0,2}that\b/i;
+const BARE_THAT = /^(?:\S+ ){0,2}(?<!(?:agreed|decided|ensure|sure|require) )that\b|\b(?:in|on|to|of|for|with) that\b/i;
 const NO_SUBJECT = opens(
   `which, because, otherwise, same, either, neither, (?:everything|anything) else, instead, not`,
 );
