@@ -1,0 +1,80 @@
+import { totalTokens } from '../sidecar/protocol/bill';
+import type { Prices } from '../sidecar/protocol/models';
+import type { RunState } from '../sidecar/protocol/runs';
+import type { Status } from '../sidecar/protocol/sidecar';
+import {
+  describeBill,
+  describePhase,
+  describePosition,
+  formatCount,
+  formatDuration,
+  formatUsd,
+  plural,
+  RUN_STATUS_NAMES,
+} from '../sidecar/protocol/wording';
+
+export interface PillFacts {
+  trusted: boolean;
+  hasFolder: boolean;
+  status: Status | undefined;
+  warnings: string[];
+  /** What the run's distiller charges, if that is known. */
+  prices?: Prices | null;
+}
+
+export interface PillState {
+  icon: string;
+  label: string;
+  /** Plain text, a paragraph each. The first says what state it is in. */
+  lines: string[];
+  attention?: boolean;
+}
+
+/** What the status bar says. A run comes first, since it spends money, and then anything that needs attention. */
+export function pillState({ trusted, hasFolder, status, warnings, prices }: PillFacts): PillState {
+  const off = (why: string) => ({ icon: 'circle-slash', label: 'Memory off', lines: [why] });
+  if (!trusted) return off('Waymark reads and stores nothing in Restricted Mode.');
+  const problems = [...new Set([...warnings, ...(status?.attention.map(({ message }) => message) ?? [])])];
+  if (status?.run?.active) return runState(status.run, problems, prices);
+  if (problems.length > 0)
+    return { icon: 'warning', label: 'Memory needs attention', lines: problems, attention: true };
+  if (!hasFolder) return off('Open a folder to give it a memory.');
+  if (!status) return { icon: 'loading~spin', label: 'Memory', lines: ['Waymark is starting.'] };
+  if (!status.on) return off('Memory is off for this project. Click to turn it on.');
+
+  const lines = [
+    `${status.project?.name ?? 'This project'} has ${plural(status.notes, 'note')}.`,
+    ...(status.owed > 0 ? [`${plural(status.owed, 'conversation')} not yet ingested.`] : []),
+  ];
+  if (status.run?.status === 'interrupted' && status.owed > 0) {
+    const position = describePosition(status.run);
+    const stopped = `The last run was interrupted at ${position}, after ${describeBill(status.run.tally)}. Click to continue it.`;
+    return { icon: 'debug-pause', label: `Ingest interrupted at ${position}`, lines: [stopped, ...lines] };
+  }
+  return status.walking
+    ? { icon: 'sync~spin', label: 'Walking', lines: ['Filing the latest turns.', ...lines] }
+    : { icon: 'bookmark', label: plural(status.notes, 'note'), lines };
+}
+
+function runState(run: RunState, problems: string[], prices: PillFacts['prices']): PillState {
+  const { tally, current, cause, leftMs } = run;
+  const tokens = totalTokens(tally.tokens);
+  const cost = tokens === 0 ? '' : tally.usd === null ? ` · ${plural(tokens, 'token')}` : ` · ${formatUsd(tally.usd)}`;
+  return {
+    icon: run.status === 'paused' ? 'debug-pause' : 'sync~spin',
+    label: `${formatCount(run.position)}/${formatCount(run.total)}${cost}`,
+    attention: cause !== undefined || current?.stalled === true || problems.length > 0,
+    lines: [
+      `${RUN_STATUS_NAMES[run.status]}: ${describePosition(run)} in ${run.project.name}${leftMs ? `, about ${formatDuration(leftMs)} left` : ''}.`,
+      ...(cause ? [cause.message] : []),
+      ...(current ? [`${current.conversation.title}: ${describePhase(current)}`] : []),
+      `Bill: ${describeBill(tally)}`,
+      ...(prices
+        ? [
+            `${run.distiller} charges ${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out for a million tokens.`,
+          ]
+        : []),
+      ...problems,
+    ],
+  };
+}

@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import type { Prices } from '../sidecar/protocol/models';
+import { plainMarkdown } from './plain-text';
+import { pillState } from './pill-state';
+import type { WorkspaceHost } from './workspace-host';
+
+export function registerPill(host: WorkspaceHost): void {
+  const item = vscode.window.createStatusBarItem('pill', vscode.StatusBarAlignment.Right, 100);
+  item.name = 'Waymark';
+  item.command = 'waymark.openPanel';
+  let priced: { run: string; prices?: Prices | null } | undefined;
+
+  async function lookUpPrices(run: string, distiller: string) {
+    const entry: typeof priced = (priced = { run });
+    const { models } = await host.request('models/list', {}).catch(() => ({ models: [] }));
+    entry.prices = models.find(({ name }) => name === distiller)?.prices;
+    draw();
+  }
+
+  function draw() {
+    const status = host.status();
+    if (status?.run?.active && priced?.run !== status.run.id) void lookUpPrices(status.run.id, status.run.distiller);
+    const { icon, label, lines, attention } = pillState({
+      trusted: vscode.workspace.isTrusted,
+      hasFolder: host.target() !== undefined,
+      status,
+      warnings: [...host.warnings.values()],
+      prices: priced?.prices,
+    });
+    item.text = `$(${icon}) ${label}`;
+    item.tooltip = new vscode.MarkdownString(['**Waymark**', ...lines.map(plainMarkdown)].join('\n\n'));
+    item.accessibilityInformation = { label: `Waymark: ${label}. ${lines.join(' ')}` };
+    item.backgroundColor = attention ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+  }
+
+  host.context.subscriptions.push(
+    item,
+    host.onStatus(draw),
+    host.onWarnings(draw),
+    vscode.workspace.onDidGrantWorkspaceTrust(draw),
+  );
+  draw();
+  item.show();
+}

@@ -1,0 +1,14 @@
+/** The editor reads markup in most of the strings that it is given. These keep a note's text as text. */
+
+/** For Markdown. Every ASCII mark is escaped, which also keeps a bare address from becoming a link. */
+export function plainMarkdown(text: string): string {
+  return text
+    .replace(/[!-/:-@[-`{-~]/g, '\\$&')
+    .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
+    .replace(/\r\n?|\n/g, '  \n');
+}
+
+/** For a label or a notification, where `$(name)` is an icon and `[text](command:…)` a link that runs a command. */
+export function plainLabel(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/([\]$])\(/g, '$1\u200b(');
+}

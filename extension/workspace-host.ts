@@ -1,0 +1,131 @@
+import * as vscode from 'vscode';
+import { failureOf, WaymarkError } from '../sidecar/protocol/errors';
+import { waymarkHome } from '../sidecar/protocol/home';
+import type { Status } from '../sidecar/protocol/sidecar';
+import type { Target } from '../sidecar/protocol/table';
+import { coalesce } from './coalesce';
+import { Folders } from './folders';
+import type { Host } from './host';
+import { Link } from './link/link';
+
+type Complete = Parameters<Host['serveCompletions']>[0];
+
+/** The window's view of the sidecar: the link to it, the folders that are attached, and the status of the one in focus. */
+export class WorkspaceHost implements Host {
+  readonly folders = new Folders();
+  readonly log = vscode.window.createOutputChannel('Waymark', { log: true });
+  /** Faults to show in the status bar, by who reported them. */
+  readonly warnings = new Map<string, string>();
+
+  private readonly connected = new vscode.EventEmitter<void>();
+  private readonly statusChanged = new vscode.EventEmitter<Status | undefined>();
+  private readonly warningsChanged = new vscode.EventEmitter<void>();
+  readonly onConnect = this.connected.event;
+  readonly onStatus = this.statusChanged.event;
+  readonly onWarnings = this.warningsChanged.event;
+
+  private latest?: Status;
+  private readonly attached = new Set<string>();
+  private complete: Complete = () => Promise.reject(new Error('this editor offers no language models'));
+  private readonly link = new Link({
+    open: async () =>
+      (await import('./link/client')).openClient({
+        home: waymarkHome(),
+        script: this.context.asAbsolutePath('dist/sidecar.mjs'),
+        log: this.log,
+        complete: (request, token) => this.complete(request, token),
+      }),
+    onConnect: () => {
+      this.attached.clear();
+      void this.refresh();
+      this.connected.fire();
+    },
+    onFault: (failure) => this.warn('sidecar', failure?.message),
+  });
+
+  constructor(readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(
+      this.link,
+      this.folders,
+      this.log,
+      this.connected,
+      this.statusChanged,
+      this.warningsChanged,
+      this.on('status/changed', () => void this.refresh()),
+      this.on('run/changed', (run) => {
+        if (this.latest && (run.active || run.project.id === this.latest.project?.id))
+          this.show({ ...this.latest, run });
+        if (!run.active) void this.refresh();
+      }),
+      this.folders.onChange(() => {
+        this.show(undefined);
+        this.start();
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.start()),
+    );
+  }
+
+  /** Connects in the background, once there is a trusted folder to connect for. */
+  start(): void {
+    if (vscode.workspace.isTrusted) void this.refresh();
+  }
+
+  readonly request: Host['request'] = (method, params, signal) =>
+    vscode.workspace.isTrusted
+      ? this.link.request(method, params, signal)
+      : Promise.reject(
+          new WaymarkError('forbidden', 'Waymark is off in Restricted Mode. Trust this workspace to use it.'),
+        );
+
+  readonly on: Host['on'] = (event, listener) => this.link.on(event, listener);
+
+  readonly serveCompletions = (complete: Complete): void => {
+    this.complete = complete;
+  };
+
+  readonly target = (resource?: vscode.Uri): Target | undefined => this.folders.target(resource);
+
+  readonly status = (): Status | undefined => this.latest;
+
+  readonly warn = (source: string, message?: string): void => {
+    if (this.warnings.get(source) === message) return;
+    if (message === undefined) this.warnings.delete(source);
+    else this.warnings.set(source, message);
+    this.warningsChanged.fire();
+  };
+
+  /** Reads every folder's status afresh, and attaches those that are on. */
+  readonly refresh = coalesce(async () => {
+    const faults = await Promise.all(
+      this.folders.all().map(({ uri }) => this.refreshFolder({ cwd: uri.fsPath }).then(() => undefined, failureOf)),
+    );
+    // The link reports, and mends, a lost sidecar.
+    this.warn('status', faults.find((fault) => fault && fault.code !== 'sidecar-unavailable')?.message);
+  });
+
+  private async refreshFolder(target: Target): Promise<void> {
+    const status = await this.request('sidecar/status', { target });
+    const attachment = JSON.stringify([target.cwd, status.project?.id]);
+    if (status.on && !this.attached.has(attachment)) {
+      await this.request('projects/attach', { target, catchUp: true });
+      this.attached.add(attachment);
+    }
+    if (target.cwd !== this.target()?.cwd) return;
+    const { settings } = await this.request('config/get', { target, name: 'recall.enabled' });
+    await vscode.commands.executeCommand('setContext', 'waymark.recall', status.on && settings[0]?.value === true);
+    if (target.cwd === this.target()?.cwd) this.show(this.withLaterRun(status));
+  }
+
+  /** A run's events can overtake the answer to a status request. */
+  private withLaterRun(status: Status): Status {
+    const known = this.latest?.pid === status.pid ? this.latest.run : undefined;
+    return known && known.id === status.run?.id && known.revision > status.run.revision
+      ? { ...status, run: known }
+      : status;
+  }
+
+  private show(status: Status | undefined): void {
+    this.latest = status;
+    this.statusChanged.fire(status);
+  }
+}
