@@ -165,3 +165,20 @@ describe.each(['ingest', 'live'] as const)('an amendment in a later conversation
     expect(body).not.toContain('15 minutes');
   });
 });
+
+test('a rule that is filed after its amendment keeps only what the amendment left alone', async () => {
+  const memory = openMemory();
+  await memory.ingest(
+    talk(
+      'Small change to the lockout rule: the lock on an account lifts too late.',
+      'How long should it last?',
+      'Ten minutes.',
+      'Amended: the lock on an account now lifts after 10 minutes.',
+    ),
+  );
+  for (const note of memory.notes.values()) note.date = '2026-05-01T00:00:00.000Z';
+  await memory.ingest(LOCKOUT.map((message) => ({ ...message, at: '2026-04-01T00:00:00.000Z' })));
+  const kept = memory.bodies().join(' ');
+  for (const part of ['10 minutes', '5 failed logins', 'admin accounts']) expect(kept).toContain(part);
+  expect(kept).not.toContain('15 minutes');
+});

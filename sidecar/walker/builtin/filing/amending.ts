@@ -8,8 +8,12 @@ const FEWEST_CLAUSE_WORDS = 3;
 /** A clause with this share of its own words in an amendment has been stated afresh. */
 const RESTATED = 0.4;
 
+/** Opens an amendment to a rule that has not been filed, so that the rule can give way if it is filed later. */
+export const AMENDED = 'Amended rule: ';
 /** Introduces what an amendment left alone. */
 const CARRIED = 'Otherwise as before:';
+/** The function or setting that a whole note is about, which stays in front. */
+const OWNER_LABEL = /^[a-z]\w+: /;
 const STRONG_BREAK = /[.;] (?:and )?|。/g;
 const WEAK_BREAK =
   /,? (?=except |unless )|, (?:and )?(?!not |never |then |so |which |because |but |or |even |it |they )| and (?=(?:\w+ ){1,4}(?:is|are) |\w+ (?:the|at|to) )/g;
@@ -20,7 +24,7 @@ const LEAVES_ALONE = has('as (?:decided|before|agreed|is), unchanged, (?:stays?|
 
 /** The parts of a note that can change one without the other. */
 export function clausesOf(body: string): string[] {
-  const text = body.slice(0, LONGEST_BODY_CHARS).replaceAll(`${CARRIED} `, '');
+  const text = body.slice(0, LONGEST_BODY_CHARS).replaceAll(`${CARRIED} `, '').replace(AMENDED, '');
   return cut(text, STRONG_BREAK).flatMap((sentence) => cut(sentence, WEAK_BREAK));
 }
 
@@ -74,16 +78,16 @@ function repeats(rule: string, body: string): boolean {
     );
 }
 
-/** A note's body after a later settlement: the settlement, then the clauses that it does not speak of. */
-export function withSettlement(body: string, settlement: string): string {
+/** The clauses of a note that a later settlement does not speak of. */
+export function leftStanding(body: string, settlement: string): string[] {
   const stated = clausesOf(settlement).filter((clause) => !LEAVES_ALONE.test(clause));
   const spokenOf = gist(stated.join(' '));
   const clauses = clausesOf(body).filter((clause) => !LEAVES_ALONE.test(clause));
-  const owner = /^`?([\w.]+)/.exec(body)?.[1] ?? '';
+  const owner = firstWord(body);
   const gists = clauses.map((clause) =>
     gist((isIdentifier(owner) ? clause.replace(owner, '') : clause).replace(EMPTY_WORDS, '')),
   );
-  const kept = clauses.filter((_, index) => {
+  return clauses.filter((_, index) => {
     // A number that has changed is no sign of another subject, and a word that all clauses use is no sign of the same.
     const own = [...(gists[index] ?? [])].filter((term) => spokenOf.has(term) || !/^\d/.test(term));
     const telling = own.filter((term) => gists.filter((other) => other.has(term)).length === 1);
@@ -91,18 +95,38 @@ export function withSettlement(body: string, settlement: string): string {
     if (telling.length > 0 && share(telling) === 0) return true;
     return share(own) < RESTATED && (telling.length === 0 || share(telling) < RESTATED);
   });
+}
+
+function firstWord(body: string): string {
+  return /^`?([\w.]+)/.exec(body)?.[1] ?? '';
+}
+
+/** A note's body after a later settlement: the settlement, then what it leaves standing. */
+export function withSettlement(body: string, settlement: string): string {
+  const kept = leftStanding(body, settlement);
+  const owner = firstWord(body);
   const unnamed = isIdentifier(owner) && !settlement.includes(owner);
   return joined(unnamed ? `${owner}: ${settlement}` : settlement, kept);
 }
 
 function joined(latest: string, kept: string[]): string {
   const exceptions = kept.filter((clause) => IS_EXCEPTION.test(clause)).map(asSentence);
-  const others = kept.filter((clause) => !IS_EXCEPTION.test(clause));
+  const owner = OWNER_LABEL.exec(kept[0] ?? '')?.[0] ?? '';
+  const others = kept.filter((clause) => !IS_EXCEPTION.test(clause)).map((clause) => clause.replace(owner, ''));
   while (latest.length + others.join('; ').length > LONGEST_BODY_CHARS && others.length > 0) others.pop();
-  return [latest, ...exceptions, ...(others.length > 0 ? [`${CARRIED} ${others.join('; ')}.`] : [])].join(' ');
+  return [
+    latest.startsWith(owner) ? latest : `${owner}${latest}`,
+    ...exceptions,
+    ...(others.length > 0 ? [`${CARRIED} ${others.join('; ')}.`] : []),
+  ].join(' ');
+}
+
+/** A note's body with an exception added, unless it is already as long as a note should be. */
+export function withException(body: string, exception: string): string {
+  return body.length + exception.length > LONGEST_BODY_CHARS ? body : `${body} ${exception}`;
 }
 
 /** A note's body without a passage that has been taken back. */
 export function without(body: string, passage: string): string {
-  return body.replace(passage, '').replace(CARRIED, '').replace(/ {2,}/g, ' ').trim();
+  return body.replace(passage, '').replace(AMENDED, '').replace(CARRIED, '').replace(/ {2,}/g, ' ').trim();
 }

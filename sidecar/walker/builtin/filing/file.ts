@@ -3,7 +3,8 @@ import { words } from '../../../text/words';
 import type { Finding } from '../finding/finding';
 import { sameToolchain } from '../finding/shell';
 import { countShared, coverage, gist } from '../reading/vocabulary';
-import { without, withRule, withSettlement } from './amending';
+import { asSentence } from '../reading/wording';
+import { AMENDED, leftStanding, withException, without, withRule, withSettlement } from './amending';
 import { descriptionOf, namesFor } from './naming';
 import type { Entry, Notebook } from './notebook';
 import { subjectOf } from './subject';
@@ -21,14 +22,34 @@ interface Update {
 }
 
 /** Writes a finding into the notebook: as an update where a note has its subject, and otherwise as a new note. */
-export function file(finding: Finding, notebook: Notebook): void {
+export function file(found: Finding, notebook: Notebook, saidAt: string | undefined): void {
+  const finding = asAmended(found, notebook, saidAt);
   takeBack(finding, notebook);
   if (finding.body === '') return;
-  const update = updateFor(finding, notebook);
+  const update = finding === found ? updateFor(finding, notebook) : undefined;
   if (!update && finding.form === 'exception') return;
   if (update && update.body === notebook.named(update.name)?.body) return;
   const name = update?.name ?? freeName(finding, notebook);
-  write({ name, body: update?.body ?? finding.body }, finding, notebook);
+  const body =
+    update?.body ?? (finding.form === 'settlement' && finding.amends ? `${AMENDED}${finding.body}` : finding.body);
+  // A note that changes only in part is still the kind of note that it was.
+  const kind = (body === finding.body ? undefined : notebook.named(name)?.kind) ?? finding.kind;
+  write({ name, body }, { ...finding, kind }, notebook);
+}
+
+/** What is left of a settlement whose amendment was filed before it, as happens when the newest is ingested first. */
+function asAmended(finding: Finding, notebook: Notebook, saidAt: string | undefined): Finding {
+  if (finding.form !== 'settlement' || saidAt === undefined) return finding;
+  const later = notebook.near(finding.body).filter(({ body, date = '' }) => body.startsWith(AMENDED) && date > saidAt);
+  const best = closest(finding.body, later);
+  if (!best || best.shared < 3 || best.share < AMENDED_SETTLEMENT) return finding;
+  const trimmed = (body: string) => {
+    const standing = leftStanding(body, best.entry.body).join('; ');
+    return standing === '' ? '' : asSentence(standing);
+  };
+  // What it replaces was trimmed in the same way when that was filed.
+  const replaces = (finding.replaces ?? []).flatMap((body) => [body, trimmed(body)]).filter((body) => body !== '');
+  return { ...finding, amends: false, body: trimmed(finding.body), replaces };
 }
 
 function write({ name, body }: Update, { kind, turns, files = [], cues }: Finding, notebook: Notebook): void {
@@ -90,9 +111,9 @@ function settlementUpdate({ body, amends }: Finding, entries: Entry[]): Update |
   return { name: best.entry.name, body: withSettlement(best.entry.body, body) };
 }
 
-function exceptionUpdate({ body, title = '' }: Finding, entries: Entry[]): Update | undefined {
-  const best = closest(`${title} ${body}`, entries);
-  return best && best.shared >= 2 ? { name: best.entry.name, body: `${best.entry.body} ${body}` } : undefined;
+function exceptionUpdate({ body }: Finding, entries: Entry[]): Update | undefined {
+  const best = closest(body, entries);
+  return best && best.shared >= 2 ? { name: best.entry.name, body: withException(best.entry.body, body) } : undefined;
 }
 
 function closest(text: string, entries: Entry[]): { entry: Entry; shared: number; share: number } | undefined {

@@ -7,6 +7,8 @@ export interface Entry {
   name: string;
   body: string;
   kind?: NoteKind;
+  /** Absent for a draft. */
+  date?: string;
 }
 
 /** The store's notes as they will be once this request's drafts are filed. */

@@ -67,7 +67,18 @@ const SYNONYMS: Record<string, string> = {
   prod: 'production',
 };
 
+const CACHED_SUBJECTS = 2000;
+const cache = new Map<string, Subject>();
+
+/** The result is shared between callers, who must not change it. */
 export function subjectOf(rule: string): Subject {
+  if (cache.size >= CACHED_SUBJECTS) cache.clear();
+  const subject = cache.get(rule) ?? parse(rule);
+  cache.set(rule, subject);
+  return subject;
+}
+
+function parse(rule: string): Subject {
   const claim = claimOf(rule.replace(LEAD_IN, '').replace(EVERYWHERE, ''));
   const alternative = ALTERNATIVE.exec(claim);
   const asked = alternative ? claim.replace(alternative[0], '') : claim;

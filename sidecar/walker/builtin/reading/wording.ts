@@ -89,7 +89,9 @@ const WORDS_BEFORE_PRONOUN = 2;
 
 /** Whether a reader who never saw the conversation knows what the sentence is about. */
 export function standsAlone(sentence: string): boolean {
-  const text = unquoted(sentence).replace(OWN_PLACE, 'project');
+  const text = unquoted(sentence)
+    .replace(OWN_PLACE, 'project')
+    .replace(/, even if [^,;]*$/, '');
   if (POINTS_BACK.test(text) || BARE_THAT.test(text) || NO_SUBJECT.test(text)) return false;
   const [pronoun] = text.matchAll(PRONOUN);
   if (!pronoun) return true;
