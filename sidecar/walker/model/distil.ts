@@ -5,11 +5,11 @@ import { seatNamed } from '../../models/seats';
 import { estimateTokens } from '../../models/tokens';
 import { WaymarkError } from '../../protocol/errors';
 import type { Distilled, Distiller, DistilRequest, KnownNote } from '../distiller';
-import { withoutEchoes } from './echoes';
 import { renderInput } from './input';
 import { INSTRUCTIONS, REMINDERS } from './instructions';
 import { parseReply, replySchema } from './reply';
 import { MOST_OUTPUT_TOKENS, roomIn } from './room';
+import { tidied } from './tidying';
 
 /** Low, so that values are copied and not varied, but above zero, so that a second try can differ. */
 const TEMPERATURE = 0.2;
@@ -57,8 +57,7 @@ export function distillerOver(caller: Caller): Distiller {
       answer = await ask(secondTry(prompt, answer, spare));
       distilled = read(answer, request);
     }
-    if (distilled?.kind === 'notes')
-      return { ...distilled, notes: withoutEchoes(distilled.notes, offered, request.turns) };
+    if (distilled?.kind === 'notes') return { ...distilled, notes: tidied(distilled.notes, offered, request.turns) };
     if (distilled) return distilled;
     const problem = PROBLEMS[answer.stop ?? 'done'];
     const cramped = answer.stop === 'cut-off' && room.outputTokens < MOST_OUTPUT_TOKENS;

@@ -1,27 +1,7 @@
-/** The notes in the worked example. Small models hand them back as their own. */
-export const EXAMPLE_NOTES = [
-  {
-    name: 'kiln-poll-interval',
-    description: 'Kiln sensors are polled every 45 seconds',
-    body: 'Poll the kiln sensors every 45 seconds, because faster polling drains their batteries. Failed polls are logged.',
-    kind: 'decision',
-  },
-  {
-    name: 'glaze-weight-unit',
-    description: 'Glaze weights are stored in grams',
-    body: 'Store glaze weights in grams, never in ounces.',
-    kind: 'constraint',
-  },
-];
-
-const exampleReply = {
-  notes: EXAMPLE_NOTES.map((note) => ({ ...note, turns: [2], files: [], conflicts: false })),
-  retire: [],
-};
-
 /**
  * The distiller's instructions. Providers cache them as a prefix, so nothing that varies from call to call belongs
- * here. Every word is paid for on every walk, and comes out of the room for related notes.
+ * here. Every word is paid for on every walk, and comes out of the room for related notes. They hold no worked
+ * example, since small models hand one back as their answer.
  */
 export const INSTRUCTIONS = `You keep the long-term memory of a software project. You read part of a conversation between a person and their coding assistant, and write down what a later assistant, who will never see it, must know to work here correctly.
 
@@ -39,7 +19,7 @@ KEEP what will still matter in a month and cannot be seen at a glance in the cod
 SKIP small talk, general knowledge, one-off requests, progress reports, accounts of edits, guesses, proposals that were not taken up, and secrets. Most turns hold nothing to keep, and no notes is a good answer. Never invent anything.
 
 WRITE one note per subject, in the person's language. Rules that could change separately get separate notes.
-- name: two to five hyphenated words for the subject, not for its value
+- name: two to five hyphenated words for the subject and not its value, so that it stays right when the value changes
 - description: the point in one short line
 - body: one to four sentences that stand alone. State the rule or fact itself, not that it was discussed, with any reason and exceptions. Copy names, numbers, versions, paths and commands exactly. Turn "tomorrow" into a date. When the turns change their mind, keep only where they ended. The person's word outranks the assistant's.
 - turns: the numbers of the new turns that it came from
@@ -51,8 +31,8 @@ RETIRE a known note, by name, only when the new turns say that this very thing n
 
 WAIT, by replying {"wait":true}, only if the input's last line allows it and something worth keeping is not settled yet: a question is open, or an attempt's outcome is unknown. You will see these turns again with what follows.
 
-REPLY with one JSON object and nothing else. An example from another project: known note kiln-poll-interval says "Poll the kiln sensors every 20 seconds. Failed polls are logged." In turn 2 the person says "That drains the batteries, make it 45. And glaze weights go in grams, not ounces!" The assistant says "Done."
-${JSON.stringify(exampleReply)}
+REPLY with one JSON object and nothing else. Inside its strings, put code in backticks and escape every double quote.
+{"notes":[{"name":"…","description":"…","body":"…","kind":"…","turns":[],"files":[],"conflicts":false}],"retire":[]}
 When the new turns hold nothing to keep, reply:
 {"notes":[],"retire":[]}`;
 

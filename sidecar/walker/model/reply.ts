@@ -6,7 +6,12 @@ import type { Distilled, DistilRequest } from '../distiller';
 import { jsonObjects } from './json-objects';
 import { unquote } from './quoting';
 
-const Words = z.string().trim().min(1).transform(unquote);
+/** The placeholders of the form in the instructions do not pass for words. */
+const Words = z
+  .string()
+  .trim()
+  .regex(/[\p{L}\p{N}]/u)
+  .transform(unquote);
 
 const Note = z.object({
   name: Words,

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { EXAMPLE_NOTES } from '../../../sidecar/walker/model/instructions';
 import { NOTE, PROTOCOLS, turn, withModel } from '../../models/fixture';
 import { notesReply } from '../../support/scripted-model';
 
@@ -41,10 +40,13 @@ describe('a reply', () => {
   test('loses the notes that it only copied from the prompt, but not one that the turns said again', async () => {
     const known = [NOTE, { name: 'node', body: 'The project runs on Node 22.' }];
     const related = () => known.map((note) => ({ ...note, description: '', kind: 'fact', author: 'walker', date: '' }));
-    const reworded = { ...EXAMPLE_NOTES[1], body: 'Glazes are weighed in grams.' };
-    expect(await answering(notesReply(...known, EXAMPLE_NOTES[0], reworded), { related })).toMatchObject({
-      notes: [NOTE],
-    });
+    expect(await answering(notesReply(...known), { related })).toMatchObject({ notes: [NOTE] });
+  });
+
+  test('has a sentence that stands for a name cut down, and a repeated note given once', async () => {
+    const wordy = { ...NOTE, name: 'The job queue is now on RabbitMQ 3.13, because the old broker lost messages.' };
+    const notes = [{ ...NOTE, name: 'job-queue-rabbitmq-3.13-old-broker' }];
+    expect(await answering(notesReply(wordy, wordy))).toMatchObject({ notes });
   });
 
   test('may keep nothing, or only retire', async () => {
@@ -67,6 +69,7 @@ describe('a reply', () => {
     '{"notes":"none"}',
     '{"notes":[{"name":"no-body"}]}',
     '{"notes":[{"name":"a","body":" "}]}',
+    '{"notes":[{"name":"…","body":"…"}]}',
     json.slice(0, -2),
     `Not {"notes":[]} but ${json.slice(0, 30)}`,
     '<think>I could say {"notes":[]}',
