@@ -6,11 +6,13 @@ import type { Forgotten } from '../protocol/notes';
 import { damageOf } from '../store/set-aside';
 import type { Memory } from './memory';
 
-/** Erases a note from every snapshot and journal, and says where else its words still stand. */
+/** Erases a note from every snapshot, journal and recall log, and says where else its words still stand. */
 export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   const { store, catalogue } = memory;
   const erased = store.erase(() => {
     const gone = eraseNote(store, name);
+    // If the logs cannot be purged the note stays, so that forgetting can be tried again.
+    memory.recalls?.purge(gone);
     for (const { key, id, title } of catalogue.all()) {
       if (isSource(gone, id) && gone.touches(title)) catalogue.update(key, 'title', '');
     }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Scope } from '../protocol/table';
+import { RecallLogs } from '../recall/log';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
 import { createMemory, type Memory } from './memory';
@@ -26,12 +27,21 @@ interface Entry {
 
 /** Opens stores on demand, shares them among their users, and closes those that nobody needs. */
 export class Memories {
+  readonly recalls: RecallLogs;
   private readonly entries = new Map<string, Entry>();
+  private foldersOf: (id: string) => string[] = () => [];
 
   constructor(
     private readonly home: string,
     private readonly onChange: (memory: Memory) => void,
-  ) {}
+  ) {
+    this.recalls = new RecallLogs(join(home, 'recalls'));
+  }
+
+  /** Says where each project's folders are, so that a note can record the files that it rests on. */
+  locateWith(foldersOf: (id: string) => string[]): void {
+    this.foldersOf = foldersOf;
+  }
 
   ofProject(id: string): Address {
     return { id, scope: 'project', file: join(this.home, 'projects', id, 'store.sqlite'), portable: false };
@@ -83,7 +93,11 @@ export class Memories {
 
   private async open({ id, scope, file, portable }: Address): Promise<Memory> {
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
-    const memory = createMemory(id, scope, store, portable ? undefined : join(dirname(file), 'conversations'));
+    const memory = {
+      ...createMemory(id, scope, store, portable ? undefined : join(dirname(file), 'conversations')),
+      recalls: this.recalls,
+      folders: () => this.foldersOf(id),
+    };
     if (!portable) store.onCommit(() => this.onChange(memory));
     return memory;
   }

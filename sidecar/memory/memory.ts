@@ -4,6 +4,7 @@ import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/text';
 import type { Scope } from '../protocol/table';
 import { NoteIndex } from '../recall/note-index';
+import type { RecallLogs } from '../recall/log';
 import type { Store } from '../store/store';
 
 /** One open store of notes, with all that is built on it. */
@@ -16,6 +17,10 @@ export interface Memory {
   catalogue: Catalogue;
   copies: Copies;
   ledger: Ledger;
+  /** Every recall log of this home. Any of them may quote a note of this store. */
+  recalls?: RecallLogs;
+  /** The project's folders on this machine. */
+  folders?: () => string[];
 }
 
 /** Without a folder for it, no conversation text is kept. */

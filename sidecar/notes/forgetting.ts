@@ -8,6 +8,7 @@ import { addTombstone } from './tombstones';
 const HOLDS_SHARE = 0.7;
 
 export interface Erased {
+  id: string;
   name: string;
   sources: NoteSource[];
   /** Whether some text still says what any version of the note said. */
@@ -34,6 +35,7 @@ export function eraseNote(store: Store, name: string): Erased {
 
   const wanted = [...new Set(bodies)].map((body) => [...new Set(terms(body))]).filter((set) => set.length > 0);
   return {
+    id: note.id,
     name: note.name,
     sources,
     touches: (text) => terms(text).some((term) => telling.has(term)),

@@ -1,11 +1,15 @@
 import { WaymarkError } from '../protocol/errors';
-import type { Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
+import type { Basis, Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
+import type { Parameter } from '../store/database';
 import type { Store } from '../store/store';
 import { newId } from '../system/ids';
 import { currentVersion, latest } from './version-order';
 import { handleOf } from './wording';
 
-type ContentRow = Omit<NoteContent, 'files' | 'sources' | 'reason'> & {
+type ContentRow = Omit<NoteContent, 'files' | 'sources' | 'reason' | keyof Basis> & {
+  branch: string | null;
+  commit_id: string | null;
+  hashes: string | null;
   files: string;
   sources: string;
   reason: string | null;
@@ -14,14 +18,29 @@ type NoteRow = ContentRow &
   Pick<Note, 'id' | 'name' | 'version'> & { pinned: number; suggestion: string | null; disputed: number };
 type VersionRow = ContentRow & { id: string; parent: string | null; restores: string | null; conflicts: number };
 
-const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason';
+const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
 const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, ${CONTENT}
   FROM notes JOIN versions ON versions.id = notes.version`;
 
 function contentOf(row: ContentRow): NoteContent {
   const { description, body, kind, author, cues, date, state } = row;
   const [files, sources] = [JSON.parse(row.files) as string[], JSON.parse(row.sources) as NoteSource[]];
-  return { description, body, kind, author, cues, files, date, sources, state, reason: row.reason ?? undefined };
+  const content: NoteContent = {
+    description,
+    body,
+    kind,
+    author,
+    cues,
+    files,
+    date,
+    sources,
+    state,
+    reason: row.reason ?? undefined,
+  };
+  if (row.branch !== null) content.branch = row.branch;
+  if (row.commit_id !== null) content.commit = row.commit_id;
+  if (row.hashes !== null) content.hashes = JSON.parse(row.hashes) as Basis['hashes'];
+  return content;
 }
 
 function toNote(row: NoteRow): Note {
@@ -36,9 +55,14 @@ function toNote(row: NoteRow): Note {
   };
 }
 
-/** In order of name. Retired and rejected notes are left out unless `all` is set. */
+/** In order of name. Notes that are not active are left out unless `all` is set. */
 export function listNotes(store: Store, all = false): Note[] {
   return store.all<NoteRow>(`${NOTES} WHERE ? OR state = 'active' ORDER BY handle`, [all]).map(toNote);
+}
+
+/** The notes that meet an SQL condition on `notes` and their current `versions`, which may end in an order and a limit. */
+export function notesWhere(store: Store, condition: string, params: readonly Parameter[] = []): Note[] {
+  return store.all<NoteRow>(`${NOTES} WHERE notes.id = versions.note AND ${condition}`, params).map(toNote);
 }
 
 export function countNotes(store: Store): number {
@@ -103,9 +127,10 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
     const { description, body, kind, author, cues, date, state, reason, parent, restores, walk, said } = version;
     const [files, sources] = [JSON.stringify(version.files), JSON.stringify(version.sources)];
     const content = [description, body, kind, author, cues, files, date, sources, state, reason];
+    const basis = [version.branch, version.commit, version.hashes && JSON.stringify(version.hashes)];
     store.run(
-      `INSERT INTO versions (${CONTENT}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(16)})`,
-      [...content, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
+      `INSERT INTO versions (${CONTENT}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(19)})`,
+      [...content, ...basis, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
     );
     settle(store, noteId);
     const note = noteById(store, noteId);

@@ -1,4 +1,70 @@
-export const evidenceMethods = {};
+import * as z from 'zod';
+import type { Retriever } from './kinds';
+import type { Note } from './notes';
+import { ConversationRef, type Hit } from './recall';
+import { method, Target, type Scope } from './table';
+
+/** A note that a recall weighed. */
+export interface Considered {
+  id: string;
+  name: string;
+  scope: Scope;
+  /** Zero for a standing note, which is not ranked. */
+  score: number;
+  /** Why it was given, or why not. */
+  because: string;
+}
+
+/** One entry of the recall log. */
+export interface RecallRecord {
+  id: string;
+  at: string;
+  /** The project's id, or a store file's path. */
+  project: string;
+  conversation?: ConversationRef;
+  event: 'start' | 'prompt' | 'compact' | 'inject';
+  /** Scrubbed and cut short. Empty for a private conversation, and where a forgotten note's words were in it. */
+  query: string;
+  outcome: 'found' | 'nothing' | 'failed';
+  /** True when the block was only logged, and never reached the model. */
+  shadow: boolean;
+  /** In the block's order. */
+  notes: Considered[];
+  passedOver: Considered[];
+  /** The exact bytes, less any note that has been forgotten since. */
+  block: string;
+  budgetBytes: number;
+  elapsedMs: number;
+  retriever?: Retriever;
+  fallback?: string;
+  failure?: { code: string; message: string };
+}
+
+export interface Standing {
+  /** What a conversation starts with, in the block's order. */
+  notes: Hit[];
+  block: string;
+  /** Standing notes that are not given, such as those that CLAUDE.md already says. */
+  passedOver: Considered[];
+}
+
+export const evidenceMethods = {
+  'recall/standing': method(z.object({ target: Target })).returns<Standing>(),
+  /** Newest first. The log is bounded, so old recalls drop out. */
+  'recall/log': method(
+    z.object({
+      target: Target,
+      conversation: ConversationRef.partial({ source: true }).optional(),
+      /** Leaves out the recalls that found nothing or failed. */
+      foundOnly: z.boolean().optional(),
+      limit: z.number().int().min(1).default(50),
+    }),
+  ).returns<{ recalls: RecallRecord[] }>(),
+  /** The active notes that rest on a file or name it, latest first. The path is absolute, or from the target's folder. */
+  'notes/aboutFile': method(z.object({ target: Target, file: z.string().min(1) })).returns<{ notes: Note[] }>(),
+};
 
 /** What the sidecar tells clients about recall. */
-export type EvidenceEvents = object;
+export interface EvidenceEvents {
+  'recall/logged': RecallRecord;
+}

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { NOTE_KINDS, type Author, type NoteKind } from './kinds';
 import { method, Target, type Scope } from './table';
 
-export const NOTE_STATES = ['active', 'retired', 'rejected'] as const;
+export const NOTE_STATES = ['active', 'retired', 'rejected', 'archived'] as const;
 export type NoteState = (typeof NOTE_STATES)[number];
 
 export interface NoteSource {
@@ -12,8 +12,21 @@ export interface NoteSource {
   messages: string[];
 }
 
+/** The state of the repository that a note was written against. What was not known is absent. */
+export interface Basis {
+  branch?: string;
+  commit?: string;
+  /** By repository-relative path. Empty for a file that had already changed or gone when the note was filed. */
+  hashes?: Record<string, string>;
+}
+
+export interface StaleFile {
+  file: string;
+  state: 'changed' | 'gone';
+}
+
 /** What a note said at one time. */
-export interface NoteContent {
+export interface NoteContent extends Basis {
   description: string;
   body: string;
   kind: NoteKind;
@@ -25,7 +38,7 @@ export interface NoteContent {
   /** Latest first. */
   sources: NoteSource[];
   state: NoteState;
-  /** Why it was rejected. */
+  /** Why it was rejected or archived. */
   reason?: string;
 }
 
@@ -48,6 +61,10 @@ export interface Note extends NoteContent {
   suggestion?: string;
   /** True while that suggestion conflicts with the carve. */
   disputed: boolean;
+  /** The files that it rests on which differ in the asking worktree. Absent when none does. */
+  stale?: StaleFile[];
+  /** Present when its `branch` is another one, whose work is in neither the asking worktree nor the default branch. */
+  unmerged?: 'open' | 'deleted';
 }
 
 export interface NoteRecord extends Note {

@@ -1,5 +1,7 @@
-import { compareText } from '../text/compare';
 import type { Note } from '../protocol/notes';
+import type { Hit } from '../protocol/recall';
+import { compareText } from '../text/compare';
+import { warningsOf } from './warnings';
 
 const OPENING =
   '<waymark-memory>\n' +
@@ -11,8 +13,8 @@ const MARKER = /<(?=\s*\/?\s*(?:waymark-memory|system-reminder|hook_context))/gi
 const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
 /** A note's own lines are indented, so none can pass for a marker or for another note. */
-function entry(note: Note, text: string): string {
-  const labels = [note.kind, note.date.slice(0, 10), ...(note.disputed ? ['disputed by another conversation'] : [])];
+function entry(note: Note & Pick<Hit, 'project'>, text: string): string {
+  const labels = [note.kind, note.date.slice(0, 10), ...warningsOf(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${text}`;
   return `${line
     .replace(LINE_END, '\n  ')
@@ -20,24 +22,50 @@ function entry(note: Note, text: string): string {
     .replace(MARKER, '&lt;')}\n`;
 }
 
-/**
- * Takes notes best first and keeps those that fit. They are printed in order of name, with no score or clock, so the
- * same notes always give the same bytes. With no notes there is no block.
- */
-export function renderBlock<N extends Note>(ranked: readonly N[], budgetBytes: number): { block: string; notes: N[] } {
-  // One byte is left for the line end that follows a printed block.
-  const roomBytes = budgetBytes - Buffer.byteLength(OPENING + CLOSING) - 1;
-  let leftBytes = roomBytes;
-  const chosen: { note: N; text: string }[] = [];
-  for (const note of ranked) {
+const framed = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);
+
+/** Gathers notes while they fit. */
+export class BlockDraft<N extends Note> {
+  /** What is left of the budget for notes. One byte is kept for the line end that follows a printed block. */
+  readonly roomBytes: number;
+  private usedBytes = 0;
+  private readonly chosen: { note: N; text: string }[] = [];
+
+  constructor(budgetBytes: number) {
+    this.roomBytes = budgetBytes - Buffer.byteLength(OPENING + CLOSING) - 1;
+  }
+
+  /** Adds a note if all so far then fit in a share of the room. One that could never fit is given by its description. */
+  add(note: N, share = 1): boolean {
+    const limitBytes = this.roomBytes * share;
     const whole = entry(note, note.body);
     const text =
-      Buffer.byteLength(whole) <= roomBytes ? whole : entry(note, `${note.description} [the full note is longer]`);
-    if (Buffer.byteLength(text) > leftBytes) continue;
-    leftBytes -= Buffer.byteLength(text);
-    chosen.push({ note, text });
+      Buffer.byteLength(whole) <= limitBytes ? whole : entry(note, `${note.description} [the full note is longer]`);
+    if (this.usedBytes + Buffer.byteLength(text) > limitBytes) return false;
+    this.usedBytes += Buffer.byteLength(text);
+    this.chosen.push({ note, text });
+    return true;
   }
-  chosen.sort((a, b) => compareText(a.note.name, b.note.name) || compareText(a.text, b.text));
-  const block = chosen.length === 0 ? '' : OPENING + chosen.map(({ text }) => text).join('') + CLOSING;
-  return { block, notes: chosen.map(({ note }) => note) };
+
+  /** In order of name, with no score or clock, so the same notes always give the same bytes. With none, no block. */
+  render(): { block: string; notes: N[] } {
+    const sorted = this.chosen.toSorted((a, b) => compareText(a.note.name, b.note.name) || compareText(a.text, b.text));
+    return { block: framed(sorted.map(({ text }) => text)), notes: sorted.map(({ note }) => note) };
+  }
+}
+
+/** Takes notes best first and keeps those that fit. */
+export function renderBlock<N extends Note>(ranked: readonly N[], budgetBytes: number): { block: string; notes: N[] } {
+  const draft = new BlockDraft<N>(budgetBytes);
+  for (const note of ranked) draft.add(note);
+  return draft.render();
+}
+
+/** A block without some of its notes, which are named by their positions in it. */
+export function withoutEntries(block: string, drop: (position: number) => boolean): string {
+  const entries = block
+    .slice(0, -CLOSING.length)
+    .split(/(?<=\n)(?=- )/)
+    .slice(1);
+  return framed(entries.filter((_, position) => !drop(position)));
 }

@@ -16,6 +16,7 @@ export const MEMORY_FORMAT: Migrations = [
   );
   CREATE INDEX notes_by_handle ON notes (handle);
   CREATE INDEX disputed_notes ON notes (id) WHERE disputed;
+  CREATE INDEX pinned_notes ON notes (id) WHERE pinned;
 
   CREATE TABLE versions (
     id TEXT PRIMARY KEY,
@@ -30,7 +31,11 @@ export const MEMORY_FORMAT: Migrations = [
     cues TEXT NOT NULL,
     files TEXT NOT NULL,       -- JSON
     sources TEXT NOT NULL,     -- JSON
-    reason TEXT,               -- why it was rejected
+    reason TEXT,               -- why it was rejected or archived
+    branch TEXT,
+    commit_id TEXT,
+    hashes TEXT,               -- JSON
+    gc TEXT,                   -- the clean-up that archived it
     restores TEXT,             -- the version that an undo went back to
     conflicts INTEGER NOT NULL,
     walk TEXT,
@@ -39,6 +44,8 @@ export const MEMORY_FORMAT: Migrations = [
   );
   CREATE INDEX versions_by_note ON versions (note);
   CREATE INDEX versions_by_message ON versions (said) WHERE said IS NOT NULL;
+  CREATE INDEX rule_versions ON versions (date) WHERE kind IN ('preference', 'constraint');
+  CREATE INDEX branch_retirements ON versions (date) WHERE state = 'retired' AND branch IS NOT NULL;
 
   -- What is left of a forgotten note: hashes, and the ids of the messages that it came from.
   CREATE TABLE tombstones (id TEXT PRIMARY KEY, name_hash TEXT NOT NULL, sketches TEXT NOT NULL, messages TEXT NOT NULL);

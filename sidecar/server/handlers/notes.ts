@@ -8,6 +8,7 @@ import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
 import { claudeMemoryNotes } from '../claude-memory';
 import type { Services } from '../services';
+import { labelled } from '../recalls/worktrees';
 import { nameOf, textOf } from './input';
 import type { HandlersOf } from './types';
 
@@ -19,11 +20,15 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
   return {
     'notes/remember': ({ target, ...carve }) => targets.write(target, ({ store }) => remember(store, carve)),
     'notes/list': ({ target, all, kind }) =>
-      targets.read(target, (memory) => ({
-        scope: target.scope ?? 'project',
-        notes: memory ? listNotes(memory.store, all).filter((note) => note.kind === (kind ?? note.kind)) : [],
-      })),
-    'notes/show': (params) => about(params, ({ store }) => withVersions(store, requireNote(store, params.name))),
+      targets.read(target, async (memory) => {
+        const notes = memory ? listNotes(memory.store, all).filter((note) => note.kind === (kind ?? note.kind)) : [];
+        return { scope: target.scope ?? 'project', notes: await labelled(services, target, notes) };
+      }),
+    'notes/show': (params) =>
+      about(params, async ({ store }) => {
+        const note = withVersions(store, requireNote(store, params.name));
+        return (await labelled(services, params.target, [note]))[0] ?? note;
+      }),
     'notes/forget': (params) => about(params, (memory) => forget(memory, params.name)),
     'notes/reject': (params) => about(params, ({ store }) => reject(store, params.name, params.reason)),
     'notes/pin': (params) => about(params, ({ store }) => pin(store, params.name, params.pinned)),

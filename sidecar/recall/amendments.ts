@@ -1,0 +1,40 @@
+import type { Note } from '../protocol/notes';
+import { compareText } from '../text/compare';
+import { terms } from '../text/words';
+
+/** The share of the shorter name's terms, or of the shorter body's, that two notes on one subject have in common. */
+const NAME_SHARE = 0.6;
+const BODY_SHARE = 0.5;
+const LEAST_IN_NAME = 2;
+const LEAST_IN_BODY = 3;
+
+interface Subject {
+  name: Set<string>;
+  body: Set<string>;
+}
+
+function overlap(a: Set<string>, b: Set<string>, least: number, share: number): boolean {
+  let shared = 0;
+  for (const term of a) if (b.has(term)) shared++;
+  return shared >= Math.max(least, Math.min(a.size, b.size) * share);
+}
+
+/**
+ * Gives a way to find the latest of some notes that may amend another: one on the same subject, said later, in another
+ * exchange. A distiller that knows of an amendment updates the note, so this catches those that it filed apart.
+ */
+export function amendmentsAmong<N extends Note>(notes: readonly N[]): (note: N) => N | undefined {
+  const subjects = new Map<N, Subject>();
+  const subjectOf = (note: N): Subject => {
+    const subject = subjects.get(note) ?? { name: new Set(terms(note.name)), body: new Set(terms(note.body)) };
+    subjects.set(note, subject);
+    return subject;
+  };
+  const latestFirst = notes.toSorted((a, b) => compareText(b.date, a.date));
+  return (note) =>
+    latestFirst.find((other) => {
+      if (other.date <= note.date || other.unmerged) return false;
+      const [a, b] = [subjectOf(note), subjectOf(other)];
+      return overlap(a.name, b.name, LEAST_IN_NAME, NAME_SHARE) || overlap(a.body, b.body, LEAST_IN_BODY, BODY_SHARE);
+    });
+}

@@ -1,0 +1,79 @@
+import { isUnchecked } from '../notes/files';
+import { handleOf } from '../notes/wording';
+import type { Considered } from '../protocol/evidence';
+import type { Hit } from '../protocol/recall';
+import { amendmentsAmong } from './amendments';
+import { BlockDraft } from './block';
+import { describeStale } from './warnings';
+
+/** The most of the budget that standing notes may take. */
+const STANDING_SHARE = 0.5;
+
+export interface Candidate {
+  note: Hit;
+  /** How it came up: as a standing note, through the gate, or near enough to be ranked and no more. */
+  claim: 'standing' | 'relevant' | 'weak';
+  because: string;
+}
+
+export interface Choice {
+  block: string;
+  /** In the block's order. */
+  given: Candidate[];
+  passedOver: Candidate[];
+}
+
+/** Says how the model already knows a note, if it does. */
+export type Known = (note: Hit) => string | undefined;
+
+/** Why a note may not be given, whatever its relevance. */
+function barredBecause(note: Hit, projectNames: Set<string>): string | undefined {
+  if (note.scope === 'user' && projectNames.has(handleOf(note.name))) return "the project's note of this name holds";
+  if (note.kind !== 'result') return undefined;
+  if (note.stale) return `it is a result, and ${describeStale(note.stale)}`;
+  return note.project && !isUnchecked(note) ? "it is a result, and its files are another project's" : undefined;
+}
+
+/** Fills the block from candidates that are in order of claim, best first. A note may be among them twice. */
+export function choose(candidates: readonly Candidate[], budgetBytes: number, known: Known = () => undefined): Choice {
+  const draft = new BlockDraft<Hit>(budgetBytes);
+  const verdicts = new Map<string, Candidate & { given: boolean }>();
+  const own = candidates.filter(({ note, claim }) => claim !== 'weak' && note.scope === 'project' && !note.project);
+  const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
+  const amendmentOf = amendmentsAmong(
+    candidates.map(({ note }) => note).filter((note) => !barredBecause(note, projectNames)),
+  );
+
+  /** Gives whether the model will then know the note. */
+  function offer(candidate: Candidate): boolean {
+    const { note, claim } = candidate;
+    if (verdicts.get(note.id)?.given) return true;
+    const settle = (given: boolean, because: string) => {
+      verdicts.set(note.id, { ...candidate, given, because });
+      return given;
+    };
+    const barred = barredBecause(note, projectNames);
+    if (barred) return settle(false, barred);
+    const already = known(note);
+    const later = amendmentOf(note);
+    const amended =
+      !later || offer({ note: later, claim, because: `it is a later note on the subject of ${note.name}` });
+    if (already) return !settle(false, already);
+    if (!amended) return settle(false, `${later.name}, a later note on its subject, did not fit in the budget`);
+    if (draft.add(note, claim === 'standing' ? STANDING_SHARE : 1)) return settle(true, candidate.because);
+    return settle(false, `it did not fit in ${claim === 'standing' ? "the standing notes' share of " : ''}the budget`);
+  }
+
+  for (const candidate of candidates) if (candidate.claim !== 'weak') offer(candidate);
+  for (const weak of candidates) if (!verdicts.has(weak.note.id)) verdicts.set(weak.note.id, { ...weak, given: false });
+  const { block, notes } = draft.render();
+  return {
+    block,
+    given: notes.flatMap(({ id }) => verdicts.get(id) ?? []),
+    passedOver: [...verdicts.values()].filter(({ given }) => !given).sort((a, b) => b.note.score - a.note.score),
+  };
+}
+
+export function considered({ note: { id, name, scope, score }, because }: Candidate): Considered {
+  return { id, name, scope, score: Number(score.toPrecision(4)), because };
+}

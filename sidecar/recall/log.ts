@@ -1,0 +1,135 @@
+import { appendFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Erased } from '../notes/forgetting';
+import type { RecallRecord } from '../protocol/evidence';
+import { RETRIEVERS } from '../protocol/kinds';
+import { ConversationRef } from '../protocol/recall';
+import { Scope } from '../protocol/table';
+import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../system/files';
+import { sha256 } from '../system/ids';
+import { parseJson } from '../system/json';
+import { withoutEntries } from './block';
+import { GivenFiles } from './given';
+
+/** A log is two files of this size at most, the latest and the one before. */
+const FILE_LIMIT_BYTES = 2 * 1024 * 1024;
+
+const Notes = z.array(
+  z.object({ id: z.string(), name: z.string(), scope: Scope, score: z.number(), because: z.string() }),
+);
+const Line: z.ZodType<RecallRecord> = z.object({
+  id: z.string(),
+  at: z.string(),
+  project: z.string(),
+  conversation: ConversationRef.optional(),
+  event: z.enum(['start', 'prompt', 'compact', 'inject']),
+  query: z.string(),
+  outcome: z.enum(['found', 'nothing', 'failed']),
+  shadow: z.boolean(),
+  notes: Notes,
+  passedOver: Notes,
+  block: z.string(),
+  budgetBytes: z.number(),
+  elapsedMs: z.number(),
+  retriever: z.enum(RETRIEVERS).optional(),
+  fallback: z.string().optional(),
+  failure: z.object({ code: z.string(), message: z.string() }).optional(),
+});
+const Dates = z.record(z.string(), z.string());
+
+const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
+const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, Line) ?? []);
+/** The opening line end closes any line that a crash cut short. */
+const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
+
+/** The recalls of one project or store file. It lies outside the store, so that recall never writes to one. */
+export class RecallLog {
+  readonly given: GivenFiles;
+  private readonly latest: string;
+  private readonly earlier: string;
+  private readonly matched: string;
+
+  constructor(private readonly folder: string) {
+    this.given = new GivenFiles(join(folder, 'given'));
+    this.latest = join(folder, 'log.jsonl');
+    this.earlier = join(folder, 'earlier.jsonl');
+    this.matched = join(folder, 'matched.json');
+  }
+
+  append(record: RecallRecord): void {
+    const line = lineOf(record);
+    const size = statSync(this.latest, { throwIfNoEntry: false })?.size;
+    if (size === undefined) makePrivateFolder(this.folder);
+    else if (size + Buffer.byteLength(line) > FILE_LIMIT_BYTES) {
+      writeDurably(this.matched, JSON.stringify(this.lastMatched()));
+      renameSync(this.latest, this.earlier);
+    }
+    appendFileSync(this.latest, line, { mode: OWNER_ONLY_FILE });
+  }
+
+  /** Newest first. Only lines that hold the text `holding` are parsed. */
+  read(limit: number, wanted: (record: RecallRecord) => boolean = () => true, holding = ''): RecallRecord[] {
+    const records: RecallRecord[] = [];
+    const spelling = JSON.stringify(holding).slice(1, -1);
+    for (const file of [this.latest, this.earlier]) {
+      for (const line of linesIn(file).reverse()) {
+        const record = line.includes(spelling) ? parseJson(line, Line) : undefined;
+        if (record && wanted(record) && records.push(record) >= limit) return records;
+      }
+    }
+    return records;
+  }
+
+  /** When a prompt last brought up each note, by its id. These dates outlive the entries that they came from. */
+  lastMatched(): Record<string, string> {
+    const dates = parseJson(readIfPresent(this.matched)?.toString() ?? '', Dates) ?? {};
+    for (const { at, notes } of recordsIn(this.latest))
+      for (const { id, score } of notes) if (score > 0) dates[id] = at;
+    return dates;
+  }
+
+  purge(erased: Erased): void {
+    for (const file of [this.latest, this.earlier]) {
+      rmSync(`${file}.tmp`, { force: true });
+      const before = readIfPresent(file)?.toString() ?? '';
+      const after = recordsIn(file)
+        .map((record) => lineOf(without(record, erased)))
+        .join('');
+      if (after !== before) writeDurably(file, after);
+    }
+  }
+}
+
+/** A query that brought the note up, or that says what it said, goes too, and so do reasons that may quote either. */
+function without(record: RecallRecord, erased: Erased): RecallRecord {
+  const isIt = (note?: { id: string }) => note?.id === erased.id;
+  if (![...record.notes, ...record.passedOver].some(isIt) && !erased.heldBy(record.query)) return record;
+  const cleared = (text: string) => (erased.touches(text) || text.includes(erased.name) ? '' : text);
+  const others = (notes: RecallRecord['notes']) =>
+    notes.filter((note) => !isIt(note)).map((note) => ({ ...note, because: cleared(note.because) }));
+  return {
+    ...record,
+    query: cleared(record.query),
+    notes: others(record.notes),
+    passedOver: others(record.passedOver),
+    block: withoutEntries(record.block, (position) => isIt(record.notes[position])),
+  };
+}
+
+/** All the recall logs of one home. */
+export class RecallLogs {
+  constructor(private readonly folder: string) {}
+
+  /** Takes a project's id or a store file's path. Nothing is created until something is logged. */
+  of(id: string): RecallLog {
+    return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
+  }
+
+  /** Any project may have been given a note of user scope or of another project, so every log is purged. */
+  purge(erased: Erased): void {
+    for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
+      if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
+    }
+  }
+}

@@ -1,0 +1,21 @@
+import { plural } from '../protocol/wording';
+
+const UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+/** The local date and time, and the gap since the last message if there was one. */
+export function describeTime(now: Date, lastMessageAt?: string): string {
+  const offsetMinutes = -now.getTimezoneOffset();
+  const local = new Date(now.getTime() + offsetMinutes * 60_000).toISOString();
+  const zone = `UTC${offsetMinutes < 0 ? '-' : '+'}${new Date(Math.abs(offsetMinutes) * 60_000).toISOString().slice(11, 16)}`;
+  const date = `It is ${WEEKDAYS[now.getDay()] ?? ''} ${local.slice(0, 10)}, ${local.slice(11, 16)} (${zone}).`;
+  if (lastMessageAt === undefined) return date;
+  const gapMs = now.getTime() - Date.parse(lastMessageAt);
+  const unit = UNITS.find(([, ms]) => gapMs >= ms);
+  const gap = unit ? plural(Math.floor(gapMs / unit[1]), unit[0]) : 'less than a minute';
+  return `${date} The last message was ${gap} ago.`;
+}

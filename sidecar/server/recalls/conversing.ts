@@ -1,0 +1,74 @@
+import { conversationState, type ConversationState } from '../../memory/conversation-state';
+import { noteById } from '../../notes/notes';
+import type { ConversationRef, Hit } from '../../protocol/recall';
+import { choose, type Candidate, type Choice } from '../../recall/choosing';
+import { afterCompaction, digestOfNote, type Given, type GivenFiles } from '../../recall/given';
+import type { RecallLogs } from '../../recall/log';
+import { standingNotes } from '../../recall/standing';
+import { knownFromInstructions, type Scene } from './scene';
+
+/** Below this a block holds no note, so the standing notes stay owed. */
+const SMALLEST_BUDGET_BYTES = 256;
+
+/** One recall within a conversation, which is given each note once. */
+export class Conversing {
+  readonly stored?: ConversationState;
+  private readonly files: GivenFiles;
+  private readonly key: string;
+
+  constructor(
+    logs: RecallLogs,
+    private readonly scene: Scene,
+    private readonly conversation: ConversationRef,
+    private readonly options: { compacted: boolean; shadow: boolean },
+  ) {
+    this.stored = scene.memory && conversationState(scene.memory, conversation);
+    // A folder with no project can still be given notes of user scope.
+    this.files = logs.of(scene.id || 'user').given;
+    // What shadow mode withheld was never given, so it keeps its own account.
+    this.key = JSON.stringify([conversation.source, conversation.id, options.shadow]);
+  }
+
+  lastMessageAt(): string | undefined {
+    return [this.given().askedAt, this.stored?.repliedAt]
+      .filter((at) => at !== undefined)
+      .sort()
+      .at(-1);
+  }
+
+  /** All of them at the start. Later, those that were given then, in case one has been updated. */
+  standing(): Hit[] {
+    const { standing, notes } = this.given();
+    if (!standing) return standingNotes(this.scene.own, 'all');
+    return this.scene.own.flatMap(({ store, scope }) =>
+      standing.flatMap((id) => {
+        const note = noteById(store, id);
+        return note?.state === 'active' && digestOfNote(note) !== notes[id] ? [{ ...note, scope, score: 0 }] : [];
+      }),
+    );
+  }
+
+  /** Chooses and records in one step with no wait in it, so that two calls at once cannot both give a note. */
+  give(candidates: readonly Candidate[], budgetBytes: number, prompted: boolean): Choice {
+    const given = this.given();
+    const instructed = knownFromInstructions(this.scene);
+    const choice = choose(candidates, budgetBytes, (note) => {
+      if (given.notes[note.id] === digestOfNote(note)) return 'this conversation has already been given it';
+      const saidHere = note.author === 'walker' && note.sources[0]?.conversation === this.conversation.id;
+      return saidHere && !given.compaction ? 'it was said in this conversation' : instructed(note);
+    });
+    const standing = choice.given.filter(({ claim }) => claim === 'standing').map(({ note }) => note.id);
+    this.files.write(this.key, {
+      ...given,
+      notes: { ...given.notes, ...Object.fromEntries(choice.given.map(({ note }) => [note.id, digestOfNote(note)])) },
+      standing:
+        budgetBytes < SMALLEST_BUDGET_BYTES ? given.standing : [...new Set([...(given.standing ?? []), ...standing])],
+      askedAt: prompted ? new Date().toISOString() : given.askedAt,
+    });
+    return choice;
+  }
+
+  private given(): Given {
+    return afterCompaction(this.files.read(this.key), this.options.compacted, this.stored?.mark);
+  }
+}

@@ -1,0 +1,73 @@
+import type { CheckedParams } from '../../protocol/methods';
+import type { PromptRecall } from '../../protocol/recall';
+import { isShortPrompt, replyAsQuery } from '../../recall/prompts';
+import { gather } from '../../recall/recall';
+import { describeTime } from '../../recall/time';
+import type { Services } from '../services';
+import { Conversing } from './conversing';
+import { Deadline } from './deadline';
+import { Recording } from './recording';
+import { inScene, whereabouts } from './scene';
+
+/** The share of the time left that the embedder, and git, may take before recall does without them. */
+const WAIT_SHARE = 0.5;
+
+/** Automatic recall for a live conversation. */
+export async function recallForPrompt(
+  services: Services,
+  params: CheckedParams<'recall/prompt'>,
+  signal: AbortSignal,
+): Promise<PromptRecall> {
+  const startedAt = performance.now();
+  const { targets, switches, settings, memories, ranker } = services;
+  const { target, conversation, event, prompt } = params;
+  const place = await targets.place(target);
+  const { project } = place;
+  if (switches.offReason(place) || !settings.get('recall.enabled', project))
+    return { outcome: 'off', block: '', notes: [] };
+
+  const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', project);
+  const shadow = settings.get('recall.shadow', project);
+  const deadline = new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', project), signal, startedAt);
+  // The query is logged only once the store has said that the conversation is not private.
+  const recording = new Recording(
+    services,
+    { project, conversation, event, query: '', shadow, budgetBytes },
+    startedAt,
+  );
+
+  const work = inScene(services, params, async (scene) => {
+    const conversing = new Conversing(memories.recalls, scene, conversation, {
+      compacted: event === 'compact',
+      shadow,
+    });
+    const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
+    if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {
+      const reply = params.lastReply ?? (await conversing.stored?.lastReply());
+      if (reply) texts.push(replyAsQuery(reply));
+    }
+    recording.asked.project = scene.id || project;
+    recording.asked.query = conversing.stored?.private ? '' : texts.join('\n\n');
+
+    const options = {
+      ...whereabouts(scene, params.openFiles),
+      embedderWaitMs: Math.max(0, deadline.leftMs() * WAIT_SHARE),
+    };
+    const queries = texts.map((text) => ({ text, ...options }));
+    const gathered = await gather(ranker, { ...scene, queries, standing: conversing.standing() });
+    await deadline.check();
+    const time = settings.get('recall.time', project)
+      ? describeTime(new Date(), conversing.lastMessageAt())
+      : undefined;
+    return {
+      ...recording.chose(conversing.give(gathered.candidates, budgetBytes, event === 'prompt'), gathered),
+      time,
+    };
+  });
+  try {
+    return await deadline.race(work);
+  } catch (error) {
+    recording.failed(error);
+    throw error;
+  }
+}

@@ -1,0 +1,65 @@
+import { failureOf } from '../../protocol/errors';
+import type { RecallRecord } from '../../protocol/evidence';
+import type { PromptRecall } from '../../protocol/recall';
+import { considered, type Choice } from '../../recall/choosing';
+import { recalledOf, type Gathered } from '../../recall/recall';
+import { newId } from '../../system/ids';
+import { scrub } from '../../text/scrub';
+import { cutMiddle } from '../../text/shorten';
+import type { Services } from '../services';
+
+const QUERY_LOGGED_CHARS = 2000;
+const PASSED_OVER_LOGGED = 20;
+
+export type Asked = Pick<RecallRecord, 'project' | 'conversation' | 'event' | 'query' | 'shadow' | 'budgetBytes'>;
+
+/** Times one recall, and logs how it ended. */
+export class Recording {
+  constructor(
+    private readonly services: Services,
+    readonly asked: Asked,
+    private readonly startedAt = performance.now(),
+  ) {}
+
+  /** Gives what the caller is told, which in shadow mode is nothing. */
+  chose(choice: Choice, { retriever, fallback }: Gathered): PromptRecall {
+    const recalled = recalledOf(choice);
+    const id = this.log({
+      outcome: choice.block === '' ? 'nothing' : 'found',
+      notes: choice.given.map(considered),
+      passedOver: choice.passedOver.slice(0, PASSED_OVER_LOGGED).map(considered),
+      block: choice.block,
+      retriever,
+      fallback,
+    });
+    return this.asked.shadow
+      ? { outcome: 'off', block: '', notes: [], shadow: true, id }
+      : { ...recalled, fallback, id };
+  }
+
+  failed(error: unknown): void {
+    this.log({ outcome: 'failed', notes: [], passedOver: [], block: '', failure: failureOf(error) });
+  }
+
+  private log(ending: Omit<RecallRecord, keyof Asked | 'id' | 'at' | 'elapsedMs'>): string | undefined {
+    const { asked, services } = this;
+    if (asked.project === '') return undefined;
+    const record: RecallRecord = {
+      id: newId(),
+      at: new Date().toISOString(),
+      ...asked,
+      // Scrubbed before it is cut, since half a credential is not recognised.
+      query: cutMiddle(scrub(asked.query), QUERY_LOGGED_CHARS),
+      ...ending,
+      elapsedMs: Math.round((performance.now() - this.startedAt) * 10) / 10,
+    };
+    try {
+      services.memories.recalls.of(asked.project).append(record);
+    } catch (error) {
+      services.log('recall not logged', { code: failureOf(error).code });
+      return undefined;
+    }
+    services.publish('recall/logged', record);
+    return record.id;
+  }
+}
