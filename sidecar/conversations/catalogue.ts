@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
 import type { Source } from '../protocol/kinds';
+import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import type { Message, Transcript } from '../transcripts/transcript';
@@ -43,6 +44,13 @@ export class Catalogue {
 
   count(): number {
     return this.store.count('SELECT count(*) FROM conversations');
+  }
+
+  bySource(): Coverage['agents'] {
+    return this.store.all<Coverage['agents'][number]>(
+      `SELECT source AS agent, count(*) AS conversations, min(first_at) AS "from", max(last_at) AS "to"
+       FROM conversations GROUP BY source`,
+    );
   }
 
   get(key: string): Conversation | undefined {

@@ -80,12 +80,8 @@ export class Tailer {
 
   private async scan(memory: Memory): Promise<Scan> {
     const { histories, settings, switches, live } = this.parts;
-    const scan = await histories.scan(
-      memory.id,
-      memory.copies,
-      settings.get('walk.tools', memory.id),
-      this.closing.signal,
-    );
+    const tools = settings.get('walk.tools', memory.id);
+    const scan = await histories.scan(memory.id, memory.copies, { tools, live: true, signal: this.closing.signal });
     const tail = this.tails.get(memory.id);
     const since = switches.onSince(memory.id);
     for (const key of scan.changed) {

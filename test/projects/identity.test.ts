@@ -1,0 +1,137 @@
+import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { normaliseRemote } from '../../sidecar/projects/git';
+import { waymark } from '../support/waymark';
+
+async function machine() {
+  const box = waymark();
+  const window = await box.window();
+  const at = (path) => {
+    mkdirSync(join(box.root, path), { recursive: true });
+    return join(box.root, path);
+  };
+  const call = (cwd, method, params = {}) => window.call(method, { target: { cwd }, ...params });
+  return {
+    box,
+    at,
+    call,
+    repository(path, remote?) {
+      const folder = at(path);
+      box.git(folder, 'init', '-b', 'main');
+      box.git(folder, 'commit', '--allow-empty', '-m', `Begin ${path} ${remote}`);
+      if (remote) box.git(folder, 'remote', 'add', 'origin', remote);
+      return folder;
+    },
+    clone(from, path, remote) {
+      box.git(box.root, 'clone', from, path);
+      box.git(at(path), 'remote', 'set-url', 'origin', remote);
+      return at(path);
+    },
+    remember: (cwd, name) => call(cwd, 'notes/remember', { name, body: `A note on ${name}.` }),
+    names: async (cwd) => (await call(cwd, 'notes/list')).notes.map((note) => note.name),
+  };
+}
+
+test('worktrees, subfolders and links of one repository are one project', async () => {
+  const { box, at, repository, remember, names, call } = await machine();
+  const main = repository('api');
+  await call(main, 'projects/on');
+  await remember(at('api/src/deep'), 'shared');
+  box.git(main, 'worktree', 'add', '../api-feature');
+  symlinkSync(main, join(box.root, 'link'));
+  for (const folder of [main, at('api-feature/docs'), join(box.root, 'link')]) {
+    expect(await names(folder)).toEqual(['shared']);
+    expect(await call(folder, 'sidecar/status')).toMatchObject({ on: true, project: { name: 'api' } });
+  }
+});
+
+test('repositories with one folder name, and one inside another, are separate', async () => {
+  const { box, repository, remember, names } = await machine();
+  const folders = ['work/api', 'play/api', 'work/api/vendor/lib'].map((path) => repository(path));
+  for (const [index, folder] of folders.entries()) await remember(folder, `note-${index}`);
+  for (const [index, folder] of folders.entries()) expect(await names(folder)).toEqual([`note-${index}`]);
+  expect(await box.error(['list', '--project', 'api'])).toMatchObject({
+    exit: 2,
+    message: expect.stringContaining('play/api'),
+  });
+  expect(await box.names(['--project', 'lib'])).toEqual(['note-2']);
+  expect(await box.error(['list', '--project', 'nowhere'])).toMatchObject({ exit: 1, code: 'not-found' });
+});
+
+test('a folder without git works, and keeps its memory when git comes', async () => {
+  const { at, repository, remember, names, call } = await machine();
+  await call(at('notes'), 'projects/on');
+  await remember(at('notes/drafts'), 'plain');
+  expect(await names(at('notes-old'))).toEqual([]);
+  repository('notes');
+  expect(await names(at('notes'))).toEqual(['plain']);
+});
+
+test('turning memory on in the home folder does not take in the folders below it', async () => {
+  const { box, at, remember, names, call } = await machine();
+  await call(box.user, 'projects/on');
+  await remember(box.user, 'homely');
+  expect(await names(at('home/other'))).toEqual([]);
+});
+
+test('a moved or re-cloned repository finds its memory, and still needs turning on', async () => {
+  const { box, repository, clone, remember, names, call } = await machine();
+  const first = repository('api', 'git@git.example.com:team/api.git');
+  await call(first, 'projects/on');
+  await remember(first, 'kept');
+  const again = clone(first, 'again', 'https://someone:secret@git.example.com/Team/api');
+  renameSync(first, join(box.root, 'moved'));
+
+  for (const folder of [again, join(box.root, 'moved')]) {
+    expect(await names(folder)).toEqual(['kept']);
+    expect(await call(folder, 'sidecar/status')).toMatchObject({ on: false, off: 'new-location' });
+  }
+  await call(again, 'projects/on');
+  expect(await call(again, 'sidecar/status')).toMatchObject({ on: true, notes: 1 });
+});
+
+test('the remote alone or the root commit alone is not enough, and project link joins them', async () => {
+  const { box, repository, clone, remember, names } = await machine();
+  const first = repository('api', 'https://git.example.com/team/api');
+  await remember(first, 'kept');
+  const fork = clone(first, 'fork', 'https://git.example.com/other/api');
+  const stranger = repository('stranger', 'https://git.example.com/team/api');
+  expect([await names(fork), await names(stranger)]).toEqual([[], []]);
+
+  await box.data(['project', 'link', first], { cwd: fork });
+  expect(await names(fork)).toEqual(['kept']);
+  await remember(stranger, 'own');
+  expect(await box.error(['project', 'link', first], { cwd: stranger })).toMatchObject({ code: 'forbidden' });
+  expect(await names(stranger)).toEqual(['own']);
+});
+
+test('another repository at the same path inherits nothing, and the first is found again elsewhere', async () => {
+  const { box, repository, clone, remember, names } = await machine();
+  const first = repository('api', 'https://git.example.com/team/api');
+  await remember(first, 'kept');
+  box.git(box.root, 'clone', '--bare', first, 'backup.git');
+  rmSync(first, { recursive: true });
+  expect(await names(repository('api', 'https://git.example.com/team/unrelated'))).toEqual([]);
+  expect(await names(clone('backup.git', 'restored', 'https://git.example.com/team/api'))).toEqual(['kept']);
+});
+
+test('user scope is recalled in every project, and listed in none', async () => {
+  const { box, at, names, call } = await machine();
+  await box.data(['remember', 'commit-style', 'Write commit messages in the imperative.', '--scope', 'user']);
+  expect(await names(box.project)).toEqual([]);
+  const { results } = await call(at('elsewhere'), 'recall/inject', {
+    queries: ['How should I write commit messages?'],
+  });
+  expect(results[0].notes).toMatchObject([{ name: 'commit-style', scope: 'user' }]);
+  expect((await box.data(['project', 'list'])).projects).toEqual([]);
+});
+
+test.each([
+  'git@git.example.com:Team/api.git',
+  'ssh://git@git.example.com:2222/team/api.git/',
+  'https://user:p@ss@git.example.com/team/api',
+  'git.example.com:/team/api',
+])('%s is the same remote as the others', (url) => {
+  expect(normaliseRemote(url)).toBe('git.example.com/team/api');
+});

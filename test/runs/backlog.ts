@@ -1,0 +1,23 @@
+import { claudeSession } from '../support/conversations';
+import { dictated, withModel } from '../support/distilling';
+
+export const hanging = (request) => ({ text: dictated(request), hang: true });
+
+/** A project that owes some conversations, a day apart, of which number N dictates the note "note-N". */
+export async function withBacklog(count, options = {}) {
+  const sessions = [];
+  const before = (box) => {
+    for (let number = 1; number <= count; number++) {
+      const date = new Date(Date.UTC(2026, 2, number)).toISOString();
+      sessions.push(claudeSession(box, { date }).turn(`note-${number} := Fact ${number}.`));
+    }
+  };
+  const setup = await withModel({ before, ...options });
+  return {
+    ...setup,
+    sessions,
+    state: async () => (await setup.call('run/status')).run,
+    /** The number of the conversation in each call so far. */
+    taken: () => setup.model.requests.map((request) => Number(/note-(\d+)/.exec(request.newTurns)[1])),
+  };
+}
