@@ -1,20 +1,104 @@
 import type { Hit } from '../protocol/recall';
-import { weightedTerms } from './note-index';
-import type { Ranked } from './ranking';
+import type { Collection } from './collection';
+import { tellingness } from './common-words';
+import type { Judged, Query } from './ranker';
+import { overlapOf, strengthsOf, subjectOf, type Overlap, type Subject } from './relevance';
+import type { Found } from './retrieval';
+import { searchTerms } from './search-terms';
 
-/** The least evidence for a note, over the root of the query's length in terms. */
-const LEAST_EVIDENCE = 0.6;
-/** A note must also score this share of the best one's score. */
+const LEAST_RELEVANCE = 0.47;
+/** One common word is enough only for a question: "how do I run it?" asks for a note, and "run it" does not. */
+const LEAST_SHARED = 0.5;
+const LEAST_SHARED_BY_QUESTION = 0.25;
+/** A long prompt has many sentences and so many chances, and one of them counts for this much of a whole prompt. */
+const SENTENCE_SHARE = 0.6;
+/** The request in a long paste is at its start or its end. */
+const SENTENCES_AT_EACH_END = 6;
+/** Of the most relevant note's relevance. */
 const SHARE_OF_BEST = 0.55;
+const OPEN_FILE_FACTOR = 1.6;
+/** A note this near in meaning is as relevant as one that just passes by its words. */
+const LEAST_CLOSENESS = 0.45;
+/** Of the shorter note's telling words. */
+const SAME_SUBJECT_SHARE = 0.35;
+const WORDS_SHOWN = 5;
 
-/** Keeps the hits that are likely to bear on the query. A wrong note makes an agent worse, so doubt means silence. */
-export function gate({ hits, rarities, notes }: Ranked): Hit[] {
-  const rarest = Math.log(1 + (notes - 0.5) / 1.5);
-  const passing = hits.filter((hit) => {
-    const weights = weightedTerms(hit);
-    let evidence = 0;
-    for (const [term, rarity] of rarities) evidence += Math.min(1, weights.get(term) ?? 0) * (rarity / rarest);
-    return evidence / Math.sqrt(rarities.size) >= LEAST_EVIDENCE * Math.min(1, 0.5 + notes / 100);
+const QUESTION = /^\W*(?:how|what|which|where|when|why|who)\b|[?？]\s*$/i;
+const SENTENCE_BREAK = /(?<=[.?!])\s+|(?<=[。？！])|\n/;
+
+interface Passage {
+  subject: Subject;
+  leastShared: number;
+  share: number;
+}
+
+interface Weighed {
+  hit: Hit;
+  relevance: number;
+  because: string;
+}
+
+/** Says which notes are likely to bear on the query. A wrong note makes an agent worse, so doubt means silence. */
+export function gate(collection: Collection, query: Query, candidates: readonly Found[]): Judged['hits'] {
+  const passages = passagesOf(query.text, collection);
+  const weighed = candidates.map((found) => weigh(found, passages, query));
+  const least = Math.max(LEAST_RELEVANCE, ...weighed.map(({ relevance }) => relevance * SHARE_OF_BEST));
+  const passing = weighed.filter(({ relevance }) => relevance >= least).map(({ hit }) => hit);
+
+  return weighed.map(({ hit, relevance, because }) => {
+    if (relevance >= least) return { ...hit, relevant: true, because };
+    const earlier = relevance >= LEAST_RELEVANCE / 2 ? passing.find((other) => mayAmend(hit, other)) : undefined;
+    if (earlier) return { ...hit, relevant: true, because: `it is a later note on the subject of ${earlier.name}` };
+    const lack = relevance >= LEAST_RELEVANCE ? 'another note fits much better' : 'that is too little of the query';
+    return { ...hit, relevant: false, because: relevance === 0 ? because : `${because}, but ${lack}` };
   });
-  return passing.filter((hit) => hit.score >= (passing[0]?.score ?? 0) * SHARE_OF_BEST);
+}
+
+/** The whole prompt, and the sentences of a longer one. */
+function passagesOf(text: string, collection: Collection): Passage[] {
+  const passage = (words: string, share: number) => ({
+    subject: subjectOf(words, collection),
+    leastShared: QUESTION.test(words) ? LEAST_SHARED_BY_QUESTION : LEAST_SHARED,
+    share,
+  });
+  const sentences = text.split(SENTENCE_BREAK).filter((sentence) => sentence.trim() !== '');
+  const ends = new Set([...sentences.slice(0, SENTENCES_AT_EACH_END), ...sentences.slice(-SENTENCES_AT_EACH_END)]);
+  return [passage(text, 1), ...(ends.size > 1 ? Array.from(ends, (one) => passage(one, SENTENCE_SHARE)) : [])];
+}
+
+function weigh({ hit, closeness = 0 }: Found, passages: Passage[], { openFiles = [] }: Query): Weighed {
+  const strengths = strengthsOf(hit);
+  const open = hit.files.find((file) => openFiles.includes(file));
+  const factor = open === undefined ? 1 : OPEN_FILE_FACTOR;
+  let best: Overlap = { shared: 0, relevance: 0, words: [] };
+  for (const { subject, leastShared, share } of passages) {
+    const overlap = overlapOf(subject, strengths);
+    const relevance = overlap.relevance * share * factor;
+    if (overlap.shared * factor >= leastShared && relevance > best.relevance) best = { ...overlap, relevance };
+  }
+
+  const byMeaning = passages.some(hasSubject) ? (LEAST_RELEVANCE * closeness) / LEAST_CLOSENESS : 0;
+  if (byMeaning >= LEAST_RELEVANCE && byMeaning > best.relevance) {
+    return { hit, relevance: byMeaning, because: 'it is close to the query in meaning' };
+  }
+  if (best.relevance === 0) return { hit, relevance: 0, because: 'it shares no telling word with the query' };
+  const shared = best.words.slice(0, WORDS_SHOWN).map((word) => `"${word}"`);
+  const because = `it shares ${shared.join(', ')}${open === undefined ? '' : ` and rests on the open file ${open}`}`;
+  return { hit, relevance: best.relevance, because };
+}
+
+function hasSubject({ subject, leastShared }: Passage): boolean {
+  return [...subject.values()].reduce((sum, { weight }) => sum + weight, 0) >= leastShared;
+}
+
+/** A rule is never given without a later note that may have changed it. */
+function mayAmend(later: Hit, earlier: Hit): boolean {
+  if (Date.parse(later.date) <= Date.parse(earlier.date)) return false;
+  const [ours, theirs] = [tellingTerms(later), tellingTerms(earlier)];
+  const shared = ours.filter((term) => theirs.includes(term)).length;
+  return shared > 1 && shared >= Math.min(ours.length, theirs.length) * SAME_SUBJECT_SHARE;
+}
+
+function tellingTerms({ name, body }: Hit): string[] {
+  return [...searchTerms(`${name} ${body}`)].filter((term) => tellingness(term) === 1);
 }

@@ -1,25 +1,64 @@
-import { Postings } from './postings';
+import { compareText } from '../text/compare';
+import { bestOf } from './best';
+import { grown, Postings, WEIGHT_BITS, type Numbers, type PostingsImage } from './postings';
 
-const K1 = 1.2;
-const B = 0.6;
-/** A posting is a document's number and, in the low byte, the term's weight in quarters. */
-const WEIGHT_BITS = 8;
-const WEIGHT_MASK = 0xff;
+const K1 = 1.1;
+const B = 0.5;
+const WEIGHT_MASK = 2 ** WEIGHT_BITS - 1;
 const WEIGHT_STEPS = 4;
 
-export interface Match {
+export interface Document {
   id: string;
-  score: number;
+  version: string;
+  /** The conversation that it came from, or nothing. */
+  conversation: string;
+  weights: ReadonlyMap<string, number>;
+  /** Labels that are found like terms, and add a flat amount to the score. */
+  marks: readonly string[];
 }
 
-/** BM25 over documents given as weighted terms. */
+/** What each term and each mark of a query is worth. */
+export interface Weighted {
+  terms: ReadonlyMap<string, number>;
+  marks?: ReadonlyMap<string, number>;
+}
+
+/** One query's scores. They hold until the index changes. */
+export interface Scores {
+  of(id: string): number;
+  /** Ids, best first. A tie goes to the higher id, which is the later note. */
+  best(limit: number): string[];
+}
+
+export interface LexicalImage extends PostingsImage {
+  ids: string[];
+  versions: string[];
+  conversations: string[];
+  lengths: Numbers;
+}
+
+/** BM25 over documents given as weighted terms. Scores depend on what it holds, never on the order of its changes. */
 export class LexicalIndex {
-  private readonly postings = new Postings();
+  private readonly postings: Postings;
   private readonly numbers = new Map<string, number>();
-  private readonly ids: string[] = [];
-  /** Zero for a document that was removed. Its postings stay until the index is built again. */
-  private readonly lengths: number[] = [];
+  private readonly ids: string[];
+  private readonly versions: string[];
+  private readonly conversations: string[];
+  /** Zero for a document that was removed. Its postings stay until an image is taken. */
+  private lengths: Numbers;
   private totalLength = 0;
+
+  constructor(image?: LexicalImage) {
+    this.postings = new Postings(image);
+    this.ids = image?.ids ?? [];
+    this.versions = image?.versions ?? [];
+    this.conversations = image?.conversations ?? [];
+    this.lengths = image?.lengths ?? new Uint32Array(0);
+    this.ids.forEach((id, number) => {
+      this.numbers.set(id, number);
+      this.totalLength += this.lengths[number] ?? 0;
+    });
+  }
 
   get size(): number {
     return this.numbers.size;
@@ -29,18 +68,30 @@ export class LexicalIndex {
     return this.ids.length - this.numbers.size;
   }
 
-  put(id: string, weights: ReadonlyMap<string, number>): void {
+  versionOf(id: string): string | undefined {
+    return this.versions[this.numbers.get(id) ?? -1];
+  }
+
+  conversationOf(id: string): string {
+    return this.conversations[this.numbers.get(id) ?? -1] ?? '';
+  }
+
+  put({ id, version, conversation, weights, marks }: Document): void {
     this.remove(id);
     const number = this.ids.length;
     let length = 1;
-    for (const [term, weight] of weights) {
+    weights.forEach((weight, term) => {
       const steps = Math.min(WEIGHT_MASK, Math.max(1, Math.round(weight * WEIGHT_STEPS)));
-      this.postings.append(term, number * 2 ** WEIGHT_BITS + steps);
+      this.postings.append(term, (number << WEIGHT_BITS) | steps);
       length += steps;
-    }
+    });
+    for (const mark of new Set(marks)) this.postings.append(mark, number << WEIGHT_BITS);
     this.numbers.set(id, number);
     this.ids.push(id);
-    this.lengths.push(length);
+    this.versions.push(version);
+    this.conversations.push(conversation);
+    this.lengths = grown(this.lengths, number + 1);
+    this.lengths[number] = length;
     this.totalLength += length;
   }
 
@@ -52,38 +103,57 @@ export class LexicalIndex {
     this.numbers.delete(id);
   }
 
-  /** How many documents hold a term. */
+  /** How many documents hold a term or a mark. */
   frequency(term: string): number {
     const list = this.postings.of(term);
-    if (!list || this.removed === 0) return list?.length ?? 0;
-    return list.reduce((count, posting) => count + Number(this.lengths[posting >>> WEIGHT_BITS] !== 0), 0);
+    if (this.removed === 0) return list.length;
+    const { lengths } = this;
+    let count = 0;
+    for (let at = 0; at < list.length; at++) if (lengths[(list[at] ?? 0) >>> WEIGHT_BITS] !== 0) count++;
+    return count;
   }
 
-  /** The best documents for terms with the given weights, which are their rarities. A tie goes to the lower id. */
-  search(query: ReadonlyMap<string, number>, limit: number): Match[] {
-    const { lengths, ids } = this;
-    const scores = new Float64Array(ids.length);
-    const perLength = (K1 * B * this.size) / this.totalLength;
-    for (const [term, rarity] of query) {
-      const list = this.postings.of(term) ?? [];
-      for (let at = 0; at < list.length; at++) {
-        const posting = list[at] ?? 0;
-        const number = posting >>> WEIGHT_BITS;
-        const weight = (posting & WEIGHT_MASK) / WEIGHT_STEPS;
-        const damping = K1 * (1 - B) + perLength * (lengths[number] ?? 0);
-        scores[number] = (scores[number] ?? 0) + (rarity * weight * (K1 + 1)) / (weight + damping);
+  score({ terms, marks = new Map() }: Weighted): Scores {
+    const { lengths, ids, numbers } = this;
+    const scores = new Float32Array(ids.length);
+    const perLength = (WEIGHT_STEPS * K1 * B * this.size) / this.totalLength;
+    for (const [term, worth] of terms) addTerm(scores, this.postings.of(term), lengths, worth, perLength);
+    for (const [mark, worth] of marks) {
+      for (const posting of this.postings.of(mark)) {
+        scores[posting >>> WEIGHT_BITS] = (scores[posting >>> WEIGHT_BITS] ?? 0) + worth;
       }
     }
+    if (this.removed > 0) for (let at = 0; at < scores.length; at++) if (lengths[at] === 0) scores[at] = 0;
+    return {
+      of: (id) => scores[numbers.get(id) ?? -1] ?? 0,
+      best: (limit) =>
+        bestOf(scores, limit, (a, b) => compareText(ids[b] ?? '', ids[a] ?? '')).map((number) => ids[number] ?? ''),
+    };
+  }
 
-    let best: Match[] = [];
-    let floor = Number.MIN_VALUE;
-    const trim = () => best.sort((a, b) => b.score - a.score || (a.id < b.id ? -1 : 1)).slice(0, limit);
-    scores.forEach((score, number) => {
-      if (score < floor || lengths[number] === 0) return;
-      if (best.push({ id: ids[number] ?? '', score }) < limit * 4) return;
-      best = trim();
-      floor = best.at(-1)?.score ?? floor;
-    });
-    return trim();
+  /** A compact copy, without what was removed. */
+  image(): LexicalImage {
+    const kept = (_: unknown, number: number) => (this.lengths[number] ?? 0) > 0;
+    let next = 0;
+    const renumbered = Int32Array.from(this.ids, (id, number) => (kept(id, number) ? next++ : -1));
+    return {
+      ...this.postings.image(renumbered),
+      ids: this.ids.filter(kept),
+      versions: this.versions.filter(kept),
+      conversations: this.conversations.filter(kept),
+      lengths: this.lengths.filter(kept),
+    };
+  }
+}
+
+/** The hot loop, on its own so that it is compiled early and once. */
+function addTerm(scores: Float32Array, list: Uint32Array, lengths: Uint32Array, worth: number, perLength: number) {
+  const most = worth * (K1 + 1);
+  const damping = WEIGHT_STEPS * K1 * (1 - B);
+  for (let at = 0; at < list.length; at++) {
+    const posting = list[at] ?? 0;
+    const number = posting >>> WEIGHT_BITS;
+    const steps = posting & WEIGHT_MASK;
+    scores[number] = (scores[number] ?? 0) + (most * steps) / (steps + damping + perLength * (lengths[number] ?? 0));
   }
 }

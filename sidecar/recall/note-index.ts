@@ -1,67 +1,126 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { TableChange } from '../store/changes';
 import type { Store } from '../store/store';
-import { terms } from '../text/words';
+import { IndexFile } from './index-file';
 import { LexicalIndex } from './lexical';
+import { dayMark, fileMark, weightedTerms } from './note-terms';
 
-const CUE_WEIGHT = 0.5;
-const REBUILD_AFTER_REMOVED = 1000;
+/** As many as are indexed before other clients get a turn. */
+const NOTES_PER_STEP = 200;
+/** A transaction of this many notes is an import, which is indexed as it goes so that no prompt pays for it. */
+const BULK_NOTES = 400;
+/** The index is saved once this many notes, and this share of all, have changed. */
+const SAVE_AFTER_NOTES = 400;
+const SAVE_AFTER_SHARE = 0.05;
 
-interface Searchable {
-  id: string;
-  name: string;
-  description: string;
-  body: string;
-  cues: string;
-}
+type Row = [
+  id: string,
+  version: string,
+  name: string,
+  description: string,
+  body: string,
+  cues: string,
+  date: string,
+  conversation: string | null,
+  files: string[],
+];
 
-const ACTIVE = `SELECT notes.id, name, description, body, cues
-  FROM notes JOIN versions ON versions.id = notes.version WHERE state = 'active'`;
+/** One JSON text crosses out of SQLite much faster than as many cells. */
+const ROWS = `SELECT json_group_array(json_array(
+    notes.id, version, name, description, body, cues, date, sources ->> '$[0].conversation', json(files))) AS json
+  FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value CROSS JOIN versions ON versions.id = version
+  WHERE state = 'active'`;
+const VERSIONS = `SELECT json_group_array(id) AS ids, json_group_array(version) AS versions FROM notes`;
 
-export function weightedTerms({ name, description, body, cues }: Omit<Searchable, 'id'>): Map<string, number> {
-  const weights = new Map<string, number>();
-  const add = (text: string, weight: number) => {
-    for (const term of terms(text)) weights.set(term, (weights.get(term) ?? 0) + weight);
-  };
-  add(name, 1);
-  add(body, 1);
-  if (!body.startsWith(description.replace(/…$/, ''))) add(description, 1);
-  add(cues, CUE_WEIGHT);
-  return weights;
-}
-
-/** The lexical index of a store's active notes. It is derived data: built on first use, and caught up before each. */
+/** The lexical index of a store's active notes. It is derived data: loaded on first use, and caught up before each. */
 export class NoteIndex {
+  private readonly file: IndexFile;
   private index?: LexicalIndex;
-  private readonly changed = new Set<string>();
+  /** Notes that the index may hold in another form than the store does. */
+  private readonly pending = new Set<string>();
+  private unsaved = 0;
 
   constructor(private readonly store: Store) {
-    store.onCommit((changes) => {
-      const notes = this.index && changes.find(({ table }) => table === 'notes');
-      for (const [id] of notes ? [...notes.gone, ...notes.rows] : []) if (typeof id === 'string') this.changed.add(id);
-      // Forgetting also edits other notes' cues in place.
-      if (notes?.gone.length) this.index = undefined;
-    });
+    this.file = new IndexFile(store.file);
+    store.onCommit((changes) => this.follow(changes));
+  }
+
+  /** Catches up in steps, between which other work runs, so that `current` has nothing left to do. */
+  async ready(): Promise<void> {
+    for (this.step(); this.pending.size > 0; this.step()) await yieldTurn();
   }
 
   current(): LexicalIndex {
-    const { index } = this;
-    if (!index || index.removed > Math.max(REBUILD_AFTER_REMOVED, index.size / 4)) return this.build();
-    for (const id of this.changed) {
-      const [note] = this.store.all<Searchable>(`${ACTIVE} AND notes.id = ?`, [id]);
-      if (note) index.put(id, weightedTerms(note));
-      else index.remove(id);
-    }
-    this.changed.clear();
+    let index = this.step();
+    while (this.pending.size > 0) index = this.step();
     return index;
   }
 
-  private build(): LexicalIndex {
-    const index = new LexicalIndex();
-    for (let after = ''; ;) {
-      const page = this.store.all<Searchable>(`${ACTIVE} AND notes.id > ? ORDER BY notes.id LIMIT 1000`, [after]);
-      for (const note of page) index.put((after = note.id), weightedTerms(note));
-      if (page.length === 0) break;
+  private follow(changes: TableChange[]): void {
+    const rowsOf = (table: string) => changes.find((change) => change.table === table) ?? { gone: [], rows: [] };
+    const notes = rowsOf('notes');
+    const ids = [...notes.gone, ...notes.rows].map(([id]) => id);
+    if (notes.gone.length > 0) {
+      // Forgetting leaves none of a note's words on disk, and it edits other notes' cues in place.
+      this.file.erase();
+      this.unsaved = Infinity;
+      for (const id of rowsOf('versions').rows.map(([, note]) => note)) ids.push(id);
     }
-    this.changed.clear();
-    return (this.index = index);
+    if (this.index) for (const id of ids) if (typeof id === 'string') this.pending.add(id);
+    if (notes.rows.length >= BULK_NOTES) this.step(notes.rows.length + NOTES_PER_STEP);
+  }
+
+  private step(mostNotes = NOTES_PER_STEP): LexicalIndex {
+    const index = (this.index ??= this.load());
+    const ids: string[] = [];
+    for (const id of this.pending) if (ids.push(id) === mostNotes) break;
+    const rows = ids.length === 0 ? [] : this.rowsOf(ids);
+    for (const id of ids) {
+      this.pending.delete(id);
+      if (index.versionOf(id) !== undefined) this.unsaved++;
+      index.remove(id);
+    }
+    for (const [id, version, name, description, body, cues, date, conversation, files] of rows) {
+      const weights = weightedTerms({ name, description, body, cues });
+      const marks = [dayMark(date), ...files.map(fileMark)];
+      index.put({ id, version, conversation: conversation ?? '', weights, marks });
+    }
+    this.unsaved += rows.length;
+    const due = this.pending.size === 0 && this.unsaved >= Math.max(SAVE_AFTER_NOTES, index.size * SAVE_AFTER_SHARE);
+    return due ? (this.index = this.save(index)) : index;
+  }
+
+  private rowsOf(ids: string[]): Row[] {
+    return JSON.parse(this.store.all<{ json: string }>(ROWS, [JSON.stringify(ids)])[0]?.json ?? '[]') as Row[];
+  }
+
+  /** The saved index if it can be caught up, else an empty one. Either way, what it lacks is left pending. */
+  private load(): LexicalIndex {
+    const [row] = this.store.all<{ ids: string; versions: string }>(VERSIONS);
+    const ids = JSON.parse(row?.ids ?? '[]') as string[];
+    const versions = JSON.parse(row?.versions ?? '[]') as (string | null)[];
+    let index = new LexicalIndex(this.file.read(this.stamp()));
+    if (ids.filter((id) => index.versionOf(id) !== undefined).length < index.size) {
+      // The store's file was replaced by one that lacks some of these notes.
+      this.file.erase();
+      index = new LexicalIndex();
+    }
+    ids.forEach((id, at) => {
+      if (index.versionOf(id) !== versions[at]) this.pending.add(id);
+    });
+    return index;
+  }
+
+  /** Gives the index to go on with, which is a compact one if much was removed. */
+  private save(index: LexicalIndex): LexicalIndex {
+    const image = index.image();
+    this.unsaved = 0;
+    if (index.size >= SAVE_AFTER_NOTES) this.file.write(this.stamp(), image);
+    return index.removed > index.size * SAVE_AFTER_SHARE ? new LexicalIndex(image) : index;
+  }
+
+  /** Versions never change, except when a note is forgotten. */
+  private stamp(): string {
+    return String(this.store.count('SELECT count(*) FROM tombstones'));
   }
 }

@@ -1,52 +1,97 @@
-const FIRST_CAPACITY = 2;
+/** A posting is a document's number and, in the low byte, the term's weight in it. */
+export const WEIGHT_BITS = 8;
 
-type Numbers = Uint32Array<ArrayBuffer>;
+export type Numbers = Uint32Array<ArrayBuffer>;
 
-function grown(array: Numbers, needed: number): Numbers {
+/** Every list end to end, in the order of `terms`. */
+export interface PostingsImage {
+  terms: string[];
+  counts: Numbers;
+  pool: Numbers;
+}
+
+export function grown(array: Numbers, needed: number): Numbers {
   if (needed <= array.length) return array;
   const larger = new Uint32Array(Math.max(needed, Math.ceil(array.length * 1.5)));
   larger.set(array);
   return larger;
 }
 
+const NONE = new Uint32Array(0);
+
 /**
- * A list of numbers for each term, all in one typed array. A list that fills moves to the end with twice the room, so
+ * A list of postings for each term, all in one typed array. A list that fills moves to the end with more room, so
  * appending is cheap and reading is one scan of adjacent memory.
  */
 export class Postings {
   private readonly termIds = new Map<string, number>();
-  private starts = new Uint32Array(1024);
-  private lengths = new Uint32Array(1024);
-  private pool = new Uint32Array(4096);
+  private starts: Numbers;
+  private counts: Numbers;
+  private capacities: Numbers;
+  private pool: Numbers;
   private used = 0;
 
-  append(term: string, posting: number): void {
-    let id = this.termIds.get(term);
-    if (id === undefined) {
-      id = this.termIds.size;
+  constructor({ terms, counts, pool }: PostingsImage = { terms: [], counts: NONE, pool: NONE }) {
+    this.pool = pool;
+    this.counts = counts;
+    this.capacities = counts.slice();
+    this.starts = new Uint32Array(terms.length);
+    terms.forEach((term, id) => {
       this.termIds.set(term, id);
-      this.starts = grown(this.starts, id + 1);
-      this.lengths = grown(this.lengths, id + 1);
-    }
+      this.starts[id] = this.used;
+      this.used += counts[id] ?? 0;
+    });
+  }
+
+  append(term: string, posting: number): void {
+    const id = this.termIds.get(term) ?? this.addTerm(term);
+    const count = this.counts[id] ?? 0;
     let start = this.starts[id] ?? 0;
-    const length = this.lengths[id] ?? 0;
-    const full = length === 0 || (length >= FIRST_CAPACITY && (length & (length - 1)) === 0);
-    if (full) {
-      const capacity = Math.max(FIRST_CAPACITY, length * 2);
+    if (count === this.capacities[id]) {
+      const capacity = count * 2 + 1;
       this.pool = grown(this.pool, this.used + capacity);
-      this.pool.copyWithin(this.used, start, start + length);
+      this.pool.copyWithin(this.used, start, start + count);
       start = this.starts[id] = this.used;
+      this.capacities[id] = capacity;
       this.used += capacity;
     }
-    this.pool[start + length] = posting;
-    this.lengths[id] = length + 1;
+    this.pool[start + count] = posting;
+    this.counts[id] = count + 1;
   }
 
   /** A view that holds until the next append. */
-  of(term: string): Uint32Array | undefined {
+  of(term: string): Uint32Array {
     const id = this.termIds.get(term);
-    if (id === undefined) return undefined;
+    if (id === undefined) return NONE;
     const start = this.starts[id] ?? 0;
-    return this.pool.subarray(start, start + (this.lengths[id] ?? 0));
+    return this.pool.subarray(start, start + (this.counts[id] ?? 0));
+  }
+
+  /** A copy with no room to spare. `renumbered` gives each document's new number, or -1 to leave it out. */
+  image(renumbered: Int32Array): PostingsImage {
+    const terms: string[] = [];
+    const counts = new Uint32Array(this.termIds.size);
+    const pool = new Uint32Array(this.counts.reduce((sum, count) => sum + count, 0));
+    let used = 0;
+    for (const [term, id] of this.termIds) {
+      const before = used;
+      const start = this.starts[id] ?? 0;
+      for (let at = start, end = start + (this.counts[id] ?? 0); at < end; at++) {
+        const posting = this.pool[at] ?? 0;
+        const number = renumbered[posting >>> WEIGHT_BITS] ?? -1;
+        if (number >= 0) pool[used++] = (number << WEIGHT_BITS) | (posting & 0xff);
+      }
+      if (used > before) counts[terms.push(term) - 1] = used - before;
+    }
+    return { terms, counts: counts.subarray(0, terms.length), pool: pool.subarray(0, used) };
+  }
+
+  private addTerm(term: string): number {
+    const id = this.termIds.size;
+    this.termIds.set(term, id);
+    this.starts = grown(this.starts, id + 1);
+    this.counts = grown(this.counts, id + 1);
+    this.capacities = grown(this.capacities, id + 1);
+    return id;
   }
 }

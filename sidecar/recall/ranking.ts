@@ -1,42 +1,19 @@
-import { noteById } from '../notes/notes';
 import type { Hit } from '../protocol/recall';
-import type { Scope } from '../protocol/table';
-import type { Store } from '../store/store';
 import { cutMiddle } from '../text/shorten';
-import { terms } from '../text/words';
-import type { NoteIndex } from './note-index';
+import { Collection, hitOf, type Shelf } from './collection';
+import { searchTerms } from './search-terms';
 
-const QUERY_LIMIT_CHARS = 20_000;
+export type { Shelf };
 
-/** One store to search. */
-export interface Shelf {
-  scope: Scope;
-  store: Store;
-  index: NoteIndex;
-}
+export const QUERY_LIMIT_CHARS = 20_000;
 
-export interface Ranked {
-  hits: Hit[];
-  /** The rarity of each of the query's terms, among all the notes searched. */
-  rarities: Map<string, number>;
-  /** How many notes were searched. */
-  notes: number;
-}
-
-/** Ranks the notes of several stores as one collection, so that their scores compare. */
-export function rank(shelves: readonly Shelf[], query: string, limit: number): Ranked {
-  const indexes = shelves.map((shelf) => shelf.index.current());
-  const notes = indexes.reduce((sum, index) => sum + index.size, 0);
-  const rarities = new Map<string, number>();
-  for (const term of new Set(terms(cutMiddle(query, QUERY_LIMIT_CHARS)))) {
-    const holding = indexes.reduce((sum, index) => sum + index.frequency(term), 0);
-    rarities.set(term, Math.log(1 + (notes - holding + 0.5) / (holding + 0.5)));
-  }
-  const hits = shelves.flatMap(({ store, scope }, at) =>
-    (indexes[at]?.search(rarities, limit) ?? []).flatMap(({ id, score }) => {
-      const note = noteById(store, id);
-      return note ? [{ ...note, score, scope }] : [];
-    }),
-  );
-  return { hits: hits.sort((a, b) => b.score - a.score).slice(0, limit), rarities, notes };
+/** The notes whose wording is most like a text's, and nothing else considered. */
+export function rank(shelves: readonly Shelf[], text: string, limit: number): { hits: Hit[] } {
+  const collection = new Collection(shelves);
+  const terms = collection.rarities(searchTerms(cutMiddle(text, QUERY_LIMIT_CHARS)));
+  const hits = collection.shelves.flatMap(({ shelf, index }) => {
+    const scores = index.score({ terms });
+    return scores.best(limit).flatMap((id) => hitOf(shelf, id, scores.of(id)));
+  });
+  return { hits: hits.sort((a, b) => b.score - a.score).slice(0, limit) };
 }

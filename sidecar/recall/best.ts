@@ -1,0 +1,13 @@
+/** The positions of the highest scores above zero, best first. `breakTie` orders two positions of one score. */
+export function bestOf(scores: Float32Array, limit: number, breakTie: (a: number, b: number) => number): number[] {
+  let best: number[] = [];
+  const trimmed = () => best.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0) || breakTie(a, b)).slice(0, limit);
+  let floor = Number.MIN_VALUE;
+  // From the end, since later notes win ties and so settle the floor soonest.
+  for (let at = scores.length - 1; at >= 0; at--) {
+    if ((scores[at] ?? 0) < floor || best.push(at) < limit * 2) continue;
+    best = trimmed();
+    floor = scores[best.at(-1) ?? 0] ?? floor;
+  }
+  return trimmed();
+}

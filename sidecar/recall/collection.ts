@@ -1,0 +1,46 @@
+import { noteById } from '../notes/notes';
+import type { Hit } from '../protocol/recall';
+import type { Scope } from '../protocol/table';
+import type { Store } from '../store/store';
+import type { LexicalIndex } from './lexical';
+import type { NoteIndex } from './note-index';
+
+/** One store to search. */
+export interface Shelf {
+  scope: Scope;
+  store: Store;
+  index: NoteIndex;
+}
+
+/** The notes of several stores as one, so that their scores compare. It holds until one of them changes. */
+export class Collection {
+  readonly shelves: { shelf: Shelf; index: LexicalIndex }[];
+  readonly size: number;
+  private readonly frequencies = new Map<string, number>();
+
+  constructor(shelves: readonly Shelf[]) {
+    this.shelves = shelves.map((shelf) => ({ shelf, index: shelf.index.current() }));
+    this.size = this.shelves.reduce((sum, { index }) => sum + index.size, 0);
+  }
+
+  /** How many notes hold a term or a mark. */
+  frequency(term: string): number {
+    const count = this.frequencies.get(term) ?? this.shelves.reduce((sum, { index }) => sum + index.frequency(term), 0);
+    this.frequencies.set(term, count);
+    return count;
+  }
+
+  /** What it is worth to hold something that so many notes hold. */
+  rarity(holding: number): number {
+    return Math.log(1 + (this.size - holding + 0.5) / (holding + 0.5));
+  }
+
+  rarities(terms: Iterable<string>): Map<string, number> {
+    return new Map(Array.from(terms, (term) => [term, this.rarity(this.frequency(term))]));
+  }
+}
+
+export function hitOf({ store, scope }: Shelf, id: string, score: number): Hit[] {
+  const note = noteById(store, id);
+  return note ? [{ ...note, score, scope }] : [];
+}

@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUILD } from '../protocol/build';
+import { layoutOf } from '../store/layout';
+import { OWNER_ONLY_FILE } from '../system/files';
+import type { LexicalImage } from './lexical';
+
+const DIGEST_BYTES = 20;
+const SECTIONS = 7;
+const HEADER_BYTES = DIGEST_BYTES + SECTIONS * 4;
+/** No stored text holds one. */
+const SEPARATOR = '\0';
+
+/**
+ * A saved copy of a store's lexical index, so that a cold start need not read every note. It is a cache: one that is
+ * missing, damaged, of another build or of another `stamp` counts as none, and so does one that cannot be written.
+ */
+export class IndexFile {
+  private readonly path: string;
+  private readonly draft: string;
+
+  constructor(storeFile: string) {
+    this.path = join(layoutOf(storeFile).folder, 'index');
+    this.draft = `${this.path}.tmp`;
+  }
+
+  read(stamp: string): LexicalImage | undefined {
+    let file: Buffer<ArrayBuffer>;
+    try {
+      file = readFileSync(this.path);
+    } catch {
+      return undefined;
+    }
+    if (!digestOf(stamp, file).equals(file.subarray(0, DIGEST_BYTES))) {
+      this.erase();
+      return undefined;
+    }
+    let section = 0;
+    let end = HEADER_BYTES;
+    const next = () => file.subarray(end, (end += file.readUInt32LE(DIGEST_BYTES + 4 * section++)));
+    const numbers = () => new Uint32Array(new Uint8Array(next()).buffer);
+    const texts = () => next().toString().split(SEPARATOR).slice(0, -1);
+    const [pool, counts, lengths] = [numbers(), numbers(), numbers()];
+    return { pool, counts, lengths, terms: texts(), ids: texts(), versions: texts(), conversations: texts() };
+  }
+
+  write(stamp: string, { pool, counts, lengths, terms, ids, versions, conversations }: LexicalImage): void {
+    const sections = [
+      ...[pool, counts, lengths].map((numbers) => Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength)),
+      ...[terms, ids, versions, conversations].map((texts) => Buffer.from([...texts, ''].join(SEPARATOR))),
+    ];
+    const file = Buffer.concat([Buffer.alloc(HEADER_BYTES), ...sections]);
+    sections.forEach((section, at) => file.writeUInt32LE(section.length, DIGEST_BYTES + 4 * at));
+    digestOf(stamp, file).copy(file);
+    try {
+      writeFileSync(this.draft, file, { mode: OWNER_ONLY_FILE });
+      renameSync(this.draft, this.path);
+    } catch {
+      // The next start builds the index from the notes.
+    }
+  }
+
+  erase(): void {
+    for (const path of [this.path, this.draft]) rmSync(path, { force: true });
+  }
+}
+
+function digestOf(stamp: string, file: Buffer): Buffer {
+  return createHash('sha1')
+    .update(JSON.stringify([BUILD, stamp]))
+    .update(file.subarray(DIGEST_BYTES))
+    .digest();
+}

@@ -1,0 +1,81 @@
+import type { Note } from '../protocol/notes';
+import { words } from '../text/words';
+import type { Collection } from './collection';
+import { tellingness } from './common-words';
+import { kindsOf, searchTerms, searchTermsOfWord } from './search-terms';
+
+/** A small store says little about which words are rare, so it is counted as if it had this many more notes. */
+const UNSEEN_NOTES = 30;
+/** A term that is in one note of this many is as rare as any. */
+const RARE_ONE_IN = 3000;
+/** A part of an identifier, against the whole. */
+const PART_SHARE = 0.5;
+
+/** What a term counts for in each place of a note. */
+const STRENGTH = { cues: 0.5, implied: 0.8, body: 0.8, description: 0.9, name: 1 };
+/** A note of more terms than this shares words by chance more often, so each counts for a little less. */
+const USUAL_NOTE_TERMS = 30;
+const LENGTH_DISCOUNT = 0.1;
+/** Common words alone show one subject only when they are about this much of the text. */
+const COMMON_COVERAGE = 0.45;
+
+/** A text's terms, each with what it says about the subject, from 0 to 1, and the word that it came from. */
+export type Subject = Map<string, { weight: number; word: string }>;
+
+export function subjectOf(text: string, collection: Collection): Subject {
+  const subject: Subject = new Map();
+  const notes = collection.size + UNSEEN_NOTES;
+  for (const word of new Set(words(text))) {
+    searchTermsOfWord(word).forEach((term, at, all) => {
+      const rarity = Math.log(notes / Math.max(1, collection.frequency(term))) / Math.log(Math.min(notes, RARE_ONE_IN));
+      const weight = (at === all.length - 1 ? 1 : PART_SHARE) * tellingness(term) * Math.min(1, rarity);
+      if (weight > (subject.get(term)?.weight ?? 0)) subject.set(term, { weight, word });
+    });
+  }
+  return subject;
+}
+
+/** A note's terms, each with the strength of the best place that it stands in. */
+export type Strengths = Map<string, number>;
+
+export function strengthsOf(note: Note): Strengths {
+  const strengths: Strengths = new Map();
+  const raise = (term: string, to: number) => strengths.set(term, Math.max(to, strengths.get(term) ?? 0));
+  for (const place of ['cues', 'body', 'description', 'name'] as const) {
+    for (const term of searchTerms(note[place])) {
+      raise(term, STRENGTH[place]);
+      if (place !== 'cues') for (const kind of kindsOf(term) ?? []) raise(kind, STRENGTH.implied);
+    }
+  }
+  return strengths;
+}
+
+export interface Overlap {
+  /** The weight of what the text and the note share. */
+  shared: number;
+  /** That weight over the root of the text's whole weight: a longer text must share more, though a smaller part. */
+  relevance: number;
+  /** The shared words, most telling first. */
+  words: string[];
+}
+
+export function overlapOf(subject: Subject, strengths: Strengths): Overlap {
+  const matches: { weight: number; word: string }[] = [];
+  let whole = 0;
+  let telling = false;
+  for (const [term, { weight, word }] of subject) {
+    whole += weight;
+    const strength = strengths.get(term);
+    if (!strength) continue;
+    matches.push({ weight: weight * strength, word });
+    telling ||= tellingness(term) === 1;
+  }
+  const shared = matches.reduce((sum, { weight }) => sum + weight, 0);
+  const discount = (USUAL_NOTE_TERMS / Math.max(USUAL_NOTE_TERMS / 4, strengths.size)) ** LENGTH_DISCOUNT;
+  const doubt = telling ? 1 : Math.min(1, shared / whole / COMMON_COVERAGE);
+  return {
+    shared,
+    relevance: shared === 0 ? 0 : (shared * discount * doubt) / Math.sqrt(whole),
+    words: [...new Set(matches.sort((a, b) => b.weight - a.weight).map(({ word }) => word))],
+  };
+}
