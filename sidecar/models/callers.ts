@@ -85,8 +85,8 @@ export function editorCaller({ spend, patience }: Parts, model: EditorModel): Ca
     call(payer, work) {
       const meter = new Meter(spend, name, UNPRICED, payer);
       return withDeadline(name, patience.callMs, payer.signal, (signal) =>
-        work(async ({ system, messages, maxOutputTokens }) => {
-          const prompt = { system, messages, maxOutputTokens };
+        work(async (asked) => {
+          const prompt = { ...asked, schema: undefined };
           return answerOf(await meter.attempt(prompt, signal, (exchange) => askEditor(model, prompt, exchange)));
         }),
       );

@@ -20,6 +20,8 @@ export interface Prompt {
   temperature?: number;
   /** A JSON Schema for the reply, enforced where the endpoint can. */
   schema?: Record<string, unknown>;
+  /** Asked now and then about the answer so far. True ends the reply there, so that no more of it is paid for. */
+  isEnough?: (answer: string) => boolean;
 }
 
 /** What a provider said about one attempt's cost. Counts do not overlap, except that `written` is part of `input`. */

@@ -2,6 +2,7 @@ import { addBills, emptyBill, type Bill } from '../../protocol/bill';
 import { failureOf } from '../../protocol/errors';
 import type { Exchange, Prompt, Received } from '../calls/exchange';
 import { Fault } from '../calls/fault';
+import { splitReasoning } from '../calls/reasoning';
 import { expectedBill, freeBill, promptTokens, receivedBill } from './bills';
 import type { Account, Outcome, Spend } from './spend';
 import type { Pricing } from './terms';
@@ -40,6 +41,7 @@ export class Meter {
 
     const received: Received = { text: '', thinking: '' };
     const soFar = () => receivedBill(received, input, this.pricing);
+    const enough = new AbortController();
     let countedChars = -1;
     const onProgress = () => {
       const chars = received.text.length + received.thinking.length;
@@ -48,15 +50,17 @@ export class Meter {
       const bill = soFar();
       reservation.progress(bill);
       this.payer.onBill?.(addBills(this.settled, bill));
+      if (prompt.isEnough?.(splitReasoning(received.text).answer)) enough.abort();
     };
 
     let outcome: Outcome = 'answered';
     let free = false;
     try {
       onProgress();
-      await run({ received, onProgress, signal });
+      await run({ received, onProgress, signal: AbortSignal.any([signal, enough.signal]) });
       return received;
     } catch (error) {
+      if (enough.signal.aborted && !signal.aborted) return received;
       outcome = signal.aborted ? 'abandoned' : 'failed';
       free =
         countedChars === 0 && (error instanceof Fault ? !error.charged : TURNED_AWAY.includes(failureOf(error).code));

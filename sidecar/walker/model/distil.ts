@@ -7,7 +7,7 @@ import { WaymarkError } from '../../protocol/errors';
 import type { Distilled, Distiller, DistilRequest, KnownNote } from '../distiller';
 import { renderInput } from './input';
 import { INSTRUCTIONS, REMINDERS } from './instructions';
-import { parseReply, replySchema } from './reply';
+import { beforeLoop, parseReply, replySchema } from './reply';
 import { MOST_OUTPUT_TOKENS, roomIn } from './room';
 import { tidied } from './tidying';
 
@@ -28,6 +28,7 @@ export function distillerOver(caller: Caller): Distiller {
     maxOutputTokens: room.outputTokens,
     temperature: TEMPERATURE,
     schema: replySchema(request.mayWait),
+    isEnough: (answer) => beforeLoop(answer) !== undefined,
   });
 
   /** Some servers cut an overlong prompt without a word, and the turns would be marked unread. */

@@ -29,10 +29,22 @@ const Reply = z.object({
   wait: z.boolean().nullish(),
 });
 
+const LOOP = /(\{\s*"name"[^{}]*\})\s*,\s*\1\s*,\s*\1/;
+
+/**
+ * A model that writes one note three times running has no more to say, and will repeat it up to its output limit. This
+ * gives its answer closed after the first of them, or undefined when it has not looped.
+ */
+export function beforeLoop(answer: string): string | undefined {
+  const loop = LOOP.exec(answer);
+  return loop ? `${answer.slice(0, loop.index)}${loop[1] ?? ''}]}` : undefined;
+}
+
 /** Reads a model's answer. Undefined when it is not a reply that `request` allows. */
 export function parseReply(answer: string, request: DistilRequest): Distilled | undefined {
+  const objects = jsonObjects(answer) ?? jsonObjects(beforeLoop(answer) ?? '');
   // Prose around a reply may quote the empty form, which is never the longest.
-  const [json = ''] = jsonObjects(answer)?.sort((a, b) => b.length - a.length) ?? [];
+  const [json = ''] = objects?.sort((a, b) => b.length - a.length) ?? [];
   const reply = parseJson(json, Reply);
   if (!reply) return undefined;
 

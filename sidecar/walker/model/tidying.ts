@@ -5,15 +5,18 @@ import { textOf } from './input';
 const LONGEST_NAME_CHARS = 60;
 const NAME_WORDS = 6;
 
-/** Makes up for the habits of small models: copying known notes back, repeating a note, and naming one in a sentence. */
+/** Makes up for the habits of small models: copying known notes back, repeating a note, and naming one badly. */
 export function tidied(drafts: Draft[], known: KnownNote[], turns: Turn[]): Draft[] {
   const distinct = new Map(drafts.map((draft) => [`${draft.name}\n${draft.body}`, draft]));
-  return withoutEchoes([...distinct.values()], known, turns).map((draft) => {
-    const isSentence = draft.name.length > LONGEST_NAME_CHARS && draft.name.includes(' ');
-    return isSentence && !known.some(({ name }) => name === draft.name)
-      ? { ...draft, name: shortName(draft.name) }
-      : draft;
-  });
+  return withoutEchoes([...distinct.values()], known, turns).map((draft) =>
+    known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) },
+  );
+}
+
+/** Notes that are named after their kind would each overwrite the last. */
+function betterName({ name, kind, body }: Draft): string {
+  if (name.toLowerCase() === kind) return shortName(body);
+  return name.length > LONGEST_NAME_CHARS && name.includes(' ') ? shortName(name) : name;
 }
 
 /**

@@ -49,6 +49,20 @@ describe('a reply', () => {
     expect(await answering(notesReply(wordy, wordy))).toMatchObject({ notes });
   });
 
+  test('has a note that is named after its kind named after its subject', async () => {
+    const distilled = await answering(notesReply({ ...NOTE, name: 'Decision', kind: 'decision' }));
+    expect(distilled).toMatchObject({ notes: [{ name: expect.stringContaining('rabbitmq') }] });
+  });
+
+  test.each(PROTOCOLS)('that loops on one note over %s is ended there, and billed', async (protocol) => {
+    const other = { name: 'node', body: 'Node 22.' };
+    const text = notesReply(other, NOTE, NOTE, NOTE, NOTE).slice(0, -9);
+    const { server, distil, total } = await withModel({ protocol }, [{ text, hang: 'midway' }]);
+    expect(await distil()).toMatchObject({ notes: [other, NOTE] });
+    await expect.poll(() => server.requests.map(({ abandoned }) => abandoned)).toEqual([true]);
+    expect(total().tokens.output).toBeGreaterThan(50);
+  });
+
   test('may keep nothing, or only retire', async () => {
     expect(await answering('{"notes":[]}')).toEqual({ kind: 'notes', notes: [], retire: [] });
     expect(await answering('{"retire":["old"]}')).toEqual({ kind: 'notes', notes: [], retire: ['old'] });
