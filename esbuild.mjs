@@ -1,6 +1,6 @@
 import { build } from 'esbuild';
-import { copyFile, mkdir, readFile, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { copyFile, cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
 const manifest = JSON.parse(await readFile('package.json', 'utf8'));
@@ -9,6 +9,7 @@ const { values: options } = parseArgs({
     outdir: { type: 'string', default: 'dist' },
     version: { type: 'string', default: manifest.version },
     bench: { type: 'boolean' },
+    types: { type: 'boolean' },
   },
 });
 
@@ -39,6 +40,33 @@ const split = {
     ].join(''),
   },
 };
+
+/** Clients that are built apart, so that a hook or a command reads no more code than it runs. */
+const PARTS = {
+  commands: 'sidecar/clients/cli/main.ts',
+  hook: 'sidecar/clients/hooks/main.ts',
+  'hook-cold': 'sidecar/clients/hooks/cold.ts',
+  mcp: 'sidecar/clients/mcp/main.ts',
+};
+
+/** Turns an `import()` of one of those into a `require` of its built file. */
+const parted = {
+  ...node,
+  supported: { 'dynamic-import': false },
+  plugins: [
+    {
+      name: 'parts',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+          if (kind !== 'dynamic-import') return undefined;
+          const name = Object.keys(PARTS).find((one) => resolve(PARTS[one]) === resolve(resolveDir, `${path}.ts`));
+          return name && { path: `./${name}.js`, external: true };
+        }),
+    },
+  ],
+};
+
+const CLIENT = 'sidecar/clients/library/client.ts';
 
 const BINARIES = [
   'sql.js/dist/sql-wasm.wasm',
@@ -71,8 +99,16 @@ await buildInto(options.outdir, [
     assetNames: '[name]',
     entryPoints: { webview: 'webview/main.tsx' },
   },
-  { ...node, entryPoints: { cli: 'sidecar/clients/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { ...parted, entryPoints: { cli: 'sidecar/clients/entry.ts' }, banner: { js: '#!/usr/bin/env node' } },
+  { ...parted, entryPoints: PARTS },
+  { ...node, entryPoints: { client: CLIENT, uninstall: 'extension/agents/uninstall.ts' } },
   { ...node, entryPoints: { extension: 'extension/main.ts' }, external: ['vscode'] },
 ]);
+await cp('extension/agents/plugin', join(options.outdir, 'plugin'), { recursive: true });
+if (options.types) {
+  const { generateDtsBundle } = await import('dts-bundle-generator');
+  const [types] = generateDtsBundle([{ filePath: CLIENT, output: { noBanner: true } }]);
+  await writeFile(join(options.outdir, 'client.d.ts'), types);
+}
 if (options.bench)
   await buildInto('.build/bench', [{ ...split, packages: 'external', entryPoints: { main: 'test/bench/main.ts' } }]);

@@ -1,3 +1,88 @@
+import * as vscode from 'vscode';
+import { agentFiles } from '../sidecar/protocol/agent-files';
+import { describeChanges } from '../sidecar/protocol/agent-wording';
+import type { AgentStanding } from '../sidecar/protocol/agents';
+import { failureOf } from '../sidecar/protocol/errors';
+import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import type { Host } from './host';
 
-export const registerAgents: (host: Host) => void = () => undefined;
+interface Act {
+  method: 'agents/install' | 'agents/uninstall';
+  verb: string;
+  offers: (standing: AgentStanding) => boolean;
+  ticks: (standing: AgentStanding) => boolean;
+}
+
+const ACTS: Record<string, Act> = {
+  'waymark.connectAgents': {
+    method: 'agents/install',
+    verb: 'Connect',
+    offers: () => true,
+    // Copilot has its hooks and tools from the extension itself.
+    ticks: ({ agent, found, connected }) => found && !connected && agent !== 'copilot',
+  },
+  'waymark.disconnectAgents': {
+    method: 'agents/uninstall',
+    verb: 'Disconnect',
+    offers: ({ connected }) => connected,
+    ticks: () => true,
+  },
+};
+
+export function registerAgents(host: Host): void {
+  for (const [command, act] of Object.entries(ACTS)) {
+    const run = () =>
+      perform(host, act).catch((error: unknown) =>
+        tell('error', `${act.verb} agents failed.`, failureOf(error).message),
+      );
+    host.context.subscriptions.push(vscode.commands.registerCommand(command, run));
+  }
+}
+
+/** Asks which agents, shows what will change, makes the changes, and ends with the check. */
+async function perform(host: Host, act: Act): Promise<void> {
+  const agents = await pick(host, act);
+  if (agents.length === 0) return;
+  const call = (agent: Agent, dryRun: boolean) => host.request(act.method, { files: agentFiles(agent), dryRun });
+  const names = agents.map((agent) => SOURCE_NAMES[agent]).join(', ');
+
+  const plans = await Promise.all(agents.map((agent) => call(agent, true)));
+  const detail = describeChanges(plans.flatMap(({ changes }) => changes));
+  const question = `${act.verb} ${names}? Your other settings stay as they are.`;
+  if (detail && !(await vscode.window.showInformationMessage(question, { modal: true, detail }, act.verb))) return;
+
+  const report: string[] = [];
+  for (const agent of agents) {
+    const { check } = await call(agent, false);
+    report.push([check.summary, ...check.warnings].join('\n'));
+  }
+  if (act.method === 'agents/install' && host.status()?.on === false) {
+    report.push('Memory is off for this project. The agents get nothing here until you turn it on.');
+  }
+  tell(
+    'information',
+    detail ? 'Done. It takes effect when each agent next starts.' : 'Nothing needed to change.',
+    report.join('\n\n'),
+  );
+}
+
+async function pick(host: Host, { verb, offers, ticks }: Act): Promise<Agent[]> {
+  const { agents } = await host.request('agents/check', { files: AGENTS.map((agent) => agentFiles(agent)) });
+  const items = agents.filter(offers).map((standing) => ({
+    agent: standing.agent,
+    label: SOURCE_NAMES[standing.agent],
+    description: standing.connected ? 'connected' : standing.found ? undefined : 'not found on this machine',
+    detail: standing.connected || standing.agent === 'copilot' ? standing.summary : undefined,
+    picked: ticks(standing),
+  }));
+  if (items.length === 0) void vscode.window.showInformationMessage('No agent is connected to Waymark.');
+  const title = `${verb} agents`;
+  const chosen = items.length > 0 ? await vscode.window.showQuickPick(items, { title, canPickMany: true }) : undefined;
+  return chosen?.map(({ agent }) => agent) ?? [];
+}
+
+/** A dialog's detail is plain text. A notification would turn part of a path into a link. */
+function tell(kind: 'information' | 'error', message: string, detail: string): void {
+  if (kind === 'error') void vscode.window.showErrorMessage(message, { modal: true, detail });
+  else void vscode.window.showInformationMessage(message, { modal: true, detail });
+}

@@ -1,1 +1,67 @@
-export const agentMethods = {};
+import * as z from 'zod';
+import { AGENTS, type Agent, type Source } from './kinds';
+import { method } from './table';
+
+/** Where one agent keeps its hooks and its MCP servers at user level. The paths are absolute, and need not exist. */
+export const AgentFiles = z.object({ agent: z.enum(AGENTS), hooks: z.string().min(1), mcp: z.string().min(1) });
+export type AgentFiles = z.infer<typeof AgentFiles>;
+
+export interface FileChange {
+  path: string;
+  action: 'create' | 'edit' | 'delete';
+  /** A line for each entry that is added, updated or removed. */
+  details: string[];
+}
+
+export interface AgentStanding {
+  agent: Agent;
+  /** Whether the agent seems to be on this machine. */
+  found: boolean;
+  /** Whether its settings hold anything that `agents/install` added. */
+  connected: boolean;
+  recall: 'automatic' | 'tool-only' | 'none';
+  /** When one of its hooks last ran, whatever came of it. */
+  lastHookAt: string | null;
+  summary: string;
+  /** What the person should do or know, each a sentence or two. */
+  warnings: string[];
+}
+
+export interface AgentSetup {
+  /** Empty when the files were already as wanted. */
+  changes: FileChange[];
+  /** After the changes, unless it was a dry run. */
+  check: AgentStanding;
+}
+
+/** Part of a message from a past conversation. */
+export interface Passage {
+  conversation: { id: string; title: string; source: Source };
+  role: 'user' | 'assistant';
+  date: string;
+  text: string;
+}
+
+const Setup = z.object({ files: AgentFiles, dryRun: z.boolean().optional() });
+
+export const agentMethods = {
+  /** Answers one of an agent's hooks. `input` is its standard input, and `output` is for its standard output. */
+  'agents/hook': method(
+    z.object({
+      agent: z.enum(AGENTS),
+      input: z.string(),
+      /** When the hook gives up, in milliseconds since 1970. */
+      expiresAt: z.number(),
+    }),
+  ).returns<{ output: string }>(),
+  /** Adds the hooks and the MCP server. If any of the files cannot be edited safely, none is touched. */
+  'agents/install': method(Setup).returns<AgentSetup>(),
+  'agents/uninstall': method(Setup).returns<AgentSetup>(),
+  'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStanding[] }>(),
+  /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */
+  'agents/abandon': method(z.object({ folder: z.string().min(1) })).returns<{ agents: Agent[] }>(),
+  /** An assistant's search of its project's conversations, under the rules of the other tools. Never a private one. */
+  'tools/searchConversations': method(
+    z.object({ cwd: z.string().min(1), query: z.string(), limit: z.number().int().min(1).max(20).default(8) }),
+  ).returns<{ passages: Passage[] }>(),
+};

@@ -1,3 +1,84 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
+import { agentFiles } from '../../protocol/agent-files';
+import type { AgentSetup } from '../../protocol/agents';
+import { describeChanges } from '../../protocol/agent-wording';
+import { WaymarkError } from '../../protocol/errors';
+import { AGENTS, SOURCE_NAMES, type Agent } from '../../protocol/kinds';
+import { action, tell, type Cli, type Outcome } from './action';
+import { confirm, isInteractive, lines } from './terminal';
 
-export const addAgentCommands: (program: Command) => void = () => undefined;
+interface SetupOptions {
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+/** Shows the changes, and asks first if there is somebody to ask. */
+async function setUp(cli: Cli, verb: 'install' | 'uninstall', agent: Agent, options: SetupOptions): Promise<Outcome> {
+  const files = agentFiles(agent);
+  const call = (dryRun: boolean) => cli.request(`agents/${verb}`, { files, dryRun });
+  const describe = ({ changes }: AgentSetup) => describeChanges(changes) || 'Nothing needs to change.';
+  if (options.dryRun) {
+    const data = await call(true);
+    return {
+      data,
+      text: lines(describe(data), data.changes.length > 0 && '\nThis was a dry run. Nothing was changed.'),
+    };
+  }
+
+  const plan = isInteractive() && !options.yes ? await call(true) : undefined;
+  if (plan?.changes.length) {
+    tell(describe(plan));
+    if (!(await confirm('Make these changes?'))) throw new WaymarkError('cancelled', 'Nothing was changed.');
+  }
+  const data = await call(false);
+  const { summary, warnings } = data.check;
+  const next = [
+    data.changes.length > 0 && `This takes effect when ${SOURCE_NAMES[agent]} next starts.`,
+    ...(verb === 'install' ? await missingSteps(cli) : []),
+  ];
+  return { data, text: lines(!plan?.changes.length && describe(data), '', summary, ...warnings, ...next) };
+}
+
+async function missingSteps({ request, target }: Cli): Promise<(string | false)[]> {
+  const { on, seats } = await request('sidecar/status', { target });
+  const seated = seats.primary !== 'none' || seats.secondary !== 'none';
+  return [
+    !on && 'Memory is off in this folder. Run "waymark on" in each project that should have it.',
+    !seated && 'No seat is set, so new turns will wait. "waymark seat primary builtin" is free.',
+  ];
+}
+
+export function addAgentCommands(program: Command): void {
+  const verbs = [
+    ['install', "add Waymark's hooks and MCP server to an agent's user settings"],
+    ['uninstall', 'remove what "install" added'],
+  ] as const;
+  for (const [verb, description] of verbs) {
+    program
+      .command(verb)
+      .description(description)
+      .addArgument(new Argument('<agent>', 'the agent').choices(AGENTS))
+      .option('--dry-run', 'show what would change, and change nothing')
+      .option('-y, --yes', 'do not ask first')
+      .action(action((cli, agent: Agent, options: SetupOptions) => setUp(cli, verb, agent, options)));
+  }
+
+  program
+    .command('hook')
+    .description("answer an agent's hook, given as JSON on standard input; always exits 0")
+    .argument('[agent]', AGENTS.join(', '))
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async () => {
+      await import('../hooks/main');
+    });
+
+  program
+    .command('mcp')
+    .description("serve this project's memory as MCP tools, on standard input and output")
+    .action(async ({ project, db, scope }: { project?: string; db?: string; scope?: string }) => {
+      if (db !== undefined || scope === 'user')
+        throw new WaymarkError('bad-usage', 'The MCP server serves one project. Leave out --db and --scope.');
+      await (await import('../mcp/main')).serveMcp(project);
+    });
+}

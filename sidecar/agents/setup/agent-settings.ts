@@ -1,0 +1,105 @@
+import type { AgentFiles, FileChange } from '../../protocol/agents';
+import type { Agent } from '../../protocol/kinds';
+import { isFields } from '../../transcripts/json';
+import { DIALECTS } from '../dialects';
+import { hookCommand, launcherCall } from '../launcher-scripts';
+import { JsonSettings } from './json-settings';
+import { isOurServer, SERVER_NAME } from './server-entry';
+import { SettingsFile } from './settings-file';
+import { TomlSettings } from './toml-settings';
+
+/** For each file, the places that were there and empty before we added to them. They stay when we go. */
+export type Hollow = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
+
+const SERVERS: Record<Agent, { table: string; fields?: object }> = {
+  'claude-code': { table: 'mcpServers', fields: { type: 'stdio' } },
+  codex: { table: 'mcp_servers' },
+  copilot: { table: 'servers', fields: { type: 'stdio', cwd: '${workspaceFolder}' } },
+  gemini: { table: 'mcpServers' },
+};
+
+/** One agent's settings as they stand, and edits to them that are saved together. Throws if a file is malformed. */
+export class AgentSettings {
+  private readonly agent: Agent;
+  private readonly files: SettingsFile[];
+  private readonly hooks: JsonSettings;
+  private readonly mcp: JsonSettings | TomlSettings;
+  private readonly table: string;
+
+  constructor(private readonly paths: AgentFiles) {
+    this.agent = paths.agent;
+    this.table = SERVERS[this.agent].table;
+    const hooksFile = new SettingsFile(paths.hooks);
+    const mcpFile = paths.mcp === paths.hooks ? undefined : new SettingsFile(paths.mcp);
+    this.files = mcpFile ? [hooksFile, mcpFile] : [hooksFile];
+    this.hooks = new JsonSettings(hooksFile);
+    this.mcp = !mcpFile ? this.hooks : this.agent === 'codex' ? new TomlSettings(mcpFile) : new JsonSettings(mcpFile);
+  }
+
+  hookedEvents(): string[] {
+    return this.hooks.hooks().map(({ event }) => event);
+  }
+
+  /** `theirs` is a server of our name that the person set up themselves. */
+  server(): 'ours' | 'theirs' | undefined {
+    const entry = this.mcp.get(this.table, SERVER_NAME);
+    return entry === undefined ? undefined : isOurServer(entry) ? 'ours' : 'theirs';
+  }
+
+  /** The setting that keeps the agent from running any hook, if one does. */
+  hooksDisabledBy(): string | undefined {
+    const { hooks, mcp, paths } = this;
+    if (hooks.get('disableAllHooks') === true) return `"disableAllHooks" in ${paths.hooks}`;
+    if (hooks.get('hooksConfig', 'enabled') === false) return `"hooksConfig.enabled" in ${paths.hooks}`;
+    return mcp.get('features', 'hooks') === false ? `"features.hooks" in ${paths.mcp}` : undefined;
+  }
+
+  /** Codex skips a hook until the person has approved it, and records that by the hook's file, event and position. */
+  awaitsApproval(): boolean {
+    if (this.agent !== 'codex') return false;
+    const states = this.mcp.get('hooks', 'state');
+    const approved = Object.entries(isFields(states) ? states : {}).flatMap(([key, state]) =>
+      isFields(state) && state.trusted_hash && state.enabled !== false ? key : [],
+    );
+    return this.hooks.hooks().some(({ event, path: [, , group, , index] }) => {
+      const place = `hooks.json:${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group ?? ''}:${index ?? ''}`;
+      return !approved.some((key) => key.endsWith(place));
+    });
+  }
+
+  hollow(): Hollow {
+    return { hooks: this.hooks.hollowPlaces(this.table), mcp: this.mcp.hollowPlaces(this.table) };
+  }
+
+  add(home: string): void {
+    const { agent, mcp } = this;
+    const { events, timeout, endTimeout = timeout } = DIALECTS[agent];
+    const command = hookCommand(home, agent, process.platform);
+    for (const [event, moment] of Object.entries(events)) {
+      const hook = { type: 'command', command, timeout: moment === 'end' ? endTimeout : timeout };
+      const named = agent === 'gemini' ? { name: 'waymark', ...hook } : hook;
+      this.hooks.addHook(event, command, agent === 'copilot' ? hook : { hooks: [named] });
+    }
+
+    const server = { ...SERVERS[agent].fields, ...launcherCall(home, 'mcp', process.platform) };
+    if (mcp instanceof TomlSettings) mcp.addServer(server);
+    else mcp.addServer(this.table, server);
+  }
+
+  remove(hollow: Hollow): void {
+    const { mcp } = this;
+    this.hooks.removeHooks(hollow.hooks);
+    if (mcp instanceof TomlSettings) mcp.removeServer(hollow.mcp);
+    else mcp.removeServer(this.table, hollow.mcp);
+  }
+
+  changes(): FileChange[] {
+    return this.files.flatMap((file) => file.change() ?? []);
+  }
+
+  save(): void {
+    const changed = this.files.filter((file) => file.change());
+    for (const file of changed) file.requireWritable();
+    for (const file of changed) file.save();
+  }
+}

@@ -1,0 +1,86 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse, stringify, TomlError } from 'smol-toml';
+import { fieldOf } from './json-text';
+import { isOurServer, SERVER_NAME, type Server } from './server-entry';
+import type { SettingsFile } from './settings-file';
+
+const TABLE = 'mcp_servers';
+const HEADER = /^\s*\[/;
+const OUR_HEADER = new RegExp(`^\\s*\\[\\s*["']?${TABLE}["']?\\s*\\.\\s*["']?${SERVER_NAME}["']?\\s*[.\\]]`);
+const NO_VALUE = /^\s*(?:#|$)/;
+
+const read = (text: string) => parse(text, { integersAsBigInt: 'asNeeded' });
+
+/** Our MCP server within Codex's TOML. No library keeps comments, so lines are edited and the result is checked. */
+export class TomlSettings {
+  constructor(private readonly file: SettingsFile) {
+    try {
+      read(this.text);
+    } catch (error) {
+      // The library's message quotes the lines nearby, which may hold a key.
+      throw error instanceof TomlError ? file.unusable(`is not valid TOML (line ${error.line})`) : error;
+    }
+  }
+
+  private get text(): string {
+    return this.file.text ?? '';
+  }
+
+  get(...path: string[]): unknown {
+    return path.reduce<unknown>(fieldOf, read(this.text));
+  }
+
+  /** A server of that name that the person set up themselves is left as it is, and ours keeps their options. */
+  addServer(server: Server): void {
+    const known = this.get(TABLE, SERVER_NAME);
+    const current = isDeepStrictEqual({ command: fieldOf(known, 'command'), args: fieldOf(known, 'args') }, server);
+    if (current || (known !== undefined && !isOurServer(known))) return;
+    const rest = this.withoutServer();
+    const table = stringify({ [TABLE]: { [SERVER_NAME]: Object.assign({}, known, server) } });
+    const added = `${rest === '' ? '' : '\n'}${table.trim()}${rest === '' || rest.endsWith('\n') ? '\n' : ''}`;
+    const detail = `the MCP server "${SERVER_NAME}": ${[server.command, ...server.args].join(' ')}`;
+    const lines = rest.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added;
+    this.replace(rest + lines, `${known === undefined ? 'Add' : 'Update'} ${detail}`);
+  }
+
+  removeServer(hollow: readonly string[]): void {
+    if (!isOurServer(this.get(TABLE, SERVER_NAME))) return;
+    const rest = this.withoutServer();
+    this.replace(rest, `Remove the MCP server "${SERVER_NAME}"`);
+    if (rest === '' && !hollow.includes('')) this.file.text = undefined;
+  }
+
+  /** The file itself, as `''`, if it is there and empty. */
+  hollowPlaces(): string[] {
+    return this.file.text === '' ? [''] : [];
+  }
+
+  /** Drops our tables with the blank line before each. Comments stay. */
+  private withoutServer(): string {
+    const kept: string[] = [];
+    let ours = false;
+    for (const line of this.text.split(/(?<=\n)/)) {
+      if (HEADER.test(line)) ours = OUR_HEADER.test(line);
+      if (OUR_HEADER.test(line) && kept.at(-1)?.trim() === '') kept.pop();
+      if (!ours || NO_VALUE.test(line)) kept.push(line);
+    }
+    return this.text.endsWith('\n') ? kept.join('') : kept.join('').replace(/\r?\n$/, '');
+  }
+
+  /** Refuses an edit that changes anything but our server, as when the servers are written as one inline table. */
+  private replace(text: string, detail: string): void {
+    const othersIn = (toml: string) => {
+      const { [TABLE]: servers, ...rest } = read(toml);
+      return [rest, Object.entries(servers ?? {}).filter(([name]) => name !== SERVER_NAME)];
+    };
+    let safe = false;
+    try {
+      safe = text !== this.text && isDeepStrictEqual(othersIn(text), othersIn(this.text));
+    } catch (error) {
+      if (!(error instanceof TomlError)) throw error;
+    }
+    if (!safe) throw this.file.unusable(`does not give each MCP server its own [${TABLE}.NAME] table`);
+    this.file.text = text;
+    this.file.details.push(detail);
+  }
+}

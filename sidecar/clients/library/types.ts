@@ -1,0 +1,86 @@
+/** The client's public types. They stand alone, so that a harness needs no other package's types. */
+
+export interface MemoryOptions {
+  /** The folder whose project is meant. The default is the working folder. */
+  cwd?: string;
+  /** A folder or a project's name, in place of `cwd`. With `db` it is only a label. */
+  project?: string;
+  /** A store file to use in place of the project's. */
+  db?: string;
+  /** Waymark's own folder. The default is `$WAYMARK_HOME`, else `~/.waymark`. */
+  home?: string;
+  /** How long a call may take: 10 seconds by default. `extract` may call a model, and has 10 minutes. */
+  timeoutMs?: number;
+}
+
+/** One line of a plain transcript. */
+export interface Message {
+  role: 'user' | 'assistant' | 'tool';
+  content: string | { type: 'text'; text: string }[];
+  id?: string;
+  /** Such as `2026-03-04T10:00:00Z`. */
+  timestamp?: string;
+  name?: string;
+  tool_calls?: unknown[];
+}
+
+export type NoteKind = 'decision' | 'constraint' | 'preference' | 'fact' | 'procedure' | 'result';
+export type Retriever = 'bm25' | 'vector' | 'hybrid';
+
+export interface Note {
+  name: string;
+  description: string;
+  body: string;
+  kind: NoteKind;
+  author: 'walker' | 'agent' | 'user';
+  pinned: boolean;
+  files: string[];
+  /** When it was said, not when it was filed. */
+  date: string;
+}
+
+export interface Hit extends Note {
+  score: number;
+}
+
+export interface InjectOptions {
+  budgetBytes?: number;
+  retriever?: Retriever;
+  /** Your id for the conversation, which is then given each note once. */
+  conversation?: string;
+  /** Adds the standing notes, for a first prompt or the first after a compaction. */
+  start?: boolean;
+}
+
+export interface Injection {
+  outcome: 'found' | 'nothing' | 'off' | 'failed';
+  /** Empty unless something was found. */
+  block: string;
+  notes: Hit[];
+  error?: { code: string; message: string };
+}
+
+/** What `extract` did. The counts are of notes. */
+export interface Extraction {
+  created: number;
+  updated: number;
+  protected: number;
+  calls: number;
+  /** Null when no price is on file. */
+  usd: number | null;
+  /** Lines that could not be read. */
+  warnings: string[];
+}
+
+/** Every method but `inject` rejects with an `Error` that has a stable `code`. There is nothing to close. */
+export interface Memory {
+  /** The block for a prompt. It never rejects, so that a prompt can always go on without memory. */
+  inject(query: string, options?: InjectOptions): Promise<Injection>;
+  /** Ranks the notes, however weak the match. */
+  search(query: string, options?: { limit?: number; retriever?: Retriever }): Promise<Hit[]>;
+  /** Files a conversation, given as its messages or as a transcript's path. Turns already filed are passed over. */
+  extract(conversation: readonly Message[] | string, options?: { distiller?: string }): Promise<Extraction>;
+  remember(name: string, body: string, options?: { kind?: NoteKind }): Promise<Note>;
+  /** Marks a note as wrong, so that it is no longer recalled. */
+  reject(name: string, reason?: string): Promise<Note>;
+}

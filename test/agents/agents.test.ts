@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { waymark } from '../support/waymark';
+import { realAgents } from './real-agents';
+
+const DATABASE = {
+  said: 'We decided to use Postgres 16 for the orders database.',
+  asked: 'Which database do we use for orders?',
+  words: 'Postgres 16',
+};
+const QUEUE = {
+  said: 'We decided to use RabbitMQ for the invoice queue.',
+  asked: 'What runs the invoice queue?',
+  words: 'RabbitMQ',
+};
+
+/** Two projects with memory on, in a home whose name needs quoting. */
+async function connected(...names: string[]) {
+  const box = waymark({ homeName: "Zoë O'Neil" });
+  const agents = realAgents(box);
+  const other = join(box.root, 'blog');
+  mkdirSync(other);
+  box.git(other, 'init');
+  for (const cwd of [box.project, other]) await box.data(['on'], { cwd });
+  await box.data(['seat', 'primary', 'builtin']);
+  await box.data(['config', 'set', 'recall.deadlineMs', '9000']);
+  for (const name of names) await box.data(['install', name]);
+  const bodies = async () => (await box.data(['list'])).notes.map(({ body }) => body).join('\n');
+  return { box, agents, other, bodies };
+}
+
+/** Compared as booleans, so that a failure does not print the vendor's prompt. */
+const expectSent = ({ sent }, words: string, wanted = true) => expect(sent.includes(words), words).toBe(wanted);
+
+test('a decision passes between Claude Code and Codex, and never to another project', async () => {
+  const { box, agents, other, bodies } = await connected('claude-code', 'codex');
+  await agents.ask('claude-code', DATABASE.said);
+  await expect.poll(bodies).toContain(DATABASE.words);
+
+  expectSent(await agents.ask('codex', DATABASE.asked), DATABASE.words, false);
+  expect((await box.data(['install', 'codex'])).check).toMatchObject({ recall: 'tool-only', lastHookAt: null });
+  await agents.approveCodexHooks();
+  await box.stop();
+  expectSent(await agents.ask('codex', DATABASE.asked), DATABASE.words);
+
+  await agents.ask('codex', QUEUE.said);
+  await expect.poll(bodies).toContain(QUEUE.words);
+  expectSent(await agents.ask('claude-code', QUEUE.asked), QUEUE.words);
+
+  for (const agent of ['claude-code', 'codex']) {
+    const elsewhere = await agents.ask(agent, `${DATABASE.asked} ${QUEUE.asked}`, { cwd: other });
+    for (const { words } of [DATABASE, QUEUE]) expectSent(elsewhere, words, false);
+    expectSent(elsewhere, 'session_context');
+  }
+
+  await expect.poll(async () => (await box.data(['status'])).owed).toBe(0);
+  const { notes } = await box.data(['list']);
+  expect(notes.map(({ sources }) => sources.length)).toEqual([1, 1]);
+  const checks = (await box.data(['doctor'])).checks.filter(({ name }) => name === 'agents');
+  expect(checks.filter(({ state }) => state !== 'ok')).toEqual([]);
+  for (const name of ['Claude Code', 'Codex']) {
+    expect(checks.map(({ detail }) => detail).join('\n')).toContain(
+      `${name}: recall is automatic. Its hook last fired`,
+    );
+  }
+});
+
+test('Gemini CLI is given what Claude Code was told, and the other way round', async () => {
+  const { agents, bodies } = await connected('claude-code', 'gemini');
+  await agents.ask('claude-code', DATABASE.said);
+  await expect.poll(bodies).toContain(DATABASE.words);
+  expectSent(await agents.ask('gemini', DATABASE.asked), DATABASE.words);
+
+  const resumed = await agents.ask('gemini', QUEUE.said, { args: ['--resume', 'latest'] });
+  expectSent(resumed, DATABASE.asked);
+  await expect.poll(bodies).toContain(QUEUE.words);
+  expectSent(await agents.ask('claude-code', QUEUE.asked), QUEUE.words);
+  expect(await bodies()).not.toMatch(/waymark-memory|It is \w+day/);
+});
+
+test('Claude Code gets the standing notes once, and again after a compaction', async () => {
+  const { box, agents } = await connected('claude-code');
+  await box.data(['remember', 'tabs', 'Indent with tabs of width three.']);
+  await box.data(['pin', 'tabs']);
+  const id = randomUUID();
+  const copies = ({ requests }) => requests.at(-1).split('tabs of width three').length - 1;
+
+  expect(copies(await agents.ask('claude-code', 'Hello', { args: ['--session-id', id] }))).toBe(1);
+  expect(copies(await agents.ask('claude-code', 'How do I indent with tabs?', { args: ['--resume', id] }))).toBe(1);
+  await agents.ask('claude-code', '/compact', { args: ['--resume', id], reply: 'We said hello.' });
+  expect(copies(await agents.ask('claude-code', 'Go on', { args: ['--resume', id] }))).toBe(1);
+});
+
+test('each agent starts the MCP server in its project and calls it', async () => {
+  const { box, agents } = await connected('claude-code', 'codex', 'gemini');
+  const input = { name: 'deploy-day', body: 'Deploys happen on Tuesdays only.' };
+  const remembering = await agents.ask('claude-code', 'Hello', {
+    args: ['--allowedTools', 'mcp__waymark__remember'],
+    call: { name: 'mcp__waymark__remember', input },
+  });
+  expectSent(remembering, "this project's long-term memory");
+  expect(await box.data(['show', 'deploy-day'])).toMatchObject({ author: 'agent', body: input.body });
+
+  const read = { name: 'deploy-day' };
+  const calls = {
+    codex: { call: { namespace: 'mcp__waymark', name: 'read_note', input: read } },
+    gemini: { call: { name: 'mcp_waymark_read_note', input: read }, args: ['--approval-mode', 'yolo'] },
+  };
+  for (const [agent, options] of Object.entries(calls)) {
+    expectSent(await agents.ask(agent, 'Hello', options), 'deploy-day (fact, by the agent');
+  }
+});

@@ -1,0 +1,131 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { expect } from 'vitest';
+import { jsonLines } from '../support/conversations';
+
+const CACHE = process.env.WAYMARK_TEST_CACHE ?? join(homedir(), '.cache', 'waymark-test');
+const PORT = 18080;
+const MODEL = `http://127.0.0.1:${PORT}`;
+
+/** One of the programs that `.ci/install-agents` installs. No agent on this machine's PATH is ever run. */
+export function installed(...parts: string[]) {
+  const path = join(CACHE, ...parts);
+  if (!existsSync(path)) throw new Error(`There is no ${path}. Run .ci/install-agents.`);
+  return path;
+}
+
+const CODEX_CONFIG = `model_provider = "mock"
+check_for_update_on_startup = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "${MODEL}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+
+[analytics]
+enabled = false
+
+[feedback]
+enabled = false
+
+[features]
+plugins = false
+apps = false
+`;
+
+const GEMINI_SETTINGS = {
+  security: { auth: { selectedType: 'gemini-api-key' } },
+  privacy: { usageStatisticsEnabled: false },
+  general: { enableAutoUpdate: false },
+};
+
+const AGENTS = {
+  'claude-code': {
+    program: 'claude',
+    args: (prompt) => ['-p', prompt],
+    env: {
+      ANTHROPIC_BASE_URL: MODEL,
+      ANTHROPIC_API_KEY: 'dummy',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      DISABLE_TELEMETRY: '1',
+      DISABLE_ERROR_REPORTING: '1',
+      DISABLE_AUTOUPDATER: '1',
+    },
+  },
+  codex: { program: 'codex', args: (prompt) => ['exec', prompt], env: { MOCK_KEY: 'dummy' } },
+  gemini: {
+    program: 'gemini',
+    args: (prompt) => ['-m', 'gemini-2.5-flash', '-p', prompt],
+    env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: MODEL, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
+  },
+};
+
+/** Sets a sandbox up with the real agents, which run with no network, a cleared environment and a mock model. */
+export function realAgents(box) {
+  const codexConfig = box.write(join(box.env.CODEX_HOME, 'config.toml'), CODEX_CONFIG);
+  box.write(join(box.user, '.gemini', 'settings.json'), JSON.stringify(GEMINI_SETTINGS, null, 2));
+  box.git(box.project, 'init');
+  const temporary = join(box.root, 'tmp');
+  mkdirSync(temporary);
+
+  async function run(agent, args, { cwd = box.project, reply = 'Understood.', ...more } = {}) {
+    const env = {
+      ...box.env,
+      ...AGENTS[agent].env,
+      PATH: `${installed('node22', 'bin')}:/usr/bin:/bin`,
+      TMPDIR: temporary,
+      // On a loaded machine a hook would rightly give up, and the test would learn nothing.
+      WAYMARK_HOOK_TIMEOUT_MS: '9000',
+    };
+    // The launcher must find the home by itself.
+    delete env.WAYMARK_HOME;
+    const command = installed('agents', 'node_modules', '.bin', AGENTS[agent].program);
+    const job = JSON.stringify({ command, args, cwd, env, port: PORT, reply, ...more });
+    const inside = [
+      'sh',
+      '-c',
+      'ip link set lo up && exec "$@"',
+      'sh',
+      process.execPath,
+      resolve('test/agents/isolated.mjs'),
+      job,
+    ];
+    const { stdout } = await promisify(execFile)('unshare', [process.getuid() === 0 ? '-n' : '-rn', ...inside], {
+      env: { PATH: `${process.env.PATH}:/usr/sbin:/sbin` },
+      maxBuffer: 2 ** 26,
+    });
+    const result = JSON.parse(stdout);
+    expect(result.code, result.stderr + result.stdout).toBe(0);
+    return result;
+  }
+
+  return {
+    run,
+    /** Starts a conversation. `sent` is all that the model received, which holds the vendor's prompt. */
+    async ask(agent, prompt, { args = [], ...options } = {}) {
+      const result = await run(agent, [...AGENTS[agent].args(prompt), ...args], options);
+      expect(result.requests.length, result.stderr).toBeGreaterThan(0);
+      return { ...result, sent: result.requests.join('\n') };
+    },
+
+    /** Does what a person does under /hooks, with the keys and hashes that Codex itself reports. */
+    async approveCodexHooks() {
+      const input = jsonLines([
+        { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
+        { method: 'initialized' },
+        { id: 2, method: 'hooks/list', params: { cwds: [box.project] } },
+      ]);
+      const { stdout } = await run('codex', ['app-server'], { input, until: '"id":2' });
+      const [{ hooks, warnings, errors }] = JSON.parse(stdout.split('\n').find((line) => line.includes('"id":2')))
+        .result.data;
+      expect({ warnings, errors }).toEqual({ warnings: [], errors: [] });
+      for (const { key, currentHash } of hooks) {
+        box.append(codexConfig, `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
+      }
+    },
+  };
+}
