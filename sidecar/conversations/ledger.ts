@@ -1,4 +1,5 @@
 import type { Bill } from '../protocol/bill';
+import type { TableChange } from '../store/changes';
 import type { Store } from '../store/store';
 
 /** What one walk did, as note ids. The names are looked up when it is shown, so a forgotten name is stored nowhere. */
@@ -20,33 +21,27 @@ const OWED = `NOT EXISTS (
     SELECT 1 FROM ledger JOIN walks ON walks.id = ledger.walk WHERE ledger.message = own.key AND walks.at >= ?1)
   AND own.key NOT IN (SELECT key FROM messages WHERE conversation IN (SELECT key FROM conversations WHERE private))`;
 
+const HAS_OWED = `EXISTS (SELECT 1 FROM messages AS own WHERE own.conversation = c.key AND ${OWED})`;
+
 /** Which messages have been walked, and by which distiller. */
 export class Ledger {
-  private owedCache?: Set<string>;
+  /** Kept up as the store changes, since the status asks for it after every walk. */
+  private standing?: { owed: Set<string>; hidden: string };
 
   constructor(private readonly store: Store) {
-    store.onCommit((changes) => {
-      if (changes.some(({ table }) => ['messages', 'ledger', 'conversations'].includes(table)))
-        this.owedCache = undefined;
-    });
+    store.onCommit((changes) => this.keepUp(changes));
   }
 
   /** The keys of the conversations that have unmarked messages. `redoSince` leaves earlier marks out of account. */
   owed(redoSince?: string): ReadonlySet<string> {
-    const query = () => {
-      const sql = `SELECT key FROM conversations AS c
-        WHERE EXISTS (SELECT 1 FROM messages AS own WHERE own.conversation = c.key AND ${OWED})`;
-      return new Set(this.store.all<{ key: string }>(sql, [redoSince ?? '']).map(({ key }) => key));
-    };
-    return redoSince ? query() : (this.owedCache ??= query());
+    const query = () => new Set(this.keys(`SELECT key FROM conversations AS c WHERE ${HAS_OWED}`, [redoSince ?? '']));
+    return redoSince ? query() : (this.standing ??= { owed: query(), hidden: this.privateKeys() }).owed;
   }
 
   /** Which of these messages are owed. They need not be in the catalogue. */
   unmarked(messageKeys: readonly string[], redoSince = ''): Set<string> {
     const sql = `SELECT key FROM (SELECT value AS key FROM json_each(?2)) AS own WHERE ${OWED}`;
-    return new Set(
-      this.store.all<{ key: string }>(sql, [redoSince, JSON.stringify(messageKeys)]).map(({ key }) => key),
-    );
+    return new Set(this.keys(sql, [redoSince, JSON.stringify(messageKeys)]));
   }
 
   hasUnmarkedSince(conversation: string, since: string): boolean {
@@ -65,7 +60,7 @@ export class Ledger {
   hidden(conversation: string): Set<string> {
     const sql = `SELECT key FROM messages WHERE conversation = ?
       AND key IN (SELECT key FROM messages WHERE conversation IN (SELECT key FROM conversations WHERE private))`;
-    return new Set(this.store.all<{ key: string }>(sql, [conversation]).map(({ key }) => key));
+    return new Set(this.keys(sql, [conversation]));
   }
 
   /** Call it in the transaction that files the walk's notes, so a crash neither loses a turn nor files it twice. */
@@ -100,5 +95,38 @@ export class Ledger {
       effects: JSON.parse(footprint) as Effects,
       bill: JSON.parse(bill) as Bill,
     }));
+  }
+
+  private keepUp(changes: TableChange[]): void {
+    const { standing } = this;
+    if (!standing) return;
+    const firstColumn = (name: string) =>
+      changes.flatMap(({ table, gone, rows }) => (table === name ? [...gone, ...rows].map(([cell]) => cell) : []));
+    if (firstColumn('conversations').length > 0 && this.privateKeys() !== standing.hidden) {
+      this.standing = undefined;
+      return;
+    }
+    const [messages, conversations] = [firstColumn('ledger'), firstColumn('messages')];
+    if (messages.length + conversations.length === 0) return;
+    // A private conversation that gains a message hides it in its forks too.
+    const touched = this.keys(
+      `SELECT DISTINCT conversation AS key FROM messages WHERE key IN (SELECT value FROM json_each(?1)
+         UNION SELECT key FROM messages WHERE conversation IN (SELECT value FROM json_each(?2)))
+       UNION SELECT value FROM json_each(?2)`,
+      [JSON.stringify(messages), JSON.stringify([...new Set(conversations)])],
+    );
+    for (const key of touched) {
+      const owed = this.store.count(`SELECT ${HAS_OWED} FROM (SELECT ?2 AS key) AS c`, ['', key]) > 0;
+      if (owed) standing.owed.add(key);
+      else standing.owed.delete(key);
+    }
+  }
+
+  private privateKeys(): string {
+    return this.keys('SELECT key FROM conversations WHERE private ORDER BY key', []).join('\n');
+  }
+
+  private keys(sql: string, params: string[]): string[] {
+    return this.store.all<{ key: string }>(sql, params).map(({ key }) => key);
   }
 }

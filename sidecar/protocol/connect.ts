@@ -10,6 +10,8 @@ import type { Params } from './methods';
 import type { Welcome } from './sidecar';
 
 const CONNECT_TIMEOUT_MS = 30_000;
+/** A sidecar that takes a connection and then says nothing for this long is frozen. */
+const GREETING_TIMEOUT_MS = 10_000;
 const POLL_MS = 25;
 /** While another sidecar has the lock, it is either about to listen or about to exit. */
 const RELAUNCH_MS = 750;
@@ -48,7 +50,13 @@ export async function connectSidecar({
   let launchAt = 0;
   while (!signal.aborted) {
     const socket = await dial(home);
-    const connection = socket && (await tryGreeting(connectionOver(socket, home), client, signal));
+    const connection =
+      socket &&
+      (await tryGreeting(
+        connectionOver(socket, home),
+        client,
+        AbortSignal.timeout(Math.min(timeoutMs, GREETING_TIMEOUT_MS)),
+      ));
     if (connection) return connection;
     if (Date.now() < launchAt) {
       await sleep(POLL_MS);

@@ -23,6 +23,8 @@ export interface TailerParts {
 
 interface Tail {
   clients: number;
+  /** How many of the clients want waiting turns walked, and not only new ones. */
+  catchingUp: number;
   timer?: NodeJS.Timeout;
   /** Conversations that changed, and will be walked once a poll finds them still. */
   growing: Set<string>;
@@ -42,11 +44,13 @@ export class Tailer {
 
   /** Gives the way to detach. */
   attach(project: string, catchUp: boolean): () => void {
-    const tail = this.tails.get(project) ?? { clients: 0, growing: new Set<string>(), catchUp };
+    const tail = this.tails.get(project) ?? { clients: 0, catchingUp: 0, growing: new Set<string>(), catchUp };
     tail.catchUp ||= catchUp;
+    tail.catchingUp += Number(catchUp);
     this.tails.set(project, tail);
     if (tail.clients++ === 0) void this.poll(project, tail);
     return () => {
+      tail.catchingUp -= Number(catchUp);
       if (--tail.clients > 0) return;
       clearTimeout(tail.timer);
       this.tails.delete(project);
@@ -55,7 +59,7 @@ export class Tailer {
 
   /** Has every attached project's waiting turns looked at again. */
   catchUp(): void {
-    for (const tail of this.tails.values()) tail.catchUp = true;
+    for (const tail of this.tails.values()) tail.catchUp = tail.catchingUp > 0;
   }
 
   /** Brings our copies level with the agents' files. No model is called for anything said before memory was on. */

@@ -43,6 +43,13 @@ describe('limits', () => {
     expect((await box.data(['config', 'get', 'ingest.pauseSeconds'])).value).toBe(0.01);
   });
 
+  test('a run starts no live walk of the conversations that it leaves owed', async () => {
+    const { box, model } = await withBacklog(0, { steps: [{ delayMs: 1500 }] });
+    for (const text of ['Said since memory was on.', 'This too.']) claudeSession(box).turn(text);
+    expect(await box.data(['ingest', '--limit', '1', '--order', 'newest'])).toMatchObject({ ingested: 1, owed: 1 });
+    expect(model.requests).toHaveLength(1);
+  });
+
   test('a budget in dollars is never passed, and the rest stays owed', async () => {
     const steps = [(request) => ({ text: dictated(request), usage: { input: 1500, output: 500 } })];
     const { box } = await withBacklog(12, { steps });

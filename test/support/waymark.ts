@@ -9,7 +9,10 @@ export function waymark(options = {}) {
   const connections = [];
   onTestFinished(async () => {
     for (const connection of connections) connection.close();
-    await box.stop();
+    const socket = await dial(box.home);
+    const last = socket && connectionOver(socket, box.home);
+    last?.request('sidecar/stop', {}).catch(() => undefined);
+    await last?.closed;
   });
 
   /** Connects as an editor window would. `events` collects all that the sidecar pushes, by name. */

@@ -241,7 +241,7 @@ describe('seats', () => {
   test('with no seat, the notice offers the built-in extractor, and seating it walks what waited', async () => {
     const { session, call, window, names } = await live();
     await window.request('models/seat', { seat: 'primary', name: 'none' });
-    await call('projects/attach');
+    await call('projects/attach', { catchUp: true });
     session.turn('We decided to use Postgres 16 for the database.');
     await expect
       .poll(() => window.events['walk/notice'])

@@ -7,7 +7,7 @@ import { describeEnd } from './run-view';
 const CUT_SHORT = 'The run was cut short. What landed is kept, and "waymark run resume" goes on with the rest.';
 
 /** Starts a run and shows it to its end. Ctrl+C stops it after the current conversation, and a second at once. */
-export async function followRun(cli: Cli, start: () => Promise<RunState>): Promise<Outcome> {
+export async function followRun(cli: Cli, start: () => Promise<RunState>, warnings: string[] = []): Promise<Outcome> {
   const connection = await cli.connect();
   const progress = new Progress();
   const latest = new Map<string, RunState>();
@@ -46,5 +46,5 @@ export async function followRun(cli: Cli, start: () => Promise<RunState>): Promi
       : last.status === 'interrupted'
         ? { code: 'cancelled', message: CUT_SHORT }
         : undefined;
-  return { data: { ...last.tally, run: last.id, status: last.status }, text: describeEnd(last), failure };
+  return { data: { ...last.tally, run: last.id, status: last.status, warnings }, text: describeEnd(last), failure };
 }

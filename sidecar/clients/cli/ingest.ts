@@ -55,12 +55,17 @@ async function ingest(cli: Cli, paths: string[], flags: IngestFlags): Promise<Ou
     return { data, text: plan.owed > 0 ? described : `${described}\nNothing is owed.`.trim() };
   }
   if (described !== '') tell(described);
-  if (plan.owed === 0) return { data: { ...untouched(plan), warnings }, text: 'Nothing is owed.' };
+  if (plan.owed === 0) {
+    for (const [name, value] of Object.entries({ 'ingest.order': order, 'ingest.pauseSeconds': pauseSeconds })) {
+      if (value !== undefined) await cli.request('config/set', { target: { cwd: cli.target.cwd }, name, value });
+    }
+    return { data: { ...untouched(plan), warnings }, text: 'Nothing is owed.' };
+  }
   const interactive = isInteractive();
   if (interactive && estimate.calls > 0 && !flags.yes && !(await confirm('Start?'))) {
     return { data: untouched(plan), text: 'Not started.' };
   }
-  return followRun(cli, () => cli.request('run/start', { ...params, interactive }));
+  return followRun(cli, () => cli.request('run/start', { ...params, interactive }), warnings);
 }
 
 async function resume(cli: Cli): Promise<Outcome> {

@@ -41,7 +41,7 @@ export interface Subject {
 
 /** The machine's runs: one at a time across all projects. */
 export class Runs {
-  private current?: { run?: Run; ended: Promise<void> };
+  private current?: { memory: string; run?: Run; interrupted?: boolean; ended: Promise<void> };
   private pushing?: NodeJS.Timeout;
 
   constructor(private readonly parts: RunsParts) {
@@ -96,7 +96,7 @@ export class Runs {
           const run = await this.prepare(subject, this.reachOf(memory, given, seat), seat, interactive);
           if (this.current) this.current.run = run;
           resolve(run.state());
-          if (!this.parts.watched()) run.end('interrupted');
+          if (!this.parts.watched() || this.current?.interrupted) run.end('interrupted');
           const ticking = setInterval(() => this.push(), TICK_MS);
           await run.work();
           clearInterval(ticking);
@@ -104,7 +104,7 @@ export class Runs {
         })
         .finally(() => (this.current = undefined))
         .then((state) => this.parts.publish('run/changed', state), reject);
-      this.current = { ended };
+      this.current = { memory: subject.address.id, ended };
     });
   }
 
@@ -129,10 +129,11 @@ export class Runs {
 
   /** Ends the active run as interrupted, if it is that project's or none is named. Settles when it has ended. */
   async interrupt({ project, atOnce }: { project?: string; atOnce?: boolean } = {}): Promise<void> {
-    const { run, ended } = this.current ?? {};
-    if (project !== undefined && run?.record.address.id !== project) return;
-    run?.end('interrupted', atOnce);
-    await ended;
+    const { current } = this;
+    if (!current || current.memory !== (project ?? current.memory)) return;
+    current.interrupted = true;
+    current.run?.end('interrupted', atOnce);
+    await current.ended;
   }
 
   /** The active run, else this store's last. */
