@@ -1,13 +1,33 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents';
 import { registerChat } from './chat';
+import { registerCommands } from './commands/command';
+import { modelCommands } from './commands/models';
+import { noteActionCommands } from './commands/note-actions';
+import { noteCommands } from './commands/notes';
+import { projectCommands } from './commands/project';
+import { runCommands } from './commands/runs';
+import { registerFileNotes } from './file-notes';
 import { registerPill } from './pill';
+import { Documents } from './views/documents';
+import { MemoryView } from './views/memory-view';
+import { ProjectPanel } from './views/project-panel';
 import { WorkspaceHost } from './workspace-host';
 
 /** Only registers things. The language client is loaded, and the sidecar started, after this has returned. */
 export function activate(context: vscode.ExtensionContext): void {
   const host = new WorkspaceHost(context);
+  const parts = {
+    host,
+    memoryView: new MemoryView(host),
+    panel: new ProjectPanel(host),
+    documents: new Documents(context),
+  };
+  for (const commands of [projectCommands, runCommands, modelCommands, noteCommands, noteActionCommands]) {
+    registerCommands(host, commands(parts));
+  }
   registerPill(host);
+  registerFileNotes(host);
   registerChat(host);
   registerAgents(host);
   host.start();

@@ -12,6 +12,8 @@ import {
   plural,
   RUN_STATUS_NAMES,
 } from '../sidecar/protocol/wording';
+import { advise } from '../webview/shared/fixes';
+import { describePrices } from '../webview/shared/names';
 
 export interface PillFacts {
   trusted: boolean;
@@ -34,7 +36,7 @@ export interface PillState {
 export function pillState({ trusted, hasFolder, status, warnings, prices }: PillFacts): PillState {
   const off = (why: string) => ({ icon: 'circle-slash', label: 'Memory off', lines: [why] });
   if (!trusted) return off('Waymark reads and stores nothing in Restricted Mode.');
-  const problems = [...new Set([...warnings, ...(status?.attention.map(({ message }) => message) ?? [])])];
+  const problems = [...new Set([...warnings, ...(status?.attention.map((one) => advise(one).message) ?? [])])];
   if (status?.run?.active) return runState(status.run, problems, prices);
   if (problems.length > 0)
     return { icon: 'warning', label: 'Memory needs attention', lines: problems, attention: true };
@@ -69,11 +71,7 @@ function runState(run: RunState, problems: string[], prices: PillFacts['prices']
       ...(cause ? [cause.message] : []),
       ...(current ? [`${current.conversation.title}: ${describePhase(current)}`] : []),
       `Bill: ${describeBill(tally)}`,
-      ...(prices
-        ? [
-            `${run.distiller} charges ${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out for a million tokens.`,
-          ]
-        : []),
+      ...(prices ? [`Rates for ${run.distiller}: ${describePrices(prices)}.`] : []),
       ...problems,
     ],
   };

@@ -4,6 +4,7 @@ import { waymarkHome } from '../sidecar/protocol/home';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';
 import { coalesce } from './coalesce';
+import { ContextKeys } from './context-keys';
 import { Folders } from './folders';
 import type { Host } from './host';
 import { Link } from './link/link';
@@ -17,6 +18,11 @@ export class WorkspaceHost implements Host {
   /** Faults to show in the status bar, by who reported them. */
   readonly warnings = new Map<string, string>();
 
+  /** Rises each time the status is read afresh, which is whenever the sidecar says that something has changed. */
+  revision = 0;
+  /** Rises when a file is saved, or the person comes back from somewhere that files may have been changed. */
+  filesRevision = 0;
+
   private readonly connected = new vscode.EventEmitter<void>();
   private readonly statusChanged = new vscode.EventEmitter<Status | undefined>();
   private readonly warningsChanged = new vscode.EventEmitter<void>();
@@ -25,6 +31,9 @@ export class WorkspaceHost implements Host {
   readonly onWarnings = this.warningsChanged.event;
 
   private latest?: Status;
+  private recall = false;
+  private readonly contextKeys = new ContextKeys();
+  private readonly foldersOn = new Set<string>();
   private readonly attached = new Set<string>();
   private complete: Complete = () => Promise.reject(new Error('this editor offers no language models'));
   private readonly link = new Link({
@@ -33,6 +42,7 @@ export class WorkspaceHost implements Host {
         home: waymarkHome(),
         script: this.context.asAbsolutePath('dist/sidecar.mjs'),
         log: this.log,
+        errorOf: ({ code, message }) => new WaymarkError(code, message),
         complete: (request, token) => this.complete(request, token),
       }),
     onConnect: () => {
@@ -40,7 +50,10 @@ export class WorkspaceHost implements Host {
       void this.refresh();
       this.connected.fire();
     },
-    onFault: (failure) => this.warn('sidecar', failure?.message),
+    onFault: (failure) => {
+      if (failure) this.log.error(failure.message);
+      this.warn('sidecar', failure?.message);
+    },
   });
 
   constructor(readonly context: vscode.ExtensionContext) {
@@ -52,6 +65,9 @@ export class WorkspaceHost implements Host {
       this.statusChanged,
       this.warningsChanged,
       this.on('status/changed', () => void this.refresh()),
+      this.on('recall/logged', () => void this.refresh()),
+      vscode.workspace.onDidSaveTextDocument(() => this.filesChanged()),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.filesChanged()),
       this.on('run/changed', (run) => {
         if (this.latest && (run.active || run.project.id === this.latest.project?.id))
           this.show({ ...this.latest, run });
@@ -77,7 +93,7 @@ export class WorkspaceHost implements Host {
           new WaymarkError('forbidden', 'Waymark is off in Restricted Mode. Trust this workspace to use it.'),
         );
 
-  readonly on: Host['on'] = (event, listener) => this.link.on(event, listener);
+  readonly on: Host['on'] = (event, listener) => vscode.Disposable.from(this.link.on(event, listener));
 
   readonly serveCompletions = (complete: Complete): void => {
     this.complete = complete;
@@ -103,8 +119,18 @@ export class WorkspaceHost implements Host {
     this.warn('status', faults.find((fault) => fault && fault.code !== 'sidecar-unavailable')?.message);
   });
 
+  isOn(resource: vscode.Uri): boolean {
+    return this.foldersOn.has(this.target(resource)?.cwd ?? '');
+  }
+
+  private filesChanged(): void {
+    this.filesRevision++;
+    if (this.foldersOn.size > 0) void this.refresh();
+  }
+
   private async refreshFolder(target: Target): Promise<void> {
     const status = await this.request('sidecar/status', { target });
+    this.foldersOn[status.on ? 'add' : 'delete'](target.cwd);
     const attachment = JSON.stringify([target.cwd, status.project?.id]);
     if (status.on && !this.attached.has(attachment)) {
       await this.request('projects/attach', { target, catchUp: true });
@@ -112,8 +138,10 @@ export class WorkspaceHost implements Host {
     }
     if (target.cwd !== this.target()?.cwd) return;
     const { settings } = await this.request('config/get', { target, name: 'recall.enabled' });
-    await vscode.commands.executeCommand('setContext', 'waymark.recall', status.on && settings[0]?.value === true);
-    if (target.cwd === this.target()?.cwd) this.show(this.withLaterRun(status));
+    if (target.cwd !== this.target()?.cwd) return;
+    this.revision++;
+    this.recall = settings[0]?.value === true;
+    this.show(this.withLaterRun(status));
   }
 
   /** A run's events can overtake the answer to a status request. */
@@ -126,6 +154,7 @@ export class WorkspaceHost implements Host {
 
   private show(status: Status | undefined): void {
     this.latest = status;
+    this.contextKeys.set(status, this.recall);
     this.statusChanged.fire(status);
   }
 }

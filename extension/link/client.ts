@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
 import { connectSidecar, greet } from '../../sidecar/protocol/connect';
 import { dial, requestError, type Connection } from '../../sidecar/protocol/connection';
+import { failureOf, type Failure } from '../../sidecar/protocol/errors';
 import type { MethodName, Params, Result } from '../../sidecar/protocol/methods';
 import { EDITOR_COMPLETE, type EditorCompletion } from '../../sidecar/protocol/walks';
 import { untilAborted } from './abort';
@@ -15,6 +16,8 @@ export interface ClientOptions {
   script: string;
   log: vscode.LogOutputChannel;
   complete: (request: EditorCompletion, token: vscode.CancellationToken) => Promise<string>;
+  /** Makes the caller's own `WaymarkError`. This module may be bundled apart, with another copy of that class. */
+  errorOf: (failure: Failure) => Error;
 }
 
 /** Its faults go to the log alone: the status bar shows them, and the link mends them. */
@@ -25,7 +28,11 @@ class QuietClient extends LanguageClient {
 }
 
 /** Opens one language-client connection to the sidecar, which is started or replaced first if need be. */
-export async function openClient({ home, script, log, complete }: ClientOptions): Promise<Connection> {
+export function openClient(options: ClientOptions): Promise<Connection> {
+  return open(options).catch((error: unknown) => Promise.reject(options.errorOf(failureOf(error))));
+}
+
+async function open({ home, script, log, complete, errorOf }: ClientOptions): Promise<Connection> {
   const starter = await connectSidecar({ home, script, client: 'background' });
   const socket = await dial(home).finally(() => starter.close());
   if (!socket) throw requestError(undefined, home);
@@ -39,7 +46,7 @@ export async function openClient({ home, script, log, complete }: ClientOptions)
       const answer = client.sendRequest<Result<M>>(method, params, cancellation.token);
       return await untilAborted(answer, signal, () => cancellation.cancel());
     } catch (error) {
-      throw requestError(error, home);
+      throw errorOf(requestError(error, home));
     } finally {
       cancellation.dispose();
     }

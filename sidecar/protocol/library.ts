@@ -1,1 +1,59 @@
-export const libraryMethods = {};
+import * as z from 'zod';
+import type { Failure } from './errors';
+import type { Source } from './kinds';
+import type { Note } from './notes';
+import { method, Target, type Scope } from './table';
+
+/** As much of a note as a row in a list shows. */
+export interface LibraryNote extends Pick<
+  Note,
+  'name' | 'description' | 'kind' | 'author' | 'date' | 'state' | 'pinned' | 'stale'
+> {
+  scope: Scope;
+  /** True while the walker's suggestion waits for an answer. */
+  suggested: boolean;
+}
+
+/** `move` takes a project's note to user scope. */
+export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'undo', 'accept', 'dismiss', 'move', 'forget']);
+export type LibraryAction = z.infer<typeof LibraryAction>;
+
+export interface Acted {
+  done: string[];
+  refused: (Failure & { name: string })[];
+  /** After `forget`: the conversations' titles, the notes and the files in which the words still stand. */
+  stillIn: string[];
+}
+
+export interface SourceConversation {
+  title: string;
+  source: Source;
+  /** `cited` marks those that the note came from. */
+  messages: { role: 'user' | 'assistant'; text: string; at: string; cited: boolean }[];
+}
+
+export const libraryMethods = {
+  /**
+   * Every note of the project and of user scope, whatever its state, latest first. Given the `revision` of an earlier
+   * answer as `known`, it leaves `notes` out if no note has changed since. A change to a file does not count as one.
+   */
+  'library/list': method(z.object({ target: Target, known: z.string().optional() })).returns<{
+    revision: string;
+    notes?: LibraryNote[];
+  }>(),
+  /** Does one thing to many notes of one scope, as the person. A note that refuses does not hold up the rest. */
+  'library/act': method(
+    z.object({
+      target: Target,
+      action: LibraryAction,
+      names: z.array(z.string()),
+      reason: z.string().max(2000).optional(),
+    }),
+  ).returns<Acted>(),
+  /** A conversation that a note came from, the latest by default. */
+  'library/source': method(
+    z.object({ target: Target, name: z.string(), conversation: z.string().optional() }),
+  ).returns<SourceConversation>(),
+  /** The names of the tools that the project's latest conversations called. */
+  'library/tools': method(z.object({ target: Target })).returns<{ tools: string[] }>(),
+};

@@ -23,6 +23,10 @@ export function drive(page: Page, writeSettings: (settings: object) => unknown) 
     page,
     pill: page.locator('[id="waymark.waymark.pill"]'),
     rows,
+    /** The lines, the code lens and the hover of the open text editor. */
+    lines: page.locator('.part.editor .view-lines'),
+    lens: page.locator('.part.editor .codelens-decoration'),
+    hover: page.locator('.monaco-hover:visible'),
     pick,
 
     /** Runs a command by its title, such as "Waymark: Turn Memory On". */
@@ -31,6 +35,13 @@ export function drive(page: Page, writeSettings: (settings: object) => unknown) 
       await page.keyboard.press('F1');
       await input.fill(`>${title}`);
       await pick(title);
+    },
+
+    async openFile(name: string) {
+      await page.locator('.part.statusbar').focus();
+      await page.keyboard.press('F1');
+      await input.fill(name);
+      await pick(name);
     },
 
     /** Types into the input box or quick pick that shows `prompt`, and presses Enter unless told not to. */

@@ -25,6 +25,7 @@ const SETTINGS = {
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
   'git.enabled': false,
+  'window.dialogStyle': 'custom',
 };
 const SERVER_FLAGS = [
   '--auth',

@@ -1,0 +1,102 @@
+import * as vscode from 'vscode';
+import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
+import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
+import { formatCount } from '../../sidecar/protocol/wording';
+import { describePrices } from '../../webview/shared/names';
+import { plainLabel } from '../plain-text';
+import { answered } from './command';
+
+type Change = Omit<ModelFields, 'name'>;
+
+const required = (text: string) => (text.trim() === '' ? 'This is needed.' : undefined);
+
+/** A person often leaves the window to fetch a key, so the box stays open. */
+async function ask(title: string, prompt: string, options: vscode.InputBoxOptions = {}): Promise<string> {
+  const box = { title, prompt, ignoreFocusOut: true, validateInput: required, ...options };
+  return (await answered(vscode.window.showInputBox(box))).trim();
+}
+
+function askAddress(title: string, value?: string): Promise<string> {
+  const validateInput = (text: string) =>
+    /^https?:\/\//i.test(text.trim()) && URL.canParse(text.trim())
+      ? undefined
+      : 'Give an address that starts with http:// or https://.';
+  return ask(title, 'The endpoint’s address', { value, placeHolder: 'http://localhost:8080/v1', validateInput });
+}
+
+function askKey(title: string, prompt: string, optional: boolean): Promise<string> {
+  return ask(title, `${prompt}. It is kept in a file that only you can read.`, {
+    password: true,
+    validateInput: optional ? undefined : required,
+  });
+}
+
+async function askNumber(title: string, prompt: string, value: number | undefined): Promise<number | null> {
+  const validateInput = (text: string) =>
+    /^(\d+\.?\d*|\.\d+)?$/.test(text.trim()) ? undefined : 'Give a number such as 12 or 0.5, or nothing.';
+  const text = await ask(title, `${prompt}. Leave it empty for the default.`, {
+    value: value?.toString(),
+    validateInput,
+  });
+  return text === '' ? null : Number(text);
+}
+
+export async function askForModel(): Promise<ModelFields> {
+  const title = 'Add a model';
+  const providers: (vscode.QuickPickItem & { fields: Change })[] = [
+    ...PRESET_NAMES.map((preset) => ({
+      label: PRESETS[preset].label,
+      description: PRESETS[preset].baseUrl,
+      fields: { preset },
+    })),
+    { label: 'Another OpenAI-compatible endpoint', fields: { protocol: 'openai' } },
+    { label: 'Another Anthropic-compatible endpoint', fields: { protocol: 'anthropic' } },
+  ];
+  const { fields } = await answered(
+    vscode.window.showQuickPick(providers, { title, placeHolder: 'Provider', ignoreFocusOut: true }),
+  );
+  const preset: Preset | undefined = fields.preset && PRESETS[fields.preset];
+  const baseUrl = preset ? undefined : await askAddress(title);
+  const model = await ask(title, 'The provider’s id for the model');
+  const key = preset
+    ? preset.keyVariable && (await askKey(title, `Your ${preset.label} key`, false))
+    : await askKey(title, 'The key, if it needs one', true);
+  const name = await ask(title, 'Your name for it', { value: model.replace(/^.*\//, '').replace(/[^\w.-]+/g, '-') });
+  return { ...fields, name, baseUrl, model, key };
+}
+
+export async function askForChange({ name, model, baseUrl, contextTokens, prices }: ModelInfo): Promise<ModelFields> {
+  const title = `Edit ${name}`;
+  const changes: (vscode.QuickPickItem & { ask: () => Promise<Change> })[] = [
+    { label: 'Key', ask: async () => ({ key: await askKey(title, 'The new key', false) }) },
+    {
+      label: 'Model id',
+      description: plainLabel(model),
+      ask: async () => ({ model: await ask(title, 'The provider’s id for the model', { value: model }) }),
+    },
+    {
+      label: 'Address',
+      description: plainLabel(baseUrl),
+      async ask() {
+        const address = await askAddress(title, baseUrl);
+        if (new URL(address).origin === new URL(baseUrl).origin) return { baseUrl: address };
+        const key = await askKey(title, 'The key for this other host, if it needs one', true);
+        return { baseUrl: address, ...(key ? { key } : { keyAction: 'remove' }) };
+      },
+    },
+    {
+      label: 'Prices',
+      description: describePrices(prices),
+      ask: async () => ({
+        priceIn: await askNumber(title, 'Dollars per million input tokens', prices?.input),
+        priceOut: await askNumber(title, 'Dollars per million output tokens', prices?.output),
+      }),
+    },
+    {
+      label: 'Context window',
+      description: `${formatCount(contextTokens)} tokens`,
+      ask: async () => ({ contextTokens: await askNumber(title, 'Tokens', contextTokens) }),
+    },
+  ];
+  return { name, ...(await (await answered(vscode.window.showQuickPick(changes, { title }))).ask()) };
+}

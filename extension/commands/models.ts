@@ -1,0 +1,107 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { WaymarkError } from '../../sidecar/protocol/errors';
+import type { ModelInfo } from '../../sidecar/protocol/models';
+import { describeBill, formatDuration, plural } from '../../sidecar/protocol/wording';
+import { describePrices, seatName } from '../../webview/shared/names';
+import type { Host } from '../host';
+import { plainLabel } from '../plain-text';
+import { answered, confirm, tell, withProgress, type Commands, type Parts } from './command';
+import { askForChange, askForModel } from './model-questions';
+
+const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
+const ModelArgument = z.object({ name: z.string() });
+
+/** An item with no seat adds a model. */
+type SeatItem = vscode.QuickPickItem & { seat?: string };
+
+export function modelCommands({ host }: Parts): Commands {
+  const addModel = async () => host.request('models/add', await askForModel());
+
+  return {
+    async chooseDistiller(argument) {
+      const seat = SeatArgument.safeParse(argument).data?.seat ?? 'primary';
+      const title = seat === 'primary' ? 'Choose a distiller' : 'Choose a distiller for when the Primary seat is empty';
+      const placeHolder = 'A model is sent scrubbed turns and related notes';
+      const chosen = await answered(vscode.window.showQuickPick(await seatItems(host, seat), { title, placeHolder }));
+      const name = chosen.seat ?? (await addModel()).name;
+      await host.request('models/seat', { seat, name });
+      const owed = host.status()?.on ? (host.status()?.owed ?? 0) : 0;
+      if (name !== 'none' && owed > 0) {
+        tell(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, {
+          label: 'Ingest',
+          command: 'waymark.ingest',
+        });
+      }
+    },
+
+    async addModel() {
+      const { name } = await addModel();
+      tell(`Added ${name}.`, { label: 'Test It', command: 'waymark.testModel', argument: { name } });
+    },
+
+    async editModel(argument) {
+      await host.request('models/edit', await askForChange(await chooseModel(host, argument, 'Edit a model')));
+    },
+
+    async testModel(argument) {
+      const { name } = await chooseModel(host, argument, 'Test a model');
+      const { elapsedMs, notes, bill } = await withProgress(`Testing ${name}`, (signal) =>
+        host.request('models/test', { name }, signal),
+      );
+      tell(
+        `${name} answered in ${formatDuration(elapsedMs)} with ${plural(notes, 'note')}, for ${describeBill(bill)}.`,
+      );
+    },
+
+    async removeModel(argument) {
+      const { name, seats } = await chooseModel(host, argument, 'Remove a model');
+      const seated = seats.length > 0 ? ' It holds a seat, so walks stop until you choose another distiller.' : '';
+      await confirm(`Remove ${name}?`, `Any key stored for it is deleted.${seated}`, 'Remove');
+      await host.request('models/remove', { name });
+    },
+  };
+}
+
+async function chooseModel(host: Host, argument: unknown, title: string): Promise<ModelInfo> {
+  const { models } = await host.request('models/list', {});
+  const named = models.find(({ name }) => name === ModelArgument.safeParse(argument).data?.name);
+  if (named) return named;
+  if (models.length === 0) throw new WaymarkError('not-found', 'There are no models yet. Run "Waymark: Add a Model".');
+  const items = models.map((model) => ({ label: plainLabel(model.name), description: plainLabel(model.model), model }));
+  return (await answered(vscode.window.showQuickPick(items, { title }))).model;
+}
+
+async function seatItems(host: Host, which: 'primary' | 'secondary'): Promise<SeatItem[]> {
+  const [{ models, seats }, offered] = await Promise.all([host.request('models/list', {}), editorModels()]);
+  const item = (seat: string, label: string, description: string): SeatItem => ({
+    seat,
+    label,
+    description: `${plainLabel(description)}${seat === seats[which] ? ' $(check) current' : ''}`,
+  });
+  const group = (label: string, items: SeatItem[]) =>
+    items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
+  return [
+    item('builtin', '$(home) Built-in extractor', 'free and offline'),
+    ...group(
+      'Your models',
+      models.map((model) => item(model.name, `$(server) ${plainLabel(model.name)}`, describePrices(model.prices))),
+    ),
+    ...group(
+      'The editor’s models',
+      offered.map(({ id, name, vendor }) =>
+        item(`editor:${id}`, `$(sparkle) ${plainLabel(name)}`, `${vendor}, while a window is open`),
+      ),
+    ),
+    ...group('', [
+      { label: '$(add) Add a model…', description: 'with your own key or endpoint' },
+      item('none', '$(circle-slash) Leave the seat empty', ''),
+    ]),
+  ];
+}
+
+/** Some editors have no language-model API. Waymark's own models are offered to the editor too, and are left out. */
+async function editorModels(): Promise<vscode.LanguageModelChat[]> {
+  const lm = vscode.lm as Partial<typeof vscode.lm> | undefined;
+  return ((await lm?.selectChatModels?.()) ?? []).filter(({ vendor }) => vendor !== 'waymark');
+}

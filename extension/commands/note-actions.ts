@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
+import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { withoutCommands } from '../../webview/shared/fixes';
+import type { NoteRef } from '../../webview/shared/messages';
+import { answered, confirm, tell, type Commands, type Parts } from './command';
+import { notesFrom } from './note-picker';
+
+const LISTED_NAMES = 3;
+
+const countOrName = (names: string[]) => (names.length === 1 ? `"${names.join()}"` : plural(names.length, 'note'));
+const namesOf = (notes: NoteRef[]) => notes.map(({ name }) => name);
+
+function someOf(names: string[]): string {
+  const rest = names.length - LISTED_NAMES;
+  return `${names
+    .slice(0, LISTED_NAMES)
+    .map((name) => `"${name}"`)
+    .join(', ')}${rest > 0 ? ` and ${formatCount(rest)} more` : ''}`;
+}
+
+/** Acts on one note or on many. Each command answers true if it changed any. */
+export function noteActionCommands({ host }: Parts): Commands {
+  /** One call for each store that the notes are in. */
+  async function act(action: LibraryAction, notes: NoteRef[], reason?: string): Promise<Acted> {
+    const results: Acted[] = [];
+    const stores = new Map(notes.map(({ cwd, scope }) => [`${scope}:${cwd}`, { cwd, scope }]));
+    for (const target of stores.values()) {
+      const names = namesOf(notes.filter(({ cwd, scope }) => cwd === target.cwd && scope === target.scope));
+      const progress = { location: { viewId: 'waymark.library' } };
+      results.push(
+        await vscode.window.withProgress(progress, () =>
+          host.request('library/act', { target, action, names, reason }),
+        ),
+      );
+    }
+    const refused = results.flatMap((result) => result.refused);
+    if (refused[0]) {
+      const message = `${countOrName(refused.map(({ name }) => name))} did not change. ${withoutCommands(refused[0].message)}`;
+      tell(message, undefined, vscode.window.showWarningMessage);
+    }
+    return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
+  }
+
+  const simply =
+    (action: LibraryAction, title: string, among?: (note: LibraryNote) => boolean) => async (argument: unknown) =>
+      (await act(action, await notesFrom(host, argument, title, among))).done.length > 0;
+
+  return {
+    pinNotes: simply('pin', 'Pin a note', ({ pinned, state }) => !pinned && state === 'active'),
+    unpinNotes: simply('unpin', 'Unpin a note', ({ pinned }) => pinned),
+    undoNotes: simply('undo', 'Undo the last change to a note', () => true),
+    acceptSuggestions: simply('accept', 'Accept a suggestion', ({ suggested }) => suggested),
+    dismissSuggestions: simply('dismiss', 'Dismiss a suggestion', ({ suggested }) => suggested),
+
+    async rejectNotes(argument) {
+      const notes = await notesFrom(host, argument, 'Reject a note');
+      const prompt = 'Why? You may leave this empty. A rejected note is not recalled, and stays in the record.';
+      const reason = await answered(
+        vscode.window.showInputBox({ title: `Reject ${countOrName(namesOf(notes))}`, prompt }),
+      );
+      return (await act('reject', notes, reason.trim() || undefined)).done.length > 0;
+    },
+
+    async moveToUserScope(argument) {
+      const notes = await notesFrom(
+        host,
+        argument,
+        'Move a note to user scope',
+        ({ scope, state }) => scope === 'project' && state === 'active',
+      );
+      await confirm(
+        `Move ${countOrName(namesOf(notes))} to user scope?`,
+        'Notes in user scope are recalled in every project that has memory on.',
+        'Move',
+      );
+      return (await act('move', notes)).done.length > 0;
+    },
+
+    async forgetNotes(argument) {
+      const notes = await notesFrom(host, argument, 'Forget a note', () => true);
+      const detail = 'Every version is erased from disk, and the walker will not bring it back. This cannot be undone.';
+      await confirm(`Forget ${countOrName(namesOf(notes))} for good?`, detail, 'Forget');
+      const { done, stillIn } = await act('forget', notes);
+      if (done.length > 0)
+        tell(
+          `Forgot ${countOrName(done)}.${stillIn.length > 0 ? ` The words still stand in ${someOf(stillIn)}.` : ''}`,
+        );
+      return done.length > 0;
+    },
+  };
+}

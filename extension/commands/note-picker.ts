@@ -1,0 +1,95 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
+import type { LibraryNote } from '../../sidecar/protocol/library';
+import type { NoteRef } from '../../webview/shared/messages';
+import { KIND_ICONS } from '../../webview/shared/names';
+import { matchNotes, SEARCH_HITS } from '../../webview/shared/search';
+import { coalesce } from '../coalesce';
+import { plainLabel } from '../plain-text';
+import type { WorkspaceHost } from '../workspace-host';
+import { answered, requireTarget } from './command';
+
+const SHOWN_NOTES = 200;
+
+const NoteArgument = z.object({
+  name: z.string(),
+  scope: z.optional(z.enum(['project', 'user'])),
+  cwd: z.optional(z.string()),
+});
+const NotesArgument = z.object({ notes: z.array(NoteArgument) });
+
+type Listed = Pick<LibraryNote, 'name' | 'description' | 'kind' | 'scope'>;
+
+export function noteItem<T extends Listed>(note: T): vscode.QuickPickItem & { note: T } {
+  return {
+    label: `$(${KIND_ICONS[note.kind]}) ${plainLabel(note.name)}`,
+    description: note.scope === 'user' ? `${note.kind}, user scope` : note.kind,
+    detail: plainLabel(note.description),
+    note,
+  };
+}
+
+/** The notes that a command's argument names, as `{name}` or `{notes: [{name}]}`. With neither, the person picks one. */
+export async function notesFrom(
+  host: WorkspaceHost,
+  argument: unknown,
+  title: string,
+  among?: (note: LibraryNote) => boolean,
+): Promise<NoteRef[]> {
+  const one = NoteArgument.safeParse(argument).data;
+  const named = one ? [one] : (NotesArgument.safeParse(argument).data?.notes ?? [await pickNote(host, title, among)]);
+  return named.map(({ name, scope = 'project', cwd = requireTarget(host).cwd }) => ({ name, scope, cwd }));
+}
+
+export async function noteFrom(...question: Parameters<typeof notesFrom>): Promise<NoteRef> {
+  return answered(notesFrom(...question).then(([note]) => note));
+}
+
+/** Searches as the person types. */
+async function pickNote(
+  host: WorkspaceHost,
+  title: string,
+  among = (note: LibraryNote) => note.state === 'active',
+): Promise<NoteRef> {
+  const target = requireTarget(host);
+  const notes = (await host.request('library/list', { target })).notes?.filter(among) ?? [];
+  if (notes.length === 0) throw new WaymarkError('not-found', `${title}: there are no notes to choose from.`);
+
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { note?: LibraryNote }>();
+  const show = (found: LibraryNote[], otherwise: string) => {
+    const items = found.slice(0, SHOWN_NOTES).map(noteItem);
+    picker.items = (items.length > 0 ? items : [{ label: plainLabel(otherwise) }]).map((item) => ({
+      ...item,
+      alwaysShow: true,
+    }));
+  };
+  const search = coalesce(async () => {
+    const query = picker.value;
+    picker.busy = true;
+    try {
+      const { results } = await host.request('recall/search', {
+        target,
+        queries: [query],
+        limit: SEARCH_HITS,
+        retriever: 'bm25',
+      });
+      show(matchNotes(notes, query, results[0]?.hits ?? []), 'No note matches');
+    } catch (error) {
+      show([], `The search failed. ${failureOf(error).message}`);
+    }
+    picker.busy = false;
+  });
+
+  picker.title = title;
+  picker.placeholder = 'Words, a question or a symptom';
+  show(notes, '');
+  picker.onDidChangeValue(search);
+  const chosen = new Promise<LibraryNote | undefined>((resolve) => {
+    picker.onDidAccept(() => picker.activeItems[0]?.note && resolve(picker.activeItems[0].note));
+    picker.onDidHide(() => resolve(undefined));
+  });
+  picker.show();
+  const { name, scope } = await answered(chosen.finally(() => picker.dispose()));
+  return { name, scope, cwd: target.cwd };
+}

@@ -1,0 +1,72 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { WaymarkError } from '../../sidecar/protocol/errors';
+import { plural } from '../../sidecar/protocol/wording';
+import { layOutSource } from '../views/source-text';
+import { answered, confirm, requireTarget, tell, type Commands, type Parts } from './command';
+import { noteFrom } from './note-picker';
+
+const NAME_WORDS = 5;
+const SourceArgument = z.object({ conversation: z.string() });
+
+export function noteCommands({ host, memoryView, documents }: Parts): Commands {
+  return {
+    search: async () => memoryView.go({ note: await noteFrom(host, undefined, 'Search memory') }),
+    showNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Show a note') }),
+    editNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Edit a note'), edit: true }),
+    showSuggestions: () => memoryView.go({ show: 'suggested' }),
+
+    async remember() {
+      const target = requireTarget(host);
+      const ask = (prompt: string, value?: string) =>
+        answered(
+          vscode.window.showInputBox({
+            title: 'Remember',
+            prompt,
+            value,
+            ignoreFocusOut: true,
+            validateInput: (text) => (text.trim() === '' ? 'This is needed.' : undefined),
+          }),
+        );
+      const body = await ask('What should be remembered? Use a sentence that stands alone.');
+      const words = body.toLowerCase().match(/[\p{L}\p{N}]{3,24}/gu) ?? [];
+      const name = await ask('A short name for it', words.slice(0, NAME_WORDS).join('-'));
+      const earlier = await host.request('notes/show', { target, name }).catch((error: unknown) => {
+        if (error instanceof WaymarkError && error.code === 'not-found') return undefined;
+        throw error;
+      });
+      if (earlier)
+        await confirm(
+          `Replace "${earlier.name}"?`,
+          `It now says: ${earlier.description}\n\nThat version is kept.`,
+          'Replace',
+        );
+      const note = await host.request('notes/remember', { target, name, body });
+      tell(`Remembered "${note.name}".`, {
+        label: 'Show',
+        command: 'waymark.showNote',
+        argument: { name: note.name, ...target },
+      });
+    },
+
+    async showSource(argument) {
+      const { name, ...target } = await noteFrom(host, argument, 'Go to the turn that a note came from');
+      const conversation = SourceArgument.safeParse(argument).data?.conversation;
+      const source = await host.request('library/source', { target, name, conversation });
+      const { text, cited } = layOutSource(source);
+      await documents.show(source.title, text, cited);
+    },
+
+    async importClaudeNotes() {
+      const { created, updated, unchanged, warnings } = await host.request('notes/importClaude', {
+        target: requireTarget(host),
+      });
+      tell(
+        [
+          `Claude Code’s own notes: ${plural(created, 'note')} new, ${updated} updated, ${unchanged} unchanged.`,
+          ...warnings,
+        ].join(' '),
+      );
+    },
+  };
+}

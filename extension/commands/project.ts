@@ -1,0 +1,112 @@
+import * as vscode from 'vscode';
+import { logFile, waymarkHome } from '../../sidecar/protocol/home';
+import { plural } from '../../sidecar/protocol/wording';
+import { plainLabel } from '../plain-text';
+import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
+
+const consentText = (home: string) =>
+  [
+    `Waymark reads this project's conversations with Claude Code, Codex, Copilot Chat and Gemini CLI. It keeps a copy, without tool output and with credentials scrubbed, and the notes made from it, in ${home}.`,
+    'The built-in extractor sends nothing anywhere. If you choose a model to distil, that model is sent the scrubbed turns and related notes. Recalled notes go to the model that answers you.',
+    'Each project has its own switch, and you can forget any note for good.',
+  ].join('\n\n');
+
+export function projectCommands({ host, panel, documents }: Parts): Commands {
+  return {
+    openPanel: () => panel.open(),
+
+    getStarted: () =>
+      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${host.context.extension.id}#start`, false),
+
+    async turnOn() {
+      const target = requireTarget(host);
+      const { consent, home } = await host.request('sidecar/status', { target });
+      if (!consent) {
+        const options = { modal: true, detail: consentText(home) };
+        await answered(vscode.window.showInformationMessage('Turn on memory for this project?', options, 'Turn On'));
+      }
+      const { project, history, seated } = await vscode.window.withProgress(
+        { location: vscode.ProgressLocation.Window, title: 'Copying this project’s history' },
+        () => host.request('projects/on', { target }),
+      );
+      await host.refresh();
+      const found =
+        history.owed > 0
+          ? `${plural(history.owed, 'conversation')} can be ingested.`
+          : 'New conversations will be filed.';
+      const ingest = history.owed > 0 ? { label: 'Ingest', command: 'waymark.ingest' } : undefined;
+      tell(
+        `Memory is on for ${project.name}. ${found}`,
+        seated ? ingest : { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' },
+      );
+    },
+
+    async turnOff() {
+      const { project } = await host.request('projects/off', { target: requireTarget(host) });
+      await host.refresh();
+      tell(`Memory is off for ${project?.name ?? 'this project'}. Nothing was deleted.`);
+    },
+
+    async withdrawConsent() {
+      await confirm(
+        'Turn memory off in every project?',
+        'Nothing more is read, filed or recalled. Nothing is deleted.',
+        'Turn Off Everywhere',
+      );
+      await host.request('projects/off', { target: host.target() ?? { cwd: waymarkHome() }, all: true });
+      tell('Memory is off everywhere. Nothing was deleted.');
+    },
+
+    async toggleRecall() {
+      const target = { ...requireTarget(host), scope: 'project' as const };
+      const { settings } = await host.request('config/get', { target, name: 'recall.enabled' });
+      const value = settings[0]?.value !== true;
+      await host.request('config/set', { target, name: 'recall.enabled', value });
+      tell(value ? 'Recall is on for this project.' : 'Recall is off for this project. Conversations are still filed.');
+    },
+
+    async chooseFolder() {
+      requireTarget(host);
+      const items = host.folders
+        .all()
+        .map(({ name, uri }) => ({ label: plainLabel(name), description: plainLabel(uri.fsPath), uri }));
+      host.folders.follow((await answered(vscode.window.showQuickPick(items, { title: 'Show the memory of' }))).uri);
+    },
+
+    async assignFolder() {
+      const target = requireTarget(host);
+      const { unmatched } = await host.request('projects/history', { target });
+      if (unmatched.length === 0) {
+        tell('Every conversation that was found already belongs to a project.');
+        return;
+      }
+      const items = unmatched.map(({ folder, conversations, exists }) => ({
+        label: plainLabel(folder),
+        description: `${plural(conversations, 'conversation')}${exists ? '' : ', folder is gone'}`,
+        folder,
+      }));
+      const { folder } = await answered(
+        vscode.window.showQuickPick(items, { title: 'Give this project the conversations held in' }),
+      );
+      const { name } = await host.request('projects/assign', { target, folder });
+      await host.request('projects/history', { target });
+      tell(`Conversations held in ${folder} now go to ${name}.`);
+    },
+
+    async doctor() {
+      const target = host.target() ?? { cwd: waymarkHome() };
+      const { checks } = await withProgress('Checking Waymark', (signal) =>
+        host.request('sidecar/doctor', { target }, signal),
+      );
+      const width = Math.max(...checks.map(({ name }) => name.length));
+      const lines = checks.map(({ state, name, detail }) => `${state.padEnd(7)}  ${name.padEnd(width)}  ${detail}`);
+      const faults = [...host.warnings].map(([name, detail]) => `warning  ${name.padEnd(width)}  ${detail}`);
+      await documents.show('Waymark Doctor', `${[...lines, ...faults].join('\n')}\n`);
+    },
+
+    showLog() {
+      host.log.info(`The sidecar keeps its own log in ${logFile(waymarkHome())}.`);
+      host.log.show();
+    },
+  };
+}

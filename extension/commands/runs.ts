@@ -1,0 +1,62 @@
+import type { Params } from '../../sidecar/protocol/methods';
+import { describeBill, describeFootprint, plural } from '../../sidecar/protocol/wording';
+import { seatName } from '../../webview/shared/names';
+import { confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
+
+export function runCommands({ host, panel }: Parts): Commands {
+  const control = (action: Params<'run/control'>['action']) => () => host.request('run/control', { action });
+
+  return {
+    async ingest() {
+      const target = requireTarget(host);
+      const { owed, estimate, distiller } = await withProgress('Counting what is owed', (signal) =>
+        host.request('run/plan', { target }, signal),
+      );
+      if (owed === 0) {
+        tell('Nothing is owed. Every conversation that was found has been ingested.');
+        return;
+      }
+      if (estimate.calls > 0) {
+        await confirm(
+          `Ingest ${plural(owed, 'conversation')} with ${seatName(distiller)}?`,
+          `Expected bill: ${describeBill(estimate)}.`,
+          'Ingest',
+        );
+      }
+      await host.request('run/start', { target, interactive: true });
+      panel.open();
+    },
+
+    pauseRun: control('pause'),
+    restartConversation: control('restart'),
+    skipConversation: control('skip'),
+    stopRun: control('stop'),
+
+    async resumeRun() {
+      if (host.status()?.run?.active) await control('resume')();
+      else await host.request('run/continue', { target: requireTarget(host), interactive: true });
+    },
+
+    async undoRun() {
+      const target = requireTarget(host);
+      await confirm(
+        'Undo the last run that filed anything?',
+        'The notes that it filed are taken back, and its conversations are owed again. Your own notes stay.',
+        'Undo Run',
+      );
+      const { notes, run } = await host.request('run/undo', { target });
+      tell(
+        `Undid the run, which had touched ${plural(notes, 'note')}. Owed now: ${plural(run.tally.owed, 'conversation')}.`,
+      );
+    },
+
+    async sleep() {
+      const target = requireTarget(host);
+      const walked = await withProgress('Filing the latest conversation', (signal) =>
+        host.request('walk/sleep', { target }, signal),
+      );
+      const filed = describeFootprint(walked.footprint);
+      tell(filed ? `Filed the latest conversation: ${filed}.` : 'The latest conversation has nothing new to keep.');
+    },
+  };
+}

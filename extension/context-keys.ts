@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+import type { Status } from '../sidecar/protocol/sidecar';
+
+/** The keys that the manifest's `when` clauses and the walkthrough read. */
+export class ContextKeys {
+  private readonly last = new Map<string, unknown>();
+
+  set(status: Status | undefined, recall: boolean): void {
+    const keys = {
+      'waymark.on': status?.on === true,
+      'waymark.recall': status?.on === true && recall,
+      'waymark.seated': Object.values(status?.seats ?? {}).some((seat) => seat !== 'none'),
+      'waymark.hasNotes': (status?.notes ?? 0) > 0,
+      'waymark.runActive': status?.run?.active === true,
+      'waymark.runStatus': status?.run?.status,
+    };
+    for (const [key, value] of Object.entries(keys)) {
+      if (this.last.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);
+      this.last.set(key, value);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { titleOf } from '../../conversations/catalogue';
+import { forget } from '../../memory/forget';
+import type { Memory } from '../../memory/memory';
+import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../../notes/carving';
+import { eraseNote } from '../../notes/forgetting';
+import { addVersion, findNote, requireNote } from '../../notes/notes';
+import { sameWords } from '../../notes/wording';
+import { WaymarkError } from '../../protocol/errors';
+import type { Acted, LibraryAction } from '../../protocol/library';
+import type { Store } from '../../store/store';
+
+/** How long one transaction may go on taking notes. An erase rewrites the whole store, so it takes more of them. */
+const BATCH_MS = { transact: 25, erase: 1000 };
+
+const CHANGES: Record<
+  Exclude<LibraryAction, 'move' | 'forget'>,
+  (store: Store, name: string, reason?: string) => unknown
+> = {
+  pin: (store, name) => pin(store, name, true),
+  unpin: (store, name) => pin(store, name, false),
+  reject,
+  undo,
+  accept: acceptSuggestion,
+  dismiss: dismissSuggestion,
+};
+
+export function changeNotes(
+  { store }: Memory,
+  action: keyof typeof CHANGES,
+  names: string[],
+  reason?: string,
+): Promise<Acted> {
+  return inBatches(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
+}
+
+/**
+ * No transaction spans stores, so each note is copied first and retired after: a crash leaves it in both, never in
+ * neither. Its cues, files and sources are the project's, and stay there with its versions.
+ */
+export async function moveNotes({ store }: Memory, user: Memory, names: string[]): Promise<Acted> {
+  const copied = await inBatches(user.store, 'transact', names, (given) => {
+    const { name, body, description, kind, pinned, state } = requireNote(store, given);
+    if (state !== 'active') throw new WaymarkError('bad-input', `"${name}" is ${state}. Undo that first.`);
+    const there = findNote(user.store, name);
+    if (there?.state === 'active' && !sameWords(there.body, body)) {
+      throw new WaymarkError(
+        'forbidden',
+        `User scope has another note named "${name}". Edit or forget that one first.`,
+      );
+    }
+    remember(user.store, { name, body, description, kind });
+    if (pinned) pin(user.store, name, true);
+  });
+  const retired = await inBatches(store, 'transact', copied.done, (name) => {
+    const note = requireNote(store, name);
+    const change = {
+      state: 'retired',
+      reason: 'Moved to user scope.',
+      author: 'user',
+      date: new Date().toISOString(),
+    } as const;
+    addVersion(store, note.id, { ...note, ...change, parent: note.version });
+  });
+  return { ...retired, refused: [...copied.refused, ...retired.refused] };
+}
+
+/** For one note, all text is searched for its words. For many, `stillIn` names the conversations that they came from. */
+export async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
+  const { store, catalogue, recalls } = memory;
+  const [only] = names;
+  if (only !== undefined && names.length === 1 && findNote(store, only)) {
+    const { conversations, notes, files } = await forget(memory, only);
+    return { done: names, refused: [], stillIn: [...conversations.map(({ title }) => title), ...notes, ...files] };
+  }
+  const sources = new Set<string>();
+  const conversations = catalogue.all();
+  const acted = await inBatches(store, 'erase', names, (name) => {
+    const gone = eraseNote(store, name);
+    recalls?.purge(gone);
+    for (const { key, title } of conversations.filter(({ id }) =>
+      gone.sources.some((source) => source.conversation === id),
+    )) {
+      sources.add(key);
+      if (gone.touches(title)) catalogue.update(key, 'title', '');
+    }
+  });
+  return {
+    ...acted,
+    stillIn: catalogue
+      .all()
+      .filter(({ key }) => sources.has(key))
+      .map(titleOf),
+  };
+}
+
+/** `work` refuses a note by throwing a `WaymarkError` before it has written anything. */
+async function inBatches(
+  store: Store,
+  commit: keyof typeof BATCH_MS,
+  names: string[],
+  work: (name: string) => unknown,
+): Promise<Acted> {
+  const acted: Acted = { done: [], refused: [], stillIn: [] };
+  const waiting = [...new Set(names)].reverse();
+  while (waiting.length > 0) {
+    const deadline = performance.now() + BATCH_MS[commit];
+    store[commit](() => {
+      for (
+        let name = waiting.pop();
+        name !== undefined;
+        name = performance.now() < deadline ? waiting.pop() : undefined
+      ) {
+        try {
+          work(name);
+          acted.done.push(name);
+        } catch (error) {
+          if (!(error instanceof WaymarkError)) throw error;
+          acted.refused.push({ name, code: error.code, message: error.message });
+        }
+      }
+    });
+    await yieldTurn();
+  }
+  return acted;
+}

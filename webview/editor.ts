@@ -1,0 +1,47 @@
+import { WaymarkError } from '../sidecar/protocol/errors';
+import type { Params, Result } from '../sidecar/protocol/methods';
+import type { Destination, FromView, ToView, ViewCommand, ViewMethod, WindowState } from './shared/messages';
+
+/** A webview's only way out: messages to and from the extension. */
+
+declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
+
+interface Listeners {
+  state: (state: WindowState) => void;
+  go: (destination: Destination) => void;
+}
+
+const api = acquireVsCodeApi();
+const pending = new Map<number, { resolve: (result: unknown) => void; reject: (error: WaymarkError) => void }>();
+let lastId = 0;
+
+export function listen(listeners: Listeners): void {
+  window.addEventListener('message', ({ data: message, origin }: MessageEvent<ToView>) => {
+    if (origin !== window.origin) return;
+    if (message.type === 'state') listeners.state(message.state);
+    else if (message.type === 'go') listeners.go(message.destination);
+    else {
+      if (message.type === 'answer') pending.get(message.id)?.resolve(message.result);
+      else pending.get(message.id)?.reject(new WaymarkError(message.failure.code, message.failure.message));
+      pending.delete(message.id);
+    }
+  });
+  api.postMessage({ type: 'ready' });
+}
+
+function send(message: Extract<FromView, { id: number }>): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    pending.set(message.id, { resolve, reject });
+    api.postMessage(message);
+  });
+}
+
+/** Calls the sidecar, whose method table gives the type of the answer. */
+export function request<M extends ViewMethod>(method: M, params: Params<M>): Promise<Result<M>> {
+  return send({ type: 'request', id: ++lastId, method, params }) as Promise<Result<M>>;
+}
+
+/** Runs a command, which reports its own failures. True means that it changed some notes. */
+export async function run(command: ViewCommand, argument?: object): Promise<boolean> {
+  return (await send({ type: 'command', id: ++lastId, command, argument }).catch(() => false)) === true;
+}

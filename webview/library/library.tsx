@@ -1,0 +1,157 @@
+import './library.css';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { AUTHORS, NOTE_KINDS } from '../../sidecar/protocol/kinds';
+import type { LibraryNote } from '../../sidecar/protocol/library';
+import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { run } from '../editor';
+import { useProject, useQuery } from '../hooks';
+import { Button, IconButton, Select } from '../parts/controls';
+import { Empty, Loading, Problem } from '../parts/states';
+import type { Destination } from '../shared/messages';
+import { AUTHOR_NAMES, capitalise } from '../shared/names';
+import { keyOf, matchNotes, SEARCH_HITS } from '../shared/search';
+import { filterNotes, NO_FILTERS, SHOWS, type Filters } from './filters';
+import { actOn, NoteActions } from './note-actions';
+import { NoteList } from './note-list';
+import { NotePage } from './note-page';
+import { NOTHING } from './selection';
+import { useNotes } from './use-notes';
+
+type Opened = Extract<Destination, { note: unknown }>;
+
+const SHOW_OPTIONS = (Object.keys(SHOWS) as Filters['show'][]).map((show) => [show, SHOWS[show][0]] as const);
+const KIND_OPTIONS = [['', 'Any kind'] as const, ...NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
+const AUTHOR_OPTIONS = [['', 'Anyone'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
+
+export function Library({ destination }: { destination?: Destination }) {
+  const { target, status } = useProject();
+  const [query, setQuery] = useState('');
+  const [filters, setFilters] = useState(NO_FILTERS);
+  const [selection, setSelection] = useState(NOTHING);
+  const [opened, setOpened] = useState<Opened>();
+  const shelf = useRef<HTMLDivElement>(null);
+  const focusList = () => shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
+
+  const { data: notes, failure } = useNotes();
+  const search = useQuery(
+    'recall/search',
+    query.trim() ? { target, queries: [query], limit: SEARCH_HITS, retriever: 'bm25' } : undefined,
+  );
+  const shown = useMemo(
+    () => matchNotes(filterNotes(notes ?? [], filters), query, search.data?.results[0]?.hits ?? []),
+    [notes, filters, query, search.data],
+  );
+  // An action never reaches a note that a search or a filter has hidden.
+  const selected = useMemo(() => shown.filter((note) => selection.keys.has(keyOf(note))), [shown, selection.keys]);
+
+  function narrow(next: Filters) {
+    setFilters(next);
+    setQuery('');
+  }
+  useEffect(() => {
+    if (!destination) return;
+    setOpened('note' in destination ? destination : undefined);
+    if ('show' in destination) narrow({ ...NO_FILTERS, show: destination.show });
+  }, [destination]);
+  useLayoutEffect(() => {
+    if (!opened && document.hasFocus()) focusList();
+  }, [opened]);
+
+  const open = ({ name, scope }: LibraryNote) => setOpened({ note: { name, scope, cwd: target.cwd } });
+  const unselect = () => {
+    setSelection({ ...selection, keys: NOTHING.keys });
+    focusList();
+  };
+  const standing =
+    opened?.note.cwd === target.cwd && notes?.some((note) => note.standing && keyOf(note) === keyOf(opened.note));
+
+  return (
+    <>
+      {opened && (
+        <NotePage key={JSON.stringify(opened)} {...opened} standing={standing} onClose={() => setOpened(undefined)} />
+      )}
+      <div ref={shelf} class={opened ? 'library covered' : 'library'}>
+        <Problem failure={failure ?? search.failure} />
+        {!notes ? (
+          !failure && <Loading />
+        ) : notes.length === 0 ? (
+          <Empty>
+            <p>No notes yet. They come from your conversations, or you can write one.</p>
+            {status.on && status.owed > 0 && (
+              <Button look="primary" onPress={() => run('waymark.openPanel')}>
+                Ingest {plural(status.owed, 'conversation')}…
+              </Button>
+            )}
+            <Button onPress={() => run('waymark.remember')}>Remember Something…</Button>
+          </Empty>
+        ) : (
+          <>
+            <div class="filters" role="search">
+              <input
+                type="text"
+                aria-label="Search notes"
+                placeholder="Search notes"
+                value={query}
+                onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+                onKeyDown={({ key }) => {
+                  if (key === 'ArrowDown' || key === 'Enter') focusList();
+                  if (key === 'Escape') setQuery('');
+                }}
+              />
+              <Select
+                label="Show"
+                value={filters.show}
+                options={SHOW_OPTIONS}
+                onChange={(show) => setFilters({ ...filters, show })}
+              />
+              <Select
+                label="Kind"
+                value={filters.kind}
+                options={KIND_OPTIONS}
+                onChange={(kind) => setFilters({ ...filters, kind })}
+              />
+              <Select
+                label="Author"
+                value={filters.author}
+                options={AUTHOR_OPTIONS}
+                onChange={(author) => setFilters({ ...filters, author })}
+              />
+            </div>
+            {shown.length > 0 ? (
+              <NoteList
+                notes={shown}
+                question={JSON.stringify([query, filters])}
+                selection={selection}
+                onSelect={setSelection}
+                onOpen={open}
+                onDelete={(note) =>
+                  void actOn('waymark.forgetNotes', selected.length > 0 ? selected : [note], target.cwd)
+                }
+              />
+            ) : (
+              <Empty>
+                <p>
+                  No note matches.{' '}
+                  <Button look="link" onPress={() => narrow(NO_FILTERS)}>
+                    Clear the search and filters
+                  </Button>
+                </p>
+              </Empty>
+            )}
+            <div class="toolbar foot">
+              <span role="status">
+                {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
+              </span>
+              {selected.length > 0 && (
+                <>
+                  <NoteActions notes={selected} cwd={target.cwd} onDone={unselect} />
+                  <IconButton icon="close" label="Clear Selection" onPress={unselect} />
+                </>
+              )}
+            </div>
+          </>
+        )}
+      </div>
+    </>
+  );
+}

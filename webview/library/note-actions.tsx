@@ -1,0 +1,47 @@
+import type { LibraryNote } from '../../sidecar/protocol/library';
+import { run } from '../editor';
+import { IconButton } from '../parts/controls';
+import type { ViewCommand } from '../shared/messages';
+
+type Subject = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'>;
+
+const active = (note: Subject) => note.state === 'active';
+
+const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (note: Subject) => boolean][] = [
+  ['waymark.pinNotes', 'pin', 'Pin', (note) => active(note) && !note.pinned],
+  ['waymark.unpinNotes', 'pinned', 'Unpin', (note) => note.pinned],
+  ['waymark.acceptSuggestions', 'check', 'Accept Suggestion', (note) => note.suggested],
+  ['waymark.moveToUserScope', 'account', 'Move to User Scope', (note) => active(note) && note.scope === 'project'],
+  ['waymark.undoNotes', 'discard', 'Undo Last Change', () => true],
+  ['waymark.rejectNotes', 'circle-slash', 'Reject', active],
+  ['waymark.forgetNotes', 'trash', 'Forget', () => true],
+];
+
+export function actOn(command: ViewCommand, notes: Subject[], cwd: string): Promise<boolean> {
+  return run(command, { notes: notes.map(({ name, scope }) => ({ name, scope, cwd })) });
+}
+
+interface ActionsProps {
+  notes: Subject[];
+  cwd: string;
+  without?: ViewCommand[];
+  onDone: (command: ViewCommand) => void;
+}
+
+/** A button for each action that applies to any of the notes. It acts on those alone. */
+export function NoteActions({ notes, cwd, without = [], onDone }: ActionsProps) {
+  return (
+    <>
+      {ACTIONS.filter(([command, , , applies]) => !without.includes(command) && notes.some(applies)).map(
+        ([command, icon, label, applies]) => (
+          <IconButton
+            // Pin turns into Unpin in place, and keeps the focus.
+            key={command === 'waymark.unpinNotes' && notes.length === 1 ? 'waymark.pinNotes' : command}
+            {...{ icon, label }}
+            onPress={async () => (await actOn(command, notes.filter(applies), cwd)) && onDone(command)}
+          />
+        ),
+      )}
+    </>
+  );
+}

@@ -1,0 +1,184 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { NoteRecord, Version } from '../../sidecar/protocol/notes';
+import { formatDay, formatMoment } from '../dates';
+import { run } from '../editor';
+import { useQuery } from '../hooks';
+import { Button, Icon, IconButton } from '../parts/controls';
+import { Callout, Empty, Loading, Problem } from '../parts/states';
+import type { NoteRef, ViewCommand } from '../shared/messages';
+import { AUTHOR_NAMES, capitalise, describeStale, KIND_ICONS } from '../shared/names';
+import { NoteActions } from './note-actions';
+import { NoteForm } from './note-form';
+
+interface PageProps {
+  note: NoteRef;
+  edit?: boolean;
+  /** Whether every conversation starts with it. */
+  standing?: boolean;
+  onClose: () => void;
+}
+
+export function NotePage({ note: ref, edit = false, standing, onClose }: PageProps) {
+  const { name, ...target } = ref;
+  const { data, failure } = useQuery('notes/show', { target, name });
+  const [editing, setEditing] = useState(edit);
+  const page = useRef<HTMLElement>(null);
+  useLayoutEffect(() => void (editing || page.current?.focus()), [editing]);
+
+  const gone = failure?.code === 'not-found';
+  const note = gone ? undefined : data;
+  const without: ViewCommand[] = [
+    'waymark.acceptSuggestions',
+    ...(note?.versions.length === 1 ? ['waymark.undoNotes' as const] : []),
+  ];
+  return (
+    <article
+      ref={page}
+      class="note-page"
+      tabIndex={-1}
+      aria-label={name}
+      onKeyDown={({ key }) => void (key === 'Escape' && !editing && onClose())}
+    >
+      <div class="toolbar">
+        <IconButton icon="arrow-left" label="Back to Notes" onPress={onClose} />
+        <span />
+        {note && !editing && (
+          <>
+            <IconButton icon="edit" label="Edit" onPress={() => setEditing(true)} />
+            <NoteActions
+              notes={[{ ...note, scope: ref.scope, suggested: false }]}
+              cwd={ref.cwd}
+              without={without}
+              onDone={(command) =>
+                (command === 'waymark.forgetNotes' || command === 'waymark.moveToUserScope') && onClose()
+              }
+            />
+          </>
+        )}
+      </div>
+      <div class="note-content">
+        <h1>{note?.name ?? name}</h1>
+        {gone ? (
+          <Empty>
+            <p>There is no such note. It may have been forgotten.</p>
+          </Empty>
+        ) : (
+          <Problem failure={failure} />
+        )}
+        {!note && !failure && <Loading />}
+        {note &&
+          (editing ? (
+            <NoteForm note={note} target={target} onClose={() => setEditing(false)} />
+          ) : (
+            <Record note={note} where={ref} standing={standing} />
+          ))}
+      </div>
+    </article>
+  );
+}
+
+function Record({ note, where, standing }: { note: NoteRecord; where: NoteRef; standing?: boolean }) {
+  const suggestion = note.versions.find(({ id }) => id === note.suggestion);
+  return (
+    <>
+      <p class="facts muted">
+        <span>
+          <Icon name={KIND_ICONS[note.kind]} /> {capitalise(note.kind)}
+        </span>
+        <span title={formatMoment(note.date)}>
+          {AUTHOR_NAMES[note.author]}, {formatDay(note.date)}
+        </span>
+        {where.scope === 'user' && (
+          <span>
+            <Icon name="account" /> User scope
+          </span>
+        )}
+        {note.pinned && (
+          <span>
+            <Icon name="pinned" /> Pinned
+          </span>
+        )}
+        {standing && (
+          <span>
+            <Icon name="debug-start" /> Every conversation starts with this
+          </span>
+        )}
+      </p>
+      {note.state !== 'active' && (
+        <Callout tone="info">
+          This note is {note.state}, so it is not recalled. {note.reason}
+        </Callout>
+      )}
+      {note.stale && <Callout>{describeStale(note.stale)}</Callout>}
+      {note.unmerged && <Callout tone="info">This is from the branch {note.branch}, which is not merged here.</Callout>}
+      <p class="text">{note.body}</p>
+      {suggestion && (
+        <Callout tone={note.disputed ? 'warning' : 'info'}>
+          <strong>{note.disputed ? 'A conversation disputes this' : 'The walker suggests'}</strong>
+          <p class="text">{suggestion.body}</p>
+          <div class="row">
+            <Button look="primary" onPress={() => run('waymark.acceptSuggestions', where)}>
+              Accept
+            </Button>
+            <Button onPress={() => run('waymark.dismissSuggestions', where)}>Dismiss</Button>
+          </div>
+        </Callout>
+      )}
+      {note.files.length > 0 && (
+        <section>
+          <h2>Rests on</h2>
+          <ul class="names">
+            {note.files.map((file) => (
+              <li key={file}>
+                <Icon name="file" />
+                <span>{file}</span>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {note.sources.length > 0 && (
+        <section>
+          <h2>Came from</h2>
+          <ul class="names">
+            {note.sources.map(({ conversation }, index) => (
+              <li key={index}>
+                <Icon name="comment-discussion" />
+                <Button look="link" onPress={() => run('waymark.showSource', { ...where, conversation })}>
+                  {index === 0 ? 'Go to the turn' : 'Go to an earlier turn'}
+                </Button>
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {note.versions.length > 1 && (
+        <section>
+          <h2>Versions</h2>
+          <ol class="versions">
+            {note.versions.toReversed().map((version) => (
+              <VersionItem key={version.id} {...{ version, note }} />
+            ))}
+          </ol>
+        </section>
+      )}
+    </>
+  );
+}
+
+function VersionItem({ version, note }: { version: Version; note: NoteRecord }) {
+  const marks = [
+    version.id === note.version && 'current',
+    version.id === note.suggestion && 'suggested',
+    version.restores && 'an undo',
+    version.state !== 'active' && version.state,
+  ];
+  return (
+    <li class={version.id === note.version ? 'current' : undefined}>
+      <div class="muted" title={formatMoment(version.date)}>
+        {[`${AUTHOR_NAMES[version.author]}, ${formatDay(version.date)}`, ...marks].filter(Boolean).join(' · ')}
+      </div>
+      <p class="text">{version.body}</p>
+    </li>
+  );
+}

@@ -1,0 +1,34 @@
+import { useMemo } from 'preact/hooks';
+import type { LibraryNote } from '../../sidecar/protocol/library';
+import { request } from '../editor';
+import { useLoad, useProject, useQuery, type Loaded } from '../hooks';
+import { keyOf } from '../shared/search';
+
+/** `standing` marks the notes that every conversation starts with. */
+export type ShelvedNote = LibraryNote & { standing?: boolean };
+
+interface Listing {
+  notes: LibraryNote[];
+  revision: string;
+  filesRevision: number;
+}
+
+/** The whole library, fetched again only when a note has changed, or a file that one may rest on. */
+export function useNotes(): Loaded<ShelvedNote[]> {
+  const { target, revision, filesRevision } = useProject();
+  const { data, failure } = useLoad<Listing>(
+    async (last) => {
+      const known = last?.filesRevision === filesRevision ? last.revision : undefined;
+      const answer = await request('library/list', { target, known });
+      return { notes: answer.notes ?? last?.notes ?? [], revision: answer.revision, filesRevision };
+    },
+    target.cwd,
+    revision,
+  );
+  const standing = useQuery('recall/standing', { target }).data?.notes.map(keyOf) ?? [];
+  const notes = useMemo(() => {
+    const keys = new Set(standing);
+    return data?.notes.map((note) => (keys.has(keyOf(note)) ? { ...note, standing: true } : note));
+  }, [data?.notes, standing.join('\n')]);
+  return { data: notes, failure };
+}

@@ -1,0 +1,56 @@
+import './panel.css';
+import { plural } from '../../sidecar/protocol/wording';
+import { run } from '../editor';
+import { useProject, useQuery } from '../hooks';
+import { Button, Switch } from '../parts/controls';
+import { Callout, Loading, Problem } from '../parts/states';
+import { Ingest } from './ingest';
+import { Models } from './models';
+import { useSettings } from './settings';
+import { Spend } from './spend';
+import { Recall, Walks } from './switches';
+
+export function Panel() {
+  const { name, status, folders, warnings } = useProject();
+  const { settings, failure } = useSettings();
+  const models = useQuery('models/list', {});
+
+  return (
+    <main class="panel">
+      <header class="masthead">
+        <div>
+          <h1>{status.project?.name ?? name}</h1>
+          <p class="muted">
+            {status.on || status.notes > 0
+              ? `${plural(status.notes, 'note')} · ${plural(status.conversations, 'conversation')}`
+              : 'Nothing is read or stored until you turn memory on.'}{' '}
+            {folders > 1 && (
+              <Button look="link" onPress={() => run('waymark.chooseFolder')}>
+                Switch folder
+              </Button>
+            )}
+          </p>
+        </div>
+        <Switch label="Memory" value={status.on} onChange={(on) => run(on ? 'waymark.turnOn' : 'waymark.turnOff')} />
+      </header>
+      {warnings.map((warning) => (
+        <Callout key={warning}>{warning}</Callout>
+      ))}
+      {status.attention.map((one) => (
+        <Problem key={one.message} failure={one} tone="warning" />
+      ))}
+      <Problem failure={failure ?? models.failure} />
+      {settings && models.data ? (
+        <>
+          <Ingest settings={settings} models={models.data.models} />
+          <Models models={models.data.models} />
+          <Recall settings={settings} />
+          <Walks settings={settings} />
+          <Spend settings={settings} />
+        </>
+      ) : (
+        !failure && !models.failure && <Loading />
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,97 @@
+import type { Failure } from '../../sidecar/protocol/errors';
+import type { MethodName } from '../../sidecar/protocol/methods';
+import type { Status } from '../../sidecar/protocol/sidecar';
+import type { Scope, Target } from '../../sidecar/protocol/table';
+
+/** What passes between the extension and its webviews. Both import this folder, so it uses neither's runtime. */
+
+export type ViewName = 'trail' | 'library' | 'panel';
+
+/** The only methods that a webview may call. Keys, and acts that need confirming, go through commands. */
+export const VIEW_METHODS = [
+  'config/get',
+  'config/set',
+  'library/list',
+  'library/tools',
+  'models/list',
+  'models/test',
+  'notes/remember',
+  'notes/show',
+  'projects/history',
+  'recall/log',
+  'recall/search',
+  'recall/standing',
+  'run/continue',
+  'run/control',
+  'run/plan',
+  'run/start',
+  'spend/usage',
+  'walk/trail',
+] as const satisfies MethodName[];
+export type ViewMethod = (typeof VIEW_METHODS)[number];
+
+/** The only commands that a webview may run. */
+export const VIEW_COMMANDS = [
+  'waymark.acceptSuggestions',
+  'waymark.addModel',
+  'waymark.assignFolder',
+  'waymark.chooseDistiller',
+  'waymark.chooseFolder',
+  'waymark.connectAgents',
+  'waymark.dismissSuggestions',
+  'waymark.doctor',
+  'waymark.editModel',
+  'waymark.forgetNotes',
+  'waymark.moveToUserScope',
+  'waymark.openPanel',
+  'waymark.pinNotes',
+  'waymark.rejectNotes',
+  'waymark.remember',
+  'waymark.removeModel',
+  'waymark.showLog',
+  'waymark.showNote',
+  'waymark.showSource',
+  'waymark.showSuggestions',
+  'waymark.turnOff',
+  'waymark.turnOn',
+  'waymark.undoNotes',
+  'waymark.undoRun',
+  'waymark.unpinNotes',
+  'workbench.action.files.openFolder',
+  'workbench.trust.manage',
+] as const;
+export type ViewCommand = (typeof VIEW_COMMANDS)[number];
+
+/** Names a note, and the folder whose project it is in. */
+export interface NoteRef {
+  name: string;
+  scope: Scope;
+  cwd: string;
+}
+
+export interface WindowState {
+  trusted: boolean;
+  /** The folder in focus. Absent in an empty window. */
+  folder?: { name: string; target: Target };
+  folders: number;
+  status?: Status;
+  warnings: string[];
+  /** Rises whenever something that a view has asked for may have changed. */
+  revision: number;
+  /** Rises, with `revision`, when files may have changed and made a note stale. */
+  filesRevision: number;
+}
+
+/** Where the library should go. */
+export type Destination = { note: NoteRef; edit?: boolean } | { show: 'suggested' };
+
+export type ToView =
+  | { type: 'state'; state: WindowState }
+  | { type: 'go'; destination: Destination }
+  | { type: 'answer'; id: number; result: unknown }
+  | { type: 'failure'; id: number; failure: Failure };
+
+export type FromView =
+  | { type: 'ready' }
+  | { type: 'request'; id: number; method: ViewMethod; params: unknown }
+  | { type: 'command'; id: number; command: ViewCommand; argument?: unknown };

@@ -1,0 +1,46 @@
+import { totalTokens, type Bill } from '../../sidecar/protocol/bill';
+import { SOURCE_NAMES, type Author, type NoteKind } from '../../sidecar/protocol/kinds';
+import type { Prices } from '../../sidecar/protocol/models';
+import type { StaleFile } from '../../sidecar/protocol/notes';
+import { formatUsd, plural } from '../../sidecar/protocol/wording';
+
+/** A codicon for each kind of note. */
+export const KIND_ICONS: Record<NoteKind, string> = {
+  decision: 'law',
+  constraint: 'lock',
+  preference: 'heart',
+  fact: 'info',
+  procedure: 'terminal',
+  result: 'verified',
+};
+
+export const AUTHOR_NAMES: Record<Author, string> = { walker: 'Walker', agent: 'Agent', user: 'You' };
+
+export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function seatName(seat: string): string {
+  if (seat === 'none') return 'Empty';
+  return seat === 'builtin' ? 'Built-in extractor' : seat.replace(/^editor:(.*)/s, '$1 (editor)');
+}
+
+export function sourceName(source: string): string {
+  return Object.entries(SOURCE_NAMES).find(([id]) => id === source)?.[1] ?? source;
+}
+
+/** A bill in a word or two. With no price on file it gives the tokens. */
+export function shortBill(bill: Bill): string {
+  if (bill.usd !== null && bill.usd > 0) return formatUsd(bill.usd);
+  const tokens = totalTokens(bill.tokens);
+  return bill.usd === null && tokens > 0 ? plural(tokens, 'token') : 'free';
+}
+
+export function describePrices(prices: Prices | null): string {
+  return prices
+    ? `${formatUsd(prices.input)} in, ${formatUsd(prices.output)} out per million tokens`
+    : 'no price on file';
+}
+
+export function describeStale(files: StaleFile[]): string {
+  const changes = files.map(({ file, state }) => `${file} ${state === 'gone' ? 'is gone' : 'has changed'}`);
+  return `May be out of date: ${changes.join(', ')}.`;
+}
