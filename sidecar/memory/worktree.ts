@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { hashOf, pathWithin, staleFiles } from '../notes/files';
+import { versionsOf } from '../notes/notes';
+import { currentVersion } from '../notes/version-order';
+import { branchesOf, type Branches } from '../projects/branches';
 import { findCheckout, type Checkout } from '../projects/git';
 import { canonical } from '../projects/places';
-import type { Note } from '../protocol/notes';
+import type { Basis, Note } from '../protocol/notes';
+import type { Store } from '../store/store';
 
 const MANIFESTS = [
   'package.json',
@@ -22,6 +26,12 @@ export class Worktree {
   /** What notes' paths start from: the top of the checkout, else the project's folder. */
   readonly root: string;
   readonly checkout?: Checkout;
+  readonly branches?: Branches;
+  /** Settles when git has had all the time that it may have. */
+  patience?: Promise<unknown>;
+  /** True once some answer was given without waiting for git. */
+  guessed = false;
+  private readonly merges = new Map<string, Promise<Note['unmerged']>>();
   private readonly hashes = new Map<string, string | undefined>();
 
   constructor(
@@ -29,12 +39,13 @@ export class Worktree {
     projectFolder = folder,
   ) {
     this.checkout = findCheckout(folder);
+    this.branches = this.checkout && branchesOf(this.checkout);
     this.root = this.checkout?.root ?? (pathWithin(projectFolder, folder) === undefined ? folder : projectFolder);
   }
 
   /** Takes an absolute path, or one from the folder. Undefined for a file outside the worktree. */
-  pathOf(file: string): string | undefined {
-    const path = resolve(this.folder, file);
+  pathOf(file: string, from = this.folder): string | undefined {
+    const path = resolve(from, file);
     return (pathWithin(this.root, path) ?? pathWithin(this.root, canonical(path))) || undefined;
   }
 
@@ -56,9 +67,43 @@ export class Worktree {
     return found && pathWithin(this.root, found);
   }
 
-  /** The note with what is stale here marked on it. */
-  label<N extends Note>(note: N): Promise<N> {
+  /** The note with what is stale or unmerged here marked on it. */
+  async label<N extends Note>(note: N): Promise<N> {
     const stale = staleFiles(note, (file) => this.hashOf(file));
-    return Promise.resolve(stale.length > 0 ? { ...note, stale } : note);
+    const unmerged = await this.unmerged(note);
+    return { ...note, ...(stale.length > 0 && { stale }), ...(unmerged && { unmerged }) };
+  }
+
+  /** The same, but a version from an unmerged branch gives way to the one that holds here, if there is one. */
+  async versionHere<N extends Note>(store: Store, note: N): Promise<N> {
+    if (!(await this.unmerged(note))) return this.label(note);
+    const versions = versionsOf(store, note.id);
+    const elsewhere = await Promise.all(versions.map((version) => this.unmerged(version)));
+    // A version from elsewhere can never be current, yet still links its descendants to its ancestors.
+    const here = currentVersion(
+      versions.map((version, at) => (elsewhere[at] ? { ...version, author: 'walker' as const, date: '' } : version)),
+    );
+    if (here?.state !== 'active' || here.date === '') return this.label(note);
+    const { id, parent, restores, conflicts, branch, commit, hashes, ...content } = here;
+    return this.label({ ...note, ...content, branch, commit, hashes, version: id });
+  }
+
+  unmerged({ branch, commit }: Basis): Promise<Note['unmerged']> {
+    const { branches } = this;
+    if (!branches || branch === undefined) return Promise.resolve(undefined);
+    const key = `${branch} ${commit ?? ''}`;
+    const answer =
+      this.merges.get(key) ?? this.inTime(branches.unmerged(branch, commit), () => branches.lastKnown(branch));
+    this.merges.set(key, answer);
+    return answer;
+  }
+
+  private async inTime<T>(asking: Promise<T>, guess: () => T): Promise<T> {
+    const { patience } = this;
+    if (!patience) return asking;
+    const answered = await Promise.race([asking.then((answer) => ({ answer })), patience.then(() => undefined)]);
+    if (answered) return answered.answer;
+    this.guessed = true;
+    return guess();
   }
 }

@@ -1,6 +1,6 @@
 import { WaymarkError } from '../protocol/errors';
 import type { Author, NoteKind } from '../protocol/kinds';
-import type { Note, NoteContent, Version } from '../protocol/notes';
+import type { Basis, Note, NoteContent, Version } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import { addVersion, ensureNote, findNote, requireNote, versionsOf } from './notes';
@@ -9,14 +9,16 @@ import { cleanName, cleanWording, sameWords } from './wording';
 
 /** What the person or their agent does to a note on purpose. Each act adds a version that outranks the walker's. */
 
-export interface Carve {
+export interface Carve extends Basis {
   name: string;
   body: string;
   description?: string;
   kind?: NoteKind;
+  /** Repository-relative. The default is those of the note that it replaces. */
+  files?: string[];
 }
 
-type Carver = Exclude<Author, 'walker'>;
+export type Carver = Exclude<Author, 'walker'>;
 
 function refuseAgent(author: Carver, note?: Note): void {
   if (author !== 'agent' || note?.author !== 'user') return;
@@ -40,7 +42,10 @@ export function remember(store: Store, carve: Carve, author: Carver = 'user'): N
       author,
       date: today(),
       cues: earlier?.cues ?? '',
-      files: earlier?.files ?? [],
+      files: carve.files ?? earlier?.files ?? [],
+      hashes: carve.files ? carve.hashes : earlier?.hashes,
+      branch: carve.branch,
+      commit: carve.commit,
       sources: earlier?.sources ?? [],
       state: 'active',
       parent: earlier?.version,

@@ -48,8 +48,3 @@ export function staleFiles({ hashes = {} }: Basis, hashNow: (file: string) => st
     return now === then ? [] : [{ file, state: now === undefined ? 'gone' : 'changed' }];
   });
 }
-
-/** True for a note that names no file, or only files of a folder that was not at hand when it was filed. */
-export function isUnchecked({ hashes = {} }: Basis): boolean {
-  return Object.keys(hashes).length === 0;
-}

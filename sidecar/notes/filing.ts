@@ -1,19 +1,19 @@
 import type { NoteKind } from '../protocol/kinds';
-import type { Note, NoteSource } from '../protocol/notes';
+import type { Basis, Note, NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
 import { seemsToConflict } from './conflict';
 import { cuesFrom, mergeCues } from './cues';
+import { FILES_KEPT } from './files';
 import { addVersion, ensureNote, findNote, settle, type NewVersion } from './notes';
 import { isForgottenName, saysWhatWasForgotten, withoutForgotten } from './tombstones';
 import { BODY_LIMIT_CHARS, cleanName, cleanWording, NAME_LIMIT_CHARS, sameWords } from './wording';
 
 const SOURCES_KEPT = 20;
-const FILES_KEPT = 20;
 
 /** Where in a conversation the walker found something. */
-export interface Origin {
+export interface Origin extends Pick<Basis, 'branch' | 'commit'> {
   walk: string;
   /** The key and the date of the last message that it rests on. */
   said: string;
@@ -27,6 +27,7 @@ export interface WalkerNote {
   description?: string;
   kind?: NoteKind;
   files?: string[];
+  hashes?: Basis['hashes'];
   conflicts?: boolean;
   /** Texts to take the cues from, the most telling first. */
   leadUp: string[];
@@ -54,6 +55,7 @@ export function fileNote(store: Store, proposed: WalkerNote, origin: Origin): Ef
     kind: proposed.kind ?? earlier?.kind ?? 'fact',
     cues: mergeCues(cuesFrom(withoutForgotten(store, proposed.leadUp, sources)), earlier?.cues),
     files: (proposed.files?.length ? proposed.files.map(scrub) : (earlier?.files ?? [])).slice(0, FILES_KEPT),
+    hashes: proposed.hashes ?? (proposed.files?.length ? undefined : earlier?.hashes),
     state: 'active',
     conflicts:
       earlier && earlier.author !== 'walker' && (proposed.conflicts ?? seemsToConflict(earlier.body, wording.body)),
@@ -72,10 +74,10 @@ export function retireNote(store: Store, name: string, origin: Origin): Effect |
   return effectOn(earlier, addVersion(store, earlier.id, version));
 }
 
-function stamp({ walk, said, date, source }: Origin, earlier?: Note) {
+function stamp({ walk, said, date, source, branch, commit }: Origin, earlier?: Note) {
   const others = earlier?.sources.filter((other) => other.conversation !== source.conversation) ?? [];
   const sources = [source, ...others].slice(0, SOURCES_KEPT);
-  return { author: 'walker' as const, parent: earlier?.version, walk, said, date, sources };
+  return { author: 'walker' as const, parent: earlier?.version, walk, said, date, sources, branch, commit };
 }
 
 function protectedNote(note: Note): Effect {

@@ -32,6 +32,9 @@ const Content = z.object({
   author: oneOf(AUTHORS).nullish(),
   cues: z.union([z.string(), z.array(z.string()).transform((cues) => cues.join(' '))]).nullish(),
   files: z.array(z.string()).nullish(),
+  hashes: z.record(z.string(), z.string()).nullish(),
+  branch: z.string().nullish(),
+  commit: z.string().nullish(),
   date: IsoDate.nullish(),
   conversation: Id.nullish(),
   sources: z
@@ -127,6 +130,11 @@ function contentOf(given: z.infer<typeof Content>, now: string): NoteContent {
     author: given.author ?? 'user',
     cues: scrub(given.cues ?? ''),
     files: (given.files ?? []).map(scrub),
+    hashes: given.hashes
+      ? Object.fromEntries(Object.entries(given.hashes).map(([file, hash]) => [scrub(file), hash]))
+      : undefined,
+    branch: given.branch ? scrub(given.branch) : undefined,
+    commit: given.commit ?? undefined,
     date: given.date ?? now,
     sources: given.sources ?? (given.conversation ? [{ conversation: given.conversation, messages: [] }] : []),
     state: given.state ?? 'active',

@@ -18,6 +18,7 @@ type NoteRow = ContentRow &
   Pick<Note, 'id' | 'name' | 'version'> & { pinned: number; suggestion: string | null; disputed: number };
 type VersionRow = ContentRow & { id: string; parent: string | null; restores: string | null; conflicts: number };
 
+const RETIREMENTS_READ = 30;
 const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
 const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, ${CONTENT}
   FROM notes JOIN versions ON versions.id = notes.version`;
@@ -63,6 +64,11 @@ export function listNotes(store: Store, all = false): Note[] {
 /** The notes that meet an SQL condition on `notes` and their current `versions`, which may end in an order and a limit. */
 export function notesWhere(store: Store, condition: string, params: readonly Parameter[] = []): Note[] {
   return store.all<NoteRow>(`${NOTES} WHERE notes.id = versions.note AND ${condition}`, params).map(toNote);
+}
+
+/** The latest notes that the walker retired while on some branch. */
+export function retiredOnBranches(store: Store): Note[] {
+  return notesWhere(store, `state = 'retired' AND branch IS NOT NULL ORDER BY date DESC LIMIT ${RETIREMENTS_READ}`);
 }
 
 export function countNotes(store: Store): number {

@@ -3,6 +3,7 @@ import type { Retriever } from './kinds';
 import type { Note } from './notes';
 import { ConversationRef, type Hit } from './recall';
 import { method, Target, type Scope } from './table';
+import { verifyMethods } from './verify';
 
 /** A note that a recall weighed. */
 export interface Considered {
@@ -48,7 +49,35 @@ export interface Standing {
   passedOver: Considered[];
 }
 
+export interface Explanation {
+  name: string;
+  recalled: boolean;
+  because: string;
+  /** Absent when the note was not ranked. */
+  score?: number;
+  query: string;
+  /** The logged recall that is explained. Absent when the query was tried afresh. */
+  recall?: Pick<RecallRecord, 'id' | 'at' | 'shadow'>;
+}
+
+export interface Archived {
+  name: string;
+  cause: 'unused' | 'stale' | 'duplicate';
+  because: string;
+}
+
 export const evidenceMethods = {
+  ...verifyMethods,
+  /** Why a note was or was not recalled: for a query tried now, else by a logged recall, else by the latest one. */
+  'recall/why': method(
+    z.object({ target: Target, name: z.string(), query: z.string().optional(), recall: z.string().min(1).optional() }),
+  ).returns<Explanation>(),
+  /** Archives the walker's notes that are long unused, stale or duplicates. Carved and pinned ones are never touched. */
+  'notes/gc': method(
+    z.object({ target: Target, dryRun: z.boolean().default(false), unusedDays: z.number().int().min(0).default(180) }),
+  ).returns<{ dryRun: boolean; archived: Archived[] }>(),
+  /** Brings back what the latest clean-up archived. Again, it undoes the one before. */
+  'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
   'recall/standing': method(z.object({ target: Target })).returns<Standing>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
   'recall/log': method(

@@ -100,7 +100,13 @@ const Named = z.object({ target: Target, name: z.string() });
 
 export const noteMethods = {
   'notes/remember': method(
-    Named.extend({ body: z.string(), description: z.string().optional(), kind: z.enum(NOTE_KINDS).optional() }),
+    Named.extend({
+      body: z.string(),
+      description: z.string().optional(),
+      kind: z.enum(NOTE_KINDS).optional(),
+      /** The files that it rests on: absolute paths, or from the target's folder. */
+      files: z.array(z.string().min(1)).optional(),
+    }),
   ).returns<Note>(),
   'notes/list': method(
     z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),

@@ -19,6 +19,17 @@ function overlap(a: Set<string>, b: Set<string>, least: number, share: number): 
   return shared >= Math.max(least, Math.min(a.size, b.size) * share);
 }
 
+const subjectIn = ({ name, body }: Note): Subject => ({ name: new Set(terms(name)), body: new Set(terms(body)) });
+
+const alike = (a: Subject, b: Subject) =>
+  overlap(a.name, b.name, LEAST_IN_NAME, NAME_SHARE) || overlap(a.body, b.body, LEAST_IN_BODY, BODY_SHARE);
+
+/** Whether some text has most of the words of a note's name or body. */
+export function isSubjectOf(note: Note, text: string): boolean {
+  const said = new Set(terms(text));
+  return alike(subjectIn(note), { name: said, body: said });
+}
+
 /**
  * Gives a way to find the latest of some notes that may amend another: one on the same subject, said later, in another
  * exchange. A distiller that knows of an amendment updates the note, so this catches those that it filed apart.
@@ -26,15 +37,11 @@ function overlap(a: Set<string>, b: Set<string>, least: number, share: number): 
 export function amendmentsAmong<N extends Note>(notes: readonly N[]): (note: N) => N | undefined {
   const subjects = new Map<N, Subject>();
   const subjectOf = (note: N): Subject => {
-    const subject = subjects.get(note) ?? { name: new Set(terms(note.name)), body: new Set(terms(note.body)) };
+    const subject = subjects.get(note) ?? subjectIn(note);
     subjects.set(note, subject);
     return subject;
   };
   const latestFirst = notes.toSorted((a, b) => compareText(b.date, a.date));
   return (note) =>
-    latestFirst.find((other) => {
-      if (other.date <= note.date || other.unmerged) return false;
-      const [a, b] = [subjectOf(note), subjectOf(other)];
-      return overlap(a.name, b.name, LEAST_IN_NAME, NAME_SHARE) || overlap(a.body, b.body, LEAST_IN_BODY, BODY_SHARE);
-    });
+    latestFirst.find((other) => other.date > note.date && !other.unmerged && alike(subjectOf(note), subjectOf(other)));
 }

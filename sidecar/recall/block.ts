@@ -1,7 +1,7 @@
+import { warningsOf } from '../protocol/note-warnings';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
-import { warningsOf } from './warnings';
 
 const OPENING =
   '<waymark-memory>\n' +

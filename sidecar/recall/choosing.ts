@@ -1,10 +1,9 @@
-import { isUnchecked } from '../notes/files';
 import { handleOf } from '../notes/wording';
 import type { Considered } from '../protocol/evidence';
+import { describeStale, isUnchecked } from '../protocol/note-warnings';
 import type { Hit } from '../protocol/recall';
 import { amendmentsAmong } from './amendments';
 import { BlockDraft } from './block';
-import { describeStale } from './warnings';
 
 /** The most of the budget that standing notes may take. */
 const STANDING_SHARE = 0.5;

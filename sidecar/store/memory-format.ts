@@ -40,7 +40,7 @@ export const MEMORY_FORMAT: Migrations = [
     conflicts INTEGER NOT NULL,
     walk TEXT,
     said TEXT,                 -- the key of the last message that the walker took it from
-    withdrawn_by TEXT          -- the run that redid its turns, or 'undo' when its own run was undone
+    withdrawn_by TEXT          -- the run that redid its turns, or 'undo' when its own run or clean-up was undone
   );
   CREATE INDEX versions_by_note ON versions (note);
   CREATE INDEX versions_by_message ON versions (said) WHERE said IS NOT NULL;

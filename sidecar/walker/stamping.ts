@@ -3,6 +3,7 @@ import type { Effects } from '../conversations/ledger';
 import { fileNote, retireNote, type Effect, type Origin } from '../notes/filing';
 import { handleOf } from '../notes/wording';
 import type { Store } from '../store/store';
+import type { Grounds } from './grounding';
 import type { Draft } from './distiller';
 import { addEffects, noEffects } from './footprint';
 import { messagesOf, shownText, type Piece, type Stretch } from './turns';
@@ -15,6 +16,8 @@ export interface Stamp {
   walk: string;
   conversation: Conversation;
   piece: Piece;
+  /** What each draft rests on, and under `undefined` what a retirement does. */
+  grounds?: ReadonlyMap<Draft | undefined, Grounds>;
 }
 
 /** Files a distiller's answer. Call it in the transaction that marks the piece's messages. */
@@ -24,7 +27,8 @@ export function stampAnswer(stamp: Stamp, drafts: readonly Draft[], retire: read
     const cited = citedTurns(piece, draft);
     if (cited.length === 0) return undefined;
     const leadUp = draft.cues === undefined ? leadUpTo(piece, cited) : [draft.cues];
-    return fileNote(store, { ...draft, leadUp }, originOf(stamp, cited));
+    const { files = draft.files, hashes } = stamp.grounds?.get(draft) ?? {};
+    return fileNote(store, { ...draft, files, hashes, leadUp }, originOf(stamp, cited, draft));
   });
   const written = new Set(
     drafts.filter((draft) => citedTurns(piece, draft).length > 0).map(({ name }) => handleOf(name)),
@@ -39,12 +43,13 @@ export function stampAnswer(stamp: Stamp, drafts: readonly Draft[], retire: read
 }
 
 /** A draft that cites background alone cites nothing. One whose numbers are all made up belongs to every new turn. */
-function citedTurns({ background, turns }: Piece, draft: Draft): Stretch[] {
+export function citedTurns({ background, turns }: Piece, draft: Draft): Stretch[] {
   const real = (draft.turns ?? []).filter((number) => number >= 1 && number <= background.length + turns.length);
   return real.length === 0 ? turns : turns.filter((_, index) => real.includes(background.length + index + 1));
 }
 
-function originOf({ walk, conversation }: Stamp, cited: Stretch[]): Origin {
+function originOf({ walk, conversation, grounds }: Stamp, cited: Stretch[], draft?: Draft): Origin {
+  const { branch, commit } = grounds?.get(draft) ?? {};
   const messages = messagesOf(cited);
   const spoken = messages.filter((message) => message.role !== 'tool');
   const ids = (spoken.length > 0 ? spoken : messages).map((message) => message.id);
@@ -53,6 +58,8 @@ function originOf({ walk, conversation }: Stamp, cited: Stretch[]): Origin {
     walk,
     said: key,
     date: at,
+    branch,
+    commit,
     source: { conversation: conversation.id, path: conversation.path ?? undefined, messages: ids },
   };
 }

@@ -13,6 +13,7 @@ import { builtinDistiller } from './builtin';
 import { Claims } from './claims';
 import type { CallContext, Distilled, Distiller } from './distiller';
 import { hasEffects } from './footprint';
+import { groundAnswer } from './grounding';
 import { requestFor } from './request';
 import { stampAnswer } from './stamping';
 import {
@@ -37,6 +38,8 @@ export interface Selection {
   tools: readonly string[];
   /** The text, for a store that keeps none. */
   transcript?: Transcript;
+  /** Where the walk was asked for, which stands in for a transcript that records no folder. */
+  folder?: string;
   /** Turns that began earlier are not even background. */
   since?: string;
   /** Marks from before this time do not count, and what those walks filed is replaced. */
@@ -146,12 +149,14 @@ async function walkPiece(order: Walk, piece: Piece, onBill: (bill: Bill) => void
   }
 
   order.onPhase?.('stamping');
+  const grounds = await groundAnswer(order, piece, answer);
+  call.signal.throwIfAborted();
   const conversation = memory.catalogue.get(order.conversation);
   if (!conversation || conversation.private) return true;
   const id = newId();
   const effects = store.transact(() => {
     if (call.run && replaced.size > 0) withdrawVersions(store, replaced, call.run);
-    const done = stampAnswer({ store, walk: id, conversation, piece }, answer.notes, answer.retire);
+    const done = stampAnswer({ store, walk: id, conversation, piece, grounds }, answer.notes, answer.retire);
     const message = messagesOf(piece.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
     const record = { id, conversation: conversation.key, message, distiller: distiller.name, run: call.run, bill };
     memory.ledger.mark({ ...record, effects: hasEffects(done) ? done : undefined }, keys);

@@ -1,3 +1,122 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { Considered, Explanation, RecallRecord } from '../../protocol/evidence';
+import { plural } from '../../protocol/wording';
+import { action } from './action';
+import { wholeNumber } from './arguments';
+import { columns, indent, lines } from './terminal';
+import { addVerifyCommand } from './verify';
 
-export const addEvidenceCommands: (program: Command) => void = () => undefined;
+const QUERY_SHOWN_CHARS = 100;
+
+function quoted(query: string): string {
+  const characters = Array.from(query.replace(/\s+/g, ' ').trim());
+  return `"${characters.slice(0, QUERY_SHOWN_CHARS).join('')}${characters.length > QUERY_SHOWN_CHARS ? '…' : ''}"`;
+}
+
+function describeRecall(record: RecallRecord, full: boolean): string {
+  const { id, at, conversation, event, query, notes, passedOver, block, failure } = record;
+  const row = (sign: string) => (note: Considered) => [
+    sign,
+    note.name,
+    note.score ? note.score.toFixed(2) : '',
+    note.because,
+  ];
+  const rows = [...notes.map(row('+')), ...(full ? passedOver.map(row('-')) : [])];
+  const about = [
+    conversation ? `${event} in ${conversation.source} ${conversation.id}` : event,
+    `${Buffer.byteLength(block)} of ${record.budgetBytes} bytes`,
+    `${record.elapsedMs} ms`,
+    ...(record.shadow ? ['shadow'] : []),
+  ];
+  const details = lines(
+    query !== '' && quoted(query),
+    failure ? `Failed: ${failure.message}` : notes.length === 0 && 'Nothing was given.',
+    record.fallback,
+    rows.length > 0 && columns(rows),
+    full && block !== '' && block,
+  );
+  return `${at.slice(0, 19)}Z  ${id}  ${about.join(', ')}\n${indent(details)}`;
+}
+
+function describeExplanation({ name, recalled, because, score, query, recall }: Explanation): string {
+  const verb = recall && !recall.shadow ? (recalled ? 'was' : 'was not') : recalled ? 'would be' : 'would not be';
+  return lines(
+    `${name} ${verb} recalled: ${because.replace(/\.$/, '')}.`,
+    query !== '' && `Query: ${quoted(query)}`,
+    score !== undefined && `Score: ${score.toFixed(2)}`,
+    recall && `Recall: ${recall.id}, at ${recall.at.slice(0, 19)}Z${recall.shadow ? ', in shadow mode' : ''}`,
+  );
+}
+
+export function addEvidenceCommands(program: Command): void {
+  program
+    .command('recalls')
+    .description('show the recall log, newest first')
+    .option('--conversation <id>', "only this conversation's")
+    .option('--limit <n>', 'the most recalls to show', wholeNumber(1), 10)
+    .option('--full', 'add the notes that were passed over, and the exact block')
+    .action(
+      action(
+        async (
+          { request, target },
+          { conversation: id, limit, full = false }: { conversation?: string; limit: number; full?: boolean },
+        ) => {
+          const data = await request('recall/log', {
+            target,
+            limit,
+            conversation: id === undefined ? undefined : { id },
+          });
+          return {
+            data,
+            text:
+              data.recalls.map((record) => describeRecall(record, full)).join('\n\n') ||
+              'No recall has been logged here.',
+          };
+        },
+      ),
+    );
+
+  program
+    .command('why')
+    .description('say why a note was or was not recalled for the latest prompt')
+    .argument('<name>', "the note's name")
+    .option('--query <text>', 'try this prompt now')
+    .option('--recall <id>', 'explain this entry of "waymark recalls"')
+    .action(
+      action(async ({ request, target }, name: string, { query, recall }: { query?: string; recall?: string }) => {
+        const data = await request('recall/why', { target, name, query, recall });
+        return { data, text: describeExplanation(data) };
+      }),
+    );
+
+  addVerifyCommand(program);
+
+  program
+    .command('gc')
+    .description('archive long-unused, stale and duplicate notes; never a carved or pinned one')
+    .option('--dry-run', 'only show what would be archived')
+    .option('--unused-days <n>', 'how long a note must have gone unused (default: 180)', wholeNumber(0))
+    .addOption(new Option('--undo', 'bring back what the last clean-up archived').conflicts(['dryRun', 'unusedDays']))
+    .action(
+      action(
+        async (
+          { request, target },
+          { undo, dryRun, unusedDays }: { undo?: boolean; dryRun?: boolean; unusedDays?: number },
+        ) => {
+          if (undo) {
+            const data = await request('notes/undoGc', { target });
+            return { data, text: `Brought back ${plural(data.restored.length, 'note')}: ${data.restored.join(', ')}` };
+          }
+          const data = await request('notes/gc', { target, dryRun, unusedDays });
+          const count = plural(data.archived.length, 'note');
+          const text = lines(
+            columns(data.archived.map(({ name, cause, because }) => [name, cause, because])),
+            dryRun
+              ? `Would archive ${count}. Nothing was changed.`
+              : `Archived ${count}. "waymark gc --undo" brings them back.`,
+          );
+          return { data, text: data.archived.length > 0 ? text : 'There is nothing to archive.' };
+        },
+      ),
+    );
+}

@@ -1,15 +1,32 @@
+import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { NOTE_KINDS, type NoteKind } from '../../protocol/kinds';
+import { describeStale } from '../../protocol/note-warnings';
 import type { Forgotten, Note, NoteRecord } from '../../protocol/notes';
 import { action, type Cli } from './action';
 import { readBytes } from './arguments';
 import { columns, day, indent, lines } from './terminal';
 
+interface ListOptions {
+  all?: boolean;
+  kind?: NoteKind;
+  stale?: boolean;
+  file?: string;
+}
+
 const kindOption = (about: string) => new Option('--kind <kind>', about).choices(NOTE_KINDS);
 
-function marks(note: Note): string {
+export const morePaths = (path: string, paths: string[] = []) => [...paths, resolve(path)];
+
+export function marks(note: Note): string {
   const suggestion = note.disputed ? 'disputed' : note.suggestion && 'has a suggestion';
-  const all = [note.state !== 'active' && note.state, note.pinned && 'pinned', suggestion].filter(Boolean);
+  const all = [
+    note.state !== 'active' && note.state,
+    note.pinned && 'pinned',
+    suggestion,
+    note.stale && 'stale',
+    note.unmerged && `unmerged: ${note.branch ?? ''}`,
+  ].filter(Boolean);
   return all.length > 0 ? `[${all.join(', ')}] ` : '';
 }
 
@@ -24,8 +41,12 @@ function describeNote(note: NoteRecord): string {
   return lines(
     `${note.name} ${marks(note)}(${note.kind}, by the ${note.author}, ${day(note.date)})`,
     `\n${indent(note.body)}\n`,
-    note.reason && `Rejected because: ${note.reason}`,
+    note.reason && `${note.state === 'archived' ? 'Archived' : 'Rejected'} because: ${note.reason}`,
     note.files.length > 0 && `Files: ${note.files.join(', ')}`,
+    note.stale && `May be stale: ${describeStale(note.stale)}`,
+    note.branch &&
+      `Branch: ${note.branch}${note.unmerged ? ` (${note.unmerged === 'deleted' ? 'deleted and ' : ''}not merged)` : ''}`,
+    note.commit && `Commit: ${note.commit}`,
     ...note.sources.map(({ conversation, path }) => `From: ${path ?? conversation}`),
     versions.length > 1 && `Versions:\n${indent(columns(versions))}`,
     note.suggestion && 'Take the suggestion with "waymark accept", or keep yours with "waymark dismiss".',
@@ -52,6 +73,7 @@ export function addNoteCommands(program: Command): void {
     .argument('<text>', 'what to remember, or - to read it from standard input')
     .addOption(kindOption('what sort of note it is (default: fact)'))
     .option('--description <line>', 'a one-line summary (default: the first sentence)')
+    .option('--file <path>', 'a file that it rests on, whose change marks it stale; may be repeated', morePaths)
     // The text may begin with a dash. A mistyped option still fails, as an argument too many.
     .allowUnknownOption()
     .action(
@@ -60,10 +82,10 @@ export function addNoteCommands(program: Command): void {
           { request, target },
           name: string,
           text: string,
-          { kind, description }: { kind?: NoteKind; description?: string },
+          { kind, description, file: files }: { kind?: NoteKind; description?: string; file?: string[] },
         ) => {
           const body = text === '-' ? (await readBytes(text)).toString() : text;
-          const data = await request('notes/remember', { target, name, body, kind, description });
+          const data = await request('notes/remember', { target, name, body, kind, description, files });
           const scrubbed = data.body.includes('[redacted]') && !body.includes('[redacted]');
           return {
             data,
@@ -78,12 +100,28 @@ export function addNoteCommands(program: Command): void {
     .command('list')
     .description('list the notes')
     .addOption(kindOption('only notes of this kind'))
-    .option('--all', 'include retired and rejected notes')
+    .option('--all', 'include retired, rejected and archived notes')
+    .option('--stale', 'only notes whose files have changed or gone')
+    .addOption(new Option('--file <path>', 'only active notes about this file').conflicts('all'))
     .action(
-      action(async ({ request, target }, { all, kind }: { all?: boolean; kind?: NoteKind }) => {
-        const data = await request('notes/list', { target, all, kind });
+      action(async ({ request, target }, { all, kind, stale, file }: ListOptions) => {
+        const listed =
+          file === undefined
+            ? await request('notes/list', { target, all, kind })
+            : {
+                scope: target.scope ?? 'project',
+                ...(await request('notes/aboutFile', { target, file: resolve(file) })),
+              };
+        const data = {
+          ...listed,
+          notes: listed.notes.filter((note) => note.kind === (kind ?? note.kind) && (!stale || note.stale)),
+        };
+        const none =
+          stale || file !== undefined
+            ? 'No such notes.'
+            : 'No notes here. "waymark ingest" and "waymark remember" add them.';
         const rows = data.notes.map((note) => [note.name, note.kind, day(note.date), marks(note) + note.description]);
-        return { data, text: columns(rows) || 'No notes here. "waymark ingest" and "waymark remember" add them.' };
+        return { data, text: columns(rows) || none };
       }),
     );
 

@@ -1,15 +1,24 @@
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../protocol/kinds';
-import type { Ranking } from '../../protocol/recall';
+import type { Ranking, Recalled } from '../../protocol/recall';
 import { action } from './action';
 import { readBytes, wholeNumber } from './arguments';
+import { marks, morePaths } from './notes';
 import { columns } from './terminal';
 
 interface QueryOptions {
   query?: string;
   queries?: string;
   retriever?: Retriever;
+}
+
+interface InjectOptions extends QueryOptions {
+  budget?: number;
+  start?: boolean;
+  conversation?: string;
+  file?: string[];
+  shadow?: boolean;
 }
 
 function asking(program: Command, name: string, description: string): Command {
@@ -51,12 +60,18 @@ function queryIn(line: string): string | undefined {
 }
 
 function describeRanking({ hits }: Ranking): string {
-  const rows = hits.map(({ score, name, scope, description }) => [
-    score.toFixed(2),
-    scope === 'user' ? `${name} (user)` : name,
-    description,
+  const rows = hits.map((hit) => [
+    hit.score.toFixed(2),
+    hit.scope === 'user' ? `${hit.name} (user)` : hit.name,
+    marks(hit) + hit.description,
   ]);
   return columns(rows) || 'No note matches.';
+}
+
+function warningFor({ outcome, shadow, fallback }: Recalled, shadowAsked = false): string | undefined {
+  if (outcome !== 'off') return fallback;
+  if (!shadow) return 'Memory is turned off here. "waymark on" turns it on.';
+  return shadowAsked ? undefined : 'The setting recall.shadow is on, so the block went only to "waymark recalls".';
 }
 
 export function addRecallCommands(program: Command): void {
@@ -82,18 +97,24 @@ export function addRecallCommands(program: Command): void {
 
   asking(program, 'inject', 'print the block of notes for a prompt, or nothing when none fits')
     .option('--budget <bytes>', 'the largest block (default: 4096)', wholeNumber(0))
+    .option('--start', 'add the standing notes, for the start of a conversation or after its compaction')
+    .option('--conversation <id>', 'give this conversation each note once, beginning with the standing notes')
+    .option('--file <path>', 'a file that is open, whose notes are favoured; may be repeated', morePaths)
+    .option('--shadow', 'log the block and print nothing')
     .action(
-      action(async ({ request, target }, options: QueryOptions & { budget?: number }) => {
-        const { budget: budgetBytes, retriever } = options;
+      action(async ({ request, target }, options: InjectOptions) => {
+        const { budget: budgetBytes, retriever, start, conversation, file: openFiles, shadow } = options;
         const { results } = await request('recall/inject', {
           target,
-          queries: await queriesOf(options),
+          queries: start && (options.query ?? options.queries) === undefined ? [''] : await queriesOf(options),
+          start,
+          conversation,
+          openFiles,
+          shadow,
           budgetBytes,
           retriever,
         });
-        const warnings = results.some(({ outcome }) => outcome === 'off')
-          ? ['Memory is turned off here. "waymark on" turns it on.']
-          : [];
+        const warnings = [...new Set(results.flatMap((result) => warningFor(result, shadow) ?? []))];
         if (options.queries === undefined)
           return { data: results[0], text: results[0]?.block ?? '', verbatim: true, warnings };
         const text = results

@@ -1,6 +1,7 @@
+import { carveIn, withHashes } from '../../memory/carve';
 import { forget } from '../../memory/forget';
 import type { Memory } from '../../memory/memory';
-import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../../notes/carving';
+import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/carving';
 import { parseNotes } from '../../notes/import-format';
 import { importNotes } from '../../notes/importing';
 import { listNotes, requireNote, withVersions } from '../../notes/notes';
@@ -8,17 +9,21 @@ import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
 import { claudeMemoryNotes } from '../claude-memory';
 import type { Services } from '../services';
-import { labelled } from '../recalls/worktrees';
+import { labelled, worktreeOf } from '../recalls/worktrees';
 import { nameOf, textOf } from './input';
 import type { HandlersOf } from './types';
 
 export function noteHandlers(services: Services): HandlersOf<typeof noteMethods> {
-  const { targets } = services;
+  const { targets, memories, projects } = services;
+  memories.locateWith((id) => projects.info(id).folders);
   const about = <T>({ target, name }: { target: Target; name: string }, work: (memory: Memory) => T | Promise<T>) =>
     targets.existing(target, `note named "${name}"`, work);
 
   return {
-    'notes/remember': ({ target, ...carve }) => targets.write(target, ({ store }) => remember(store, carve)),
+    'notes/remember': async ({ target, ...carve }) => {
+      const worktree = await worktreeOf(services, target);
+      return targets.write(target, (memory) => carveIn(memory, worktree, carve));
+    },
     'notes/list': ({ target, all, kind }) =>
       targets.read(target, async (memory) => {
         const notes = memory ? listNotes(memory.store, all).filter((note) => note.kind === (kind ?? note.kind)) : [];
@@ -41,7 +46,10 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
       })),
     'notes/import': async ({ target, input }) => {
       const notes = parseNotes(await textOf(input), nameOf(input));
-      return targets.write(target, ({ store }) => importNotes(store, notes));
+      const worktree = target.scope === 'user' ? undefined : await worktreeOf(services, target);
+      return targets.write(target, ({ store }) =>
+        importNotes(store, worktree ? withHashes(notes, worktree, target.db === undefined) : notes),
+      );
     },
     'notes/importClaude': async ({ target }, { client }) => {
       const { notes, warnings } = await claudeMemoryNotes(services, await targets.place(target), client.historyFolders);

@@ -1,11 +1,12 @@
 import { conversationState, type ConversationState } from '../../memory/conversation-state';
 import { noteById } from '../../notes/notes';
-import type { ConversationRef, Hit } from '../../protocol/recall';
+import type { ConversationRef } from '../../protocol/recall';
 import { choose, type Candidate, type Choice } from '../../recall/choosing';
 import { afterCompaction, digestOfNote, type Given, type GivenFiles } from '../../recall/given';
 import type { RecallLogs } from '../../recall/log';
+import type { Search } from '../../recall/recall';
 import { standingNotes } from '../../recall/standing';
-import { knownFromInstructions, type Scene } from './scene';
+import { knownFromInstructions, stillHeld, type Scene } from './scene';
 
 /** Below this a block holds no note, so the standing notes stay owed. */
 const SMALLEST_BUDGET_BYTES = 256;
@@ -37,22 +38,23 @@ export class Conversing {
   }
 
   /** All of them at the start. Later, those that were given then, in case one has been updated. */
-  standing(): Hit[] {
-    const { standing, notes } = this.given();
-    if (!standing) return standingNotes(this.scene.own, 'all');
-    return this.scene.own.flatMap(({ store, scope }) =>
-      standing.flatMap((id) => {
+  standing(): Pick<Search, 'standing' | 'starting'> {
+    const { standing: ids } = this.given();
+    if (!ids) return { standing: standingNotes(this.scene.own, 'all'), starting: true };
+    const standing = this.scene.own.flatMap(({ store, scope }) =>
+      ids.flatMap((id) => {
         const note = noteById(store, id);
-        return note?.state === 'active' && digestOfNote(note) !== notes[id] ? [{ ...note, scope, score: 0 }] : [];
+        return note?.state === 'active' ? [{ ...note, scope, score: 0 }] : [];
       }),
     );
+    return { standing };
   }
 
   /** Chooses and records in one step with no wait in it, so that two calls at once cannot both give a note. */
   give(candidates: readonly Candidate[], budgetBytes: number, prompted: boolean): Choice {
     const given = this.given();
     const instructed = knownFromInstructions(this.scene);
-    const choice = choose(candidates, budgetBytes, (note) => {
+    const choice = choose(stillHeld(this.scene, candidates), budgetBytes, (note) => {
       if (given.notes[note.id] === digestOfNote(note)) return 'this conversation has already been given it';
       const saidHere = note.author === 'walker' && note.sources[0]?.conversation === this.conversation.id;
       return saidHere && !given.compaction ? 'it was said in this conversation' : instructed(note);

@@ -38,7 +38,7 @@ export class Deadline {
     return new WaymarkError(
       'cancelled',
       `Recall missed its deadline of ${this.limitMs} ms, so the prompt went on without memory. ` +
-        'If this keeps happening, see "waymark doctor".',
+        'If this keeps happening, raise the setting recall.deadlineMs.',
     );
   }
 }

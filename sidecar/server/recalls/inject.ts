@@ -9,7 +9,7 @@ import { standingNotes } from '../../recall/standing';
 import type { Services } from '../services';
 import { Conversing } from './conversing';
 import { Recording } from './recording';
-import { inScene, knownFromInstructions, whereabouts } from './scene';
+import { inScene, knownFromInstructions, stillHeld, whereabouts } from './scene';
 
 /** Other clients' prompts get their turn between the queries of a long list. */
 export async function each<T>(
@@ -55,14 +55,15 @@ export async function inject(
         shadow,
         budgetBytes,
       });
-      const standing = conversing?.standing() ?? always;
+      const standing = conversing?.standing() ?? { standing: always, starting: start };
       const gathered = await gather(ranker, {
         ...scene,
-        standing,
+        ...standing,
         queries: text.trim() === '' ? [] : [{ text, retriever, ...where }],
       });
       const choice =
-        conversing?.give(gathered.candidates, budgetBytes, true) ?? choose(gathered.candidates, budgetBytes, known);
+        conversing?.give(gathered.candidates, budgetBytes, true) ??
+        choose(stillHeld(scene, gathered.candidates), budgetBytes, known);
       // The log's id would make two answers to one query differ.
       const { id, ...recalled } = recording.chose(choice, gathered);
       return recalled;
@@ -77,6 +78,7 @@ export function standing(services: Services, target: Target): Promise<Standing> 
       ...scene,
       queries: [],
       standing: standingNotes(scene.own, 'all'),
+      starting: true,
     });
     const { block, given, passedOver } = choose(
       candidates,

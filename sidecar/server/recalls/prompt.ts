@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CheckedParams } from '../../protocol/methods';
 import type { PromptRecall } from '../../protocol/recall';
 import { isShortPrompt, replyAsQuery } from '../../recall/prompts';
@@ -9,8 +10,9 @@ import { Deadline } from './deadline';
 import { Recording } from './recording';
 import { inScene, whereabouts } from './scene';
 
-/** The share of the time left that the embedder, and git, may take before recall does without them. */
+/** The share of the time left that the embedder may take before recall does without it. */
 const WAIT_SHARE = 0.5;
+const GIT_LATE = 'Git was slow to say which branches are merged, so its last answer was used.';
 
 /** Automatic recall for a live conversation. */
 export async function recallForPrompt(
@@ -49,12 +51,13 @@ export async function recallForPrompt(
     recording.asked.project = scene.id || project;
     recording.asked.query = conversing.stored?.private ? '' : texts.join('\n\n');
 
-    const options = {
-      ...whereabouts(scene, params.openFiles),
-      embedderWaitMs: Math.max(0, deadline.leftMs() * WAIT_SHARE),
-    };
+    const waitMs = Math.max(0, deadline.leftMs() * WAIT_SHARE);
+    // Git is asked once ranking is done, so it has what the embedder leaves of half as much again.
+    if (scene.worktree?.branches) scene.worktree.patience = sleep(waitMs * 1.5, undefined, { ref: false });
+    const options = { ...whereabouts(scene, params.openFiles), embedderWaitMs: waitMs };
     const queries = texts.map((text) => ({ text, ...options }));
-    const gathered = await gather(ranker, { ...scene, queries, standing: conversing.standing() });
+    const gathered = await gather(ranker, { ...scene, queries, ...conversing.standing() });
+    if (scene.worktree?.guessed) gathered.fallback = [gathered.fallback, GIT_LATE].filter(Boolean).join(' ');
     await deadline.check();
     const time = settings.get('recall.time', project)
       ? describeTime(new Date(), conversing.lastMessageAt())

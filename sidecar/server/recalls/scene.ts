@@ -1,11 +1,13 @@
 import type { Memory } from '../../memory/memory';
 import type { Worktree } from '../../memory/worktree';
+import { retiredOnBranches } from '../../notes/notes';
+import { canonical } from '../../projects/places';
 import { wasTurnedOff } from '../../projects/switches';
 import type { Hit } from '../../protocol/recall';
 import type { Target } from '../../protocol/table';
 import { instructionsIn } from '../../recall/instructions';
 import type { Query } from '../../recall/ranker';
-import type { Known } from '../../recall/choosing';
+import type { Candidate, Known } from '../../recall/choosing';
 import type { Services } from '../services';
 import { worktreeOf } from './worktrees';
 
@@ -21,11 +23,14 @@ export interface Scene {
   shelves: Memory[];
   worktree?: Worktree;
   asHere: (hit: Hit) => Promise<Hit>;
+  /** Notes that only an unmerged branch has retired. They hold here, yet are in no index. */
+  unindexed: () => Promise<Hit[]>;
 }
 
-export async function logIdOf({ targets }: Services, target: Target): Promise<string> {
-  if (target.db === undefined) return (await targets.place(target)).project;
-  return targets.read(target, (memory) => memory?.id ?? '');
+const holds = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
+
+export async function logIdOf({ targets, memories }: Services, target: Target): Promise<string> {
+  return target.db === undefined ? (await targets.place(target)).project : memories.ofFile(canonical(target.db)).id;
 }
 
 /** Opens what a recall needs, and creates nothing. Another project that is gone or turned off is left out. */
@@ -48,13 +53,20 @@ export async function inScene<T>(
         const memory = own.find(({ scope }) => scope === 'project');
         async function asHere(hit: Hit): Promise<Hit> {
           if (hit.scope === 'user') return hit;
-          const holds = ({ store }: Memory) => store.count('SELECT count(*) FROM notes WHERE id = ?', [hit.id]) > 0;
-          const lender = borrowed.length > 0 && !(memory && holds(memory)) ? borrowed.find(holds) : undefined;
+          const lender =
+            borrowed.length > 0 && !(memory && holds(memory, hit))
+              ? borrowed.find((other) => holds(other, hit))
+              : undefined;
           if (lender) return { ...hit, project: { id: lender.id, name: projects.info(lender.id).name } };
-          return worktree ? worktree.label(hit) : hit;
+          return worktree && memory ? worktree.versionHere(memory.store, hit) : hit;
+        }
+        async function unindexed(): Promise<Hit[]> {
+          const retired = memory && worktree?.branches ? retiredOnBranches(memory.store) : [];
+          const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
+          return here.filter(({ state }) => state === 'active');
         }
         const id = target.db === undefined ? place.project : (memory?.id ?? '');
-        return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere });
+        return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere, unindexed });
       },
     ),
   );
@@ -67,6 +79,11 @@ export function whereabouts(
 ): Pick<Query, 'openFiles' | 'packageFolder'> {
   const openFiles = files.flatMap((file) => worktree?.pathOf(file) ?? []);
   return { openFiles, packageFolder: worktree?.packageFolder(openFiles) };
+}
+
+/** Leaves out notes that were forgotten while recall waited, or the log would hold them after it had been purged. */
+export function stillHeld({ shelves }: Scene, candidates: readonly Candidate[]): Candidate[] {
+  return candidates.filter(({ note }) => shelves.some((shelf) => holds(shelf, note)));
 }
 
 export function knownFromInstructions({ worktree }: Scene): Known {

@@ -1,8 +1,12 @@
-import { isUnchecked } from '../notes/files';
-import type { Note, StaleFile } from '../protocol/notes';
-import type { Hit } from '../protocol/recall';
+import type { Basis, Note, StaleFile } from './notes';
+import type { Hit } from './recall';
 
 const FILES_NAMED = 3;
+
+/** True for a note that names no file, or only files of a folder that was not at hand when it was filed. */
+export function isUnchecked({ hashes = {} }: Basis): boolean {
+  return Object.keys(hashes).length === 0;
+}
 
 export function describeStale(stale: readonly StaleFile[]): string {
   const named = stale
@@ -11,7 +15,7 @@ export function describeStale(stale: readonly StaleFile[]): string {
   return [...named, ...(stale.length > FILES_NAMED ? [`${stale.length - FILES_NAMED} more`] : [])].join(' and ');
 }
 
-/** What a reader must know before trusting a note. */
+/** What a reader must know before trusting a note, in the words of the block. */
 export function warningsOf(note: Note & Pick<Hit, 'project'>): string[] {
   const { disputed, stale, unmerged, branch = '', project } = note;
   return [
