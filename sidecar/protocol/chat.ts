@@ -1,4 +1,96 @@
-export const chatMethods = {};
+import * as z from 'zod';
+import type { Bill } from './bill';
+import type { Note } from './notes';
+import type { OffReason } from './projects';
+import { method, Scope, Target } from './table';
 
-/** What the sidecar tells clients about chat. */
-export type ChatEvents = object;
+const Id = z.string().min(1).max(500);
+const Fields = z.record(z.string(), z.unknown());
+
+export const ChatToolCall = z.object({ id: z.string().min(1), name: z.string(), input: Fields });
+export type ChatToolCall = z.infer<typeof ChatToolCall>;
+
+export const ChatMessage = z.union([
+  z.object({ role: z.literal('system'), text: z.string() }),
+  z.object({ role: z.literal('user'), text: z.string() }),
+  z.object({ role: z.literal('assistant'), text: z.string(), calls: z.array(ChatToolCall) }),
+  z.object({ role: z.literal('tool'), text: z.string(), call: z.string().min(1) }),
+]);
+export type ChatMessage = z.infer<typeof ChatMessage>;
+
+export const ChatPrompt = z.object({
+  messages: z.array(ChatMessage).min(1),
+  tools: z.array(z.object({ name: z.string(), description: z.string(), schema: Fields.optional() })).default([]),
+  mustCallTool: z.boolean().optional(),
+  maxOutputTokens: z.number().int().positive(),
+});
+export type ChatPrompt = z.infer<typeof ChatPrompt>;
+
+export interface ChatReply {
+  /** All that `chat/text` carried. */
+  text: string;
+  calls: ChatToolCall[];
+  stop: 'done' | 'cut-off' | 'refused';
+  /** Every attempt, failed ones included. */
+  bill: Bill;
+  /** How much of the model's context window the request and its reply fill. */
+  context: { usedTokens: number; windowTokens: number };
+}
+
+/** One thing that the assistant said or did in its reply. A tool's output is never sent. */
+export const ChatStep = z.union([
+  z.object({ text: z.string() }),
+  z.object({ tool: z.string(), input: Fields, ok: z.boolean().optional() }),
+]);
+export type ChatStep = z.infer<typeof ChatStep>;
+
+/** Points to a note as it was handed to a model, and holds none of its words. */
+export const HandedNote = z.object({
+  id: Id,
+  version: Id,
+  scope: Scope,
+  /** The id of its project, when that is not the conversation's own. */
+  project: Id.optional(),
+});
+export type HandedNote = z.infer<typeof HandedNote>;
+
+export interface EarlierBlock {
+  block: string;
+  /** False once one of the notes has been forgotten or rejected. The block then leaves it out. */
+  intact: boolean;
+  notes: (HandedNote & { name: string })[];
+}
+
+export const chatMethods = {
+  /**
+   * Stores a turn of the editor's chat participant and wakes its walk. It is sent once before the model is called, and
+   * again with `reply` when the turn has ended, however it did. While memory is off it stores nothing and says why.
+   */
+  'chat/store': method(
+    z.object({
+      target: Target,
+      conversation: Id,
+      turn: Id,
+      at: z.iso.datetime(),
+      prompt: z.string(),
+      reply: z.array(ChatStep).optional(),
+      /** The seat name of the model that answers. */
+      model: z.string().min(1).optional(),
+    }),
+  ).returns<{ off?: OffReason }>(),
+  /** Renders the blocks of earlier turns again, one for each list, so that the editor need keep no note's words. */
+  'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(HandedNote)) })).returns<{
+    blocks: EarlierBlock[];
+  }>(),
+  /** Carves the person's "name: text", or a bare text under a new name made from its words. */
+  'chat/remember': method(z.object({ target: Target, text: z.string() })).returns<{ note: Note; updated: boolean }>(),
+  /** Asks one of the person's models. The text streams to the caller as `chat/text`. It is billed, and not capped. */
+  'chat/complete': method(
+    ChatPrompt.extend({ call: Id, model: z.string().min(1), target: Target.optional() }),
+  ).returns<ChatReply>(),
+};
+
+export interface ChatEvents {
+  /** The next piece of a reply. Only the client that asked is told. */
+  'chat/text': { call: string; text: string };
+}

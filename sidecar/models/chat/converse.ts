@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { totalTokens } from '../../protocol/bill';
+import type { ChatPrompt, ChatReply } from '../../protocol/chat';
+import { PATIENCE } from '../calls/call';
+import { nextDialect, outputLimit, type Dialect } from '../calls/dialect';
+import type { Endpoint, Received } from '../calls/exchange';
+import { diagnose, explain } from '../calls/explain';
+import { Fault } from '../calls/fault';
+import { promptTokens, receivedBill } from '../money/bills';
+import type { Meter } from '../money/meter';
+import { UNPRICED } from '../money/terms';
+import { finishedCall, flattened, type PartialCall } from './exchange';
+import { Teller } from './teller';
+
+const PROTOCOLS = { openai: () => import('./openai'), anthropic: () => import('./anthropic') };
+
+/** Somebody is watching, and would rather be told than kept waiting. */
+const LONGEST_WAIT_MS = 10_000;
+const NO_TOOLS = /(?:not|n't) support tool|tool(?:s| use| calling).{0,24}(?:not supported|requires? --)|support tool use|tool.choice.{0,24}requires/i;
+
+export interface Conversing {
+  endpoint: Endpoint;
+  dialect: Dialect;
+  meter: Meter;
+  signal: AbortSignal;
+  onText: (piece: string) => void;
+}
+
+/** Asks until a reply arrives. It tries again only while none of the reply has been passed on. */
+export async function converse(
+  asked: ChatPrompt,
+  { endpoint, dialect, meter, signal, onText }: Conversing,
+): Promise<Pick<ChatReply, 'text' | 'calls' | 'stop'> & { usedTokens: number }> {
+  const { attemptChat } = await PROTOCOLS[endpoint.protocol]();
+  const teller = new Teller(endpoint.key, onText);
+  const backoffs = [...PATIENCE.backoffMs];
+  let prompt = asked;
+
+  for (;;) {
+    const plain = flattened(prompt);
+    const calls: PartialCall[] = [];
+    let received: Received;
+    try {
+      received = await meter.attempt(plain, signal, async (metered) => {
+        const onProgress = () => {
+          teller.hear(metered.received.text);
+          metered.onProgress();
+        };
+        const exchange = { ...metered, onProgress };
+        await attemptChat({ endpoint, prompt, dialect, maxOutputTokens: outputLimit(plain, dialect), exchange, calls });
+        teller.hear(metered.received.text, true);
+        // Where the provider counts nothing, the estimate must include what the model wrote in its calls.
+        metered.received.text += calls.map(({ name, json }) => name + json).join('');
+      });
+    } catch (fault) {
+      if (!(fault instanceof Fault)) throw fault;
+      if (teller.told !== '') throw explain(fault, endpoint, plain);
+      const next = nextDialect(dialect, fault, endpoint, plain);
+      if (next) dialect = next;
+      else if (prompt.tools.length > 0 && !prompt.mustCallTool && NO_TOOLS.test(fault.words)) {
+        prompt = { ...prompt, tools: [] };
+      } else {
+        const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
+        const waitMs = backoffMs && (fault.detail.retryAfterMs ?? backoffMs);
+        if (waitMs === undefined || waitMs > LONGEST_WAIT_MS) throw explain(fault, endpoint, plain);
+        await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+      continue;
+    }
+    const { stop = 'done' } = received;
+    const whole = stop === 'done' ? calls : [];
+    return {
+      text: teller.told,
+      calls: whole.map((call) => finishedCall({ ...call, json: teller.withoutKey(call.json) }, endpoint.name)),
+      stop,
+      usedTokens: totalTokens(receivedBill(received, promptTokens(plain), UNPRICED).tokens),
+    };
+  }
+}

@@ -1,0 +1,37 @@
+import type { Memory } from '../../memory/memory';
+import { noteById, versionsOf } from '../../notes/notes';
+import type { EarlierBlock, HandedNote } from '../../protocol/chat';
+import type { Target } from '../../protocol/table';
+import { renderBlock } from '../../recall/block';
+import type { Services } from '../services';
+
+/** Each note is given in the version that was handed over, so that a later update changes no earlier request. */
+export function earlierBlocks(
+  { targets, memories, projects }: Services,
+  target: Target,
+  blocks: HandedNote[][],
+): Promise<EarlierBlock[]> {
+  const named = new Set(blocks.flat().map(({ project }) => project));
+  const others = projects.list().flatMap(({ id }) => (named.has(id) ? memories.ofProject(id) : []));
+  return targets.shelves(target, (own) =>
+    memories.useExisting(others, (borrowed) =>
+      blocks.map((handed) => {
+        const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one) ?? []);
+        return {
+          block: renderBlock(kept, Infinity).block,
+          intact: kept.length === handed.length,
+          notes: kept.map(({ pointer, name }) => ({ ...pointer, name })),
+        };
+      }),
+    ),
+  );
+}
+
+function asHanded(shelves: Memory[], pointer: HandedNote) {
+  for (const { store } of shelves) {
+    const note = noteById(store, pointer.id);
+    const version = note && versionsOf(store, note.id).find(({ id }) => id === pointer.version);
+    if (version && note.state !== 'rejected') return { ...note, ...version, pointer };
+  }
+  return undefined;
+}
