@@ -1,3 +1,23 @@
+import * as vscode from 'vscode';
 import type { Host } from '../host';
+import { offerEditorModels } from './models/editor-models';
+import { registerProvider } from './models/provider';
+import { Receipts } from './models/receipts';
+import { registerParticipant } from './participant';
+import { registerMemoryTools } from './tools/memory';
 
-export const registerChat: (host: Host) => void = () => undefined;
+/** Editors that are built on VS Code leave out parts of its API, whatever version they claim. */
+interface OptionalApi {
+  chat?: Partial<typeof vscode.chat>;
+  lm?: Partial<typeof vscode.lm>;
+}
+
+/** Registers each part of chat that this editor has the API for. */
+export function registerChat(host: Host): void {
+  const { chat, lm }: OptionalApi = vscode;
+  const receipts = new Receipts();
+  if (lm?.registerTool) registerMemoryTools(host);
+  if (lm?.registerLanguageModelChatProvider) registerProvider(host, receipts);
+  if (lm?.selectChatModels) offerEditorModels(host);
+  if (chat?.createChatParticipant && lm?.invokeTool) registerParticipant(host, receipts);
+}

@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { ModelInfo } from '../../../sidecar/protocol/models';
+import { formatUsd } from '../../../sidecar/protocol/wording';
+import { coalesce } from '../../coalesce';
+import type { Host } from '../../host';
+import { roughTokens } from '../context-window';
+import { signalOf } from '../waiting';
+import { fromEditorMessage } from './messages';
+import { addReply, type Receipts } from './receipts';
+
+export const VENDOR = 'waymark';
+const MOST_OUTPUT_TOKENS = 16_384;
+
+/** Some versions of the editor leave a model out of the picker unless it says this. The others ignore it. */
+type PickerModel = vscode.LanguageModelChatInformation & { isUserSelectable: true };
+
+/** The name by which a seat would hold this model. */
+export function seatNameOf({ vendor, id }: vscode.LanguageModelChat): string {
+  return vendor === VENDOR ? id : `editor:${id}`;
+}
+
+/** Puts the person's models in the chat's picker. The sidecar makes the calls, so no key enters the window. */
+export function registerProvider(host: Host, receipts: Receipts): void {
+  const changed = new vscode.EventEmitter<void>();
+  let models: PickerModel[] = [];
+
+  /** While the sidecar is away the last list stands, so that the picker does not move to another model. */
+  const refresh = coalesce(async () => {
+    const listed = await host.request('models/list', {}).catch(() => undefined);
+    const latest = listed?.models.map(forPicker) ?? models;
+    if (JSON.stringify(latest) === JSON.stringify(models)) return;
+    models = latest;
+    changed.fire();
+    // The editor lists a provider's models only once something has asked for them.
+    vscode.lm.selectChatModels({ vendor: VENDOR }).then(undefined, () => undefined);
+  });
+
+  const provider: vscode.LanguageModelChatProvider<PickerModel> = {
+    onDidChangeLanguageModelChatInformation: changed.event,
+    provideLanguageModelChatInformation: () => (models.length > 0 ? models : refresh().then(() => models)),
+    provideTokenCount: (_model, text) =>
+      Promise.resolve(roughTokens(typeof text === 'string' ? text : fromEditorMessage(text))),
+
+    async provideLanguageModelChatResponse(model, messages, { tools = [], toolMode, modelOptions }, progress, token) {
+      const call = randomUUID();
+      const receipt = receipts.named(modelOptions);
+      let toldChars = 0;
+      const tell = (text: string) => {
+        toldChars += text.length;
+        if (text !== '') progress.report(new vscode.LanguageModelTextPart(text));
+      };
+      const listening = host.on('chat/text', (piece) => tell(piece.call === call ? piece.text : ''));
+      try {
+        const params = {
+          call,
+          model: model.id,
+          target: receipt?.target ?? host.target(),
+          messages: messages.flatMap(fromEditorMessage),
+          tools: tools.map(({ name, description, inputSchema }) => ({ name, description, schema: inputSchema && { ...inputSchema } })),
+          mustCallTool: toolMode === vscode.LanguageModelChatToolMode.Required,
+          maxOutputTokens: model.maxOutputTokens,
+        };
+        const reply = await host.request('chat/complete', params, signalOf(token));
+        if (receipt) addReply(receipt, reply);
+        tell(reply.text.slice(toldChars));
+        for (const { id, name, input } of reply.calls) progress.report(new vscode.LanguageModelToolCallPart(id, name, input));
+      } finally {
+        listening.dispose();
+      }
+    },
+  };
+  host.context.subscriptions.push(
+    changed,
+    vscode.lm.registerLanguageModelChatProvider(VENDOR, provider),
+    host.onConnect(refresh),
+    host.on('status/changed', () => void refresh()),
+  );
+}
+
+function forPicker({ name, model, baseUrl, contextTokens, prices }: ModelInfo): PickerModel {
+  const maxOutputTokens = Math.min(MOST_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
+  const rates = prices ? `${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out per million tokens` : 'no price on file';
+  return {
+    id: name,
+    name,
+    family: model,
+    version: '1',
+    detail: 'Waymark',
+    tooltip: `${model} at ${new URL(baseUrl).host}, ${rates}`,
+    maxInputTokens: contextTokens - maxOutputTokens,
+    maxOutputTokens,
+    capabilities: { toolCalling: true },
+    isUserSelectable: true,
+  };
+}

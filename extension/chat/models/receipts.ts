@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { addBills, emptyBill, totalTokens, type Bill } from '../../../sidecar/protocol/bill';
+import type { ChatReply } from '../../../sidecar/protocol/chat';
+import type { Target } from '../../../sidecar/protocol/table';
+import { formatCount, formatUsd } from '../../../sidecar/protocol/wording';
+
+/** What one turn's calls to the person's own model came to. */
+export interface Receipt {
+  target?: Target;
+  /** Names this receipt in a request, which travels through the editor. */
+  modelOptions: { waymarkReceipt: string };
+  bill: Bill;
+  last?: ChatReply;
+  close(): void;
+}
+
+/** The editor's API has no place for a reply's cost, so the provider hands it to the participant here. */
+export class Receipts {
+  private readonly opened = new Map<unknown, Receipt>();
+
+  open(target: Target | undefined): Receipt {
+    const id = randomUUID();
+    const close = () => void this.opened.delete(id);
+    const receipt = { target, modelOptions: { waymarkReceipt: id }, bill: emptyBill(), close };
+    this.opened.set(id, receipt);
+    return receipt;
+  }
+
+  named(modelOptions: Readonly<Record<string, unknown>> | undefined): Receipt | undefined {
+    return this.opened.get(modelOptions?.waymarkReceipt);
+  }
+}
+
+export function addReply(receipt: Receipt, reply: ChatReply): void {
+  receipt.bill = addBills(receipt.bill, reply.bill);
+  receipt.last = reply;
+}
+
+/** The turn's cost and how full the context is. An editor's model reports neither, so it gets the estimate alone. */
+export function describeReceipt({ bill, last }: Receipt, estimate: ChatReply['context']): string[] {
+  const { usedTokens, windowTokens } = last?.context ?? estimate;
+  const about = !last || bill.estimated ? 'about ' : '';
+  const percent = Math.min(100, Math.round((100 * usedTokens) / windowTokens));
+  const context = `context ${percent < 1 ? 'under 1' : about + String(percent)}% full`;
+  if (!last) return [context];
+  const tokens = `${about}${formatCount(totalTokens(bill.tokens))} tokens`;
+  return [...(bill.usd === null ? [] : [about + formatUsd(bill.usd)]), tokens, context];
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { plainLabel } from '../plain-text';
+import type { Host } from '../host';
+import { answer } from './answer';
+import { attachedUris } from './attachments';
+import { runSlashCommand } from './commands';
+import { Conversations } from './conversations';
+import type { Receipts } from './models/receipts';
+import { followupsFor, listenForNews } from './news';
+import { readHistory, recordOf } from './record';
+import { Confirmations } from './tools/confirmations';
+import type { Turn } from './turn';
+import { signalOf } from './waiting';
+
+export function registerParticipant(host: Host, receipts: Receipts): void {
+  const conversations = new Conversations();
+  const confirmations = new Confirmations();
+
+  const participant = vscode.chat.createChatParticipant('waymark.chat', async (request, context, stream, token) => {
+    const { latest, past } = readHistory(context);
+    const conversation = conversations.open(latest?.conversation ?? randomUUID());
+    conversation.offers = [];
+    // A conversation stays with the project that it began in, whichever folder is in focus later.
+    const resource = latest?.cwd === undefined ? attachedUris(request)[0] : vscode.Uri.file(latest.cwd);
+    const target = vscode.workspace.isTrusted ? host.target(resource) : undefined;
+    const record = { conversation: conversation.id, cwd: target?.cwd, alsoProjects: latest?.alsoProjects ?? [] };
+    const turn: Turn = { host, request, stream, token, signal: signalOf(token), conversation, target, past, record };
+    const metadata = { waymark: record };
+    try {
+      await (request.command === undefined ? answer(turn, receipts, confirmations) : runSlashCommand(turn));
+      return { metadata };
+    } catch (error) {
+      if (token.isCancellationRequested) return { metadata };
+      return { metadata, errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) } };
+    }
+  });
+  participant.iconPath = new vscode.ThemeIcon('bookmark');
+  participant.followupProvider = {
+    provideFollowups(result, _context, token) {
+      const record = recordOf(result);
+      const conversation = record && conversations.find(record.conversation);
+      if (!conversation) return [];
+      return record.exchange ? followupsFor(conversation, signalOf(token)) : conversation.offers;
+    },
+  };
+  host.context.subscriptions.push(participant, confirmations, ...listenForNews(host, conversations));
+}

@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import type { HandedNote } from '../../sidecar/protocol/chat';
+import type { Hit } from '../../sidecar/protocol/recall';
+
+const Notes = z.array(
+  z.object({ id: z.string(), version: z.string(), scope: z.enum(['project', 'user']), project: z.optional(z.string()) }),
+);
+
+/** What the editor keeps for us with each response. It outlives `forget`, so it holds no note's words. */
+const TurnRecord = z.object({
+  conversation: z.string(),
+  /** The folder whose project the conversation belongs to. */
+  cwd: z.optional(z.string()),
+  /** Ids of the other projects that it draws on. */
+  alsoProjects: z.array(z.string()),
+  /** Absent for a slash command, which the model never sees. */
+  exchange: z.optional(
+    z.object({
+      turn: z.string(),
+      /** The notes of the block before the message, and those that the model looked up. */
+      recalled: Notes,
+      lookedUp: Notes,
+      time: z.optional(z.string()),
+      reply: z.string(),
+    }),
+  ),
+});
+export type TurnRecord = z.infer<typeof TurnRecord>;
+export type Exchange = NonNullable<TurnRecord['exchange']>;
+export type PastTurn = Exchange & { prompt: string };
+
+export function recordOf({ metadata }: vscode.ChatResult): TurnRecord | undefined {
+  return TurnRecord.safeParse(metadata?.waymark).data;
+}
+
+/** The latest record, and the turns that went to a model. */
+export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRecord; past: PastTurn[] } {
+  const past: PastTurn[] = [];
+  let latest: TurnRecord | undefined;
+  let prompt = '';
+  for (const entry of history) {
+    if (entry instanceof vscode.ChatRequestTurn) {
+      prompt = entry.prompt;
+      continue;
+    }
+    const record = recordOf(entry.result);
+    latest = record ?? latest;
+    if (record?.exchange) past.push({ ...record.exchange, prompt });
+  }
+  return { latest, past };
+}
+
+export function handed({ id, version, scope }: Hit): HandedNote {
+  return { id, version, scope };
+}

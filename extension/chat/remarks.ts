@@ -1,0 +1,67 @@
+import * as vscode from 'vscode';
+import type { Failure } from '../../sidecar/protocol/errors';
+import type { Scope } from '../../sidecar/protocol/table';
+import { plainMarkdown } from '../plain-text';
+
+const SHOW_NOTE = 'waymark.showNote';
+
+export interface NoteAddress {
+  name: string;
+  scope?: Scope;
+  cwd?: string;
+}
+
+/**
+ * Writes a paragraph of Waymark's own, in which other people's text must already be escaped. It alone may link to a
+ * note. That trust also keeps the editor from joining it to the model's text, which could hide it in an open fence.
+ */
+export function remark(stream: vscode.ChatResponseStream, markdown: string): void {
+  const paragraph = new vscode.MarkdownString(`\n\n${markdown}\n\n`, true);
+  paragraph.isTrusted = { enabledCommands: [SHOW_NOTE] };
+  stream.markdown(paragraph);
+}
+
+/** Text as text. The editor finds icons after it has undone Markdown's escapes. */
+export function plain(text: string): string {
+  return plainMarkdown(text.replaceAll('$(', '$\u200b('));
+}
+
+export function noteLink({ name, scope, cwd }: NoteAddress): string {
+  const query = encodeURIComponent(JSON.stringify([{ name, scope, cwd }]));
+  const safe = query.replace(/[()*~!']/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return `[${plain(name)}](command:${SHOW_NOTE}?${safe} "Open this note")`;
+}
+
+/** A block that shows all of a text, with the characters that could hide or reorder part of it spelt out. */
+export function fenced(text: string, language: string): string {
+  const visible = text.replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
+  const longest = (visible.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${visible}\n${fence}`;
+}
+
+export const TURN_ON: vscode.Command = { command: 'waymark.turnOn', title: 'Turn Memory On' };
+const CHOOSE_DISTILLER: vscode.Command = { command: 'waymark.chooseDistiller', title: 'Choose a Distiller' };
+const openPanel = (title: string): vscode.Command => ({ command: 'waymark.openPanel', title });
+
+const FIXES: Partial<Record<Failure['code'], vscode.Command>> = {
+  'memory-off': TURN_ON,
+  'cap-reached': openPanel('Change the Daily Cap'),
+  'model-login': openPanel('Check the Model’s Key'),
+  'model-network': openPanel('Check the Model'),
+  'model-context': openPanel('Check the Model'),
+  'no-seat': CHOOSE_DISTILLER,
+  'no-window': CHOOSE_DISTILLER,
+  'not-found': CHOOSE_DISTILLER,
+  'model-quota': CHOOSE_DISTILLER,
+  'model-timeout': CHOOSE_DISTILLER,
+  'model-server': CHOOSE_DISTILLER,
+  'model-rejected': CHOOSE_DISTILLER,
+  'bad-model-output': CHOOSE_DISTILLER,
+};
+
+/** Says why a conversation was not filed, with the button that fixes it. */
+export function showRefusal(stream: vscode.ChatResponseStream, { code, message }: Failure): void {
+  remark(stream, `$(warning) **Not filed into memory.** ${plain(message)}`);
+  stream.button(FIXES[code] ?? openPanel('Open Waymark'));
+}

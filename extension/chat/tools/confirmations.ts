@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { remark } from '../remarks';
+import type { Turn } from '../turn';
+import { until } from '../waiting';
+
+const ANSWER = 'waymark.chat.answer';
+
+/** Shows a proposal in Markdown, and settles with whether the person pressed the button named `action`. */
+export type Confirm = (proposal: string, action: string) => Promise<boolean>;
+
+/** Asks in the answer itself, where a long change can be read in full. Cancelling the turn declines. */
+export class Confirmations implements vscode.Disposable {
+  private readonly waiting = new Map<unknown, (agreed: boolean) => void>();
+  private readonly command = vscode.commands.registerCommand(ANSWER, (id: unknown, agreed: unknown) => {
+    const settle = this.waiting.get(id);
+    if (settle) settle(agreed === true);
+    else vscode.window.setStatusBarMessage('Waymark is no longer waiting for that answer.', 4000);
+  });
+
+  in({ stream, signal }: Turn): Confirm {
+    return async (proposal, action) => {
+      const id = randomUUID();
+      const answered = new Promise<boolean>((resolve) => this.waiting.set(id, resolve));
+      remark(stream, proposal);
+      stream.button({ command: ANSWER, title: action, arguments: [id, true] });
+      stream.button({ command: ANSWER, title: 'Skip', arguments: [id, false] });
+      stream.progress('Waiting for your answer…');
+      const agreed = await until(signal, answered);
+      this.waiting.delete(id);
+      signal.throwIfAborted();
+      if (!agreed) remark(stream, '$(circle-slash) Skipped');
+      return agreed === true;
+    };
+  }
+
+  dispose(): void {
+    this.command.dispose();
+  }
+}

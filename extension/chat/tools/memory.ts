@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import type { HandedNote } from '../../../sidecar/protocol/chat';
+import { NOTE_KINDS } from '../../../sidecar/protocol/kinds';
+import type { Host } from '../../host';
+import { handed } from '../record';
+import { noteLink, plain, remark } from '../remarks';
+import type { Turn } from '../turn';
+import { signalOf } from '../waiting';
+import { checked, type Tool } from './tool';
+
+const Remember = z.object({ name: z.string(), body: z.string(), kind: z.optional(z.enum(NOTE_KINDS)) });
+const Recall = z.object({ query: z.string() });
+
+/** The tools that the manifest contributes. The sidecar holds each to consent and the switches. */
+const ACTS = {
+  async waymark_remember(host: Host, cwd: string, input: unknown, signal: AbortSignal) {
+    const { name } = await host.request('tools/remember', { cwd, ...checked(Remember, input) }, signal);
+    return { output: `Kept as "${name}".`, summary: `Kept ${noteLink({ name, cwd })}`, notes: [] };
+  },
+  async waymark_recall(host: Host, cwd: string, input: unknown, signal: AbortSignal) {
+    const { block, notes } = await host.request('tools/recall', { cwd, ...checked(Recall, input) }, signal);
+    const links = notes.map(({ name, scope }) => noteLink({ name, scope, cwd })).join(', ');
+    const summary = links ? `Looked up ${links}` : 'Searched memory and found nothing';
+    return { output: block || 'No note matches that.', summary, notes };
+  },
+};
+
+const DOING: Record<string, string> = { waymark_remember: 'Keeping a note', waymark_recall: 'Searching memory' };
+
+export const MEMORY_TOOLS = Object.keys(ACTS);
+
+/** Lets agent mode, and any other participant, remember and recall. */
+export function registerMemoryTools(host: Host): void {
+  for (const [name, act] of Object.entries(ACTS)) {
+    const tool = vscode.lm.registerTool(name, {
+      prepareInvocation: () => ({ invocationMessage: DOING[name] }),
+      async invoke({ input }, token) {
+        const target = host.target();
+        if (!target) throw new Error('No folder is open, so there is no memory. Go on without it.');
+        const { output } = await act(host, target.cwd, input, signalOf(token));
+        return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(output)]);
+      },
+    });
+    host.context.subscriptions.push(tool);
+  }
+}
+
+const Manifest = z.object({
+  contributes: z.object({
+    languageModelTools: z.array(z.object({ name: z.string(), modelDescription: z.string(), inputSchema: z.looseObject({}) })),
+  }),
+});
+
+/** The same tools for our own participant: on its conversation's project, and with a link to each note. */
+export function memoryTools({ host, stream, signal }: Turn, cwd: string, lookedUp: HandedNote[]): Tool[] {
+  const contributed = Manifest.parse(host.context.extension.packageJSON).contributes.languageModelTools;
+  return Object.entries(ACTS).map(([name, act]) => {
+    const { modelDescription = '', inputSchema } = contributed.find((tool) => tool.name === name) ?? {};
+    return {
+      name,
+      description: modelDescription,
+      inputSchema,
+      async run(input) {
+        const { output, summary, notes } = await act(host, cwd, input, signal).catch((error: unknown) => {
+          if (error instanceof Error && !signal.aborted) remark(stream, `$(warning) ${DOING[name] ?? name} failed. ${plain(error.message)}`);
+          throw error;
+        });
+        lookedUp.push(...notes.map(handed));
+        remark(stream, `$(bookmark) ${summary}`);
+        return { output, ok: true };
+      },
+    };
+  });
+}
