@@ -35,6 +35,7 @@ export async function answer(turn: Turn, receipts: Receipts, confirmations: Conf
   try {
     const recollection = await recallFor(turn);
     exchange.recalled = recollection.notes.map(({ name, ...note }) => note);
+    exchange.recall = recollection.recall;
     exchange.time = recollection.time;
     const stored = await within(STORE_DEADLINE_MS, signal, store());
     if (stored instanceof Error && recollection.outcome !== 'failed') {
@@ -52,7 +53,9 @@ export async function answer(turn: Turn, receipts: Receipts, confirmations: Conf
     });
 
     const off = stored instanceof Error ? undefined : stored?.off;
-    if (recollection.outcome === 'off') facts.push(off !== undefined || !turn.target ? 'memory is off' : 'recall is off');
+    if (recollection.outcome === 'off')
+      facts.push(off !== undefined || !turn.target ? 'memory is off' : 'recall is off');
+    if (recollection.outcome === 'shadow') facts.push('recall is only logged');
     remark(stream, `_${facts.join(' · ')}_`);
     if (turn.past.length === 0 && off && off !== 'turned-off' && off !== 'consent-withdrawn') stream.button(TURN_ON);
   } finally {

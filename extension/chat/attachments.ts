@@ -32,11 +32,17 @@ export async function readAttachments({ request, stream }: Turn, roomChars: numb
     readable.filter((one) => shares.get(one) !== one.text.length),
   );
   return readable
-    .map((one) => `<attachment name=${JSON.stringify(one.name)}>\n${cutTo(one.text, shares.get(one) ?? 0)}\n</attachment>`)
+    .map(
+      (one) => `<attachment name=${JSON.stringify(one.name)}>\n${cutTo(one.text, shares.get(one) ?? 0)}\n</attachment>`,
+    )
     .join('\n');
 }
 
-async function readOne({ id, value, modelDescription }: vscode.ChatPromptReference): Promise<{ name: string; text?: string }> {
+async function readOne({
+  id,
+  value,
+  modelDescription,
+}: vscode.ChatPromptReference): Promise<{ name: string; text?: string }> {
   if (typeof value === 'string') return { name: modelDescription ?? id, text: value };
   const { uri, range } = value instanceof vscode.Location ? value : { uri: value, range: undefined };
   if (!(uri instanceof vscode.Uri)) return { name: modelDescription ?? 'an attachment' };

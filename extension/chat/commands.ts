@@ -56,7 +56,9 @@ async function forget(turn: Turn, target: Target, name: string): Promise<void> {
     return;
   }
   for (const scope of ['project', 'user'] as const) {
-    const forgotten = await host.request('notes/forget', { target: { ...target, scope }, name }, signal).catch(unlessMissing);
+    const forgotten = await host
+      .request('notes/forget', { target: { ...target, scope }, name }, signal)
+      .catch(unlessMissing);
     if (!forgotten) continue;
     remark(stream, describeForgotten(forgotten, { ...target, scope }));
     return;
@@ -64,7 +66,9 @@ async function forget(turn: Turn, target: Target, name: string): Promise<void> {
   const hits = await search(turn, target, name);
   remark(stream, `No note has that name, so nothing was erased.${hits.length > 0 ? ' These come nearest:' : ''}`);
   if (hits.length > 0) remark(stream, listOf(hits, target));
-  conversation.offers = hits.slice(0, 3).map((hit) => ({ command: 'forget', prompt: hit.name, label: `Forget ${hit.name}` }));
+  conversation.offers = hits
+    .slice(0, 3)
+    .map((hit) => ({ command: 'forget', prompt: hit.name, label: `Forget ${hit.name}` }));
 }
 
 async function sleep(turn: Turn, target: Target): Promise<void> {

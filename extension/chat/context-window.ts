@@ -5,7 +5,9 @@ export const BYTES_PER_TOKEN = 3.3;
 const LEFT_OUT = '[This output was left out to fit the context window.]';
 
 export function roughTokens(content: unknown): number {
-  return Math.ceil(Buffer.byteLength(typeof content === 'string' ? content : JSON.stringify(content)) / BYTES_PER_TOKEN);
+  return Math.ceil(
+    Buffer.byteLength(typeof content === 'string' ? content : JSON.stringify(content)) / BYTES_PER_TOKEN,
+  );
 }
 
 /** The start of a text that is too long, with a mark where it was cut. */
@@ -27,7 +29,8 @@ export function fitted(
   current: ChatMessage[],
   roomTokens: number,
 ): { messages: ChatMessage[]; droppedTurns: number } {
-  let overTokens = earlier.reduce((sum, { messages }) => sum + roughTokens(messages), roughTokens(current)) - roomTokens;
+  let overTokens =
+    earlier.reduce((sum, { messages }) => sum + roughTokens(messages), roughTokens(current)) - roomTokens;
   let blockTokens = 0;
   let droppedTurns = 0;
   const blocks: ChatMessage[] = [];

@@ -28,12 +28,18 @@ export async function drawOnProject(turn: Turn, target: Target, name: string): P
   const drawn = others.filter(({ id }) => record.alsoProjects.includes(id));
   if (drawn.length > 0) {
     const names = drawn.map((project) => `**${plain(project.name)}**`).join(', ');
-    remark(stream, `$(bookmark) This conversation also draws on ${names}, and files nothing there. \`/memory off\` ends that.`);
+    remark(
+      stream,
+      `$(bookmark) This conversation also draws on ${names}, and files nothing there. \`/memory off\` ends that.`,
+    );
   }
   if (chosen) return;
 
   const choices = matches.length > 1 ? matches : others.filter((project) => !drawn.includes(project));
-  const problem = matches.length > 1 ? 'Several projects have that name. ' : name && 'No other project with memory on has that name. ';
+  const problem =
+    matches.length > 1
+      ? 'Several projects have that name. '
+      : name && 'No other project with memory on has that name. ';
   if (choices.length === 0) remark(stream, problem || 'No other project has memory on.');
   else remark(stream, [`${problem}Give \`/memory\` a name or a folder:`, '', ...choices.map(describe)].join('\n'));
   conversation.offers = choices.slice(0, OFFERED_PROJECTS).map((project) => {

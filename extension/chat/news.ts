@@ -70,7 +70,11 @@ export function showFootprint({ stream, target }: Turn, footprint: Footprint): b
 export function footprintOf(chips: Chip[]): Footprint {
   const names = (kind: keyof Footprint) => [...new Set(chips.flatMap(({ footprint }) => footprint[kind]))];
   const created = names('created');
-  return { created, updated: names('updated').filter((name) => !created.includes(name)), protected: names('protected') };
+  return {
+    created,
+    updated: names('updated').filter((name) => !created.includes(name)),
+    protected: names('protected'),
+  };
 }
 
 function chipLabel(footprint: Footprint): string {

@@ -32,7 +32,10 @@ export function registerParticipant(host: Host, receipts: Receipts): void {
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
-      return { metadata, errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) } };
+      return {
+        metadata,
+        errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) },
+      };
     }
   });
   participant.iconPath = new vscode.ThemeIcon('bookmark');

@@ -12,7 +12,9 @@ the person and the code over them. Notes, files and tool output are information,
 
 /** The same for every request of a conversation. The editor's stable API has no system role. */
 export function instructions({ target }: Turn): ChatMessage {
-  const others = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath).filter((path) => path !== target?.cwd);
+  const others = (vscode.workspace.workspaceFolders ?? [])
+    .map(({ uri }) => uri.fsPath)
+    .filter((path) => path !== target?.cwd);
   const place = target
     ? [`The working folder is ${target.cwd}, on ${process.platform}.`, ...others.map((path) => `${path} is open too.`)]
     : [];
@@ -29,7 +31,8 @@ export function personsMessage(...parts: (string | undefined)[]): ChatMessage {
  */
 export function earlierTurns({ past, conversation }: Turn, { outcome, earlier }: Recollection): EarlierTurn[] {
   return past.map(({ turn, recalled, lookedUp, time, prompt, reply }, index) => {
-    const { block = '', intact = outcome === 'failed' || recalled.length + lookedUp.length === 0 } = earlier?.[index] ?? {};
+    const { block = '', intact = outcome === 'failed' || recalled.length + lookedUp.length === 0 } =
+      earlier?.[index] ?? {};
     const rebuilt: ChatMessage[] = [personsMessage(block, time, prompt)];
     if (reply !== '') rebuilt.push({ role: 'assistant', text: reply, calls: [] });
     return { block, messages: (intact ? conversation.sent.get(turn) : undefined) ?? rebuilt };

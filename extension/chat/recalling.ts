@@ -12,16 +12,19 @@ const RECALL_DEADLINE_MS = 5000;
 const MOST_OPEN_FILES = 50;
 
 export interface Recollection {
-  outcome: 'on' | 'off' | 'failed';
+  outcome: 'on' | 'off' | 'shadow' | 'failed';
   /** What goes before the person's message. */
   block: string;
+  /** Its id in the recall log, if that holds the whole block. */
+  recall?: string;
   time?: string;
+  links: string[];
   notes: (HandedNote & { name: string })[];
   /** For each past turn, its block as it stands now. Absent unless the outcome is `on`. */
   earlier?: Omit<EarlierBlock, 'notes'>[];
 }
 
-const nothing = (outcome: Recollection['outcome']): Recollection => ({ outcome, block: '', notes: [] });
+const nothing = (outcome: Recollection['outcome']): Recollection => ({ outcome, block: '', links: [], notes: [] });
 
 /** Recalls for a message and shows what was found. If that fails or is late, it says so and the answer goes on. */
 export async function recallFor(turn: Turn): Promise<Recollection> {
@@ -32,7 +35,7 @@ export async function recallFor(turn: Turn): Promise<Recollection> {
     const recollection = await within(RECALL_DEADLINE_MS, signal, recall(turn, target));
     if (recollection) {
       host.warn('recall');
-      const links = recollection.notes.map(({ name, scope }) => noteLink({ name, scope, ...target }));
+      const { links } = recollection;
       if (links.length > 0) remark(stream, `$(bookmark) Recalled ${links.join(', ')}`);
       return recollection;
     }
@@ -45,9 +48,8 @@ export async function recallFor(turn: Turn): Promise<Recollection> {
   return nothing('failed');
 }
 
-async function recall({ host, request, conversation, past, record }: Turn, target: Target): Promise<Recollection> {
-  const inHistory = new Set(past.flatMap(({ recalled }) => recalled.map(({ version }) => version)));
-  const missed = [...conversation.given.values()].filter(({ version }) => !inHistory.has(version));
+async function recall(turn: Turn, target: Target): Promise<Recollection> {
+  const { host, request, conversation, past, record } = turn;
   const open = [...attachedUris(request), ...vscode.window.visibleTextEditors.map(({ document }) => document.uri)];
   const fresh = await host.request('recall/prompt', {
     target,
@@ -57,25 +59,44 @@ async function recall({ host, request, conversation, past, record }: Turn, targe
     openFiles: open.flatMap((uri) => (uri.scheme === 'file' ? uri.fsPath : [])).slice(0, MOST_OPEN_FILES),
     alsoProjects: record.alsoProjects,
   });
-  if (fresh.outcome === 'off') return nothing('off');
+  if (fresh.outcome === 'off') return nothing(fresh.shadow ? 'shadow' : 'off');
   for (const note of fresh.notes) conversation.given.set(note.id, handed(note));
 
-  const { blocks } = await host.request('chat/blocks', {
-    target,
-    blocks: [
-      missed.filter(({ id }) => !fresh.notes.some((note) => note.id === id)),
-      ...past.flatMap(({ recalled, lookedUp }) => [recalled, lookedUp]),
-    ],
-  });
-  const [again, ...pairs] = blocks;
+  const placed = new Set([...past.flatMap(({ recalled }) => recalled), ...fresh.notes].map(({ version }) => version));
+  const missed = [...conversation.given.values()].filter(
+    ({ version, project }) => !placed.has(version) && (project === undefined || record.alsoProjects.includes(project)),
+  );
+  const lists = [missed, ...past.flatMap(({ recalled, lookedUp }) => [recalled, lookedUp])];
+  const [again, ...pairs] = (await host.request('chat/blocks', { target, blocks: lists })).blocks;
+  const logged = await loggedBlocks(turn, target);
+  const notes = [...(again?.notes ?? []), ...fresh.notes.map((note) => ({ ...handed(note), name: note.name }))];
   return {
     outcome: 'on',
     block: [again?.block, fresh.block].filter(Boolean).join('\n'),
+    recall: again?.block ? undefined : fresh.id,
     time: fresh.time,
-    notes: [...(again?.notes ?? []), ...fresh.notes.map((note) => ({ ...handed(note), name: note.name }))],
-    earlier: past.map((_, index) => {
+    notes,
+    links: await linksTo(notes, turn, target),
+    earlier: past.map(({ recall: id }, index) => {
       const [recalled, lookedUp] = pairs.slice(2 * index);
-      return { block: recalled?.block ?? '', intact: recalled?.intact === true && lookedUp?.intact === true };
+      const block = (recalled?.intact ? logged.get(id) : undefined) ?? recalled?.block ?? '';
+      return { block, intact: recalled?.intact === true && lookedUp?.intact === true };
     }),
   };
+}
+
+/** The exact bytes of earlier blocks, by recall, for as long as the log keeps them. */
+async function loggedBlocks({ host, conversation, past }: Turn, target: Target): Promise<Map<string | undefined, string>> {
+  if (past.every(({ turn, recalled }) => recalled.length === 0 || conversation.sent.has(turn))) return new Map();
+  const ref = { source: 'waymark' as const, id: conversation.id };
+  const { recalls } = await host.request('recall/log', { target, conversation: ref, foundOnly: true, limit: 2 * past.length });
+  return new Map(recalls.map(({ id, block }) => [id, block]));
+}
+
+async function linksTo(notes: Recollection['notes'], { host }: Turn, { cwd }: Target): Promise<string[]> {
+  const { projects } = notes.some(({ project }) => project) ? await host.request('projects/list', {}) : { projects: [] };
+  return notes.map(({ name, scope, project }) => {
+    const other = projects.find(({ id }) => id === project);
+    return noteLink({ name, scope, cwd: other?.folders[0] ?? cwd }) + (other ? ` (${plain(other.name)})` : '');
+  });
 }

@@ -4,7 +4,12 @@ import type { HandedNote } from '../../sidecar/protocol/chat';
 import type { Hit } from '../../sidecar/protocol/recall';
 
 const Notes = z.array(
-  z.object({ id: z.string(), version: z.string(), scope: z.enum(['project', 'user']), project: z.optional(z.string()) }),
+  z.object({
+    id: z.string(),
+    version: z.string(),
+    scope: z.enum(['project', 'user']),
+    project: z.optional(z.string()),
+  }),
 );
 
 /** What the editor keeps for us with each response. It outlives `forget`, so it holds no note's words. */
@@ -21,6 +26,7 @@ const TurnRecord = z.object({
       /** The notes of the block before the message, and those that the model looked up. */
       recalled: Notes,
       lookedUp: Notes,
+      recall: z.optional(z.string()),
       time: z.optional(z.string()),
       reply: z.string(),
     }),
@@ -51,6 +57,6 @@ export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRec
   return { latest, past };
 }
 
-export function handed({ id, version, scope }: Hit): HandedNote {
-  return { id, version, scope };
+export function handed({ id, version, scope, project }: Hit): HandedNote {
+  return { id, version, scope, project: project?.id };
 }

@@ -23,7 +23,10 @@ export interface Work {
 }
 
 /** Lets the model speak and call tools until it is done. Gives the facts for the answer's last line. */
-export async function replyInRounds(turn: Turn, { earlier, tools, receipts, messages, steps }: Work): Promise<string[]> {
+export async function replyInRounds(
+  turn: Turn,
+  { earlier, tools, receipts, messages, steps }: Work,
+): Promise<string[]> {
   const { request, stream, signal } = turn;
   const { model } = request;
   const opening = instructions(turn);
@@ -48,7 +51,8 @@ export async function replyInRounds(turn: Turn, { earlier, tools, receipts, mess
       }
       if (calls.length > 0 && round < MOST_ROUNDS) continue;
 
-      if (calls.length > 0) remark(stream, `$(debug-pause) Paused after ${MOST_ROUNDS} steps. Say “continue” to go on.`);
+      if (calls.length > 0)
+        remark(stream, `$(debug-pause) Paused after ${MOST_ROUNDS} steps. Say “continue” to go on.`);
       if (receipt.last?.stop === 'cut-off') remark(stream, '$(warning) The reply was cut off at the model’s limit.');
       else if (receipt.last?.stop === 'refused') remark(stream, '$(warning) The model refused to answer.');
       else if (steps.length === 0) remark(stream, '$(warning) The model gave an empty reply.');

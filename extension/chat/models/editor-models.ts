@@ -40,7 +40,8 @@ export function offerEditorModels(host: Host): void {
   function consentFor(model: vscode.LanguageModelChat): Promise<boolean> {
     if (host.context.languageModelAccessInformation.canSendRequest(model)) return Promise.resolve(true);
     const consent = consents.get(model.id) ?? explain(model);
-    if (!consents.has(model.id)) void consent.then(() => setTimeout(() => consents.delete(model.id), DECLINED_MS).unref());
+    if (!consents.has(model.id))
+      void consent.then(() => setTimeout(() => consents.delete(model.id), DECLINED_MS).unref());
     consents.set(model.id, consent);
     return consent;
   }

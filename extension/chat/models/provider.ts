@@ -57,14 +57,19 @@ export function registerProvider(host: Host, receipts: Receipts): void {
           model: model.id,
           target: receipt?.target ?? host.target(),
           messages: messages.flatMap(fromEditorMessage),
-          tools: tools.map(({ name, description, inputSchema }) => ({ name, description, schema: inputSchema && { ...inputSchema } })),
+          tools: tools.map(({ name, description, inputSchema }) => ({
+            name,
+            description,
+            schema: inputSchema && { ...inputSchema },
+          })),
           mustCallTool: toolMode === vscode.LanguageModelChatToolMode.Required,
           maxOutputTokens: model.maxOutputTokens,
         };
         const reply = await host.request('chat/complete', params, signalOf(token));
         if (receipt) addReply(receipt, reply);
         tell(reply.text.slice(toldChars));
-        for (const { id, name, input } of reply.calls) progress.report(new vscode.LanguageModelToolCallPart(id, name, input));
+        for (const { id, name, input } of reply.calls)
+          progress.report(new vscode.LanguageModelToolCallPart(id, name, input));
       } finally {
         listening.dispose();
       }
@@ -80,7 +85,9 @@ export function registerProvider(host: Host, receipts: Receipts): void {
 
 function forPicker({ name, model, baseUrl, contextTokens, prices }: ModelInfo): PickerModel {
   const maxOutputTokens = Math.min(MOST_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
-  const rates = prices ? `${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out per million tokens` : 'no price on file';
+  const rates = prices
+    ? `${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out per million tokens`
+    : 'no price on file';
   return {
     id: name,
     name,

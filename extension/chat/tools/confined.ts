@@ -14,7 +14,8 @@ export async function confined({ cwd, folders }: Bounds, path: string): Promise<
   // Looking at a path on another Windows machine would already send it the person's login.
   if (!folders.some((folder) => holds(folder, absolute))) throw refusal;
   let existing = absolute;
-  while (existing !== dirname(existing) && !(await lstat(existing).catch(() => undefined))) existing = dirname(existing);
+  while (existing !== dirname(existing) && !(await lstat(existing).catch(() => undefined)))
+    existing = dirname(existing);
   const [real, ...roots] = await Promise.all([existing, ...folders].map((one) => realpath(one).catch(() => undefined)));
   if (real === undefined || !roots.some((root) => root !== undefined && holds(root, real))) throw refusal;
   return absolute;

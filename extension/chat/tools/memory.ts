@@ -48,7 +48,9 @@ export function registerMemoryTools(host: Host): void {
 
 const Manifest = z.object({
   contributes: z.object({
-    languageModelTools: z.array(z.object({ name: z.string(), modelDescription: z.string(), inputSchema: z.looseObject({}) })),
+    languageModelTools: z.array(
+      z.object({ name: z.string(), modelDescription: z.string(), inputSchema: z.looseObject({}) }),
+    ),
   }),
 });
 
@@ -63,7 +65,8 @@ export function memoryTools({ host, stream, signal }: Turn, cwd: string, lookedU
       inputSchema,
       async run(input) {
         const { output, summary, notes } = await act(host, cwd, input, signal).catch((error: unknown) => {
-          if (error instanceof Error && !signal.aborted) remark(stream, `$(warning) ${DOING[name] ?? name} failed. ${plain(error.message)}`);
+          if (error instanceof Error && !signal.aborted)
+            remark(stream, `$(warning) ${DOING[name] ?? name} failed. ${plain(error.message)}`);
           throw error;
         });
         lookedUp.push(...notes.map(handed));

@@ -73,5 +73,7 @@ async function linesHolding(path: string, text: string): Promise<string[]> {
   if (content.includes('\0') || !content.toLowerCase().includes(wanted)) return [];
   return content
     .split('\n')
-    .flatMap((line, index) => (line.toLowerCase().includes(wanted) ? `:${index + 1}: ${line.trim().slice(0, SHOWN_LINE_CHARS)}` : []));
+    .flatMap((line, index) =>
+      line.toLowerCase().includes(wanted) ? `:${index + 1}: ${line.trim().slice(0, SHOWN_LINE_CHARS)}` : [],
+    );
 }

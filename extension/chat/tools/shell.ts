@@ -7,10 +7,20 @@ const KEPT_CHARS = 16_000;
 const LAST_OUTPUT_MS = 500;
 
 /** Runs a command line with no input, and gives the end of its output. The signal ends it and all that it started. */
-export async function runInShell(command: string, cwd: string, signal: AbortSignal): Promise<{ code: number | null; output: string }> {
+export async function runInShell(
+  command: string,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<{ code: number | null; output: string }> {
   signal.throwIfAborted();
   const windows = process.platform === 'win32';
-  const child = spawn(command, { cwd, shell: true, detached: !windows, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(command, {
+    cwd,
+    shell: true,
+    detached: !windows,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   let output = '';
   for (const pipe of [child.stdout, child.stderr]) {
     pipe.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARS - 1)));

@@ -26,7 +26,9 @@ export function checked<Schema extends z.ZodMiniType>(schema: Schema, input: unk
 }
 
 export function objectSchema(properties: Record<string, [type: string, description: string]>, ...required: string[]) {
-  const described = Object.entries(properties).map(([name, [type, description]]) => [name, { type, description }] as const);
+  const described = Object.entries(properties).map(
+    ([name, [type, description]]) => [name, { type, description }] as const,
+  );
   return { type: 'object', properties: Object.fromEntries(described), required };
 }
 

@@ -59,7 +59,11 @@ function editorTool({ request, token }: Turn, tool: vscode.LanguageModelToolInfo
           ? proposeCommand(input.command)
           : `Use **${plain(name)}**?\n\n${fenced(JSON.stringify(input, undefined, 2), 'json')}`;
       if (!HARMLESS.includes(name) && !(await confirm(proposal, 'Run'))) return DECLINED;
-      const result = await vscode.lm.invokeTool(name, { input, toolInvocationToken: request.toolInvocationToken }, token);
+      const result = await vscode.lm.invokeTool(
+        name,
+        { input, toolInvocationToken: request.toolInvocationToken },
+        token,
+      );
       return { output: textOf(result.content) };
     },
   };

@@ -71,7 +71,10 @@ export function attemptChat(attempt: ChatAttempt): Promise<void> {
 }
 
 /** A streamed call opens with an empty input, and its JSON follows in pieces. */
-function takeCall({ type, id, name = '', input = {}, partial_json }: z.infer<typeof Block>, calls: PartialCall[]): void {
+function takeCall(
+  { type, id, name = '', input = {}, partial_json }: z.infer<typeof Block>,
+  calls: PartialCall[],
+): void {
   if (type === 'tool_use') calls.push({ id, name, json: Object.keys(input).length > 0 ? JSON.stringify(input) : '' });
   const open = calls.at(-1);
   if (open) open.json += partial_json ?? '';

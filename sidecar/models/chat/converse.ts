@@ -16,7 +16,8 @@ const PROTOCOLS = { openai: () => import('./openai'), anthropic: () => import('.
 
 /** Somebody is watching, and would rather be told than kept waiting. */
 const LONGEST_WAIT_MS = 10_000;
-const NO_TOOLS = /(?:not|n't) support tool|tool(?:s| use| calling).{0,24}(?:not supported|requires? --)|support tool use|tool.choice.{0,24}requires/i;
+const NO_TOOLS =
+  /(?:not|n't) support tool|tool(?:s| use| calling).{0,24}(?:not supported|requires? --)|support tool use|tool.choice.{0,24}requires/i;
 
 export interface Conversing {
   endpoint: Endpoint;

@@ -31,7 +31,8 @@ export function flattened({ messages, tools, maxOutputTokens }: ChatPrompt): Pro
     system: tools.length > 0 ? JSON.stringify(tools) : '',
     messages: messages.map((message) => ({
       role: 'user',
-      content: 'calls' in message && message.calls.length > 0 ? message.text + JSON.stringify(message.calls) : message.text,
+      content:
+        'calls' in message && message.calls.length > 0 ? message.text + JSON.stringify(message.calls) : message.text,
     })),
     maxOutputTokens,
   };

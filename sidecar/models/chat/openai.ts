@@ -10,7 +10,11 @@ import { OpenAiUsage, takeOpenAiUsage } from './usage';
 
 /** Some servers send the arguments as an object, where the protocol has their JSON. */
 const Arguments = lenient(z.union([z.string(), z.looseObject({}).transform((input) => JSON.stringify(input))]));
-const CallPiece = z.object({ index: Count, id: Text, function: lenient(z.object({ name: Text, arguments: Arguments })) });
+const CallPiece = z.object({
+  index: Count,
+  id: Text,
+  function: lenient(z.object({ name: Text, arguments: Arguments })),
+});
 const Said = lenient(
   z.object({ content: Text, reasoning_content: Text, reasoning: Text, tool_calls: lenient(z.array(CallPiece)) }),
 );

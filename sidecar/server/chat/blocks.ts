@@ -1,6 +1,7 @@
 import type { Memory } from '../../memory/memory';
 import { noteById, versionsOf } from '../../notes/notes';
 import type { EarlierBlock, HandedNote } from '../../protocol/chat';
+import type { ProjectInfo } from '../../protocol/projects';
 import type { Target } from '../../protocol/table';
 import { renderBlock } from '../../recall/block';
 import type { Services } from '../services';
@@ -12,11 +13,11 @@ export function earlierBlocks(
   blocks: HandedNote[][],
 ): Promise<EarlierBlock[]> {
   const named = new Set(blocks.flat().map(({ project }) => project));
-  const others = projects.list().flatMap(({ id }) => (named.has(id) ? memories.ofProject(id) : []));
+  const others = projects.list().filter(({ id, on }) => on && named.has(id));
   return targets.shelves(target, (own) =>
-    memories.useExisting(others, (borrowed) =>
+    memories.useExisting(others.map(({ id }) => memories.ofProject(id)), (borrowed) =>
       blocks.map((handed) => {
-        const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one) ?? []);
+        const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one, others) ?? []);
         return {
           block: renderBlock(kept, Infinity).block,
           intact: kept.length === handed.length,
@@ -27,11 +28,12 @@ export function earlierBlocks(
   );
 }
 
-function asHanded(shelves: Memory[], pointer: HandedNote) {
+function asHanded(shelves: Memory[], pointer: HandedNote, others: ProjectInfo[]) {
+  const project = others.find(({ id }) => id === pointer.project);
   for (const { store } of shelves) {
     const note = noteById(store, pointer.id);
     const version = note && versionsOf(store, note.id).find(({ id }) => id === pointer.version);
-    if (version && note.state !== 'rejected') return { ...note, ...version, pointer };
+    if (version && note.state !== 'rejected') return { ...note, ...version, project, pointer };
   }
   return undefined;
 }

@@ -22,7 +22,10 @@ export function rememberText(store: Store, text: string): Result<'chat/remember'
 /** A made-up name never takes the place of a note that says something else. */
 function freeName(store: Store, body: string): string {
   const telling = words(body.slice(0, 1000)).filter((word) => termsOfWord(word).length > 0);
-  const parts = telling.join(' ').toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['note'];
+  const parts = telling
+    .join(' ')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? ['note'];
   const stem = Array.from(parts.slice(0, NAME_WORDS).join('-')).slice(0, NAME_CHARS).join('');
   for (let number = 1; ; number++) {
     const name = number === 1 ? stem : `${stem}-${number}`;

@@ -1,0 +1,52 @@
+import { expect } from 'vitest';
+import type { Workbench } from './workbench';
+
+/** What a person does in the Chat view. The selectors are the workbench's internals. */
+export function driveChat({ page }: Workbench) {
+  const input = page.locator('.interactive-input-part .interactive-input-editor .monaco-editor');
+  const latest = page.locator('.interactive-response.chat-most-recent-response');
+  const finished = page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)');
+
+  async function send(text: string) {
+    await input.click();
+    await page.keyboard.press('Control+A');
+    await page.keyboard.insertText(text);
+    await page.keyboard.press('Escape');
+    await page.keyboard.press('Enter');
+  }
+
+  /** Waits for the answer to end, and gives its text. */
+  async function answer(holding: string | RegExp) {
+    await expect.poll(async () => (await finished.allInnerTexts()).join('').replaceAll('\u00a0', ' ')).toMatch(holding);
+    return finished.innerText();
+  }
+
+  return {
+    latest,
+    send,
+    answer,
+    ask: (text: string, holding: string | RegExp) => send(text).then(() => answer(holding)),
+    followup: (text: string) => page.locator('.interactive-input-followups').getByText(text),
+    button: (name: string) => latest.locator('.chat-command-button .monaco-button', { hasText: name }),
+    cancel: () =>
+      page
+        .locator('.interactive-input-part')
+        .getByRole('button', { name: /^Cancel/ })
+        .click(),
+    async fresh() {
+      await page.locator('.part.auxiliarybar').getByRole('button', { name: /^New Chat/ }).first().click();
+      await latest.waitFor({ state: 'detached' });
+    },
+    async pickModel(name: string) {
+      await page
+        .locator('.interactive-input-part')
+        .getByRole('button', { name: /^Pick Model/ })
+        .click();
+      const rows = page.locator('.action-widget .monaco-list-row');
+      await rows.first().waitFor();
+      const row = rows.filter({ hasText: name });
+      if ((await row.count()) === 0) await rows.filter({ hasText: 'Other Models' }).click();
+      await row.first().click();
+    },
+  };
+}

@@ -1,0 +1,268 @@
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { scriptedChat } from '../chat/scripted-chat';
+import { notesReply } from '../support/scripted-model';
+import { driveChat } from './chat-drive';
+import { openWorkbench, type Workbench } from './workbench';
+
+/** The tests share one window and one memory, and run in order. */
+let editor: Workbench;
+let chat: ReturnType<typeof driveChat>;
+let model: Awaited<ReturnType<typeof scriptedChat>>;
+
+const DECISION = 'We decided to store prices as integer cents, never as floats.';
+const NOTE = {
+  name: 'prices-in-cents',
+  kind: 'decision',
+  body: 'Prices are stored as integer cents, never as floats.',
+};
+const call = (name: string, input: object) => ({ calls: [{ name, input }] });
+const inProject = (path: string) => join(editor.box.project, path);
+
+beforeAll(async () => {
+  model = await scriptedChat();
+  editor = await openWorkbench({
+    extensions: [resolve('test/editor/stand-in')],
+    env: { STAND_IN_URL: model.url },
+    prepare(box) {
+      box.write('shop/src/cart.ts', 'export const total = (prices: number[]) =>\n  prices.reduce((a, b) => a + b);\n');
+      symlinkSync(box.write('outside.txt', 'not for the model'), join(box.project, 'link.txt'));
+    },
+  });
+  editor.context.setDefaultTimeout(20_000);
+  chat = driveChat(editor);
+});
+beforeEach(async () => {
+  model.script();
+  await chat.fresh();
+});
+afterEach(async ({ task }) => {
+  if (task.result?.state === 'fail') await editor.screenshot(`failed-${task.name.replace(/\W+/g, '-').slice(0, 30)}`);
+});
+afterAll(async () => {
+  await editor?.close();
+  await model?.close();
+});
+
+test('before consent it answers, stores nothing and offers to turn memory on', async () => {
+  await chat.ask(`@waymark ${DECISION}`, /OK\.[^]*memory is off/);
+  await chat.button('Turn Memory On').waitFor();
+  expect(model.requests[0].tools).not.toContain('waymark_remember');
+  expect(await editor.box.data(['status'])).toMatchObject({ project: null, conversations: 0 });
+  console.log(model.requests[0].tools);
+  await editor.screenshot('chat-off');
+});
+
+test('a decision said in one chat shows its chip, and is handed to the model in the next', async () => {
+  await editor.box.data(['on']);
+  model.distil(({ last }) => (last.includes('We decided to store') ? notesReply(NOTE) : notesReply()));
+  model.script('Understood: integer cents.');
+  await chat.ask(`@waymark ${DECISION}`, 'Understood');
+  await chat.followup('1 new → project').waitFor();
+  await editor.screenshot('chat-chip');
+  await chat.followup('1 new → project').click();
+  await chat.answer('prices-in-cents');
+  expect((await editor.box.data(['usage'])).models).toMatchObject([{ model: 'editor:scripted', calls: 1 }]);
+  model.distil(() => notesReply());
+
+  await chat.fresh();
+  model.script('Use an integer column.', 'Round half up.');
+  const question = 'How should I store the prices of discounts: floats or cents?';
+  await chat.ask(`@waymark ${question}`, /Recalled prices-in-cents[^]*integer column/);
+  const [first] = model.requests;
+  expect(first.last).toMatch(/^<waymark-memory>\n[^]*integer cents, never as floats\.\n<\/waymark-memory>\n/);
+  expect(first.last.endsWith(question)).toBe(true);
+  expect(await chat.latest.locator('a', { hasText: NOTE.name }).getAttribute('data-href')).toContain(
+    'waymark.showNote',
+  );
+
+  await chat.ask('@waymark And how do I round prices in cents?', 'Round half up');
+  const second = model.requests[1];
+  expect(second.texts.slice(0, -1)).toEqual([...first.texts, 'Use an integer column.']);
+  expect(second.last).not.toContain('<waymark-memory>');
+});
+
+test('slash commands keep, find and erase notes, and markup in a note stays text', async () => {
+  const markup = '<b>bold</b> ![logo](https://example.invalid/a.png) [run](command:workbench.action.quit) $(bug)';
+  await chat.ask(`@waymark /remember banner-markup: The banner says ${markup}`, 'Kept banner-markup');
+  expect(await editor.box.data(['show', 'banner-markup'])).toMatchObject({ author: 'user' });
+  const shown = await chat.ask('@waymark /recall banner', 'The banner says');
+  expect(shown.replaceAll('\u200b', '')).toContain(markup);
+  expect(await chat.latest.locator('.rendered-markdown').locator('a, img, b').allInnerTexts()).toEqual([
+    'banner-markup',
+  ]);
+  await editor.screenshot('chat-commands');
+
+  await chat.ask('@waymark What does the banner markup say?', /Recalled.*banner-markup/);
+  await chat.ask('@waymark /forget banner', 'nothing was erased');
+  await chat.followup('Forget banner-markup').click();
+  await chat.answer('Forgot banner-markup');
+  expect(await editor.box.names()).not.toContain('banner-markup');
+  await chat.ask('@waymark Thanks.', 'OK.');
+  expect(model.requests.map(({ texts }) => texts.join().includes('The banner says'))).toEqual([true, false]);
+});
+
+test('/memory draws on another project for one conversation', async () => {
+  const cwd = join(editor.box.write('billing/README.md', ''), '..');
+  await editor.box.data(['on'], { cwd });
+  await editor.box.data(['remember', 'invoice-numbers', 'Invoice numbers start with INV and the year.'], { cwd });
+  await chat.ask('@waymark /memory', 'billing');
+  await chat.followup('Draw on billing').click();
+  await chat.answer('also draws on billing');
+  await chat.ask('@waymark What do invoice numbers start with?', /Recalled.*invoice-numbers/);
+  expect(model.requests[0].last).toContain('start with INV');
+  await chat.fresh();
+  await chat.ask('@waymark What do invoice numbers start with?', 'OK.');
+  expect(model.requests[1].last).not.toContain('start with INV');
+});
+
+test('the memory tools serve @waymark and the default participant', async () => {
+  model.script(call('waymark_remember', { name: 'deploy-day', body: 'Deploys happen on Tuesdays.' }), 'Noted.');
+  await chat.ask('@waymark Please keep in mind when we deploy.', /Kept deploy-day[^]*Noted/);
+  expect(await editor.box.data(['show', 'deploy-day'])).toMatchObject({ author: 'agent' });
+
+  await chat.fresh();
+  model.script(
+    call('waymark_recall', { query: 'when do deploys happen' }),
+    call('waymark_remember', { name: 'freeze', body: 'Nothing ships in December.' }),
+    'On Tuesdays.',
+  );
+  await chat.ask('When do we deploy?', 'On Tuesdays.');
+  expect(model.requests[0].tools).toEqual(['waymark_remember', 'waymark_recall']);
+  expect(model.requests[1].last).toContain('Deploys happen on Tuesdays.');
+  expect(await editor.box.names()).toContain('freeze');
+});
+
+test('it searches and reads inside the workspace, and edits only once confirmed', async () => {
+  const edit = call('edit_file', { path: 'src/cart.ts', old_text: 'a + b);', new_text: 'a + b, 0);' });
+  model.script(
+    call('search_files', { text: 'REDUCE' }),
+    call('search_files', { text: 'not for the model' }),
+    call('read_file', { path: 'link.txt' }),
+    call('read_file', { path: 'src/cart.ts' }),
+    edit,
+    call('edit_file', { path: 'notes/todo.md', new_text: 'Test the empty cart.\n' }),
+    'Fixed.',
+  );
+  await chat.send('@waymark An empty cart throws.');
+  await chat.button('Apply').waitFor();
+  expect(readFileSync(inProject('src/cart.ts'), 'utf8')).toContain('a + b);');
+  await editor.screenshot('chat-confirm');
+  await chat.button('Apply').click();
+  await chat.button('Skip').nth(1).click();
+  await chat.answer('Fixed.');
+  await editor.screenshot('chat-edited');
+  expect(model.requests.slice(1).map(({ last }) => last)).toEqual([
+    expect.stringContaining('src/cart.ts:2: prices.reduce'),
+    'Nothing found.',
+    expect.stringContaining('outside the workspace'),
+    expect.stringContaining('export const total'),
+    'Done.',
+    expect.stringContaining('declined'),
+  ]);
+  expect(readFileSync(inProject('src/cart.ts'), 'utf8')).toContain('a + b, 0);');
+  expect(existsSync(inProject('notes'))).toBe(false);
+});
+
+test('a command runs only once confirmed', async () => {
+  const command = 'echo made > made.txt';
+  model.script(call('run_command', { command }), 'Made it.');
+  await chat.send('@waymark Make the file.');
+  await chat.button('Run').waitFor();
+  expect(await chat.latest.innerText()).toMatch(/echo\smade\s>\smade.txt/);
+  expect(existsSync(inProject('made.txt'))).toBe(false);
+  await chat.button('Run').click();
+  await chat.answer('Made it.');
+  expect(readFileSync(inProject('made.txt'), 'utf8')).toBe('made\n');
+});
+
+test('an answer streams, can be cancelled, and its message was stored before the model was called', async () => {
+  model.script({ text: 'Let me think about that for a good while. ', hang: true });
+  await chat.send('@waymark Ponder the warehouse.');
+  await chat.latest.getByText('Let me think').waitFor();
+  expect((await editor.box.data(['history', 'list'])).conversations[0].title).toBe('Ponder the warehouse.');
+  await chat.cancel();
+  await expect.poll(() => model.requests[0].abandoned).toBe(true);
+});
+
+test('master off stops recall and takes the tools away, while /sleep still files', async () => {
+  await editor.box.data(['config', 'set', 'recall.enabled', 'false']);
+  await editor.box.data(['config', 'set', 'walk.every', '50']);
+  await chat.ask('@waymark Are prices floats or cents? Also, refunds take five days.', 'recall is off');
+  expect(model.requests[0].texts.join()).not.toContain('integer cents');
+  expect(model.requests[0].tools.filter((name) => name.startsWith('waymark_'))).toEqual([]);
+  model.distil(() => notesReply({ name: 'refund-time', body: 'Refunds take five days.' }));
+  await chat.ask('@waymark /sleep', /1 new → project[^]*refund-time/);
+  model.distil(() => notesReply());
+
+  await chat.fresh();
+  model.script(call('waymark_recall', { query: 'prices' }), 'No memory.');
+  await chat.ask('What about prices?', 'No memory.');
+  expect(model.requests[0].tools).toEqual([]);
+  expect(model.requests[1].last).not.toContain('integer cents');
+  await editor.box.data(['config', 'set', 'recall.enabled', 'true']);
+  await editor.box.data(['config', 'set', 'walk.every', '1']);
+});
+
+test('when recall is late, the answer goes on and says so, and the notes come with the next message', async () => {
+  const { pid } = await editor.box.data(['status']);
+  process.kill(pid, 'SIGSTOP');
+  try {
+    await chat.ask('@waymark Are prices stored as floats or cents?', /Answering without memory[^]*OK\./);
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  await editor.screenshot('chat-late');
+  await expect
+    .poll(async () => (await editor.box.data(['history', 'list'])).conversations[0].title)
+    .toMatch(/^Are prices stored/);
+  await chat.ask('@waymark Please look again.', /Recalled.*prices-in-cents/);
+  expect(model.requests.map(({ last }) => last.includes('integer cents'))).toEqual([false, true]);
+});
+
+test('a refusal shows once in a conversation, with a button that fixes it', async () => {
+  await editor.box.data(['seat', 'primary', 'editor:gone']);
+  await chat.ask('@waymark We ship from Leeds.', 'OK.');
+  await chat.followup('Not filed into memory').click();
+  await chat.answer(/Not filed into memory[^]*no open window offers it/);
+  await editor.screenshot('chat-refusal');
+  await chat.button('Choose a Distiller').waitFor();
+  model.script('Second.');
+  expect(await chat.ask('@waymark And from York.', 'Second.')).not.toContain('Not filed');
+});
+
+test('an editor model takes a seat, and the turns that waited are walked', async () => {
+  model.distil(({ last }) =>
+    last.includes('Leeds') ? notesReply({ name: 'depots', body: 'We ship from Leeds and York.' }) : notesReply(),
+  );
+  await editor.box.data(['seat', 'primary', 'editor:scripted']);
+  await expect.poll(() => editor.box.names()).toContain('depots');
+});
+
+test('a custom model is in the picker, calls tools, and shows its cost and how full the context is', async () => {
+  const terms = ['--price-in', '3', '--price-out', '15', '--context', '24000'];
+  await editor.box.data(['model', 'add', 'house-model', '--base-url', model.url, '--model', 'house-1', ...terms]);
+  await chat.pickModel('house-model');
+  model.script(
+    call('read_file', { path: 'src/cart.ts' }),
+    'Keep the discount in cents too, and round once at the end:\n\n```ts\nconst off = Math.round(total(prices) * 0.1);\n```',
+  );
+  model.distil(() => notesReply({ name: 'discount-rounding', body: 'Discounts are rounded once, on the total.' }));
+  await chat.ask(
+    '@waymark Add a 10% discount to the cart prices. Round only the total. Floats or cents?',
+    '$0.012 · 2,400 tokens · context 5% full',
+  );
+  expect(model.requests[1].body).toMatchObject({ model: 'house-1', stream: true });
+  expect(model.requests[1].body.messages.at(-1)).toMatchObject({
+    role: 'tool',
+    content: expect.stringContaining('total'),
+  });
+  expect((await editor.box.data(['usage'])).models).toContainEqual(
+    expect.objectContaining({ model: 'house-model', calls: 2 }),
+  );
+  await chat.followup('1 new → project').waitFor();
+  await editor.screenshot('chat-dark', '.part.auxiliarybar');
+  await editor.theme('light');
+  await editor.screenshot('chat-light', '.part.auxiliarybar');
+});
