@@ -86,15 +86,25 @@ async function recall(turn: Turn, target: Target): Promise<Recollection> {
 }
 
 /** The exact bytes of earlier blocks, by recall, for as long as the log keeps them. */
-async function loggedBlocks({ host, conversation, past }: Turn, target: Target): Promise<Map<string | undefined, string>> {
+async function loggedBlocks(
+  { host, conversation, past }: Turn,
+  target: Target,
+): Promise<Map<string | undefined, string>> {
   if (past.every(({ turn, recalled }) => recalled.length === 0 || conversation.sent.has(turn))) return new Map();
   const ref = { source: 'waymark' as const, id: conversation.id };
-  const { recalls } = await host.request('recall/log', { target, conversation: ref, foundOnly: true, limit: 2 * past.length });
+  const { recalls } = await host.request('recall/log', {
+    target,
+    conversation: ref,
+    foundOnly: true,
+    limit: 2 * past.length,
+  });
   return new Map(recalls.map(({ id, block }) => [id, block]));
 }
 
 async function linksTo(notes: Recollection['notes'], { host }: Turn, { cwd }: Target): Promise<string[]> {
-  const { projects } = notes.some(({ project }) => project) ? await host.request('projects/list', {}) : { projects: [] };
+  const { projects } = notes.some(({ project }) => project)
+    ? await host.request('projects/list', {})
+    : { projects: [] };
   return notes.map(({ name, scope, project }) => {
     const other = projects.find(({ id }) => id === project);
     return noteLink({ name, scope, cwd: other?.folders[0] ?? cwd }) + (other ? ` (${plain(other.name)})` : '');

@@ -13,11 +13,11 @@ export interface NoteAddress {
 
 /**
  * Writes a paragraph of Waymark's own, in which other people's text must already be escaped. It alone may link to a
- * note. That trust also keeps the editor from joining it to the model's text, which could hide it in an open fence.
+ * command. That trust also keeps the editor from joining it to the model's text, which could hide it in an open fence.
  */
-export function remark(stream: vscode.ChatResponseStream, markdown: string): void {
+export function remark(stream: vscode.ChatResponseStream, markdown: string, linkedCommand = SHOW_NOTE): void {
   const paragraph = new vscode.MarkdownString(`\n\n${markdown}\n\n`, true);
-  paragraph.isTrusted = { enabledCommands: [SHOW_NOTE] };
+  paragraph.isTrusted = { enabledCommands: [linkedCommand] };
   stream.markdown(paragraph);
 }
 
@@ -26,10 +26,13 @@ export function plain(text: string): string {
   return plainMarkdown(text.replaceAll('$(', '$\u200b('));
 }
 
+export function commandLink(label: string, tooltip: string, command: string, ...args: unknown[]): string {
+  const query = encodeURIComponent(JSON.stringify(args)).replace(/[()*~!']/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return `[${plain(label)}](command:${command}?${query} "${tooltip}")`;
+}
+
 export function noteLink({ name, scope, cwd }: NoteAddress): string {
-  const query = encodeURIComponent(JSON.stringify([{ name, scope, cwd }]));
-  const safe = query.replace(/[()*~!']/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
-  return `[${plain(name)}](command:${SHOW_NOTE}?${safe} "Open this note")`;
+  return commandLink(name, 'Open this note', SHOW_NOTE, { name, scope, cwd });
 }
 
 /** A block that shows all of a text, with the characters that could hide or reorder part of it spelt out. */

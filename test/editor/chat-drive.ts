@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import type { Workbench } from './workbench';
 
 /** What a person does in the Chat view. The selectors are the workbench's internals. */
-export function driveChat({ page }: Workbench) {
+export function driveChat({ page, pick }: Workbench) {
   const input = page.locator('.interactive-input-part .interactive-input-editor .monaco-editor');
   const latest = page.locator('.interactive-response.chat-most-recent-response');
   const finished = page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)');
@@ -28,14 +28,26 @@ export function driveChat({ page }: Workbench) {
     ask: (text: string, holding: string | RegExp) => send(text).then(() => answer(holding)),
     followup: (text: string) => page.locator('.interactive-input-followups').getByText(text),
     button: (name: string) => latest.locator('.chat-command-button .monaco-button', { hasText: name }),
-    cancel: () =>
-      page
-        .locator('.interactive-input-part')
-        .getByRole('button', { name: /^Cancel/ })
-        .click(),
+    link: (name: string) => latest.locator('a', { hasText: name }),
+    /** The button shows only while the input is empty. */
+    async cancel() {
+      await input.click();
+      await page.keyboard.press('Control+A');
+      await page.keyboard.press('Backspace');
+      await page.locator('.interactive-input-part').getByRole('button', { name: /^Cancel/ }).click();
+    },
     async fresh() {
-      await page.locator('.part.auxiliarybar').getByRole('button', { name: /^New Chat/ }).first().click();
+      await page
+        .locator('.part.auxiliarybar')
+        .getByRole('button', { name: /^New Chat/ })
+        .first()
+        .click();
       await latest.waitFor({ state: 'detached' });
+    },
+    async attach(file: string) {
+      await page.locator('.interactive-input-part').getByRole('button', { name: /^Add Context/ }).click();
+      await page.locator('.quick-input-box input').fill(file);
+      await pick(file);
     },
     async pickModel(name: string) {
       await page

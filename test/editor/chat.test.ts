@@ -50,7 +50,6 @@ test('before consent it answers, stores nothing and offers to turn memory on', a
   await chat.button('Turn Memory On').waitFor();
   expect(model.requests[0].tools).not.toContain('waymark_remember');
   expect(await editor.box.data(['status'])).toMatchObject({ project: null, conversations: 0 });
-  console.log(model.requests[0].tools);
   await editor.screenshot('chat-off');
 });
 
@@ -150,7 +149,7 @@ test('it searches and reads inside the workspace, and edits only once confirmed'
   expect(readFileSync(inProject('src/cart.ts'), 'utf8')).toContain('a + b);');
   await editor.screenshot('chat-confirm');
   await chat.button('Apply').click();
-  await chat.button('Skip').nth(1).click();
+  await chat.link('Skip').nth(1).click();
   await chat.answer('Fixed.');
   await editor.screenshot('chat-edited');
   expect(model.requests.slice(1).map(({ last }) => last)).toEqual([
@@ -165,16 +164,22 @@ test('it searches and reads inside the workspace, and edits only once confirmed'
   expect(existsSync(inProject('notes'))).toBe(false);
 });
 
-test('a command runs only once confirmed', async () => {
-  const command = 'echo made > made.txt';
-  model.script(call('run_command', { command }), 'Made it.');
-  await chat.send('@waymark Make the file.');
+test("a command in the editor's terminal, and a tool named with #, run only once confirmed", async () => {
+  const input = { command: 'echo made > made.txt', explanation: 'Makes it', goal: 'A file', isBackground: false, timeout: 0 };
+  model.script(call('run_in_terminal', input), call('stand_in_deploy', {}), 'Made it.');
+  await chat.send('@waymark #deploy after you make the file.');
   await chat.button('Run').waitFor();
   expect(await chat.latest.innerText()).toMatch(/echo\smade\s>\smade.txt/);
   expect(existsSync(inProject('made.txt'))).toBe(false);
   await chat.button('Run').click();
+  await chat.latest.getByRole('button', { name: /^Allow/ }).first().click();
+  await chat.button('Run').nth(1).waitFor();
+  await editor.screenshot('chat-terminal');
+  expect(model.requests).toHaveLength(2);
+  await chat.button('Run').nth(1).click();
   await chat.answer('Made it.');
-  expect(readFileSync(inProject('made.txt'), 'utf8')).toBe('made\n');
+  expect(model.requests[2].last).toBe('Deployed.');
+  await expect.poll(() => readFileSync(inProject('made.txt'), 'utf8')).toBe('made\n');
 });
 
 test('an answer streams, can be cancelled, and its message was stored before the model was called', async () => {
@@ -265,4 +270,37 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
   await editor.screenshot('chat-dark', '.part.auxiliarybar');
   await editor.theme('light');
   await editor.screenshot('chat-light', '.part.auxiliarybar');
+});
+
+test('a model with a small window gets our own command tool, which also waits to be confirmed', async () => {
+  model.script(call('run_command', { command: 'echo ours > ours.txt; echo failing; exit 3' }), 'It failed.');
+  await chat.send('@waymark Run it.');
+  await chat.button('Run').waitFor();
+  expect(existsSync(inProject('ours.txt'))).toBe(false);
+  await chat.button('Run').click();
+  await chat.answer(/Exited with code 3[^]*It failed/);
+  expect(model.requests[1].last).toBe('Exited with code 3.\nfailing\n');
+  expect(existsSync(inProject('ours.txt'))).toBe(true);
+});
+
+test("a model's failure is shown with its fix, and the conversation goes on", async () => {
+  model.script({ status: 401, error: 'No key' }, 'Back again.');
+  await chat.ask('@waymark Is the warehouse open?', 'The model "house-model" needs a key');
+  await editor.screenshot('chat-error');
+  await chat.ask('@waymark And now?', 'Back again.');
+  expect(model.requests[1].texts.join()).toContain('Is the warehouse open?');
+});
+
+test('after a reload the block is back in its place, before an attached file and the next message', async () => {
+  await chat.ask('@waymark Are prices floats or cents?', /Recalled.*prices-in-cents[^]*OK\./);
+  await editor.palette('Developer: Reload Window');
+  await editor.page.waitForEvent('load');
+  await editor.pill.waitFor({ timeout: 90_000 });
+  await chat.answer('OK.');
+  await chat.pickModel('house-model');
+  await chat.attach('cart.ts');
+  model.script('Seen.');
+  await chat.ask('@waymark Check this file.', 'Seen.');
+  expect(model.requests[0].texts[1]).toMatch(/^<waymark-memory>[^]*integer cents[^]*Are prices floats or cents\?$/);
+  expect(model.requests[0].last).toMatch(/<attachment name="src\/cart.ts">\nexport const total[^]*Check this file\.$/);
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { remark } from '../remarks';
+import { commandLink, remark } from '../remarks';
 import type { Turn } from '../turn';
 import { until } from '../waiting';
 
@@ -24,7 +24,7 @@ export class Confirmations implements vscode.Disposable {
       const answered = new Promise<boolean>((resolve) => this.waiting.set(id, resolve));
       remark(stream, proposal);
       stream.button({ command: ANSWER, title: action, arguments: [id, true] });
-      stream.button({ command: ANSWER, title: 'Skip', arguments: [id, false] });
+      remark(stream, commandLink('Skip', 'Go on without it', ANSWER, id, false), ANSWER);
       stream.progress('Waiting for your answer…');
       const agreed = await until(signal, answered);
       this.waiting.delete(id);

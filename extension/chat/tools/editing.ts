@@ -27,11 +27,11 @@ export function editTool({ stream }: Turn, bounds: Bounds, confirm: Confirm): To
       const before = old ?? '';
       const uri = vscode.Uri.file(await confined(bounds, path));
       const document = existsSync(uri.fsPath) ? await vscode.workspace.openTextDocument(uri) : undefined;
-      if (document) rangeOf(document, before);
-      else if (before !== '') throw new Error(`${path} does not exist. Leave out old_text to create it.`);
+      if (!document && before !== '') throw new Error(`${path} does not exist. Leave out old_text to create it.`);
+      const diff = document ? diffIn(document, rangeOf(document, before), after) : diffOf('', after);
 
       const name = plain(vscode.workspace.asRelativePath(uri));
-      const proposal = `${document ? 'Edit' : 'Create'} **${name}**?\n\n${fenced(diffOf(before, after), 'diff')}`;
+      const proposal = `${document ? 'Edit' : 'Create'} **${name}**?\n\n${fenced(diff, 'diff')}`;
       if (!(await confirm(proposal, 'Apply'))) return DECLINED;
 
       // The file may have changed while the person was deciding.
@@ -57,6 +57,13 @@ function rangeOf(document: vscode.TextDocument, passage: string): vscode.Range {
   if (start === -1) throw new Error('old_text is not in the file. Read the file, and copy the passage exactly.');
   if (start !== text.lastIndexOf(wanted)) throw new Error('old_text occurs more than once. Give more of its lines.');
   return new vscode.Range(document.positionAt(start), document.positionAt(start + wanted.length));
+}
+
+/** Shows whole lines, though the passage may be part of one. */
+function diffIn(document: vscode.TextDocument, { start, end }: vscode.Range, after: string): string {
+  const head = document.lineAt(start).text.slice(0, start.character);
+  const tail = document.lineAt(end).text.slice(end.character);
+  return diffOf(head + document.getText(new vscode.Range(start, end)) + tail, head + after + tail);
 }
 
 /** The lines that the two share at either end are context. */

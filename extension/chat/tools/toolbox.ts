@@ -17,6 +17,9 @@ const ALSO_READING = ['copilot_listDirectory', 'copilot_getErrors', 'get_termina
 const TERMINAL = 'run_in_terminal';
 const HARMLESS = [...READING, ...SEARCHING, ...ALSO_READING];
 
+/** The editor describes its tools at such length that they would crowd a smaller window. */
+const ROOMY_INPUT_TOKENS = 32_000;
+
 export interface ToolOptions {
   memory: boolean;
   confirmations: Confirmations;
@@ -32,7 +35,8 @@ export function toolsFor(turn: Turn, { memory, confirmations, lookedUp }: ToolOp
   const confirm = confirmations.in(turn);
   const editors = (names: string[]) =>
     vscode.lm.tools.filter(({ name }) => names.includes(name)).map((tool) => editorTool(turn, tool, confirm));
-  const editorsOr = (names: string[], ours: Tool) => (editors(names).length === names.length ? editors(names) : [ours]);
+  const roomy = turn.request.model.maxInputTokens >= ROOMY_INPUT_TOKENS;
+  const editorsOr = (names: string[], ours: Tool) => (roomy && editors(names).length === names.length ? editors(names) : [ours]);
 
   const tools = [
     ...(memory ? memoryTools(turn, cwd, lookedUp) : []),
@@ -40,7 +44,7 @@ export function toolsFor(turn: Turn, { memory, confirmations, lookedUp }: ToolOp
     ...editorsOr(SEARCHING, searchTool(turn, bounds)),
     editTool(turn, bounds, confirm),
     ...editorsOr([TERMINAL], commandTool(turn, cwd, confirm)),
-    ...editors(ALSO_READING),
+    ...(roomy ? editors(ALSO_READING) : []),
   ];
   const taken = [...MEMORY_TOOLS, ...tools.map(({ name }) => name)];
   return [...tools, ...editors(turn.request.toolReferences.flatMap(({ name }) => (taken.includes(name) ? [] : name)))];

@@ -15,15 +15,17 @@ export function earlierBlocks(
   const named = new Set(blocks.flat().map(({ project }) => project));
   const others = projects.list().filter(({ id, on }) => on && named.has(id));
   return targets.shelves(target, (own) =>
-    memories.useExisting(others.map(({ id }) => memories.ofProject(id)), (borrowed) =>
-      blocks.map((handed) => {
-        const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one, others) ?? []);
-        return {
-          block: renderBlock(kept, Infinity).block,
-          intact: kept.length === handed.length,
-          notes: kept.map(({ pointer, name }) => ({ ...pointer, name })),
-        };
-      }),
+    memories.useExisting(
+      others.map(({ id }) => memories.ofProject(id)),
+      (borrowed) =>
+        blocks.map((handed) => {
+          const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one, others) ?? []);
+          return {
+            block: renderBlock(kept, Infinity).block,
+            intact: kept.length === handed.length,
+            notes: kept.map(({ pointer, name }) => ({ ...pointer, name })),
+          };
+        }),
     ),
   );
 }

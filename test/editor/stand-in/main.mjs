@@ -41,9 +41,9 @@ async function respond(_model, messages, { tools = [] }, progress, token) {
   }
 }
 
-/** An agent at its simplest: it offers the model Waymark's tools as far as the editor lists them, and runs its calls. */
+/** An agent at its simplest: it offers the model Waymark's tools as far as the editor enables them, and runs its calls. */
 async function act(request, _context, stream, token) {
-  const tools = vscode.lm.tools.filter(({ name }) => name.startsWith('waymark_'));
+  const tools = [...request.tools].flatMap(([tool, on]) => (on && tool.name.startsWith('waymark_') ? tool : []));
   const messages = [new Message(vscode.LanguageModelChatMessageRole.User, request.prompt)];
   for (let calling = true; calling;) {
     calling = false;
