@@ -13,8 +13,7 @@ interface OptionalApi {
 }
 
 /** Registers each part of chat that this editor has the API for. */
-export function registerChat(host: Host): void {
-  const { chat, lm }: OptionalApi = vscode;
+export function registerChat(host: Host, { chat, lm }: OptionalApi = vscode): void {
   const receipts = new Receipts();
   if (lm?.registerTool) registerMemoryTools(host);
   if (lm?.registerLanguageModelChatProvider) registerProvider(host, receipts);

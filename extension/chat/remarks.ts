@@ -27,7 +27,10 @@ export function plain(text: string): string {
 }
 
 export function commandLink(label: string, tooltip: string, command: string, ...args: unknown[]): string {
-  const query = encodeURIComponent(JSON.stringify(args)).replace(/[()*~!']/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  const query = encodeURIComponent(JSON.stringify(args)).replace(
+    /[()*~!']/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
   return `[${plain(label)}](command:${command}?${query} "${tooltip}")`;
 }
 

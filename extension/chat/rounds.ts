@@ -9,6 +9,7 @@ import { instructions } from './prompt';
 import { remark } from './remarks';
 import { useTool, type Tool } from './tools/tool';
 import type { Turn } from './turn';
+import { until } from './waiting';
 
 const MOST_ROUNDS = 30;
 const LONGEST_OUTPUT_CHARS = 40_000;
@@ -33,7 +34,7 @@ export async function replyInRounds(
   const offered = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const fixedTokens = roughTokens([opening, offered]);
   const outputChars = Math.min(LONGEST_OUTPUT_CHARS, Math.floor((model.maxInputTokens * BYTES_PER_TOKEN) / 4));
-  const receipt = receipts.open(turn.target);
+  const receipt = receipts.open(turn);
   const options = {
     tools: offered,
     justification: 'Waymark answers your @waymark messages with the model that you picked.',
@@ -69,17 +70,17 @@ export async function replyInRounds(
 
 /** Streams one reply. A call counts only once its reply is whole, since every call in a history needs its result. */
 async function speak(
-  { request, stream, token }: Turn,
+  { request, stream, token, signal }: Turn,
   prompt: ChatMessage[],
   options: vscode.LanguageModelChatRequestOptions,
   { messages, steps }: Pick<Work, 'messages' | 'steps'>,
 ): Promise<{ text: string; calls: ChatToolCall[] }> {
   const reply = { role: 'assistant' as const, text: '', calls: new Array<ChatToolCall>() };
   const calls: ChatToolCall[] = [];
-  try {
+  const listen = async () => {
     const response = await request.model.sendRequest(toEditorMessages(prompt), options, token);
     for await (const part of response.stream) {
-      if (token.isCancellationRequested) return reply;
+      if (signal.aborted) return;
       if (part instanceof vscode.LanguageModelToolCallPart) {
         calls.push({ id: part.callId, name: part.name, input: { ...part.input } });
       } else if (part instanceof vscode.LanguageModelTextPart) {
@@ -87,6 +88,11 @@ async function speak(
         reply.text += part.value;
       }
     }
+  };
+  try {
+    // A cancelled model may neither speak again nor end its stream.
+    await until(signal, listen());
+    signal.throwIfAborted();
     reply.calls = calls;
     return reply;
   } finally {

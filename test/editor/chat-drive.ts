@@ -34,7 +34,10 @@ export function driveChat({ page, pick }: Workbench) {
       await input.click();
       await page.keyboard.press('Control+A');
       await page.keyboard.press('Backspace');
-      await page.locator('.interactive-input-part').getByRole('button', { name: /^Cancel/ }).click();
+      await page
+        .locator('.interactive-input-part')
+        .getByRole('button', { name: /^Cancel/ })
+        .click();
     },
     async fresh() {
       await page
@@ -45,20 +48,27 @@ export function driveChat({ page, pick }: Workbench) {
       await latest.waitFor({ state: 'detached' });
     },
     async attach(file: string) {
-      await page.locator('.interactive-input-part').getByRole('button', { name: /^Add Context/ }).click();
+      await page
+        .locator('.interactive-input-part')
+        .getByRole('button', { name: /^Add Context/ })
+        .click();
       await page.locator('.quick-input-box input').fill(file);
       await pick(file);
     },
+    /** An open picker does not show a model that arrives later. */
     async pickModel(name: string) {
-      await page
-        .locator('.interactive-input-part')
-        .getByRole('button', { name: /^Pick Model/ })
-        .click();
       const rows = page.locator('.action-widget .monaco-list-row');
-      await rows.first().waitFor();
-      const row = rows.filter({ hasText: name });
-      if ((await row.count()) === 0) await rows.filter({ hasText: 'Other Models' }).click();
-      await row.first().click();
+      const listed = async () => {
+        await page.keyboard.press('Escape');
+        await page
+          .locator('.interactive-input-part')
+          .getByRole('button', { name: /^Pick Model/ })
+          .click();
+        await rows.first().waitFor();
+        return (await rows.allInnerTexts()).join();
+      };
+      await expect.poll(listed).toContain(name);
+      await rows.filter({ hasText: name }).first().click();
     },
   };
 }

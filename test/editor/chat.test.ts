@@ -165,14 +165,23 @@ test('it searches and reads inside the workspace, and edits only once confirmed'
 });
 
 test("a command in the editor's terminal, and a tool named with #, run only once confirmed", async () => {
-  const input = { command: 'echo made > made.txt', explanation: 'Makes it', goal: 'A file', isBackground: false, timeout: 0 };
+  const input = {
+    command: 'echo made > made.txt',
+    explanation: 'Makes it',
+    goal: 'A file',
+    isBackground: false,
+    timeout: 0,
+  };
   model.script(call('run_in_terminal', input), call('stand_in_deploy', {}), 'Made it.');
   await chat.send('@waymark #deploy after you make the file.');
   await chat.button('Run').waitFor();
   expect(await chat.latest.innerText()).toMatch(/echo\smade\s>\smade.txt/);
   expect(existsSync(inProject('made.txt'))).toBe(false);
   await chat.button('Run').click();
-  await chat.latest.getByRole('button', { name: /^Allow/ }).first().click();
+  await chat.latest
+    .getByRole('button', { name: /^Allow/ })
+    .first()
+    .click();
   await chat.button('Run').nth(1).waitFor();
   await editor.screenshot('chat-terminal');
   expect(model.requests).toHaveLength(2);
@@ -180,15 +189,6 @@ test("a command in the editor's terminal, and a tool named with #, run only once
   await chat.answer('Made it.');
   expect(model.requests[2].last).toBe('Deployed.');
   await expect.poll(() => readFileSync(inProject('made.txt'), 'utf8')).toBe('made\n');
-});
-
-test('an answer streams, can be cancelled, and its message was stored before the model was called', async () => {
-  model.script({ text: 'Let me think about that for a good while. ', hang: true });
-  await chat.send('@waymark Ponder the warehouse.');
-  await chat.latest.getByText('Let me think').waitFor();
-  expect((await editor.box.data(['history', 'list'])).conversations[0].title).toBe('Ponder the warehouse.');
-  await chat.cancel();
-  await expect.poll(() => model.requests[0].abandoned).toBe(true);
 });
 
 test('master off stops recall and takes the tools away, while /sleep still files', async () => {
@@ -289,6 +289,17 @@ test("a model's failure is shown with its fix, and the conversation goes on", as
   await editor.screenshot('chat-error');
   await chat.ask('@waymark And now?', 'Back again.');
   expect(model.requests[1].texts.join()).toContain('Is the warehouse open?');
+});
+
+test('an answer streams, can be cancelled, and its message was stored before the model was called', async () => {
+  model.script({ text: 'Let me think about that for a good while. ', hang: true });
+  await chat.send('@waymark Ponder the warehouse.');
+  await chat.latest.getByText('Let me think').waitFor();
+  expect((await editor.box.data(['history', 'list'])).conversations[0].title).toBe('Ponder the warehouse.');
+  await chat.cancel();
+  await expect.poll(() => model.requests[0].abandoned).toBe(true);
+  await chat.ask('@waymark Never mind.', 'OK.');
+  expect(model.requests[1].texts.at(-2)).toContain('Let me think');
 });
 
 test('after a reload the block is back in its place, before an attached file and the next message', async () => {

@@ -65,7 +65,7 @@ export function registerProvider(host: Host, receipts: Receipts): void {
           mustCallTool: toolMode === vscode.LanguageModelChatToolMode.Required,
           maxOutputTokens: model.maxOutputTokens,
         };
-        const reply = await host.request('chat/complete', params, signalOf(token));
+        const reply = await host.request('chat/complete', params, receipt?.signal ?? signalOf(token));
         if (receipt) addReply(receipt, reply);
         tell(reply.text.slice(toldChars));
         for (const { id, name, input } of reply.calls)

@@ -7,6 +7,8 @@ import { formatCount, formatUsd } from '../../../sidecar/protocol/wording';
 /** What one turn's calls to the person's own model came to. */
 export interface Receipt {
   target?: Target;
+  /** The turn's own, since the editor passes on no cancellation once a reply has begun. */
+  signal: AbortSignal;
   /** Names this receipt in a request, which travels through the editor. */
   modelOptions: { waymarkReceipt: string };
   bill: Bill;
@@ -18,10 +20,10 @@ export interface Receipt {
 export class Receipts {
   private readonly opened = new Map<unknown, Receipt>();
 
-  open(target: Target | undefined): Receipt {
+  open({ target, signal }: Pick<Receipt, 'target' | 'signal'>): Receipt {
     const id = randomUUID();
     const close = () => void this.opened.delete(id);
-    const receipt = { target, modelOptions: { waymarkReceipt: id }, bill: emptyBill(), close };
+    const receipt = { target, signal, modelOptions: { waymarkReceipt: id }, bill: emptyBill(), close };
     this.opened.set(id, receipt);
     return receipt;
   }

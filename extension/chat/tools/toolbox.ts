@@ -36,7 +36,8 @@ export function toolsFor(turn: Turn, { memory, confirmations, lookedUp }: ToolOp
   const editors = (names: string[]) =>
     vscode.lm.tools.filter(({ name }) => names.includes(name)).map((tool) => editorTool(turn, tool, confirm));
   const roomy = turn.request.model.maxInputTokens >= ROOMY_INPUT_TOKENS;
-  const editorsOr = (names: string[], ours: Tool) => (roomy && editors(names).length === names.length ? editors(names) : [ours]);
+  const editorsOr = (names: string[], ours: Tool) =>
+    roomy && editors(names).length === names.length ? editors(names) : [ours];
 
   const tools = [
     ...(memory ? memoryTools(turn, cwd, lookedUp) : []),
@@ -58,11 +59,7 @@ function editorTool({ request, token }: Turn, tool: vscode.LanguageModelToolInfo
     description,
     inputSchema,
     async run(input) {
-      const proposal =
-        name === TERMINAL && typeof input.command === 'string'
-          ? proposeCommand(input.command)
-          : `Use **${plain(name)}**?\n\n${fenced(JSON.stringify(input, undefined, 2), 'json')}`;
-      if (!HARMLESS.includes(name) && !(await confirm(proposal, 'Run'))) return DECLINED;
+      if (!HARMLESS.includes(name) && !(await confirm(propose(name, input), 'Run'))) return DECLINED;
       const result = await vscode.lm.invokeTool(
         name,
         { input, toolInvocationToken: request.toolInvocationToken },
@@ -71,4 +68,10 @@ function editorTool({ request, token }: Turn, tool: vscode.LanguageModelToolInfo
       return { output: textOf(result.content) };
     },
   };
+}
+
+function propose(name: string, input: Record<string, unknown>): string {
+  if (name === TERMINAL && typeof input.command === 'string') return proposeCommand(input.command);
+  const shown = Object.keys(input).length > 0 ? fenced(JSON.stringify(input, undefined, 2), 'json') : '';
+  return `Use **${plain(name)}**?\n\n${shown}`;
 }
