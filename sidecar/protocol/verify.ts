@@ -23,6 +23,8 @@ export interface ReplayedTurn extends Verdicts {
   turn: number;
   prompt: string;
   notes: string[];
+  /** How many of them matched the prompt. The rest are standing notes, which any conversation is given. */
+  matched: number;
   block: string;
   /** Estimates of the prompt's tokens in each arm. */
   tokensWithout: number;
@@ -47,7 +49,9 @@ export interface VerifySummary {
   conversations: { filed: number; replayed: number };
   notes: number;
   turns: number;
+  /** Turns that were given a block, and those whose block had a note that matched the prompt. */
   recalled: Share;
+  matched: Share;
   tokensAdded: { total: number; mean: number };
   latencyMs: { median: number; p95: number };
   clean: Share;

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { NOTE_KINDS } from '../protocol/kinds';
 import type { Note } from '../protocol/notes';
 import { compareText } from '../text/compare';
 import { terms } from '../text/words';
@@ -7,6 +9,8 @@ const NAME_SHARE = 0.6;
 const BODY_SHARE = 0.5;
 const LEAST_IN_NAME = 2;
 const LEAST_IN_BODY = 3;
+/** Words that say what sort of note it is, and nothing of its subject. */
+const OF_ANY_NOTE = new Set(terms(`${NOTE_KINDS.join(' ')} rule policy convention always never must use`));
 
 interface Subject {
   name: Set<string>;
@@ -19,10 +23,19 @@ function overlap(a: Set<string>, b: Set<string>, least: number, share: number): 
   return shared >= Math.max(least, Math.min(a.size, b.size) * share);
 }
 
-const subjectIn = ({ name, body }: Note): Subject => ({ name: new Set(terms(name)), body: new Set(terms(body)) });
+function subjectIn({ name, body }: Note): Subject {
+  const telling = (text: string) => new Set(terms(text).filter((term) => !OF_ANY_NOTE.has(term)));
+  return { name: telling(name), body: telling(body) };
+}
 
 const alike = (a: Subject, b: Subject) =>
   overlap(a.name, b.name, LEAST_IN_NAME, NAME_SHARE) || overlap(a.body, b.body, LEAST_IN_BODY, BODY_SHARE);
+
+/** True when each rests on its own copy of a file, as the packages of a monorepo do. */
+function areApart(a: Note, b: Note): boolean {
+  if (a.files.some((file) => b.files.includes(file))) return false;
+  return a.files.some((file) => b.files.some((other) => posix.basename(file) === posix.basename(other)));
+}
 
 /** Whether some text has most of the words of a note's name or body. */
 export function isSubjectOf(note: Note, text: string): boolean {
@@ -43,5 +56,8 @@ export function amendmentsAmong<N extends Note>(notes: readonly N[]): (note: N) 
   };
   const latestFirst = notes.toSorted((a, b) => compareText(b.date, a.date));
   return (note) =>
-    latestFirst.find((other) => other.date > note.date && !other.unmerged && alike(subjectOf(note), subjectOf(other)));
+    latestFirst.find(
+      (other) =>
+        other.date > note.date && !other.unmerged && !areApart(note, other) && alike(subjectOf(note), subjectOf(other)),
+    );
 }

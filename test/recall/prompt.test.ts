@@ -50,6 +50,8 @@ test('a conversation is given each note once, again when it is updated or after 
 
   expect(names(await ask('a', '', { event: 'compact', budgetBytes: 0 }))).toEqual([]);
   expect(names(await ask('a', REFUNDS))).toEqual(['refund-rounding', 'tabs']);
+  await expect(ask('a', '', { event: 'compact', deadlineMs: 0 })).rejects.toThrow(/deadline/);
+  expect(names(await ask('a', REFUNDS))).toEqual(['refund-rounding', 'tabs']);
 });
 
 test('standing notes keep to half the budget, pinned first, without what the instruction files say', async () => {

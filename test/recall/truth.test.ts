@@ -183,6 +183,23 @@ test("the walker records how things stood when a note was said, and never today'
   expect(await block(result.body, { target })).toContain('not checked against any file');
 });
 
+test('in a monorepo, the package that is asked from, or whose file is open, comes first', async () => {
+  const { box, call, carve } = await repository();
+  for (const name of ['api', 'web']) {
+    await carve(`${name}-port`, 'The dev server port is set in the manifest.', {
+      files: [box.write(`shop/packages/${name}/package.json`, '{}')],
+    });
+  }
+  const ask = { queries: ['Where is the dev server port set?'], budgetBytes: 256 };
+  const first = async (more) =>
+    (await call('recall/inject', { ...ask, ...more })).results[0].notes.map(({ name }) => name);
+  for (const name of ['api', 'web']) {
+    const folder = join(box.project, 'packages', name);
+    expect(await first({ target: { cwd: folder } })).toEqual([`${name}-port`]);
+    expect(await first({ openFiles: [join(folder, 'index.ts')] })).toEqual([`${name}-port`]);
+  }
+});
+
 test('gc archives unused, stale and duplicate notes, spares carved and pinned ones, and can be undone', async () => {
   const { box, call, block } = await repository();
   const note = (name, body, more = {}) => ({ name, body, author: 'walker', date: '2020-01-01', ...more });

@@ -53,7 +53,7 @@ test('verify replays the newest conversations on a fresh home, and its table com
       tokens_added: '0',
       prompt: expect.stringMatching(/^'=HYPERLINK/),
     },
-    { turn: '2', recalled: '1', clean: 'yes', relevant: '' },
+    { turn: '2', recalled: '1', matched: '1', clean: 'yes', relevant: '' },
     { turn: '3', recalled: '0' },
   ]);
   expect(Number(rows[1].tokens_added)).toBeGreaterThan(20);

@@ -27,6 +27,7 @@ const COLUMNS: Record<string, (row: ReplayedTurn, summary: VerifySummary) => Cel
   file: (row) => row.file,
   prompt: (row) => row.prompt,
   recalled: (row) => row.notes.length,
+  matched: (row) => row.matched,
   notes: (row) => row.notes.join(', '),
   block: (row) => row.block,
   tokens_without: (row) => row.tokensWithout,
@@ -62,6 +63,7 @@ function describeSummary(summary: VerifySummary): string {
   const { conversations, tokensAdded, latencyMs, relevance, incorrectReuse, outcomes, bill } = summary;
   const rows = [
     ['Turns given a block', describeShare(summary.recalled)],
+    ['Turns given more than standing notes', describeShare(summary.matched)],
     ['Prompt tokens added', `about ${formatCount(tokensAdded.total)}, or ${Math.round(tokensAdded.mean)} a turn`],
     ['Latency', `median ${latencyMs.median} ms, p95 ${latencyMs.p95} ms`],
     ['Blocks that came out cleanly', describeShare(summary.clean)],

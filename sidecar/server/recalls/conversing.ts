@@ -21,13 +21,15 @@ export class Conversing {
     logs: RecallLogs,
     private readonly scene: Scene,
     private readonly conversation: ConversationRef,
-    private readonly options: { compacted: boolean; shadow: boolean },
+    { compacted, shadow }: { compacted: boolean; shadow: boolean },
   ) {
     this.stored = scene.memory && conversationState(scene.memory, conversation);
     // A folder with no project can still be given notes of user scope.
     this.files = logs.of(scene.id || 'user').given;
     // What shadow mode withheld was never given, so it keeps its own account.
-    this.key = JSON.stringify([conversation.source, conversation.id, options.shadow]);
+    this.key = JSON.stringify([conversation.source, conversation.id, shadow]);
+    // Recorded at once, so that a compaction counts even if this recall is late.
+    if (compacted) this.files.write(this.key, afterCompaction(this.files.read(this.key), true, this.stored?.mark));
   }
 
   lastMessageAt(): string | undefined {
@@ -71,6 +73,6 @@ export class Conversing {
   }
 
   private given(): Given {
-    return afterCompaction(this.files.read(this.key), this.options.compacted, this.stored?.mark);
+    return afterCompaction(this.files.read(this.key), false, this.stored?.mark);
   }
 }

@@ -23,14 +23,17 @@ export async function recallForPrompt(
   const startedAt = performance.now();
   const { targets, switches, settings, memories, ranker } = services;
   const { target, conversation, event, prompt } = params;
-  const place = await targets.place(target);
+  const deadlineIn = (id?: string) =>
+    new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
+  // Telling which project this is asks git, when the repository is new to us or its settings have changed.
+  const place = await deadlineIn().race(targets.place(target));
   const { project } = place;
   if (switches.offReason(place) || !settings.get('recall.enabled', project))
     return { outcome: 'off', block: '', notes: [] };
 
   const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', project);
   const shadow = settings.get('recall.shadow', project);
-  const deadline = new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', project), signal, startedAt);
+  const deadline = deadlineIn(project);
   // The query is logged only once the store has said that the conversation is not private.
   const recording = new Recording(
     services,

@@ -9,6 +9,7 @@ import { cutMiddle } from '../../text/shorten';
 import type { Services } from '../services';
 
 const QUERY_LOGGED_CHARS = 2000;
+const QUERY_SCRUBBED_CHARS = 50_000;
 const PASSED_OVER_LOGGED = 20;
 
 export type Asked = Pick<RecallRecord, 'project' | 'conversation' | 'event' | 'query' | 'shadow' | 'budgetBytes'>;
@@ -48,8 +49,8 @@ export class Recording {
       id: newId(),
       at: new Date().toISOString(),
       ...asked,
-      // Scrubbed before it is cut, since half a credential is not recognised.
-      query: cutMiddle(scrub(asked.query), QUERY_LOGGED_CHARS),
+      // Half a credential is not recognised, so far more is scrubbed than is kept.
+      query: cutMiddle(scrub(cutMiddle(asked.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS),
       ...ending,
       elapsedMs: Math.round((performance.now() - this.startedAt) * 10) / 10,
     };

@@ -65,6 +65,7 @@ export async function replay(
       turn: index + 1,
       prompt,
       notes: choice.given.map(({ note }) => note.name),
+      matched: choice.given.filter(({ claim }) => claim === 'relevant').length,
       block,
       tokensWithout: estimateTokens(prompt),
       tokensWith: estimateTokens(withBlock),

@@ -23,6 +23,7 @@ export function measuresOf(
   return {
     turns: rows.length,
     recalled: shareOf(rows.map(({ block }) => block !== '')),
+    matched: shareOf(rows.map(({ matched }) => matched > 0)),
     tokensAdded: { total, mean: total / Math.max(1, rows.length) },
     latencyMs: { median: percentile(0.5), p95: percentile(0.95) },
     clean: shareOf(given.map(({ clean }) => clean)),
