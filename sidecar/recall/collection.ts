@@ -7,6 +7,8 @@ import type { NoteIndex } from './note-index';
 
 /** One store to search. */
 export interface Shelf {
+  /** The project's id, `user`, or a store file's path. */
+  id?: string;
   scope: Scope;
   store: Store;
   index: NoteIndex;

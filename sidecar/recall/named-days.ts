@@ -6,14 +6,14 @@ const YEARS_BACK = 10;
 const MOST_DATES = 4;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const MONTH = `(?<month>${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join('|')})\\b`;
+const MONTH = `(?<month>${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join('|')}|sept)\\b`;
 const DAY = '(?<day>[0-3]?\\d)(?:st|nd|rd|th)?\\b';
 const YEAR = '(?<year>(?:19|20)\\d\\d)\\b';
 const LEAD = '(?:in|during|since|of|last|early|late|mid)[ -]';
 
 /** Most exact first. A time stamp in a pasted log, or a date in a file's name, is none of these. */
 const DATES = [
-  `(?<![\\w/.-])${YEAR}-(?<month>[01]\\d)-(?<day>[0-3]\\d)(?![\\w/-]|\\.\\w| \\d\\d:)`,
+  `(?<![\\w/.-])${YEAR}-(?<month>0[1-9]|1[0-2])-(?<day>[0-3]\\d)(?![\\w/-]|\\.\\w| \\d\\d:)`,
   `\\b${DAY} (?:of )?${MONTH}(?:,? ?${YEAR})?`,
   `\\b${MONTH}\\.? ${DAY}(?! \\d\\d:)(?:,? ?${YEAR})?`,
   `\\b${MONTH},? (?:of )?${YEAR}`,

@@ -1,10 +1,12 @@
 import type { Hit } from '../protocol/recall';
 import { hitOf, type Collection, type Shelf } from './collection';
-import type { Scores, Weighted } from './lexical';
+import type { Weighted } from './lexical';
 import { namedDays } from './named-days';
 import { dayMark, fileMark } from './note-terms';
 import type { Query } from './ranker';
 import { searchTerms } from './search-terms';
+import { centredCosines, dot } from './vectors/arithmetic';
+import type { Meaning } from './vectors/embedding';
 
 /** How many notes of each store, by words and again by meaning, are looked at more closely. */
 const POOL = 100;
@@ -17,7 +19,7 @@ const OPEN_FILE_WORTH = 0.7;
 /** Of the best score in a note's conversation: what was said around a good match is more likely to be one too. */
 const CONVERSATION_SHARE = 0.4;
 /** What closeness of meaning counts for in a hybrid ranking, where the best match by words counts 1. */
-const MEANING_WORTH = 2;
+const MEANING_WORTH = 1.5;
 
 const PIN_BOOST = 0.1;
 const PACKAGE_BOOST = 0.2;
@@ -34,31 +36,31 @@ export interface Means {
   nowMs: number;
   /** False to rank by meaning alone. */
   byWords: boolean;
-  closeness?: (shelf: Shelf) => Scores;
+  meaning?: Meaning;
 }
 
 interface Candidate {
   shelf: Shelf;
   id: string;
   conversation: string;
-  words: number;
   closeness?: number;
   score: number;
 }
 
 /** Ranks notes for a query by all that is known: words, meaning, dates, conversations, files, pins and age. */
 export function retrieve(collection: Collection, query: Query, limit: number, means: Means): Found[] {
-  const weighted = means.byWords ? weigh(collection, query, means.nowMs) : { terms: new Map<string, number>() };
+  const { nowMs, byWords, meaning } = means;
+  const weighted = byWords ? weigh(collection, query, nowMs) : { terms: new Map<string, number>() };
   const pool = Math.max(POOL, limit);
   const candidates = collection.shelves.flatMap(({ shelf, index }): Candidate[] => {
     const words = index.score(weighted);
-    const closeness = means.closeness?.(shelf);
-    return [...new Set([...words.best(pool), ...(closeness?.best(pool) ?? [])])].map((id) => {
-      const conversation = index.conversationOf(id);
-      return { shelf, id, conversation, words: words.of(id), closeness: closeness?.of(id), score: 0 };
-    });
+    const nearest = meaning?.indexOf(shelf)?.nearest(meaning.query, pool) ?? [];
+    return Array.from(new Set([...words.best(pool), ...nearest]))
+      .filter((id) => index.versionOf(id) !== undefined)
+      .map((id) => ({ shelf, id, conversation: index.conversationOf(id), score: words.of(id) }));
   });
-  fuse(candidates, means);
+  if (meaning) addMeaning(candidates, meaning, byWords);
+  addConversations(candidates);
   const found = candidates
     .sort((a, b) => b.score - a.score)
     .slice(0, limit + RISERS)
@@ -66,7 +68,7 @@ export function retrieve(collection: Collection, query: Query, limit: number, me
 
   // Age is counted from the latest candidate and not from the clock, so that a store ranks the same tomorrow.
   const latestMs = found.reduce((latest, { hit }) => Math.max(latest, Date.parse(hit.date)), -Infinity);
-  for (const { hit } of found) hit.score *= boostOf(hit, query, latestMs);
+  for (const { hit } of found) hit.score += Math.abs(hit.score) * boostOf(hit, query, latestMs);
   return found.sort((a, b) => b.hit.score - a.hit.score).slice(0, limit);
 }
 
@@ -78,24 +80,40 @@ function weigh(collection: Collection, { text, openFiles = [] }: Query, nowMs: n
   return { terms: collection.rarities(searchTerms(text)), marks };
 }
 
-function fuse(candidates: Candidate[], means: Means): void {
-  const mostWords = candidates.reduce((most, { words }) => Math.max(most, words), Number.MIN_VALUE);
-  const bestInConversation = new Map<string, number>();
-  for (const candidate of candidates) {
-    const { words, closeness = 0, conversation } = candidate;
-    const meaning = means.byWords ? closeness * MEANING_WORTH : closeness;
-    candidate.score = means.closeness ? words / mostWords + meaning : words;
-    bestInConversation.set(conversation, Math.max(candidate.score, bestInConversation.get(conversation) ?? 0));
+/** Replaces each score, which is by words so far, with one that also counts meaning. */
+function addMeaning(candidates: Candidate[], { query, unrelated, indexOf }: Meaning, byWords: boolean): void {
+  const embedded = candidates.flatMap((candidate) => {
+    const vector = indexOf(candidate.shelf)?.get(candidate.id);
+    return vector ? [{ candidate, vector }] : [];
+  });
+  const cosines = centredCosines(
+    query,
+    embedded.map(({ vector }) => vector),
+  );
+  const worth = byWords ? MEANING_WORTH : 1;
+  const mostWords = candidates.reduce((most, { score }) => Math.max(most, score), Number.MIN_VALUE);
+  const mostMeaning = cosines.reduce((most, cosine) => Math.max(most, cosine), 0);
+  for (const candidate of candidates) candidate.score /= mostWords;
+  embedded.forEach(({ candidate, vector }, at) => {
+    candidate.closeness = (dot(query, vector) - unrelated) / (1 - unrelated);
+    candidate.score += (cosines[at] ?? 0) * worth;
+  });
+  // A note that has no vector yet is taken to do as well by meaning as it does by words.
+  for (const candidate of candidates) if (candidate.closeness === undefined) candidate.score *= 1 + mostMeaning * worth;
+}
+
+function addConversations(candidates: Candidate[]): void {
+  const best = new Map<string, number>();
+  for (const { conversation, score } of candidates) {
+    if (conversation !== '') best.set(conversation, Math.max(score, best.get(conversation) ?? score));
   }
-  bestInConversation.delete('');
   for (const candidate of candidates) {
-    const around = bestInConversation.get(candidate.conversation) ?? candidate.score;
-    candidate.score += (around - candidate.score) * CONVERSATION_SHARE;
+    candidate.score += ((best.get(candidate.conversation) ?? candidate.score) - candidate.score) * CONVERSATION_SHARE;
   }
 }
 
 function boostOf({ pinned, files, date }: Hit, { packageFolder }: Query, latestMs: number): number {
   const inPackage = Boolean(packageFolder) && files.some((file) => file.startsWith(`${packageFolder ?? ''}/`));
   const freshness = 0.5 ** ((latestMs - Date.parse(date)) / RECENCY_HALF_LIFE_MS);
-  return 1 + Number(pinned) * PIN_BOOST + Number(inPackage) * PACKAGE_BOOST + freshness * RECENCY_BOOST;
+  return Number(pinned) * PIN_BOOST + Number(inPackage) * PACKAGE_BOOST + freshness * RECENCY_BOOST;
 }

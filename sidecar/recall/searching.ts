@@ -1,34 +1,58 @@
-import { WaymarkError } from '../protocol/errors';
+import { WaymarkError, type Failure } from '../protocol/errors';
+import type { Ranking } from '../protocol/recall';
 import { cutMiddle } from '../text/shorten';
 import { Collection, type Shelf } from './collection';
 import { gate } from './gate';
 import type { Query, Ranker } from './ranker';
 import { QUERY_LIMIT_CHARS } from './ranking';
 import { retrieve } from './retrieval';
+import type { Embedding, Meaning } from './vectors/embedding';
 
 const CANDIDATES = 10;
+const NO_EMBEDDER: Failure = {
+  code: 'bad-usage',
+  message: 'There is no embedder. "waymark embedder local" sets one up.',
+};
 
-export function searching(now: () => number): Pick<Ranker, 'search' | 'judge'> {
-  async function find(shelves: readonly Shelf[], asked: Query, limit: number) {
-    const query = { ...asked, text: cutMiddle(asked.text, QUERY_LIMIT_CHARS) };
-    if (query.retriever === 'vector') {
-      throw new WaymarkError('bad-usage', 'Vector search needs an embedder, and there is none. Use bm25 or hybrid.');
-    }
-    const fallback =
-      query.retriever === 'hybrid' ? 'There is no embedder, so these were ranked by their words alone.' : undefined;
-    for (const { index } of shelves) await index.ready();
-    const collection = new Collection(shelves);
-    const found = retrieve(collection, query, limit, { nowMs: now(), byWords: true });
-    return { collection, query, found, answered: { retriever: 'bm25' as const, fallback } };
+/** Chooses a retriever for each query, and falls back to words when meaning cannot be had in time. */
+export function searching(embedding: Embedding, now: () => number): Pick<Ranker, 'search' | 'judge'> {
+  async function meansFor(
+    shelves: readonly Shelf[],
+    query: Query,
+  ): Promise<Omit<Ranking, 'hits'> & { meaning?: Meaning }> {
+    const exists = query.retriever !== 'bm25' && embedding.choice.exists();
+    const { retriever = exists ? 'hybrid' : 'bm25', text, embedderWaitMs } = query;
+    if (retriever === 'bm25') return { retriever };
+    // With nothing to compare, nothing is sent to the embedder.
+    if (exists && (shelves.length === 0 || text.trim() === '')) return { retriever };
+    const sought = exists ? await embedding.seek(shelves, text, embedderWaitMs) : NO_EMBEDDER;
+    if ('meaning' in sought) return { retriever, meaning: sought.meaning };
+    if (retriever === 'hybrid') return { retriever: 'bm25', fallback: `Ranked by words alone. ${sought.message}` };
+    throw new WaymarkError(sought.code, `Vector search is not possible. ${sought.message}`);
   }
+
+  /** `finish` runs in the same turn as the ranking, while the indexes are still as it saw them. */
+  async function answer<Hits>(
+    shelves: readonly Shelf[],
+    asked: Query,
+    limit: number,
+    finish: (collection: Collection, query: Query, found: ReturnType<typeof retrieve>) => Hits,
+  ) {
+    const [means] = await Promise.allSettled([meansFor(shelves, asked), ...shelves.map(({ index }) => index.ready())]);
+    if (means.status === 'rejected') throw means.reason;
+    const { meaning, ...answered } = means.value;
+    const query = { ...asked, text: cutMiddle(asked.text, QUERY_LIMIT_CHARS) };
+    const collection = new Collection(shelves);
+    const found = retrieve(collection, query, limit, {
+      nowMs: now(),
+      byWords: answered.retriever !== 'vector',
+      meaning,
+    });
+    return { hits: finish(collection, query, found), ...answered };
+  }
+
   return {
-    async search(shelves, asked, limit) {
-      const { found, answered } = await find(shelves, asked, limit);
-      return { hits: found.map(({ hit }) => hit), ...answered };
-    },
-    async judge(shelves, asked) {
-      const { collection, query, found, answered } = await find(shelves, asked, CANDIDATES);
-      return { hits: gate(collection, query, found), ...answered };
-    },
+    search: (shelves, query, limit) => answer(shelves, query, limit, (_, __, found) => found.map(({ hit }) => hit)),
+    judge: (shelves, query) => answer(shelves, query, CANDIDATES, gate),
   };
 }

@@ -1,10 +1,13 @@
 import type { Memories } from '../memory/memories';
 import type { Models } from '../models/models';
 import type { Settings } from '../projects/settings';
+import { Switches } from '../projects/switches';
 import type { Ranker } from '../recall/ranker';
 import { searching } from '../recall/searching';
+import type { Hold } from '../recall/vectors/embedding';
 import type { Store } from '../store/store';
 import type { Log } from '../system/log';
+import { Embedders } from './embedders';
 
 export interface RankerParts {
   home: string;
@@ -15,9 +18,33 @@ export interface RankerParts {
   models: Models;
 }
 
-export const createRanker: (parts: RankerParts) => Ranker = () => ({
-  ...searching(Date.now),
-  findings: () => [],
-  busy: () => false,
-  close: () => undefined,
-});
+export function createRanker(parts: RankerParts): Ranker & { embedders: Embedders } {
+  const embedders = new Embedders(parts, holding(parts));
+  const { embedding, remote } = embedders;
+
+  // A key from a client's environment serves the embedder as well as the distillers.
+  const { models } = parts;
+  const offerKeys = models.offerKeys.bind(models);
+  models.offerKeys = (values) => {
+    for (const variable of models.keyVariables()) remote.keys.offer(variable, values[variable]);
+    offerKeys(values);
+  };
+
+  return {
+    ...searching(embedding, Date.now),
+    embedders,
+    findings: () => embedders.findings(),
+    busy: () => embedding.busy,
+    close: () => embedding.close(),
+  };
+}
+
+/** Background work is automatic, so it needs memory to be on. A store file is embedded only while a command has it. */
+function holding({ machine, memories }: RankerParts): Hold {
+  const switches = new Switches(machine);
+  return async ({ id = '', scope, store }, work) => {
+    const address = scope === 'user' ? memories.ofUser() : memories.ofProject(id);
+    const on = scope === 'user' ? switches.consent() : switches.onSince(id) !== undefined;
+    if (on && address.file === store.file) await memories.use(address, work);
+  };
+}

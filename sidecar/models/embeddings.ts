@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import type { Settings } from '../projects/settings';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import type { Store } from '../store/store';
+import { PATIENCE, withDeadline } from './calls/call';
+import type { Endpoint, Exchange, Prompt } from './calls/exchange';
+import { diagnose, explain } from './calls/explain';
+import { Fault } from './calls/fault';
+import { Count, lenient } from './calls/lenient';
+import { transport } from './calls/transport';
+import type { Definition } from './definition';
+import { Keys } from './keys';
+import { Cap } from './money/cap';
+import { Meter } from './money/meter';
+import { Spend } from './money/spend';
+import { termsOf } from './money/terms';
+import { Registry } from './registry';
+
+const CALL_MS = 120_000;
+
+const Reply = z.object({
+  data: z.array(z.object({ index: Count, embedding: z.array(z.number()).min(1) })),
+  usage: lenient(z.object({ prompt_tokens: Count, total_tokens: Count, cost: Count })),
+});
+
+export interface EmbeddingsCall {
+  project: string;
+  /** Automatic calls to a model with a price count towards the daily cap. */
+  automatic: boolean;
+  signal: AbortSignal;
+}
+
+/** The person's models as OpenAI-compatible embeddings endpoints. */
+export class Embeddings {
+  readonly keys: Keys;
+  readonly registry: Registry;
+  private readonly spend: Spend;
+
+  constructor({ machine, settings, home }: { machine: Store; settings: Settings; home: string }) {
+    this.keys = new Keys(home, Date.now);
+    this.registry = new Registry(machine, this.keys);
+    this.spend = new Spend(machine, new Cap(machine, settings, Date.now), Date.now);
+  }
+
+  /** Gives a vector for each text, all of one length. Every attempt is billed. Rejects with a `WaymarkError`. */
+  embed(name: string, texts: readonly string[], call: EmbeddingsCall): Promise<Float32Array[]> {
+    return withDeadline(name, CALL_MS, call.signal, async (signal) => {
+      const model = this.registry.get(name);
+      if (model.protocol !== 'openai') {
+        const fix = 'Add an OpenAI-compatible embedding model, or use "waymark embedder local".';
+        throw new WaymarkError('bad-usage', `The protocol of "${name}" has no embeddings. ${fix}`);
+      }
+      try {
+        return await this.withRetries(model, texts, { ...call, signal });
+      } catch (error) {
+        if (failureOf(error).code === 'model-login') this.keys.distrust(model);
+        throw error;
+      }
+    });
+  }
+
+  private async withRetries(
+    model: Definition,
+    texts: readonly string[],
+    { project, automatic, signal }: EmbeddingsCall,
+  ) {
+    const endpoint = { ...model, key: await this.keys.resolve(model, signal) };
+    const { pricing, prices } = await termsOf(model, Date.now);
+    const purpose = automatic && prices ? 'live' : 'explicit';
+    const meter = new Meter(this.spend, model.name, pricing, { purpose, project, signal });
+    const prompt: Prompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
+    for (const backoffs = [...PATIENCE.backoffMs]; ;) {
+      try {
+        let vectors: Float32Array[] = [];
+        await meter.attempt(prompt, signal, async (exchange) => {
+          vectors = await attempt(endpoint, texts, exchange);
+        });
+        return vectors;
+      } catch (fault) {
+        if (!(fault instanceof Fault)) throw fault;
+        const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
+        const waitMs = fault.detail.retryAfterMs ?? backoffMs ?? 0;
+        if (backoffMs === undefined || waitMs > PATIENCE.longestWaitMs) throw explain(fault, endpoint, prompt);
+        await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+    }
+  }
+}
+
+/** One plain request, so that a prompt does not wait for an SDK to load. */
+async function attempt({ name, baseUrl, model, key }: Endpoint, input: readonly string[], exchange: Exchange) {
+  let rows: z.infer<typeof Reply>['data'] = [];
+  await transport(
+    {
+      send: ({ fetch }) =>
+        fetch(`${baseUrl.replace(/\/embeddings$/, '')}/embeddings`, {
+          method: 'POST',
+          headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+          body: JSON.stringify({ model, input }),
+        }).catch((cause: unknown) => {
+          // The transport knows a failure to connect by this field.
+          throw Object.assign(new Error('No reply', { cause }), { status: undefined });
+        }),
+      events() {
+        throw new Fault('not-a-model');
+      },
+      take(event) {
+        const { data, usage } = Reply.safeParse(event).data ?? {};
+        const tokens = usage?.prompt_tokens ?? usage?.total_tokens;
+        exchange.received.prompt = tokens ? { input: tokens, cached: 0, written: 0 } : undefined;
+        exchange.received.completion = { output: 0, thinking: 0 };
+        exchange.received.usd = usage?.cost;
+        rows = data ?? [];
+        return data !== undefined;
+      },
+    },
+    exchange,
+  );
+  const ordered = rows.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
+  if (rows.length === input.length && new Set(rows.map(({ embedding }) => embedding.length)).size === 1) {
+    return ordered.map(({ embedding }) => Float32Array.from(embedding));
+  }
+  throw new WaymarkError(
+    'bad-model-output',
+    `The model "${name}" did not give one vector for each text. Check that its id is an embedding model's.`,
+  );
+}

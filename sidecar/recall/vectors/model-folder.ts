@@ -1,0 +1,46 @@
+import { subtle } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { WaymarkError } from '../../protocol/errors';
+import { sha256 } from '../../system/ids';
+import { parseJson } from '../../system/json';
+import type { ModelFiles } from './worker-messages';
+
+/** Smallest first. */
+const WEIGHTS = ['onnx/model_quantized.onnx', 'model_quantized.onnx', 'onnx/model.onnx', 'model.onnx'];
+const Pooling = z.object({ pooling_mode_cls_token: z.boolean() });
+
+function weightsIn(folder: string): string | undefined {
+  return WEIGHTS.map((path) => join(folder, path)).find(existsSync);
+}
+
+/** Changes when the folder's model is replaced. */
+export function folderStamp(folder: string): string {
+  const { size, mtimeMs } = statSync(weightsIn(folder) ?? folder, { throwIfNoEntry: false }) ?? {};
+  return JSON.stringify([folder, size, mtimeMs]);
+}
+
+/** Reads a sentence model in the layout that Hugging Face uses. The identity follows from the contents alone. */
+export async function readModelFolder(folder: string): Promise<{ files: ModelFiles; identity: string }> {
+  const text = (path: string) => (existsSync(join(folder, path)) ? readFile(join(folder, path), 'utf8') : undefined);
+  const weightsFile = weightsIn(folder);
+  const tokenizer = await text('tokenizer.json');
+  if (weightsFile === undefined || tokenizer === undefined) {
+    throw new WaymarkError(
+      'not-found',
+      `There is no embedding model in ${folder}. A model's folder holds tokenizer.json and one of ${WEIGHTS.join(', ')}. ` +
+        '"waymark embedder local" downloads one.',
+    );
+  }
+  const weights = await readFile(weightsFile);
+  const tokenizerConfig = (await text('tokenizer_config.json')) ?? '{}';
+  const firstToken = parseJson((await text('1_Pooling/config.json')) ?? '', Pooling)?.pooling_mode_cls_token ?? false;
+  // This digest runs off the main thread.
+  const digest = Buffer.from(await subtle.digest('SHA-256', weights)).toString('hex');
+  return {
+    files: { weights, tokenizer, tokenizerConfig, firstToken },
+    identity: `${digest} ${sha256(tokenizer)} ${String(firstToken)}`,
+  };
+}

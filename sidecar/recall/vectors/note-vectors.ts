@@ -1,0 +1,112 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Store } from '../../store/store';
+import { shorten } from '../../text/shorten';
+import { quantise } from './arithmetic';
+import type { EmbedCall, Embedder } from './embedder';
+import { VectorIndex } from './vector-index';
+
+/** As many as are read before other clients get a turn. */
+const NOTES_PER_STEP = 1000;
+const TEXT_LIMIT_CHARS = 1200;
+
+const WANTED = `FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value
+  CROSS JOIN versions ON versions.id = notes.version AND state = 'active'`;
+const VECTORS = `SELECT notes.id, vector ${WANTED}
+  LEFT JOIN vectors ON vectors.note = notes.id AND vectors.version = notes.version AND model = ?`;
+const TEXTS = `SELECT notes.id, version, name, description, body ${WANTED}`;
+/** A note that was forgotten or changed while the model worked gets no vector. */
+const SAVE = `INSERT OR REPLACE INTO vectors SELECT id, version, ?, ? FROM notes WHERE id = ? AND version = ?`;
+
+type Wording = Record<'id' | 'version' | 'name' | 'description' | 'body', string>;
+
+/** One store's vectors by one embedder: those that it has, in memory, and the notes that still lack one. */
+export class NoteVectors {
+  readonly index: VectorIndex;
+  readonly close: () => void;
+  /** Notes that the store may hold in another form than the index does. */
+  private readonly pending: Set<string>;
+  private readonly unembedded = new Set<string>();
+  private batch?: Promise<unknown>;
+
+  constructor(
+    private readonly store: Store,
+    readonly embedder: Embedder,
+  ) {
+    this.index = new VectorIndex(embedder.dimensions);
+    const [all] = store.all<{ ids: string }>('SELECT json_group_array(id) AS ids FROM notes');
+    this.pending = new Set(JSON.parse(all?.ids ?? '[]') as string[]);
+    this.close = store.onCommit((changes) => {
+      for (const { gone, rows } of changes.filter(({ table }) => table === 'notes' || table === 'vectors')) {
+        for (const [id] of [...gone, ...rows]) if (typeof id === 'string') this.pending.add(id);
+      }
+    });
+  }
+
+  /** How many active notes have no vector, as of the last `ready`. */
+  get missing(): number {
+    return this.unembedded.size;
+  }
+
+  /** Reads what has changed in the store, in steps between which other work runs. */
+  async ready(signal?: AbortSignal): Promise<void> {
+    for (let first = true; this.pending.size > 0; first = false) {
+      if (!first) await yieldTurn();
+      signal?.throwIfAborted();
+      const ids = firstOf(this.pending, NOTES_PER_STEP);
+      const rows = this.store.all<{ id: string; vector: Uint8Array | null }>(VECTORS, [
+        JSON.stringify(ids),
+        this.embedder.id,
+      ]);
+      for (const id of ids) {
+        this.pending.delete(id);
+        this.unembedded.delete(id);
+        this.index.remove(id);
+      }
+      for (const { id, vector } of rows) {
+        if (vector?.length === this.embedder.dimensions) this.index.put(id, new Int8Array(vector));
+        else this.unembedded.add(id);
+      }
+    }
+  }
+
+  /** Embeds every note that lacks a vector. Callers take turns, and none touches the store after its signal. */
+  async fill(call: EmbedCall): Promise<void> {
+    for (;;) {
+      await this.ready(call.signal);
+      if (this.missing === 0) return;
+      call.signal.throwIfAborted();
+      if (this.batch) await this.batch;
+      else {
+        const batch = this.embedBatch(call).finally(() => (this.batch = undefined));
+        this.batch = batch.catch(() => undefined);
+        await batch;
+      }
+    }
+  }
+
+  private async embedBatch(call: EmbedCall): Promise<void> {
+    const { store, embedder } = this;
+    const ids = firstOf(this.unembedded, embedder.model.textsPerCall);
+    const notes = store.all<Wording>(TEXTS, [JSON.stringify(ids)]);
+    const vectors = notes.length === 0 ? [] : await embedder.model.embed(notes.map(textOf), call);
+    call.signal.throwIfAborted();
+    store.transact(() => {
+      vectors.forEach((vector, at) => {
+        store.run(SAVE, [embedder.id, new Uint8Array(quantise(vector).buffer), notes[at]?.id, notes[at]?.version]);
+      });
+    });
+  }
+}
+
+function firstOf(ids: Set<string>, most: number): string[] {
+  const first: string[] = [];
+  for (const id of ids) if (first.push(id) === most) break;
+  return first;
+}
+
+/** Cues are left out: they are words without sentences, and they are never shown to a model. */
+function textOf({ name, description, body }: Wording): string {
+  const said = body.startsWith(description.replace(/…$/, '')) ? body : `${description}\n${body}`;
+  const title = name.split(/[\s_-]+/).filter((word) => /^\p{L}+$/u.test(word));
+  return shorten(title.length > 0 ? `${title.join(' ')}: ${said}` : said, TEXT_LIMIT_CHARS);
+}

@@ -1,0 +1,111 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { searching } from '../../sidecar/recall/searching';
+import { CHATTER } from '../recall/gate-cases';
+import { embeddingWith, openShelf, wordModel } from '../recall/shelves';
+import { messagesIn, notesFrom, promptsOf } from './recall-corpus';
+import { PEERS } from './recall-peers';
+import { inSandbox, jsonLines, percentile, report } from './recall-support';
+
+const TEXT = ['transcripts/claude-code', 'transcripts/codex', 'decisions/conversations'];
+const COLD_STARTS = 5;
+/** The peers take seconds for a query, so they get this many, spread evenly by length. */
+const PEER_QUERIES = 20;
+
+const ms = (value: number) => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
+
+async function timesOf<Item>(items: Item[], work: (item: Item) => unknown) {
+  const times: number[] = [];
+  for (const item of items) {
+    const start = performance.now();
+    await work(item);
+    times.push(performance.now() - start);
+  }
+  return times;
+}
+
+/** A whole `waymark inject` with no sidecar running, and that sidecar's memory after many more prompts. */
+export function cold() {
+  return inSandbox(async (box) => {
+    const messages = await messagesIn(box, ...TEXT);
+    const notes = notesFrom(messages, 10_000);
+    await box.data(['import', '-'], { input: jsonLines(notes) });
+    const [recalls, starts] = [[], []];
+    for (const { body } of notes.slice(0, COLD_STARTS)) {
+      await box.stop();
+      starts.push(...(await timesOf([0], () => box.data(['embedder']))));
+      await box.stop();
+      const recallOne = async () => {
+        if (!(await box.data(['inject', '--query', body])).block) throw new Error('Nothing was recalled');
+      };
+      recalls.push(...(await timesOf([0], recallOne)));
+    }
+    const median = percentile(recalls, 0.5);
+    report(`first recall after a cold start, 10,000 notes, median of ${COLD_STARTS}`, ms(median), {
+      text: 'under 500 ms',
+      met: median < 500,
+    });
+    report('of which starting the command and the sidecar', ms(percentile(starts, 0.5)));
+
+    const prompts = promptsOf(messages).slice(0, 200);
+    await box.ask(['inject'], prompts);
+    const { pid } = await box.data(['status']);
+    const megabytes = (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) * 1024) / 1e6;
+    report(`sidecar memory, 10,000 notes, after ${prompts.length} prompts`, `${megabytes.toFixed(0)} MB`, {
+      text: 'under 150 MB',
+      met: megabytes < 150,
+    });
+  });
+}
+
+/** Search in this process, as the peers' is, from a prompt's text to its ten best notes. */
+export async function speed() {
+  const { messages, prompts } = await inSandbox(async (box) => ({
+    messages: await messagesIn(box, ...TEXT),
+    prompts: promptsOf(await messagesIn(box, 'transcripts/claude-code')).sort((a, b) => a.length - b.length),
+  }));
+  const notes = notesFrom(messages, 100_000);
+  const few = Array.from(
+    { length: PEER_QUERIES },
+    (_, at) => prompts[Math.floor(((at + 0.5) * prompts.length) / PEER_QUERIES)],
+  );
+  const ours = await ownSpeed(notes, prompts, few);
+  report(`p95 on ${few.length} of those prompts, Waymark`, ms(ours));
+  for (const [name, index] of Object.entries(PEERS)) {
+    const theirs = percentile(await timesOf(few, await index(notes)), 0.95);
+    report(`p95 on the same prompts, ${name}`, ms(theirs));
+    const target = name === 'MiniSearch' ? { text: '100 times', met: theirs / ours >= 100 } : undefined;
+    report(`Waymark is faster than ${name} by`, `${(theirs / ours).toFixed(0)} times`, target);
+  }
+}
+
+/** Gives the lexical p95 on the few prompts. */
+async function ownSpeed(notes, prompts: string[], few: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), 'waymark-bench-'));
+  const shelf = await openShelf(folder, notes);
+  try {
+    // The real model would take an hour over these notes. The search costs the same on any vectors of its length.
+    const embedding = embeddingWith(wordModel(384));
+    const ranker = searching(embedding, Date.now);
+    const p95 = async (texts: string[], retriever: 'bm25' | 'hybrid', how: 'search' | 'judge' = 'search') => {
+      const ask = async (text: string) => {
+        const { fallback } = await ranker[how]([shelf], { text, retriever }, 10);
+        if (fallback) throw new Error(fallback);
+      };
+      await timesOf(CHATTER, ask);
+      return percentile(await timesOf(texts, ask), 0.95);
+    };
+    report(`lexical p95, 100,000 notes, ${prompts.length} real prompts`, ms(await p95(prompts, 'bm25')));
+    report('the same with the gate', ms(await p95(prompts, 'bm25', 'judge')));
+    const ours = await p95(few, 'bm25');
+    await embedding.complete([shelf], new AbortController().signal);
+    const hybrid = await p95(prompts, 'hybrid');
+    report('hybrid p95, 100,000 notes, stand-in vectors', ms(hybrid), { text: 'under 25 ms', met: hybrid < 25 });
+    return ours;
+  } finally {
+    shelf.store.close();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,106 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { eraseNote } from '../../sidecar/notes/forgetting';
+import { LexicalIndex } from '../../sidecar/recall/lexical';
+import { rank } from '../../sidecar/recall/ranking';
+import { scratchFolder } from '../support/scratch';
+import { openShelf, putNotes } from './shelves';
+
+const WORDS = ['ant', 'bee', 'cat', 'dog', 'eel', 'fox'];
+const documentOf = (id, words) => ({
+  id,
+  version: words.join(),
+  conversation: '',
+  weights: new Map<string, number>(words.map((word, at) => [word, at + 0.5])),
+  marks: [],
+});
+
+test('an index scores alike however it came to hold its documents, and after a round trip', () => {
+  const change = fc.tuple(fc.constantFrom(...'abcdefgh'), fc.option(fc.subarray(WORDS)));
+  fc.assert(
+    fc.property(fc.array(change, { maxLength: 60 }), (changes) => {
+      const edited = new LexicalIndex();
+      for (const [id, words] of changes) {
+        if (words) edited.put(documentOf(id, words));
+        else edited.remove(id);
+      }
+      const fresh = new LexicalIndex();
+      for (const [id, words] of new Map(changes)) if (words) fresh.put(documentOf(id, words));
+      const view = (index) => {
+        const scores = index.score({ terms: new Map(WORDS.map((word, at) => [word, at + 1])) });
+        return [WORDS.map((word) => index.frequency(word)), scores.best(3).map((id) => [id, scores.of(id)])];
+      };
+      expect(view(edited)).toEqual(view(fresh));
+      expect(view(new LexicalIndex(edited.image()))).toEqual(view(fresh));
+    }),
+  );
+});
+
+const many = (count) =>
+  Array.from({ length: count }, (_, at) => ({
+    name: `note-${at}`,
+    body: `${WORDS[at % 6]} ${WORDS[at % 5]} item${at}`,
+    cues: at === 7 ? 'zanzibar' : '',
+    conversation: 'talk',
+  }));
+const ranked = (shelf, text) => rank([shelf], text, 5).hits.map(({ name, score }) => [name, score]);
+const indexFile = (folder) => join(folder, 'store.sqlite.d', 'index');
+
+async function reopen(folder, shelf) {
+  shelf.store.close();
+  return openShelf(folder);
+}
+
+test('the saved index is caught up with later changes, and a damaged one is built again', async () => {
+  const folder = scratchFolder();
+  let shelf = await openShelf(folder, many(500));
+  onTestFinished(() => shelf.store.close());
+  const saved = readFileSync(indexFile(folder));
+  const date = '2026-02-01T00:00:00.000Z';
+  putNotes(shelf.store, [
+    { name: 'note-1', body: 'walrus cat', date },
+    { name: 'note-2', body: 'gone', state: 'retired', date },
+    { name: 'late', body: 'walrus' },
+  ]);
+  const query = 'walrus cat item1 item2';
+  const before = ranked(shelf, query);
+  expect(before.map(([name]) => name).slice(0, 2)).toEqual(['note-1', 'late']);
+  expect(before.map(([name]) => name)).not.toContain('note-2');
+
+  shelf = await reopen(folder, shelf);
+  expect(ranked(shelf, query)).toEqual(before);
+  expect(readFileSync(indexFile(folder))).toEqual(saved);
+
+  for (const damaged of [saved.subarray(0, 10), saved.map((byte, at) => (at === 200 ? byte ^ 1 : byte))]) {
+    writeFileSync(indexFile(folder), damaged);
+    shelf = await reopen(folder, shelf);
+    expect(ranked(shelf, query)).toEqual(before);
+  }
+});
+
+test("forgetting takes a note's words out of the saved index, and out of other notes' cues in it", async () => {
+  const folder = scratchFolder();
+  const shelf = await openShelf(folder, [...many(500), { name: 'secret', body: 'zanzibar', conversation: 'talk' }]);
+  onTestFinished(() => shelf.store.close());
+  expect(readFileSync(indexFile(folder), 'latin1')).toContain('zanzibar');
+  expect(ranked(shelf, 'zanzibar')).toHaveLength(2);
+
+  shelf.store.erase(() => eraseNote(shelf.store, 'secret'));
+  expect(existsSync(indexFile(folder))).toBe(false);
+  expect(ranked(shelf, 'zanzibar')).toEqual([]);
+  expect(readFileSync(indexFile(folder), 'latin1')).not.toContain('zanzibar');
+});
+
+test('other work runs while an index is built', async () => {
+  const folder = scratchFolder();
+  const shelf = await openShelf(folder);
+  onTestFinished(() => shelf.store.close());
+  for (const part of [0, 300]) putNotes(shelf.store, many(600).slice(part, part + 300));
+  const order = [];
+  setImmediate(() => order.push('other'));
+  await shelf.index.ready().then(() => order.push('built'));
+  expect(order).toEqual(['other', 'built']);
+  expect(shelf.index.current().size).toBe(600);
+});
