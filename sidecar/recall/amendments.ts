@@ -3,10 +3,13 @@ import { NOTE_KINDS } from '../protocol/kinds';
 import type { Note } from '../protocol/notes';
 import { compareText } from '../text/compare';
 import { terms } from '../text/words';
+import { tellingness } from './common-words';
+import { searchTerms } from './search-terms';
 
 /** The share of the shorter name's terms, or of the shorter body's, that two notes on one subject have in common. */
 const NAME_SHARE = 0.6;
 const BODY_SHARE = 0.5;
+const RELEVANT_SHARE = 0.35;
 const LEAST_IN_NAME = 2;
 const LEAST_IN_BODY = 3;
 /** Words that say what sort of note it is, and nothing of its subject. */
@@ -23,9 +26,10 @@ function overlap(a: Set<string>, b: Set<string>, least: number, share: number): 
   return shared >= Math.max(least, Math.min(a.size, b.size) * share);
 }
 
-function subjectIn({ name, body }: Note): Subject {
-  const telling = (text: string) => new Set(terms(text).filter((term) => !OF_ANY_NOTE.has(term)));
-  return { name: telling(name), body: telling(body) };
+function subjectIn({ name, body }: Note): Subject & { telling: Set<string> } {
+  const own = (text: string) => new Set(terms(text).filter((term) => !OF_ANY_NOTE.has(term)));
+  const telling = new Set([...searchTerms(`${name} ${body}`)].filter((term) => tellingness(term) === 1));
+  return { name: own(name), body: own(body), telling };
 }
 
 const alike = (a: Subject, b: Subject) =>
@@ -44,20 +48,19 @@ export function isSubjectOf(note: Note, text: string): boolean {
 }
 
 /**
- * Gives a way to find the latest of some notes that may amend another: one on the same subject, said later, in another
- * exchange. A distiller that knows of an amendment updates the note, so this catches those that it filed apart.
+ * Gives a way to find those of some notes that may amend another: said later, on the same subject. A distiller that
+ * knows of an amendment updates the note, so this catches those that it filed apart. `relevant` notes passed the gate,
+ * which already ties them to the subject, so less is asked of them.
  */
-export function amendmentsAmong<N extends Note>(notes: readonly N[]): (note: N) => N | undefined {
-  const subjects = new Map<N, Subject>();
-  const subjectOf = (note: N): Subject => {
+export function amendmentsAmong<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
+  const subjects = new Map(notes.map((note) => [note, subjectIn(note)]));
+  const latestFirst = [...subjects].sort(([a], [b]) => compareText(b.date, a.date));
+  return (note) => {
     const subject = subjects.get(note) ?? subjectIn(note);
-    subjects.set(note, subject);
-    return subject;
+    return latestFirst.flatMap(([other, its]) => {
+      if (other.date <= note.date || other.unmerged || areApart(note, other)) return [];
+      const near = relevant.has(other) && overlap(subject.telling, its.telling, LEAST_IN_NAME, RELEVANT_SHARE);
+      return near || alike(subject, its) ? other : [];
+    });
   };
-  const latestFirst = notes.toSorted((a, b) => compareText(b.date, a.date));
-  return (note) =>
-    latestFirst.find(
-      (other) =>
-        other.date > note.date && !other.unmerged && !areApart(note, other) && alike(subjectOf(note), subjectOf(other)),
-    );
 }

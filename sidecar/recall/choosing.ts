@@ -39,12 +39,22 @@ export function choose(candidates: readonly Candidate[], budgetBytes: number, kn
   const verdicts = new Map<string, Candidate & { given: boolean }>();
   const own = candidates.filter(({ note, claim }) => claim !== 'weak' && note.scope === 'project' && !note.project);
   const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
-  const amendmentOf = amendmentsAmong(
-    candidates.map(({ note }) => note).filter((note) => !barredBecause(note, projectNames)),
+  const allowed = candidates.filter(({ note }) => !barredBecause(note, projectNames));
+  const amendmentsOf = amendmentsAmong(
+    allowed.map(({ note }) => note),
+    new Set(allowed.flatMap(({ note, claim }) => (claim === 'relevant' ? note : []))),
   );
+  const offered = new Map<string, boolean>();
 
   /** Gives whether the model will then know the note. */
   function offer(candidate: Candidate): boolean {
+    const key = `${candidate.claim} ${candidate.note.id}`;
+    const knows = offered.get(key) ?? weigh(candidate);
+    offered.set(key, knows);
+    return knows;
+  }
+
+  function weigh(candidate: Candidate): boolean {
     const { note, claim } = candidate;
     if (verdicts.get(note.id)?.given) return true;
     const settle = (given: boolean, because: string) => {
@@ -54,12 +64,13 @@ export function choose(candidates: readonly Candidate[], budgetBytes: number, kn
     const barred = barredBecause(note, projectNames);
     if (barred) return settle(false, barred);
     const already = known(note);
-    const later = amendmentOf(note);
-    const amended =
-      !later || offer({ note: later, claim, because: `it is a later note on the subject of ${note.name}` });
+    const because = `it is a later note on the subject of ${note.name}`;
+    const missing = amendmentsOf(note).find((later) => !offer({ note: later, claim, because }));
     if (already) return !settle(false, already);
-    if (!amended) return settle(false, `${later.name}, a later note on its subject, did not fit in the budget`);
-    if (draft.add(note, claim === 'standing' ? STANDING_SHARE : 1)) return settle(true, candidate.because);
+    if (missing) return settle(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
+    // A note that passed the gate is given for that reason, even if an earlier note called for it first.
+    const its = candidates.find((one) => one.note.id === note.id && one.claim === claim) ?? candidate;
+    if (draft.add(note, claim === 'standing' ? STANDING_SHARE : 1)) return settle(true, its.because);
     return settle(false, `it did not fit in ${claim === 'standing' ? "the standing notes' share of " : ''}the budget`);
   }
 

@@ -28,6 +28,17 @@ test('at any budget, a rule is given with its amendment or not at all', () => {
   expect([...seen]).toEqual(['', 'backoff-change', 'backoff-change,upload-retries']);
 });
 
+test('every later note on the subject comes first, and a long line of them is no burden', () => {
+  const line = Array.from({ length: 200 }, (_, n) => note(`n${n}`, rule.body, new Date(n * 1000).toISOString()));
+  const given = names(
+    choose(
+      line.map((one) => as('relevant', one)),
+      450,
+    ),
+  );
+  expect(given).toEqual(['n197', 'n198', 'n199']);
+});
+
 test('a conversation that knows a rule is given its amendment, and an amendment does not bring the rule', () => {
   const knowsRule = (one) => (one === rule ? 'given' : undefined);
   expect(names(choose([as('relevant', rule), as('weak', amendment)], 4096, knowsRule))).toEqual(['backoff-change']);
