@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { ChatMessage, ChatStep, ChatToolCall } from '../../sidecar/protocol/chat';
 import { plural } from '../../sidecar/protocol/wording';
 import { BYTES_PER_TOKEN, cutTo, fitted, roughTokens, type EarlierTurn } from './context-window';
+import { noteAllowed } from './models/consent';
 import { toEditorMessages } from './models/messages';
 import { VENDOR } from './models/provider';
 import { describeReceipt, type Receipts } from './models/receipts';
@@ -70,7 +71,7 @@ export async function replyInRounds(
 
 /** Streams one reply. A call counts only once its reply is whole, since every call in a history needs its result. */
 async function speak(
-  { request, stream, token, signal }: Turn,
+  { host, request, stream, token, signal }: Turn,
   prompt: ChatMessage[],
   options: vscode.LanguageModelChatRequestOptions,
   { messages, steps }: Pick<Work, 'messages' | 'steps'>,
@@ -79,6 +80,7 @@ async function speak(
   const calls: ChatToolCall[] = [];
   const listen = async () => {
     const response = await request.model.sendRequest(toEditorMessages(prompt), options, token);
+    noteAllowed(host, request.model, true);
     for await (const part of response.stream) {
       if (signal.aborted) return;
       if (part instanceof vscode.LanguageModelToolCallPart) {

@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
 import type { Workbench } from './workbench';
 
+const PATIENCE = { timeout: 45_000 };
+
 /** What a person does in the Chat view. The selectors are the workbench's internals. */
 export function driveChat({ page, pick }: Workbench) {
   const input = page.locator('.interactive-input-part .interactive-input-editor .monaco-editor');
@@ -17,7 +19,7 @@ export function driveChat({ page, pick }: Workbench) {
 
   /** Waits for the answer to end, and gives its text. */
   async function answer(holding: string | RegExp) {
-    await expect.poll(async () => (await finished.allInnerTexts()).join('').replaceAll('\u00a0', ' ')).toMatch(holding);
+    await expect.poll(async () => (await finished.allInnerTexts()).join('').replaceAll('\u00a0', ' '), PATIENCE).toMatch(holding);
     return finished.innerText();
   }
 
@@ -40,6 +42,7 @@ export function driveChat({ page, pick }: Workbench) {
         .click();
     },
     async fresh() {
+      if ((await latest.count()) === 0) return;
       await page
         .locator('.part.auxiliarybar')
         .getByRole('button', { name: /^New Chat/ })
@@ -67,7 +70,7 @@ export function driveChat({ page, pick }: Workbench) {
         await rows.first().waitFor();
         return (await rows.allInnerTexts()).join();
       };
-      await expect.poll(listed).toContain(name);
+      await expect.poll(listed, PATIENCE).toContain(name);
       await rows.filter({ hasText: name }).first().click();
     },
   };

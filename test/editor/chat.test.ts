@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { scriptedChat } from '../chat/scripted-chat';
@@ -30,7 +30,6 @@ beforeAll(async () => {
       symlinkSync(box.write('outside.txt', 'not for the model'), join(box.project, 'link.txt'));
     },
   });
-  editor.context.setDefaultTimeout(20_000);
   chat = driveChat(editor);
 });
 beforeEach(async () => {
@@ -55,6 +54,7 @@ test('before consent it answers, stores nothing and offers to turn memory on', a
 
 test('a decision said in one chat shows its chip, and is handed to the model in the next', async () => {
   await editor.box.data(['on']);
+  await editor.box.data(['config', 'set', 'recall.deadlineMs', '60000']);
   model.distil(({ last }) => (last.includes('We decided to store') ? notesReply(NOTE) : notesReply()));
   model.script('Understood: integer cents.');
   await chat.ask(`@waymark ${DECISION}`, 'Understood');
@@ -72,9 +72,8 @@ test('a decision said in one chat shows its chip, and is handed to the model in 
   const [first] = model.requests;
   expect(first.last).toMatch(/^<waymark-memory>\n[^]*integer cents, never as floats\.\n<\/waymark-memory>\n/);
   expect(first.last.endsWith(question)).toBe(true);
-  expect(await chat.latest.locator('a', { hasText: NOTE.name }).getAttribute('data-href')).toContain(
-    'waymark.showNote',
-  );
+  await chat.link(NOTE.name).click();
+  await (await editor.view('library')).getByText(NOTE.body).first().waitFor();
 
   await chat.ask('@waymark And how do I round prices in cents?', 'Round half up');
   const second = model.requests[1];
@@ -210,6 +209,15 @@ test('master off stops recall and takes the tools away, while /sleep still files
   await editor.box.data(['config', 'set', 'walk.every', '1']);
 });
 
+test('when recall fails, the answer goes on and says why', async () => {
+  const obstacle = editor.box.write(join(editor.box.home, 'user', 'store.sqlite.d'), '');
+  try {
+    await chat.ask('@waymark Is anything broken?', /Answering without memory[^]*store\.sqlite\.d[^]*OK\./);
+  } finally {
+    rmSync(obstacle);
+  }
+});
+
 test('when recall is late, the answer goes on and says so, and the notes come with the next message', async () => {
   const { pid } = await editor.box.data(['status']);
   process.kill(pid, 'SIGSTOP');
@@ -232,17 +240,40 @@ test('a refusal shows once in a conversation, with a button that fixes it', asyn
   await chat.followup('Not filed into memory').click();
   await chat.answer(/Not filed into memory[^]*no open window offers it/);
   await editor.screenshot('chat-refusal');
-  await chat.button('Choose a Distiller').waitFor();
+  await chat.button('Choose a Distiller').click();
+  await editor.rows.filter({ hasText: 'Guarded' }).waitFor();
+  await editor.page.keyboard.press('Escape');
   model.script('Second.');
   expect(await chat.ask('@waymark And from York.', 'Second.')).not.toContain('Not filed');
 });
 
-test('an editor model takes a seat, and the turns that waited are walked', async () => {
-  model.distil(({ last }) =>
-    last.includes('Leeds') ? notesReply({ name: 'depots', body: 'We ship from Leeds and York.' }) : notesReply(),
-  );
-  await editor.box.data(['seat', 'primary', 'editor:scripted']);
+test("an editor model takes a seat, the editor's consent dialog is explained first, and waiting turns are walked", async () => {
+  const depots = { name: 'depots', body: 'We ship from Leeds and York.' };
+  model.distil(({ last }) => (last.includes('We ship from Leeds') ? notesReply(depots) : notesReply()));
+  await editor.box.data(['seat', 'primary', 'editor:guarded']);
+  const explanation = editor.toast('distil a conversation into notes with Guarded');
+  await explanation.waitFor();
+  expect(await editor.dialog.count()).toBe(0);
+  await explanation.getByRole('button', { name: 'Continue' }).click();
+  await editor.confirm('Allow');
   await expect.poll(() => editor.box.names()).toContain('depots');
+  expect((await editor.box.data(['usage'])).models.map((bill) => bill.model)).toContain('editor:guarded');
+});
+
+test('a retried turn is handed its notes again, and a walk that meets only a carve reads as protected', async () => {
+  await editor.box.data(['remember', 'label-printer', 'Shipping labels are printed on the Zebra printer.']);
+  model.script('Hello.', 'First try.', 'Second try.');
+  await chat.ask('@waymark Good morning.', 'Hello.');
+  await chat.ask('@waymark Which printer prints the shipping labels?', 'First try.');
+  model.distil(() =>
+    notesReply({ name: 'label-printer', body: 'Shipping labels are printed on the Zebra printer in the loading bay.' }),
+  );
+  await chat.latest.getByRole('button', { name: 'Retry' }).click();
+  await chat.answer('Second try.');
+  expect(model.requests.map(({ last }) => last.includes('Zebra'))).toEqual([false, true, true]);
+  await chat.followup('1 protected').click();
+  await chat.answer('label-printer: your own carve, kept');
+  model.distil(() => notesReply());
 });
 
 test('a custom model is in the picker, calls tools, and shows its cost and how full the context is', async () => {

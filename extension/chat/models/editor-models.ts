@@ -2,13 +2,11 @@ import * as vscode from 'vscode';
 import type { EditorCompletion, OfferedModel } from '../../../sidecar/protocol/walks';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
-import { plainLabel } from '../../plain-text';
 import { signalOf, until } from '../waiting';
+import { Announcements, noteAllowed } from './consent';
 import { VENDOR } from './provider';
 
 const JUSTIFICATION = 'Waymark uses this model to distil your conversations into notes, in the background.';
-/** After "Not Now", walks are refused for this long before the person is asked again. */
-const DECLINED_MS = 30 * 60_000;
 
 /** Offers the editor's own models to the sidecar's seats, and answers its calls to them. */
 export function offerEditorModels(host: Host): void {
@@ -16,7 +14,7 @@ export function offerEditorModels(host: Host): void {
   let offered: string | undefined;
   let connected = false;
   let listing = false;
-  const consents = new Map<string, Promise<boolean>>();
+  const announcements = new Announcements(host);
 
   const offer = coalesce(async () => {
     try {
@@ -36,23 +34,19 @@ export function offerEditorModels(host: Host): void {
     }
   });
 
-  /** The editor's own consent dialog would come from nowhere during a background walk, so it is announced first. */
-  function consentFor(model: vscode.LanguageModelChat): Promise<boolean> {
-    if (host.context.languageModelAccessInformation.canSendRequest(model)) return Promise.resolve(true);
-    const consent = consents.get(model.id) ?? explain(model);
-    if (!consents.has(model.id))
-      void consent.then(() => setTimeout(() => consents.delete(model.id), DECLINED_MS).unref());
-    consents.set(model.id, consent);
-    return consent;
-  }
-
   async function complete({ call, model: id, system, user }: EditorCompletion, token: vscode.CancellationToken) {
     const model = models.find((one) => one.id === id);
     if (!model) throw new Error('it is no longer on offer');
-    if (!(await until(signalOf(token), consentFor(model)))) throw new Error('you have not allowed Waymark to use it');
+    if (!(await until(signalOf(token), announcements.mayCall(model)))) throw new Error('you have not allowed Waymark to use it');
     const messages = [system, user].map((text) => vscode.LanguageModelChatMessage.User(text));
+    const response = await model.sendRequest(messages, { justification: JUSTIFICATION }, token).then(undefined, (error: unknown) => {
+      if (error instanceof vscode.LanguageModelError && error.code === 'NoPermissions') noteAllowed(host, model, false);
+      throw error;
+    });
+    noteAllowed(host, model, true);
     let reply = '';
-    for await (const text of (await model.sendRequest(messages, { justification: JUSTIFICATION }, token)).text) {
+    for await (const text of response.text) {
+      if (token.isCancellationRequested) throw new vscode.CancellationError();
       reply += text;
       // The pieces only make the bill tick. The whole reply is what counts.
       host.request('editor/text', { call, text }).catch(() => undefined);
@@ -75,11 +69,4 @@ export function offerEditorModels(host: Host): void {
 
 function described({ id, name, maxInputTokens }: vscode.LanguageModelChat): OfferedModel {
   return { id, name, contextTokens: Math.floor(maxInputTokens) };
-}
-
-async function explain({ name }: vscode.LanguageModelChat): Promise<boolean> {
-  const message = `Waymark is about to distil a conversation into notes with ${plainLabel(name)}. The editor will ask you to allow that.`;
-  const choice = await vscode.window.showInformationMessage(message, 'Continue', 'Choose Another Distiller', 'Not Now');
-  if (choice === 'Choose Another Distiller') void vscode.commands.executeCommand('waymark.chooseDistiller');
-  return choice === 'Continue';
 }

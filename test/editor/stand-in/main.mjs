@@ -15,6 +15,9 @@ const MODEL = {
   isDefault: true,
 };
 
+/** Like Copilot's models, it needs the person's consent for each extension. */
+const GUARDED = { ...MODEL, id: 'guarded', name: 'Guarded', isDefault: false, requiresAuthorization: true };
+
 /** Passes the request to the test's own server, which answers with one part a line. */
 async function respond(_model, messages, { tools = [] }, progress, token) {
   const abort = new AbortController();
@@ -63,7 +66,7 @@ async function act(request, _context, stream, token) {
 
 export function activate() {
   vscode.lm.registerLanguageModelChatProvider('stand-in', {
-    provideLanguageModelChatInformation: () => [MODEL],
+    provideLanguageModelChatInformation: () => [MODEL, GUARDED],
     provideLanguageModelChatResponse: respond,
     provideTokenCount: async () => 1,
   });
