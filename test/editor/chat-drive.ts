@@ -19,7 +19,9 @@ export function driveChat({ page, pick }: Workbench) {
 
   /** Waits for the answer to end, and gives its text. */
   async function answer(holding: string | RegExp) {
-    await expect.poll(async () => (await finished.allInnerTexts()).join('').replaceAll('\u00a0', ' '), PATIENCE).toMatch(holding);
+    await expect
+      .poll(async () => (await finished.allInnerTexts()).join('').replaceAll('\u00a0', ' '), PATIENCE)
+      .toMatch(holding);
     return finished.innerText();
   }
 
@@ -50,6 +52,14 @@ export function driveChat({ page, pick }: Workbench) {
         .click();
       await latest.waitFor({ state: 'detached' });
     },
+    /** Drags the view's edge until it is this wide. */
+    async widen(pixels: number) {
+      const { x, y, width, height } = await page.locator('.part.auxiliarybar').boundingBox();
+      await page.mouse.move(x, y + height / 2);
+      await page.mouse.down();
+      await page.mouse.move(x + width - pixels, y + height / 2, { steps: 4 });
+      await page.mouse.up();
+    },
     async attach(file: string) {
       await page
         .locator('.interactive-input-part')
@@ -68,6 +78,10 @@ export function driveChat({ page, pick }: Workbench) {
           .getByRole('button', { name: /^Pick Model/ })
           .click();
         await rows.first().waitFor();
+        // The list ignores the mouse until it has moved.
+        await page.mouse.move(10, 10, { steps: 2 });
+        const more = rows.filter({ hasText: 'Other Models' });
+        if ((await rows.filter({ hasText: name }).count()) === 0 && (await more.count()) > 0) await more.click();
         return (await rows.allInnerTexts()).join();
       };
       await expect.poll(listed, PATIENCE).toContain(name);

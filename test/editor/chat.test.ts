@@ -279,6 +279,8 @@ test('a retried turn is handed its notes again, and a walk that meets only a car
 test('a custom model is in the picker, calls tools, and shows its cost and how full the context is', async () => {
   const terms = ['--price-in', '3', '--price-out', '15', '--context', '24000'];
   await editor.box.data(['model', 'add', 'house-model', '--base-url', model.url, '--model', 'house-1', ...terms]);
+  await chat.widen(460);
+  await editor.page.setViewportSize({ width: 1400, height: 620 });
   await chat.pickModel('house-model');
   model.script(
     call('read_file', { path: 'src/cart.ts' }),
@@ -286,7 +288,7 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
   );
   model.distil(() => notesReply({ name: 'discount-rounding', body: 'Discounts are rounded once, on the total.' }));
   await chat.ask(
-    '@waymark Add a 10% discount to the cart prices. Round only the total. Floats or cents?',
+    '@waymark How should I store discount prices? We round once, on the total.',
     '$0.012 · 2,400 tokens · context 5% full',
   );
   expect(model.requests[1].body).toMatchObject({ model: 'house-1', stream: true });
@@ -301,6 +303,7 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
   await editor.screenshot('chat-dark', '.part.auxiliarybar');
   await editor.theme('light');
   await editor.screenshot('chat-light', '.part.auxiliarybar');
+  await editor.page.setViewportSize({ width: 1400, height: 900 });
 });
 
 test('a model with a small window gets our own command tool, which also waits to be confirmed', async () => {
@@ -335,8 +338,7 @@ test('an answer streams, can be cancelled, and its message was stored before the
 
 test('after a reload the block is back in its place, before an attached file and the next message', async () => {
   await chat.ask('@waymark Are prices floats or cents?', /Recalled.*prices-in-cents[^]*OK\./);
-  await editor.palette('Developer: Reload Window');
-  await editor.page.waitForEvent('load');
+  await Promise.all([editor.page.waitForEvent('load'), editor.palette('Developer: Reload Window')]);
   await editor.pill.waitFor({ timeout: 90_000 });
   await chat.answer('OK.');
   await chat.pickModel('house-model');

@@ -37,12 +37,16 @@ export function offerEditorModels(host: Host): void {
   async function complete({ call, model: id, system, user }: EditorCompletion, token: vscode.CancellationToken) {
     const model = models.find((one) => one.id === id);
     if (!model) throw new Error('it is no longer on offer');
-    if (!(await until(signalOf(token), announcements.mayCall(model)))) throw new Error('you have not allowed Waymark to use it');
+    if (!(await until(signalOf(token), announcements.mayCall(model))))
+      throw new Error('you have not allowed Waymark to use it');
     const messages = [system, user].map((text) => vscode.LanguageModelChatMessage.User(text));
-    const response = await model.sendRequest(messages, { justification: JUSTIFICATION }, token).then(undefined, (error: unknown) => {
-      if (error instanceof vscode.LanguageModelError && error.code === 'NoPermissions') noteAllowed(host, model, false);
-      throw error;
-    });
+    const response = await model
+      .sendRequest(messages, { justification: JUSTIFICATION }, token)
+      .then(undefined, (error: unknown) => {
+        if (error instanceof vscode.LanguageModelError && error.code === 'NoPermissions')
+          noteAllowed(host, model, false);
+        throw error;
+      });
     noteAllowed(host, model, true);
     let reply = '';
     for await (const text of response.text) {
