@@ -1,11 +1,10 @@
-import { dirname } from 'node:path';
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
 import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
-import { sha256 } from '../system/ids';
 import type { Message, Transcript } from '../transcripts/transcript';
+import { storedKeyOf } from './keys';
 import { digestOf, type ConversationText } from './text';
 
 /** A message with the date that the catalogue gave it. */
@@ -72,9 +71,12 @@ export class Catalogue {
   /**
    * Takes in what is new or changed in a transcript, and gives the conversation's key. Messages that have left the
    * file are kept. The text is on disk before the catalogue refers to it.
+   *
+   * Undated messages take the time that they are read. But in a conversation last heard of before `onSince`, all
+   * except the latest turn may have been said while memory was off, so they keep the earlier date.
    */
-  keep(transcript: Transcript, path?: string): { key: string; changed: boolean } {
-    const key = keyOf(transcript, path);
+  keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
+    const key = storedKeyOf(this.store, transcript, path);
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
       [key],
@@ -94,9 +96,11 @@ export class Catalogue {
     let latest = rows.at(-1)?.at ?? firstDate ?? '';
     this.store.transact(() => {
       const readAt = new Date().toISOString();
-      for (const { message, json } of fresh) {
+      const recent =
+        latest !== '' && latest < onSince ? fresh.findLastIndex(({ message }) => message.role === 'user') : 0;
+      for (const [index, { message, json }] of fresh.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
-        const said = message.at ?? (firstDate ? latest : readAt);
+        const said = message.at ?? (firstDate || index < recent ? latest : readAt);
         if (said > latest) latest = said;
         this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
           key,
@@ -166,11 +170,6 @@ export class Catalogue {
         'Ingest again to copy them afresh from the transcript.',
     );
   }
-}
-
-/** An agent's ids are unique. A plain transcript's id is its file's name, which is unique only within its folder. */
-export function keyOf({ source, id }: Transcript, path?: string): string {
-  return source === 'plain' && path ? `plain:${id}:${sha256(dirname(path)).slice(0, 12)}` : `${source}:${id}`;
 }
 
 export function infoOf(conversation: Conversation, owed: boolean): ConversationInfo {

@@ -26,6 +26,10 @@ export function fileStamp(path: string): string | undefined {
   return stat && `${stat.size} ${stat.mtimeMs} ${stat.ino}`;
 }
 
+export function modifiedAt(stamp: string): number {
+  return Number(stamp.split(' ')[1]);
+}
+
 /** Keeps a store's conversations level with their transcript files, reading a file only when it has changed. */
 export class Copies {
   private known?: Map<string, Copy>;

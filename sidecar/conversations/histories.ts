@@ -9,7 +9,7 @@ import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { listTranscripts } from '../transcripts/discovery';
 import type { Catalogue } from './catalogue';
-import { fileStamp, type Copies, type CopyOptions } from './copies';
+import { fileStamp, modifiedAt, type Copies, type CopyOptions } from './copies';
 import { isPlaced, Origins, type StampedOrigin } from './origins';
 
 export interface Scan {
@@ -76,6 +76,7 @@ export class Histories {
           if (stamp === undefined) continue;
           const origin = known?.stamp === stamp ? known : await origins.look(path, stamp);
           const place = placeOf(origin);
+          if (place?.since && modifiedAt(stamp) < place.since) continue;
           if (isOurs(place)) ours.push([path, stamp]);
           else if (!isPlaced(origin)) unplaced.push([path, origin]);
           else if (!place && origin.cwd) scan.unmatched.set(origin.cwd, (scan.unmatched.get(origin.cwd) ?? 0) + 1);

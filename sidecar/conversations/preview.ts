@@ -3,7 +3,7 @@ import type { ReadConversation } from '../protocol/conversations';
 import type { Input } from '../transcripts/bytes';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
-import { keyOf } from './catalogue';
+import { keyOf } from './keys';
 import { visitGiven } from './given';
 
 /** What the walker would see in some files and folders. A message that forks share shows once, in the earliest. */

@@ -59,14 +59,16 @@ export async function endpointCaller({ registry, keys, spend, patience, now }: P
         const endpoint = { ...model, key: await keys.resolve(model, signal) };
         const meter = new Meter(spend, name, (await termsOf(model, now)).pricing, payer);
         let dialect = model.dialect ?? firstDialect(model);
-        const ask: Ask = (prompt) =>
-          callEndpoint(endpoint, prompt, {
+        const ask: Ask = (asked) => {
+          const prompt = meter.affordable(asked);
+          return callEndpoint(endpoint, prompt, {
             dialect,
             onDialect: (learnt) => registry.learn(model, (dialect = learnt)),
             billed: (attempt) => meter.attempt(prompt, signal, attempt),
             patience,
             signal,
           }).then(answerOf);
+        };
         try {
           return await work(ask);
         } catch (error) {

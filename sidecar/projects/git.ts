@@ -48,11 +48,9 @@ export function worktreesOf(commonDir: string): string[] {
   });
 }
 
-/** Changes when another repository takes this path, and when its remotes are edited. */
-export function stampOf(commonDir: string): { directory: string; config: string } {
-  const { ino, birthtimeMs } = statSync(commonDir);
-  const config = ifPresent(() => statSync(join(commonDir, 'config')));
-  return { directory: `${ino}:${birthtimeMs}`, config: String(config?.mtimeMs) };
+/** Changes when the repository's remotes are edited. */
+export function configStamp(commonDir: string): string {
+  return String(ifPresent(() => statSync(join(commonDir, 'config')))?.mtimeMs);
 }
 
 /** Empty when git is missing or has no answer, which leaves the project known by its path alone. */

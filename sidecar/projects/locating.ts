@@ -1,6 +1,7 @@
+import { statSync } from 'node:fs';
 import type { Store } from '../store/store';
-import { findCheckout, mainFolder, remoteOf, rootCommitsOf, stampOf, worktreesOf, type Checkout } from './git';
-import { allPlaces, folderPlace, nearestPlace, placeAt, savePlace, type Place } from './places';
+import { findCheckout, mainFolder, remoteOf, rootCommitsOf, configStamp, worktreesOf, type Checkout } from './git';
+import { allPlaces, folderPlace, folderStamp, nearestPlace, placeAt, savePlace, type Place } from './places';
 
 /** How often a repository with no commit yet is asked for its root again. */
 const ROOTLESS_RETRY_MS = 60_000;
@@ -14,7 +15,7 @@ export async function locate(machine: Store, folder: string, refresh = false): P
     const folders = allPlaces(machine).filter(
       (place) => place.kind === 'folder' && (place.approved || place.path === folder),
     );
-    return nearestPlace(folders, folder) ?? folderPlace(folder, '', 'folder');
+    return nearestPlace(folders, folder) ?? { ...folderPlace(folder, '', 'folder'), stamp: folderStamp(folder) };
   }
   const place = await locateRepository(machine, checkout, refresh);
   if (place.project) rememberWorktrees(machine, place);
@@ -32,8 +33,8 @@ export function rememberWorktrees(machine: Store, place: Place): void {
 
 async function locateRepository(machine: Store, checkout: Checkout, refresh: boolean): Promise<Place> {
   const { commonDir: path } = checkout;
-  const { directory, config } = stampOf(path);
-  const stamp = `${directory} ${config}`;
+  const directory = folderStamp(path);
+  const stamp = `${directory} ${configStamp(path)}`;
   const cached = placeAt(machine, path);
   const askForRoot = cached?.roots === '' && Date.now() - (rootlessAskedAt.get(path) ?? 0) > ROOTLESS_RETRY_MS;
   if (cached?.stamp === stamp && !askForRoot && !refresh) return cached;
@@ -41,27 +42,38 @@ async function locateRepository(machine: Store, checkout: Checkout, refresh: boo
   const [remote = null, roots] = await Promise.all([remoteOf(path), rootCommitsOf(path)]);
   if (roots.length === 0) rootlessAskedAt.set(path, Date.now());
   const folder = mainFolder(checkout);
-  const found: Place = { path, project: '', kind: 'git', folder, stamp, remote, roots: roots.join(' '), approved: 0 };
+  const found = { path, kind: 'git' as const, folder, stamp, remote, roots: roots.join(' ') };
   const sharesRoot = (other: Place) => other.roots.split(' ').some((root) => roots.includes(root));
 
   return machine.transact(() => {
     const known = placeAt(machine, path);
     const sameHistory = known?.remote === remote && (known.roots === '' || sharesRoot(known));
     const sameRepository = sameHistory || known?.stamp.startsWith(`${directory} `);
-    if (known && !sameRepository) keepAsAlias(machine, known);
-    const beforeGit = known ? undefined : placeAt(machine, folder);
-    const heir = sameRepository ? known : beforeGit?.kind === 'folder' ? beforeGit : undefined;
-    const twin = allPlaces(machine).find((other) => remote !== null && other.remote === remote && sharesRoot(other));
+    const atFolder = known ? undefined : placeAt(machine, folder);
+    const beforeGit = atFolder?.kind === 'folder' ? atFolder : undefined;
+    const earlier = known ?? beforeGit;
+    const heir = sameRepository || beforeGit?.stamp === folderStamp(folder) ? earlier : undefined;
+    if (earlier) machine.run('DELETE FROM places WHERE path = ?', [earlier.path]);
+    if (earlier && !heir) savePlace(machine, aliasOf(earlier));
 
-    const place = { ...found, project: heir?.project ?? twin?.project ?? '', approved: heir?.approved ?? 0 };
-    if (heir && heir === beforeGit) machine.run('DELETE FROM places WHERE path = ?', [heir.path]);
-    if (place.project) savePlace(machine, place);
+    const others = allPlaces(machine);
+    const twin = others.find((other) => remote !== null && other.remote === remote && sharesRoot(other));
+    const project = heir?.project ?? twin?.project ?? '';
+    const tookOver = others.some(
+      (other) => other.project !== project && [path, folder].some((at) => other.path === aliasPath(other.project, at)),
+    );
+    const since = heir?.since ?? (tookOver ? Math.floor(statSync(path).birthtimeMs) || Date.now() : 0);
+    const place = { ...found, project, approved: heir?.approved ?? 0, since };
+    if (project) savePlace(machine, place);
     return place;
   });
 }
 
 /** Another repository has taken the path. The remote and the roots stay, for when the first is cloned again. */
-function keepAsAlias(machine: Store, place: Place): void {
-  machine.run('DELETE FROM places WHERE path = ?', [place.path]);
-  savePlace(machine, { ...place, path: `alias:${place.project}:${place.path}`, folder: '', approved: 0 });
+function aliasOf(place: Place): Place {
+  return { ...place, path: aliasPath(place.project, place.path), folder: '', approved: 0 };
+}
+
+function aliasPath(project: string, path: string): string {
+  return `alias:${project}:${path}`;
 }

@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Store } from '../store/store';
@@ -16,10 +16,18 @@ export interface Place {
   remote: string | null;
   roots: string;
   approved: number;
+  /** When it took the path over from another project, whose history the earlier transcripts are. Zero if it did not. */
+  since: number;
 }
 
 export function folderPlace(folder: string, project: string, kind: Place['kind'], approved = 0): Place {
-  return { path: folder, project, kind, folder, stamp: '', remote: null, roots: '', approved };
+  return { path: folder, project, kind, folder, stamp: '', remote: null, roots: '', approved, since: 0 };
+}
+
+/** Changes when another folder takes this path. */
+export function folderStamp(folder: string): string {
+  const { ino, birthtimeMs } = statSync(folder);
+  return `${ino}:${birthtimeMs}`;
 }
 
 export function placeAt(machine: Store, path: string): Place | undefined {
@@ -31,9 +39,9 @@ export function allPlaces(machine: Store): Place[] {
 }
 
 export function savePlace(machine: Store, place: Place): void {
-  const { path, project, kind, folder, stamp, remote, roots, approved } = place;
-  const values = [path, project, kind, folder, stamp, remote, roots, approved];
-  machine.run('INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)', values);
+  const { path, project, kind, folder, stamp, remote, roots, approved, since } = place;
+  const values = [path, project, kind, folder, stamp, remote, roots, approved, since];
+  machine.run('INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', values);
 }
 
 /** Takes either kind of separator, since a transcript may come from another system. */

@@ -23,9 +23,11 @@ export class Projects {
   async find({ cwd, project }: Target, refresh = false): Promise<Place> {
     if (!isAbsolute(cwd)) throw new WaymarkError('bad-usage', `"cwd" must be an absolute path, not "${cwd}".`);
     const folder = resolve(cwd, project ?? '');
-    if (isFolder(folder)) return locate(this.machine, canonical(folder), refresh);
-    const named = project === undefined ? undefined : this.named(project);
-    if (named) return named;
+    const place = isFolder(folder) ? await locate(this.machine, canonical(folder), refresh) : undefined;
+    // A bare word that is also some subfolder here, such as "api" or "docs", means the project of that name.
+    const whole = place?.folder === canonical(folder);
+    const found = (project === undefined || whole ? undefined : this.named(project)) ?? place;
+    if (found) return found;
     throw new WaymarkError(
       'not-found',
       `"${project ?? cwd}" is neither a folder nor a project. "waymark project list" shows the projects.`,
@@ -43,6 +45,11 @@ export class Projects {
       this.machine.run('INSERT INTO projects (id, name) VALUES (?, ?)', [id, basename(place.folder) || place.folder]);
       return this.join(place, id);
     });
+  }
+
+  /** A place as it stands now, which may have been given a project or turned on since it was found. */
+  current(place: Place): Place {
+    return placeAt(this.machine, place.path) ?? place;
   }
 
   /** Makes a place part of a project. Memory stays off there until it is turned on. */

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { Histories } from '../conversations/histories';
+import { Privacy } from '../conversations/privacy';
 import { Memories } from '../memory/memories';
 import { createModels } from '../models/models';
+import { Guards } from '../projects/guards';
 import { Projects } from '../projects/projects';
 import { Settings } from '../projects/settings';
 import { Switches } from '../projects/switches';
@@ -32,14 +34,16 @@ export async function createServices(home: string, log: Log) {
   const settings = new Settings(machine);
   const switches = new Switches(machine);
   const projects = new Projects(machine, switches);
+  const guards = new Guards(machine);
+  const privacy = new Privacy(machine);
   const histories = new Histories(machine);
   const memories = new Memories(home, statusChanged);
   const targets = new Targets(projects, switches, memories);
   const models = createModels({ machine, settings, home, now: Date.now });
   const editorModels = new EditorModels(clients);
   const seats = new Seats(models, (id) => editorModels.find(id));
-  const live = new LiveWalker({ memories, settings, switches, seats, publish, log });
-  const tailer = new Tailer({ memories, histories, settings, switches, live, log });
+  const live = new LiveWalker({ memories, settings, switches, seats, privacy, publish, log });
+  const tailer = new Tailer({ memories, histories, settings, switches, guards, live, log });
   const runs = new Runs({
     machine,
     memories,
@@ -47,6 +51,8 @@ export async function createServices(home: string, log: Log) {
     models,
     seats,
     tailer,
+    guards,
+    privacy,
     publish,
     watched: () => clients.watched(),
   });
@@ -59,7 +65,7 @@ export async function createServices(home: string, log: Log) {
     if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
   });
   const parts = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
-  return { home, log, clients, publish, ...parts, ranker, live, tailer, runs };
+  return { home, log, clients, publish, ...parts, guards, privacy, ranker, live, tailer, runs };
 }
 
 function withStatusThrottled(publish: Publish): Publish {

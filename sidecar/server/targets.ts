@@ -5,6 +5,7 @@ import { canonical, type Place } from '../projects/places';
 import type { Projects } from '../projects/projects';
 import { offError, wasTurnedOff, type Switches } from '../projects/switches';
 import { WaymarkError } from '../protocol/errors';
+import type { OffReason } from '../protocol/projects';
 import type { Target } from '../protocol/table';
 import type { Subject } from '../walker/runs/runs';
 
@@ -58,28 +59,28 @@ export class Targets {
   }
 
   /** What an explicit walk files into. It works on a fresh home, and not after an `off`. */
-  async forExplicitWalk(target: Target): Promise<Subject> {
-    refuseUserScope(target);
-    const reason = this.switches.offReason(await this.place(target));
-    if (wasTurnedOff(reason)) throw offError(reason);
-    return this.subject(target, target.db === undefined ? await this.projects.ensure(target) : undefined);
+  forExplicitWalk(target: Target): Promise<Subject> {
+    return this.subject(target, wasTurnedOff);
   }
 
   /** What a run or a live walk files into. Memory must be on. */
-  async forIngest(target: Target): Promise<Subject> {
-    refuseUserScope(target);
-    const place = await this.place(target);
-    this.switches.requireOn(place);
-    return this.subject(target, place);
+  forIngest(target: Target): Promise<Subject> {
+    return this.subject(target, () => true);
   }
 
-  private subject(target: Target, place: Place | undefined): Subject {
+  private async subject(target: Target, refuses: (reason: OffReason) => boolean): Promise<Subject> {
+    refuseUserScope(target);
+    const place = await this.place(target);
+    const permission = () => {
+      const reason = this.switches.offReason(this.projects.current(place));
+      if (reason && refuses(reason)) throw offError(reason);
+    };
+    permission();
     const file = this.named(target);
-    const { id, name } = this.projects.info(file ? '' : (place?.project ?? ''));
-    const label = target.project ?? file?.id ?? '';
-    return file
-      ? { address: file, project: { id: label, name: label } }
-      : { address: this.memories.ofProject(id), project: { id, name } };
+    if (file)
+      return { address: file, project: { id: target.project ?? file.id, name: target.project ?? file.id }, permission };
+    const { id, name } = this.projects.info((await this.projects.ensure(target)).project);
+    return { address: this.memories.ofProject(id), project: { id, name }, permission };
   }
 
   private async own(target: Target): Promise<Address[]> {

@@ -22,8 +22,11 @@ export const MACHINE_FORMAT: Migrations = [
     stamp TEXT NOT NULL,         -- changes when the repository is replaced or its configuration is edited
     remote TEXT,
     roots TEXT NOT NULL,         -- root commits, separated by spaces
-    approved INTEGER NOT NULL    -- whether memory was turned on from here
+    approved INTEGER NOT NULL,   -- whether memory was turned on from here
+    since INTEGER NOT NULL       -- when it took the path over from another project, or 0
   );
+
+  CREATE TABLE private_conversations (key TEXT PRIMARY KEY);
 
   CREATE TABLE history_folders (agent TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (agent, path));
 

@@ -29,8 +29,11 @@ export interface Loaded {
   snapshotBytes: number;
   /** True when the snapshot alone lacks some transaction. */
   behind: boolean;
-  /** What must be written before the journal takes another record. `rewrite` leaves nothing of the older files. */
-  owed?: 'snapshot' | 'rewrite';
+  /**
+   * What must be written before the journal takes another record. `rewrite` leaves nothing of the older files, and
+   * `adopt` starts them afresh beside a snapshot that came without a journal, which is left as it is.
+   */
+  owed?: 'snapshot' | 'rewrite' | 'adopt';
 }
 
 export function refuseNewer(file: string, format: number | undefined, migrations: Migrations): void {
@@ -78,6 +81,7 @@ function replay(loading: Loading, image: Buffer | undefined, journals: Journal[]
     const lineage = new Set(image ? [mark.id, mark.parent] : []);
     let number = mark.number;
     let rewrite = rebuilding || !image;
+    let last: Journal | undefined;
 
     for (const journal of journals) {
       const { header } = journal;
@@ -87,9 +91,9 @@ function replay(loading: Loading, image: Buffer | undefined, journals: Journal[]
           const what = 'The store file was replaced or removed, so the journal of the earlier one was not replayed.';
           setAside(layout, journal.path, readFileSync(journal.path), what, true);
         }
-        rewrite = true;
         continue;
       }
+      last = journal;
       if (header) {
         lineage.add(header.base);
         migrate(db, migrations.slice(0, header.format));
@@ -106,16 +110,15 @@ function replay(loading: Loading, image: Buffer | undefined, journals: Journal[]
     }
 
     const migrated = migrate(db, migrations);
-    const last = journals.at(-1);
     const stale = migrated || last?.header?.base !== mark.id || last.header.format !== migrations.length;
     return {
       db,
       number,
-      base: last?.header?.base ?? mark.id,
+      base: (rebuilding ? journals.at(-1) : last)?.header?.base ?? mark.id,
       journalBytes: last?.sizeBytes ?? 0,
       snapshotBytes: image?.length ?? 0,
       behind: number > mark.number,
-      owed: rewrite ? 'rewrite' : stale ? 'snapshot' : undefined,
+      owed: rewrite ? 'rewrite' : !last && !migrated ? 'adopt' : stale ? 'snapshot' : undefined,
     };
   } catch (error) {
     db.close();

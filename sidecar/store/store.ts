@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { appendDurably, keepCopy, writeDurably } from '../system/files';
 import { newId } from '../system/ids';
 import { captureChanges, type TableChange } from './changes';
@@ -129,34 +129,41 @@ export class Store {
 
   /** Every step replaces one file whole, and the files open to the same state after a crash between any two. */
   private writeOwed(): void {
-    const { layout, state } = this;
+    const { state } = this;
     if (!state.owed) return;
-    const rewrite = state.owed === 'rewrite';
+    if (state.owed === 'adopt') this.adopt();
+    else this.writeSnapshot(state.owed === 'rewrite');
+    Object.assign(state, { journalBytes: 0, behind: false, owed: undefined });
+  }
+
+  private adopt(): void {
+    const header = journalLine({ format: this.format, base: this.state.base, parent: '' });
+    this.startPrevious(readFileSync(this.layout.snapshot), header);
+    writeDurably(this.layout.journal, header);
+  }
+
+  private writeSnapshot(rewrite: boolean): void {
+    const { layout, state } = this;
     // Moving rows between pages leaves stray copies that secure_delete does not clear.
     if (rewrite) this.db.script('VACUUM');
     const mark = { id: newId(), parent: state.base, number: state.number };
+    const header = journalLine({ format: this.format, base: mark.id, parent: mark.parent });
     const image = sealedImage(this.db, mark);
     this.takeChanges = captureChanges(this.db);
 
-    if (rewrite) {
-      writeDurably(layout.previousSnapshot, image, layout.draft);
-      for (const leftover of [`${layout.previousSnapshot}.tmp`, `${layout.previousJournal}.tmp`]) {
-        rmSync(leftover, { force: true });
-      }
-      writeDurably(layout.previousJournal, journalLine({ format: this.format, base: mark.id, parent: mark.parent }));
-    } else {
-      keepCopy(layout.snapshot, layout.previousSnapshot);
-    }
+    if (rewrite) this.startPrevious(image, header);
+    else keepCopy(layout.snapshot, layout.previousSnapshot);
     writeDurably(layout.snapshot, image, layout.draft);
     if (!rewrite && existsSync(layout.journal)) keepCopy(layout.journal, layout.previousJournal);
-    writeDurably(layout.journal, journalLine({ format: this.format, base: mark.id, parent: mark.parent }));
+    writeDurably(layout.journal, header);
+    Object.assign(state, { base: mark.id, snapshotBytes: image.length });
+  }
 
-    Object.assign(state, {
-      base: mark.id,
-      journalBytes: 0,
-      snapshotBytes: image.length,
-      behind: false,
-      owed: undefined,
-    });
+  /** Replaces the fallback files with a copy of the present state, and leaves nothing of the older ones. */
+  private startPrevious(image: Buffer, header: string): void {
+    const { previousSnapshot, previousJournal, draft } = this.layout;
+    writeDurably(previousSnapshot, image, draft);
+    for (const path of [previousSnapshot, previousJournal]) rmSync(`${path}.tmp`, { force: true });
+    writeDurably(previousJournal, header);
   }
 }

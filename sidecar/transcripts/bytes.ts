@@ -1,4 +1,6 @@
-import { open } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { open, type FileHandle } from 'node:fs/promises';
+import { WaymarkError } from '../protocol/errors';
 
 /** A file, or bytes that a client handed over with a name for them. */
 export type Input = { path: string } | { bytes: Buffer; name: string };
@@ -33,7 +35,7 @@ function converterFor([a, b, c, d]: Buffer): (chunk: Buffer) => Buffer {
 
 /** Reads into one buffer while the caller works through the other. The first chunk is small, for a caller that peeks. */
 async function* fileChunks(path: string): AsyncGenerator<Buffer> {
-  const file = await open(path);
+  const file = await openOrdinary(path);
   let spare: Buffer<ArrayBuffer> | undefined;
   let reading = file.read(Buffer.allocUnsafe(FIRST_CHUNK_BYTES));
   try {
@@ -55,4 +57,10 @@ function* bufferChunks(bytes: Buffer): Generator<Buffer> {
   for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
     yield bytes.subarray(start, start + CHUNK_BYTES);
   }
+}
+
+/** A pipe can be read only once, and opening one that has no writer would wait for ever. */
+function openOrdinary(path: string): Promise<FileHandle> {
+  if (statSync(path).isFile()) return open(path);
+  throw new WaymarkError('file-error', `${path} is not an ordinary file. Name a file.`);
 }

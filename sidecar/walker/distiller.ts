@@ -57,6 +57,8 @@ export interface CallContext {
   run?: string;
   /** Asked before each attempt, with the most that it is likely to cost. Throws to refuse it. */
   admit?: (reserve: Bill) => void;
+  /** How many dollars are left to spend. A reply is held to what they buy. */
+  leftUsd?: () => number;
   /** The bill for this `distil` so far, retries included: as the model streams, and finally before `distil` ends. */
   onBill?: (bill: Bill) => void;
   signal: AbortSignal;

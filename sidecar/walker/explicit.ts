@@ -1,7 +1,8 @@
 import { addBills, type Bill } from '../protocol/bill';
-import { WaymarkError } from '../protocol/errors';
+import { failureOf, WaymarkError } from '../protocol/errors';
 import type { Publish } from '../protocol/methods';
 import type { Walked } from '../protocol/walks';
+import { describeBill } from '../protocol/wording';
 import type { Distiller } from './distiller';
 import { addEffects, countsOf, footprintOf, hasEffects, noEffects, trailOf } from './footprint';
 import { clearNotices } from './notices';
@@ -32,12 +33,6 @@ export interface ExplicitWalk extends Selection {
 /** Walks all that is unmarked in one conversation, because the person asked. The distiller may not wait. */
 export async function walkNow({ label, signal, publish, ...order }: ExplicitWalk): Promise<Walked> {
   const { memory, conversation, distiller } = order;
-  if (memory.catalogue.get(conversation)?.private) {
-    throw new WaymarkError(
-      'private-conversation',
-      'This conversation is private. "waymark history private ID --undo" lifts that.',
-    );
-  }
   const opening = openingBill(distiller);
   let bill = opening;
   let effects = noEffects();
@@ -48,6 +43,10 @@ export async function walkNow({ label, signal, publish, ...order }: ExplicitWalk
       effects = addEffects(effects, landed);
       for (const chip of hasEffects(landed) ? trailOf(memory, 1) : []) publish('walk/landed', chip);
     },
+  }).catch((error: unknown) => {
+    if (bill.calls === 0) throw error;
+    const { code, message } = failureOf(error);
+    throw new WaymarkError(code, `${message} Billed so far: ${describeBill(bill)}.`);
   });
   clearNotices(memory, conversation);
   return {

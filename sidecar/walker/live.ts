@@ -1,3 +1,4 @@
+import type { Privacy } from '../conversations/privacy';
 import type { Memories } from '../memory/memories';
 import type { Memory } from '../memory/memory';
 import type { Settings } from '../projects/settings';
@@ -17,6 +18,7 @@ export interface LiveParts {
   settings: Settings;
   switches: Switches;
   seats: Seats;
+  privacy: Privacy;
   publish: Publish;
   log: Log;
 }
@@ -57,7 +59,7 @@ export class LiveWalker {
   ): void {
     const { catalogue } = memory;
     const key = memory.store.transact(() => {
-      const kept = catalogue.keep(transcript, path);
+      const kept = catalogue.keep(transcript, path, this.parts.switches.onSince(memory.id));
       catalogue.update(kept.key, 'live', 1);
       if (model !== undefined) catalogue.update(kept.key, 'model', model);
       return kept.key;
@@ -170,6 +172,7 @@ export class LiveWalker {
     const due = dueWalk(conversation, await turnsOf(selection), settings.get('walk.every', project), forced);
     if (!due) return;
 
+    this.parts.privacy.requireOpen(key);
     const distiller = await seats.forConversation(conversation);
     watch.calling = true;
     publish('status/changed', {});

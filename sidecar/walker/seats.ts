@@ -31,6 +31,15 @@ export class Seats {
     return name;
   }
 
+  /** A run was priced for one distiller, and spends on no other. */
+  requireStillSeated(name: string): void {
+    if (this.seated() === name) return;
+    throw new WaymarkError(
+      'no-seat',
+      `The run was on ${name}, which is no longer seated. "waymark ingest" prices what is left afresh.`,
+    );
+  }
+
   async named(name: string): Promise<Distiller> {
     const seat = seatNamed(name);
     if (seat.kind === 'builtin') return builtinDistiller;

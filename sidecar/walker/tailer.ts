@@ -1,8 +1,9 @@
 import type { Histories, Scan } from '../conversations/histories';
 import type { Memories } from '../memory/memories';
 import type { Memory } from '../memory/memory';
+import type { Guards } from '../projects/guards';
 import type { Settings } from '../projects/settings';
-import type { Switches } from '../projects/switches';
+import { offError, type Switches } from '../projects/switches';
 import { failureOf } from '../protocol/errors';
 import type { Log } from '../system/log';
 import type { LiveWalker } from './live';
@@ -17,6 +18,7 @@ export interface TailerParts {
   histories: Histories;
   settings: Settings;
   switches: Switches;
+  guards: Guards;
   live: LiveWalker;
   log: Log;
 }
@@ -83,9 +85,14 @@ export class Tailer {
   }
 
   private async scan(memory: Memory): Promise<Scan> {
-    const { histories, settings, switches, live } = this.parts;
+    const { histories, settings, switches, guards, live } = this.parts;
     const tools = settings.get('walk.tools', memory.id);
-    const scan = await histories.scan(memory.id, memory.copies, { tools, live: true, signal: this.closing.signal });
+    const whileOn = () => {
+      if (!switches.onSince(memory.id)) throw offError('turned-off');
+    };
+    const scan = await guards.during(whileOn, this.closing.signal, (signal) =>
+      histories.scan(memory.id, memory.copies, { tools, live: true, signal }),
+    );
     const tail = this.tails.get(memory.id);
     const since = switches.onSince(memory.id);
     for (const key of scan.changed) {

@@ -1,7 +1,8 @@
-import { mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { normaliseRemote } from '../../sidecar/projects/git';
+import { claudeSession } from '../support/conversations';
 import { waymark } from '../support/waymark';
 
 async function machine() {
@@ -114,6 +115,38 @@ test('another repository at the same path inherits nothing, and the first is fou
   rmSync(first, { recursive: true });
   expect(await names(repository('api', 'https://git.example.com/team/unrelated'))).toEqual([]);
   expect(await names(clone('backup.git', 'restored', 'https://git.example.com/team/api'))).toEqual(['kept']);
+});
+
+test("a path's next owner gets neither the history nor the switch of the one before", async () => {
+  const { box, at, repository, remember, call } = await machine();
+  const makers = {
+    repository: () => repository('reused', 'https://git.example.com/first'),
+    folder: () => at('reused-folder'),
+  };
+  for (const [kind, make] of Object.entries(makers)) {
+    const folder = make();
+    utimesSync(claudeSession(box, { cwd: folder }).turn('Before.').path, 1000, 1000);
+    expect((await box.data(['on'], { cwd: folder })).history.owed).toBe(1);
+    await remember(folder, 'earlier');
+    renameSync(folder, `${folder}-old`);
+
+    repository(basename(folder), `https://git.example.com/after-${kind}`);
+    expect(await call(folder, 'sidecar/status')).toMatchObject({ on: false, notes: 0 });
+    claudeSession(box, { cwd: folder }).turn('After.');
+    await call(folder, 'projects/on');
+    expect((await call(folder, 'history/list')).conversations).toMatchObject([{ title: 'After.' }]);
+  }
+});
+
+test("--project takes a project's name over a subfolder of that name, and narrows a setting to it", async () => {
+  const { box, at, repository, remember } = await machine();
+  await remember(repository('elsewhere/docs'), 'theirs');
+  const cwd = repository('web');
+  at('web/docs');
+  expect(await box.names(['--project', 'docs'], { cwd })).toEqual(['theirs']);
+  expect(await box.names(['--project', './docs'], { cwd })).toEqual([]);
+  await box.data(['config', 'set', 'walk.tools', 'Bash', '--project', 'docs'], { cwd });
+  expect((await box.data(['config', 'get', 'walk.tools'], { cwd })).value).toEqual([]);
 });
 
 test('user scope is recalled in every project, and listed in none', async () => {

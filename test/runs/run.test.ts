@@ -3,7 +3,7 @@ import { describePhase } from '../../sidecar/protocol/wording';
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { Attempt } from '../../sidecar/walker/runs/attempt';
 import { claudeSession } from '../support/conversations';
-import { dictated } from '../support/distilling';
+import { dictated, PRICES } from '../support/distilling';
 import { hanging, withBacklog } from './backlog';
 import { notesReply } from '../support/scripted-model';
 import { waymark } from '../support/waymark';
@@ -57,6 +57,15 @@ describe('limits', () => {
     expect(tally).toMatchObject({ status: 'budget', failed: 0, owed: 12 - tally.ingested });
     expect(tally.ingested).toBeGreaterThan(2);
     expect(tally.usd).toBeLessThanOrEqual(0.03);
+  });
+
+  test('a model that writes up to its limit cannot pass the budget either', async () => {
+    const longest = ({ body }) => ({ usage: { input: 1000, output: body.max_tokens ?? body.max_completion_tokens } });
+    const { box } = await withBacklog(5, { steps: [longest], model: { ...PRICES, contextTokens: 200_000 } });
+    const { status, usd } = await box.data(['ingest', '--budget', '0.02']);
+    expect(status).toBe('budget');
+    expect(usd).toBeGreaterThan(0.015);
+    expect(usd).toBeLessThanOrEqual(0.02);
   });
 
   test('an unpriced model shows no dollars, and takes a budget in requests', async () => {
@@ -261,11 +270,12 @@ describe('redo and undo', () => {
   });
 
   test('a redo that stopped goes on without paying again, and the ledger says who walked', async () => {
-    const { box, call, window, taken } = await withBacklog(3);
+    const { box, call, window, taken, sessions } = await withBacklog(3);
     await window.request('models/seat', { seat: 'primary', name: 'builtin' });
     await box.data(['ingest']);
     await window.request('models/seat', { seat: 'primary', name: 'scripted' });
     expect(await box.data(['ingest', '--redo', '--limit', '1'])).toMatchObject({ ingested: 1, owed: 2 });
+    await box.data(['ingest', '--redo', sessions[1].path]);
     await box.data(['ingest', '--redo']);
     expect(taken()).toEqual([1, 2, 3]);
     expect((await call('walk/trail', { limit: 3 })).chips.map((chip) => chip.distiller)).toEqual([

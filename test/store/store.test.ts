@@ -116,6 +116,19 @@ test('a snapshot is an ordinary SQLite file, and is complete without its folder'
   expect(await reopened(layout.snapshot)).toEqual(['a', 'b', 'c', 'd', 'e']);
 });
 
+test('opening a copied snapshot leaves its bytes alone, and what is then written is safe', async () => {
+  const layout = layoutOf(join(scratchFolder(), 'copy.sqlite'));
+  fs.copyFileSync((await storeWithHistory()).snapshot, layout.snapshot);
+  const before = fs.readFileSync(layout.snapshot);
+  const store = await openStore(layout.snapshot, FORMAT, { portable: true });
+  store.snapshot();
+  expect(fs.readFileSync(layout.snapshot).equals(before)).toBe(true);
+  put(store, 'z');
+  store.close();
+  flip(layout.snapshot, 5000);
+  expect(await reopened(layout.snapshot)).toEqual([...'abcz']);
+});
+
 test('text with a NUL or half a surrogate pair is kept to its end', async () => {
   const store = await openStore(join(scratchFolder(), 'store.sqlite'), FORMAT);
   put(store, 'a', 'before\0middle\ud800after');

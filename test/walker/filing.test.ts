@@ -35,6 +35,21 @@ test('a call carries the unmarked turns, background and related notes, and nothi
   expect(model.requests).toHaveLength(2);
 });
 
+test('conversations that share a file name or an opening message stay apart', async () => {
+  const { box, model, call } = await withModel();
+  for (const [index, reply] of ['About apples.', 'About pears.'].entries()) {
+    await box.data(['extract', '--input', '-'], { input: plain(['Begin.', reply]) });
+    await box.data(['extract', '--input', box.write('same.jsonl', plain([`Talk ${index}.`, reply]))]);
+  }
+  await box.data(['extract', '--input', '-'], { input: plain(['Begin.', 'About pears.', 'Go on.']) });
+  expect(model.requests.slice(2).map(({ user }) => user.match(/apples|pears/g))).toEqual([
+    ['pears'],
+    ['pears'],
+    ['pears'],
+  ]);
+  expect((await call('history/list')).conversations).toHaveLength(4);
+});
+
 test('a note has the date and the messages of the turns that it cites, and background yields none', async () => {
   const { box, model, call } = await withModel({ steps: [notesReply()] });
   const texts = ['Checkout hangs at midnight.', 'I see.', 'Second.', 'Yes.', 'Third.', 'Yes.'];

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { connectSidecar } from '../../protocol/connect';
@@ -68,7 +69,9 @@ export function action<Args extends unknown[]>(
       request: async (method, params, signal) => (await connect()).request(method, params, signal),
     };
     try {
-      print(await work(cli, ...args), json);
+      const outcome = await work(cli, ...args);
+      if (db !== undefined && !existsSync(db)) tell(`Warning: ${db} does not exist, so it has no notes yet.`);
+      print(outcome, json);
     } finally {
       await connecting?.then(
         (connection) => connection.close(),

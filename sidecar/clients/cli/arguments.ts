@@ -23,10 +23,15 @@ export function readBytes(file: string): Promise<Buffer> {
   return buffer(file === '-' ? process.stdin : createReadStream(file));
 }
 
-/** The sidecar reads files and folders itself. Standard input and pipes exist only in this process. */
+/** Standard input and pipes exist only in this process, and can be read only once. */
+export function isStream(file: string): boolean {
+  if (file === '-' || /^\/(dev\/(stdin|fd\/)|proc\/self\/)/.test(resolve(file))) return true;
+  const stat = statSync(file, { throwIfNoEntry: false });
+  return stat !== undefined && !stat.isFile() && !stat.isDirectory();
+}
+
+/** The sidecar reads files and folders itself. */
 export async function inputFrom(file: string): Promise<Input> {
-  const path = resolve(file);
-  const stat = file === '-' || /^\/(dev\/(stdin|fd\/)|proc\/self\/)/.test(path) ? undefined : statSync(path);
-  if (stat?.isFile() || stat?.isDirectory()) return { path };
-  return { base64: (await readBytes(path === '/dev/stdin' ? '-' : file)).toString('base64'), name: '-' };
+  if (!isStream(file)) return { path: resolve(file) };
+  return { base64: (await readBytes(file === '/dev/stdin' ? '-' : file)).toString('base64'), name: '-' };
 }

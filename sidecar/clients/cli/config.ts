@@ -28,7 +28,7 @@ export function addConfigCommands(program: Command): void {
 
   config
     .command('set')
-    .description('change a setting everywhere, or with --scope project for this project alone')
+    .description('change a setting everywhere, or with --scope project or --project for one alone')
     .argument('<name>', "the setting's name")
     .argument('<value>', 'its new value; separate the items of a list with commas')
     .action(action((cli, name: string, value: string) => change(cli, name, value)));

@@ -17,7 +17,6 @@ export async function followRun(cli: Cli, start: () => Promise<RunState>, warnin
     onState();
   };
   connection.on('run/changed', record);
-  await cli.request('projects/attach', { target: cli.target });
   const first = await start();
 
   let presses = 0;

@@ -6,7 +6,7 @@ import type { RunOptions, RunPlan } from '../../protocol/runs';
 import type { Tally } from '../../protocol/walks';
 import { plural } from '../../protocol/wording';
 import { action, tell, type Cli, type Outcome } from './action';
-import { amount, wholeNumber } from './arguments';
+import { amount, isStream, wholeNumber } from './arguments';
 import { followRun } from './follow';
 import { describePlan, describeRun } from './run-view';
 import { confirm, isInteractive } from './terminal';
@@ -34,6 +34,12 @@ function untouched({ owed, estimate }: RunPlan): Tally {
 
 async function ingest(cli: Cli, paths: string[], flags: IngestFlags): Promise<Outcome> {
   const { order, limit, redo, pause: pauseSeconds, budget: budgetUsd, maxRequests: budgetRequests } = flags;
+  if (paths.some(isStream)) {
+    throw new WaymarkError(
+      'bad-usage',
+      'ingest takes files and folders. For standard input or a pipe, use "waymark extract --input -".',
+    );
+  }
   const given = paths.length > 0 ? paths.map((path) => resolve(path)) : undefined;
   const params = { target: cli.target, paths: given, order, limit, redo, pauseSeconds, budgetUsd, budgetRequests };
   const plan = await cli.request('run/plan', params);
@@ -65,6 +71,7 @@ async function ingest(cli: Cli, paths: string[], flags: IngestFlags): Promise<Ou
   if (interactive && estimate.calls > 0 && !flags.yes && !(await confirm('Start?'))) {
     return { data: untouched(plan), text: 'Not started.' };
   }
+  if (!given) await cli.request('projects/attach', { target: cli.target });
   return followRun(cli, () => cli.request('run/start', { ...params, interactive }), warnings);
 }
 

@@ -76,8 +76,8 @@ export function describeEnd(run: RunState): string {
   return lines(
     `${RUN_STATUS_NAMES[status]}${status === 'done' ? '' : ` at ${describePosition(run)}`}: ${plural(tally.ingested, 'conversation')} ingested${others.join('')}, ${tally.owed} still owed.`,
     `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeBill(tally)}.`,
-    status === 'budget' && cause?.message,
-    (status === 'interrupted' || status === 'stopped') &&
+    (status === 'budget' || status === 'stopped') && cause?.message,
+    (status === 'interrupted' || (status === 'stopped' && !cause)) &&
       tally.owed > 0 &&
       '"waymark run resume" goes on with what is left.',
   );

@@ -10,6 +10,7 @@ import type { Pricing } from './terms';
 /** Who pays for a call, and who is watching it. */
 export interface Payer extends Account {
   admit?: (reserve: Bill) => void;
+  leftUsd?: () => number;
   onBill?: (bill: Bill) => void;
   signal: AbortSignal;
 }
@@ -19,6 +20,11 @@ const RECOUNT_GROWTH = 1.02;
 
 /** Failures that an editor's model reports before it does any work. */
 const TURNED_AWAY = ['no-window', 'not-found', 'model-login', 'model-quota', 'model-rejected', 'model-context'];
+
+/** The output limit is far above any likely reply, and reserving it would let one call use up the cap. */
+function likelyOutput({ maxOutputTokens }: Prompt, inputTokens: number): number {
+  return Math.min(maxOutputTokens, Math.ceil(400 + inputTokens / 4));
+}
 
 /** Bills the attempts of one call: each is reserved before it starts, and settled however it ends. */
 export class Meter {
@@ -31,11 +37,22 @@ export class Meter {
     private readonly payer: Payer,
   ) {}
 
+  /** Lowers a prompt's output limit to what the money left can buy, so that a long reply cannot pass a budget or the cap. */
+  affordable(prompt: Prompt): Prompt {
+    const input = promptTokens(prompt);
+    const cost = (output: number) => expectedBill(input, output, this.pricing).usd ?? 0;
+    const leftUsd = Math.min(this.payer.leftUsd?.() ?? Infinity, this.spend.leftUsd(this.payer));
+    const [least, most] = [cost(0), cost(prompt.maxOutputTokens)];
+    if (most <= leftUsd || most === least) return prompt;
+    const bought = Math.floor((prompt.maxOutputTokens * (leftUsd - least)) / (most - least));
+    // With less than the likely reply left, the attempt is refused.
+    return { ...prompt, maxOutputTokens: Math.max(bought, likelyOutput(prompt, input)) };
+  }
+
   async attempt(prompt: Prompt, signal: AbortSignal, run: (exchange: Exchange) => Promise<void>): Promise<Received> {
     signal.throwIfAborted();
     const input = promptTokens(prompt);
-    // The output limit is far above any likely reply, and reserving it would let one call use up the cap.
-    const reserve = expectedBill(input, Math.min(prompt.maxOutputTokens, 400 + input / 4), this.pricing);
+    const reserve = expectedBill(input, likelyOutput(prompt, input), this.pricing);
     this.payer.admit?.(reserve);
     const reservation = this.spend.reserve(this.model, this.payer, reserve);
 

@@ -56,6 +56,13 @@ export class Spend {
     };
   }
 
+  /** What the daily cap leaves for a call. Only live walks are held to it. */
+  leftUsd({ purpose }: Account): number {
+    if (purpose !== 'live') return Infinity;
+    const { used, cap } = this.cap.state().usd;
+    return cap - used;
+  }
+
   /** All that a run has cost. A call in progress counts as far as it has streamed. */
   billOfRun(run: string): Bill {
     const open = [...this.inFlight].filter(([, call]) => call.run === run);

@@ -5,7 +5,12 @@ import type { Services } from '../services';
 import { inputOf } from './input';
 import type { HandlersOf } from './types';
 
-export function conversationHandlers({ targets, tailer, live }: Services): HandlersOf<typeof conversationMethods> {
+export function conversationHandlers({
+  targets,
+  tailer,
+  live,
+  privacy,
+}: Services): HandlersOf<typeof conversationMethods> {
   return {
     'transcripts/read': ({ inputs }, { signal }) => preview(inputs.map(inputOf), signal),
     'history/list': ({ target }) =>
@@ -24,7 +29,7 @@ export function conversationHandlers({ targets, tailer, live }: Services): Handl
       targets.existing(target, `conversation "${conversation}"`, async (memory) => {
         await tailer.refreshIfOn(memory);
         const { key } = memory.catalogue.named(conversation);
-        memory.catalogue.update(key, 'private', Number(hidden));
+        privacy.mark(memory.catalogue, key, hidden);
         if (hidden) live.cancel(memory.id, key);
         return infoOf(memory.catalogue.named(conversation), memory.ledger.owed().has(key));
       }),

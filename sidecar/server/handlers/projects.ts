@@ -10,7 +10,7 @@ import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
 export function projectHandlers(services: Services): HandlersOf<typeof projectMethods> {
-  const { projects, switches, settings, histories, memories, targets, tailer, live, runs, seats, models } = services;
+  const { projects, switches, settings, histories, memories, targets, tailer, live, seats, models } = services;
   const folderOf = ({ cwd, project, db }: Target): Target => ({ cwd, project: db === undefined ? project : undefined });
   const coverage = (project: string) =>
     memories.use(memories.ofProject(project), async (memory) =>
@@ -38,7 +38,6 @@ export function projectHandlers(services: Services): HandlersOf<typeof projectMe
       if (project === undefined) switches.withdrawConsent();
       else switches.turnOff(project);
       live.cancel(project);
-      await runs.interrupt({ project, atOnce: true });
       return { project: project === undefined ? null : projects.info(project) };
     },
     'projects/list': () => ({ projects: projects.list() }),
@@ -82,7 +81,8 @@ export function projectHandlers(services: Services): HandlersOf<typeof projectMe
     },
     'config/set': async ({ target, name: given, value }) => {
       const name = settingName(given);
-      const project = target.scope === 'project' ? (await projects.ensure(folderOf(target))).project : '';
+      const own = target.scope === 'project' || (folderOf(target).project !== undefined && SETTINGS[name].perProject);
+      const project = own ? (await projects.ensure(folderOf(target))).project : '';
       const seat = name === 'seat.primary' ? 'primary' : name === 'seat.secondary' ? 'secondary' : undefined;
       if (value === undefined) settings.unset(name, project);
       else if (seat && !project && typeof value === 'string') models.setSeat(seat, value);

@@ -1,54 +1,64 @@
-import type { Memory } from '../../memory/memory';
+import { keyOf } from '../../conversations/keys';
 import { WaymarkError } from '../../protocol/errors';
 import type { Input } from '../../protocol/notes';
 import type { walkMethods } from '../../protocol/walks';
 import { readTranscript } from '../../transcripts/read';
-import { nothingWalked, walkNow } from '../../walker/explicit';
+import { nothingWalked, walkNow, type ExplicitWalk } from '../../walker/explicit';
 import { trailOf } from '../../walker/footprint';
 import { openingBill } from '../../walker/request';
+import type { Subject } from '../../walker/runs/runs';
 import type { Services } from '../services';
 import { inputOf } from './input';
 import type { HandlersOf } from './types';
 
 export function walkHandlers(services: Services): HandlersOf<typeof walkMethods> {
-  const { targets, memories, settings, seats, live, tailer, editorModels, publish } = services;
+  const { targets, memories, settings, seats, live, tailer, editorModels, guards, privacy, publish } = services;
   const toolsOf = (id: string) => settings.get('walk.tools', id);
   const read = (id: string, input: Input, signal: AbortSignal) =>
     readTranscript(inputOf(input), { shownTools: new Set(toolsOf(id)), signal });
   const pathOf = (input: Input) => ('path' in input ? input.path : undefined);
-  const selection = (memory: Memory, conversation: string) => ({
-    memory,
-    conversation,
-    tools: toolsOf(memory.id),
-    publish,
-  });
+
+  /** The walk is dropped if memory is turned off, or the conversation is made private, while it goes on. */
+  function walkFor(
+    subject: Subject,
+    order: Pick<ExplicitWalk, 'memory' | 'conversation' | 'distiller' | 'transcript'>,
+    outer: AbortSignal,
+  ) {
+    const allowed = () => {
+      subject.permission();
+      privacy.requireOpen(order.conversation);
+    };
+    const tools = toolsOf(order.memory.id);
+    return guards.during(allowed, outer, (signal) =>
+      walkNow({ ...order, tools, publish, label: subject.project.id, signal }),
+    );
+  }
 
   return {
     'walk/extract': async ({ target, input, distiller: name }, { signal }) => {
-      const { address, project } = await targets.forExplicitWalk(target);
+      const subject = await targets.forExplicitWalk(target);
       const distiller = await seats.named(name ?? seats.seated() ?? 'builtin');
-      const { transcript, warnings } = await read(address.id, input, signal);
-      return memories.use(address, async (memory) => {
+      const { transcript, warnings } = await read(subject.address.id, input, signal);
+      if (transcript) privacy.requireOpen(keyOf(transcript, pathOf(input)));
+      return memories.use(subject.address, async (memory) => {
         if (!transcript) return { ...nothingWalked(openingBill(distiller)), warnings };
-        const { key } = memory.catalogue.keep(transcript, pathOf(input));
-        return {
-          ...(await walkNow({ ...selection(memory, key), transcript, distiller, label: project.id, signal })),
-          warnings,
-        };
+        const { key: conversation } = memory.catalogue.keep(transcript, pathOf(input));
+        return { ...(await walkFor(subject, { memory, conversation, distiller, transcript }, signal)), warnings };
       });
     },
     'walk/sleep': async ({ target, conversation: name }, { signal }) => {
-      const { address, project } = await targets.forExplicitWalk(target);
-      return memories.use(address, async (memory) => {
+      const subject = await targets.forExplicitWalk(target);
+      return memories.use(subject.address, async (memory) => {
         await tailer.refreshIfOn(memory);
         const conversation = name === undefined ? memory.catalogue.all().at(-1) : memory.catalogue.named(name);
-        if (!conversation)
+        if (!conversation) {
           throw new WaymarkError(
             'not-found',
             'This project has no conversation yet. "waymark on" brings in its history.',
           );
+        }
         const distiller = await seats.forConversation(conversation);
-        return walkNow({ ...selection(memory, conversation.key), distiller, label: project.id, signal });
+        return walkFor(subject, { memory, conversation: conversation.key, distiller }, signal);
       });
     },
     'walk/wake': async ({ target, input, event, model }, { signal }) => {

@@ -50,7 +50,7 @@ export class Attempt {
   }
 
   drop(instead: 'restart' | 'skip' | 'abandon'): void {
-    if (this.dropped !== 'abandon') this.dropped = instead;
+    if (this.dropped === undefined || instead !== 'restart') this.dropped = instead;
     this.abort.abort();
   }
 

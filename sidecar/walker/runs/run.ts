@@ -21,6 +21,8 @@ export interface RunParts {
   among?: ReadonlySet<string>;
   /** Asked for each conversation, so that a key that was fixed during a pause is used. */
   distiller: () => Promise<Distiller>;
+  /** Calls back if a conversation is private, or once it becomes so. Gives the way to stop watching. */
+  whenPrivate: (conversation: string, then: () => void) => () => void;
   interactive: boolean;
   save: () => void;
   changed: () => void;
@@ -77,7 +79,8 @@ export class Run {
   }
 
   /** Ends the run once the current conversation has landed, or at once. */
-  end(status: EndStatus, atOnce = false): void {
+  end(status: EndStatus, { cause, atOnce }: { cause?: Failure; atOnce?: boolean } = {}): void {
+    if (cause) this.record.cause = cause;
     this.ending ??= status;
     if (atOnce) this.attempt?.drop('abandon');
     this.become('stopping');
@@ -120,17 +123,18 @@ export class Run {
     const { record } = this;
     const began = performance.now();
     const attempt = (this.attempt = new Attempt(conversation));
+    const unwatch = this.parts.whenPrivate(conversation, () => attempt.drop('skip'));
     let failure = await this.walk(attempt);
     while (failure && attempt.beginAgain()) failure = await this.walk(attempt);
 
+    unwatch();
     this.attempt = undefined;
     this.spent = addBills(this.spent, attempt.bill);
     const filed = countsOf(attempt.effects);
     for (const kind of ['created', 'updated', 'protected'] as const) record.counts[kind] += filed[kind];
 
     if (failure?.code === 'budget-reached') {
-      record.cause = failure;
-      this.end('budget');
+      this.end('budget', { cause: failure });
     } else if (!failure || attempt.dropped !== 'abandon') {
       const outcome = !failure ? 'ingested' : attempt.dropped === 'skip' ? 'skipped' : 'failed';
       if (outcome === 'ingested')
@@ -160,6 +164,7 @@ export class Run {
           run: record.id,
           signal: attempt.signal,
           admit: (reserve) => admit(record.options, addBills(this.spent, attempt.bill), reserve),
+          leftUsd: () => (record.options.budgetUsd ?? Infinity) - (addBills(this.spent, attempt.bill).usd ?? 0),
           onBill(bill) {
             attempt.billed(bill);
             parts.changed();

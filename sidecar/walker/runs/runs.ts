@@ -1,8 +1,10 @@
 import { coverageOf } from '../../conversations/histories';
+import type { Privacy } from '../../conversations/privacy';
 import type { Address, Memories } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
 import type { Models } from '../../models/models';
 import { undoVersionsOfRun } from '../../notes/filing';
+import type { Guards, Permission } from '../../projects/guards';
 import type { Settings } from '../../projects/settings';
 import { WaymarkError } from '../../protocol/errors';
 import type { Params, Publish } from '../../protocol/methods';
@@ -28,6 +30,8 @@ export interface RunsParts {
   models: Models;
   seats: Seats;
   tailer: Tailer;
+  guards: Guards;
+  privacy: Privacy;
   publish: Publish;
   /** Whether any window or command is connected. */
   watched: () => boolean;
@@ -37,11 +41,13 @@ export interface RunsParts {
 export interface Subject {
   address: Address;
   project: RunState['project'];
+  /** Throws once memory has been turned off there. */
+  permission: Permission;
 }
 
 /** The machine's runs: one at a time across all projects. */
 export class Runs {
-  private current?: { memory: string; run?: Run; interrupted?: boolean; ended: Promise<void> };
+  private current?: { run?: Run; interrupted?: boolean; ended: Promise<void> };
   private pushing?: NodeJS.Timeout;
 
   constructor(private readonly parts: RunsParts) {
@@ -77,12 +83,8 @@ export class Runs {
   }
 
   /** Answers once the run has begun. */
-  start(
-    subject: Subject,
-    given: RunOptions,
-    interactive: boolean,
-    seat = this.parts.seats.requireSeated(),
-  ): Promise<RunState> {
+  start(subject: Subject, given: RunOptions, interactive: boolean): Promise<RunState> {
+    const seat = this.parts.seats.requireSeated();
     if (this.current) {
       const whose = this.current.run ? ` for ${this.current.run.record.project.name}` : '';
       throw new WaymarkError(
@@ -93,18 +95,15 @@ export class Runs {
     return new Promise((resolve, reject) => {
       const ended = this.parts.memories
         .use(subject.address, async (memory) => {
-          const run = await this.prepare(subject, this.reachOf(memory, given, seat), seat, interactive);
+          const run = await this.prepare(subject, this.reachOf(memory, given), seat, interactive);
           if (this.current) this.current.run = run;
           resolve(run.state());
           if (!this.parts.watched() || this.current?.interrupted) run.end('interrupted');
-          const ticking = setInterval(() => this.push(), TICK_MS);
-          await run.work();
-          clearInterval(ticking);
-          return run.state();
+          return this.see(run, subject, seat);
         })
         .finally(() => (this.current = undefined))
         .then((state) => this.parts.publish('run/changed', state), reject);
-      this.current = { memory: subject.address.id, ended };
+      this.current = { ended };
     });
   }
 
@@ -115,7 +114,8 @@ export class Runs {
       throw new WaymarkError('no-run', 'No run was left unfinished here. Start one with "waymark ingest".');
     }
     const options = remainderOf(last.options, this.parts.models.billOfRun(last.id), last.counts.ingested);
-    return this.start(subject, options, interactive, last.distiller);
+    this.parts.seats.requireStillSeated(last.distiller);
+    return this.start(subject, options, interactive);
   }
 
   control(action: Params<'run/control'>['action']): RunState {
@@ -123,16 +123,16 @@ export class Runs {
     if (!run) throw new WaymarkError('no-run', 'No run is under way. Start one with "waymark ingest".');
     if (action === 'pause' || action === 'resume') run[action]();
     else if (action === 'restart' || action === 'skip') run.drop(action);
-    else run.end('stopped', action === 'abandon');
+    else run.end('stopped', { atOnce: action === 'abandon' });
     return run.state();
   }
 
-  /** Ends the active run as interrupted, if it is that project's or none is named. Settles when it has ended. */
-  async interrupt({ project, atOnce }: { project?: string; atOnce?: boolean } = {}): Promise<void> {
+  /** Ends any active run as interrupted, and settles when it has ended. */
+  async interrupt({ atOnce }: { atOnce?: boolean } = {}): Promise<void> {
     const { current } = this;
-    if (!current || current.memory !== (project ?? current.memory)) return;
+    if (!current) return;
     current.interrupted = true;
-    current.run?.end('interrupted', atOnce);
+    current.run?.end('interrupted', { atOnce });
     await current.ended;
   }
 
@@ -161,22 +161,40 @@ export class Runs {
     return { run: stateOf(record, memory, models.billOfRun(record.id)), notes };
   }
 
-  private reachOf(memory: Memory, given: RunOptions, seat = this.parts.seats.seated()): Reach {
-    const { settings, machine } = this.parts;
+  /** Sees a run to its end, which comes early if memory is turned off or its distiller loses the seat. */
+  private async see(run: Run, { permission }: Subject, seat: string): Promise<RunState> {
+    const { guards, seats } = this.parts;
+    const unwatch = [
+      guards.watch(permission, (cause) => run.end('stopped', { cause, atOnce: true })),
+      guards.watch(
+        () => seats.requireStillSeated(seat),
+        (cause) => run.end('stopped', { cause }),
+      ),
+    ];
+    const ticking = setInterval(() => this.push(), TICK_MS);
+    await run.work();
+    clearInterval(ticking);
+    for (const stop of unwatch) stop();
+    return run.state();
+  }
+
+  private reachOf(memory: Memory, given: RunOptions): Reach {
+    const { settings, machine, seats } = this.parts;
     const options = {
       ...given,
       order: given.order ?? settings.get('ingest.order'),
       pauseSeconds: given.pauseSeconds ?? settings.get('ingest.pauseSeconds'),
     };
     // A redo that was cut short goes on from where it stopped, so that nothing it finished is paid for again.
-    const last = given.redo ? runsOf(machine, memory.id).find((run) => run.redoSince) : undefined;
-    const unfinished = last?.distiller === seat && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
+    const sameRedo = (run: RunRecord) => run.redoSince && run.options.paths?.join() === given.paths?.join();
+    const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
+    const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
     const redoSince = given.redo ? (unfinished ? last?.redoSince : new Date().toISOString()) : undefined;
     return { memory, options, redoSince, tools: settings.get('walk.tools', memory.id) };
   }
 
   private async prepare({ address, project }: Subject, reach: Reach, seat: string, interactive: boolean): Promise<Run> {
-    const { machine, seats, settings, tailer } = this.parts;
+    const { machine, seats, settings, tailer, guards, privacy } = this.parts;
     const { options, redoSince } = reach;
     const priced = openingBill(await seats.named(seat)).usd !== null;
     requireUsableBudget(options, seat, priced);
@@ -193,6 +211,7 @@ export class Runs {
       interactive,
       save,
       distiller: () => seats.named(seat),
+      whenPrivate: (key, then) => guards.watch(() => privacy.requireOpen(key), then),
       changed: () => this.push(),
     });
     machine.transact(() => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import { keyOf } from '../../conversations/catalogue';
+import { keyOf } from '../../conversations/keys';
 import { visitGiven } from '../../conversations/given';
 import { pathWithin } from '../../notes/files';
 import { WaymarkError } from '../../protocol/errors';
