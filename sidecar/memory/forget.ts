@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { titleOf } from '../conversations/catalogue';
 import { eraseNote, type Erased } from '../notes/forgetting';
-import { listNotes } from '../notes/notes';
 import type { Forgotten } from '../protocol/notes';
 import { damageOf } from '../store/set-aside';
 import type { Memory } from './memory';
@@ -35,8 +34,7 @@ export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   }
   const files: string[] = [];
   for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
-  const notes = listNotes(store, true).flatMap((note) => (erased.heldBy(note.body) ? note.name : []));
-  return { name: erased.name, conversations, notes, files };
+  return { name: erased.name, conversations, notes: erased.echoes, files };
 }
 
 function isSource({ sources }: Erased, conversation: string): boolean {

@@ -3,14 +3,17 @@ import type { Basis, Note, NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
+import { terms } from '../text/words';
 import { seemsToConflict } from './conflict';
 import { cuesFrom, mergeCues } from './cues';
 import { FILES_KEPT } from './files';
-import { addVersion, ensureNote, findNote, settle, type NewVersion } from './notes';
+import { addVersion, ensureNote, findNote, noteById, settle, type NewVersion } from './notes';
 import { isForgottenName, saysWhatWasForgotten, withoutForgotten } from './tombstones';
 import { BODY_LIMIT_CHARS, cleanName, cleanWording, NAME_LIMIT_CHARS, sameWords } from './wording';
 
 const SOURCES_KEPT = 20;
+/** The share of words in common that makes a draft a version of a rejected note, and so only a suggestion. */
+const SAME_AS_REJECTED = 0.7;
 
 /** Where in a conversation the walker found something. */
 export interface Origin extends Pick<Basis, 'branch' | 'commit'> {
@@ -43,7 +46,7 @@ export function fileNote(store: Store, proposed: WalkerNote, origin: Origin): Ef
   if (!/[\p{L}\p{N}]/u.test(proposed.name) || proposed.body.trim() === '') return undefined;
   const name = cleanName(shorten(scrub(proposed.name), NAME_LIMIT_CHARS));
   const wording = cleanWording(shorten(scrub(proposed.body), BODY_LIMIT_CHARS), proposed.description);
-  const earlier = findNote(store, name);
+  const earlier = findNote(store, name) ?? rejectedAs(store, wording.body);
   const sources = [origin.source];
   if (!earlier && isForgottenName(store, name)) return undefined;
   const same = earlier !== undefined && sameWords(earlier.body, wording.body);
@@ -62,8 +65,22 @@ export function fileNote(store: Store, proposed: WalkerNote, origin: Origin): Ef
     ...stamp(origin, earlier),
   };
   // A restatement is a version too: its date keeps an older change from replacing what was said last.
-  const note = addVersion(store, ensureNote(store, name), version);
+  const note = addVersion(store, earlier?.id ?? ensureNote(store, name), version);
   return earlier ? effectOn(earlier, note) : { kind: 'created', note: note.id };
+}
+
+/** A distiller is not shown rejected notes, so it may file one again under a new name. */
+function rejectedAs(store: Store, body: string): Note | undefined {
+  const own = new Set(terms(body));
+  const rejected = store.all<{ id: string; body: string }>(
+    `SELECT note AS id, body FROM versions WHERE state = 'rejected' AND id = (SELECT version FROM notes WHERE id = note)`,
+  );
+  const same = rejected.find((other) => {
+    const theirs = new Set(terms(other.body));
+    const shared = [...own].filter((term) => theirs.has(term)).length;
+    return shared > 0 && shared >= (own.size + theirs.size - shared) * SAME_AS_REJECTED;
+  });
+  return same && noteById(store, same.id);
 }
 
 export function retireNote(store: Store, name: string, origin: Origin): Effect | undefined {

@@ -38,7 +38,9 @@ const Content = z.object({
   date: IsoDate.nullish(),
   conversation: Id.nullish(),
   sources: z
-    .array(z.object({ conversation: Id, path: z.string().optional(), messages: z.array(Id).default([]) }))
+    .array(
+      z.object({ conversation: Id, path: z.string().transform(scrub).optional(), messages: z.array(Id).default([]) }),
+    )
     .nullish(),
   state: oneOf(NOTE_STATES).nullish(),
   reason: z.string().nullish(),

@@ -4,11 +4,15 @@ import type { Store } from '../store/store';
 import type { ImportedNote } from './import-format';
 import { addVersion, ensureNote, findNote, noteById, versionsOf } from './notes';
 import { isForgottenId, isForgottenName } from './tombstones';
+import { handleOf } from './wording';
 
 const NOTES_PER_TRANSACTION = 500;
 
 /** Merges notes into a store by the version order. Importing the same file again changes nothing. */
-export async function importNotes(store: Store, notes: ImportedNote[]): Promise<Imported> {
+export async function importNotes(store: Store, given: ImportedNote[]): Promise<Imported> {
+  // Of several undated lines with one name, the last is the note.
+  const last = new Map(given.flatMap((note) => (note.dated ? [] : [[handleOf(note.name), note]])));
+  const notes = given.filter((note) => note.dated || last.get(handleOf(note.name)) === note);
   const counts: Imported = { created: 0, updated: 0, unchanged: 0, forgotten: 0 };
   for (let start = 0; start < notes.length; start += NOTES_PER_TRANSACTION) {
     store.transact(() => {
@@ -39,11 +43,19 @@ function importNote(store: Store, note: ImportedNote): keyof Imported {
     const parent = current && current.date <= note.content.date ? current.version : undefined;
     current = addVersion(store, id, { ...note.content, parent: note.dated ? parent : current?.version });
   }
-  if (note.pinned) store.run('UPDATE notes SET pinned = 1 WHERE id = ? AND NOT pinned', [id]);
+  const repinned =
+    note.pinned !== undefined &&
+    store.run('UPDATE notes SET pinned = ?1 WHERE id = ?2 AND pinned != ?1', [note.pinned, id]) > 0;
   if (!earlier) return 'created';
-  return earlier.version === current?.version ? 'unchanged' : 'updated';
+  return earlier.version === current?.version && !repinned ? 'unchanged' : 'updated';
 }
 
-function sameContent(a: NoteContent, b: NoteContent): boolean {
-  return (['body', 'description', 'kind', 'author', 'state'] as const).every((field) => a[field] === b[field]);
+/** Cues and files that a line leaves out are no difference. */
+function sameContent(stored: NoteContent, given: NoteContent): boolean {
+  return (
+    (['body', 'description', 'kind', 'author', 'state'] as const).every((field) => stored[field] === given[field]) &&
+    (['cues', 'files'] as const).every(
+      (field) => given[field].length === 0 || String(stored[field]) === String(given[field]),
+    )
+  );
 }

@@ -6,6 +6,7 @@ import { terms } from '../text/words';
 import { handleOf } from './wording';
 
 const SKETCH_BYTES = 64;
+const UNIQUE_ID_CHARS = 16;
 /** The share of words in common that makes a note the forgotten one: from any turn, or from the very same turns. */
 const ALIKE_ANYWHERE = 0.8;
 const ALIKE_FROM_SAME_TURNS = 0.3;
@@ -16,7 +17,11 @@ interface Wording {
 }
 
 const nameHash = (name: string) => sha256(`forgotten ${handleOf(name)}`);
-const messagesOf = (sources: NoteSource[]) => sources.flatMap((source) => source.messages);
+/** A long id is unique everywhere, and the same in a fork. A short one is unique only within its conversation. */
+const messagesOf = (sources: NoteSource[]) =>
+  sources.flatMap(({ conversation, messages }) =>
+    messages.map((id) => (id.length >= UNIQUE_ID_CHARS ? id : `${conversation} ${id}`)),
+  );
 
 /**
  * A MinHash of a text's words, cut to one byte for each hash. It tells how alike two texts are, and is too coarse to

@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'store-too-new'
   | 'store-damaged'
   | 'sidecar-unavailable'
+  | 'recall-late'
   | 'no-seat'
   | 'no-window'
   | 'cap-reached'

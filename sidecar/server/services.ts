@@ -38,6 +38,7 @@ export async function createServices(home: string, log: Log) {
   const privacy = new Privacy(machine);
   const histories = new Histories(machine);
   const memories = new Memories(home, statusChanged);
+  memories.locateWith((id) => projects.info(id).folders);
   const targets = new Targets(projects, switches, memories);
   const models = createModels({ machine, settings, home, now: Date.now });
   const editorModels = new EditorModels(clients);

@@ -43,6 +43,7 @@ export const MEMORY_FORMAT: Migrations = [
     withdrawn_by TEXT          -- the run that redid its turns, or 'undo' when its own run or clean-up was undone
   );
   CREATE INDEX versions_by_note ON versions (note);
+  CREATE INDEX rejections ON versions (note) WHERE state = 'rejected';
   CREATE INDEX versions_by_message ON versions (said) WHERE said IS NOT NULL;
   CREATE INDEX rule_versions ON versions (date) WHERE kind IN ('preference', 'constraint');
   CREATE INDEX branch_retirements ON versions (date) WHERE state = 'retired' AND branch IS NOT NULL;
@@ -67,6 +68,8 @@ export const MEMORY_FORMAT: Migrations = [
     model TEXT,                            -- the model answering it, if Waymark can call that model
     waited TEXT                            -- the key of the last message that the distiller said "not yet" to
   );
+
+  CREATE INDEX private_conversations ON conversations (key) WHERE private;
 
   -- A fork or a resume holds the same message keys as the conversation that it came from.
   CREATE TABLE messages (

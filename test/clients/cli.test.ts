@@ -32,6 +32,7 @@ test('bad usage exits 2, a failure 1, and --json is one line either way', async 
   const box = waymark();
   for (const args of [
     ['frobnicate'],
+    ['remember', 'name', '--jsno'],
     ['search'],
     ['ingest', '--limit', 'few'],
     ['ingest', '--budget', '1,5'],

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { plain } from '../support/conversations';
+import { jsonLines, plain } from '../support/conversations';
 import { dictated, withModel } from '../support/distilling';
 import { filesHolding } from '../support/files';
 import { notesReply } from '../support/scripted-model';
@@ -54,4 +54,37 @@ test('no later walk, redo or import brings it back, under its name or another', 
   model.script(dictated);
   await call('notes/remember', { name: 'merger', body: 'The person may always write it again.' });
   expect(Object.keys(await bodies())).toEqual(['fresh', 'merger']);
+});
+
+test('withdrawn versions are erased too, so that undoing a run cannot bring the text back', async () => {
+  const { box, model, call, extract, bodies } = await withModel();
+  await extract(plain(['merger := We merge with Wombat in June. other := Numbats eat termites.']));
+  model.script(notesReply({ name: 'deal', body: 'We merge with Wombat in June.' }));
+  await box.data(['ingest', '--redo']);
+  for (const name of ['deal', 'other']) await call('notes/forget', { name });
+  await box.data(['run', 'undo']);
+  expect(await bodies()).toEqual({});
+  for (const word of ['wombat', 'termites'])
+    expect(filesHolding(box.home, word)).toEqual([expect.stringContaining('conversations')]);
+});
+
+test("its words leave any note's cues, and a note that repeats it is named", async () => {
+  const box = waymark();
+  const secret = 'The merger codename is Vorpalsnick.';
+  const input = jsonLines([
+    { name: 'secret', body: secret },
+    { name: 'cued', body: 'Lunch is at noon.', cues: `canteen ${secret}` },
+    { name: 'echo', body: 'See the description.', description: secret },
+  ]);
+  await box.data(['import', '-'], { input });
+  expect(await box.data(['forget', 'secret'])).toMatchObject({ notes: ['echo'] });
+  expect((await box.data(['show', 'cued'])).cues).toBe('canteen The is');
+});
+
+test('a like note from another conversation with the same short message ids is still filed', async () => {
+  const { call, extract } = await withModel();
+  const saying = (content) => extract(jsonLines([{ id: '1', role: 'user', content }]));
+  await saying('rotation := The staging database password rotates every Monday.');
+  await call('notes/forget', { name: 'rotation' });
+  expect(await saying('rebuild := The staging database is rebuilt every Monday night.')).toMatchObject({ created: 1 });
 });

@@ -50,6 +50,19 @@ test('import needs only a name and a body, and follows the version order', async
   ]);
 });
 
+test('an import takes edited cues and pins, and a repeated name settles', async () => {
+  const box = waymark();
+  const imported = (...lines) => box.data(['import', '-'], { input: jsonLines(lines) });
+  const twice = [
+    { name: 'a', body: 'First.' },
+    { name: 'a', body: 'Second.', pinned: true },
+  ];
+  await imported(...twice);
+  expect(await imported(...twice)).toMatchObject({ updated: 0 });
+  expect(await imported({ name: 'a', body: 'Second.', cues: 'symptom', pinned: false })).toMatchObject({ updated: 1 });
+  expect(await box.data(['show', 'a'])).toMatchObject({ cues: 'symptom', pinned: false, versions: { length: 2 } });
+});
+
 test('one bad line imports nothing, and each is named with its fix', async () => {
   const box = waymark();
   const input = `${jsonLines([{ name: 'good', body: 'Fine.' }, { name: 'no-body' }, { name: 'when', body: 'x', date: '01/02/2026' }])}{oops\n`;

@@ -123,7 +123,7 @@ test('a late recall fails, is logged and gives nothing away; shadow mode logs wh
   const { window, ask, set } = await shop();
   const events = [];
   window.on('recall/logged', (record) => events.push(record));
-  await expect(ask('a', REFUNDS, { deadlineMs: 0 })).rejects.toThrow(/missed its deadline/);
+  await expect(ask('a', REFUNDS, { deadlineMs: 0 })).rejects.toMatchObject({ code: 'recall-late' });
   await set('recall.shadow', true);
   expect(await ask('a', REFUNDS)).toMatchObject({ outcome: 'off', shadow: true, block: '', notes: [] });
   await set('recall.shadow', false);

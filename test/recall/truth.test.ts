@@ -230,3 +230,28 @@ test('gc archives unused, stale and duplicate notes, spares carved and pinned on
   expect(await call('notes/list')).toEqual(before);
   await expect(call('notes/undoGc')).rejects.toMatchObject({ code: 'not-found' });
 });
+
+test("a harness's store file, an agent's carve and a large import all record what they rest on", async () => {
+  const shop = await repository();
+  const { box, git, call, block } = shop;
+  await (
+    await distilling(shop)
+  )(notesReply({ name: 'refund-table', body: SCHEMA, files: ['db/schema.sql'] }));
+  const target = { cwd: box.project, db: join(box.root, 'own.sqlite') };
+  await call('walk/extract', {
+    target,
+    input: { path: box.write('own.jsonl', plain(['Where?', 'There.'])) },
+    distiller: 'mock',
+  });
+  box.write('shop/db/schema.sql', '');
+  expect(await block(SCHEMA, { target })).toContain('db/schema.sql has changed');
+
+  await box.data(['on']);
+  const cwd = box.project;
+  expect((await call('tools/recall', { cwd, query: SCHEMA })).block).toContain('db/schema.sql has changed');
+  expect((await call('tools/remember', { cwd, name: 'a', body: 'b' })).commit).toBe(git('rev-parse', 'HEAD'));
+
+  const many = Array.from({ length: 100 }, (_, n) => ({ name: `n${n}`, body: `word${n} `.repeat(3000).trim() }));
+  await call('notes/import', { input: { path: box.write('many.jsonl', jsonLines(many)) } });
+  for (const { name, body } of many) expect((await shop.show(name)).body).toBe(body);
+});

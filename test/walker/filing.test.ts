@@ -151,6 +151,13 @@ describe('carves', () => {
     expect(await attention()).toEqual([]);
   });
 
+  test('a rejected note does not return under a new name', async () => {
+    const { extract, call, bodies } = await carved();
+    await call('notes/reject', { name: 'db' });
+    await extract(plain(['engine := The database is Postgres 15. store := Our database is Postgres 15, still.']));
+    expect(await bodies()).toEqual({});
+  });
+
   test('a carve is never retired, and dismissing ends the dispute', async () => {
     const { extract, call, model } = await carved();
     model.script(JSON.stringify({ notes: [], retire: ['db'] }));

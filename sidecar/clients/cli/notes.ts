@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
+import { WaymarkError } from '../../protocol/errors';
 import { NOTE_KINDS, type NoteKind } from '../../protocol/kinds';
 import { describeStale } from '../../protocol/note-warnings';
 import type { Forgotten, Note, NoteRecord } from '../../protocol/notes';
@@ -84,6 +85,12 @@ export function addNoteCommands(program: Command): void {
           text: string,
           { kind, description, file: files }: { kind?: NoteKind; description?: string; file?: string[] },
         ) => {
+          if (/^--[\w-]+$/.test(text)) {
+            throw new WaymarkError(
+              'bad-usage',
+              `"${text}" is no option, and too little for a note. Give the text to remember.`,
+            );
+          }
           const body = text === '-' ? (await readBytes(text)).toString() : text;
           const data = await request('notes/remember', { target, name, body, kind, description, files });
           const scrubbed = data.body.includes('[redacted]') && !body.includes('[redacted]');

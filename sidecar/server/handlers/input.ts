@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import type { Input as Sent } from '../../protocol/notes';
 import { utf8Chunks, type Input } from '../../transcripts/bytes';
 import { absolute } from '../targets';
@@ -14,5 +13,8 @@ export function nameOf(sent: Sent): string {
 }
 
 export async function textOf(sent: Sent): Promise<string> {
-  return (await buffer(utf8Chunks(inputOf(sent)))).toString();
+  const copies: Buffer[] = [];
+  // The reader uses a chunk's memory again, so each is copied.
+  for await (const chunk of utf8Chunks(inputOf(sent))) copies.push(Buffer.from(chunk));
+  return Buffer.concat(copies).toString();
 }

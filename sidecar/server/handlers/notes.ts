@@ -14,8 +14,7 @@ import { nameOf, textOf } from './input';
 import type { HandlersOf } from './types';
 
 export function noteHandlers(services: Services): HandlersOf<typeof noteMethods> {
-  const { targets, memories, projects } = services;
-  memories.locateWith((id) => projects.info(id).folders);
+  const { targets } = services;
   const about = <T>({ target, name }: { target: Target; name: string }, work: (memory: Memory) => T | Promise<T>) =>
     targets.existing(target, `note named "${name}"`, work);
 

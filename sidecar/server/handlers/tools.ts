@@ -1,9 +1,12 @@
-import { reject, remember } from '../../notes/carving';
+import { carveIn } from '../../memory/carve';
+import { reject } from '../../notes/carving';
 import { findNote, requireNote, withVersions } from '../../notes/notes';
 import { WaymarkError } from '../../protocol/errors';
 import type { Target } from '../../protocol/table';
 import type { toolMethods } from '../../protocol/tools';
 import { renderBlock } from '../../recall/block';
+import { inScene } from '../recalls/scene';
+import { worktreeOf } from '../recalls/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
@@ -25,9 +28,9 @@ export function toolHandlers(services: Services): HandlersOf<typeof toolMethods>
   const { targets, ranker } = services;
   return {
     'tools/recall': async ({ cwd, query }) =>
-      targets.shelves(await toolTarget(services, cwd), async (shelves) => {
+      inScene(services, { target: await toolTarget(services, cwd) }, async ({ shelves, asHere }) => {
         const { hits } = await ranker.search(shelves, { text: query }, TOOL_HITS);
-        const rendered = renderBlock(hits, TOOL_BUDGET_BYTES);
+        const rendered = renderBlock(await Promise.all(hits.map(asHere)), TOOL_BUDGET_BYTES);
         return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
       }),
     'tools/read': async ({ cwd, name }) =>
@@ -36,8 +39,11 @@ export function toolHandlers(services: Services): HandlersOf<typeof toolMethods>
         if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
         return withVersions(store, requireNote(store, name));
       }),
-    'tools/remember': async ({ cwd, ...carve }) =>
-      targets.write(await toolTarget(services, cwd), ({ store }) => remember(store, carve, 'agent')),
+    'tools/remember': async ({ cwd, ...carve }) => {
+      const target = await toolTarget(services, cwd);
+      const worktree = await worktreeOf(services, target);
+      return targets.write(target, (memory) => carveIn(memory, worktree, carve, 'agent'));
+    },
     'tools/reject': async ({ cwd, name, reason }) =>
       targets.write(await toolTarget(services, cwd), ({ store }) => reject(store, name, reason, 'agent')),
   };

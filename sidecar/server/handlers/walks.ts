@@ -7,6 +7,7 @@ import { nothingWalked, walkNow, type ExplicitWalk } from '../../walker/explicit
 import { trailOf } from '../../walker/footprint';
 import { openingBill } from '../../walker/request';
 import type { Subject } from '../../walker/runs/runs';
+import { worktreeOf } from '../recalls/worktrees';
 import type { Services } from '../services';
 import { inputOf } from './input';
 import type { HandlersOf } from './types';
@@ -21,7 +22,7 @@ export function walkHandlers(services: Services): HandlersOf<typeof walkMethods>
   /** The walk is dropped if memory is turned off, or the conversation is made private, while it goes on. */
   function walkFor(
     subject: Subject,
-    order: Pick<ExplicitWalk, 'memory' | 'conversation' | 'distiller' | 'transcript'>,
+    order: Pick<ExplicitWalk, 'memory' | 'conversation' | 'distiller' | 'transcript' | 'folder'>,
     outer: AbortSignal,
   ) {
     const allowed = () => {
@@ -39,11 +40,15 @@ export function walkHandlers(services: Services): HandlersOf<typeof walkMethods>
       const subject = await targets.forExplicitWalk(target);
       const distiller = await seats.named(name ?? seats.seated() ?? 'builtin');
       const { transcript, warnings } = await read(subject.address.id, input, signal);
+      const folder = (await worktreeOf(services, target))?.folder;
       if (transcript) privacy.requireOpen(keyOf(transcript, pathOf(input)));
       return memories.use(subject.address, async (memory) => {
         if (!transcript) return { ...nothingWalked(openingBill(distiller)), warnings };
         const { key: conversation } = memory.catalogue.keep(transcript, pathOf(input));
-        return { ...(await walkFor(subject, { memory, conversation, distiller, transcript }, signal)), warnings };
+        return {
+          ...(await walkFor(subject, { memory, conversation, distiller, transcript, folder }, signal)),
+          warnings,
+        };
       });
     },
     'walk/sleep': async ({ target, conversation: name }, { signal }) => {

@@ -36,7 +36,7 @@ export class Deadline {
 
   private late(): WaymarkError {
     return new WaymarkError(
-      'cancelled',
+      'recall-late',
       `Recall missed its deadline of ${this.limitMs} ms, so the prompt went on without memory. ` +
         'If this keeps happening, raise the setting recall.deadlineMs.',
     );
