@@ -45,7 +45,7 @@ const split = {
 const PARTS = {
   commands: 'sidecar/clients/cli/main.ts',
   hook: 'sidecar/clients/hooks/main.ts',
-  'hook-cold': 'sidecar/clients/hooks/cold.ts',
+  'hook-usual': 'sidecar/clients/hooks/usual.ts',
   mcp: 'sidecar/clients/mcp/main.ts',
 };
 

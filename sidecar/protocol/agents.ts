@@ -50,6 +50,8 @@ export const agentMethods = {
     z.object({
       agent: z.enum(AGENTS),
       input: z.string(),
+      /** The values of the variables that the sidecar's invitation names, in place of `sidecar/hello`. */
+      variables: z.record(z.string(), z.string()).default({}),
       /** When the hook gives up, in milliseconds since 1970. */
       expiresAt: z.number(),
     }),

@@ -1,11 +1,12 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Build } from './build';
 import type { Agent } from './kinds';
 
 /** What a hook and the sidecar leave each other on disk, for when they cannot talk. None of it holds a prompt. */
 
 /** Exists while memory is on for some project. Without it, a hook starts no sidecar. */
-export const memoryOnFile = (home: string) => join(home, 'hooks', 'on');
+export const invitationFile = (home: string) => join(home, 'hooks', 'invitation');
 
 /** A line for each hook that reached no sidecar, so that the next one can do its walk. */
 export const missedFile = (home: string) => join(home, 'hooks', 'missed.jsonl');
@@ -15,6 +16,28 @@ export const firingFile = (home: string, agent: Agent | 'unknown', which: 'last'
   join(home, 'hooks', `${agent}.${which}.json`);
 
 export type Firing = { outcome: 'done' | 'off' | 'ignored' } | { outcome: 'failed'; message: string };
+
+export interface Invitation {
+  /** The sidecar's `buildTag`. A hook of any other build greets it, as every other client does. */
+  build: string;
+  /** The names of the environment variables to hand over. */
+  variables: string[];
+}
+
+export const buildTag = ({ version, builtAt }: Build) => `${version} ${builtAt}`;
+
+export function writeInvitation(home: string, { build, variables }: Invitation): void {
+  writeHookFile(invitationFile(home), [build, ...variables].join('\n'));
+}
+
+export function readInvitation(home: string): Invitation | undefined {
+  try {
+    const [build = '', ...variables] = readFileSync(invitationFile(home), 'utf8').split('\n');
+    return { build, variables };
+  } catch {
+    return undefined;
+  }
+}
 
 /** Notes for `doctor` that a hook ran. It never throws, and never creates the home. */
 export function recordFiring(home: string, agent: Agent | 'unknown', firing: Firing): void {

@@ -1,14 +1,15 @@
-import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Hooks } from '../agents/hooks/hooks';
 import { Launcher } from '../agents/launcher';
 import type { Connections } from '../agents/setup/connections';
 import { failureOf } from '../protocol/errors';
-import { memoryOnFile, writeHookFile } from '../protocol/hook-files';
+import type { CheckedParams } from '../protocol/methods';
+import { HookEnvironment } from './hook-environment';
 import { recallForPrompt } from './recalls/prompt';
 import type { Services } from './services';
 
 const MISSED_POLL_MS = 1000;
+const INVITATION_TABLES = ['projects', 'settings', 'models'];
 
 function launcherOf({ home }: Services): Launcher {
   return new Launcher(home, { node: process.execPath, folder: dirname(process.argv[1] ?? '') });
@@ -20,10 +21,11 @@ export async function connectionsOf(services: Services): Promise<Connections> {
   return new Connections(services.home, launcherOf(services));
 }
 
-/** Readies the home for hooks, and keeps it so for as long as the sidecar runs. */
-export function startHooks(services: Services): Hooks {
-  const { home, log, machine, projects } = services;
+/** Readies the home for hooks, keeps it so while the sidecar runs, and gives the way to answer one. */
+export function startHooks(services: Services) {
+  const { log, machine } = services;
   const hooks = new Hooks({ ...services, recall: (params, signal) => recallForPrompt(services, params, signal) });
+  const environment = new HookEnvironment(services);
   const attempt = async (work: () => unknown) => {
     try {
       await work();
@@ -31,18 +33,17 @@ export function startHooks(services: Services): Hooks {
       log('hooks not readied', { code: failureOf(error).code });
     }
   };
-  const markMemoryOn = () => {
-    const file = memoryOnFile(home);
-    if (!projects.list().some(({ on }) => on)) rmSync(file, { force: true });
-    else if (!existsSync(file)) writeHookFile(file, '');
-  };
 
   void attempt(() => launcherOf(services).mend());
-  void attempt(markMemoryOn);
+  void attempt(() => environment.invite());
   machine.onCommit((changes) => {
-    if (changes.some(({ table }) => table === 'projects' || table === 'settings')) void attempt(markMemoryOn);
+    if (changes.some(({ table }) => INVITATION_TABLES.includes(table))) void attempt(() => environment.invite());
   });
   void attempt(() => hooks.catchUp());
   setInterval(() => void attempt(() => hooks.catchUp()), MISSED_POLL_MS).unref();
-  return hooks;
+
+  return (params: CheckedParams<'agents/hook'>, signal: AbortSignal) => {
+    environment.take(params.agent, params.variables);
+    return hooks.answer(params, signal);
+  };
 }

@@ -14,9 +14,9 @@ const checked = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
 
 export function agentHandlers(services: Services): HandlersOf<typeof agentMethods> {
   const { targets, tailer } = services;
-  const hooks = startHooks(services);
+  const answerHook = startHooks(services);
   return {
-    'agents/hook': async (params, { signal }) => ({ output: await hooks.answer(params, signal) }),
+    'agents/hook': async (params, { signal }) => ({ output: await answerHook(params, signal) }),
     'agents/install': async ({ files, dryRun }) => (await connectionsOf(services)).install(checked(files), dryRun),
     'agents/uninstall': async ({ files, dryRun }) => (await connectionsOf(services)).uninstall(checked(files), dryRun),
     'agents/check': async ({ files }) => ({ agents: await (await connectionsOf(services)).check(files.map(checked)) }),
