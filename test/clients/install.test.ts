@@ -1,0 +1,133 @@
+import { spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { expect, test } from 'vitest';
+import { agentFiles } from '../../sidecar/protocol/agent-files';
+import { AGENTS } from '../../sidecar/protocol/kinds';
+import { waymark } from '../support/waymark';
+import { hooked, PATIENT } from './hooks-support';
+
+const read = (path) => fs.readFileSync(path, 'utf8');
+
+const SETTINGS = `{
+    // Chosen after much thought.
+    "model": "opus", /* for now */
+    "hooks": {
+        "Stop": [{ "hooks": [{ "type": "command", "command": "say done" }] }]
+    } // my hooks
+}
+`;
+const CONFIG = `# My Codex\nmodel = "o9" # the best\n\n[mcp_servers.docs]\ncommand = "docs"\n`;
+
+test('install keeps settings and comments, is repeatable, and uninstall gives back the same bytes', async () => {
+  const box = waymark({ homeName: "Zoë O'Neil $x" });
+  const before = {
+    'claude-code': { hooks: SETTINGS, mcp: '{"numStartups":3,"mcpServers":{}}' },
+    codex: { mcp: CONFIG },
+    gemini: { hooks: `\ufeff${SETTINGS.replaceAll('\n', '\r\n')}` },
+    copilot: {},
+  };
+  for (const agent of AGENTS) {
+    const files = agentFiles(agent, box.env, box.user);
+    for (const [which, text] of Object.entries(before[agent])) box.write(files[which], text);
+    const contents = () => [files.hooks, files.mcp].map((path) => fs.existsSync(path) && read(path));
+    const original = contents();
+
+    const plan = await box.data(['install', agent, '--dry-run']);
+    expect(contents()).toEqual(original);
+    const { changes, check } = await box.data(['install', agent]);
+    expect(changes).toEqual(plan.changes);
+    expect(check).toMatchObject({ connected: true, recall: agent === 'codex' ? 'tool-only' : 'automatic' });
+    expect(check.warnings).toEqual(agent === 'codex' ? [expect.stringContaining('until you approve')] : []);
+    const mcp = agent === 'codex' ? parseToml(read(files.mcp)) : parse(read(files.mcp));
+    const { command, args } = (mcp.mcpServers ?? mcp.mcp_servers ?? mcp.servers).waymark;
+    expect([command, ...args]).toEqual([join(box.home, 'launcher', 'waymark'), 'mcp']);
+    if (before[agent].hooks) expect(read(files.hooks)).toMatch(/much thought[^]*for now[^]*say done[^]*my hooks/);
+
+    expect((await box.data(['install', agent])).changes).toEqual([]);
+    expect((await box.data(['uninstall', agent])).check.connected).toBe(false);
+    expect(contents()).toEqual(original);
+  }
+});
+
+test('a file that cannot be edited is named, and no file is touched', async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const cases = [
+    ['claude-code', 'hooks', '{\n"model": "opus"\n"theme": 1}', 'not valid JSON (line 3: comma expected)'],
+    ['claude-code', 'mcp', '[]', 'is not an object'],
+    ['claude-code', 'hooks', '{"hooks":{"Stop":"say"}}', '"hooks.Stop" that is not a list'],
+    ['gemini', 'hooks', Buffer.from('{}', 'utf16le'), 'not UTF-8'],
+    ['codex', 'mcp', 'key = "secret\n', 'not valid TOML (line 1)'],
+    ['codex', 'mcp', 'mcp_servers = { docs = { command = "docs" } }\n', 'its own [mcp_servers.NAME] table'],
+  ];
+  for (const [agent, which, content, cause] of cases) {
+    const files = agentFiles(agent, box.env, box.user);
+    box.write(files[which], content);
+    const error = await call('agents/install', { files }).catch((thrown) => thrown);
+    expect(error.message).toContain(files[which]);
+    expect(error.message).toContain(cause);
+    expect(fs.readFileSync(files[which])).toEqual(Buffer.from(content));
+    fs.rmSync(files[which]);
+    expect([files.hooks, files.mcp].filter(fs.existsSync)).toEqual([]);
+  }
+  box.write(join(box.env.CLAUDE_CONFIG_DIR, 'settings.json'), '{');
+  expect(await box.error(['install', 'claude-code'])).toMatchObject({ exit: 1, code: 'bad-input' });
+  expect(await box.error(['install', 'emacs'])).toMatchObject({ exit: 2 });
+});
+
+test("links, modes, the person's own server and what they add later all survive", async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const files = agentFiles('claude-code', box.env, box.user);
+  const dotfile = box.write('dotfiles/claude.json', '{}\n');
+  fs.chmodSync(dotfile, 0o640);
+  const own = '{"mcpServers":{"waymark":{"command":"waymark","args":["mcp"]}}}';
+  box.write(files.mcp, own);
+  fs.symlinkSync(dotfile, files.hooks);
+  expect((await call('agents/check', { files: [files] })).agents[0]).toMatchObject({ connected: false, recall: 'tool-only' });
+
+  expect((await call('agents/install', { files })).check.warnings).toEqual([expect.stringContaining('your own MCP')]);
+  expect([fs.lstatSync(files.hooks).isSymbolicLink(), fs.statSync(dotfile).mode & 0o777]).toEqual([true, 0o640]);
+  const settings = JSON.parse(read(dotfile));
+  const theirs = { type: 'command', command: 'waymark hook claude-code' };
+  settings.hooks.Stop[0].hooks.push(theirs);
+  delete settings.hooks.PreCompact;
+  fs.writeFileSync(dotfile, JSON.stringify({ ...settings, disableAllHooks: true }));
+  const { checks } = await call('sidecar/doctor');
+  expect(checks.map(({ detail }) => detail).join('\n')).toMatch(/by tool only[^]*lacks the PreCompact[^]*disableAllHooks/);
+
+  await call('agents/uninstall', { files });
+  expect(JSON.parse(read(dotfile))).toEqual({ hooks: { Stop: [{ hooks: [theirs] }] }, disableAllHooks: true });
+  expect(read(files.mcp)).toBe(own);
+});
+
+test('hooks need no Node on PATH, outlive an update of the extension, and go when it is uninstalled', async () => {
+  const { box, call, inputOf } = await hooked({ homeName: "Zoë O'Neil" });
+  await call('notes/remember', { name: 'tabs', body: 'Indent with tabs.' });
+  await call('notes/pin', { name: 'tabs', pinned: true });
+  const version = (number) => join(box.user, 'my extensions', `waymark.waymark-${number}`);
+  fs.cpSync('dist', join(version('0.1.0'), 'dist'), { recursive: true, filter: (path) => !path.includes('ort-wasm') });
+  await box.stop();
+  await box.data(['install', 'claude-code'], { cli: join(version('0.1.0'), 'dist', 'cli.js') });
+  const settings = join(box.env.CLAUDE_CONFIG_DIR, 'settings.json');
+  const { command } = JSON.parse(read(settings)).hooks.SessionStart[0].hooks[0];
+  const fire = (id) =>
+    spawnSync('/bin/sh', ['-c', command], {
+      input: inputOf('SessionStart', { id }),
+      env: { ...PATIENT, HOME: box.user, PATH: '/nowhere', NODE_OPTIONS: '--require ./missing' },
+      encoding: 'utf8',
+    });
+
+  await box.stop();
+  fs.renameSync(version('0.1.0'), join(box.root, 'away'));
+  expect(fire('one')).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  fs.renameSync(join(box.root, 'away'), version('0.2.0'));
+  expect(fire('two').stdout).toContain('Indent with tabs.');
+
+  expect(await box.run([], { cli: join(version('0.2.0'), 'dist', 'uninstall.js') })).toMatchObject({ code: 0, stderr: '' });
+  expect(fs.existsSync(settings)).toBe(false);
+  expect(await box.names()).toEqual(['tabs']);
+});
