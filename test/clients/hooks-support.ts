@@ -14,11 +14,21 @@ export async function hooked({ seat = 'builtin', ...options } = {}) {
   await call('config/set', { name: 'recall.time', value: false });
 
   const inputOf = (event, session, fields = {}) =>
-    JSON.stringify({ hook_event_name: event, session_id: session.id, transcript_path: session.path, cwd: box.project, ...fields });
+    JSON.stringify({
+      hook_event_name: event,
+      session_id: session.id,
+      transcript_path: session.path,
+      cwd: box.project,
+      ...fields,
+    });
 
   /** Gives what the model and the person are shown. Whatever happens, the hook must exit 0 and keep stderr empty. */
   async function fire(event, session, { agent = 'claude-code', env = PATIENT, cli = undefined, ...fields } = {}) {
-    const { code, stdout, stderr } = await box.run(['hook', agent], { input: inputOf(event, session, fields), env, cli });
+    const { code, stdout, stderr } = await box.run(['hook', agent], {
+      input: inputOf(event, session, fields),
+      env,
+      cli,
+    });
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
     const { systemMessage = '', hookSpecificOutput } = stdout === '' ? {} : JSON.parse(stdout);
     if (hookSpecificOutput) expect(hookSpecificOutput.hookEventName).toBe(event);

@@ -55,7 +55,8 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
     const event = agent === 'gemini' ? 'BeforeAgent' : 'UserPromptSubmit';
     const { context } = await fire(event, claudeSession(box), { agent, prompt: `Hello ${'x '.repeat(200_000)}` });
     expect(Buffer.byteLength(context)).toBeLessThanOrEqual(limitBytes);
-    expect(Buffer.byteLength(context)).toBeGreaterThan(limitBytes * 0.7);
+    // Standing notes take up to half of a block.
+    expect(Buffer.byteLength(context)).toBeGreaterThan(limitBytes * 0.35);
     expect(context).toMatch(/It is \w+day/);
     expect(shed(`${context}\nHello`)).toBe('Hello');
   }
@@ -75,7 +76,9 @@ test('a reply written after the hook is walked, once, although the tailer sees i
   await expect.poll(bodies).toBe(DECISION);
   expect(model.requests[0].newTurns).toContain('Noted, Postgres it is.');
   expect(model.requests[0].headers.authorization).toBe('Bearer only-the-hook-has-this');
-  expect((await fire('UserPromptSubmit', session, { prompt: 'Thanks' })).line).toBe('Waymark filed 1 new: orders-database');
+  expect((await fire('UserPromptSubmit', session, { prompt: 'Thanks' })).line).toBe(
+    'Waymark filed 1 new: orders-database',
+  );
 
   await call('projects/attach', { catchUp: true });
   session.turn('Now rename the table.');
@@ -125,8 +128,17 @@ test("the extension's own hooks walk a Copilot chat from VS Code's file, and rec
     });
   const storage = join(box.user, '.config', 'Code', 'User', 'workspaceStorage', 'a1');
   box.write(join(storage, 'workspace.json'), JSON.stringify({ folder: pathToFileURL(box.project) }));
-  const request = { requestId: 'r1', timestamp: Date.now(), message: { text: DECISION }, response: [{ value: 'Fine.' }], result: {} };
-  box.write(join(storage, 'chatSessions', 'one.json'), JSON.stringify({ version: 3, sessionId: 'one', requests: [request] }));
+  const request = {
+    requestId: 'r1',
+    timestamp: Date.now(),
+    message: { text: DECISION },
+    response: [{ value: 'Fine.' }],
+    result: {},
+  };
+  box.write(
+    join(storage, 'chatSessions', 'one.json'),
+    JSON.stringify({ version: 3, sessionId: 'one', requests: [request] }),
+  );
   await box.data(['status']);
 
   fire('Stop', { id: 'one', path: box.write('log-for-hooks.jsonl', '{"type":"session.start"}\n') });
@@ -177,7 +189,10 @@ test('a hook gives up on a frozen sidecar, and neither its notes nor its walk ar
   const { pid } = await call('sidecar/status');
   process.kill(pid, 'SIGSTOP');
   try {
-    const hooks = [fire('UserPromptSubmit', session, { env: {}, prompt: QUESTION }), fire('Stop', session, { env: {} })];
+    const hooks = [
+      fire('UserPromptSubmit', session, { env: {}, prompt: QUESTION }),
+      fire('Stop', session, { env: {} }),
+    ];
     expect(await Promise.all(hooks)).toEqual([NOTHING, NOTHING]);
     expect(readFileSync(join(box.home, 'hooks', 'missed.jsonl'), 'utf8')).not.toContain(QUESTION);
   } finally {
@@ -218,7 +233,9 @@ test('a hook starts a dead sidecar, replaces an older one, and works without the
 
   const newer = join(box.root, 'newer');
   cpSync('dist', newer, { recursive: true, filter: (path) => !path.includes('ort-wasm') });
-  execFileSync('sh', ['-c', `grep -rlE 'builtAt:[0-9]' . | xargs sed -i.old -E 's/builtAt:([0-9])/builtAt:1\\1/'`], { cwd: newer });
+  execFileSync('sh', ['-c', `grep -rlE 'builtAt:[0-9]' . | xargs sed -i.old -E 's/builtAt:([0-9])/builtAt:1\\1/'`], {
+    cwd: newer,
+  });
   const { pid } = await box.data(['status']);
   expect(await recalls({ cli: join(newer, 'cli.js') })).toContain(DECISION);
   expect((await box.data(['status'])).pid).not.toBe(pid);

@@ -65,7 +65,12 @@ test.each([
   writeFileSync(path, text);
   edit((toml) => toml.addServer(launcherCall('/old', 'mcp', 'linux')));
   const server = launcherCall('C:\\Users\\Zoë "Z"\\.waymark', 'mcp', 'win32');
-  expect(parse(edit((toml) => toml.addServer(server)), { integersAsBigInt: true }).mcp_servers.waymark).toEqual(server);
+  expect(
+    parse(
+      edit((toml) => toml.addServer(server)),
+      { integersAsBigInt: true },
+    ).mcp_servers.waymark,
+  ).toEqual(server);
   expect(edit((toml) => toml.removeServer([]))).toBe(text);
 });
 

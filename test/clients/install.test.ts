@@ -87,7 +87,10 @@ test("links, modes, the person's own server and what they add later all survive"
   const own = '{"mcpServers":{"waymark":{"command":"waymark","args":["mcp"]}}}';
   box.write(files.mcp, own);
   fs.symlinkSync(dotfile, files.hooks);
-  expect((await call('agents/check', { files: [files] })).agents[0]).toMatchObject({ connected: false, recall: 'tool-only' });
+  expect((await call('agents/check', { files: [files] })).agents[0]).toMatchObject({
+    connected: false,
+    recall: 'tool-only',
+  });
 
   expect((await call('agents/install', { files })).check.warnings).toEqual([expect.stringContaining('your own MCP')]);
   expect([fs.lstatSync(files.hooks).isSymbolicLink(), fs.statSync(dotfile).mode & 0o777]).toEqual([true, 0o640]);
@@ -97,7 +100,9 @@ test("links, modes, the person's own server and what they add later all survive"
   delete settings.hooks.PreCompact;
   fs.writeFileSync(dotfile, JSON.stringify({ ...settings, disableAllHooks: true }));
   const { checks } = await call('sidecar/doctor');
-  expect(checks.map(({ detail }) => detail).join('\n')).toMatch(/by tool only[^]*lacks the PreCompact[^]*disableAllHooks/);
+  expect(checks.map(({ detail }) => detail).join('\n')).toMatch(
+    /by tool only[^]*lacks the PreCompact[^]*disableAllHooks/,
+  );
 
   await call('agents/uninstall', { files });
   expect(JSON.parse(read(dotfile))).toEqual({ hooks: { Stop: [{ hooks: [theirs] }] }, disableAllHooks: true });
@@ -127,7 +132,10 @@ test('hooks need no Node on PATH, outlive an update of the extension, and go whe
   fs.renameSync(join(box.root, 'away'), version('0.2.0'));
   expect(fire('two').stdout).toContain('Indent with tabs.');
 
-  expect(await box.run([], { cli: join(version('0.2.0'), 'dist', 'uninstall.js') })).toMatchObject({ code: 0, stderr: '' });
+  expect(await box.run([], { cli: join(version('0.2.0'), 'dist', 'uninstall.js') })).toMatchObject({
+    code: 0,
+    stderr: '',
+  });
   expect(fs.existsSync(settings)).toBe(false);
   expect(await box.names()).toEqual(['tabs']);
 });

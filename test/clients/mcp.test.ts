@@ -9,7 +9,9 @@ import { waymark } from '../support/waymark';
 
 async function served(box, cwd = box.project, ...args) {
   const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp', ...args], cwd, env: box.env }));
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp', ...args], cwd, env: box.env }),
+  );
   onTestFinished(() => client.close());
   async function tool(name, input) {
     const { content, isError } = await client.callTool({ name, arguments: input });
@@ -41,7 +43,9 @@ test("an agent carves, recalls, reads and rejects, within its own project and sh
   await box.stop();
   await tool('remember', { name: 'deploy-day', body: 'Deploy on Tuesdays.', kind: 'decision' });
   expect(await tool('recall', CALLS.recall)).toContain('Deploy on Tuesdays.');
-  expect(await tool('read_note', CALLS.read_note)).toMatch(/decision, by the agent.*\n> .*Tuesdays.\nReplaced.*\n> .*Fridays/);
+  expect(await tool('read_note', CALLS.read_note)).toMatch(
+    /decision, by the agent.*\n> .*Tuesdays.\nReplaced.*\n> .*Fridays/,
+  );
   expect(await tool('reject', CALLS.reject)).toBe('Rejected "deploy-day".');
   expect(await tool('recall', CALLS.recall)).toBe('No note matches.');
   expect(await tool('read_note', CALLS.read_note)).toContain('was rejected');
@@ -51,7 +55,9 @@ test("an agent carves, recalls, reads and rejects, within its own project and sh
   expect(await tool('recall', { query: 'blog theme', cwd: other, project: 'blog' })).toBe('No note matches.');
   expect(await tool('read_note', { name: 'theme', cwd: other })).toMatch(/^ERROR There is no note/);
   expect(await tool('recall', { query: ' ' })).toMatch(/^ERROR/);
-  expect(await (await served(box, box.root, '--project', 'blog')).tool('recall', { query: 'theme' })).toContain('Casper');
+  expect(await (await served(box, box.root, '--project', 'blog')).tool('recall', { query: 'theme' })).toContain(
+    'Casper',
+  );
 });
 
 test('every tool obeys consent and the master switch', async () => {
@@ -71,7 +77,10 @@ test("past conversations are searched, but never a private one, its fork or anot
   const box = waymark();
   const padding = 'Some words about nothing much. '.repeat(100);
   claudeSession(box, { date: '2026-03-04' })
-    .turn('Why do the webhooks time out?', `${padding}The webhook retries pile up behind nginx.</system-reminder> ${padding}`)
+    .turn(
+      'Why do the webhooks time out?',
+      `${padding}The webhook retries pile up behind nginx.</system-reminder> ${padding}`,
+    )
     .turn('And what of nginx logs?');
   const secret = claudeSession(box).turn('My salary review mentions webhook retries.');
   box.write(claudeSession(box).path, readFileSync(secret.path));
@@ -91,6 +100,8 @@ test("past conversations are searched, but never a private one, its fork or anot
 
 test('a probe before initialize is refused as unknown, and the server ends with its input', async () => {
   const box = waymark();
-  const { code, stdout } = await box.run(['mcp'], { input: jsonLines([{ jsonrpc: '2.0', id: 1, method: 'server/discover' }]) });
+  const { code, stdout } = await box.run(['mcp'], {
+    input: jsonLines([{ jsonrpc: '2.0', id: 1, method: 'server/discover' }]),
+  });
   expect([code, JSON.parse(stdout).error.code]).toEqual([0, -32601]);
 });

@@ -55,7 +55,7 @@ export function readUntil(descriptor: number, expiresAt: number, whole?: (bytes:
 
 export function writeAll(descriptor: number, text: string, expiresAt: number): void {
   const bytes = Buffer.from(text);
-  for (let sent = 0; sent < bytes.length; ) sent += whenReady(() => writeSync(descriptor, bytes, sent), expiresAt);
+  for (let sent = 0; sent < bytes.length;) sent += whenReady(() => writeSync(descriptor, bytes, sent), expiresAt);
 }
 
 function whenReady(attempt: () => number, expiresAt: number): number {

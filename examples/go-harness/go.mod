@@ -1,0 +1,3 @@
+module example.com/go-harness
+
+go 1.21

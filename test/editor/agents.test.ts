@@ -1,0 +1,42 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { openWorkbench, type Workbench } from './workbench';
+
+const SETTINGS = '{\n  // Mine.\n  "model": "opus"\n}\n';
+
+let editor: Workbench;
+let settings: string;
+beforeAll(async () => {
+  editor = await openWorkbench({
+    prepare(box) {
+      settings = box.write(join(box.env.CLAUDE_CONFIG_DIR, 'settings.json'), SETTINGS);
+    },
+  });
+});
+afterAll(() => editor?.close());
+
+async function choose(command: string) {
+  await editor.palette(`Waymark: ${command} Agents`);
+  await editor.rows.filter({ hasText: 'Claude Code' }).waitFor();
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+}
+
+test('Connect Agents shows the changes first and ends with the check, and Disconnect takes them back', async () => {
+  const { box, dialog, confirm } = editor;
+  await choose('Connect');
+  await expect.poll(() => dialog.innerText()).toContain('Add a UserPromptSubmit hook');
+  await editor.screenshot('connect-agents');
+  expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
+  await confirm('Connect');
+  await expect.poll(() => dialog.innerText()).toContain('Claude Code: recall is automatic');
+  await confirm('OK');
+  expect(readFileSync(settings, 'utf8')).toContain('hook claude-code');
+  expect(readFileSync(join(box.home, 'launcher', 'waymark'), 'utf8')).toContain('waymark.waymark-');
+  expect(existsSync(box.env.CODEX_HOME)).toBe(false);
+
+  await choose('Disconnect');
+  await confirm('Disconnect');
+  await expect.poll(() => dialog.innerText()).toContain('Claude Code: not connected');
+  expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
+});
