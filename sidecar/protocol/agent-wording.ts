@@ -5,6 +5,6 @@ const ACTIONS: Record<FileChange['action'], string> = { create: 'Create', edit: 
 /** What connecting or disconnecting does to an agent's files, as the terminal and the editor both show it. */
 export function describeChanges(changes: readonly FileChange[]): string {
   return changes
-    .flatMap(({ path, action, details }) => [`${ACTIONS[action]} ${path}`, ...details.map((detail) => `  ${detail}`)])
+    .flatMap(({ path, action, details }) => [`${ACTIONS[action]} ${path}`, ...details.map((detail) => `  - ${detail}`)])
     .join('\n');
 }

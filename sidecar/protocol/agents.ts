@@ -9,7 +9,7 @@ export type AgentFiles = z.infer<typeof AgentFiles>;
 export interface FileChange {
   path: string;
   action: 'create' | 'edit' | 'delete';
-  /** A line for each entry that is added, updated or removed. */
+  /** A line for the hooks, and one for the MCP server. */
   details: string[];
 }
 

@@ -25,7 +25,7 @@ async function choose(command: string) {
 test('Connect Agents shows the changes first and ends with the check, and Disconnect takes them back', async () => {
   const { box, dialog, confirm } = editor;
   await choose('Connect');
-  await expect.poll(() => dialog.innerText()).toContain('Add a UserPromptSubmit hook');
+  await expect.poll(() => dialog.innerText()).toContain('Add hooks for SessionStart, UserPromptSubmit');
   await editor.screenshot('connect-agents');
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
   await confirm('Connect');

@@ -32,8 +32,11 @@ export class Follower {
 
   constructor(private readonly parts: FollowerParts) {}
 
-  /** Settles when it has stopped following. A later event in the same conversation takes over. */
-  async follow(project: string, event: HookEvent): Promise<void> {
+  /**
+   * Settles when it has stopped following. A later event in the same conversation takes over. The first failure is
+   * reported and following goes on, since a store may be unlocked and a half-written file finished.
+   */
+  async follow(project: string, event: HookEvent, report: (error: unknown) => void): Promise<void> {
     const { memories, switches, live } = this.parts;
     this.stop(event);
     const turn = { stopped: false };
@@ -41,6 +44,7 @@ export class Follower {
     const began = performance.now();
     let forcing = event.moment !== 'reply';
     let seen: string | undefined;
+    let failures = 0;
 
     const look = async (memory: Memory, first: boolean) => {
       const copy = await this.read(memory, event, first);
@@ -57,7 +61,11 @@ export class Follower {
 
     try {
       for (let waitMs = FIRST_POLL_MS; switches.onSince(project); waitMs = Math.min(SLOWEST_POLL_MS, waitMs * 2)) {
-        await memories.use(memories.ofProject(project), (memory) => look(memory, waitMs === FIRST_POLL_MS));
+        await memories
+          .use(memories.ofProject(project), (memory) => look(memory, waitMs === FIRST_POLL_MS))
+          .catch((error: unknown) => {
+            if (failures++ === 0) report(error);
+          });
         await sleep(waitMs, undefined, { ref: false });
         if ((turn.stopped && !(forcing && seen)) || performance.now() - began > FOLLOW_MS) return;
       }

@@ -100,10 +100,11 @@ export class Hooks {
     // Copilot has no event after a compaction.
     if (moment === (agent === 'copilot' ? 'compacting' : 'compacted')) this.sessionOf(event).compacted = true;
     if (moment !== 'reply' && moment !== 'compacting' && moment !== 'end') return;
-    this.follower.follow(project, event).catch((error: unknown) => {
+    const report = (error: unknown) => {
       this.logFailure(error);
       recordFiring(this.parts.home, agent, { outcome: 'failed', message: failureOf(error).message });
-    });
+    };
+    this.follower.follow(project, event, report).catch(report);
   }
 
   private async outputFor(event: HookEvent, site: Site, leftMs: number, signal: AbortSignal): Promise<string> {

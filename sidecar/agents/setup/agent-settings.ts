@@ -75,11 +75,12 @@ export class AgentSettings {
     const { agent, mcp } = this;
     const { events, timeout, endTimeout = timeout } = DIALECTS[agent];
     const command = hookCommand(home, agent, process.platform);
-    for (const [event, moment] of Object.entries(events)) {
+    const entries = Object.entries(events).map(([event, moment]): [string, object] => {
       const hook = { type: 'command', command, timeout: moment === 'end' ? endTimeout : timeout };
       const named = agent === 'gemini' ? { name: 'waymark', ...hook } : hook;
-      this.hooks.addHook(event, command, agent === 'copilot' ? hook : { hooks: [named] });
-    }
+      return [event, agent === 'copilot' ? hook : { hooks: [named] }];
+    });
+    this.hooks.addHooks(command, entries);
 
     const server = { ...SERVERS[agent].fields, ...launcherCall(home, 'mcp', process.platform) };
     if (mcp instanceof TomlSettings) mcp.addServer(server);

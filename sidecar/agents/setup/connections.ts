@@ -1,12 +1,14 @@
+import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { AgentFiles, type AgentSetup, type AgentStanding } from '../../protocol/agents';
+import { firingFile } from '../../protocol/hook-files';
 import type { Agent } from '../../protocol/kinds';
 import { readIfPresent, writeDurably } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
-import { standingOf } from './standing';
+import { APPROVE_IN_CODEX, standingOf } from './standing';
 
 const Installed = z.object({
   files: AgentFiles,
@@ -30,7 +32,7 @@ export class Connections {
     return parseJson(readIfPresent(this.file)?.toString() ?? '', z.array(Installed)) ?? [];
   }
 
-  install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
+  async install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
     const settings = new AgentSettings(files);
     const known = settings.hookedEvents().length > 0 || settings.server() === 'ours' ? this.recordOf(files) : undefined;
     const record = { files, hollow: known?.hollow ?? settings.hollow() };
@@ -40,7 +42,12 @@ export class Connections {
       settings.save();
       this.record(files, record);
     }
-    return this.outcome(files, settings);
+    const { changes, check } = await this.outcome(files, settings);
+    // An approval is of one exact command, and we can see only that some command in that position had one.
+    const changedHooks = changes.some(({ path }) => path === files.hooks);
+    if (files.agent === 'codex' && changedHooks && !check.warnings.includes(APPROVE_IN_CODEX))
+      check.warnings.push(APPROVE_IN_CODEX);
+    return { changes, check };
   }
 
   uninstall(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
@@ -49,6 +56,9 @@ export class Connections {
     if (!dryRun) {
       settings.save();
       this.record(files);
+      // What the hooks did says nothing about an agent that no longer has them.
+      for (const which of ['last', 'failure'] as const)
+        rmSync(firingFile(this.home, files.agent, which), { force: true });
     }
     return this.outcome(files, settings);
   }

@@ -3,7 +3,7 @@ import type { JSONPath } from 'jsonc-parser';
 import { isFields, isList } from '../../transcripts/json';
 import { callsLauncher } from '../launcher-scripts';
 import { fieldOf, JsonText } from './json-text';
-import { isOurServer, SERVER_NAME, type Server } from './server-entry';
+import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type Server } from './server-entry';
 import type { SettingsFile } from './settings-file';
 
 /** Where one of our hooks is. Copilot lists its hooks directly, and the others in groups. */
@@ -41,44 +41,48 @@ export class JsonSettings {
     );
   }
 
-  /** Goes last, since Codex knows the person's approved hooks by their positions. One that is there keeps its options. */
-  addHook(event: string, command: string, entry: object): void {
-    const known = this.hooks().find((hook) => hook.event === event);
-    if (known) {
-      this.put([...known.path, 'command'], command, `Update the ${event} hook: ${command}`);
-      return;
-    }
+  /**
+   * Takes each event's entry. It goes last, since Codex knows the person's approved hooks by their positions. One that
+   * is there already keeps its options.
+   */
+  addHooks(command: string, entries: [event: string, entry: object][]): void {
     this.requireShape(['hooks'], 'an object');
-    const list = this.requireShape(['hooks', event], 'a list');
-    this.put(['hooks', event, isList(list) ? list.length : 0], entry, `Add a ${event} hook: ${command}`);
+    const changed = entries.flatMap(([event, entry]) => {
+      const list = this.requireShape(['hooks', event], 'a list');
+      const known = this.hooks().find((hook) => hook.event === event);
+      const path = known ? [...known.path, 'command'] : ['hooks', event, isList(list) ? list.length : 0];
+      return this.put(path, known ? command : entry) ? event : [];
+    });
+    if (changed.length > 0) this.changed(`Add hooks for ${changed.join(', ')}: ${command}`);
   }
 
   removeHooks(hollow: readonly string[]): void {
+    const events = new Set(this.hooks().map(({ event }) => event));
     for (let [hook] = this.hooks(); hook; [hook] = this.hooks()) {
       const group = hook.path.slice(0, -2);
       const siblings = this.json.get(hook.path.slice(0, -1));
       const alone = group.length > 2 && isList(siblings) && siblings.length === 1;
-      this.remove(alone ? group : hook.path, hollow, `Remove the ${hook.event} hook`);
+      this.remove(alone ? group : hook.path, hollow);
     }
+    if (events.size > 0) this.changed(`Remove the hooks for ${[...events].join(', ')}`, hollow);
   }
 
-  /** A server of that name that the person set up themselves is left as it is. */
+  /** A server of that name that the person set up themselves is left as it is, and ours keeps their options. */
   addServer(table: string, server: Server): void {
     this.requireShape([table], 'an object');
     const path = [table, SERVER_NAME];
-    const detail = `the MCP server "${SERVER_NAME}": ${[server.command, ...server.args].join(' ')}`;
-    if (this.json.get(path) === undefined) {
-      this.put(path, server, `Add ${detail}`);
-      return;
-    }
-    if (!isOurServer(this.json.get(path))) return;
-    this.put([...path, 'command'], server.command, `Update ${detail}`);
-    this.put([...path, 'args'], server.args, `Update ${detail}`);
+    const known = this.json.get(path);
+    if (known !== undefined && !isOurServer(known)) return;
+    const puts = known
+      ? [this.put([...path, 'command'], server.command), this.put([...path, 'args'], server.args)]
+      : [this.put(path, server)];
+    if (puts.includes(true)) this.changed(serverAdded(server));
   }
 
   removeServer(table: string, hollow: readonly string[]): void {
-    const path = [table, SERVER_NAME];
-    if (isOurServer(this.json.get(path))) this.remove(path, hollow, `Remove the MCP server "${SERVER_NAME}"`);
+    if (!isOurServer(this.json.get([table, SERVER_NAME]))) return;
+    this.remove([table, SERVER_NAME], hollow);
+    this.changed(SERVER_REMOVED, hollow);
   }
 
   /** Those of the places that we add to which are there already, and empty. The file itself is `''`. */
@@ -89,27 +93,28 @@ export class JsonSettings {
     return paths.filter((path) => this.json.isHollow(path)).map((path) => path.join('.'));
   }
 
-  private put(path: JSONPath, value: unknown, detail: string): void {
-    if (isDeepStrictEqual(this.json.get(path), value)) return;
+  /** Gives whether that changed anything. */
+  private put(path: JSONPath, value: unknown): boolean {
+    if (isDeepStrictEqual(this.json.get(path), value)) return false;
     this.json.set(path, value);
-    this.changed(detail);
+    return true;
   }
 
   /** Also removes what that leaves empty, unless it was there and empty before we came. */
-  private remove(path: JSONPath, hollow: readonly string[], detail: string): void {
-    const spare = (place: JSONPath) => this.json.isHollow(place) && !hollow.includes(place.join('.'));
+  private remove(path: JSONPath, hollow: readonly string[]): void {
     this.json.remove(path);
-    for (let depth = path.length - 1; depth > 0 && spare(path.slice(0, depth)); depth--) {
-      this.json.remove(path.slice(0, depth));
+    for (let place = path.slice(0, -1); place.length > 0; place = place.slice(0, -1)) {
+      if (!this.json.isHollow(place) || hollow.includes(place.join('.'))) return;
+      this.json.remove(place);
     }
-    this.changed(detail);
-    if (spare([]) && this.json.text.trim() === '{}') this.file.text = undefined;
   }
 
-  private changed(detail: string): void {
-    if (this.json.fault()) throw this.file.unusable('is laid out in a way that Waymark cannot edit safely');
-    this.file.text = this.json.text;
-    if (!this.file.details.includes(detail)) this.file.details.push(detail);
+  /** Hands the text to the file, which goes if nothing is left of it and it was not there before we came. */
+  private changed(detail: string, hollow: readonly string[] = []): void {
+    const { json, file } = this;
+    if (json.fault()) throw file.unusable('is laid out in a way that Waymark cannot edit safely');
+    file.text = json.text.trim() === '{}' && !hollow.includes('') ? undefined : json.text;
+    file.details.push(detail);
   }
 
   private requireShape(path: JSONPath, shape: 'an object' | 'a list'): unknown {

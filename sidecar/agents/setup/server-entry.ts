@@ -9,6 +9,12 @@ export interface Server {
   args: string[];
 }
 
+export const SERVER_REMOVED = `Remove the MCP server "${SERVER_NAME}"`;
+
+export function serverAdded({ command, args }: Server): string {
+  return `Add the MCP server "${SERVER_NAME}": ${[command, ...args].join(' ')}`;
+}
+
 /** Whether an entry in an agent's settings starts our launcher. */
 export function isOurServer(entry: unknown): boolean {
   const words = [fieldOf(entry, 'command'), fieldOf(entry, 'args')].flat();

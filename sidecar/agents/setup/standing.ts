@@ -10,6 +10,9 @@ import { AgentSettings } from './agent-settings';
 /** A failure that later hooks got over is still worth a mention for this long. */
 const FAILURE_SHOWN_MS = 24 * 3_600_000;
 
+export const APPROVE_IN_CODEX =
+  'Codex skips the hooks until you approve them. Start Codex, type /hooks, and trust the Waymark ones.';
+
 const RECALL: Record<AgentStanding['recall'], string> = {
   automatic: 'recall is automatic',
   'tool-only': 'recall is by tool only',
@@ -38,7 +41,7 @@ export function standingOf(home: string, files: AgentFiles, launcherFault?: stri
     connected || tools || shipped
       ? RECALL[recall] + (shipped ? ", through the extension's own hooks" : '')
       : agent === 'copilot'
-        ? 'recall is by tool only, through the extension, until its hooks fire'
+        ? `recall is by tool only with the Waymark extension, until its hooks fire. Without it, run "waymark install ${agent}"`
         : `not connected ("waymark install ${agent}")`;
   const fired = last
     ? ` Its hook last fired at ${when(last.at)}${NOTHING_DONE[last.outcome] ?? ''}.`
@@ -81,7 +84,7 @@ function settingsOf(files: AgentFiles) {
   const warnings = [
     lacks.length > 0 && `${SOURCE_NAMES[agent]} lacks ${lacks.join(', ')}. Run "waymark install ${agent}".`,
     disabledBy && `${SOURCE_NAMES[agent]} runs no hooks, because of ${disabledBy}.`,
-    unapproved && 'Codex skips the hooks until you approve them. Start Codex, type /hooks, and trust the Waymark ones.',
+    unapproved && APPROVE_IN_CODEX,
     server === 'theirs' && `${files.mcp} has your own MCP server named "waymark", which was left as it is.`,
   ];
   return {

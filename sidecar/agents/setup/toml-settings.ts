@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { fieldOf } from './json-text';
-import { isOurServer, SERVER_NAME, type Server } from './server-entry';
+import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type Server } from './server-entry';
 import type { SettingsFile } from './settings-file';
 
 const TABLE = 'mcp_servers';
@@ -38,15 +38,14 @@ export class TomlSettings {
     const rest = this.withoutServer();
     const table = stringify({ [TABLE]: { [SERVER_NAME]: Object.assign({}, known, server) } });
     const added = `${rest === '' ? '' : '\n'}${table.trim()}${rest === '' || rest.endsWith('\n') ? '\n' : ''}`;
-    const detail = `the MCP server "${SERVER_NAME}": ${[server.command, ...server.args].join(' ')}`;
     const lines = rest.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added;
-    this.replace(rest + lines, `${known === undefined ? 'Add' : 'Update'} ${detail}`);
+    this.replace(rest + lines, serverAdded(server));
   }
 
   removeServer(hollow: readonly string[]): void {
     if (!isOurServer(this.get(TABLE, SERVER_NAME))) return;
     const rest = this.withoutServer();
-    this.replace(rest, `Remove the MCP server "${SERVER_NAME}"`);
+    this.replace(rest, SERVER_REMOVED);
     if (rest === '' && !hollow.includes('')) this.file.text = undefined;
   }
 

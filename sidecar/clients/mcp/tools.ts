@@ -5,6 +5,7 @@ import type { Passage } from '../../protocol/agents';
 import type { Connection } from '../../protocol/connection';
 import { failureOf } from '../../protocol/errors';
 import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
+import { warningsOf } from '../../protocol/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
 
 const EARLIER_VERSIONS_SHOWN = 5;
@@ -100,8 +101,9 @@ function describeNote(note: NoteRecord): string {
   const earlier = versions.filter(
     ({ id, body }) => id !== note.version && id !== note.suggestion && body !== note.body,
   );
+  const labels = [kind, `by the ${author}`, date.slice(0, 10), ...warningsOf(note)];
   return [
-    `${note.name} (${kind}, by the ${author}, ${date.slice(0, 10)}${note.disputed ? ', disputed' : ''})`,
+    `${note.name} (${labels.join(', ')})`,
     ...(state === 'active' ? [] : [`This note was ${state}, and no longer holds.`]),
     quoted(note.body),
     ...(files.length > 0 ? ['Files:', quoted(files.join(', '))] : []),
