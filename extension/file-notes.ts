@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Note } from '../sidecar/protocol/notes';
 import { plural } from '../sidecar/protocol/wording';
-import { describeStale } from '../webview/shared/names';
+import { staleWarning } from '../webview/shared/names';
 import { answered, registerCommands, tell } from './commands/command';
 import { noteItem } from './commands/note-picker';
 import { plainMarkdown } from './plain-text';
@@ -54,7 +54,7 @@ export function registerFileNotes(host: WorkspaceHost): void {
       async provideCodeLenses(document) {
         const notes = await unasked(document);
         const stale = notes.filter((note) => note.stale).length;
-        const title = `$(bookmark) ${plural(notes.length, 'note')} about this file${stale > 0 ? `, ${stale} stale` : ''}`;
+        const title = `$(bookmark)\u00a0${plural(notes.length, 'note')} about this file${stale > 0 ? `, ${stale} stale` : ''}`;
         const command = { title, command: 'waymark.showFileNotes', arguments: [document.uri] };
         return notes.length > 0 ? [new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command)] : [];
       },
@@ -86,7 +86,7 @@ function cardOf(note: Note, ref: object): vscode.MarkdownString {
     [
       `[${plainMarkdown(note.name)}](${link} "Show this note") · ${note.kind}, ${note.date.slice(0, 10)}`,
       plainMarkdown(body),
-      ...(note.stale ? [`*${plainMarkdown(describeStale(note.stale))}*`] : []),
+      ...(note.stale ? [`*${plainMarkdown(staleWarning(note.stale))}*`] : []),
     ].join('\n\n'),
   );
   card.isTrusted = { enabledCommands: ['waymark.showNote'] };

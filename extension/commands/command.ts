@@ -55,6 +55,14 @@ export async function answered<T>(question: Thenable<T | undefined>): Promise<T>
   return answer;
 }
 
+export const required = (text: string) => (text.trim() === '' ? 'This is needed.' : undefined);
+
+/** Asks for a line of text. A person often leaves the window to copy it, so the box stays open. */
+export async function ask(title: string, prompt: string, options: vscode.InputBoxOptions = {}): Promise<string> {
+  const box = { title, prompt, ignoreFocusOut: true, validateInput: required, ...options };
+  return (await answered(vscode.window.showInputBox(box))).trim();
+}
+
 /** Ends the command quietly unless the person presses `button`. */
 export async function confirm(question: string, detail: string, button: string): Promise<void> {
   await answered(vscode.window.showWarningMessage(plainLabel(question), { modal: true, detail }, button));

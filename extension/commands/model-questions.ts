@@ -4,17 +4,9 @@ import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/prese
 import { formatCount } from '../../sidecar/protocol/wording';
 import { describePrices } from '../../webview/shared/names';
 import { plainLabel } from '../plain-text';
-import { answered } from './command';
+import { answered, ask, required } from './command';
 
 type Change = Omit<ModelFields, 'name'>;
-
-const required = (text: string) => (text.trim() === '' ? 'This is needed.' : undefined);
-
-/** A person often leaves the window to fetch a key, so the box stays open. */
-async function ask(title: string, prompt: string, options: vscode.InputBoxOptions = {}): Promise<string> {
-  const box = { title, prompt, ignoreFocusOut: true, validateInput: required, ...options };
-  return (await answered(vscode.window.showInputBox(box))).trim();
-}
 
 function askAddress(title: string, value?: string): Promise<string> {
   const validateInput = (text: string) =>

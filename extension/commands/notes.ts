@@ -1,12 +1,12 @@
-import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/protocol/wording';
 import { layOutSource } from '../views/source-text';
-import { answered, confirm, requireTarget, tell, type Commands, type Parts } from './command';
+import { ask, confirm, required, requireTarget, tell, type Commands, type Parts } from './command';
 import { noteFrom } from './note-picker';
 
 const NAME_WORDS = 5;
+const NAME_CHARS = 120;
 const SourceArgument = z.object({ conversation: z.string() });
 
 export function noteCommands({ host, memoryView, documents }: Parts): Commands {
@@ -18,19 +18,13 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
 
     async remember() {
       const target = requireTarget(host);
-      const ask = (prompt: string, value?: string) =>
-        answered(
-          vscode.window.showInputBox({
-            title: 'Remember',
-            prompt,
-            value,
-            ignoreFocusOut: true,
-            validateInput: (text) => (text.trim() === '' ? 'This is needed.' : undefined),
-          }),
-        );
-      const body = await ask('What should be remembered? Use a sentence that stands alone.');
-      const words = body.toLowerCase().match(/[\p{L}\p{N}]{3,24}/gu) ?? [];
-      const name = await ask('A short name for it', words.slice(0, NAME_WORDS).join('-'));
+      const title = 'Remember';
+      const body = await ask(title, 'What should be remembered? Use a sentence that stands alone.');
+      const words = body.toLowerCase().match(/[\p{L}\p{N}]{3,20}/gu) ?? [];
+      const name = await ask(title, 'A short name for it', {
+        value: words.slice(0, NAME_WORDS).join('-'),
+        validateInput: (text) => (text.length > NAME_CHARS ? `Keep it to ${NAME_CHARS} characters.` : required(text)),
+      });
       const earlier = await host.request('notes/show', { target, name }).catch((error: unknown) => {
         if (error instanceof WaymarkError && error.code === 'not-found') return undefined;
         throw error;
@@ -53,8 +47,8 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
       const { name, ...target } = await noteFrom(host, argument, 'Go to the turn that a note came from');
       const conversation = SourceArgument.safeParse(argument).data?.conversation;
       const source = await host.request('library/source', { target, name, conversation });
-      const { text, cited } = layOutSource(source);
-      await documents.show(source.title, text, cited);
+      const { text, citedLine } = layOutSource(source);
+      await documents.show(source.title, text, citedLine);
     },
 
     async importClaudeNotes() {

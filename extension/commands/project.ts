@@ -15,8 +15,13 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
   return {
     openPanel: () => panel.open(),
 
-    getStarted: () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${host.context.extension.id}#start`, false),
+    async getStarted() {
+      const open = () =>
+        vscode.commands.executeCommand('workbench.action.openWalkthrough', `${host.context.extension.id}#start`, false);
+      // The first Welcome page that a profile ever opens shows the editor's own walkthrough, whichever was asked for.
+      await open();
+      await open();
+    },
 
     async turnOn() {
       const target = requireTarget(host);

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 
 const SCHEME = 'waymark';
+/** Plain text, for which the manifest turns word wrap on. */
+const LANGUAGE = 'waymark-text';
 
 /** Read-only plain-text documents, which are never written to disk and in which no markup is read. */
 export class Documents {
@@ -16,17 +18,17 @@ export class Documents {
     );
   }
 
-  /** `lines` are the first and last to select and scroll to, counted from zero. */
-  async show(title: string, text: string, lines?: [first: number, last: number]): Promise<void> {
+  /** `line`, counted from zero, is selected and scrolled to. */
+  async show(title: string, text: string, line?: number): Promise<void> {
     const query = String(++this.opened);
     this.texts.set(query, text);
-    const path = `${title.replace(/[\\/\s]+/g, ' ').trim()}.txt`;
-    const editor = await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path, query }), {
-      preview: true,
-    });
-    if (!lines) return;
-    const range = editor.document.validateRange(new vscode.Range(lines[0], 0, lines[1], Number.MAX_SAFE_INTEGER));
-    editor.selection = new vscode.Selection(range.end, range.start);
-    editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+    const path = title.replace(/[\\/\s]+/g, ' ').trim();
+    const opened = await vscode.workspace.openTextDocument(vscode.Uri.from({ scheme: SCHEME, path, query }));
+    const document = await vscode.languages.setTextDocumentLanguage(opened, LANGUAGE);
+    // Changing a document's language closes it under the old one, which drops its text here.
+    this.texts.set(query, text);
+    const selection = line === undefined ? undefined : document.lineAt(line).range;
+    const editor = await vscode.window.showTextDocument(document, { preview: true, selection });
+    if (selection) editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
   }
 }

@@ -5,19 +5,33 @@ import type { Page } from 'playwright-core';
 
 const SCREENSHOTS = join('.build', 'screenshots');
 const FRAME_TIMEOUT_MS = 60_000;
+const PICK_TIMEOUT_MS = 15_000;
 const THEMES = {
-  dark: { name: 'Default Dark Modern', className: 'vs-dark' },
-  light: { name: 'Default Light Modern', className: 'vs' },
-  contrast: { name: 'Default High Contrast', className: 'hc-black' },
+  dark: { name: 'Dark Modern', className: 'vs-dark' },
+  light: { name: 'Light Modern', className: 'vs' },
+  contrast: { name: 'Dark High Contrast', className: 'hc-black' },
 };
 
 /** What a person does in one window. The selectors are the workbench's internals, so they are all kept here. */
-export function drive(page: Page, writeSettings: (settings: object) => unknown) {
+export function drive(page: Page) {
   const input = page.locator('.quick-input-box input');
   const rows = page.locator('.quick-input-list .monaco-list-row');
 
   /** Chooses a row of the open quick pick. */
   const pick = (text: string | RegExp) => rows.filter({ hasText: text }).first().click();
+
+  /** A view that is still opening can take the focus and close the quick pick, so it is then opened again. */
+  async function open(typed: string, row: string, tries = 3) {
+    try {
+      await page.locator('.part.statusbar').focus();
+      await page.keyboard.press('F1');
+      await input.fill(typed, { timeout: PICK_TIMEOUT_MS });
+      await rows.filter({ hasText: row }).first().click({ timeout: PICK_TIMEOUT_MS });
+    } catch (error) {
+      if (tries === 1) throw error;
+      await open(typed, row, tries - 1);
+    }
+  }
 
   return {
     page,
@@ -30,19 +44,8 @@ export function drive(page: Page, writeSettings: (settings: object) => unknown) 
     pick,
 
     /** Runs a command by its title, such as "Waymark: Turn Memory On". */
-    async palette(title: string) {
-      await page.locator('.part.statusbar').focus();
-      await page.keyboard.press('F1');
-      await input.fill(`>${title}`);
-      await pick(title);
-    },
-
-    async openFile(name: string) {
-      await page.locator('.part.statusbar').focus();
-      await page.keyboard.press('F1');
-      await input.fill(name);
-      await pick(name);
-    },
+    palette: (title: string) => open(`>${title}`, title),
+    openFile: (name: string) => open(name, name),
 
     /** Types into the input box or quick pick that shows `prompt`, and presses Enter unless told not to. */
     async answer(prompt: string, text: string, { submit = true } = {}) {
@@ -73,8 +76,19 @@ export function drive(page: Page, writeSettings: (settings: object) => unknown) 
     },
 
     async theme(theme: keyof typeof THEMES) {
-      writeSettings({ 'workbench.colorTheme': THEMES[theme].name });
+      await open('>Preferences: Color Theme', 'Preferences: Color Theme');
+      await page.getByPlaceholder(/Select Color Theme/).fill(THEMES[theme].name);
+      await pick(THEMES[theme].name);
       await page.locator(`.monaco-workbench.${THEMES[theme].className}`).waitFor();
+    },
+
+    /** How many milliseconds each running extension took to load and activate, by the workbench's own clock. */
+    async activationTimes(): Promise<[string, number][]> {
+      await open('>Developer: Show Running Extensions', 'Show Running Extensions');
+      const listed = page.locator('.runtime-extensions-editor .monaco-list-row');
+      await listed.filter({ hasText: 'Waymark' }).waitFor();
+      const texts = await listed.allInnerTexts();
+      return texts.map((text) => [text.split('\n')[0], Number(/Activation: (\d+)ms/.exec(text)?.[1])]);
     },
 
     /** Drags the side bar's edge until it is this wide. */

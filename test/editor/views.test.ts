@@ -11,7 +11,7 @@ import { openWorkbench, type Workbench } from './workbench';
 const DECISION = 'We decided to use Postgres 16 for the orders database.';
 const HOSTILE =
   '<img src="https://example.invalid/a.png" onerror="document.title=1"><b>bold</b> ![x](https://example.invalid/b.png) ' +
-  '[run](command:workbench.action.closeWindow) $(bug) about retryDelay in src/pay.ts';
+  '[run](command:workbench.action.closeWindow) $(bug) about retryDelay in src/pay.py';
 
 let editor: Workbench;
 const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join('\n'));
@@ -26,7 +26,7 @@ beforeAll(async () => {
         .turn('Hello there.')
         .tool('Bash', { command: 'ls' })
         .turn(DECISION);
-      box.write('shop/src/pay.ts', '// Payments\n\nretryDelay = 2;\n');
+      box.write('shop/src/pay.py', '# Payments\n\nretryDelay = 2\n');
     },
   });
 });
@@ -224,7 +224,7 @@ test('markup in a note stays text in the library, the picker and the hover', asy
   const { box, page } = editor;
   const asked = [];
   page.on('request', (request) => request.url().includes('example.invalid') && asked.push(request.url()));
-  await box.data(['remember', '<i>$(bug)</i> [a](command:b)', HOSTILE]);
+  await box.data(['remember', '<i>$(bug)</i> [a](command:b)', HOSTILE, '--file', 'src/pay.py']);
 
   await editor.palette('Waymark: Search Memory');
   await editor.answer('Search memory', 'retryDelay', { submit: false });
@@ -236,7 +236,7 @@ test('markup in a note stays text in the library, the picker and the hover', asy
   expect(await library.locator('img, a, b, i').count()).toBe(0);
   expect(await library.locator('meta[http-equiv]').getAttribute('content')).toMatch(/^default-src 'none'/);
 
-  await editor.openFile('pay.ts');
+  await editor.openFile('pay.py');
   await textOf(editor.lens).toMatch(/1.note.about.this.file/);
   await editor.lines.getByText('retryDelay').hover();
   await textOf(editor.hover).toContain('about retryDelay');
@@ -244,7 +244,19 @@ test('markup in a note stays text in the library, the picker and the hover', asy
   expect(await editor.hover.locator('img, b, .codicon-bug').count()).toBe(0);
   expect(await editor.hover.locator('a').allInnerTexts()).toEqual(['<i>$(bug)</i> [a](command:b)']);
   expect(asked).toEqual([]);
+});
+
+test('saving a file marks the note that rests on it as stale', async () => {
+  const library = await editor.view('library');
+  await editor.lines.getByText('Payments').click();
+  await editor.page.keyboard.type('x');
+  await editor.page.keyboard.press('Control+s');
+  await textOf(editor.lens).toMatch(/1.stale/);
+  await textOf(library.locator('.note-page')).toContain('src/pay.py has changed');
   await button(library, 'Back to Notes').click();
+  await library.getByLabel('Show').selectOption('stale');
+  await textOf(library.locator('.note-row .name')).toBe('<i>$(bug)</i> [a](command:b)');
+  await library.getByLabel('Show').selectOption('active');
 });
 
 test('ten thousand notes draw only the rows that can be seen', async () => {

@@ -16,7 +16,7 @@ const BOOT_TIMEOUT_MS = 110_000;
 
 const SETTINGS = {
   'workbench.startupEditor': 'none',
-  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.colorTheme': 'Dark Modern',
   'workbench.enableExperiments': false,
   'workbench.tips.enabled': false,
   'workbench.reduceMotion': 'on',
@@ -25,6 +25,8 @@ const SETTINGS = {
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
+  'typescript.disableAutomaticTypeAcquisition': true,
   'window.dialogStyle': 'custom',
 };
 const SERVER_FLAGS = [
@@ -43,6 +45,9 @@ const BROWSER_FLAGS = [
   '--no-first-run',
   '--disable-gpu',
 ];
+
+const NODE = join(CODE_SERVER, 'bin', 'node');
+export const hasCodeServer = () => existsSync(NODE);
 
 export interface WorkbenchOptions {
   /** Folders of test-only extensions, each with a package.json, to install beside the packaged Waymark. */
@@ -74,8 +79,7 @@ export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
 
 /** The server and a browser, with no window open yet. */
 export async function startServer({ extensions = [], settings, env, prepare, untrusted }: WorkbenchOptions = {}) {
-  const node = join(CODE_SERVER, 'bin', 'node');
-  if (!existsSync(node)) {
+  if (!hasCodeServer()) {
     throw new Error(
       `No code-server at ${CODE_SERVER}. Run "micromamba create -y -p ${CODE_SERVER} -c conda-forge code-server", or set WAYMARK_CODE_SERVER.`,
     );
@@ -94,9 +98,7 @@ export async function startServer({ extensions = [], settings, env, prepare, unt
   try {
     const userData = join(box.root, 'editor', 'data');
     const installed = join(box.root, 'editor', 'extensions');
-    const writeSettings = (more = {}) =>
-      box.write(join(userData, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings, ...more }));
-    writeSettings();
+    box.write(join(userData, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
     const args = [
       join(CODE_SERVER, 'share/code-server/out/node/entry.js'),
       '--user-data-dir',
@@ -109,13 +111,13 @@ export async function startServer({ extensions = [], settings, env, prepare, unt
     // With no list of installed extensions yet, the editor adopts every folder that it finds.
     mkdirSync(installed, { recursive: true });
     for (const folder of extensions) cpSync(folder, join(installed, folderName(folder)), { recursive: true });
-    await promisify(execFile)(node, [...args, '--install-extension', VSIX], { env: serverEnv });
+    await promisify(execFile)(NODE, [...args, '--install-extension', VSIX], { env: serverEnv });
     const prepared = await prepare?.(box);
     const workspace = typeof prepared === 'string' && prepared.endsWith('.code-workspace') ? prepared : undefined;
 
     const address = `127.0.0.1:${await freePort()}`;
     const trust = untrusted ? [] : ['--disable-workspace-trust'];
-    const child = spawn(node, [...args, '--bind-addr', address, ...SERVER_FLAGS, ...trust], {
+    const child = spawn(NODE, [...args, '--bind-addr', address, ...SERVER_FLAGS, ...trust], {
       env: serverEnv,
       cwd: box.root,
       detached: true,
@@ -137,7 +139,7 @@ export async function startServer({ extensions = [], settings, env, prepare, unt
     async function openWindow(query: Record<string, string> = workspace ? { workspace } : { folder: box.project }) {
       const page = await context.newPage();
       await page.goto(`http://${address}/?${new URLSearchParams(query)}`, { timeout: BOOT_TIMEOUT_MS });
-      const window = drive(page, writeSettings);
+      const window = drive(page);
       await window.pill.waitFor({ timeout: BOOT_TIMEOUT_MS });
       return window;
     }

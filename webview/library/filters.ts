@@ -5,7 +5,7 @@ const active = (note: ShelvedNote) => note.state === 'active';
 
 /** The library's shelves: each a name and the notes that it shows. */
 export const SHOWS = {
-  active: ['All notes', active],
+  active: ['All', active],
   standing: ['Given at the start', (note) => note.standing === true],
   pinned: ['Pinned', (note) => active(note) && note.pinned],
   stale: ['Stale', (note) => active(note) && note.stale !== undefined],

@@ -20,8 +20,8 @@ import { useNotes } from './use-notes';
 type Opened = Extract<Destination, { note: unknown }>;
 
 const SHOW_OPTIONS = (Object.keys(SHOWS) as Filters['show'][]).map((show) => [show, SHOWS[show][0]] as const);
-const KIND_OPTIONS = [['', 'Any kind'] as const, ...NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
-const AUTHOR_OPTIONS = [['', 'Anyone'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
+const KIND_OPTIONS = [['', 'Kind'] as const, ...NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
+const AUTHOR_OPTIONS = [['', 'Author'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
 
 export function Library({ destination }: { destination?: Destination }) {
   const { target, status } = useProject();

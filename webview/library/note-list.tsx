@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Icon } from '../parts/controls';
-import { describeStale, KIND_ICONS } from '../shared/names';
+import { staleWarning, KIND_ICONS } from '../shared/names';
 import { keyOf } from '../shared/search';
 import { extendTo, moveTo, NOTHING, toggle, type Selection } from './selection';
 import type { ShelvedNote } from './use-notes';
@@ -129,9 +129,9 @@ function Row({ note }: { note: ShelvedNote }) {
       <span class="marks">
         {note.state !== 'active' && <span class="muted">{note.state}</span>}
         {note.suggested && <Icon name="lightbulb" label="The walker has a suggestion" />}
-        {note.stale && <Icon name="warning" label={describeStale(note.stale)} />}
+        {note.stale && <Icon name="warning" label={staleWarning(note.stale)} />}
         {note.scope === 'user' && <Icon name="account" label="User scope" />}
-        {note.standing && <Icon name="debug-start" label="Every conversation starts with this" />}
+        {note.standing && <Icon name="flag" label="Every conversation starts with this" />}
         {note.pinned && <Icon name="pinned" label="Pinned" />}
       </span>
       <span class="description" title={note.description}>

@@ -6,7 +6,7 @@ import { useQuery } from '../hooks';
 import { Button, Icon, IconButton } from '../parts/controls';
 import { Callout, Empty, Loading, Problem } from '../parts/states';
 import type { NoteRef, ViewCommand } from '../shared/messages';
-import { AUTHOR_NAMES, capitalise, describeStale, KIND_ICONS } from '../shared/names';
+import { AUTHOR_NAMES, capitalise, staleWarning, KIND_ICONS } from '../shared/names';
 import { NoteActions } from './note-actions';
 import { NoteForm } from './note-form';
 
@@ -29,7 +29,9 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
   const note = gone ? undefined : data;
   const without: ViewCommand[] = [
     'waymark.acceptSuggestions',
-    ...(note?.versions.length === 1 ? ['waymark.undoNotes' as const] : []),
+    ...(note?.versions.every(({ id }) => id === note.version || id === note.suggestion)
+      ? ['waymark.undoNotes' as const]
+      : []),
   ];
   return (
     <article
@@ -100,7 +102,7 @@ function Record({ note, where, standing }: { note: NoteRecord; where: NoteRef; s
         )}
         {standing && (
           <span>
-            <Icon name="debug-start" /> Every conversation starts with this
+            <Icon name="flag" /> Every conversation starts with this
           </span>
         )}
       </p>
@@ -109,7 +111,7 @@ function Record({ note, where, standing }: { note: NoteRecord; where: NoteRef; s
           This note is {note.state}, so it is not recalled. {note.reason}
         </Callout>
       )}
-      {note.stale && <Callout>{describeStale(note.stale)}</Callout>}
+      {note.stale && <Callout>{staleWarning(note.stale)}</Callout>}
       {note.unmerged && <Callout tone="info">This is from the branch {note.branch}, which is not merged here.</Callout>}
       <p class="text">{note.body}</p>
       {suggestion && (

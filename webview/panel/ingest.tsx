@@ -7,7 +7,7 @@ import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/pr
 import { formatDay } from '../dates';
 import { request, run } from '../editor';
 import { useAction, useProject, useQuery } from '../hooks';
-import { Button, NumberField, Select } from '../parts/controls';
+import { Button, Icon, NumberField, Select } from '../parts/controls';
 import { Problem } from '../parts/states';
 import { seatName } from '../shared/names';
 import { RunCard } from './run-card';
@@ -100,7 +100,7 @@ function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }
           />
         </label>
         <NumberField
-          label="Pause between, in seconds"
+          label="Pause, in seconds"
           max={3600}
           value={settings.values['ingest.pauseSeconds']}
           onChange={(seconds) => settings.set('ingest.pauseSeconds', seconds, 'everywhere')}
@@ -152,7 +152,9 @@ function History({ history: { agents, unmatched, warnings } }: { history: Covera
       )}
       {warnings.length > 0 && (
         <details>
-          <summary>{plural(warnings.length, 'part')} could not be read</summary>
+          <summary>
+            <Icon name="chevron-right" /> {plural(warnings.length, 'part')} could not be read
+          </summary>
           {warnings.map((warning) => (
             <p key={warning} class="text">
               {warning}

@@ -101,7 +101,9 @@ export function RunCard({ run }: { run: RunState }) {
       <Controls run={run} />
       {run.log.length > 0 && (
         <details open={run.active}>
-          <summary>Latest conversations</summary>
+          <summary>
+            <Icon name="chevron-right" /> Latest conversations
+          </summary>
           <ol class="log" tabIndex={0} aria-label="Latest conversations">
             {run.log.map((entry, index) => (
               <LogEntry key={run.concluded - index} entry={entry} linked={ours} />

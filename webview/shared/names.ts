@@ -1,6 +1,7 @@
 import { totalTokens, type Bill } from '../../sidecar/protocol/bill';
 import { SOURCE_NAMES, type Author, type NoteKind } from '../../sidecar/protocol/kinds';
 import type { Prices } from '../../sidecar/protocol/models';
+import { describeStale } from '../../sidecar/protocol/note-warnings';
 import type { StaleFile } from '../../sidecar/protocol/notes';
 import { formatUsd, plural } from '../../sidecar/protocol/wording';
 
@@ -40,7 +41,4 @@ export function describePrices(prices: Prices | null): string {
     : 'no price on file';
 }
 
-export function describeStale(files: StaleFile[]): string {
-  const changes = files.map(({ file, state }) => `${file} ${state === 'gone' ? 'is gone' : 'has changed'}`);
-  return `May be out of date: ${changes.join(', ')}.`;
-}
+export const staleWarning = (files: StaleFile[]) => `May be stale: ${describeStale(files)}.`;

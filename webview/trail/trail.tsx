@@ -165,7 +165,7 @@ function Step({ kind, icon, label, at, about, children }: StepProps) {
       <details class="step">
         <summary>
           <Icon name="chevron-right" />
-          <span class={`chip ${kind}`} title={label}>
+          <span class={`chip ${kind}`}>
             <Icon name={icon} />
             <span>{label}</span>
           </span>

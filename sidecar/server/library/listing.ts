@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Memory } from '../../memory/memory';
 import type { Worktree } from '../../memory/worktree';
+import { staleFiles } from '../../notes/files';
 import { noteById } from '../../notes/notes';
 import type { LibraryNote } from '../../protocol/library';
 import type { Store } from '../../store/store';
@@ -36,8 +37,14 @@ export async function listLibrary(memories: Memory[], worktree: Worktree | undef
     for (let page = pageAfter(store, ''); page.length > 0; page = pageAfter(store, page.at(-1)?.id ?? '')) {
       for (const { id, hasFiles, pinned, suggested, ...row } of page) {
         const whole = hasFiles && scope === 'project' ? noteById(store, id) : undefined;
-        const stale = whole && (await worktree?.label(whole))?.stale;
-        notes.push({ ...row, scope, pinned: pinned === 1, suggested: suggested === 1, stale });
+        const stale = whole && worktree ? staleFiles(whole, (file) => worktree.hashOf(file)) : [];
+        notes.push({
+          ...row,
+          scope,
+          pinned: pinned === 1,
+          suggested: suggested === 1,
+          ...(stale.length > 0 && { stale }),
+        });
       }
       await yieldTurn();
     }
