@@ -22,6 +22,22 @@ test.each(['a', ' ', '`', '"', '(', '- ', 'ok, ', 'always ', 'Never use a. ', '\
   },
 );
 
+test('lets other work run, even while it reads the background', async () => {
+  const turns = turnsOf(talk('Hello.', 'Hi.', 'Always sign commits.', 'OK.'));
+  let waited = false;
+  setImmediate(() => (waited = true));
+  const related = () => {
+    expect(waited).toBe(true);
+    return [];
+  };
+  const context = { purpose: 'live', project: 'test', signal: new AbortController().signal } as const;
+  await builtinDistiller.distil(
+    { background: turns.slice(0, 1), turns: turns.slice(1), related, mayWait: false },
+    context,
+  );
+  expect.hasAssertions();
+});
+
 test('any talk gives the same well-formed drafts every time', async () => {
   const word = fc.oneof(
     fc.constantFrom(

@@ -11,7 +11,7 @@ const LOCKOUT = talk(
 );
 
 const SETTLED: [string, ReturnType<typeof talk>, RegExp[], RegExp?][] = [
-  ['a recap', LOCKOUT, [/lock_account/, /5 failed logins/, /15 minutes/, /admin/], /three|hour/],
+  ['a recap', LOCKOUT, [/^Rule for `lock_account`: /, /5 failed logins/, /15 minutes/, /admin/], /three|hour/],
   [
     'a terse correction that the assistant says back',
     talk(

@@ -15,6 +15,12 @@ describe('a later rule on the same subject takes over the note', () => {
     ["Start all table names with 'app_'.", "Always use 'core_' as the prefix for tables."],
     ['The request timeout is 30 seconds.', 'The request timeout is now 45 seconds.'],
     ['Always write docstrings.', 'Never write docstrings.'],
+    ['Never use a virtualenv.', 'Always use a virtual environment when starting a project.'],
+    ['Avoid type hints in your Python code.', 'Always add type hints.'],
+    ['Always run the profiler before a release.', 'Never run the profiler.'],
+    ['We use Sentry for error tracking.', 'We use Rollbar for error tracking now.'],
+    ['The API is served on port 8443.', 'The API is now served on port 9443.'],
+    ['Login is handled by Keycloak.', 'Login is now handled by Okta.'],
     ['We deploy to Heroku.', 'We deploy to Render now.'],
     ['We target Node 18.', 'We upgraded to Node 22.'],
     ['Always keep lines under 80 characters.', 'Always keep lines under 120 characters.'],
@@ -36,9 +42,11 @@ describe('rules on different subjects both stand', () => {
     ["Always import the 'logging' module.", "Always import the 'typing' module."],
     ['We use Postgres for orders.', 'We use SQLite for tests.'],
     ['We use Postgres 16.', 'Never mock Postgres in integration tests.'],
-    ['Use pnpm.', 'Never use yarn.'],
+    ['Use pnpm as the package manager.', 'Never use yarn.'],
     ['The request timeout is 30 seconds.', 'The upload timeout is 300 seconds.'],
     ['Always run the tests before pushing.', 'Always run the linter before pushing.'],
+    ['Always add docstrings to functions.', 'Never add docstrings to tests.'],
+    ['Login is handled by Keycloak.', 'Billing is handled by Stripe.'],
     ['We use Redis.', 'We use Terraform.'],
     ['Never log passwords.', 'Never log request bodies.'],
     ['We use React 18.', 'We use TypeScript 5.'],
@@ -99,5 +107,5 @@ test('a name that another subject holds is not reused', async () => {
   const carve = { name: 'package-manager', body: 'Releases are signed off by the platform team.' };
   memory.notes.set(carve.name, { ...carve, description: '', kind: 'fact', author: 'user', date: '' });
   await memory.ingest(talk('Use pnpm.'));
-  expect(memory.bodies()).toEqual([carve.body, 'Use pnpm.']);
+  expect(memory.bodies()).toEqual([carve.body, 'Use pnpm as the package manager.']);
 });

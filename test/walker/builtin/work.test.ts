@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { assistant, edited, notesFrom, person, ran } from './memory';
+import { assistant, edited, notesFrom, openMemory, person, ran } from './memory';
 
 const bodiesAfter = async (...steps) => (await notesFrom([person('Carry on.'), ...steps])).map((note) => note.body);
 
@@ -13,7 +13,8 @@ describe('commands', () => {
     ['npm run test:e2e', 'Run the tests (e2e) with `npm run test:e2e`.'],
     ['npx tsc --noEmit', 'Check types with `npx tsc --noEmit`.'],
     ['./gradlew build', 'Build the project with `./gradlew build`.'],
-    ['uv sync', 'Install the project with `uv sync`.'],
+    ['uv sync', 'Install the dependencies with `uv sync`.'],
+    ['pip install -e .', 'Install the project with `pip install -e .`.'],
   ])('keeps %s', async (command, body) => {
     expect(await bodiesAfter(ran(command))).toEqual([body]);
   });
@@ -45,6 +46,23 @@ describe('commands', () => {
     expect(await bodiesAfter(ran('npm test'), ran('pnpm test'))).toEqual(['Run the tests with `pnpm test`.']);
   });
 
+  test.each([
+    ['uv run mypy', 'uv run pyright'],
+    ['npm test', 'make test'],
+    ['npm test', 'npx playwright test'],
+  ])('%s and %s keep a note each', async (first, second) => {
+    const bodies = await bodiesAfter(ran(first), ran(second));
+    expect(bodies).toEqual([expect.stringContaining(first), expect.stringContaining(second)]);
+  });
+
+  test('two ways to launch one tool do not take turns', async () => {
+    const memory = openMemory();
+    await memory.ingest([person('Test it.'), ran('uv run pytest')]);
+    for (const command of ['pytest', 'python -m pytest', 'uv run pytest --ff']) {
+      expect((await memory.ingest([person('Again.'), ran(command)])).notes).toEqual([]);
+    }
+  });
+
   test('two toolchains keep a note each', async () => {
     expect(await bodiesAfter(ran('npm test'), ran('cargo test'), ran('cargo test'))).toHaveLength(2);
   });
@@ -67,7 +85,7 @@ describe('results', () => {
   test('keeps a cause and its fix once the tests pass', async () => {
     expect(await results(report, cause, ...fix, ran('npm test'))).toMatchObject([
       {
-        body: 'Cause: `nextDay` adds one to the day without rolling the month over. Fix: Building the date from epoch milliseconds. Verified with `npm test`.',
+        body: 'Problem: The export crashes on the last day of the month. Cause: `nextDay` adds one to the day without rolling the month over. Fix: Building the date from epoch milliseconds. Verified with `npm test`.',
         files: ['src/dates.ts'],
       },
     ]);
@@ -78,7 +96,17 @@ describe('results', () => {
       '## Root cause\n\nThe S3 client was built before the env file loaded.\n\n## Fix\n\nMoved client creation into `main()`.',
     );
     const [{ body }] = await results(report, edited('job.py'), ran('pytest'), summary);
-    expect(body).toMatch(/^Cause: The S3 client .* Fix: Moved client creation/);
+    expect(body).toMatch(/ Cause: The S3 client .* Fix: Moved client creation/);
+  });
+
+  test('follows a fault through several attempts, and is named for it', async () => {
+    const attempts = [assistant('Try clearing the cache.'), person('Still crashing.'), cause, ...fix];
+    expect(await results(report, ...attempts, person('Great. Now add a footer.'))).toMatchObject([
+      {
+        name: 'export-crashes-last-fix',
+        body: expect.stringMatching(/^Problem: The export.*Accepted without a test run\.$/),
+      },
+    ]);
   });
 
   test("takes the person's word as evidence", async () => {
@@ -86,6 +114,7 @@ describe('results', () => {
   });
 
   test.each([
+    ['the tests passed but the fault remains', [report, cause, ...fix, ran('npm test'), person('It still crashes.')]],
     ['no check ran', [report, cause, ...fix]],
     ['the check failed', [report, cause, ...fix, ran('npm test', false)]],
     ['the check came before the edit', [report, cause, ran('npm test'), ...fix]],
@@ -96,5 +125,47 @@ describe('results', () => {
     ],
   ])('keeps nothing when %s', async (_, messages) => {
     expect(await results(...messages)).toEqual([]);
+  });
+});
+
+describe('designs', () => {
+  const request = person('Add rate limiting to the API.');
+  const work = [edited('src/limit.ts'), ran('npm test')];
+  const summary = assistant(`I've implemented rate limiting with a token bucket per API key.
+
+- Each key gets 100 requests per minute
+- Requests over the limit receive a 429 with a \`Retry-After\` header
+
+## Benefits
+- Protects the \`orders\` database when clients misbehave
+
+All 31 tests pass. Let me know if you want more!`);
+  const designs = async (...messages) => (await notesFrom(messages)).filter((note) => note.kind === 'result');
+
+  test('keeps how the work behaves, and none of the praise', async () => {
+    expect(await designs(request, ...work, summary)).toMatchObject([
+      {
+        name: 'rate-limiting-token-design',
+        body: 'Implemented rate limiting with a token bucket per API key. Each key gets 100 requests per minute. Requests over the limit receive a 429 with a `Retry-After` header. Verified with `npm test`.',
+      },
+    ]);
+  });
+
+  test('a commit vouches only for a summary that sets out to explain', async () => {
+    const committed = [request, edited('src/limit.ts'), ran('git commit -am limit')];
+    const explained = assistant(
+      'How it works:\n1. `limit()` takes a token from the bucket\n2. An empty bucket gives a 429 response code',
+    );
+    expect(await designs(...committed, explained)).toHaveLength(1);
+    expect(await designs(...committed, summary)).toEqual([]);
+  });
+
+  test.each([
+    ['nothing checked it', [request, edited('src/limit.ts'), summary]],
+    ['only tests changed', [request, edited('test/limit.test.ts'), ran('npm test'), summary]],
+    ['it only says that it is done', [request, ...work, assistant("I've added rate limiting to src/limit.ts.")]],
+    ['the person takes it back', [request, ...work, summary, person('Revert that.')]],
+  ])('keeps nothing when %s', async (_, messages) => {
+    expect(await designs(...messages)).toEqual([]);
   });
 });

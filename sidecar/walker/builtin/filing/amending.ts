@@ -1,6 +1,7 @@
+import { memoised } from '../reading/memo';
 import { every, has, opens } from '../reading/phrases';
-import { countShared, coverage, gist, isIdentifier } from '../reading/vocabulary';
-import { asSentence, standsAlone, unquoted } from '../reading/wording';
+import { categoryOf, countShared, coverage, gist, isIdentifier } from '../reading/vocabulary';
+import { asSentence, ruleFor, standsAlone, unquoted } from '../reading/wording';
 import { sameSubject, subjectOf } from './subject';
 
 const LONGEST_BODY_CHARS = 2000;
@@ -13,7 +14,9 @@ export const AMENDED = 'Amended rule: ';
 /** Introduces what an amendment left alone. */
 const CARRIED = 'Otherwise as before:';
 /** The function or setting that a whole note is about, which stays in front. */
-const OWNER_LABEL = /^[a-z]\w+: /;
+const OWNER_LABEL = /^Rule for `[^`]+`: /;
+/** "pnpm as the package manager" says no more than "pnpm". */
+const ROLE = /(\S+) as the ([a-z ]+)(?=\.$)/;
 const STRONG_BREAK = /[.;] (?:and )?|。/g;
 const WEAK_BREAK =
   /,? (?=except |unless )|, (?:and )?(?!not |never |then |so |which |because |but |or |even |it |they )| and (?=(?:\w+ ){1,4}(?:is|are) |\w+ (?:the|at|to) )/g;
@@ -23,10 +26,10 @@ const EMPTY_WORDS = every(has('uses?, means?, always, never, every, allows?'));
 const LEAVES_ALONE = has('as (?:decided|before|agreed|is), unchanged, (?:stays?|remains?) the same, untouched');
 
 /** The parts of a note that can change one without the other. */
-export function clausesOf(body: string): string[] {
+const clausesOf = memoised((body): readonly string[] => {
   const text = body.slice(0, LONGEST_BODY_CHARS).replaceAll(`${CARRIED} `, '').replace(AMENDED, '');
   return cut(text, STRONG_BREAK).flatMap((sentence) => cut(sentence, WEAK_BREAK));
-}
+});
 
 /** Cuts outside quotations and brackets, and only where both sides still say something. */
 function cut(text: string, breaks: RegExp): string[] {
@@ -66,7 +69,8 @@ export function withRule(body: string, rule: string): string | undefined {
 }
 
 /** Whether a rule says nothing that a note does not say already. */
-function repeats(rule: string, body: string): boolean {
+function repeats(stated: string, body: string): boolean {
+  const rule = stated.replace(ROLE, (role, tool: string, job: string) => (categoryOf(tool) === job ? tool : role));
   const later = subjectOf(rule);
   const within = (part: Set<string>, whole: Set<string>) => countShared(part, whole) === part.size;
   if (coverage(rule.replace(/\b(?:always|never|use|we)\b/gi, ''), body) < 1) return false;
@@ -85,7 +89,7 @@ export function leftStanding(body: string, settlement: string): string[] {
   const clauses = clausesOf(body).filter((clause) => !LEAVES_ALONE.test(clause));
   const owner = firstWord(body);
   const gists = clauses.map((clause) =>
-    gist((isIdentifier(owner) ? clause.replace(owner, '') : clause).replace(EMPTY_WORDS, '')),
+    gist((isIdentifier(owner) ? clause.replace(OWNER_LABEL, '').replace(owner, '') : clause).replace(EMPTY_WORDS, '')),
   );
   return clauses.filter((_, index) => {
     // A number that has changed is no sign of another subject, and a word that all clauses use is no sign of the same.
@@ -98,7 +102,7 @@ export function leftStanding(body: string, settlement: string): string[] {
 }
 
 function firstWord(body: string): string {
-  return /^`?([\w.]+)/.exec(body)?.[1] ?? '';
+  return /^(?:Rule for )?`?([\w.]+)/.exec(body)?.[1] ?? '';
 }
 
 /** A note's body after a later settlement: the settlement, then what it leaves standing. */
@@ -106,7 +110,7 @@ export function withSettlement(body: string, settlement: string): string {
   const kept = leftStanding(body, settlement);
   const owner = firstWord(body);
   const unnamed = isIdentifier(owner) && !settlement.includes(owner);
-  return joined(unnamed ? `${owner}: ${settlement}` : settlement, kept);
+  return joined(unnamed ? ruleFor(owner, settlement) : settlement, kept);
 }
 
 function joined(latest: string, kept: string[]): string {

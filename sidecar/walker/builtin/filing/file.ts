@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { words } from '../../../text/words';
 import type { Finding } from '../finding/finding';
-import { sameToolchain } from '../finding/shell';
+import { bearingOn, sameToolchain } from '../finding/shell';
 import { countShared, coverage, gist } from '../reading/vocabulary';
 import { asSentence } from '../reading/wording';
 import { AMENDED, leftStanding, withException, without, withRule, withSettlement } from './amending';
@@ -83,7 +83,7 @@ function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
   const near = [...new Set([...notebook.near(`${topic} ${body}`), ...notebook.near(topic)])];
   const same = near.find((entry) => entry.body.includes(body));
   if (same) return same;
-  if (form === 'result') {
+  if (form === 'result' || form === 'design') {
     const twin = near.find((entry) => entry.kind === 'result' && coverage(body, entry.body) >= SAME_RESULT);
     return twin && { name: twin.name, body };
   }
@@ -126,16 +126,16 @@ function closest(text: string, entries: Entry[]): { entry: Entry; shared: number
   return scored.sort((a, b) => b.shared - a.shared)[0];
 }
 
-/** A job keeps one note for each toolchain. Only a full run changes the command, and a run with added flags does not. */
+/** A job keeps one note for each tool that does it. What the person says to run replaces what was seen to run. */
 function commandUpdate(finding: Finding, notebook: Notebook): Update | undefined {
+  const [purpose, command = ''] = finding.body.split('`');
   for (const name of namesFor(finding)) {
     const entry = notebook.named(name);
     if (!entry) return undefined;
-    const [purpose, command = ''] = finding.body.split('`');
     const [knownPurpose, known = ''] = entry.body.split('`');
-    if (purpose !== knownPurpose || !sameToolchain(command, known)) continue;
-    const addsFlags = known.split(' ').every((part) => command.split(' ').includes(part));
-    return finding.amends && !addsFlags ? { name, body: finding.body } : entry;
+    if (purpose !== knownPurpose) continue;
+    const bearing = finding.amends && sameToolchain(known, command) ? 'replaces' : bearingOn(known, command);
+    if (bearing !== 'another') return bearing === 'replaces' ? { name, body: finding.body } : entry;
   }
   return undefined;
 }

@@ -24,16 +24,18 @@ export interface Notebook {
 const STORED_CANDIDATES = 12;
 const DRAFT_CANDIDATES = 12;
 /** Only a term's latest drafts are looked at, so that a request full of rules stays linear. */
-const DRAFTS_PER_TERM = 50;
+const DRAFTS_PER_TERM = 24;
 
 export function openNotebook(related: DistilRequest['related']): Notebook {
   const drafts = new Map<string, Draft>();
   const struck = new Set<string>();
   const stored = new Set<string>();
+  const answers = new Map<string, Entry[]>();
   const namesByTerm = new Map<string, string[]>();
 
   function fromStore(text: string): Entry[] {
-    const notes = related(text, STORED_CANDIDATES);
+    const notes = answers.get(text) ?? related(text, STORED_CANDIDATES);
+    answers.set(text, notes);
     for (const { name } of notes) stored.add(name);
     return notes.filter(({ name }) => !struck.has(name)).map((note) => drafts.get(note.name) ?? note);
   }

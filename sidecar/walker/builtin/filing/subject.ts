@@ -1,5 +1,6 @@
 import { termsOfWord, words } from '../../../text/words';
 import { claimOf } from '../reading/claim';
+import { memoised } from '../reading/memo';
 import { every, has, opens } from '../reading/phrases';
 import { asDigits, categoryOf, countShared, termSet } from '../reading/vocabulary';
 
@@ -19,11 +20,21 @@ export interface Subject {
   change: boolean;
   /** What comes before the value, in a rule that ends on one: "we deploy to", "the default branch is". */
   stem?: string;
+  /** Whether it is against its subject, as "never" and "avoid" are. */
+  forbids: boolean;
+  /** The terms of the topic that say where or when it holds, leaving out those that come to "always". */
+  scope: Set<string>;
+  /** The other terms of the topic: the thing itself. */
+  core: Set<string>;
+  /** What a choice is for: "error tracking". */
+  purpose?: string;
 }
 
 const ALTERNATIVE =
-  /(?:,? (?:and |but )?\b(?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never)|(?<=\b(?:prefer|favou?r)\b.{1,60}) over|(?<=\b(?:moved|switched|migrated|upgraded|switch|migrate|switching|moving|changed)\b.{0,40}) (?:away )?from) (.{1,60}?)(?= to | for | in |[,;]|\.?$)/i;
-const FORBIDS = has("^(?:we |i )?(?:never|don't|do not|avoid|stop(?:ped)?|no|no longer|dropped), must (?:not|never)");
+  /(?:,? (?:and |but )?\b(?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never)| over(?<=\b(?:prefer|favou?r|chose|picked)\b.{1,65})| (?:away )?from(?<=\b(?:moved|switched|migrated|upgraded|switch|migrate|switching|moving|changed)\b.{1,50})) (.{1,60}?)(?= to | for | in |[,;]|\.?$)/i;
+const FORBIDS =
+  has(`^(?:we |i )?(?:always )?(?:never|don't|do not|avoid|stop(?:ped)?|no|no longer|dropped|refrain|disregard),
+  (?:must|should) (?:not|never), (?:is|are) (?:not allowed|forbidden|banned)`);
 const CHOOSES =
   has(`us(?:e|es|ing), prefer, go(?:ing)? with, stick(?:ing)?, (?:switch|mov|migrat|upgrad|downgrad)(?:e|ed|ing)?,
   (?:we're|are|runs?) (?:now |still )?on, is (?:now )?, chose, picked, dropped`);
@@ -38,12 +49,19 @@ const AFFIX = every(
 const LITERAL = /`([^`]+)`|(?<!\w)['"]([^'"]{1,40})['"](?!\w)|(?<=with |prefix |suffix )(\w+_|_\w+)(?!\w)/g;
 /** Arguments are always those of a function, so saying it makes no other subject. */
 const OF_FUNCTIONS = /\bfunction(?:'s)? (?=arg|param)|(?<=arguments|parameters) (?:of|in|to) (?:\w+ )?functions/gi;
-const STEM = /^(.{8,80} (?:is|are|to|on|in|at|under)) \S+$/;
+const STEM = /^(.{6,80} (?:is|are|to|on|in|at|under|by|through|via|from)) \S+$/;
 const QUOTE_STYLE = /\b(?:single|double)(?= quotes)/i;
 /** A scope that takes in everything, and so sets no rule apart from another. */
 const EVERYWHERE =
   / (?:in|into|for|on) (?:all )?(?:your|our) (?:(?:daily|development|coding) )?(?:projects?|code|work|workflow|process|tasks)\b/i;
-const LEAD_IN = opens('chosen approach, decided to');
+const LEAD_IN = /^(?:chosen approach|decided to|rule for(?= `)|(?:in addition to|besides|apart from) [^,]{3,40},)/i;
+/** Where the thing that a rule is about ends, and the place or occasion for it begins. */
+const SCOPE =
+  / (?:in|into|for|on|with|when(?:ever)?|while|before|after|during|as|at|to|of|is|are|no more than|only) (?<=\w{3}.{3,})/i;
+/** Occasions that come to "always". */
+const ANY_OCCASION = termSet(`start begin exist develop development daily task time part colleague local single possible
+  mandatory required forbidden banned allowed python javascript typescript java rust ruby manage dependency isolate`);
+const PURPOSE = / for (.+)/i;
 
 const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred like want need go going went stick switch
   switched move moved migrate upgrade upgraded downgrade decided decide chose choose chosen picked agreed make ensure
@@ -52,7 +70,7 @@ const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred l
   project repo repository codebase team code convention rule policy standard practice approach thing things way
   one let's please really also default actually anywhere work working writing write define defining creating letter
   ms second seconds sec minute minutes hour hours day days week weeks character characters chars string dropped
-  refrain disregard utilize adopt standard specific entirely workflow process future must focus`);
+  refrain disregard utilize adopt standard specific entirely workflow process future must focus remember settled`);
 const SYNONYMS: Record<string, string> = {
   arg: 'argument',
   args: 'argument',
@@ -65,21 +83,19 @@ const SYNONYMS: Record<string, string> = {
   indent: 'indentation',
   maximum: 'max',
   prod: 'production',
+  env: 'environment',
+  deps: 'dependencies',
+  docs: 'documentation',
 };
 
-const CACHED_SUBJECTS = 2000;
-const cache = new Map<string, Subject>();
-
-/** The result is shared between callers, who must not change it. */
-export function subjectOf(rule: string): Subject {
-  if (cache.size >= CACHED_SUBJECTS) cache.clear();
-  const subject = cache.get(rule) ?? parse(rule);
-  cache.set(rule, subject);
-  return subject;
-}
+export const subjectOf = memoised(parse);
 
 function parse(rule: string): Subject {
-  const claim = claimOf(rule.replace(LEAD_IN, '').replace(EVERYWHERE, ''));
+  const plain = rule
+    .replace(LEAD_IN, '')
+    .replace(EVERYWHERE, '')
+    .replace(/\b(?:venv|virtualenv)s?\b/i, 'virtual environment');
+  const claim = claimOf(plain.trim());
   const alternative = ALTERNATIVE.exec(claim);
   const asked = alternative ? claim.replace(alternative[0], '') : claim;
   const forbids = FORBIDS.test(asked);
@@ -92,6 +108,9 @@ function parse(rule: string): Subject {
     choice: CHOOSES.test(asked) && affix === undefined,
     change: CHANGES.test(claim),
     stem: forbids ? undefined : STEM.exec(asked.replace(/ (?:now|instead)\b/gi, ''))?.[1]?.toLowerCase(),
+    forbids,
+    ...coreAndScope(asked),
+    purpose: [...contentTerms(PURPOSE.exec(asked)?.[1] ?? '')].join(' ') || undefined,
   };
   const literalsAreValues = affix !== undefined || !(forbids || ADDS.test(asked));
   const rest = asked.replace(LITERAL, (literal: string, ...groups: unknown[]) => {
@@ -103,10 +122,24 @@ function parse(rule: string): Subject {
   });
   const quoteStyle = QUOTE_STYLE.exec(rest)?.[0];
   if (quoteStyle) subject.values.add(quoteStyle);
+  const otherTabs = !subject.choice && !/indent|\d spaces/i.test(asked);
   const named = affix ? rest.replace(AFFIX, '').replace(/\bnam(?:es?|ing)\b/gi, '') : rest;
-  for (const word of words(named.replace(OF_FUNCTIONS, '').replace(QUOTE_STYLE, ''))) addWord(subject, word, forbids);
+  for (const word of words(
+    named
+      .replace(OF_FUNCTIONS, '')
+      .replace(/ one\.?$/, '')
+      .replace(QUOTE_STYLE, ''),
+  ))
+    addWord(subject, word, !forbids && !(otherTabs && /^(?:tabs|spaces)$/i.test(word)));
   if (affix) subject.topic.set(affix, `name ${affix}`);
   return subject;
+}
+
+function coreAndScope(claim: string): Pick<Subject, 'core' | 'scope'> {
+  const text = claim.replace(/\b(?:the )?use of\b|\bto use\b/gi, 'use');
+  const at = SCOPE.exec(text)?.index ?? text.length;
+  const scope = [...contentTerms(text.slice(at))].filter((term) => !ANY_OCCASION.has(term));
+  return { core: contentTerms(text.slice(0, at)), scope: new Set(scope) };
 }
 
 /** "Start names with…" and "use … as a prefix" are one subject, and "end names with…" is another. */
@@ -116,9 +149,9 @@ function affixOf(claim: string): 'prefix' | 'suffix' | undefined {
   return /^(?:end|suffix)/i.test(word) ? 'suffix' : 'prefix';
 }
 
-function addWord(subject: Subject, written: string, forbids: boolean): void {
+function addWord(subject: Subject, written: string, mayBeChoice: boolean): void {
   const word = canonical(written);
-  const category = forbids ? undefined : categoryOf(word);
+  const category = mayBeChoice ? categoryOf(word) : undefined;
   if (category !== undefined || /^v?\d/.test(asDigits(word) ?? word)) subject.values.add(asDigits(word) ?? word);
   else {
     const term = termsOfWord(word).at(-1);
@@ -141,7 +174,7 @@ function contentTerms(text: string): Set<string> {
 
 /** Whether a later rule is on the subject of an earlier one, so that the two should not both stand. */
 export function sameSubject(earlier: Subject, later: Subject): boolean {
-  const shared = countShared(new Set(earlier.topic.keys()), new Set(later.topic.keys()));
+  const shared = countShared(earlier.topic.keys(), later.topic);
   const [fewer, more] = [
     Math.min(earlier.topic.size, later.topic.size),
     Math.max(earlier.topic.size, later.topic.size),
@@ -149,13 +182,24 @@ export function sameSubject(earlier: Subject, later: Subject): boolean {
   if (shared > 0 && shared === more) return true;
   if (later.stem !== undefined && later.stem === earlier.stem && (later.change || later.stem.endsWith(' is')))
     return true;
-  if (overturns(later, earlier) || overturns(earlier, later)) return true;
+  if (overturns(later, earlier) || overturns(earlier, later) || coversSameThing(earlier, later)) return true;
+  if (later.change && earlier.choice && later.choice && later.purpose && later.purpose === earlier.purpose) return true;
   if (shared === 0 || shared < fewer || isAffix(earlier) || isAffix(later)) return false;
   // From here on, one topic lies within the other.
   if (fewer / more >= 0.75) return true;
   if (!later.change || later.topic.size > earlier.topic.size) return false;
   if (earlier.choice && later.choice && countShared(earlier.values, later.values) > 0) return true;
   return hasNumber(earlier) && hasNumber(later) && fewer / more >= 0.5;
+}
+
+/** Whether two rules speak for or against one thing, and the later holds wherever the earlier did. */
+function coversSameThing(earlier: Subject, later: Subject): boolean {
+  const { core, scope } = later;
+  if (core.size === 0 || core.size !== earlier.core.size || countShared(core, earlier.core) < core.size) return false;
+  const reversed = earlier.forbids !== later.forbids;
+  if (isAffix(earlier) || isAffix(later) || later.values.size > 0 || (earlier.values.size > 0 && !reversed))
+    return false;
+  return countShared(scope, earlier.scope) === scope.size && (reversed || scope.size === earlier.scope.size);
 }
 
 /** Whether one rule turns down the very thing that the other asks for, in the same place or everywhere. */

@@ -12,12 +12,16 @@ const PURPOSE: Record<Job, string> = {
   check: 'Run the checks',
   build: 'Build the project',
   migrate: 'Run the migrations',
-  install: 'Install the project',
+  install: 'Install the dependencies',
   run: 'Start the app',
 };
 
+const INSTALLS_ITSELF = /^(?:make|cargo|go|mvn) |\btool install\b| \.$/;
+
 const SUCCESS = has('pass(?:es|ed|ing)?, green, succe(?:eds|eded|ssful(?:ly)?), clean(?:ly)?, no (?:errors|issues)');
 const FAILURE = has("(?<!no |0 )(?:fail(?:s|ed|ing|ures?)?|errors?), not found, (?:don't|doesn't|didn't|not) pass");
+/** Of a longer spell of work only the end is searched, so that one turn cannot hold up a recall. */
+const MOST_STEPS = 600;
 const VERDICT_CHARS = 160;
 /** How far ahead of a call the assistant's word on its outcome is looked for. */
 const VERDICT_STEPS = 3;
@@ -34,13 +38,16 @@ export function succeededAt(steps: Message[], index: number): Routine[] {
 
 /** How the project is built, tested, linted and run, from the commands that succeeded. */
 export function findCommands({ steps, number }: Exchange): Finding[] {
-  const routines = steps.flatMap((_, index) => succeededAt(steps, index));
-  return routines.map((routine) => routineFinding(routine, number));
+  const from = steps.length - MOST_STEPS;
+  const routines = steps.flatMap((_, index) => (index < from ? [] : succeededAt(steps, index)));
+  const distinct = new Map(routines.map((routine) => [routine.command, routine]));
+  return [...distinct.values()].map((routine) => routineFinding(routine, number));
 }
 
 export function routineFinding({ job, command, narrow }: Routine, turn: number): Finding {
   const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
-  const purpose = variant ? `${PURPOSE[job]} (${variant})` : PURPOSE[job];
+  const aim = job === 'install' && INSTALLS_ITSELF.test(command) ? 'Install the project' : PURPOSE[job];
+  const purpose = variant ? `${aim} (${variant})` : aim;
   return {
     form: 'command',
     kind: 'procedure',
@@ -48,7 +55,5 @@ export function routineFinding({ job, command, narrow }: Routine, turn: number):
     body: `${purpose} with \`${command}\`.`,
     cues: `How to ${purpose.toLowerCase()}`,
     turns: [turn],
-    // A run on one file shows that the command exists, but says less than a run on everything.
-    amends: !narrow,
   };
 }

@@ -1,8 +1,9 @@
 import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import type { Sentence } from '../reading/prose';
 import { asks } from '../reading/stance';
 import { countShared, coverage, gist } from '../reading/vocabulary';
 import { claimOf } from '../reading/claim';
-import { HEDGED, isQuestion, TEMPORARY } from '../reading/wording';
+import { HEDGED, isQuestion, ruleFor, TEMPORARY } from '../reading/wording';
 import type { Finding } from './finding';
 import { CHANGES_A_RULE, recapIn, restatementIn, summaryIn } from './restatement';
 import { IMPERATIVE } from './rule-forms';
@@ -45,7 +46,20 @@ function continues(exchange: Exchange, { exchanges }: Discussion): boolean {
   // Once the assistant has done the work, only an objection is still about the same matter.
   if (filesWritten(last.steps).length > 0) return exchange.stance === 'correction' || exchange.stance === 'withdrawal';
   if (exchange.stance !== 'request') return true;
-  return countShared(gist(textOf(exchange.said)), gist(textOf(last.replies.flat()))) >= 2;
+  return sharesTerms(textOf(exchange.said), last.replies.flat(), 2);
+}
+
+/** Stops reading as soon as it knows, because replies are long. */
+function sharesTerms(text: string, sentences: Sentence[], wanted: number): boolean {
+  const own = gist(text);
+  const shared = new Set<string>();
+  return (
+    own.size >= wanted &&
+    sentences.some((sentence) => {
+      for (const term of gist(sentence.text)) if (own.has(term)) shared.add(term);
+      return shared.size >= wanted;
+    })
+  );
 }
 
 /** Moves a discussion on by its latest exchange. Returns what now stands, if that has changed. */
@@ -54,7 +68,7 @@ export function settle(discussion: Discussion, exchange: Exchange, rules: Findin
   discussion.points = nextPoints(discussion, exchange, rules);
   const stated = discussion.points.map((point) => point.text).join(' ');
   const owner = stated === '' ? undefined : mainIdentifier(discussion.exchanges, stated);
-  const body = owner && !stated.includes(owner) ? `${owner}: ${stated}` : stated;
+  const body = owner && !stated.includes(owner) ? ruleFor(owner, stated) : stated;
   if (stated === '' ? discussion.filed === undefined : discussion.filed?.endsWith(stated)) return undefined;
 
   const takenIn = discussion.rules.filter((rule) => takesIn(discussion.points, rule));
@@ -82,17 +96,19 @@ function takesIn(points: Point[], { body, kind }: Finding): boolean {
   const recap = gist(points.find((point) => point.recap)?.text ?? '');
   const shared = [...gist(body)].filter((term) => recap.has(term));
   return (
-    kind === 'constraint' && !IMPERATIVE.test(body) && (shared.length >= 2 || shared.some((term) => /^\d/.test(term)))
+    (kind === 'constraint' || (kind === 'fact' && shared.length >= 3)) &&
+    !IMPERATIVE.test(body) &&
+    (shared.length >= 2 || shared.some((term) => /^\d/.test(term)))
   );
 }
 
 function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]): Point[] {
   const turn = exchange.number;
   const said = textOf(exchange.said);
-  const heard = discussion.exchanges.map((each) => textOf(each.said)).join(' ');
+  const heard = () => new Set(discussion.exchanges.flatMap((each) => [...gist(textOf(each.said))]));
   const recap = exchange.replies.map(recapIn).findLast((text) => text !== undefined);
   const informs = exchange.said.some(({ text }) => !isQuestion(text));
-  const echoed = countShared(gist(recap ?? ''), gist(heard));
+  const echoed = recap === undefined ? 0 : countShared(gist(recap), heard());
   if (recap && (exchange.stance === 'request' ? informs && echoed >= 3 : echoed >= 1)) {
     return [{ text: recap, turn, by: 'assistant', recap: true }];
   }

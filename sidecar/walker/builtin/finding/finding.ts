@@ -4,9 +4,10 @@ import type { NoteKind } from '../../../protocol/kinds';
 export interface Finding {
   /**
    * Decides how it is matched to existing notes. A `rule` is one statement on one subject, a `settlement` is the
-   * outcome of a discussion and may have many parts, and an `exception` only ever adds to a rule.
+   * outcome of a discussion and may have many parts, and an `exception` only ever adds to a rule. A `result` (a fault and
+   * its repair) and a `design` (how finished work behaves) are replaced whole.
    */
-  form: 'rule' | 'exception' | 'settlement' | 'result' | 'command';
+  form: 'rule' | 'exception' | 'settlement' | 'result' | 'design' | 'command';
   kind: NoteKind;
   body: string;
   turns: number[];
@@ -19,3 +20,6 @@ export interface Finding {
   /** The bodies of earlier findings in the conversation that no longer hold, or that this one takes in. */
   replaces?: string[];
 }
+
+/** What a piece of work came to, before it is known what vouches for it. */
+export type Account = Pick<Finding, 'form' | 'body' | 'title' | 'turns'>;

@@ -1,44 +1,66 @@
 import type { Turn } from '../../distiller';
 import { readTurn, type Exchange } from '../reading/exchange';
+import { filledOut } from './choices';
 import { findCommands } from './commands';
 import { discussionOf, settle, type Discussion } from './discussion';
 import type { Finding } from './finding';
+import { findOutcomes } from './outcomes';
+import { findPlaces } from './places';
 import { findAccepted } from './proposals';
 import { findRecipes } from './recipes';
-import { findCheckedResult, findConfirmedResult } from './results';
 import { findRules } from './rules';
 
 /** How many turns back the report of a fault may lie. */
 const REPORT_TURNS = 4;
+/** These keep nothing from turn to turn, so the background is spared them. */
+const FINDERS_OF_WORK = [findCommands, findOutcomes, findPlaces];
+
+/** A finding, with the time of the turn that gave it. */
+export interface Found {
+  finding: Finding;
+  saidAt: string | undefined;
+}
 
 /**
- * What each turn adds or takes back, in order. A turn is judged only by what came before it, which is why walking
- * turn by turn ends in the same notes as an ingest. A finding with an empty body only withdraws what it replaces.
+ * What each new turn adds or takes back, in order, with `undefined` wherever the caller may pause. A turn is judged
+ * only by what came before it, which is why walking turn by turn ends in the same notes as an ingest. A finding with an
+ * empty body only withdraws what it replaces.
  */
-export function* findingsByTurn(turns: Turn[]): Generator<[Turn, Finding[]]> {
-  let recent: Exchange[] = [];
+export function* findingsIn(background: Turn[], turns: Turn[]): Generator<Found | undefined> {
+  const exchanges: Exchange[] = [];
   let discussion: Discussion | undefined;
-  let lastRules: Finding[] = [];
-  for (const turn of turns) {
-    const previous = recent.at(-1);
-    const exchange = readTurn(turn, previous);
-    recent = [...recent.slice(1 - REPORT_TURNS), exchange];
+  for (const turn of background) {
+    const exchange = yield* readTurn(turn, exchanges.at(-1));
+    exchanges.push(exchange);
     discussion = discussionOf(exchange, discussion);
+    yield;
+  }
+  // Of the background, only the discussion that is still under way can bear on a new turn.
+  const from = background.length - (discussion?.exchanges.length ?? 0);
+  discussion = undefined;
+  let lastRules: Finding[] = [];
+  for (const [index, turn] of [...background, ...turns].entries()) {
+    if (index < from) continue;
+    const previous = exchanges[index - 1];
+    const exchange = (exchanges[index] ??= yield* readTurn(turn, previous));
+    const recent = exchanges.slice(Math.max(0, index + 1 - REPORT_TURNS), index + 1);
+    discussion = discussionOf(exchange, discussion);
+    yield;
     const withdrawn = withdrawal(exchange, lastRules);
     const recipes = findRecipes(exchange, recent);
-    const stated = findRules(exchange).filter((rule) => !recipes.some(({ body }) => body === rule.body));
+    const stated = (yield* findRules(exchange)).filter((rule) => !recipes.some(({ body }) => body === rule.body));
     const accepted = stated.length === 0 ? findAccepted(exchange, previous) : undefined;
-    lastRules = accepted ? [accepted] : stated;
-    const findings = [
-      withdrawn,
-      ...lastRules,
-      settle(discussion, exchange, lastRules),
-      previous && findConfirmedResult(exchange, previous, recent),
-      findCheckedResult(exchange, recent),
-      ...findCommands(exchange),
-      ...recipes,
-    ];
-    yield [turn, findings.filter((finding) => finding !== undefined)];
+    lastRules = (accepted ? [accepted] : stated).map((rule) => filledOut(rule, recent, lastRules));
+    yield;
+    const settled = settle(discussion, exchange, lastRules);
+    yield;
+    if (index < background.length) continue;
+    const saidAt = turn.messages.at(-1)?.at;
+    for (const finding of [withdrawn, ...lastRules, settled, ...recipes]) yield finding && { finding, saidAt };
+    for (const find of FINDERS_OF_WORK) {
+      yield;
+      for (const finding of find(exchange, recent)) yield { finding, saidAt };
+    }
   }
 }
 

@@ -1,6 +1,24 @@
 import { anyOf, every, has, opens } from '../reading/phrases';
 import { unquoted, withoutOpeners } from '../reading/wording';
-import type { Statement } from './rule-forms';
+import type { Setting } from './setting';
+
+/** What is known of a sentence once its framing is off. */
+export interface Statement extends Setting {
+  /** With quotations blanked. */
+  text: string;
+  /** As it was written. */
+  written: string;
+  /** The person said that it holds from now on, or listed it among their rules. */
+  standing: boolean;
+  /** It was put as an order: "I want you to…", "make sure to…". */
+  ordered: boolean;
+  /** It was offered as something to know: "FYI", "remember that…". */
+  told: boolean;
+  /** It was labelled a decision. */
+  decided: boolean;
+  /** It comes with a reason. */
+  reasoned: boolean;
+}
 
 const LASTING = anyOf(`from now on, from here on(?: out)?, (?:going|moving) forward, in (?:the )?future, henceforth,
   from this point (?:on|forward), starting (?:now|today)`);
@@ -13,14 +31,17 @@ const CALLS_IT_A_RULE = has(
 
 const TAKES_UP = has('you to start (?:using|adding|including|importing|implementing|writing|putting|running|ending)');
 
-const FOR_THE_RECORD = has(`fyi, remember(?: that|:), (?:keep|bear) in mind, note that, for (?:future )?reference,
-  for the record, so you know, be aware`);
-const DECISION_LABEL = /^(?:final )?(?:decision|decided): /i;
+const FOR_THE_RECORD =
+  has(`fyi, remember(?: that|(?=[:,])), (?:keep|bear) in mind, note that, for (?:future )?reference,
+  for the record, so you know, be aware, heads[- ]up, for context, ^note(?=:), ^important(?=:), ^btw, ^by the way`);
+const REASONED = has('because, since, so, now that, given that');
+const DECISION_LABEL =
+  /^(?:(?:final|design|our|team|project) )?(?:decision|decided|agreed|convention|policy|constraint|requirement)(?: here)?: /i;
 
 /** What people put before an order to soften or stress it. */
 const ORDER_FRAME = new RegExp(
   `(?<=^|, |: )${anyOf(`(?:i|we)(?: also| really)?(?: want| need| expect|'d like| would like|'d also like) (?:you|us) to,
-    (?:can|could|would|will) you(?: please)?, you(?: should| must| need to| have to|'ll need to)(?! not| be able| see),
+    (?:can|could|would|will) you(?: please)?, you(?: should| must| need to| have to|'ll need to)(?! not| be able| be on| see),
     (?:make|be) sure(?: that)? (?:to|you)(?!'), ensure(?: that)? you(?!'), (?:remember|don't forget) to,
     it(?:'s| is) (?:also |very )?(?:important|crucial|essential) (?:to|that you|that we|for you to),
     (?:get into the habit|make a habit) of, focus on(?= (?:using|adding|including|writing|keeping)), make it a (?:habit|rule|practice) to,
@@ -30,6 +51,7 @@ const ORDER_FRAME = new RegExp(
   'i',
 );
 const ENSURE = every(has('(?:make sure|ensure) that(?= all| every| they)'));
+const CONTEXT_LEAD = /^(?:(?:some |more )?context: |to clarify[,:] |the (?:thing|point|catch|issue) is(?: that|,) )/i;
 const TOPIC_LEAD =
   /^(?:as for|regarding|when it comes to|speaking of|moving on to|in terms of|on the subject of)\b[^,]{0,70}, /i;
 /** Words before a frame stay only if they say where the rule applies. */
@@ -38,9 +60,11 @@ const OPENING_CHARS = 32;
 const MOST_FRAMES = 4;
 
 /** Takes off the words that frame a rule, and notes what they said about it. */
-export function unframed(sentence: string): Statement {
-  const standing = FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence) || TAKES_UP.test(sentence);
+export function unframed(sentence: string, setting: Setting): Statement {
+  const standing =
+    setting.listed || FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence) || TAKES_UP.test(sentence);
   let written = withoutOpeners(withoutOpeners(sentence).replace(BACKSTORY, '').replace(FROM_NOW_ON, keepComma).trim());
+  if (setting.corrects) written = written.replace(CONTEXT_LEAD, '');
   let ordered = false;
   for (let count = 0; count < MOST_FRAMES; count += 1) {
     const frame = ORDER_FRAME.exec(unquoted(written));
@@ -51,15 +75,21 @@ export function unframed(sentence: string): Statement {
     written = `${SETS_SCOPE.test(lead) ? lead : ''}${/ o[fn] $/.test(frame[0]) ? asOrder(rest) : rest}`;
   }
   written = written.replace(ENSURE, 'ensure').replace(/^start (?=\w+ing\b)(.*)/i, (_, rest: string) => asOrder(rest));
+  written = written.replace(
+    /^this is (?=an? \S+(?: \S+)? (?:managed|built|written|using|with|that)\b)(?=.{0,30}(?:repo|app|project|library|service|tool))/i,
+    'The project is ',
+  );
   const decided = DECISION_LABEL.test(written);
   written = withoutTopicLead(written.replace(DECISION_LABEL, ''));
   return {
+    ...setting,
     text: unquoted(written),
     written,
     standing,
     ordered,
     decided,
-    told: FOR_THE_RECORD.test(sentence.slice(0, OPENING_CHARS)),
+    reasoned: REASONED.test(written),
+    told: setting.noted || FOR_THE_RECORD.test(sentence.slice(0, OPENING_CHARS)),
   };
 }
 

@@ -6,7 +6,7 @@ const FROM_NOW_ON = has(`a partir de ahora, de ahora en adelante, de agora em di
 const ORDER_WITH_ABSOLUTE = new RegExp(
   `^(?:ne |não |no )?(?:\\S+ )?${anyOf(`siempre, nunca, sempre, toujours, jamais, immer, niemals, altijd, nooit, zawsze,
     nigdy, всегда, никогда, завжди, ніколи`)} \\S+ \\S`,
-  'iu',
+  'i',
 );
 const WITHOUT_SPACES = /始终|永远不|一律|必须|禁止|从现在(?:开始|起)|以后都|必ず|今後は|絶対に|항상|절대|반드시|앞으로/;
 

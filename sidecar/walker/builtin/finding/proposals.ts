@@ -90,7 +90,7 @@ function pickedOption({ said }: Exchange, offer: Sentence[], previous: Exchange)
   if (category && (PICKS.test(pick) || gist(textOf(offer)).has([...gist(chosen)][0] ?? ''))) {
     const spelt = words(textOf(offer)).find((word) => word.toLowerCase() === chosen) ?? chosen;
     const purpose = ASKED_FOR.exec(textOf(previous.said))?.[1];
-    return purpose ? `Use ${spelt} for ${purpose}.` : `Use ${spelt} (${category}).`;
+    return purpose ? `Use ${spelt} for ${purpose}.` : `Use ${spelt}.`;
   }
   if (!OFFERS_CHOICE.test(textOf([...previous.said, ...offer]))) return undefined;
   const option = optionText(offer, placeOf(chosen));

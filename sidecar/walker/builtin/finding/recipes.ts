@@ -1,4 +1,5 @@
 import type { Exchange } from '../reading/exchange';
+import type { Sentence } from '../reading/prose';
 import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, unquoted, withoutOpeners } from '../reading/wording';
 import { routineFinding } from './commands';
 import type { Finding } from './finding';
@@ -24,9 +25,10 @@ export function findRecipes(exchange: Exchange, recent: Exchange[]): Finding[] {
     standsAlone(text) &&
     ![HEDGED, TEMPORARY].some((pattern) => pattern.test(unquoted(text)));
 
-  const told = exchange.said.map(({ text }) => withoutOpeners(text)).filter((text) => HOW_TO.test(text));
-  const shown = (exchange.replies.at(-1) ?? [])
-    .map(({ text }) => withoutOpeners(text))
+  const withCode = (sentences: Sentence[]) =>
+    sentences.filter(({ text }) => text.includes('`')).map(({ text }) => withoutOpeners(text));
+  const told = withCode(exchange.said).filter((text) => HOW_TO.test(text));
+  const shown = withCode(succeeded.size > 0 ? (exchange.replies.at(-1) ?? []) : [])
     .filter((text) => HOW_TO.test(text) || LABELLED.test(text))
     .filter((text) => {
       const command = commandIn(text);
@@ -43,7 +45,7 @@ function recipeOf(text: string, turn: number): Finding[] {
   const command = commandIn(text);
   if (command === '') return [];
   const [routine] = routinesIn(command);
-  if (routine && !routine.narrow && /`\.?$/.test(text)) return [routineFinding(routine, turn)];
+  if (routine && !routine.narrow && /`\.?$/.test(text)) return [{ ...routineFinding(routine, turn), amends: true }];
   const title = text.replace(COMMAND, '').replace(/\b(?:run|runs|running|via)\b/gi, '');
   return [{ form: 'rule', kind: 'procedure', title, body: asSentence(text), turns: [turn] }];
 }

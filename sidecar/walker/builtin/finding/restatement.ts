@@ -52,13 +52,13 @@ export function recapIn(reply: Sentence[]): string | undefined {
 }
 
 /** A recap with no label: a reply that asks nothing, and opens by stating much of what the person has said. */
-export function summaryIn(reply: Sentence[], personSaid: string): string | undefined {
+export function summaryIn(reply: Sentence[], heard: () => ReadonlySet<string>): string | undefined {
   const opening = withoutOpeners(reply[0]?.text ?? '');
   if (reply.some(({ text }) => isQuestion(text)) || !isPlain(opening) || !standsAlone(opening)) return undefined;
   if (REPORTS_WORK.test(unquoted(opening)) || (!isConcrete(opening) && !opening.includes(';'))) return undefined;
   const summary = [opening, ...continuation(reply, 0)].map(asSentence).join(' ');
   const lawlike = NORMATIVE.test(summary) || opening.includes(';');
-  return lawlike && countShared(gist(summary), gist(personSaid)) >= SUMMARY_TERMS ? summary : undefined;
+  return lawlike && countShared(gist(summary), heard()) >= SUMMARY_TERMS ? summary : undefined;
 }
 
 /** The sentences that carry on from one, as far as its paragraph goes on stating things. */
@@ -75,6 +75,7 @@ function continuation(reply: Sentence[], start: number): string[] {
 }
 
 function announces(sentence: string): boolean {
+  if (!sentence.includes(':')) return false;
   const label = LABEL.exec(unquoted(withoutOpeners(sentence)))?.[1];
   return (
     label !== undefined &&
@@ -99,11 +100,13 @@ export function restatementIn(replies: Sentence[][], personSaid: string, endorse
   let best: { text: string; score: number } | undefined;
   for (const reply of replies) {
     for (const [index, sentence] of reply.entries()) {
+      const answers = reply === replies[0] && acknowledges(reply, index);
+      if (!answers && !NORMATIVE.test(sentence.text)) continue;
       const text = withoutOpeners(sentence.text)
         .replace(/^this is the [\w ]{3,30}: /i, '')
         .replace(INTENT, '');
       if (!isPlain(text) || REPORTS_WORK.test(unquoted(text)) || !standsAlone(text)) continue;
-      const acknowledged = (endorsed && NORMATIVE.test(text)) || (reply === replies[0] && acknowledges(reply, index));
+      const acknowledged = answers || (endorsed && NORMATIVE.test(text));
       const score = scoreOf(text, heard, acknowledged);
       if (score > 0 && score >= (best?.score ?? 0)) best = { text, score };
     }
@@ -119,7 +122,7 @@ function acknowledges(reply: Sentence[], index: number): boolean {
   return opensWithIt || (index === 1 && ACKNOWLEDGES.test(upToIt[0] ?? '') && words(upToIt[0] ?? '').length <= 3);
 }
 
-function scoreOf(text: string, heard: Set<string>, acknowledged: boolean): number {
+function scoreOf(text: string, heard: ReadonlySet<string>, acknowledged: boolean): number {
   const own = gist(text);
   const echoed = countShared(own, heard);
   const echoesValue = [...own].some((term) => /^\d/.test(term) && heard.has(term));

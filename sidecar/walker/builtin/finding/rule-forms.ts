@@ -2,24 +2,9 @@ import type { NoteKind } from '../../../protocol/kinds';
 import { words } from '../../../text/words';
 import { anyOf, has, opens } from '../reading/phrases';
 import { categoryOf, hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
-import { NARRATION } from '../reading/wording';
+import { statesFact, TROUBLE } from './facts';
+import type { Statement } from './framing';
 import { isForeignRule } from './other-languages';
-
-/** What is known of a sentence once its framing is off. */
-export interface Statement {
-  /** With quotations blanked. */
-  text: string;
-  /** As it was written. */
-  written: string;
-  /** The person said that it holds from now on, or listed it among their rules. */
-  standing: boolean;
-  /** It was put as an order: "I want you to…", "make sure to…". */
-  ordered: boolean;
-  /** It was offered as something to know: "FYI", "remember that…". */
-  told: boolean;
-  /** It was labelled a decision. */
-  decided: boolean;
-}
 
 const HABIT_VERB = anyOf(`use, prefer, avoid, name, prefix, suffix, indent, follow, stick (?:to|with), favou?r, keep,
   put, store, write, wrap, include, log, return, raise, throw, treat, pin, sort, format, target, cap, limit`);
@@ -33,7 +18,7 @@ export const IMPERATIVE = opens(VERB);
 
 /** "When naming tables, …", "for migrations …", "in this repo, …". */
 const SCOPE = `(?:${anyOf('when(?:ever)?, before, after, for, in, on, (?:even )?if, with, inside, under')} [^,;]{2,90}?,? )?`;
-const scoped = (list: string) => new RegExp(`^${SCOPE}${opens(list).source.slice(1)}`, 'iu');
+const scoped = (list: string) => new RegExp(`^${SCOPE}${opens(list).source.slice(1)}`, 'i');
 
 const ABSOLUTE =
   scoped(`always(?! (?:the|been|an?|good|nice|happy|glad|great|fun|better|worth|interesting|helpful|here)\\b), never(?! mind| seen| heard| had| been| thought| \\w+[^e]ed\\b),
@@ -55,6 +40,8 @@ const ONE_SWEEP = opens('sort, format, write, put, log, return, wrap');
 const FOR_A_KIND = /^for (?!the |my |our )(?:\w+ ){0,2}\w+[^s]s, /i;
 const TASK = scoped(TASK_VERB);
 const ORDER = scoped(VERB);
+/** Many verbs are nouns too: "order ids are…", "log files go…". */
+const COMMANDS = opens(`${VERB}(?! (?:\\w+s|\\w+ (?:is|are|lives?|runs?))\\b), ${TASK_VERB}, use, add, make, keep`);
 const PROHIBITION = scoped(`(?:don't|do not)(?! worry| forget| hesitate| know| think| bother| be| care| mind| see| get),
   stop \\w+ing, no more, no (?!need|problem|worries|idea|errors?|warnings?|luck)\\S+(?: \\w+)?
   (?:(?:in|on|for)(?! the (?!code))|without|anywhere)`);
@@ -62,8 +49,10 @@ const OBLIGATION = has(`must(?! be (?:something|nice|\\w+ing)| have (?:been|\\w+
   (?<!'d )(?:has|have) to be(?! careful| honest),
   (?:should|shall|may) (?:always|never|only), can never(?! be too), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
   (?:is|are) (?:required|off[- ]limits), ^(?:every|each) \\S+(?: \\w+)? (?:needs|requires|gets),
-  ^(?:the )?(?:\\w+ )?(?:tests|build) (?:needs?|requires?)(?! to| \\w+ing), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
-  (?:have|has|need) to (?:support|stay|keep supporting)`);
+  ^(?:make sure|ensure)(?: that)? (?:every|each)(?! (?:test|one|step|item)),
+  ^(?:(?:the )?(?:\\w+ )?(?:tests|build)|(?!the )\\w+ \\w+[^s]s) (?:needs?|requires?)(?! to| \\w+ing| work| a | some| more), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
+  (?:have|has|needs?) to (?:support|stay|remain|keep supporting)(?! (?:robust|clean|simple|readable|the same)), (?:have|has|needs?) to (?:also )?(?:work|run|build) (?:on|offline|without|under),
+  should (?:stay|remain)`);
 const GENERAL_SHOULD =
   /^(?:all|every|each|any|new|no|(?!the |we |you )(?:\S+ ){0,2}\w+[^s]s) (?:\S+ ){0,4}(?:should(?! pass| work| now| be (?:fine|ok|good|seen|much|more|able))|go in|go under|belong in|follow)\b/i;
 const LIKING =
@@ -71,25 +60,36 @@ const LIKING =
   i (?:don't|do not|never) (?:like|want)(?! to| it| this| that| the| much), i (?:like|want) (?:my|all|every), ^prefer .+ (?:over|to),
   i(?: want|'d like| would like) (?:all )?(?:\\w+ )?\\w+[^su]s to (?:be|have|use),
   i always (?:use|want|write|run|put|keep)`);
-const CHOOSES = scoped(`(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|settled on|picked|standardi[sz]ed on),
+const CHOOSES =
+  scoped(`we should (?:use|store|adopt) .+ (?:because|since), the (?:long-term )?(?:plan|goal) is to .+ by, (?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed|chosen?|settled on|picked|standardi[sz]ed on|went with|opted (?:for|to)|ended up (?:choosing|using|picking|going with)),
   (?:we|i)(?:'re| are|'m| am) (?:going with|sticking with|switching|moving (?:to|from)|migrating|dropping|standardi[sz]ing),
   we(?:'ll| will|'re going to| are going to) (?:use|go with|stick|keep|stay),  (?:the )?decision is,
   ^going with, ^switch (?:to|from) .+ (?:instead of|to),
-  let's (?:also |just )?(?:cap|limit|pin|store|require|use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
+  ^(?:switch (?:over )?to|go with)(?= (?!the |a |my |\\S+ (?:branch|and)|main|master|line)\\S+(?: \\S+)?(?:\\.?$| for | because | since )),
+  let's keep .+ (?:because|since), let's (?:also |just )?(?:cap|limit|pin|store|require|use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
 const PRACTICE =
   scoped(`we (?:now |only |also |still |all )?(?:use|run(?! into| out)|deploy|host|store|target|support|follow|ship|keep|pin),
-  i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
+  i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:rely on|depend on|generate|review|sign|encrypt|validate|lint|format|tag|monitor|build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
   we(?:'re| are) (?:now |still )?(?:on|using|running), we (?:don't|do not|no longer) (?:use|support|control|own|allow|run),
   we(?:'ve| have)? (?:just |recently |now )?(?:moved|switched|migrated|upgraded|downgraded|dropped|stopped using),
+  we have (?:\\d+|two|three|four|five) (?:environments|services|regions|databases|packages|apps),
   (?:this|the|our) (?:project|repo|repository|codebase|app|team|monorepo) (?:now |only )?(?:uses|is|targets|requires|follows),
-  our (?:\\w+ )?(?:convention|policy|rule|standard) is, one of our (?:\\w+ ){1,2}is, our (?:\\w+ ){1,2}(?:uses?|follows?|(?:is|are) \\w+[_-]?case)`);
-const WHEREABOUTS =
-  /^(?:\S+ ){1,5}(?:lives? (?:in|at|under|on)|(?:runs?|listens?) on|(?:is|are) (?:hosted|deployed|stored|kept|generated|pinned|capped|limited|owned|managed|served|configured|defined) (?:at|on|in|to|by|from|with|as|under|through|via))\b/i;
-const SETTING =
-  /^(?:(?:our|the) )?(?:\S+ ){0,3}(?:database|version|timeout|limit|port|branch|region|budget|length|size|timezone|bucket|url|ttl|threshold|period|window|cap|manager|framework|runner)(?: (?:for|of|on)(?: \S+){1,4})? (?:is|are|will be|should be) (?:now |called |named )?(?!not|a |an |too|\w+ing|\w+ed\b)\S/i;
-const TROUBLE =
-  has(`fail(?:s|ed|ing)?, broken?, breaks, crash(?:es|ed|ing)?, wrong, flaky, stuck, hangs?, weird, annoying,
-  (?:doesn't|isn't|not) work(?:ing)?, keeps? \\w+ing, again, currently, somehow, for some reason, but, too \\w+`);
+  our (?:customers|users|clients) (?:still |all |mostly )?(?:use|run|are on),
+  our (?:\\w+ )?(?:convention|policy|rule|standard) is, one of our (?:\\w+ ){1,2}is, our (?:\\w+ ){1,2}(?:uses?|follows?|writes?|prefers?|(?:is|are) \\w+[_-]?case)`);
+/** "X should do this and not that", or "first this, then that": a way of working, where a bare "should" is a request. */
+const WEIGHS = has(
+  `rather than, instead of, and not, (?:first|by \\w+)[^.]{0,50}(?:then|but) [^.]*(?:if|when|ties?|equal)`,
+);
+const DIRECTS = has(
+  'should(?! have| be (?:a bit|more|less))(?<!\\b(?:i|you) should), needs? to(?<!\\b(?:i|you) needs? to)',
+);
+const PREREQUISITE =
+  /^you(?:'ll)? (?:need|have) (?:to be |to have |an? |the )?[^,]{3,50} (?:to|before you can) (?:reach|access|connect|run|build|deploy|publish|push)\b/i;
+const RANKS = scoped('take, pick, choose, prefer, sort, order, rank');
+/** The look of a page is recorded in the page. */
+const COSMETIC =
+  has(`buttons?, icons?, colou?rs?, fonts?, margins?, padding, \\d+ ?px, tooltips?, labels?, logo, spinner,
+  click\\w*, press\\w*, hover\\w*, cent(?:ered|red), bold, wording, modal, banner, heading, sticky, sidebar, layout, overlap\\w*, scroll\\w*`);
 
 const PASSIVE_ABSOLUTE =
   /^(?!the |my )(?:\S+ ){1,3}are (?:always|never) (?:\w+ed|written|sent|kept|shown|built|run|in)\b/i;
@@ -113,6 +113,7 @@ function isOrder({ text, ordered }: Statement): boolean {
 function isGeneral(statement: Statement): boolean {
   const { text, written, ordered } = statement;
   if (!isTechnical(written) || TASK.test(text) || PURPOSE.test(text) || isParticular(text)) return false;
+  if (COSMETIC.test(text) && !GENERAL.test(text)) return false;
   if (FOR_A_KIND.test(text) && ORDER.test(text)) return true;
   const main = text.replace(/ (?:that|which) (?!all|every).*/, '');
   if (GENERAL.test(main) && !/\ball (?:of )?the\b/i.test(main)) {
@@ -128,26 +129,35 @@ function isGeneral(statement: Statement): boolean {
 
 function isParticular(text: string): boolean {
   return PARTICULAR.test(
-    text.replace(/this (?:repo|repository|project|codebase)|in here|(?<=without .{1,30})first/i, ''),
+    text.replace(/this (?:repo|repository|project|codebase)|in here|first(?<=without .{1,35})/i, ''),
   );
 }
 
 function obliges({ text, written }: Statement): boolean {
   const binds =
     OBLIGATION.test(text) || GENERAL_SHOULD.test(text) || (PASSIVE_ABSOLUTE.test(text) && !TROUBLE.test(text));
-  return binds && !/^(?:the new|this|these)\b/i.test(text) && (isTechnical(written) || isConcrete(written));
+  return (
+    binds &&
+    !/^(?:the new|this|these)\b/i.test(text) &&
+    !COSMETIC.test(text) &&
+    (isTechnical(written) || isConcrete(written) || (hasProperName(written) && !/\bwe\b/i.test(text)))
+  );
+}
+
+function designs({ text, written, reasoned }: Statement): boolean {
+  if (!WEIGHS.test(text) || COSMETIC.test(text) || !isTechnical(written)) return false;
+  return /\bfirst\b|\bthen\b/.test(text)
+    ? RANKS.test(text) && !/^\w+ the \w+ by /i.test(text)
+    : reasoned && DIRECTS.test(text);
 }
 
 function informs(statement: Statement): boolean {
-  const { text, written, told } = statement;
-  if (TROUBLE.test(text) || isParticular(text)) return false;
-  if (WHEREABOUTS.test(text) || SETTING.test(text)) return namesAChoice(statement) || isTechnical(written);
-  return told && !ORDER.test(text) && !NARRATION.test(text) && !/\bwill\b/.test(text) && isTechnical(written);
+  return !isParticular(statement.text) && !statement.ordered && !COMMANDS.test(statement.text) && statesFact(statement);
 }
 
 function prohibits({ text, written }: Statement): boolean {
-  if (!PROHIBITION.test(text) || /\bi (?:want|need)\b/i.test(text) || !isTechnical(written) || isParticular(text))
-    return false;
+  if (!PROHIBITION.test(text) || /\bi (?:want|need)\b/i.test(text) || isParticular(text)) return false;
+  if (!isTechnical(written) && !/\w\/(?:[ ,.]|$)/.test(written)) return false;
   return !DEFINITE_OBJECT.test(text) || /\b(?:generated|vendored|by hand|directly|manually|any ?more)\b/i.test(text);
 }
 
@@ -157,7 +167,11 @@ const FORMS: [NoteKind, (statement: Statement) => boolean][] = [
   [
     'preference',
     (s) =>
-      LIKING.test(s.text) && (isTechnical(s.written) || ABOUT_REPLIES.test(s.text) || /^(?:i )?prefer /i.test(s.text)),
+      LIKING.test(s.text) &&
+      (isTechnical(s.written) ||
+        /\bin this (?:app|project|repo)/i.test(s.text) ||
+        ABOUT_REPLIES.test(s.text) ||
+        /^(?:i )?prefer /i.test(s.text)),
   ],
   ['decision', (s) => s.decided || (CHOOSES.test(s.text) && (namesAChoice(s) || isTechnical(s.written)))],
   ['fact', (s) => PRACTICE.test(s.text) && !TROUBLE.test(s.text) && (namesAChoice(s) || isTechnical(s.written))],
@@ -167,6 +181,8 @@ const FORMS: [NoteKind, (statement: Statement) => boolean][] = [
   ['constraint', obliges],
   ['constraint', prohibits],
   ['preference', isGeneral],
+  ['fact', (s) => PREREQUISITE.test(s.written) && !s.troubled && namesAChoice(s)],
+  ['decision', designs],
   ['fact', informs],
   ['constraint', ({ text }) => isForeignRule(text)],
 ];

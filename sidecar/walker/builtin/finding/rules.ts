@@ -1,5 +1,6 @@
+import { win32 } from 'node:path';
 import { terms } from '../../../text/words';
-import type { Exchange } from '../reading/exchange';
+import { filesWritten, type Exchange } from '../reading/exchange';
 import { announcesRules } from '../reading/own-words';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
@@ -8,7 +9,9 @@ import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, unquoted, witho
 import { coordinated } from './coordination';
 import type { Finding } from './finding';
 import { unframed } from './framing';
+import { laterClauses, qualityIn, withSubject } from './in-passing';
 import { kindOf } from './rule-forms';
+import { PRAISE_THEN_BUT, settingOf, type Setting } from './setting';
 
 const MOST_RULES_PER_TURN = 40;
 const LONGEST_RULE_CHARS = 400;
@@ -25,7 +28,7 @@ const SMALL_TALK = has(
 /** Talk about there being a rule, as in "let me give you a few coding guidelines". */
 const ABOUT_RULES =
   has(`(?:specific|certain|consistent|some|few|new|your|our|more|other|best|key|these|a)(?: \\w+){0,2} (?:conventions?|standards|guidelines?|practices?|instructions?|tips|things|style(?! guide)),
-  a (?:specific|certain|particular), something, a bit`);
+  a (?:specific|certain|particular), meetings?, something, a bit`);
 const QUALIFIES =
   opens(`except, unless, (?:the )?(?:only |one )?exceptions?, (?:but )?only (?:if|when|for|in), otherwise,
   but (?:not|never|keep), (?:this|that) (?:also )?(?:applies|includes|excludes|goes for)`);
@@ -34,30 +37,31 @@ const GIVES_REASON = opens(
 );
 const NAMES_EXCEPTION =
   /^(?:(?:the |one |an )?(?:only )?exception(?: to [^:,]{3,60})?(?::| is(?: that)?|,)|except(?: that)?) /i;
-const PRAISE_THEN_BUT = /^[^,]{0,40}\b(?:fine|good|great|ok|okay|nice|works), (?:but|however),? /i;
 /** Doubt inside "even if…" makes a rule stronger, and is no hedge. */
 const CONCESSION = /\beven (?:if|when|though) [^,]*/i;
-const SECOND_PRACTICE = /^((?:i|we) ).{5,120} and (?=(?:use|host|deploy|target) )/i;
-const ASIDE = / [-—–]+ |[—;] ?|: /;
+const MAKE_BELIEVE = has('pretend, role-?play, hypothetical(?:ly)?, imagine (?:that|we|you)');
+/** "The worker doesn't poll" is half a correction, which "it is woken by…" completes. */
+const DENIAL = /^(?:\S+ ){1,5}(?:doesn't|does not|isn't|is not|don't|aren't) [^,.;]{3,60}\.$/i;
 
-/** The rules, choices, preferences and facts that the person states in so many words. */
-export function findRules({ said, number }: Exchange): Finding[] {
+/** The rules, choices, preferences and facts that the person states in so many words. Pauses after each sentence. */
+export function* findRules(exchange: Exchange): Generator<undefined, Finding[]> {
+  const { said, number } = exchange;
+  const setting = settingOf(exchange);
   const found: Finding[] = [];
-  let listed = false;
   let last: Finding | undefined;
-  for (const sentence of said) {
-    if (found.length >= MOST_RULES_PER_TURN) break;
+  for (const [index, sentence] of said.entries()) {
+    if (found.length >= MOST_RULES_PER_TURN || MAKE_BELIEVE.test(sentence.text)) break;
+    yield;
     if (last && continues(sentence.text) && last.body.length < LONGEST_RULE_CHARS) {
       last.body = `${last.body} ${asSentence(sentence.text)}`;
       continue;
     }
-    listed = announcesRules(sentence.text) || (listed && sentence.item !== undefined);
-    const rule =
-      exceptionIn(sentence) ??
-      ruleAfterTurn(sentence.text) ??
-      ruleIn(sentence.text, listed) ??
-      ruleAfterAside(sentence.text);
-    const rules = rule ? coordinated(rule.body).map((body) => ({ ...rule, body, turns: [number] })) : [];
+    setting.listed = announcesRules(sentence.text) || (setting.listed && sentence.item !== undefined);
+    const before = withoutOpeners(said[index - 1]?.text ?? '');
+    const completes = last === undefined && DENIAL.test(before) && /^(?:it|they)\b/i.test(sentence.text);
+    const text = completes ? `${before} ${sentence.text}` : withSubject(sentence.text, before);
+    const rule = exceptionIn(sentence) ?? ruleAnywhereIn(text, before, setting);
+    const rules = rule ? coordinated(placed(rule, exchange)).map((body) => ({ ...rule, body, turns: [number] })) : [];
     found.push(...rules);
     last = rules.at(-1);
   }
@@ -65,6 +69,13 @@ export function findRules({ said, number }: Exchange): Finding[] {
 }
 
 type Rule = Omit<Finding, 'turns'>;
+
+/** A decision that names nothing is given the one file in which it was carried out. */
+function placed({ kind, body }: Rule, { steps }: Exchange): string {
+  if (kind !== 'decision' || isConcrete(body) || hasProperName(body)) return body;
+  const [path, ...others] = filesWritten(steps);
+  return path === undefined || others.length > 0 ? body : `${body.slice(0, -1)} (in \`${win32.basename(path)}\`).`;
+}
 
 function continues(text: string): boolean {
   return !isQuestion(text) && (QUALIFIES.test(text) || GIVES_REASON.test(text));
@@ -76,43 +87,47 @@ function exceptionIn({ text }: Sentence): Rule | undefined {
   return { form: 'exception', kind: 'constraint', body: asSentence(body) };
 }
 
-function ruleIn(sentence: string, listed: boolean): Rule | undefined {
+/** The rule that a sentence is, or else one that it holds: "that broke the build - never edit dist by hand". */
+function ruleAnywhereIn(sentence: string, before: string, setting: Setting): Rule | undefined {
+  const whole = ruleIn(sentence.replace(PRAISE_THEN_BUT, ''), setting);
+  if (whole) return whole;
+  const quality = qualityIn(sentence, before);
+  if (quality && !TEMPORARY.test(sentence) && !REPORTED.test(sentence))
+    return { form: 'rule', kind: 'constraint', body: asSentence(quality) };
+  for (const { lead, clause } of laterClauses(sentence)) {
+    if ([REPORTED, TEMPORARY, HEDGED].some((pattern) => pattern.test(lead))) break;
+    const rule = ruleIn(clause, { ...setting, listed: false });
+    if (rule) return rule;
+  }
+  return undefined;
+}
+
+function ruleIn(sentence: string, setting: Setting): Rule | undefined {
   const asked = isQuestion(withoutOpeners(sentence));
   if (sentence.endsWith(':') || (asked && !(POLITE_REQUEST.test(sentence) && FOR_GOOD.test(sentence))))
     return undefined;
-  if (REPORTED.test(unquoted(sentence).split(/ because | since /)[0] ?? '')) return undefined;
-  const statement = unframed(sentence);
+  const statement = unframed(sentence, setting);
   const { text, written } = statement;
+  const kind = kindOf(statement);
+  if (!kind || REPORTED.test(unquoted(sentence).split(/ because | since /)[0] ?? '')) return undefined;
   if (written.length > LONGEST_RULE_CHARS || terms(written).length < FEWEST_TERMS || !standsAlone(written))
     return undefined;
   const claim = text.replace(CONCESSION, '').split(/ because | since | [-—–] /)[0] ?? text;
   if ([HEDGED, TEMPORARY, SMALL_TALK, ELLIPTICAL].some((pattern) => pattern.test(claim))) return undefined;
   if (ABOUT_RULES.test(claim) && !isConcrete(written) && !hasProperName(written)) return undefined;
-  const kind = kindOf({ ...statement, standing: statement.standing || listed });
-  return kind && { form: 'rule', kind, body: asSentence(asDecided(written)) };
-}
-
-/** In "looks fine, but X must not…", the praise is no part of the rule. */
-function ruleAfterTurn(sentence: string): Rule | undefined {
-  const praise = PRAISE_THEN_BUT.exec(sentence)?.[0];
-  return praise === undefined ? undefined : ruleIn(sentence.slice(praise.length), false);
-}
-
-/** A rule that follows a remark in the same sentence: "that broke the build - never edit dist by hand". */
-function ruleAfterAside(sentence: string): Rule | undefined {
-  const aside =
-    ASIDE.exec(unquoted(sentence)) ??
-    /, (?:but|and|so) (?=always|never|from now on|we use)|(?<=^we\b[^,]{5,40}), (?=don't|never)/i.exec(sentence);
-  if (!aside)
-    return SECOND_PRACTICE.test(sentence) ? ruleIn(sentence.replace(SECOND_PRACTICE, '$1'), false) : undefined;
-  const remark = sentence.slice(0, aside.index);
-  if ([REPORTED, TEMPORARY, HEDGED].some((pattern) => pattern.test(remark))) return undefined;
-  return ruleIn(sentence.slice(aside.index + aside[0].length), false);
+  return { form: 'rule', kind, body: asSentence(asDecided(written)) };
 }
 
 /** "Let's go with X" reads as an invitation, though by now it is a decision. */
 function asDecided(text: string): string {
   return text
     .replace(/\blet's (?:also |just )?(?:go with|use) |^going with /i, 'use ')
+    .replace(/^(?:switch|go) (?:over )?(?:to|with) (?!.* (?:from|to) )/i, 'use ')
+    .replace(
+      /^i (?:host|deploy) (on|to|with) /i,
+      (_, word: string) => `The project is ${word === 'on' ? 'hosted' : 'deployed'} ${word} `,
+    )
+    .replace(/^let's (?:also |just )?(?=keep )/i, '')
+    .replace(/^let's (?:also |just )?stick (?:to|with) /i, 'Stay with ')
     .replace(/^let's (?:also |just )?(\w+)/i, (_, verb: string) => `Decided to ${verb.toLowerCase()}`);
 }

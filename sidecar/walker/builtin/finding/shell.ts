@@ -1,3 +1,5 @@
+import { categoryOf } from '../reading/vocabulary';
+
 /** A shell command that does one of a project's routine jobs. */
 export interface Routine {
   job: Job;
@@ -27,6 +29,8 @@ const JOBS = {
 /** Words that only launch the next one. */
 const LAUNCHER =
   /^(?:npm|pnpm|yarn|bun|bunx|npx|deno|uv|uvx|pip3?|tool|poetry|pipenv|pdm|hatch|python[\d.]*|-m|run|exec|task|make|just|cargo|go|dotnet|mvnw?|gradlew?|bundle|rake|rails|mix|composer|swift|flutter|dart|manage\.py|playwright|vite|next|turbo|nx)$/;
+/** Names that each launcher gives its own meaning: `make test` need not be `npm test`. */
+const SCRIPT = /^(?:tests?|build|lint|check|format|install|dev|start)$/;
 const ASSIGNMENT = /^[A-Z_][A-Z\d_]*=\S*$/;
 const ACTIVATES = /^(?:source|\.) \S*activate$|^nvm use\b/;
 const NOISE = /^(?:-[vqxs]+|--(?:verbose|quiet|silent|no-color|no-header|tb=\w+|reporter=\w+|cov\S*))$/;
@@ -61,7 +65,6 @@ export function routinesIn(line: string): Routine[] {
 }
 
 function routineOf(parts: string[]): Omit<Routine, 'masked'> | undefined {
-  const program = (part: string) => part.slice(part.lastIndexOf('/') + 1);
   const at = parts.findIndex((part) => !ASSIGNMENT.test(part) && !LAUNCHER.test(program(part)));
   const word = program(parts[at] ?? '');
   const rest = parts.slice(at + 1);
@@ -90,7 +93,44 @@ function selects(job: Job, parts: string[], index: number): boolean {
   return job === 'test' || job === 'install' || TARGET.test(part);
 }
 
-/** Whether two commands work on the same part of a project, so that the later is a change to the earlier. */
+/**
+ * How a command that succeeded bears on a known one for the same job. Short of a move to a rival tool, a command only
+ * ever gives way to a fuller or plainer form of itself, so that two which both work cannot take turns.
+ */
+export function bearingOn(known: string, command: string): 'replaces' | 'adds nothing' | 'another' {
+  if (!sameToolchain(known, command)) return 'another';
+  if (command.endsWith('<target>')) return 'adds nothing';
+  if (known.endsWith('<target>')) return 'replaces';
+  const [before, after] = [partsOf(known), partsOf(command)];
+  const rivals = (a = '', b = '') => a !== b && categoryOf(a) !== undefined && categoryOf(a) === categoryOf(b);
+  if (rivals(before.launcher, after.launcher)) return 'replaces';
+  if (before.tool !== after.tool) return 'another';
+  if (before.launcher === undefined && after.launcher !== undefined) return 'replaces';
+  if (before.launcher !== after.launcher) return SCRIPT.test(after.tool) ? 'another' : 'adds nothing';
+  return after.flags < before.flags ? 'replaces' : 'adds nothing';
+}
+
+/** The program that does a command's job, or the launcher where the job is a script of the project's. */
+export function toolOf(command: string): string {
+  const { launcher, tool } = partsOf(command);
+  return launcher !== undefined && SCRIPT.test(tool) ? launcher : tool;
+}
+
+function partsOf(command: string): { launcher?: string; tool: string; flags: number } {
+  const parts = command
+    .replace(/^.* && /, '')
+    .split(' ')
+    .filter((part) => !ASSIGNMENT.test(part))
+    .map(program);
+  const at = parts.findIndex((part) => !LAUNCHER.test(part));
+  return { launcher: at > 0 ? parts[0] : undefined, tool: parts[at] ?? '', flags: parts.length - at - 1 };
+}
+
+function program(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** Whether two commands work on the same part of a project. */
 export function sameToolchain(a: string, b: string): boolean {
   const folder = (command: string) => /^cd (\S+)/.exec(command)?.[1];
   const [first, second] = [a, b].map((command) => TOOLCHAINS.find((tools) => tools.test(command)));

@@ -10,6 +10,7 @@ export interface Sentence {
 /** Nobody types a longer sentence. The bound also keeps the cost of every later pattern constant. */
 const LONGEST_SENTENCE_CHARS = 900;
 const LONGEST_LINE_CHARS = 6000;
+const MOST_LINES = 4000;
 
 /** Stands where a fenced block was, so that a reader can tell that a paste has ended. */
 export const FENCED = '```';
@@ -18,26 +19,30 @@ const FENCE = /^\s{0,8}(?:```|~~~)/;
 const ONE_LINE_FENCE = /^\s{0,8}```.+```\s*$/;
 const ITEM = /^(?:[-*•+]|(\d{1,2}|[a-dA-D])[.)]) /;
 const HEADING = /^#{1,6} /;
-const EMPHASIS = /\*\*|(?<![\w*`])\*(?=\w)|(?<=[a-z])\*(?=[ ,])|[✅❌✓🎉⚠]\ufe0f?/gu;
+const EMPHASIS =
+  /\*(?:\*|(?<![\w*`]\*)(?=\w)|(?<=[a-z]\*)(?=[ ,]))|(?:[\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff])\ufe0f? ?/g;
 const LINK = /\[([^[\]]{1,80})\]\([^()\s]{1,200}\)/g;
-const MENTION = /(?<=^| )@(?=[\w-]{1,60}[./]\w)/g;
+const MENTION = /@(?<=^@| @)(?=[\w-]{1,60}[./]\w)/g;
 const SENTENCE_END = /[.!?]['")]? |[。！？]|`/g;
 const ABBREVIATION = /(?:\b(?:e\.g|i\.e|vs|etc|cf|approx)|\.\.)$/i;
-const MACHINE_LINE = [
-  /^[>|$➜{}<]/,
-  /^(?:diff --git|@@|\+\+\+|---|===|___|\/\/|\/\*)/,
-  /^\[?\d{2,4}[-:]\d\d[-:]\d\d/,
-  /^\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback|npm (?:ERR|WARN))\b/,
-  /^(?:\w*(?:Error|Exception|Warning)|error|warning|fatal|hint)(?:\[\w+\])?: /,
-  /^(?:at \S+ \(|File "|\S+:\d+[: ])/,
-  /[{};]$/,
-];
+const MACHINE_LINE = new RegExp(
+  [
+    /^[>|$➜{}<]/,
+    /^(?:diff --git|@@|\+\+\+|---|===|___|\/\/|\/\*)/,
+    /^\[?\d{2,4}[-:]\d\d[-:]\d\d/,
+    /^\[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAIL(?:ED)?|Traceback|npm (?:ERR|WARN))\b/,
+    /^(?:\w*(?:Error|Exception|Warning)|error|warning|fatal|hint)(?:\[\w+\])?: /,
+    /^(?:at \S+ \(|File "|\S+:\d+[: ])/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
 
 /** A message's lines, with each fenced block cut down to the line `FENCED`. */
 export function linesOf(text: string): string[] {
   const lines: string[] = [];
   let fenced = false;
-  for (const line of text.split(/\\?\r?\n/)) {
+  for (const line of text.split(/\\?\r?\n/, MOST_LINES)) {
     const short = line.slice(0, LONGEST_LINE_CHARS);
     if (FENCE.test(short)) {
       if (!fenced) lines.push(FENCED);
@@ -51,7 +56,7 @@ export function linesOf(text: string): string[] {
 export function isMachineLine(line: string): boolean {
   const text = line.trim();
   const indented = /^(?: {4}|\t)/.test(line) && !ITEM.test(text);
-  return text !== '' && (text === FENCED || indented || MACHINE_LINE.some((pattern) => pattern.test(text)));
+  return text !== '' && (text === FENCED || indented || MACHINE_LINE.test(text) || /[{};]/.test(text.slice(-1)));
 }
 
 export function sentencesOf(lines: string[]): Sentence[] {
@@ -84,7 +89,11 @@ function unwrapped(lines: string[]): string[] {
 }
 
 function plain(line: string): string {
-  const text = line.replace(/\s+/g, ' ').replaceAll('’', "'").replace(EMPHASIS, '').replace(LINK, '$1');
+  const text = line
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .replaceAll('’', "'")
+    .replace(EMPHASIS, '')
+    .replace(LINK, '$1');
   const bare = text
     .replace(MENTION, '')
     .replace(/\b(don|doesn|can)t\b/gi, "$1't")
@@ -94,6 +103,7 @@ function plain(line: string): string {
 
 /** Cuts at full stops, but not inside a code span or a quotation that closes on the same line. */
 function split(line: string): string[] {
+  if (!/[.!?]['")]? |[。！？]/.test(line)) return line === '' ? [] : [line];
   const sentences: string[] = [];
   const lastTick = line.lastIndexOf('`');
   const masked = line.replace(/"[^"]{1,600}"|“[^“”]{1,600}”/g, (quoted) => quoted.replace(/[.!?](?= )/g, '_'));

@@ -1,4 +1,5 @@
 import { terms, words } from '../../../text/words';
+import { memoised } from './memo';
 
 /** The index terms of some words, as a set. */
 export function termSet(text: string): Set<string> {
@@ -44,11 +45,12 @@ const TECHNICAL = termSet(`annotation api argument array assert async attribute 
   production python query queue quote readme rebase redis refactor regex release repo repository retry route runtime
   rust schema script secret semicolon server service shell snapshot sql staging stdout stderr string struct stub suffix syntax
   table test timeout timestamp timezone todo token transaction type typescript url utc variable version webhook yaml
-  database`);
+  database bundle cluster worker scheduler importer monorepo sdk plugin
+  container environment virtualenv venv orm proxy tui algorithm path upstream bucket`);
 
 const CODE_SPAN = /`[^`]+`|(?<!\w)['"][^'"\s]{1,40}['"](?!\w)|(?<!\S)--[a-z]/;
 const IDENTIFIER =
-  /[A-Za-z\d]_[A-Za-z]|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|[a-z]{2}\.[a-z]{1,5}$|\w\/.*[/.]\w|^(?:src|lib|app|db|tests?|spec|docs|scripts|packages|config)\//;
+  /[A-Za-z\d]_[A-Za-z]|^[a-z]+[A-Z]|^[A-Z][a-z]+[A-Z]|[a-z]{2}\.[a-z]{1,5}$|[a-z]\.[a-z]+\.[a-z]|\w\/.*[/.]\w|^(?:src|lib|app|db|tests?|spec|docs|scripts|packages|config)\//;
 
 /** Whether a word is written like a name in code, or like a path. */
 export function isIdentifier(word: string): boolean {
@@ -63,7 +65,7 @@ export function isConcrete(text: string): boolean {
 
 /** Whether a text names a product or a standard, which English marks with a capital in mid-sentence. */
 export function hasProperName(text: string): boolean {
-  return /[\w,] \p{Lu}\p{L}/u.test(text);
+  return /[\w,] (?:\p{Lu}\p{L}|[a-z]\p{Lu}|[a-z]{2,}\d\b)/u.test(text);
 }
 
 /** Whether a text is about software at all. */
@@ -72,20 +74,23 @@ export function isTechnical(text: string): boolean {
   return words(text).some((word) => isIdentifier(word) || categoryOf(word) !== undefined);
 }
 
-const NUMBER_WORDS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
+const DIGITS = new Map(
+  'zero one two three four five six seven eight nine ten eleven twelve'
+    .split(' ')
+    .map((word, value) => [word, `${value}`]),
+);
 
 /** The digits for a number that is spelt out. */
 export function asDigits(word: string): string | undefined {
-  const value = NUMBER_WORDS.indexOf(word.toLowerCase());
-  return value < 0 ? undefined : String(value);
+  return DIGITS.get(word.toLowerCase());
 }
 
 /** The terms by which two wordings are compared: "seven" is "7". */
-export function gist(text: string): Set<string> {
-  return new Set(terms(text).map((term) => asDigits(term) ?? term));
-}
+export const gist = memoised(
+  (text): ReadonlySet<string> => new Set(terms(text).map((term) => DIGITS.get(term) ?? term)),
+);
 
-export function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+export function countShared(a: Iterable<string>, b: Pick<ReadonlySet<string>, 'has'>): number {
   let count = 0;
   for (const term of a) if (b.has(term)) count += 1;
   return count;

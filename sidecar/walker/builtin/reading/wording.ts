@@ -1,3 +1,4 @@
+import { memoised } from './memo';
 import { anyOf, every, has, interjection, opens } from './phrases';
 import { categoryOf, isIdentifier } from './vocabulary';
 
@@ -12,23 +13,23 @@ const FILLER = interjection(`ok(?:ay)?, oh, ah, hm+, well, so, now, right, alrig
   (?:just )?so you know, the rule is, here's the (?:deal|thing), in (?:summary|short), i see, i (?:already )?(?:said|told you)(?: already| before)?, however, in addition, specifically, unrelated, separately`);
 const CONNECTIVE = new RegExp(
   `^${anyOf(`and, but, also, so, oh, ok(?:ay)?, btw, fyi, actually, please, pls, just, then, in that case, note that,
-    remember that, keep in mind(?: that|:), bear in mind that, be aware that`)} `,
+    remember that, keep in mind(?: that|:)?, bear in mind that, be aware that`)} `,
   'i',
 );
 
 /** Whoever is being addressed: "Claude, always…". */
 const VOCATIVE =
-  /^(?:(?:[Hh]ey|[Hh]i) )?\p{Lu}\p{Ll}{2,12}, (?=I |I'|we |please |always |never |from now|going forward|can you)/u;
+  /^(?:(?:[Hh]ey|[Hh]i) )?[A-Z][a-zà-ÿ]{2,12}, (?=I |I'|we |please |always |never |from now|going forward|can you)/;
 
 /** A sentence without the words that only tie it to the talk around it. */
-export function withoutOpeners(sentence: string): string {
+export const withoutOpeners = memoised((sentence) => {
   let text = sentence;
   for (let before = ''; before !== text;) {
     before = text;
     text = text.replace(VOCATIVE, '').replace(FILLER, '').replace(CONNECTIVE, '');
   }
   return text;
-}
+});
 
 /** Gives a fragment its capital and full stop, without changing the case of a name. */
 export function asSentence(fragment: string): string {
@@ -43,6 +44,7 @@ const QUOTED = /`[^`]*`|"[^"]*"|“[^“”]*”|(?<!\w)'[^']{1,200}'(?!\w)/g;
 
 /** A sentence with its quotations and code blanked, so that their words are not taken for the speaker's. */
 export function unquoted(text: string): string {
+  if (!/[`"“']/.test(text)) return text;
   return text.replace(QUOTED, (quoted) => 'X'.repeat(quoted.length));
 }
 
@@ -56,7 +58,7 @@ export function isQuestion(text: string): boolean {
 export const HEDGED = has(`maybe, perhaps, might, probably, possibly, likely, seems?, appears? to, looks like,
   sounds like, i (?:think|guess|wonder|suspect|believe|feel|hope|assume|suppose), not sure, wondering, what if, could,
   ideally, someday, eventually, considering, thinking (?:of|about), would be, suggests?, pretend, imagine, suppose,
-  hypothetically, in theory, wonder, feels?, for instance, i (?:always )?assumed, kind of, sort of`);
+  hypothetically, in theory, wonder, feels?, for instance, some\\w+ like, or some\\w+, i (?:always )?assumed, kind of, sort of`);
 
 export const TEMPORARY = has(`for now, right now, for the moment, at the moment, (?:just )?this (?:time|once), today,
   tonight, tomorrow, yesterday, this (?:morning|afternoon|week), yet, temporar(?:y|ily), until (?:i|we|you),
@@ -110,4 +112,9 @@ export function shortened(text: string, limitChars: number): string {
   const cut = text.slice(0, limitChars - 1).toWellFormed();
   const space = cut.lastIndexOf(' ');
   return `${(space > limitChars / 2 ? cut.slice(0, space) : cut).replace(/[\s,;:—–-]+$/, '')}…`;
+}
+
+/** Says which function or setting a rule governs, when the rule itself does not. */
+export function ruleFor(owner: string, rule: string): string {
+  return `Rule for \`${owner}\`: ${rule}`;
 }
