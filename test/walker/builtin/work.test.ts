@@ -103,7 +103,7 @@ describe('results', () => {
     const attempts = [assistant('Try clearing the cache.'), person('Still crashing.'), cause, ...fix];
     expect(await results(report, ...attempts, person('Great. Now add a footer.'))).toMatchObject([
       {
-        name: 'export-crashes-last-fix',
+        name: 'export-crashes-month-fix',
         body: expect.stringMatching(/^Problem: The export.*Accepted without a test run\.$/),
       },
     ]);
@@ -154,7 +154,7 @@ All 31 tests pass. Let me know if you want more!`);
   test('a commit vouches only for a summary that sets out to explain', async () => {
     const committed = [request, edited('src/limit.ts'), ran('git commit -am limit')];
     const explained = assistant(
-      'How it works:\n1. `limit()` takes a token from the bucket\n2. An empty bucket gives a 429 response code',
+      'How it works:\n1. `limit()` takes one token from the bucket of each key\n2. An empty bucket gives a 429 response code',
     );
     expect(await designs(...committed, explained)).toHaveLength(1);
     expect(await designs(...committed, summary)).toEqual([]);

@@ -9,9 +9,13 @@ const NAME_WORDS = 4;
 const LONGEST_NAME_CHARS = 48;
 const LONGEST_DESCRIPTION_CHARS = 120;
 const MOST_NUMBERED = 20;
+/** A name outlives the product that fills a role, so it is made from the role. */
+const CHANGEABLE =
+  /(?<=^(?:We use|Use) )[A-Z]\w+ for (?=\w+ \w)|(?<= (?:handled by|go(?:es)? to|sent through)) [A-Z]\w+\.$/;
 const NAMES_NO_THING = new RegExp(
   `^${anyOf(`[a-z]{3,}[^e]ed, [a-z]{3,}[^bp]ly, adding, runs?, lives?, stays?, go(?:es)?, comes?, talks?, takes?, gets?,
     control, treat, refer, means?, allows?, owns?, shares?, written, built, kept, proper, even, think, first, well,
+    happens?, listens?, rely, sent, taken, within, available, touch, edit, anything, everything, last, already, look,
     acceptable, possible, several, different, https?, rule`)}$`,
   'i',
 );
@@ -47,7 +51,7 @@ function toolsIn(body: string): string[] {
 
 /** The words of a subject that name things. A subject left with one takes the words that follow it in the text. */
 function namingWords(text: string): string[] {
-  const topic = [...new Set(subjectOf(text).topic.values())];
+  const topic = [...new Set(subjectOf(text.replace(CHANGEABLE, '')).topic.values())];
   const things = topic.filter((word) => !NAMES_NO_THING.test(word));
   const [only] = things;
   if (only === undefined) return topic;
@@ -60,7 +64,7 @@ function namingWords(text: string): string[] {
 }
 
 function partsOf(phrases: string[]): string[] {
-  const spaced = phrases.join(' ').replace(/(\p{Ll}{2})(\p{Lu}\p{Ll})/gu, '$1 $2');
+  const spaced = phrases.join(' ').replace(/(?<=(?:^| )\p{Ll}\p{L}*)(?=\p{Lu}\p{Ll})/gu, ' ');
   const plain = spaced
     .toLowerCase()
     .replace(/'\w*/g, '')

@@ -1,7 +1,7 @@
 import { termsOfWord, words } from '../../../text/words';
 import { claimOf } from '../reading/claim';
 import { memoised } from '../reading/memo';
-import { every, has, opens } from '../reading/phrases';
+import { every, has } from '../reading/phrases';
 import { asDigits, categoryOf, countShared, termSet } from '../reading/vocabulary';
 
 /** What a rule is about, apart from what it says about it. */

@@ -44,7 +44,7 @@ export function findCommands({ steps, number }: Exchange): Finding[] {
   return [...distinct.values()].map((routine) => routineFinding(routine, number));
 }
 
-export function routineFinding({ job, command, narrow }: Routine, turn: number): Finding {
+export function routineFinding({ job, command }: Routine, turn: number): Finding {
   const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
   const aim = job === 'install' && INSTALLS_ITSELF.test(command) ? 'Install the project' : PURPOSE[job];
   const purpose = variant ? `${aim} (${variant})` : aim;

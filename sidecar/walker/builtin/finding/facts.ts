@@ -14,7 +14,7 @@ export const TROUBLE =
 const PASSING =
   has(`still, already, just, suddenly, sometimes, twice, (?:is|are) \\w+ing(?! (?:in|on) (?:production|prod)), have a look, try it, attached,
   (?:output|logs?|screenshots?|errors?|results?|diff|trace|pr|run|bug|issue|problem|fix|repro) (?:is|are) (?:at|in|on|here),
-  (?<=,\\s)\\w+ (?:it|them), (?:is|are) (?:crucial|important|key|essential|vital), below, above, down, empty, blank, missing, red, green, slow, out of date, undefined, null, nan, /tmp/\\S*, \\w+day(?<!every .{6,20})`);
+  (?<=,\\s)\\w+ (?:it|them), (?:is|are) (?:crucial|important|key|essential|vital), below, above, down, empty, blank, missing, skipped, red, green, slow, out of date, undefined, null, nan, /tmp/\\S*, \\w+day(?<!every .{6,20})`);
 
 /** A subject of a few words that names a thing, and not a speaker or an occasion. */
 const THING = `^(?:in (?:this|our) \\w+,? )?(?!${anyOf(`i, you, he, she, we, it, there, here, when, if, after, what, why, how, my,

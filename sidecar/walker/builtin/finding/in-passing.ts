@@ -16,12 +16,12 @@ const KEPT = new RegExp(
 const OF_A_PROJECT = /cross|dependenc|zero|build|offline|portable|framework/i;
 const DENIED = has("don't, not, never, no need, would, how, whether, if, should (?:we|i), maybe, might");
 const OBJECT =
-  /^(?:\w+ ){1,4}?((?:the|our) [\w.-]+(?: (?!to|for|so|and|with|in|on|by|that|work)[\w.-]+)??)(?=[.,;!]|$| (?:to|for|so|and|with|in|on|by|work)\b)/i;
+  /^(?:\w+ ){1,4}?((?:the|our) [\w.-]*\w(?: [\w.-]*\w)??)(?=[.,;!](?: |$)|$| (?:to|for|so|and|with|in|on|by|work)\b)/i;
 const PATH = /(?<![\w/:.])(?:[\w-]+\/)+[\w.-]+\.[a-z]{1,5}\b/g;
 const LEADING_IT = /^it(?= (?:must|has to|needs to|should)\b)/i;
 /** Where one clause of a sentence ends and another, which could stand alone, begins. */
 const JOINT = every(
-  / [-—–]+ |[—;] ?|: |,? (?:but|and|so)(?: also)? (?=always|never|from now on|we use|keep in mind|remember|note that)|, (?:but|however),? |, (?=once |whenever )|, (?=(?:it|this \w+|the \w+) (?:must|has to|needs to)\b)|, (?=don't|never)(?<=^we\b[^,]{5,40}, )/i,
+  / [-—–]+ |[—;] ?|: |,? (?:but|and|so)(?: also)? (?=always|never|from now on|we use)|, (?:but|however),? |, (?=once |whenever )|, (?=(?:it|this \w+|the \w+) (?:must|has to|needs to)\b)|, (?=don't|never)(?<=^we\b[^,]{5,40}, )/i,
 );
 const SECOND_PRACTICE = /^((?:i|we) ).{5,120} and (?=(?:use|host|deploy|target) )/i;
 const MOST_CLAUSES = 3;

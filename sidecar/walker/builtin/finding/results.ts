@@ -35,6 +35,7 @@ const NEW_BEHAVIOUR = /^(?:\S+ ){1,5}now (?!pass|work|succeed)\w+s\b/i;
 const OWN_SLIP = has(
   `the test (?:is|was) (?:looking|expecting|checking), typo, mock\\w*, line \\d+, we, in the \\w+ function\\.$`,
 );
+const REPORT_LABEL = /^(?:\w+ )?(?:bug|issue|problem|report|ticket)(?: \S+){0,3}: /i;
 const ONLY_PRODS = has('still, same (?:error|problem|thing), no luck, ^fix, ^try');
 const PLACES_ONLY = opens('in, with, how, how the, still');
 
@@ -70,7 +71,12 @@ export function resultIn(exchange: Exchange, recent: Exchange[]): Account | unde
 function symptomIn(exchanges: Exchange[]): string | undefined {
   const reports = exchanges.map(({ said }) =>
     said
-      .map(({ text }) => withoutOpeners(text).split(/[,;] (?:can|could|please|any)\b| [-—–] /)[0] ?? '')
+      .map(
+        ({ text }) =>
+          withoutOpeners(text)
+            .replace(REPORT_LABEL, '')
+            .split(/[,;] (?:can|could|please|any)\b| [-—–] /)[0] ?? '',
+      )
       .find((text) => SYMPTOM.test(text) && isStatement(text) && standsAlone(text) && !ONLY_PRODS.test(text)),
   );
   // An earlier report is of the same fault only if every turn since has gone on about it.

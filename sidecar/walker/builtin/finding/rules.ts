@@ -39,6 +39,7 @@ const NAMES_EXCEPTION =
   /^(?:(?:the |one |an )?(?:only )?exception(?: to [^:,]{3,60})?(?::| is(?: that)?|,)|except(?: that)?) /i;
 /** Doubt inside "even if…" makes a rule stronger, and is no hedge. */
 const CONCESSION = /\beven (?:if|when|though) [^,]*/i;
+const BEFORE_A_REMINDER = /^[^"`]{3,200}, (?:and|but) (?=(?:keep|bear) in mind|remember that|note that)/i;
 const MAKE_BELIEVE = has('pretend, role-?play, hypothetical(?:ly)?, imagine (?:that|we|you)');
 /** "The worker doesn't poll" is half a correction, which "it is woken by…" completes. */
 const DENIAL = /^(?:\S+ ){1,5}(?:doesn't|does not|isn't|is not|don't|aren't) [^,.;]{3,60}\.$/i;
@@ -89,7 +90,7 @@ function exceptionIn({ text }: Sentence): Rule | undefined {
 
 /** The rule that a sentence is, or else one that it holds: "that broke the build - never edit dist by hand". */
 function ruleAnywhereIn(sentence: string, before: string, setting: Setting): Rule | undefined {
-  const whole = ruleIn(sentence.replace(PRAISE_THEN_BUT, ''), setting);
+  const whole = ruleIn(sentence.replace(PRAISE_THEN_BUT, '').replace(BEFORE_A_REMINDER, ''), setting);
   if (whole) return whole;
   const quality = qualityIn(sentence, before);
   if (quality && !TEMPORARY.test(sentence) && !REPORTED.test(sentence))

@@ -22,7 +22,7 @@ const HEADING = /^#{1,6} /;
 const EMPHASIS =
   /\*(?:\*|(?<![\w*`]\*)(?=\w)|(?<=[a-z]\*)(?=[ ,]))|(?:[\u2600-\u27bf]|[\ud83c-\ud83e][\udc00-\udfff])\ufe0f? ?/g;
 const LINK = /\[([^[\]]{1,80})\]\([^()\s]{1,200}\)/g;
-const MENTION = /@(?<=^@| @)(?=[\w-]{1,60}[./]\w)/g;
+const MENTION = /@(?<=^@| @)(?=[\w/-]{1,200}\.\w|[\w-]{1,60}\/[\w-]{0,60}\/)/g;
 const SENTENCE_END = /[.!?]['")]? |[。！？]|`/g;
 const ABBREVIATION = /(?:\b(?:e\.g|i\.e|vs|etc|cf|approx)|\.\.)$/i;
 const MACHINE_LINE = new RegExp(
