@@ -39,7 +39,10 @@ export class IndexFile {
     let section = 0;
     let end = HEADER_BYTES;
     const next = () => file.subarray(end, (end += file.readUInt32LE(DIGEST_BYTES + 4 * section++)));
-    const numbers = () => new Uint32Array(new Uint8Array(next()).buffer);
+    const numbers = () => {
+      const { buffer, byteOffset, length } = next();
+      return new Uint32Array(buffer, byteOffset, length / 4);
+    };
     const texts = () => next().toString().split(SEPARATOR).slice(0, -1);
     const [pool, counts, lengths] = [numbers(), numbers(), numbers()];
     return { pool, counts, lengths, terms: texts(), ids: texts(), versions: texts(), conversations: texts() };

@@ -11,7 +11,7 @@ import type { Meaning } from './vectors/embedding';
 /** How many notes of each store, by words and again by meaning, are looked at more closely. */
 const POOL = 100;
 /** How many beyond the limit may still rise into it by their place and age. */
-const RISERS = 12;
+const RISERS = 6;
 
 /** Against a word that is as rare. */
 const DATE_WORTH = 1.5;

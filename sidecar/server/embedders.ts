@@ -111,6 +111,7 @@ export class Embedders {
         new WaymarkError('bad-usage', `The embedder's folder must be a full path, not "${folder}".`);
       return {
         stamp: folderStamp(folder),
+        local: true,
         open: () => (isAbsolute(folder) ? openLocalModel(folder) : Promise.reject(relative())),
       };
     }

@@ -9,12 +9,21 @@ const REST_MS = { automatic: 30_000, asked: 1000 };
 export interface Named {
   /** Changes whenever it may have become another model. */
   stamp: string;
+  /** True when it runs here. It is slow to load, and sure to finish. */
+  local?: boolean;
   open(): EmbeddingModel | Promise<EmbeddingModel>;
+}
+
+interface Held {
+  stamp: string;
+  opening: Promise<Embedder>;
+  stop: AbortController;
+  loading?: boolean;
 }
 
 /** Keeps the chosen embedder open, and replaces it when the choice changes. */
 export class Choice {
-  private held?: { stamp: string; opening: Promise<Embedder>; stop: AbortController };
+  private held?: Held;
   private failed?: { stamp: string; failure: Failure; atMs: number };
 
   constructor(
@@ -23,6 +32,11 @@ export class Choice {
     private readonly now: () => number,
     private readonly log: Log,
   ) {}
+
+  /** True while a local model is being loaded. */
+  get loading(): boolean {
+    return this.held?.loading ?? false;
+  }
 
   /** Also closes an embedder that is no longer chosen. */
   exists(): boolean {
@@ -41,12 +55,17 @@ export class Choice {
   }
 
   recordFailure(failure: Failure, stamp = this.current()?.stamp ?? ''): void {
+    if (failure.code !== this.failed?.failure.code) this.log('embedder failed', { code: failure.code });
     this.failed = { stamp, failure, atMs: this.now() };
-    this.log('embedder failed', { code: failure.code });
   }
 
   /** Opens and tries an embedder before it is chosen. `adopt` is called if it works, and must make it the named one. */
   async switchTo(named: Named, call: EmbedCall, adopt: () => void): Promise<void> {
+    if (named.local && named.stamp === this.held?.stamp) {
+      await this.use(call, () => Promise.resolve());
+      adopt();
+      return;
+    }
     const embedder = await open(named, call);
     this.close();
     this.failed = undefined;
@@ -58,14 +77,10 @@ export class Choice {
   async use<T>(call: EmbedCall, work: (embedder: Embedder, call: EmbedCall) => Promise<T>): Promise<T> {
     const named = this.current();
     if (!named) throw new Error('No embedder is chosen');
-    const stop = this.held?.stop ?? new AbortController();
-    const held = (this.held ??= { stamp: named.stamp, stop, opening: open(named, { ...call, signal: stop.signal }) });
+    const { opening, stop } = (this.held ??= this.hold(named, call));
     const signal = AbortSignal.any([call.signal, stop.signal]);
     try {
-      const embedder = await held.opening.catch((error: unknown) => {
-        if (this.held === held) this.held = undefined;
-        throw error;
-      });
+      const embedder = await opening;
       signal.throwIfAborted();
       const result = await work(embedder, { ...call, signal });
       this.failed = undefined;
@@ -81,6 +96,21 @@ export class Choice {
     this.held?.stop.abort();
     this.held?.opening.then(({ model }) => model.close()).catch(() => undefined);
     this.held = undefined;
+  }
+
+  /** Opening goes on when the caller gives up, so that the next one finds the embedder ready. */
+  private hold(named: Named, call: EmbedCall): Held {
+    const stop = new AbortController();
+    const held = { stamp: named.stamp, stop, loading: named.local, opening: open(named, { ...call, signal: stop.signal }) };
+    held.opening.then(
+      () => (held.loading = false),
+      (error: unknown) => {
+        if (this.held !== held) return;
+        this.held = undefined;
+        this.recordFailure(failureOf(error), named.stamp);
+      },
+    );
+    return held;
   }
 
   private current(): Named | undefined {

@@ -95,15 +95,15 @@ export class Embedding {
     const limitMs = Math.round(waitMs ?? PATIENT.waitMs);
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<Sought>((settle) => {
-      const embedded = () => shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join();
+      const embedded = () => shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join() + String(this.choice.loading);
       let before = embedded();
       timer = setInterval(() => {
         const failure: Failure = {
           code: 'model-timeout',
           message: `The embedder did not answer within ${limitMs} ms.`,
         };
-        // A person waits for as long as notes are being embedded.
-        if (!automatic && before !== (before = embedded())) return;
+        // A person waits for as long as the model is loading or notes are being embedded.
+        if (!automatic && (before !== (before = embedded()) || this.choice.loading)) return;
         if (!automatic) this.choice.recordFailure(failure);
         settle(failure);
       }, limitMs);

@@ -1,9 +1,9 @@
 import { compareText } from '../../text/compare';
 import { bestOf } from '../best';
+import { shortlist } from './signs';
 
-/** Up to this many vectors are all compared in full. */
-const EXACT_UP_TO = 2000;
-/** In a larger index, this many times the limit are picked by their signs alone, and then compared in full. */
+/** At least this many vectors, and this many times the limit, are picked by their signs and then compared in full. */
+const SHORTLIST = 600;
 const SHORTLIST_FACTOR = 6;
 
 /** Quantised vectors by note, side by side in memory, with one bit for each dimension's sign beside them. */
@@ -13,7 +13,7 @@ export class VectorIndex {
   /** One over each vector's length. */
   private readonly scales: number[] = [];
   private values = new Int8Array(0);
-  private signs = new Uint32Array(0);
+  private signs = new Int32Array(0);
   private readonly signWords: number;
 
   constructor(private readonly dimensions: number) {
@@ -61,41 +61,15 @@ export class VectorIndex {
 
   /** The ids nearest to a unit vector, nearest first. A tie goes to the higher id. */
   nearest(query: Float32Array, limit: number): string[] {
-    const byId = (a: number, b: number) => compareText(this.ids[b] ?? '', this.ids[a] ?? '');
-    const shortlist =
-      this.size <= Math.max(EXACT_UP_TO, limit * SHORTLIST_FACTOR)
-        ? this.ids.keys()
-        : bestOf(this.estimates(query), limit * SHORTLIST_FACTOR, byId);
-    const scores = new Float32Array(this.size);
-    // Two is added, since only scores above zero count.
-    for (const slot of shortlist) scores[slot] = 2 + product(query, this.at(slot)) * (this.scales[slot] ?? 0);
-    return bestOf(scores, limit, byId).map((slot) => this.ids[slot] ?? '');
-  }
-
-  /** The query's product with each vector's signs, eight dimensions at a time from a table, raised above zero. */
-  private estimates(query: Float32Array): Float32Array {
-    const { signs, signWords } = this;
-    const table = new Float32Array(signWords * 4 * 256);
-    for (let byte = 0; byte < signWords * 4; byte++) {
-      for (let bits = 1; bits < 256; bits++) {
-        const top = 31 - Math.clz32(bits);
-        table[byte * 256 + bits] = (table[byte * 256 + (bits ^ (1 << top))] ?? 0) - (query[byte * 8 + top] ?? 0);
-      }
-    }
-    const estimates = new Float32Array(this.size);
-    const lift = Math.sqrt(this.dimensions) + 1;
-    for (let slot = 0, at = 0; slot < estimates.length; slot++) {
-      let sum = lift;
-      for (let row = 0; row < table.length; row += 1024) {
-        const word = signs[at++] ?? 0;
-        sum +=
-          (table[row + (word & 255)] ?? 0) +
-          (table[row + 256 + ((word >>> 8) & 255)] ?? 0) +
-          ((table[row + 512 + ((word >>> 16) & 255)] ?? 0) + (table[row + 768 + (word >>> 24)] ?? 0));
-      }
-      estimates[slot] = sum;
-    }
-    return estimates;
+    const wanted = Math.max(SHORTLIST, limit * SHORTLIST_FACTOR);
+    const slots = this.size <= wanted ? [...this.ids.keys()] : shortlist(query, this.signs, this.size, wanted);
+    const idAt = (at: number) => this.ids[slots[at] ?? 0] ?? '';
+    const scores = new Float32Array(slots.length);
+    slots.forEach((slot, at) => {
+      // Two is added, since only scores above zero count.
+      scores[at] = 2 + product(query, this.values, slot * this.dimensions) * (this.scales[slot] ?? 0);
+    });
+    return bestOf(scores, limit, (a, b) => compareText(idAt(b), idAt(a))).map(idAt);
   }
 
   private at(slot: number): Int8Array {
@@ -109,14 +83,20 @@ export class VectorIndex {
       const { values, signs } = this;
       const room = Math.ceil(this.size * 1.5) + 16;
       (this.values = new Int8Array(room * this.dimensions)).set(values);
-      (this.signs = new Uint32Array(room * this.signWords)).set(signs);
+      (this.signs = new Int32Array(room * this.signWords)).set(signs);
     }
     return slot;
   }
 }
 
-function product(query: Float32Array, vector: Int8Array): number {
-  let sum = 0;
-  for (let at = 0; at < vector.length; at++) sum += (query[at] ?? 0) * (vector[at] ?? 0);
-  return sum;
+/** The query's product with the vector that starts at `start`. Two sums let the processor work on both at once. */
+function product(query: Float32Array, values: Int8Array, start: number): number {
+  let even = 0;
+  let odd = 0;
+  let at = 0;
+  for (; at + 1 < query.length; at += 2) {
+    even += (query[at] ?? 0) * (values[start + at] ?? 0);
+    odd += (query[at + 1] ?? 0) * (values[start + at + 1] ?? 0);
+  }
+  return even + odd + (at < query.length ? (query[at] ?? 0) * (values[start + at] ?? 0) : 0);
 }
