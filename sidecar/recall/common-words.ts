@@ -38,6 +38,8 @@ const COMMON = searchTerms(`
   table target task team template test text time title tool top true ts type unit url user utility valid value variable
   version view warning word www hour minute month year start contain`);
 
+export const isVague = (term: string) => VAGUE.has(term);
+
 /** How much a term says about a text's subject, from 0 to 1, before anything is known of the store. */
 export function tellingness(term: string): number {
   return VAGUE.has(term) ? 0.1 : COMMON.has(term) ? 0.4 : 1;

@@ -16,6 +16,8 @@ const SENTENCE_SHARE = 0.6;
 const SENTENCES_AT_EACH_END = 6;
 /** Of the most relevant note's relevance. */
 const SHARE_OF_BEST = 0.55;
+const MOST_NOTES = 5;
+const MOST_AMENDMENTS = 2;
 const OPEN_FILE_FACTOR = 1.6;
 /** A note this near in meaning is as relevant as one that just passes by its words. */
 const LEAST_CLOSENESS = 0.45;
@@ -41,15 +43,24 @@ interface Weighed {
 /** Says which notes are likely to bear on the query. A wrong note makes an agent worse, so doubt means silence. */
 export function gate(collection: Collection, query: Query, candidates: readonly Found[]): Judged['hits'] {
   const passages = passagesOf(query.text, collection);
-  const weighed = candidates.map((found) => weigh(found, passages, query));
+  const weighed = candidates.map((found) => weigh(found, passages, query, collection.size));
   const least = Math.max(LEAST_RELEVANCE, ...weighed.map(({ relevance }) => relevance * SHARE_OF_BEST));
-  const passing = weighed.filter(({ relevance }) => relevance >= least).map(({ hit }) => hit);
+  const passing = weighed
+    .filter(({ relevance }) => relevance >= least)
+    .slice(0, MOST_NOTES)
+    .map(({ hit }) => hit);
+  const near = weighed.filter(({ relevance }) => relevance >= LEAST_RELEVANCE / 2).map(({ hit }) => hit);
+  const amended = (hit: Hit) => passing.find((other) => mayAmend(hit, other));
+  const amendments = near
+    .filter((hit) => !passing.includes(hit) && amended(hit))
+    .sort((a, b) => Date.parse(b.date) - Date.parse(a.date))
+    .slice(0, MOST_AMENDMENTS);
 
   return weighed.map(({ hit, relevance, because }) => {
-    if (relevance >= least) return { ...hit, relevant: true, because };
-    const earlier = relevance >= LEAST_RELEVANCE / 2 ? passing.find((other) => mayAmend(hit, other)) : undefined;
+    if (passing.includes(hit)) return { ...hit, relevant: true, because };
+    const earlier = amendments.includes(hit) && amended(hit);
     if (earlier) return { ...hit, relevant: true, because: `it is a later note on the subject of ${earlier.name}` };
-    const lack = relevance >= LEAST_RELEVANCE ? 'another note fits much better' : 'that is too little of the query';
+    const lack = relevance >= LEAST_RELEVANCE ? 'other notes fit better' : 'that is too little of the query';
     return { ...hit, relevant: false, because: relevance === 0 ? because : `${because}, but ${lack}` };
   });
 }
@@ -66,15 +77,15 @@ function passagesOf(text: string, collection: Collection): Passage[] {
   return [passage(text, 1), ...(ends.size > 1 ? Array.from(ends, (one) => passage(one, SENTENCE_SHARE)) : [])];
 }
 
-function weigh({ hit, closeness = 0 }: Found, passages: Passage[], { openFiles = [] }: Query): Weighed {
+function weigh({ hit, closeness = 0 }: Found, passages: Passage[], { openFiles = [] }: Query, notes: number): Weighed {
   const strengths = strengthsOf(hit);
   const open = hit.files.find((file) => openFiles.includes(file));
   const factor = open === undefined ? 1 : OPEN_FILE_FACTOR;
-  let best: Overlap = { shared: 0, relevance: 0, words: [] };
+  let best: Overlap = { telling: 0, relevance: 0, words: [] };
   for (const { subject, leastShared, share } of passages) {
-    const overlap = overlapOf(subject, strengths);
+    const overlap = overlapOf(subject, strengths, notes);
     const relevance = overlap.relevance * share * factor;
-    if (overlap.shared * factor >= leastShared && relevance > best.relevance) best = { ...overlap, relevance };
+    if (overlap.telling * factor >= leastShared && relevance > best.relevance) best = { ...overlap, relevance };
   }
 
   const byMeaning = passages.some(hasSubject) ? (LEAST_RELEVANCE * closeness) / LEAST_CLOSENESS : 0;
@@ -88,7 +99,7 @@ function weigh({ hit, closeness = 0 }: Found, passages: Passage[], { openFiles =
 }
 
 function hasSubject({ subject, leastShared }: Passage): boolean {
-  return [...subject.values()].reduce((sum, { weight }) => sum + weight, 0) >= leastShared;
+  return [...subject.keys()].reduce((sum, term) => sum + tellingness(term), 0) >= leastShared;
 }
 
 /** A rule is never given without a later note that may have changed it. */
@@ -96,7 +107,7 @@ function mayAmend(later: Hit, earlier: Hit): boolean {
   if (Date.parse(later.date) <= Date.parse(earlier.date)) return false;
   const [ours, theirs] = [tellingTerms(later), tellingTerms(earlier)];
   const shared = ours.filter((term) => theirs.includes(term)).length;
-  return shared > 1 && shared >= Math.min(ours.length, theirs.length) * SAME_SUBJECT_SHARE;
+  return shared > 2 && shared >= Math.min(ours.length, theirs.length) * SAME_SUBJECT_SHARE;
 }
 
 function tellingTerms({ name, body }: Hit): string[] {

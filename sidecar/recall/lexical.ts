@@ -2,8 +2,8 @@ import { compareText } from '../text/compare';
 import { bestOf } from './best';
 import { grown, Postings, WEIGHT_BITS, type Numbers, type PostingsImage } from './postings';
 
-const K1 = 1.1;
-const B = 0.5;
+const K1 = 0.8;
+const B = 0.7;
 const WEIGHT_MASK = 2 ** WEIGHT_BITS - 1;
 const WEIGHT_STEPS = 4;
 

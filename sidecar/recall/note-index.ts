@@ -3,7 +3,8 @@ import type { TableChange } from '../store/changes';
 import type { Store } from '../store/store';
 import { IndexFile } from './index-file';
 import { LexicalIndex } from './lexical';
-import { dayMark, fileMark, weightedTerms } from './note-terms';
+import { dayMark, fileMark, nameMark, weightedTerms } from './note-terms';
+import { searchTerms } from './search-terms';
 
 /** As many as are indexed before other clients get a turn. */
 const NOTES_PER_STEP = 200;
@@ -82,7 +83,7 @@ export class NoteIndex {
     }
     for (const [id, version, name, description, body, cues, date, conversation, files] of rows) {
       const weights = weightedTerms({ name, description, body, cues });
-      const marks = [dayMark(date), ...files.map(fileMark)];
+      const marks = [dayMark(date), ...files.map(fileMark), ...Array.from(searchTerms(name), nameMark)];
       index.put({ id, version, conversation: conversation ?? '', weights, marks });
     }
     this.unsaved += rows.length;

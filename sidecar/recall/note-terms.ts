@@ -6,6 +6,7 @@ const IMPLIED_WEIGHT = 0.5;
 
 /** A mark holds a space, which no term does. */
 export const dayMark = (date: string) => `day ${date.slice(0, 10)}`;
+export const nameMark = (term: string) => `name ${term}`;
 export const fileMark = (path: string) => `file ${path}`;
 
 /** How much each term counts in a note. */

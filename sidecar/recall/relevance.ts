@@ -8,6 +8,8 @@ import { kindsOf, searchTerms, searchTermsOfWord } from './search-terms';
 const UNSEEN_NOTES = 30;
 /** A term that is in one note of this many is as rare as any. */
 const RARE_ONE_IN = 3000;
+/** A word that is in most notes may still be what a question asks about. */
+const LEAST_RARITY = 0.35;
 /** A part of an identifier, against the whole. */
 const PART_SHARE = 0.5;
 
@@ -19,6 +21,10 @@ const LENGTH_DISCOUNT = 0.1;
 /** Common words alone show one subject only when they are about this much of the text. */
 const COMMON_COVERAGE = 0.45;
 
+/** In a large store some note shares part of any text by luck, so this much relevance is taken off for the part unshared. */
+const LUCK_PER_TENFOLD = 0.06;
+const NOTES_WITHOUT_LUCK = 100;
+
 /** A text's terms, each with what it says about the subject, from 0 to 1, and the word that it came from. */
 export type Subject = Map<string, { weight: number; word: string }>;
 
@@ -28,7 +34,8 @@ export function subjectOf(text: string, collection: Collection): Subject {
   for (const word of new Set(words(text))) {
     searchTermsOfWord(word).forEach((term, at, all) => {
       const rarity = Math.log(notes / Math.max(1, collection.frequency(term))) / Math.log(Math.min(notes, RARE_ONE_IN));
-      const weight = (at === all.length - 1 ? 1 : PART_SHARE) * tellingness(term) * Math.min(1, rarity);
+      const weight =
+        (at === all.length - 1 ? 1 : PART_SHARE) * Math.min(tellingness(term), Math.max(LEAST_RARITY, rarity));
       if (weight > (subject.get(term)?.weight ?? 0)) subject.set(term, { weight, word });
     });
   }
@@ -51,31 +58,34 @@ export function strengthsOf(note: Note): Strengths {
 }
 
 export interface Overlap {
-  /** The weight of what the text and the note share. */
-  shared: number;
-  /** That weight over the root of the text's whole weight: a longer text must share more, though a smaller part. */
+  /** How telling the shared words are together, whatever the store holds. */
+  telling: number;
+  /** Their weight over the root of the text's whole weight: a longer text must share more, though a smaller part. */
   relevance: number;
   /** The shared words, most telling first. */
   words: string[];
 }
 
-export function overlapOf(subject: Subject, strengths: Strengths): Overlap {
+export function overlapOf(subject: Subject, strengths: Strengths, notes: number): Overlap {
   const matches: { weight: number; word: string }[] = [];
   let whole = 0;
-  let telling = false;
+  let telling = 0;
+  let particular = false;
   for (const [term, { weight, word }] of subject) {
     whole += weight;
     const strength = strengths.get(term);
     if (!strength) continue;
     matches.push({ weight: weight * strength, word });
-    telling ||= tellingness(term) === 1;
+    telling += tellingness(term) * strength;
+    particular ||= tellingness(term) === 1;
   }
   const shared = matches.reduce((sum, { weight }) => sum + weight, 0);
   const discount = (USUAL_NOTE_TERMS / Math.max(USUAL_NOTE_TERMS / 4, strengths.size)) ** LENGTH_DISCOUNT;
-  const doubt = telling ? 1 : Math.min(1, shared / whole / COMMON_COVERAGE);
+  const doubt = particular ? 1 : Math.min(1, shared / whole / COMMON_COVERAGE);
+  const luck = LUCK_PER_TENFOLD * Math.max(0, Math.log10(notes / NOTES_WITHOUT_LUCK)) * (1 - shared / whole);
   return {
-    shared,
-    relevance: shared === 0 ? 0 : (shared * discount * doubt) / Math.sqrt(whole),
+    telling,
+    relevance: shared === 0 ? 0 : Math.max(Number.MIN_VALUE, (shared * discount * doubt) / Math.sqrt(whole) - luck),
     words: [...new Set(matches.sort((a, b) => b.weight - a.weight).map(({ word }) => word))],
   };
 }

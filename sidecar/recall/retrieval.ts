@@ -1,8 +1,9 @@
 import type { Hit } from '../protocol/recall';
 import { hitOf, type Collection, type Shelf } from './collection';
+import { isVague } from './common-words';
 import type { Weighted } from './lexical';
 import { namedDays } from './named-days';
-import { dayMark, fileMark } from './note-terms';
+import { dayMark, fileMark, nameMark } from './note-terms';
 import type { Query } from './ranker';
 import { searchTerms } from './search-terms';
 import { centredCosines, dot } from './vectors/arithmetic';
@@ -14,6 +15,8 @@ const POOL = 100;
 const RISERS = 6;
 
 /** Against a word that is as rare. */
+const VAGUE_WORTH = 0.6;
+const NAME_WORTH = 1;
 const DATE_WORTH = 1.5;
 const OPEN_FILE_WORTH = 0.7;
 /** Of the best score in a note's conversation: what was said around a good match is more likely to be one too. */
@@ -77,7 +80,10 @@ function weigh(collection: Collection, { text, openFiles = [] }: Query, nowMs: n
   const dated = collection.rarity(days.reduce((sum, day) => sum + collection.frequency(day), 0));
   const marks = new Map(days.map((day) => [day, dated * DATE_WORTH]));
   for (const [file, rarity] of collection.rarities(openFiles.map(fileMark))) marks.set(file, rarity * OPEN_FILE_WORTH);
-  return { terms: collection.rarities(searchTerms(text)), marks };
+  const terms = collection.rarities(searchTerms(text));
+  for (const [term, rarity] of terms) if (isVague(term)) terms.set(term, rarity * VAGUE_WORTH);
+  for (const [term, worth] of terms) marks.set(nameMark(term), worth * NAME_WORTH);
+  return { terms, marks };
 }
 
 /** Replaces each score, which is by words so far, with one that also counts meaning. */

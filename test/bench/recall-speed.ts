@@ -3,13 +3,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { searching } from '../../sidecar/recall/searching';
-import { CHATTER } from '../recall/gate-cases';
-import { embeddingWith, openShelf, wordModel } from '../recall/shelves';
+import { CHATTER, STORES } from '../recall/gate-cases';
+import { embeddingWith, openShelf, putNotes, wordModel } from '../recall/shelves';
 import { messagesIn, notesFrom, promptsOf } from './recall-corpus';
 import { PEERS } from './recall-peers';
 import { inSandbox, jsonLines, percentile, report } from './recall-support';
 
 const TEXT = ['transcripts/claude-code', 'transcripts/codex', 'decisions/conversations'];
+const WARM_UP_QUERIES = 60;
 const COLD_STARTS = 5;
 /** The peers take seconds for a query, so they get this many, spread evenly by length. */
 const PEER_QUERIES = 20;
@@ -94,12 +95,13 @@ async function ownSpeed(notes, prompts: string[], few: string[]) {
         const { fallback } = await ranker[how]([shelf], { text, retriever }, 10);
         if (fallback) throw new Error(fallback);
       };
-      await timesOf(CHATTER, ask);
+      await timesOf(prompts.slice(0, WARM_UP_QUERIES), ask);
       return percentile(await timesOf(texts, ask), 0.95);
     };
     report(`lexical p95, 100,000 notes, ${prompts.length} real prompts`, ms(await p95(prompts, 'bm25')));
     report('the same with the gate', ms(await p95(prompts, 'bm25', 'judge')));
     const ours = await p95(few, 'bm25');
+    await gateAtSize(ranker, shelf);
     await embedding.complete([shelf], new AbortController().signal);
     const hybrid = await p95(prompts, 'hybrid');
     report('hybrid p95, 100,000 notes, stand-in vectors', ms(hybrid), { text: 'under 25 ms', met: hybrid < 25 });
@@ -108,4 +110,30 @@ async function ownSpeed(notes, prompts: string[], few: string[]) {
     shelf.store.close();
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** The small stores' notes among 100,000 others, many of which are on the same subjects. */
+async function gateAtSize(ranker, shelf) {
+  const { shop, service } = STORES;
+  putNotes(
+    shelf.store,
+    Object.entries({ ...shop.notes, ...service.notes }).map(([name, body]) => ({ name, body })),
+  );
+  const row = async (measure: string, cases: string[][]) => {
+    let count = 0;
+    for (const [text, wanted] of cases) {
+      const { hits } = await ranker.judge([shelf], { text, retriever: 'bm25' });
+      count += Number(hits.some(({ name, relevant }) => relevant && name === (wanted ?? name)));
+    }
+    report(`gate at 100,000 notes, ${measure}`, `${count} of ${cases.length}`);
+  };
+  await row('prompts that recall their planted note', [...shop.asks, ...service.asks]);
+  await row(
+    'prompts on other subjects that recall',
+    [...shop.elsewhere, ...service.elsewhere].map((text) => [text]),
+  );
+  await row(
+    'chatter that recalls',
+    CHATTER.map((text) => [text]),
+  );
 }

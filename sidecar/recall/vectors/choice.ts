@@ -101,7 +101,12 @@ export class Choice {
   /** Opening goes on when the caller gives up, so that the next one finds the embedder ready. */
   private hold(named: Named, call: EmbedCall): Held {
     const stop = new AbortController();
-    const held = { stamp: named.stamp, stop, loading: named.local, opening: open(named, { ...call, signal: stop.signal }) };
+    const held = {
+      stamp: named.stamp,
+      stop,
+      loading: named.local,
+      opening: open(named, { ...call, signal: stop.signal }),
+    };
     held.opening.then(
       () => (held.loading = false),
       (error: unknown) => {

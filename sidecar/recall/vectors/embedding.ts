@@ -95,7 +95,8 @@ export class Embedding {
     const limitMs = Math.round(waitMs ?? PATIENT.waitMs);
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<Sought>((settle) => {
-      const embedded = () => shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join() + String(this.choice.loading);
+      const embedded = () =>
+        shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join() + String(this.choice.loading);
       let before = embedded();
       timer = setInterval(() => {
         const failure: Failure = {

@@ -18,14 +18,20 @@ export function shortlist(query: Float32Array, signs: Int32Array, count: number,
   const tally = new Uint32Array(query.length + 1);
   measure(signs, negative, strong, distances, tally);
   let farthest = 0;
-  for (let within = tally[0] ?? 0; within < wanted && farthest < query.length; ) within += tally[++farthest] ?? 0;
+  for (let within = tally[0] ?? 0; within < wanted && farthest < query.length;) within += tally[++farthest] ?? 0;
   const near: number[] = [];
   for (let at = 0; at < count; at++) if ((distances[at] ?? 0) <= farthest) near.push(at);
   return near;
 }
 
 /** The hot loop: counts each vector's disagreeing bits, and how many vectors have each count. */
-function measure(signs: Int32Array, negative: Int32Array, strong: Int32Array, distances: Uint16Array, tally: Uint32Array) {
+function measure(
+  signs: Int32Array,
+  negative: Int32Array,
+  strong: Int32Array,
+  distances: Uint16Array,
+  tally: Uint32Array,
+) {
   const words = negative.length;
   for (let slot = 0, at = 0; slot < distances.length; slot++) {
     let distance = 0;
