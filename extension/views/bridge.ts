@@ -53,7 +53,9 @@ export function bridge(
   }
 
   /** A hidden view is told nothing, so it asks the sidecar for nothing. */
-  const update = () => void (surface.visible && postState());
+  function update() {
+    if (surface.visible) postState();
+  }
 
   async function receive(raw: unknown) {
     const { data: message } = Message.safeParse(raw);

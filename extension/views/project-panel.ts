@@ -11,7 +11,10 @@ export class ProjectPanel {
   constructor(private readonly host: WorkspaceHost) {
     host.context.subscriptions.push(
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-        deserializeWebviewPanel: (panel) => Promise.resolve(this.adopt(panel)),
+        deserializeWebviewPanel: (panel) => {
+          this.adopt(panel);
+          return Promise.resolve();
+        },
       }),
     );
   }

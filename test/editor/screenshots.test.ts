@@ -86,7 +86,7 @@ test.runIf(process.env.WAYMARK_SCREENSHOTS)('every view, in every theme', { time
     for (const theme of themes) {
       await editor.theme(theme);
       await page.locator('.part.statusbar').blur();
-      await page.mouse.move(700, 10);
+      await page.mouse.move(200, 15);
       await page.waitForTimeout(1000);
       await editor.screenshot(`${name}-${theme}`, selector);
     }

@@ -173,7 +173,11 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   const card = textOf(panel.locator('.run'));
   const calls = (count) => expect.poll(() => [model.requests.length - 1, model.hanging() > 0]).toEqual([count, true]);
 
-  await button(panel, 'Ingest 5 into memory').click();
+  // Had the bad budget started a run, there would be no field to correct and no button to press again.
+  for (const dollars of ['-1', '50']) {
+    await panel.getByLabel('Budget, in dollars').fill(dollars);
+    await button(panel, 'Ingest 5 into memory').click();
+  }
   await calls(1);
   await button(panel, 'Restart this one').click();
   await card.toContain('1 restart');

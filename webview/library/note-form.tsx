@@ -27,7 +27,9 @@ export function NoteForm({ note, target, onClose }: { note: Note; target: Target
   return (
     <div
       class="note-form"
-      onKeyDown={({ key, ctrlKey, metaKey }) => void (key === 'Enter' && (ctrlKey || metaKey) && save())}
+      onKeyDown={({ key, ctrlKey, metaKey }) => {
+        if (key === 'Enter' && (ctrlKey || metaKey)) save();
+      }}
     >
       {note.version !== original.version && !busy && (
         <Callout>This note has changed since you began. If you save, that change stays among its versions.</Callout>

@@ -24,8 +24,9 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
   const [{ topPx, heightPx }, setViewport] = useState({ topPx: 0, heightPx: 0 });
   const order = useMemo(() => notes.map(keyOf), [notes]);
   const cursor = useMemo(() => Math.max(0, order.indexOf(selection.cursor ?? '')), [order, selection.cursor]);
-  const measure = () =>
-    void (box.current && setViewport({ topPx: box.current.scrollTop, heightPx: box.current.clientHeight }));
+  function measure() {
+    if (box.current) setViewport({ topPx: box.current.scrollTop, heightPx: box.current.clientHeight });
+  }
 
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);
@@ -63,7 +64,7 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
     if (step !== undefined) goTo(cursor + step, event.shiftKey);
     else if (event.key === 'Enter') onOpen(note);
     else if (event.key === ' ') onSelect(toggle(selection, keyOf(note)));
-    else if (event.key === 'Delete') onDelete(note);
+    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey)) onDelete(note);
     else if (event.key === 'Escape') onSelect({ ...selection, keys: NOTHING.keys });
     else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) onSelect({ ...selection, keys: new Set(order) });
     else return;

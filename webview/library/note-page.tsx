@@ -23,7 +23,9 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
   const { data, failure } = useQuery('notes/show', { target, name });
   const [editing, setEditing] = useState(edit);
   const page = useRef<HTMLElement>(null);
-  useLayoutEffect(() => void (editing || page.current?.focus()), [editing]);
+  useLayoutEffect(() => {
+    if (!editing) page.current?.focus();
+  }, [editing]);
 
   const gone = failure?.code === 'not-found';
   const note = gone ? undefined : data;
@@ -39,7 +41,9 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
       class="note-page"
       tabIndex={-1}
       aria-label={name}
-      onKeyDown={({ key }) => void (key === 'Escape' && !editing && onClose())}
+      onKeyDown={({ key }) => {
+        if (key === 'Escape' && !editing) onClose();
+      }}
     >
       <div class="toolbar">
         <IconButton icon="arrow-left" label="Back to Notes" onPress={onClose} />

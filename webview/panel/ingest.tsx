@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import type { Coverage } from '../../sidecar/protocol/projects';
@@ -50,8 +50,13 @@ function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }
   const owed = plan?.owed ?? status.owed;
   const history = plan?.history ?? found.data;
   const unit = !plan?.estimate.calls ? undefined : plan.estimate.usd === null ? 'budgetRequests' : 'budgetUsd';
-  const start = () =>
+  const fields = useRef<HTMLDivElement>(null);
+
+  function start() {
+    // A budget that could not be read must not become no budget.
+    if (fields.current?.querySelector<HTMLInputElement>('input:invalid')?.reportValidity() === false) return;
     perform(() => request('run/start', { target, interactive: true, ...(unit && { [unit]: budgets[unit] }) }));
+  }
 
   return (
     <>
@@ -89,7 +94,7 @@ function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }
         </span>
       </div>
       <Problem failure={failure ?? planned.failure ?? found.failure} />
-      <div class="row fields">
+      <div ref={fields} class="row fields">
         <label class="field">
           <span>Order</span>
           <Select

@@ -20,7 +20,9 @@ interface Pressable {
 const pressing = ({ onPress, disabled }: Pressable) => ({
   type: 'button' as const,
   'aria-disabled': disabled,
-  onClick: () => void (disabled || onPress()),
+  onClick: () => {
+    if (!disabled) onPress();
+  },
 });
 
 export function Button(

@@ -25,7 +25,7 @@ const CLOCK_MS = 30_000;
 export function Trail() {
   const { target, status, warnings } = useProject();
   const walks = useQuery('walk/trail', { target, limit: STEPS });
-  const log = useQuery('recall/log', { target, limit: STEPS * 5 });
+  const log = useQuery('recall/log', { target, limit: STEPS * 2 });
   const [, tick] = useState(0);
   useEffect(() => {
     const clock = setInterval(() => tick(Date.now()), CLOCK_MS);
