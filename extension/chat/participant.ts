@@ -6,9 +6,11 @@ import { answer } from './answer';
 import { attachedUris } from './attachments';
 import { runSlashCommand } from './commands';
 import { Conversations } from './conversations';
+import { VENDOR } from './models/provider';
 import type { Receipts } from './models/receipts';
 import { followupsFor, listenForNews } from './news';
 import { readHistory, recordOf } from './record';
+import { CHECK_MODEL } from './remarks';
 import { Confirmations } from './tools/confirmations';
 import type { Turn } from './turn';
 import { signalOf } from './waiting';
@@ -32,6 +34,7 @@ export function registerParticipant(host: Host, receipts: Receipts): void {
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
+      if (request.command === undefined && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
       return {
         metadata,
         errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) },

@@ -50,12 +50,14 @@ export const TURN_ON: vscode.Command = { command: 'waymark.turnOn', title: 'Turn
 const CHOOSE_DISTILLER: vscode.Command = { command: 'waymark.chooseDistiller', title: 'Choose a Distiller' };
 const openPanel = (title: string): vscode.Command => ({ command: 'waymark.openPanel', title });
 
+export const CHECK_MODEL = openPanel('Check the Model');
+
 const FIXES: Partial<Record<Failure['code'], vscode.Command>> = {
   'memory-off': TURN_ON,
   'cap-reached': openPanel('Change the Daily Cap'),
   'model-login': openPanel('Check the Model’s Key'),
-  'model-network': openPanel('Check the Model'),
-  'model-context': openPanel('Check the Model'),
+  'model-network': CHECK_MODEL,
+  'model-context': CHECK_MODEL,
   'no-seat': CHOOSE_DISTILLER,
   'no-window': CHOOSE_DISTILLER,
   'not-found': CHOOSE_DISTILLER,

@@ -24,6 +24,7 @@ beforeAll(async () => {
   model = await scriptedChat();
   editor = await openWorkbench({
     extensions: [resolve('test/editor/stand-in')],
+    settings: { 'chat.restoreLastPanelSession': true },
     env: { STAND_IN_URL: model.url },
     prepare(box) {
       box.write('shop/src/cart.ts', 'export const total = (prices: number[]) =>\n  prices.reduce((a, b) => a + b);\n');
@@ -320,6 +321,7 @@ test('a model with a small window gets our own command tool, which also waits to
 test("a model's failure is shown with its fix, and the conversation goes on", async () => {
   model.script({ status: 401, error: 'No key' }, 'Back again.');
   await chat.ask('@waymark Is the warehouse open?', 'The model "house-model" needs a key');
+  await chat.button('Check the Model').waitFor();
   await editor.screenshot('chat-error');
   await chat.ask('@waymark And now?', 'Back again.');
   expect(model.requests[1].texts.join()).toContain('Is the warehouse open?');
@@ -341,10 +343,11 @@ test('after a reload the block is back in its place, before an attached file and
   await Promise.all([editor.page.waitForEvent('load'), editor.palette('Developer: Reload Window')]);
   await editor.pill.waitFor({ timeout: 90_000 });
   await chat.answer('OK.');
-  await chat.pickModel('house-model');
   await chat.attach('cart.ts');
+  const [before] = model.requests;
   model.script('Seen.');
   await chat.ask('@waymark Check this file.', 'Seen.');
-  expect(model.requests[0].texts[1]).toMatch(/^<waymark-memory>[^]*integer cents[^]*Are prices floats or cents\?$/);
+  expect(model.requests[0].texts.slice(0, -1)).toEqual([...before.texts, 'OK.']);
+  expect(before.last).toMatch(/^<waymark-memory>[^]*integer cents[^]*Are prices floats or cents\?$/);
   expect(model.requests[0].last).toMatch(/<attachment name="src\/cart.ts">\nexport const total[^]*Check this file\.$/);
 });
