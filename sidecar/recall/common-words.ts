@@ -25,18 +25,19 @@ const VAGUE = searchTerms(`
 
 /** Words that name a subject, but one that most software has. */
 const COMMON = searchTerms(`
-  access action api app argument array attribute base behavior block body branch break browser bug build button check
-  class clean client code codebase column com command comment component config content context convert copy count custom
-  data date default define delete dependency dev directory display document edit element empty enable entry
-  environment error event exception export fail false feature field file filter flag form format function generate git
-  group handle handler header helper html http https id image import index info input install instance interface item js
-  json key language level library limit line link list load local logic main manage match max md message method min miss mode
-  model module move multiple name node null number object option order output package page parameter parse pass path
-  pattern print process project property py python read record refactor reference regression rename replace repo report
+  access action api app argument array async attribute await base behavior block body branch break browser bug build
+  button check class clean client code codebase column com command comment component config contain content context
+  convert copy count custom data date default define delete dependency dev directory display document edit element
+  empty enable entry environment error event exception export fail false feature field file filter final flag form
+  format function generate git global group handle handler header helper hour html http https id image import index
+  info input install instance interface item js json key language level library limit line link list load local
+  logic main manage match max md message method min minute miss mode model module month move multiple name node null
+  number object option order output package page parameter parse pass path pattern post print private process
+  project property public pull push py python read record refactor reference regression rename replace repo report
   request require resource response result return review root row rule run save script section select send server
-  service setup share single size source src standard state status store string structure style suite support system
-  table target task team template test text time title tool top true ts type unit url user utility valid value variable
-  version view warning word www hour minute month year start contain`);
+  service setup share single size source src standard start state static status store string structure style suite
+  support system table target task team template test text time title tool top true ts type unit url user utility
+  valid value variable version view warning word www year`);
 
 export const isVague = (term: string) => VAGUE.has(term);
 

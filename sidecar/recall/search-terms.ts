@@ -11,7 +11,8 @@ const SAME_WORDS = `
   format formatter, log logger, database db dbs, configuration config, repository repo, documentation docs doc,
   authentication auth, environment env, dependency deps, directory dir folder, application app, parameter param,
   argument arg, production prod, development dev, package pkg, library lib, message msg, postgres postgresql,
-  kubernetes k8s, javascript js, typescript ts, color colour, behavior behaviour, license licence, favorite favourite`;
+  kubernetes k8s, javascript js, typescript ts, color colour, behavior behaviour, license licence, favorite favourite,
+  pull pr`;
 
 /** Well-known tools, by the word that a person asks for them with. */
 const TOOLS = {

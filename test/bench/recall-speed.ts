@@ -32,7 +32,7 @@ export function cold() {
   return inSandbox(async (box) => {
     const messages = await messagesIn(box, ...TEXT);
     const notes = notesFrom(messages, 10_000);
-    await box.data(['import', '-'], { input: jsonLines(notes) });
+    await box.data(['import', box.write('notes.jsonl', jsonLines(notes))]);
     const [recalls, starts] = [[], []];
     for (const { body } of notes.slice(0, COLD_STARTS)) {
       await box.stop();
