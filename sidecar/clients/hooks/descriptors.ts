@@ -5,7 +5,10 @@
  */
 import { readSync, writeSync } from 'node:fs';
 
-const POLL_MS = 0.2;
+const FIRST_POLL_MS = 0.3;
+const SLOWEST_POLL_MS = 5;
+/** A long wait is polled less often, which leaves the processor to the sidecar. */
+const POLL_GROWTH = 1.1;
 const CHUNK_BYTES = 65_536;
 const sleeper = new Int32Array(new SharedArrayBuffer(4));
 
@@ -59,13 +62,13 @@ export function writeAll(descriptor: number, text: string, expiresAt: number): v
 }
 
 function whenReady(attempt: () => number, expiresAt: number): number {
-  for (;;) {
+  for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(SLOWEST_POLL_MS, pollMs * POLL_GROWTH)) {
     try {
       return attempt();
     } catch (error) {
       if (!(error instanceof Error && 'code' in error && error.code === 'EAGAIN')) throw error;
       if (Date.now() > expiresAt) throw new Expired();
-      Atomics.wait(sleeper, 0, 0, POLL_MS);
+      Atomics.wait(sleeper, 0, 0, pollMs);
     }
   }
 }
