@@ -82,11 +82,14 @@ test('forgetting many erases them from every file, the recall log included', asy
     { name: 'a', body: 'The staging host is zanzibar.', pinned: true },
     { name: 'b', body: 'The backup host is quagga.' },
     { name: 'c', body: 'The build host is okapi.' },
+    { name: 'twin', body: 'The build host is okapi, still.' },
+    { name: 'd', body: 'Lunch is at noon.' },
   ]);
   await call('recall/inject', { queries: ['which staging host?'] });
   expect((await call('recall/log')).recalls[0].block).toContain('zanzibar');
   expect((await act('forget', ['a', 'b'])).done).toEqual(['a', 'b']);
   expect([...filesHolding(box.home, 'zanzibar'), ...filesHolding(box.home, 'quagga')]).toEqual([]);
+  expect((await act('forget', ['c', 'd'])).stillIn).toEqual(['twin']);
   expect(filesHolding(box.home, 'okapi')).not.toEqual([]);
 });
 

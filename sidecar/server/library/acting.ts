@@ -65,7 +65,7 @@ export async function moveNotes({ store }: Memory, user: Memory, names: string[]
   return { ...retired, refused: [...copied.refused, ...retired.refused] };
 }
 
-/** For one note, all text is searched for its words. For many, `stillIn` names the conversations that they came from. */
+/** For one note, all text is searched for its words. For many, other notes are, and of conversations only their sources. */
 export async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
   const { store, catalogue, recalls } = memory;
   const [only] = names;
@@ -74,10 +74,12 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
     return { done: names, refused: [], stillIn: [...conversations.map(({ title }) => title), ...notes, ...files] };
   }
   const sources = new Set<string>();
+  const echoes = new Set<string>();
   const conversations = catalogue.all();
   const acted = await inBatches(store, 'erase', names, (name) => {
     const gone = eraseNote(store, name);
     recalls?.purge(gone);
+    for (const echo of gone.echoes) echoes.add(echo);
     for (const { key, title } of conversations.filter(({ id }) =>
       gone.sources.some((source) => source.conversation === id),
     )) {
@@ -85,13 +87,11 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
       if (gone.touches(title)) catalogue.update(key, 'title', '');
     }
   });
-  return {
-    ...acted,
-    stillIn: catalogue
-      .all()
-      .filter(({ key }) => sources.has(key))
-      .map(titleOf),
-  };
+  const titles = catalogue
+    .all()
+    .filter(({ key }) => sources.has(key))
+    .map(titleOf);
+  return { ...acted, stillIn: [...titles, ...[...echoes].filter((name) => findNote(store, name))] };
 }
 
 /** `work` refuses a note by throwing a `WaymarkError` before it has written anything. */
