@@ -35,6 +35,13 @@ describe('plain statements', () => {
     expect(await bodiesFrom(said, 'OK.')).toEqual([]);
   });
 
+  test.each([
+    ['Remember that the partner feed arrives gzipped.', 'The partner feed arrives gzipped.'],
+    ['Please remember: the build fails on ARM.', 'The build fails on ARM.'],
+  ])('needs no other sign than %j', async (said, body) => {
+    expect(await bodiesFrom(said, 'OK.')).toEqual([body]);
+  });
+
   test('a description counts if the assistant takes note of it, and not if it sets to work', async () => {
     const said = 'The scheduler wakes tenants alphabetically.';
     expect(await bodiesFrom(said, 'Good to know.')).toEqual([said]);

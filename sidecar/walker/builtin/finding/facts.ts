@@ -10,11 +10,12 @@ const FEWEST_TERMS = 5;
 export const TROUBLE =
   has(`fail(?:s|ed|ing|ures?)?, broken?, breaks, crash(?:es|ed|ing)?, wrong, flaky, stuck, hangs?, weird,
   annoying, (?:doesn't|isn't|not) work(?:ing)?, keeps? \\w+ing, again, currently, somehow, for some reason, but, too \\w+`);
+const PLATITUDE = has('(?:is|are) (?:crucial|important|key|essential|vital)');
 /** Words that tie a description to this moment or this task. */
 const PASSING =
   has(`still, already, just, suddenly, sometimes, twice, (?:is|are) \\w+ing(?! (?:in|on) (?:production|prod)), have a look, try it, attached,
   (?:output|logs?|screenshots?|errors?|results?|diff|trace|pr|run|bug|issue|problem|fix|repro) (?:is|are) (?:at|in|on|here),
-  (?<=,\\s)\\w+ (?:it|them), (?:is|are) (?:crucial|important|key|essential|vital), below, above, down, empty, blank, missing, skipped, red, green, slow, out of date, undefined, null, nan, /tmp/\\S*, \\w+day(?<!every .{6,20})`);
+  (?<=,\\s)\\w+ (?:it|them), below, above, down, empty, blank, missing, skipped, red, green, slow, out of date, undefined, null, nan, /tmp/\\S*, \\w+day(?<!every .{6,20})`);
 
 /** A subject of a few words that names a thing, and not a speaker or an occasion. */
 const THING = `^(?:in (?:this|our) \\w+,? )?(?!${anyOf(`i, you, he, she, we, it, there, here, when, if, after, what, why, how, my,
@@ -24,7 +25,7 @@ const said = (predicates: string) => new RegExp(`${THING}${anyOf(predicates)}(?!
 /** How a thing is set up, as against how it behaved just now. */
 const ARRANGED =
   said(`lives? (?:in|at|under|on), (?:runs?|listens?) (?:on|at|behind|every|nightly), (?:sits?|is|are) behind, belongs? (?:in|to),
-  (?:is|are|gets?) (?:(?:now|only|all|always|never) )?${anyOf(`hosted, deployed, stored, kept, generated, pinned, capped, limited,
+  (?:is|are|gets?) (?:(?:now|only|all|always|never) )?${anyOf(`hosted, deployed, stored, kept, generated, pinned, capped, (?:rate[- ])?limited,
   owned, managed, served, configured, defined, handled, written, built, published, released, maintained, implemented,
   provisioned, encrypted, hashed, signed, versioned, backed, cut, triggered, scheduled, numbered, keyed, sharded,
   partitioned, cached, tracked, located, retained, rotated, taken, mounted, exposed, measured, represented, formatted, encoded, authenticated, based`)}
@@ -34,7 +35,7 @@ const ARRANGED =
 /** These describe a fault as readily as a design, so they count only where nothing is said to be wrong. */
 const RELATED = said(`(?:talks?|connects?|deploys?|go(?:es)?|defaults?|syncs?|publish(?:es)?|ships?) (?:to|through|via),
   comes? from, (?:depends?|rel(?:y|ies)) on, lasts? \\d+, looks? like \\S+[/_-]\\S+, reads? from, uses, requires?, supports, targets, owns, maintains, shares?, means(?<=X means), allows,
-  accepts, expects, handles, holds, expires? (?:after|in), has (?:only|at most|a (?:hard )?(?:limit|cap|quota)),
+  accepts, expects, assumes, handles, holds, expires? (?:after|in), has (?:only|at most|a (?:hard )?(?:limit|cap|quota)),
   (?:is|are) (?:reachable|available) (?:at|from|through|via|over)`);
 const PASSIVE =
   said(`(?:is|are) (?:(?:now|only|all) )?(?!${anyOf(`duplicated, ignored, dropped, truncated, blocked, rejected,
@@ -83,12 +84,13 @@ const NOT_A_SUBJECT = opens(
 );
 
 /** Whether a statement says how the project is set up or how it works. */
-export function statesFact({ text, written, told, corrects, troubled, busy, quiet }: Statement): boolean {
+export function statesFact({ text, written, told, reminded, corrects, troubled, busy, quiet }: Statement): boolean {
+  if (reminded && !PLATITUDE.test(text)) return true;
   const exact = () => isConcrete(written) || hasProperName(written);
   const topical = () => exact() || isTechnical(written) || /(?:^| )\/[a-z]/.test(written);
   if (NARRATION.test(told ? text.replace(/\byour?\b|^my\b/gi, '') : text) || TROUBLE.test(text) || PASSING.test(text))
     return false;
-  if (told && STATES.test(text) && (topical() || ARRANGED.test(text))) return true;
+  if (told && !PLATITUDE.test(text) && STATES.test(text) && (topical() || ARRANGED.test(text))) return true;
   if (NOT_A_SUBJECT.test(text)) return false;
   if (ARRANGED.test(text) || HAS_VALUE.test(text)) return topical() && !(troubled && / instead of /.test(text));
   if (troubled) return false;

@@ -14,6 +14,8 @@ export interface Statement extends Setting {
   ordered: boolean;
   /** It was offered as something to know: "FYI", "remember that…". */
   told: boolean;
+  /** The person asked in so many words that it be remembered. */
+  reminded: boolean;
   /** It was labelled a decision. */
   decided: boolean;
   /** It comes with a reason. */
@@ -34,6 +36,7 @@ const TAKES_UP = has('you to start (?:using|adding|including|importing|implement
 const FOR_THE_RECORD =
   has(`fyi, remember(?: that|(?=[:,])), (?:keep|bear) in mind, note that, for (?:future )?reference,
   for the record, so you know, be aware, heads[- ]up, for context, ^note(?=:), ^important(?=:), ^btw, ^by the way`);
+const REMINDS = /^(?:(?:please|also|and),? )*remember(?: that|(?: this)?:) /i;
 const REASONED = has('because, since, so, now that, given that');
 const DECISION_LABEL =
   /^(?:(?:final|design|our|team|project) )?(?:decision|decided|agreed|convention|policy|constraint|requirement)(?: here)?: /i;
@@ -88,6 +91,7 @@ export function unframed(sentence: string, setting: Setting): Statement {
     standing,
     ordered,
     decided,
+    reminded: REMINDS.test(sentence),
     reasoned: REASONED.test(written),
     told: setting.noted || FOR_THE_RECORD.test(sentence.slice(0, OPENING_CHARS)),
   };

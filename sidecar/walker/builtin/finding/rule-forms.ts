@@ -48,7 +48,7 @@ const PROHIBITION = scoped(`(?:don't|do not)(?! worry| forget| hesitate| know| t
 const OBLIGATION = has(`must(?! be (?:something|nice|\\w+ing)| have (?:been|\\w+ed|made|taken|gone|had)\\b), mustn't,
   (?<!'d )(?:has|have) to be(?! careful| honest),
   (?:should|shall|may) (?:always|never|only), can never(?! be too), (?:is|are) (?:not allowed|not acceptable|forbidden|banned|mandatory),
-  (?:is|are) (?:required|off[- ]limits), ^(?:every|each) \\S+(?: \\w+)? (?:needs|requires|gets),
+  (?:is|are) (?:required|off[- ]limits), ^(?:every|each) \\S+(?: \\w+)? (?:needs|requires|gets|has an?),
   ^(?:make sure|ensure)(?: that)? (?:every|each)(?! (?:test|one|step|item)),
   ^(?:(?:the )?(?:\\w+ )?(?:tests|build)|(?!the )\\w+ \\w+[^s]s) (?:needs?|requires?)(?! to| \\w+ing| work| a | some| more), needs? to (?:always|stay), (?:can't|cannot) (?:use|exceed|depend|upgrade),
   (?:have|has|needs?) to (?:support|stay|remain|keep supporting)(?! (?:robust|clean|simple|readable|the same)), (?:have|has|needs?) to (?:also )?(?:work|run|build) (?:on|offline|without|under),
@@ -69,7 +69,7 @@ const CHOOSES =
   let's keep .+ (?:because|since), let's (?:also |just )?(?:cap|limit|pin|store|require|use|go with|stick (?:to|with)|switch|migrate|standardi[sz]e|adopt|stay (?:on|with))`);
 const PRACTICE =
   scoped(`we (?:now |only |also |still |all )?(?:use|run(?! into| out)|deploy|host|store|target|support|follow|ship|keep|pin),
-  i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:rely on|depend on|generate|review|sign|encrypt|validate|lint|format|tag|monitor|build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
+  i (?:host|deploy) (?:on|to|with), we (?:now |only |also )?(?:rely on|depend on|cut(?= an? release)|generate|review|sign|encrypt|validate|lint|format|tag|monitor|build|release|publish|write|squash|version|track|manage|require|name|put|test|log|bill),
   we(?:'re| are) (?:now |still )?(?:on|using|running), we (?:don't|do not|no longer) (?:use|support|control|own|allow|run),
   we(?:'ve| have)? (?:just |recently |now )?(?:moved|switched|migrated|upgraded|downgraded|dropped|stopped using),
   we have (?:\\d+|two|three|four|five) (?:environments|services|regions|databases|packages|apps),
