@@ -4,6 +4,7 @@ import { failureOf } from '../../sidecar/protocol/errors';
 import type { Result } from '../../sidecar/protocol/methods';
 import { readAttachments } from './attachments';
 import { BYTES_PER_TOKEN } from './context-window';
+import type { OfferModel } from './models/editor-models';
 import { seatNameOf } from './models/provider';
 import type { Receipts } from './models/receipts';
 import { showNews } from './news';
@@ -19,8 +20,14 @@ import { within } from './waiting';
 
 const STORE_DEADLINE_MS = 2000;
 
+interface Parts {
+  receipts: Receipts;
+  confirmations: Confirmations;
+  offerModel: OfferModel;
+}
+
 /** Answers a message: recall, store it, let the model work, and hand the turn to the walker without waiting for it. */
-export async function answer(turn: Turn, receipts: Receipts, confirmations: Confirmations): Promise<void> {
+export async function answer(turn: Turn, { receipts, confirmations, offerModel }: Parts): Promise<void> {
   const { request, stream, conversation, record, signal } = turn;
   if (request.prompt.trim() === '' && request.references.length === 0) {
     remark(stream, 'Ask about this project, or use `/remember`, `/recall`, `/forget`, `/sleep` or `/memory`.');
@@ -29,7 +36,7 @@ export async function answer(turn: Turn, receipts: Receipts, confirmations: Conf
   showNews(turn);
   const exchange: Exchange = { turn: randomUUID(), recalled: [], lookedUp: [], reply: '' };
   record.exchange = exchange;
-  const store = storing(turn, exchange.turn);
+  const store = storing(turn, exchange.turn, offerModel);
   const messages: ChatMessage[] = [];
   const steps: ChatStep[] = [];
   try {
@@ -66,13 +73,14 @@ export async function answer(turn: Turn, receipts: Receipts, confirmations: Conf
 }
 
 /** Stores the turn as far as it has got, each call after the one before. A failure is returned, and shown on the pill. */
-function storing({ host, request, target, conversation }: Turn, id: string) {
+function storing({ host, request, target, conversation }: Turn, id: string, offerModel: OfferModel) {
   const said = { conversation: conversation.id, turn: id, at: new Date().toISOString(), prompt: request.prompt };
   let last: Promise<Result<'chat/store'> | Error | undefined> = Promise.resolve(undefined);
   return (reply?: ChatStep[]) =>
     (last = last.then(async () => {
       if (!target) return undefined;
       try {
+        if (reply) await offerModel(request.model);
         const stored = await host.request('chat/store', { ...said, target, reply, model: seatNameOf(request.model) });
         host.warn('chat');
         return stored;

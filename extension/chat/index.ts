@@ -17,6 +17,7 @@ export function registerChat(host: Host, { chat, lm }: OptionalApi = vscode): vo
   const receipts = new Receipts();
   if (lm?.registerTool) registerMemoryTools(host);
   if (lm?.registerLanguageModelChatProvider) registerProvider(host, receipts);
-  if (lm?.selectChatModels) offerEditorModels(host);
-  if (chat?.createChatParticipant && lm?.invokeTool) registerParticipant(host, receipts);
+  if (!lm?.selectChatModels) return;
+  const offerModel = offerEditorModels(host);
+  if (chat?.createChatParticipant && lm.invokeTool) registerParticipant(host, receipts, offerModel);
 }

@@ -6,6 +6,7 @@ import { answer } from './answer';
 import { attachedUris } from './attachments';
 import { runSlashCommand } from './commands';
 import { Conversations } from './conversations';
+import type { OfferModel } from './models/editor-models';
 import { VENDOR } from './models/provider';
 import type { Receipts } from './models/receipts';
 import { followupsFor, listenForNews } from './news';
@@ -15,7 +16,7 @@ import { Confirmations } from './tools/confirmations';
 import type { Turn } from './turn';
 import { signalOf } from './waiting';
 
-export function registerParticipant(host: Host, receipts: Receipts): void {
+export function registerParticipant(host: Host, receipts: Receipts, offerModel: OfferModel): void {
   const conversations = new Conversations();
   const confirmations = new Confirmations();
 
@@ -30,7 +31,9 @@ export function registerParticipant(host: Host, receipts: Receipts): void {
     const turn: Turn = { host, request, stream, token, signal: signalOf(token), conversation, target, past, record };
     const metadata = { waymark: record };
     try {
-      await (request.command === undefined ? answer(turn, receipts, confirmations) : runSlashCommand(turn));
+      await (request.command === undefined
+        ? answer(turn, { receipts, confirmations, offerModel })
+        : runSlashCommand(turn));
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };

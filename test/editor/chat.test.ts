@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { scriptedChat } from '../chat/scripted-chat';
@@ -19,6 +19,12 @@ const NOTE = {
 };
 const call = (name: string, input: object) => ({ calls: [{ name, input }] });
 const inProject = (path: string) => join(editor.box.project, path);
+
+/** The editor's own record of its chats, which it writes a little after each turn. */
+const savedChats = () =>
+  readdirSync(join(editor.userData, 'User', 'workspaceStorage'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.parentPath.endsWith('chatSessions'))
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
 
 beforeAll(async () => {
   model = await scriptedChat();
@@ -297,9 +303,8 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
     role: 'tool',
     content: expect.stringContaining('total'),
   });
-  expect((await editor.box.data(['usage'])).models).toContainEqual(
-    expect.objectContaining({ model: 'house-model', calls: 2 }),
-  );
+  const { models } = await editor.box.data(['usage']);
+  expect(models.find((bill) => bill.model === 'house-model').usd).toBeGreaterThanOrEqual(0.012);
   await chat.followup('1 new → project').waitFor();
   await editor.screenshot('chat-dark', '.part.auxiliarybar');
   await editor.theme('light');
@@ -339,7 +344,13 @@ test('an answer streams, can be cancelled, and its message was stored before the
 });
 
 test('after a reload the block is back in its place, before an attached file and the next message', async () => {
-  await chat.ask('@waymark Are prices floats or cents?', /Recalled.*prices-in-cents[^]*OK\./);
+  await chat.ask('@waymark Are prices in this cart floats or cents?', /Recalled.*prices-in-cents[^]*OK\./);
+  await expect
+    .poll(() => savedChats().some((log) => log.includes('prices-in-cents') && log.includes('in this cart')), {
+      timeout: 90_000,
+    })
+    .toBe(true);
+  expect(savedChats().join()).not.toContain('Prices are stored as integer cents');
   await Promise.all([editor.page.waitForEvent('load'), editor.palette('Developer: Reload Window')]);
   await editor.pill.waitFor({ timeout: 90_000 });
   await chat.answer('OK.');
@@ -348,6 +359,6 @@ test('after a reload the block is back in its place, before an attached file and
   model.script('Seen.');
   await chat.ask('@waymark Check this file.', 'Seen.');
   expect(model.requests[0].texts.slice(0, -1)).toEqual([...before.texts, 'OK.']);
-  expect(before.last).toMatch(/^<waymark-memory>[^]*integer cents[^]*Are prices floats or cents\?$/);
+  expect(before.last).toMatch(/^<waymark-memory>[^]*integer cents[^]*floats or cents\?$/);
   expect(model.requests[0].last).toMatch(/<attachment name="src\/cart.ts">\nexport const total[^]*Check this file\.$/);
 });

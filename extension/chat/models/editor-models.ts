@@ -8,30 +8,40 @@ import { VENDOR } from './provider';
 
 const JUSTIFICATION = 'Waymark uses this model to distil your conversations into notes, in the background.';
 
+/** Some versions of the editor announce a change whenever they are asked for the list, so asking again has a limit. */
+const MOST_LISTINGS = 3;
+
+/** Makes sure that the sidecar knows of a model that is answering, which may be the one to distil the turn. */
+export type OfferModel = (model: vscode.LanguageModelChat) => Promise<void>;
+
 /** Offers the editor's own models to the sidecar's seats, and answers its calls to them. */
-export function offerEditorModels(host: Host): void {
+export function offerEditorModels(host: Host): OfferModel {
   let models: vscode.LanguageModelChat[] = [];
   let offered: string | undefined;
   let connected = false;
   let listing = false;
+  let changes = 0;
   const announcements = new Announcements(host);
 
-  const offer = coalesce(async () => {
+  async function offer(all: vscode.LanguageModelChat[]): Promise<void> {
+    models = all.filter(({ vendor, maxInputTokens }) => vendor !== VENDOR && maxInputTokens >= 1);
+    const latest = models.map(described);
+    if (JSON.stringify(latest) === offered) return;
+    await host.request('editor/models', { models: latest });
+    offered = JSON.stringify(latest);
+  }
+
+  const list = coalesce(async () => {
+    listing = true;
     try {
-      // Some versions of the editor announce a change whenever they are asked for the list.
-      listing = true;
-      const all = await vscode.lm.selectChatModels();
-      listing = false;
-      models = all.filter(({ vendor, maxInputTokens }) => vendor !== VENDOR && maxInputTokens >= 1);
-      const latest = models.map(described);
-      if (JSON.stringify(latest) === offered) return;
-      await host.request('editor/models', { models: latest });
-      offered = JSON.stringify(latest);
-      void offer();
+      for (let times = 0, seen = -1; times < MOST_LISTINGS && seen !== changes; times++) {
+        seen = changes;
+        await offer(await vscode.lm.selectChatModels());
+      }
     } catch {
       // The next connection or change offers them again. Until then, the sidecar says that no window has the model.
-      listing = false;
     }
+    listing = false;
   });
 
   async function complete({ call, model: id, system, user }: EditorCompletion, token: vscode.CancellationToken) {
@@ -63,12 +73,14 @@ export function offerEditorModels(host: Host): void {
     host.onConnect(() => {
       connected = true;
       offered = undefined;
-      void offer();
+      void list();
     }),
     vscode.lm.onDidChangeChatModels(() => {
-      if (connected && !listing) void offer();
+      changes++;
+      if (connected && !listing) void list();
     }),
   );
+  return (model) => offer(models.some(({ id }) => id === model.id) ? models : [...models, model]);
 }
 
 function described({ id, name, maxInputTokens }: vscode.LanguageModelChat): OfferedModel {
