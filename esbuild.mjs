@@ -47,11 +47,13 @@ const PARTS = {
   hook: 'sidecar/clients/hooks/main.ts',
   'hook-usual': 'sidecar/clients/hooks/usual.ts',
   mcp: 'sidecar/clients/mcp/main.ts',
+  'extension-link': 'extension/link/client.ts',
 };
 
 /** Turns an `import()` of one of those into a `require` of its built file. */
 const parted = {
   ...node,
+  external: ['vscode'],
   supported: { 'dynamic-import': false },
   plugins: [
     {
@@ -102,7 +104,7 @@ await buildInto(options.outdir, [
   { ...parted, entryPoints: { cli: 'sidecar/clients/entry.ts' }, banner: { js: '#!/usr/bin/env node' } },
   { ...parted, entryPoints: PARTS },
   { ...node, entryPoints: { client: CLIENT, uninstall: 'extension/agents/uninstall.ts' } },
-  { ...node, entryPoints: { extension: 'extension/main.ts' }, external: ['vscode'] },
+  { ...parted, entryPoints: { extension: 'extension/main.ts' } },
 ]);
 await cp('extension/agents/plugin', join(options.outdir, 'plugin'), { recursive: true });
 if (options.types) {

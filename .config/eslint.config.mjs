@@ -18,7 +18,8 @@ const LAYERS = {
   models: [...BASE, 'store', 'projects'],
   memory: [...BASE, 'store', 'projects', 'notes', 'recall', 'conversations'],
   walker: [...BASE, ...FEATURES],
-  server: [...BASE, ...FEATURES, 'walker'],
+  agents: [...BASE, ...FEATURES, 'walker'],
+  server: [...BASE, ...FEATURES, 'walker', 'agents'],
   clients: ['protocol'],
 };
 

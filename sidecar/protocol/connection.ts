@@ -6,6 +6,7 @@ import {
   ResponseError,
   SocketMessageReader,
   SocketMessageWriter,
+  type MessageConnection,
 } from 'vscode-jsonrpc/node';
 import { WaymarkError, type ErrorCode } from './errors';
 import { logFile, readAddress } from './home';
@@ -45,8 +46,15 @@ export function requestError(error: unknown, home: string): WaymarkError {
   );
 }
 
+export function rpcOver(socket: Socket): MessageConnection {
+  const reader = new SocketMessageReader(socket);
+  // Its timer for a half-received message renews itself for ever, and would keep the process alive after a hang-up.
+  reader.partialMessageTimeout = 0;
+  return createMessageConnection(reader, new SocketMessageWriter(socket));
+}
+
 export function connectionOver(socket: Socket, home: string): Connection {
-  const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const rpc = rpcOver(socket);
   const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(() => rpc.dispose());
   rpc.listen();
 

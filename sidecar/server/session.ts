@@ -1,13 +1,7 @@
 import type { Socket } from 'node:net';
-import {
-  createMessageConnection,
-  ErrorCodes,
-  ResponseError,
-  SocketMessageReader,
-  SocketMessageWriter,
-  type CancellationToken,
-} from 'vscode-jsonrpc/node';
+import { ErrorCodes, ResponseError, type CancellationToken } from 'vscode-jsonrpc/node';
 import { BUILD } from '../protocol/build';
+import { rpcOver } from '../protocol/connection';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
@@ -27,7 +21,7 @@ export interface SessionParts {
 
 /** Serves one client. Nothing that it sends or fails to send can end the sidecar. */
 export function openSession(socket: Socket, { handlers, log, track, onClose }: SessionParts): Client {
-  const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const rpc = rpcOver(socket);
   const client: Client = { rpc, historyFolders: [], editorModels: [], attached: new Map() };
   const calls = new Set<AbortController>();
 

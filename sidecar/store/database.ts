@@ -19,7 +19,8 @@ export interface Database {
   close(): void;
 }
 
-const PRAGMAS = 'PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMORY; PRAGMA recursive_triggers = ON';
+const PRAGMAS = `PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMORY; PRAGMA recursive_triggers = ON;
+  PRAGMA locking_mode = EXCLUSIVE`;
 
 let engine: Promise<SqlJsStatic> | undefined;
 

@@ -6,7 +6,7 @@ import type { Target } from '../../protocol/table';
 import type { toolMethods } from '../../protocol/tools';
 import { renderBlock } from '../../recall/block';
 import { inScene } from '../recalls/scene';
-import { worktreeOf } from '../recalls/worktrees';
+import { labelled, worktreeOf } from '../recalls/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
@@ -34,10 +34,11 @@ export function toolHandlers(services: Services): HandlersOf<typeof toolMethods>
         return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
       }),
     'tools/read': async ({ cwd, name }) =>
-      targets.shelves(await toolTarget(services, cwd), (shelves) => {
-        const { store } = shelves.find((shelf) => findNote(shelf.store, name)) ?? {};
+      targets.shelves(await toolTarget(services, cwd), async (shelves) => {
+        const { store, scope } = shelves.find((shelf) => findNote(shelf.store, name)) ?? {};
         if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
-        return withVersions(store, requireNote(store, name));
+        const note = withVersions(store, requireNote(store, name));
+        return (await labelled(services, { cwd, scope }, [note]))[0] ?? note;
       }),
     'tools/remember': async ({ cwd, ...carve }) => {
       const target = await toolTarget(services, cwd);
