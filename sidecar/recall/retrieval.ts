@@ -14,6 +14,9 @@ const POOL = 100;
 /** How many beyond the limit may still rise into it by their place and age. */
 const RISERS = 6;
 
+const MOST_POSTINGS = 150_000;
+const TERMS_ALWAYS_KEPT = 12;
+
 /** Against a word that is as rare. */
 const VAGUE_WORTH = 0.6;
 const NAME_WORTH = 1;
@@ -80,10 +83,18 @@ function weigh(collection: Collection, { text, openFiles = [] }: Query, nowMs: n
   const dated = collection.rarity(days.reduce((sum, day) => sum + collection.frequency(day), 0));
   const marks = new Map(days.map((day) => [day, dated * DATE_WORTH]));
   for (const [file, rarity] of collection.rarities(openFiles.map(fileMark))) marks.set(file, rarity * OPEN_FILE_WORTH);
-  const terms = collection.rarities(searchTerms(text));
+  const terms = collection.rarities(affordable(collection, searchTerms(text)));
   for (const [term, rarity] of terms) if (isVague(term)) terms.set(term, rarity * VAGUE_WORTH);
   for (const [term, worth] of terms) marks.set(nameMark(term), worth * NAME_WORTH);
   return { terms, marks };
+}
+
+/** A long prompt's commonest terms cost the most to look up in a large store, and say the least. */
+function affordable(collection: Collection, terms: Set<string>): string[] {
+  let postings = 0;
+  return [...terms]
+    .sort((a, b) => collection.frequency(a) - collection.frequency(b))
+    .filter((term, at) => (postings += collection.frequency(term)) <= MOST_POSTINGS || at < TERMS_ALWAYS_KEPT);
 }
 
 /** Replaces each score, which is by words so far, with one that also counts meaning. */
