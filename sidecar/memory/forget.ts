@@ -8,15 +8,7 @@ import type { Memory } from './memory';
 /** Erases a note from every snapshot, journal and recall log, and says where else its words still stand. */
 export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   const { store, catalogue } = memory;
-  const erased = store.erase(() => {
-    const gone = eraseNote(store, name);
-    // If the logs cannot be purged the note stays, so that forgetting can be tried again.
-    memory.recalls?.purge(gone);
-    for (const { key, id, title } of catalogue.all()) {
-      if (isSource(gone, id) && gone.touches(title)) catalogue.update(key, 'title', '');
-    }
-    return gone;
-  });
+  const erased = store.erase(() => eraseEverywhere(memory, name));
 
   const conversations: Forgotten['conversations'] = [];
   for (const conversation of catalogue.all()) {
@@ -35,6 +27,17 @@ export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   const files: string[] = [];
   for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
   return { name: erased.name, conversations, notes: erased.echoes, files };
+}
+
+/** Takes a note out of the store, the recall logs and its conversations' titles. Call it inside `Store.erase`. */
+export function eraseEverywhere({ store, catalogue, recalls }: Memory, name: string): Erased {
+  const erased = eraseNote(store, name);
+  // If the logs cannot be purged the note stays, so that forgetting can be tried again.
+  recalls?.purge(erased);
+  for (const { key, id, title } of catalogue.all()) {
+    if (isSource(erased, id) && erased.touches(title)) catalogue.update(key, 'title', '');
+  }
+  return erased;
 }
 
 function isSource({ sources }: Erased, conversation: string): boolean {

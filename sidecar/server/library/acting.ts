@@ -1,9 +1,8 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { titleOf } from '../../conversations/catalogue';
-import { forget } from '../../memory/forget';
+import { eraseEverywhere, forget } from '../../memory/forget';
 import type { Memory } from '../../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../../notes/carving';
-import { eraseNote } from '../../notes/forgetting';
 import { addVersion, findNote, requireNote } from '../../notes/notes';
 import { sameWords } from '../../notes/wording';
 import { WaymarkError } from '../../protocol/errors';
@@ -67,7 +66,7 @@ export async function moveNotes({ store }: Memory, user: Memory, names: string[]
 
 /** For one note, all text is searched for its words. For many, other notes are, and of conversations only their sources. */
 export async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
-  const { store, catalogue, recalls } = memory;
+  const { store, catalogue } = memory;
   const [only] = names;
   if (only !== undefined && names.length === 1 && findNote(store, only)) {
     const { conversations, notes, files } = await forget(memory, only);
@@ -75,21 +74,14 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
   }
   const sources = new Set<string>();
   const echoes = new Set<string>();
-  const conversations = catalogue.all();
   const acted = await inBatches(store, 'erase', names, (name) => {
-    const gone = eraseNote(store, name);
-    recalls?.purge(gone);
-    for (const echo of gone.echoes) echoes.add(echo);
-    for (const { key, title } of conversations.filter(({ id }) =>
-      gone.sources.some((source) => source.conversation === id),
-    )) {
-      sources.add(key);
-      if (gone.touches(title)) catalogue.update(key, 'title', '');
-    }
+    const erased = eraseEverywhere(memory, name);
+    for (const echo of erased.echoes) echoes.add(echo);
+    for (const { conversation } of erased.sources) sources.add(conversation);
   });
   const titles = catalogue
     .all()
-    .filter(({ key }) => sources.has(key))
+    .filter(({ id }) => sources.has(id))
     .map(titleOf);
   return { ...acted, stillIn: [...titles, ...[...echoes].filter((name) => findNote(store, name))] };
 }
