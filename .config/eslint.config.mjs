@@ -18,8 +18,11 @@ const LAYERS = {
   models: [...BASE, 'store', 'projects'],
   memory: [...BASE, 'store', 'projects', 'notes', 'recall', 'conversations'],
   walker: [...BASE, ...FEATURES],
-  agents: [...BASE, ...FEATURES, 'walker'],
-  server: [...BASE, ...FEATURES, 'walker', 'agents'],
+  history: [...BASE, ...FEATURES, 'walker'],
+  agents: [...BASE, ...FEATURES, 'walker', 'history'],
+  gateway: [...BASE, ...FEATURES],
+  sync: [...BASE, ...FEATURES],
+  server: [...BASE, ...FEATURES, 'walker', 'agents', 'history', 'gateway', 'sync'],
   clients: ['protocol'],
 };
 

@@ -8,6 +8,9 @@ import { noteCommands } from './commands/notes';
 import { projectCommands } from './commands/project';
 import { runCommands } from './commands/runs';
 import { registerFileNotes } from './file-notes';
+import { registerGateway } from './gateway';
+import { registerHistory } from './history';
+import { registerSync } from './sync';
 import { registerPill } from './pill';
 import { Documents } from './views/documents';
 import { MemoryView } from './views/memory-view';
@@ -30,5 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
   registerFileNotes(host);
   registerChat(host);
   registerAgents(host);
+  registerGateway(parts);
+  registerHistory(parts);
+  registerSync(parts);
   host.start();
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Scope } from '../protocol/table';
 import { RecallLogs } from '../recall/log';
+import type { TableChange } from '../store/changes';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
 import { createMemory, type Memory } from './memory';
@@ -18,6 +19,8 @@ export interface Address {
   portable: boolean;
 }
 
+type Listener = (memory: Memory, changes: readonly TableChange[]) => void;
+
 interface Entry {
   opening: Promise<Memory>;
   memory?: Memory;
@@ -29,18 +32,21 @@ interface Entry {
 export class Memories {
   readonly recalls: RecallLogs;
   private readonly entries = new Map<string, Entry>();
+  private readonly listeners: Listener[] = [];
   private foldersOf: (id: string) => string[] = () => [];
 
-  constructor(
-    private readonly home: string,
-    private readonly onChange: (memory: Memory) => void,
-  ) {
+  constructor(private readonly home: string) {
     this.recalls = new RecallLogs(join(home, 'recalls'));
   }
 
   /** Says where each project's folders are, so that a note can record the files that it rests on. */
   locateWith(foldersOf: (id: string) => string[]): void {
     this.foldersOf = foldersOf;
+  }
+
+  /** Hears of each commit to a store in the home. */
+  onChange(listener: Listener): void {
+    this.listeners.push(listener);
   }
 
   ofProject(id: string): Address {
@@ -98,7 +104,7 @@ export class Memories {
       recalls: this.recalls,
       folders: () => this.foldersOf(id),
     };
-    if (!portable) store.onCommit(() => this.onChange(memory));
+    if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));
     return memory;
   }
 

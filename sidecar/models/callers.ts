@@ -36,7 +36,7 @@ export interface EditorModel {
   ) => Promise<string>;
 }
 
-interface Parts {
+export interface CallerParts {
   registry: Registry;
   keys: Keys;
   spend: Spend;
@@ -49,7 +49,10 @@ function answerOf({ text, stop }: Received): Answer {
 }
 
 /** Each call reads the model afresh, so that a corrected key or address reaches a run that is under way. */
-export async function endpointCaller({ registry, keys, spend, patience, now }: Parts, name: string): Promise<Caller> {
+export async function endpointCaller(
+  { registry, keys, spend, patience, now }: CallerParts,
+  name: string,
+): Promise<Caller> {
   return {
     name,
     terms: await termsOf(registry.get(name), now),
@@ -79,7 +82,7 @@ export async function endpointCaller({ registry, keys, spend, patience, now }: P
   };
 }
 
-export function editorCaller({ spend, patience }: Parts, model: EditorModel): Caller {
+export function editorCaller({ spend, patience }: CallerParts, model: EditorModel): Caller {
   const { name, contextTokens } = model;
   return {
     name,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { WaymarkError } from '../protocol/errors';
 import type { ModelFields } from '../protocol/models';
 import { PRESET_NAMES, PRESETS, PROTOCOLS, type Preset } from '../protocol/presets';

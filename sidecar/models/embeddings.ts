@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { Settings } from '../projects/settings';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import type { Store } from '../store/store';
+import type { CallerParts } from './callers';
 import { PATIENCE, withDeadline } from './calls/call';
 import type { Endpoint, Exchange, Prompt } from './calls/exchange';
 import { diagnose, explain } from './calls/explain';
@@ -10,12 +9,8 @@ import { Fault } from './calls/fault';
 import { Count, lenient } from './calls/lenient';
 import { transport } from './calls/transport';
 import type { Definition } from './definition';
-import { Keys } from './keys';
-import { Cap } from './money/cap';
 import { Meter } from './money/meter';
-import { Spend } from './money/spend';
 import { termsOf } from './money/terms';
-import { Registry } from './registry';
 
 const CALL_MS = 120_000;
 
@@ -33,20 +28,16 @@ export interface EmbeddingsCall {
 
 /** The person's models as OpenAI-compatible embeddings endpoints. */
 export class Embeddings {
-  readonly keys: Keys;
-  readonly registry: Registry;
-  private readonly spend: Spend;
+  constructor(private readonly parts: CallerParts) {}
 
-  constructor({ machine, settings, home }: { machine: Store; settings: Settings; home: string }) {
-    this.keys = new Keys(home, Date.now);
-    this.registry = new Registry(machine, this.keys);
-    this.spend = new Spend(machine, new Cap(machine, settings, Date.now), Date.now);
+  get registry() {
+    return this.parts.registry;
   }
 
   /** Gives a vector for each text, all of one length. Every attempt is billed. Rejects with a `WaymarkError`. */
   embed(name: string, texts: readonly string[], call: EmbeddingsCall): Promise<Float32Array[]> {
     return withDeadline(name, CALL_MS, call.signal, async (signal) => {
-      const model = this.registry.get(name);
+      const model = this.parts.registry.get(name);
       if (model.protocol !== 'openai') {
         const fix = 'Add an OpenAI-compatible embedding model, or use "waymark embedder local".';
         throw new WaymarkError('bad-usage', `The protocol of "${name}" has no embeddings. ${fix}`);
@@ -54,7 +45,7 @@ export class Embeddings {
       try {
         return await this.withRetries(model, texts, { ...call, signal });
       } catch (error) {
-        if (failureOf(error).code === 'model-login') this.keys.distrust(model);
+        if (failureOf(error).code === 'model-login') this.parts.keys.distrust(model);
         throw error;
       }
     });
@@ -65,10 +56,10 @@ export class Embeddings {
     texts: readonly string[],
     { project, automatic, signal }: EmbeddingsCall,
   ) {
-    const endpoint = { ...model, key: await this.keys.resolve(model, signal) };
+    const endpoint = { ...model, key: await this.parts.keys.resolve(model, signal) };
     const { pricing, prices } = await termsOf(model, Date.now);
     const purpose = automatic && prices ? 'live' : 'explicit';
-    const meter = new Meter(this.spend, model.name, pricing, { purpose, project, signal });
+    const meter = new Meter(this.parts.spend, model.name, pricing, { purpose, project, signal });
     const prompt: Prompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
     for (const backoffs = [...PATIENCE.backoffMs]; ;) {
       try {

@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { WaymarkError } from '../protocol/errors';
 import { readIfPresent, writeDurably } from '../system/files';
 import { parseJson } from '../system/json';

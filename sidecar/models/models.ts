@@ -4,6 +4,8 @@ import type { ModelFields, ModelInfo, SeatName } from '../protocol/models';
 import type { Store } from '../store/store';
 import { editorCaller, endpointCaller, type EditorModel } from './callers';
 import { PATIENCE, type Patience } from './calls/call';
+import { ChatModels } from './chat/chat-models';
+import { Embeddings } from './embeddings';
 import { Keys } from './keys';
 import { Cap } from './money/cap';
 import { Spend } from './money/spend';
@@ -78,6 +80,9 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
       throw new WaymarkError('not-found', `The ${which} seat names the model "${name}", which is gone. ${fix}`);
     },
     editorCaller: (model: EditorModel) => editorCaller(parts, model),
+
+    chat: new ChatModels(parts),
+    embeddings: new Embeddings(parts),
 
     billOfRun: (run: string) => spend.billOfRun(run),
     capState: () => cap.state(),

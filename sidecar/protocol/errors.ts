@@ -27,6 +27,12 @@ export type ErrorCode =
   | 'model-rejected'
   | 'model-context'
   | 'bad-model-output'
+  | 'gateway-port'
+  | 'no-checkpoint'
+  | 'local-only'
+  | 'sync-passphrase'
+  | 'sync-server'
+  | 'sync-denied'
   | 'cancelled'
   | 'internal';
 

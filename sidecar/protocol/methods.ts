@@ -4,6 +4,9 @@ import { chatMethods, type ChatEvents } from './chat';
 import { embedderMethods } from './embedder';
 import { evidenceMethods, type EvidenceEvents } from './evidence';
 import { libraryMethods } from './library';
+import { gatewayMethods, type GatewayEvents } from './gateway';
+import { historyMethods, type HistoryEvents } from './history';
+import { syncMethods, type SyncEvents } from './sync';
 import { toolMethods } from './tools';
 import { conversationMethods } from './conversations';
 import { modelMethods } from './models';
@@ -30,6 +33,9 @@ export const methods = {
   ...embedderMethods,
   ...chatMethods,
   ...agentMethods,
+  ...gatewayMethods,
+  ...historyMethods,
+  ...syncMethods,
 };
 
 export type MethodName = keyof typeof methods;
@@ -38,7 +44,7 @@ export type CheckedParams<M extends MethodName> = z.output<(typeof methods)[M]['
 export type Result<M extends MethodName> = Required<(typeof methods)[M]>['result'];
 
 /** What the sidecar tells every connected client, unasked. */
-export interface Events extends ChatEvents, EvidenceEvents {
+export interface Events extends ChatEvents, EvidenceEvents, GatewayEvents, HistoryEvents, SyncEvents {
   /** Something that `sidecar/status` or a list of notes shows may have changed. */
   'status/changed': Record<string, never>;
   'run/changed': RunState;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Bill } from './bill';
 import { PRESET_NAMES, PROTOCOLS, type PresetName, type Protocol } from './presets';
 import { method, NoParams } from './table';

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import { embedderSettings } from './embedder';
+import { gatewaySettings } from './gateway';
+import { historySettings } from './history';
+import { syncSettings } from './sync';
 import { recallSettings } from './recall-settings';
 import { setting, whole } from './setting';
 
@@ -21,6 +24,9 @@ export const SETTINGS = {
   'ingest.pauseSeconds': setting(z.number().min(0).max(3600), 0, 'Seconds between conversations in a run, 0 to 3600'),
   ...recallSettings,
   ...embedderSettings,
+  ...gatewaySettings,
+  ...historySettings,
+  ...syncSettings,
   'sidecar.idleSeconds': setting(whole(1, 86_400), 300, 'Idle seconds before the sidecar exits, 1 to 86400'),
 };
 

@@ -47,6 +47,8 @@ export async function examine(services: Services, target: Target): Promise<Check
           () => [],
         ),
   };
+  for (const [name, feature] of Object.entries(services.features))
+    probes[name] = () => feature.findings?.(target) ?? [];
   const checks: Check[] = [];
   for (const [name, probe] of Object.entries(probes)) {
     try {

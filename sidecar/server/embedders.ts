@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path';
-import { Embeddings } from '../models/embeddings';
+import type { Embeddings } from '../models/embeddings';
 import type { EmbedderStatus } from '../protocol/embedder';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { Finding } from '../protocol/sidecar';
@@ -23,7 +23,7 @@ export interface Chosen {
 /** Turns the embedder's settings into a model, and changes them. */
 export class Embedders {
   readonly embedding: Embedding;
-  readonly remote: Embeddings;
+  private readonly remote: Embeddings;
   private readonly downloaded: string;
   private downloading?: EmbedderStatus['downloading'];
 
@@ -31,7 +31,7 @@ export class Embedders {
     private readonly parts: RankerParts,
     hold: Hold,
   ) {
-    this.remote = new Embeddings(parts);
+    this.remote = parts.models.embeddings;
     this.downloaded = join(parts.home, 'embedders', DEFAULT_MODEL.model);
     this.embedding = new Embedding(new Choice(() => this.named(this.chosen()), Date.now, parts.log), hold);
   }

@@ -1,7 +1,7 @@
 import type { Memories } from '../memory/memories';
 import type { Models } from '../models/models';
 import type { Settings } from '../projects/settings';
-import { Switches } from '../projects/switches';
+import type { Switches } from '../projects/switches';
 import type { Ranker } from '../recall/ranker';
 import { searching } from '../recall/searching';
 import type { Hold } from '../recall/vectors/embedding';
@@ -14,21 +14,14 @@ export interface RankerParts {
   log: Log;
   machine: Store;
   settings: Settings;
+  switches: Switches;
   memories: Memories;
   models: Models;
 }
 
 export function createRanker(parts: RankerParts): Ranker & { embedders: Embedders } {
   const embedders = new Embedders(parts, holding(parts));
-  const { embedding, remote } = embedders;
-
-  // A key from a client's environment serves the embedder as well as the distillers.
-  const { models } = parts;
-  const offerKeys = models.offerKeys.bind(models);
-  models.offerKeys = (values) => {
-    for (const variable of models.keyVariables()) remote.keys.offer(variable, values[variable]);
-    offerKeys(values);
-  };
+  const { embedding } = embedders;
 
   return {
     ...searching(embedding, Date.now),
@@ -40,8 +33,7 @@ export function createRanker(parts: RankerParts): Ranker & { embedders: Embedder
 }
 
 /** Background work is automatic, so it needs memory to be on. A store file is embedded only while a command has it. */
-function holding({ machine, memories }: RankerParts): Hold {
-  const switches = new Switches(machine);
+function holding({ switches, memories }: RankerParts): Hold {
   return async ({ id = '', scope, store }, work) => {
     const address = scope === 'user' ? memories.ofUser() : memories.ofProject(id);
     const on = scope === 'user' ? switches.consent() : switches.onSince(id) !== undefined;

@@ -50,13 +50,16 @@ export async function serve({ home, log, onListening }: ServeOptions): Promise<v
 
   let busyAt = performance.now();
   while (!stopping.signal.aborted && listener.ownsHome() && listener.reachable()) {
-    if (clients.all.size > 0 || calls.size > 0 || runs.busy || services.live.busy || services.ranker.busy())
-      busyAt = performance.now();
+    if (clients.all.size > 0 || calls.size > 0 || isWorking(services)) busyAt = performance.now();
     if (performance.now() - Math.max(busyAt, lastClientAt) > services.settings.get('sidecar.idleSeconds') * 1000) break;
     await sleep(WATCH_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
   }
   stopping.abort();
   await finish(services, listener, calls);
+}
+
+function isWorking({ runs, live, ranker, features }: Services): boolean {
+  return runs.busy || live.busy || ranker.busy() || Object.values(features).some((feature) => feature.busy?.());
 }
 
 async function finish(services: Services, listener: Listener, calls: Set<Promise<unknown>>): Promise<void> {
@@ -65,7 +68,10 @@ async function finish(services: Services, listener: Listener, calls: Set<Promise
   // With the home gone or in other hands, any write of ours could land in someone else's store.
   if (!listener.ownsHome()) return;
 
-  const landed = Promise.all([runs.interrupt(), live.finish(), tailer.finish(), ...calls]).then(() => true);
+  const features = Object.values(services.features).map(async (feature) => feature.finish?.());
+  const landed = Promise.all([runs.interrupt(), live.finish(), tailer.finish(), ...features, ...calls]).then(
+    () => true,
+  );
   if (!(await Promise.race([landed, sleep(FINISH_MS, false)]))) {
     live.cancel();
     void runs.interrupt({ atOnce: true });

@@ -25,12 +25,11 @@ export async function statusOf(services: Services, target: Target): Promise<Stat
   };
   const empty = { notes: 0, conversations: 0, owed: 0, waitingTurns: 0, walking: false, run: runs.stateIn() ?? null };
   try {
-    return await targets.read(target, (memory) => ({
-      ...general,
-      ...empty,
-      attention: [],
-      ...(memory && holdings(services, memory)),
-    }));
+    const held = await targets.read(target, (memory) => memory && holdings(services, memory));
+    const others = await Promise.all(
+      Object.values(services.features).map(async (one) => one.attention?.(target) ?? []),
+    );
+    return { ...general, ...empty, ...held, attention: [...(held?.attention ?? []), ...others.flat()] };
   } catch (error) {
     return { ...general, ...empty, attention: [failureOf(error)] };
   }

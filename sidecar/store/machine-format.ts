@@ -1,3 +1,6 @@
+import { GATEWAY_TABLES } from './gateway-tables';
+import { HISTORY_TABLES } from './history-tables';
+import { SYNC_TABLES } from './sync-tables';
 import type { Migrations } from './recovery';
 
 /** The one store for the machine: settings, projects, models, spend and runs. Times are milliseconds since 1970. */
@@ -58,5 +61,8 @@ export const MACHINE_FORMAT: Migrations = [
 
   -- record is JSON.
   CREATE TABLE runs (id TEXT PRIMARY KEY, project TEXT NOT NULL, record TEXT NOT NULL);
-  `,
+  ` +
+    GATEWAY_TABLES.machine +
+    HISTORY_TABLES.machine +
+    SYNC_TABLES.machine,
 ];

@@ -1,3 +1,6 @@
+import { GATEWAY_TABLES } from './gateway-tables';
+import { HISTORY_TABLES } from './history-tables';
+import { SYNC_TABLES } from './sync-tables';
 import type { Migrations } from './recovery';
 import { VECTOR_TABLES } from './vector-tables';
 
@@ -106,5 +109,9 @@ export const MEMORY_FORMAT: Migrations = [
     standing INTEGER NOT NULL,
     PRIMARY KEY (conversation, code)
   );
-  ` + VECTOR_TABLES,
+  ` +
+    VECTOR_TABLES +
+    GATEWAY_TABLES.memory +
+    HISTORY_TABLES.memory +
+    SYNC_TABLES.memory,
 ];

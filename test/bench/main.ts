@@ -8,6 +8,8 @@ const BENCHMARKS = {
   recall: () => import('./recall').then((module) => module.recall),
   hook: () => import('./hook').then((module) => module.hook),
   extension: () => import('./extension').then((module) => module.extension),
+  gateway: () => import('./gateway').then((module) => module.gateway),
+  sync: () => import('./sync').then((module) => module.sync),
   distil: () => import('./distil').then((module) => module.distil),
 };
 

@@ -13,6 +13,8 @@ import { addModelCommands } from './models';
 import { addNoteCommands } from './notes';
 import { addProjectCommands } from './projects';
 import { addRecallCommands } from './recall';
+import { addGatewayCommands } from './gateway';
+import { addSyncCommands } from './sync';
 import { addTransferCommands } from './transfer';
 import { addWalkCommands } from './walks';
 
@@ -40,9 +42,9 @@ const program = new Command('waymark')
 const groups = {
   'Projects:': addProjectCommands,
   'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands],
-  'Notes:': [addNoteCommands, addTransferCommands],
+  'Notes:': [addNoteCommands, addTransferCommands, addSyncCommands],
   'Recall:': [addRecallCommands, addEvidenceCommands, addEmbedderCommands],
-  'Agents:': addAgentCommands,
+  'Agents:': [addAgentCommands, addGatewayCommands],
   'Models and money:': addModelCommands,
   'Upkeep:': [addConfigCommands, addHealthCommands],
 };

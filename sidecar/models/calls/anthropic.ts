@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { Stream } from '@anthropic-ai/sdk/core/streaming';
-import { z } from 'zod';
+import * as z from 'zod';
 import { outputLimit, type Dialect } from './dialect';
 import type { Endpoint, Exchange, Prompt, Received } from './exchange';
 import { Count, lenient, Text } from './lenient';

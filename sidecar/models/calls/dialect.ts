@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Endpoint, Prompt } from './exchange';
 import { diagnose } from './explain';
 import type { Fault } from './fault';

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import { Stream } from 'openai/core/streaming';
-import { z } from 'zod';
+import * as z from 'zod';
 import { outputLimit, type Dialect } from './dialect';
 import type { Endpoint, Exchange, Prompt, Received, Reported } from './exchange';
 import { Count, lenient, Text } from './lenient';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { systemCode } from '../../protocol/errors';
 import { parseJson } from '../../system/json';
 import type { Exchange } from './exchange';

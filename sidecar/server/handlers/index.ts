@@ -4,6 +4,9 @@ import { chatHandlers } from './chat';
 import { embedderHandlers } from './embedder';
 import { evidenceHandlers } from './evidence';
 import { libraryHandlers } from './library';
+import { gatewayHandlers } from './gateway';
+import { historyHandlers } from './history';
+import { syncHandlers } from './sync';
 import { toolHandlers } from './tools';
 import { conversationHandlers } from './conversations';
 import { modelHandlers } from './models';
@@ -31,5 +34,8 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...embedderHandlers(services),
     ...chatHandlers(services),
     ...agentHandlers(services),
+    ...gatewayHandlers(services),
+    ...historyHandlers(services),
+    ...syncHandlers(services),
   };
 }

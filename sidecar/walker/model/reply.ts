@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { lenient } from '../../models/calls/lenient';
 import { NOTE_KINDS } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';

@@ -1,0 +1,3 @@
+import type { Parts } from '../commands/command';
+
+export const registerGateway: (parts: Parts) => void = () => undefined;

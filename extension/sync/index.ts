@@ -1,0 +1,3 @@
+import type { Parts } from '../commands/command';
+
+export const registerSync: (parts: Parts) => void = () => undefined;

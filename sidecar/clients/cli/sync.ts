@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export const addSyncCommands: (program: Command) => void = () => undefined;

@@ -1,0 +1,5 @@
+export const gatewayMethods = {};
+
+export const gatewaySettings = {};
+
+export type GatewayEvents = object;

@@ -1,0 +1,5 @@
+export const historyMethods = {};
+
+export const historySettings = {};
+
+export type HistoryEvents = object;

@@ -1,0 +1,5 @@
+export const syncMethods = {};
+
+export const syncSettings = {};
+
+export type SyncEvents = object;

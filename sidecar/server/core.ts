@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { Histories } from '../conversations/histories';
+import { Privacy } from '../conversations/privacy';
+import { Memories } from '../memory/memories';
+import { createModels } from '../models/models';
+import { Guards } from '../projects/guards';
+import { Projects } from '../projects/projects';
+import { Settings } from '../projects/settings';
+import { Switches } from '../projects/switches';
+import type { Publish } from '../protocol/methods';
+import { MACHINE_FORMAT } from '../store/machine-format';
+import { openStore } from '../store/open';
+import type { Log } from '../system/log';
+import { LiveWalker } from '../walker/live';
+import { Runs } from '../walker/runs/runs';
+import { Seats } from '../walker/seats';
+import { Tailer } from '../walker/tailer';
+import { Clients } from './clients';
+import { EditorModels } from './editor-models';
+import { createRanker } from './ranker';
+import { Targets } from './targets';
+
+const STATUS_GAP_MS = 200;
+
+export type Core = Awaited<ReturnType<typeof createCore>>;
+
+/** Wires together the stores, the walker and recall. */
+export async function createCore(home: string, log: Log) {
+  const clients = new Clients();
+  const publish = withStatusThrottled(clients.publish);
+  const statusChanged = () => publish('status/changed', {});
+
+  const machine = await openStore(join(home, 'machine', 'store.sqlite'), MACHINE_FORMAT);
+  const settings = new Settings(machine);
+  const switches = new Switches(machine);
+  const projects = new Projects(machine, switches);
+  const guards = new Guards(machine);
+  const privacy = new Privacy(machine);
+  const histories = new Histories(machine);
+  const memories = new Memories(home);
+  memories.onChange(statusChanged);
+  memories.locateWith((id) => projects.info(id).folders);
+  const targets = new Targets(projects, switches, memories);
+  const models = createModels({ machine, settings, home, now: Date.now });
+  const editorModels = new EditorModels(clients);
+  const seats = new Seats(models, (id) => editorModels.find(id));
+  const live = new LiveWalker({ memories, settings, switches, seats, privacy, publish, log });
+  const tailer = new Tailer({ memories, histories, settings, switches, guards, live, log });
+  const runs = new Runs({
+    machine,
+    memories,
+    settings,
+    models,
+    seats,
+    tailer,
+    guards,
+    privacy,
+    publish,
+    watched: () => clients.watched(),
+  });
+
+  const ranker = createRanker({ home, log, machine, settings, switches, memories, models });
+  memories.onChange((memory, changes) => {
+    if (changes.some(({ table }) => table === 'notes')) ranker.embedders.embedding.follow(memory);
+  });
+
+  machine.onCommit((changes) => {
+    statusChanged();
+    // A new seat, key, cap or pace may be what waiting turns were waiting for.
+    if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
+  });
+  const parts = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
+  return { home, log, clients, publish, ...parts, guards, privacy, ranker, live, tailer, runs };
+}
+
+function withStatusThrottled(publish: Publish): Publish {
+  let pending: NodeJS.Timeout | undefined;
+  return (event, params) => {
+    if (event !== 'status/changed') {
+      publish(event, params);
+      return;
+    }
+    pending ??= setTimeout(() => {
+      pending = undefined;
+      publish(event, params);
+    }, STATUS_GAP_MS);
+  };
+}

@@ -1,0 +1,4 @@
+import type { Core } from '../core';
+import type { Feature } from '../feature';
+
+export const createGateway: (core: Core) => Feature = () => ({});
