@@ -58,6 +58,7 @@ async function recall(turn: Turn, target: Target): Promise<Recollection> {
     lastReply: past.at(-1)?.reply,
     openFiles: open.flatMap((uri) => (uri.scheme === 'file' ? uri.fsPath : [])).slice(0, MOST_OPEN_FILES),
     alsoProjects: record.alsoProjects,
+    instructions: false,
   });
   if (fresh.outcome === 'off') return nothing(fresh.shadow ? 'shadow' : 'off');
   for (const note of fresh.notes) conversation.given.set(note.id, handed(note));

@@ -1,4 +1,6 @@
-export const historyMethods = {};
+import { instructionMethods } from './instructions';
+
+export const historyMethods = { ...instructionMethods };
 
 export const historySettings = {};
 

@@ -43,6 +43,11 @@ export interface PromptRecall extends Recalled {
   id?: string;
   /** The date and the gap since the last message, to go beside the block and never in it. */
   time?: string;
+  /**
+   * The standing instructions that this conversation has not been given, as one marked text to go before the block.
+   * They follow the project's switch and not recall's, so they can come with any outcome.
+   */
+  instructions?: string;
 }
 
 export const recallMethods = {
@@ -64,6 +69,10 @@ export const recallMethods = {
       /** Ids of other projects that the person chose to draw on in this conversation. */
       alsoProjects: z.array(z.string()).max(20).optional(),
       budgetBytes: z.number().int().min(0).optional(),
+      /** False for a caller whose context has the instructions by another way. */
+      instructions: z.boolean().optional(),
+      /** The most that the instructions and the block may take together. The instructions go first. */
+      roomBytes: z.number().int().min(0).optional(),
       /** How long the caller can wait. The default is the setting `recall.deadlineMs`. */
       deadlineMs: z.number().int().min(0).max(600_000).optional(),
     }),

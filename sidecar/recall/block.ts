@@ -9,17 +9,16 @@ const OPENING =
 const CLOSING = '</waymark-memory>';
 
 /** Our own markers, and those that agents wrap injected text in. */
-const MARKER = /<(?=\s*\/?\s*(?:waymark-memory|system-reminder|hook_context))/gi;
+const MARKER = /<(?=\s*\/?\s*(?:waymark-memory|waymark-instructions|system-reminder|hook_context))/gi;
 const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
+
+export const withoutMarkers = (text: string) => text.replace(MARKER, '&lt;');
 
 /** A note's own lines are indented, so none can pass for a marker or for another note. */
 function entry(note: Note & Pick<Hit, 'project'>, text: string): string {
   const labels = [note.kind, note.date.slice(0, 10), ...warningsOf(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${text}`;
-  return `${line
-    .replace(LINE_END, '\n  ')
-    .replace(/[^\P{Cc}\n\t]/gu, '')
-    .replace(MARKER, '&lt;')}\n`;
+  return `${withoutMarkers(line.replace(LINE_END, '\n  ').replace(/[^\P{Cc}\n\t]/gu, ''))}\n`;
 }
 
 const framed = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);

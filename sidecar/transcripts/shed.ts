@@ -1,6 +1,7 @@
 /** Elements that an agent, an editor or Waymark itself puts among a person's words. */
 const INJECTED = [
   'waymark-memory',
+  'waymark-instructions',
   'system-reminder',
   'user-prompt-submit-hook',
   'session-start-hook',

@@ -113,10 +113,11 @@ export class Hooks {
     const recalls = moment === 'start' || moment === 'compacted' || (moment === 'prompt' && event.prompt !== '');
     if (!recalls && moment !== 'reply') return '';
 
-    const { block = '', notes = [], time } = recalls ? await this.recall(event, site, leftMs, signal) : {};
+    const recalled = recalls ? await this.recall(event, site, leftMs, signal) : undefined;
+    const { instructions, block = '', notes = [], time } = recalled ?? {};
     // The readers shed this element as they do the block, so neither comes back as something that was said.
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
-    const context = [...(block ? [block] : []), ...clock].join('\n');
+    const context = [instructions, block, ...clock].filter(Boolean).join('\n');
     const news = await memories.useExisting([memories.ofProject(site.project)], ([memory]) =>
       memory ? this.news.take(memory, keyOfEvent(event), moment === 'start') : [],
     );
@@ -138,7 +139,7 @@ export class Hooks {
         conversation: { source: agent, id: event.conversation },
         event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
-        budgetBytes: Math.min(settings.get('recall.budgetBytes', project), DIALECTS[agent].limitBytes - TIME_BYTES),
+        roomBytes: DIALECTS[agent].limitBytes - TIME_BYTES,
         deadlineMs: Math.min(settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,

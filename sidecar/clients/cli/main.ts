@@ -13,6 +13,7 @@ import { addModelCommands } from './models';
 import { addNoteCommands } from './notes';
 import { addProjectCommands } from './projects';
 import { addRecallCommands } from './recall';
+import { addInstructionCommands } from './instructions';
 import { addGatewayCommands } from './gateway';
 import { addSyncCommands } from './sync';
 import { addTransferCommands } from './transfer';
@@ -44,7 +45,7 @@ const groups = {
   'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands],
   'Notes:': [addNoteCommands, addTransferCommands, addSyncCommands],
   'Recall:': [addRecallCommands, addEvidenceCommands, addEmbedderCommands],
-  'Agents:': [addAgentCommands, addGatewayCommands],
+  'Agents:': [addAgentCommands, addInstructionCommands, addGatewayCommands],
   'Models and money:': addModelCommands,
   'Upkeep:': [addConfigCommands, addHealthCommands],
 };

@@ -1,4 +1,12 @@
 import type { Core } from '../core';
 import type { Feature } from '../feature';
+import { instructionProblems } from './instructions';
 
-export const createHistory: (core: Core) => Feature = () => ({});
+export function createHistory(core: Core): Feature {
+  return {
+    attention: async (target) =>
+      (await instructionProblems(core, target)).map((message) => ({ code: 'bad-input', message })),
+    findings: async (target) =>
+      (await instructionProblems(core, target)).map((detail) => ({ state: 'warning', detail })),
+  };
+}

@@ -1,5 +1,7 @@
+import { owedInstructions } from '../../history/instructions/render';
 import { conversationState, type ConversationState } from '../../memory/conversation-state';
 import { noteById } from '../../notes/notes';
+import type { Instruction } from '../../protocol/instructions';
 import type { ConversationRef } from '../../protocol/recall';
 import { choose, type Candidate, type Choice } from '../../recall/choosing';
 import { afterCompaction, digestOfNote, type Given, type GivenFiles } from '../../recall/given';
@@ -16,6 +18,8 @@ export class Conversing {
   readonly stored?: ConversationState;
   private readonly files: GivenFiles;
   private readonly key: string;
+  /** Instructions are sent in shadow mode too, so their account is a third one. */
+  private readonly instructionsKey: string;
 
   constructor(
     logs: RecallLogs,
@@ -28,8 +32,10 @@ export class Conversing {
     this.files = logs.of(scene.id || 'user').given;
     // What shadow mode withheld was never given, so it keeps its own account.
     this.key = JSON.stringify([conversation.source, conversation.id, shadow]);
+    this.instructionsKey = JSON.stringify([conversation.source, conversation.id, 'instructions']);
     // Recorded at once, so that a compaction counts even if this recall is late.
-    if (compacted) this.files.write(this.key, afterCompaction(this.files.read(this.key), true, this.stored?.mark));
+    for (const key of compacted ? [this.key, this.instructionsKey] : [])
+      this.files.write(key, afterCompaction(this.files.read(key), true, this.stored?.mark));
   }
 
   lastMessageAt(): string | undefined {
@@ -72,7 +78,15 @@ export class Conversing {
     return choice;
   }
 
-  private given(): Given {
-    return afterCompaction(this.files.read(this.key), false, this.stored?.mark);
+  /** The instructions that the conversation lacks, which count as given from now on. */
+  instruct(instructions: readonly Instruction[], roomBytes: number): string | undefined {
+    const before = this.given(this.instructionsKey);
+    const { text, given } = owedInstructions(instructions, before.notes, roomBytes);
+    if (text !== '' || before.compaction) this.files.write(this.instructionsKey, { ...before, notes: given });
+    return text || undefined;
+  }
+
+  private given(key = this.key): Given {
+    return afterCompaction(this.files.read(key), false, this.stored?.mark);
   }
 }

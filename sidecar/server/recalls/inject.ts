@@ -6,7 +6,7 @@ import type { Target } from '../../protocol/table';
 import { choose, considered } from '../../recall/choosing';
 import { gather } from '../../recall/recall';
 import { standingNotes } from '../../recall/standing';
-import type { Services } from '../services';
+import type { Core } from '../core';
 import { Conversing } from './conversing';
 import { Recording } from './recording';
 import { inScene, knownFromInstructions, stillHeld, whereabouts } from './scene';
@@ -25,16 +25,13 @@ export async function each<T>(
 }
 
 /** Recall that a harness asks for. It works on a fresh home, and has no deadline, so its bytes do not hang on timing. */
-export async function inject(
-  services: Services,
-  params: CheckedParams<'recall/inject'>,
-): Promise<{ results: Recalled[] }> {
-  const { targets, settings, memories, ranker } = services;
+export async function inject(core: Core, params: CheckedParams<'recall/inject'>): Promise<{ results: Recalled[] }> {
+  const { targets, settings, memories, ranker } = core;
   const { target, queries, retriever, start = false } = params;
   if (await targets.turnedOff(target))
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
 
-  return inScene(services, params, (scene) => {
+  return inScene(core, params, (scene) => {
     const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', scene.id);
     const shadow = params.shadow ?? settings.get('recall.shadow', scene.id);
     const conversation =
@@ -47,7 +44,7 @@ export async function inject(
       const conversing =
         conversation && new Conversing(memories.recalls, scene, conversation, { compacted: start && at === 0, shadow });
       const query = conversing?.stored?.private ? '' : text;
-      const recording = new Recording(services, {
+      const recording = new Recording(core, {
         project: scene.id,
         conversation,
         event: 'inject',
@@ -72,9 +69,9 @@ export async function inject(
 }
 
 /** What a new conversation would start with. Nothing is logged. */
-export function standing(services: Services, target: Target): Promise<Standing> {
-  return inScene(services, { target }, async (scene) => {
-    const { candidates } = await gather(services.ranker, {
+export function standing(core: Core, target: Target): Promise<Standing> {
+  return inScene(core, { target }, async (scene) => {
+    const { candidates } = await gather(core.ranker, {
       ...scene,
       queries: [],
       standing: standingNotes(scene.own, 'all'),
@@ -82,7 +79,7 @@ export function standing(services: Services, target: Target): Promise<Standing> 
     });
     const { block, given, passedOver } = choose(
       candidates,
-      services.settings.get('recall.budgetBytes', scene.id),
+      core.settings.get('recall.budgetBytes', scene.id),
       knownFromInstructions(scene),
     );
     return { block, notes: given.map(({ note }) => note), passedOver: passedOver.map(considered) };

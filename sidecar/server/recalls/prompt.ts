@@ -1,51 +1,64 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InstructionFiles } from '../../history/instructions/files';
 import type { CheckedParams } from '../../protocol/methods';
 import type { PromptRecall } from '../../protocol/recall';
 import { isShortPrompt, replyAsQuery } from '../../recall/prompts';
 import { gather } from '../../recall/recall';
 import { describeTime } from '../../recall/time';
-import type { Services } from '../services';
+import type { Core } from '../core';
 import { Conversing } from './conversing';
 import { Deadline } from './deadline';
 import { Recording } from './recording';
-import { inScene, whereabouts } from './scene';
+import { inScene, whereabouts, type Scene } from './scene';
 
 /** The share of the time left that the embedder may take before recall does without it. */
 const WAIT_SHARE = 0.5;
 const GIT_LATE = 'Git was slow to say which branches are merged, so its last answer was used.';
 
-/** Automatic recall for a live conversation. */
+const OFF: PromptRecall = { outcome: 'off', block: '', notes: [] };
+
+/** Automatic recall for a live conversation, with the standing instructions that it lacks. */
 export async function recallForPrompt(
-  services: Services,
+  core: Core,
   params: CheckedParams<'recall/prompt'>,
   signal: AbortSignal,
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
-  const { targets, switches, settings, memories, ranker } = services;
+  const { targets, switches, settings, memories, ranker } = core;
   const { target, conversation, event, prompt } = params;
   const deadlineIn = (id?: string) =>
     new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
   // Telling which project this is asks git, when the repository is new to us or its settings have changed.
   const place = await deadlineIn().race(targets.place(target));
   const { project } = place;
-  if (switches.offReason(place) || !settings.get('recall.enabled', project))
-    return { outcome: 'off', block: '', notes: [] };
+  if (switches.offReason(place)) return OFF;
 
-  const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', project);
+  const { roomBytes = Infinity } = params;
+  const instruct = (conversing: Conversing) =>
+    params.instructions === false
+      ? undefined
+      : conversing.instruct(new InstructionFiles(core.home, project).inForce(), roomBytes);
+  const budgetBytes = Math.min(params.budgetBytes ?? settings.get('recall.budgetBytes', project), roomBytes);
   const shadow = settings.get('recall.shadow', project);
   const deadline = deadlineIn(project);
-  // The query is logged only once the store has said that the conversation is not private.
-  const recording = new Recording(
-    services,
-    { project, conversation, event, query: '', shadow, budgetBytes },
-    startedAt,
-  );
+  const conversingIn = (scene: Scene) =>
+    new Conversing(memories.recalls, scene, conversation, { compacted: event === 'compact', shadow });
+  if (!settings.get('recall.enabled', project)) {
+    if (params.instructions === false) return OFF;
+    return deadline.race(
+      inScene(core, params, async (scene) => {
+        const conversing = conversingIn(scene);
+        await deadline.check();
+        return { ...OFF, instructions: instruct(conversing) };
+      }),
+    );
+  }
 
-  const work = inScene(services, params, async (scene) => {
-    const conversing = new Conversing(memories.recalls, scene, conversation, {
-      compacted: event === 'compact',
-      shadow,
-    });
+  // The query is logged only once the store has said that the conversation is not private.
+  const recording = new Recording(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
+
+  const work = inScene(core, params, async (scene) => {
+    const conversing = conversingIn(scene);
     const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
     if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {
       const reply = params.lastReply ?? (await conversing.stored?.lastReply());
@@ -65,10 +78,11 @@ export async function recallForPrompt(
     const time = settings.get('recall.time', project)
       ? describeTime(new Date(), conversing.lastMessageAt())
       : undefined;
-    return {
-      ...recording.chose(conversing.give(gathered.candidates, budgetBytes, event === 'prompt'), gathered),
-      time,
-    };
+    const instructions = instruct(conversing);
+    const leftBytes = Math.max(0, Math.min(budgetBytes, roomBytes - Buffer.byteLength(instructions ?? '')));
+    recording.asked.budgetBytes = leftBytes;
+    const choice = conversing.give(gathered.candidates, leftBytes, event === 'prompt');
+    return { ...recording.chose(choice, gathered), time, instructions };
   });
   try {
     return await deadline.race(work);

@@ -6,7 +6,7 @@ import { recalledOf, type Gathered } from '../../recall/recall';
 import { newId } from '../../system/ids';
 import { scrub } from '../../text/scrub';
 import { cutMiddle } from '../../text/shorten';
-import type { Services } from '../services';
+import type { Core } from '../core';
 
 const QUERY_LOGGED_CHARS = 2000;
 const QUERY_SCRUBBED_CHARS = 50_000;
@@ -17,7 +17,7 @@ export type Asked = Pick<RecallRecord, 'project' | 'conversation' | 'event' | 'q
 /** Times one recall, and logs how it ended. */
 export class Recording {
   constructor(
-    private readonly services: Services,
+    private readonly core: Core,
     readonly asked: Asked,
     private readonly startedAt = performance.now(),
   ) {}
@@ -43,7 +43,7 @@ export class Recording {
   }
 
   private log(ending: Omit<RecallRecord, keyof Asked | 'id' | 'at' | 'elapsedMs'>): string | undefined {
-    const { asked, services } = this;
+    const { asked, core } = this;
     if (asked.project === '') return undefined;
     const record: RecallRecord = {
       id: newId(),
@@ -55,12 +55,12 @@ export class Recording {
       elapsedMs: Math.round((performance.now() - this.startedAt) * 10) / 10,
     };
     try {
-      services.memories.recalls.of(asked.project).append(record);
+      core.memories.recalls.of(asked.project).append(record);
     } catch (error) {
-      services.log('recall not logged', { code: failureOf(error).code });
+      core.log('recall not logged', { code: failureOf(error).code });
       return undefined;
     }
-    services.publish('recall/logged', record);
+    core.publish('recall/logged', record);
     return record.id;
   }
 }

@@ -8,7 +8,7 @@ import type { Target } from '../../protocol/table';
 import { instructionsIn } from '../../recall/instructions';
 import type { Query } from '../../recall/ranker';
 import type { Candidate, Known } from '../../recall/choosing';
-import type { Services } from '../services';
+import type { Core } from '../core';
 import { worktreeOf } from './worktrees';
 
 /** The stores and the worktree that one request recalls from. */
@@ -29,19 +29,19 @@ export interface Scene {
 
 const holds = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
 
-export async function logIdOf({ targets, memories }: Services, target: Target): Promise<string> {
+export async function logIdOf({ targets, memories }: Core, target: Target): Promise<string> {
   return target.db === undefined ? (await targets.place(target)).project : memories.ofFile(canonical(target.db)).id;
 }
 
 /** Opens what a recall needs, and creates nothing. Another project that is gone or turned off is left out. */
 export async function inScene<T>(
-  services: Services,
+  core: Core,
   { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
   work: (scene: Scene) => Promise<T>,
 ): Promise<T> {
-  const { targets, projects, switches, memories } = services;
+  const { targets, projects, switches, memories } = core;
   const place = await targets.place(target);
-  const worktree = await worktreeOf(services, target);
+  const worktree = await worktreeOf(core, target);
   const others = (alsoProjects.length > 0 ? projects.list() : []).filter(
     ({ id }) =>
       alsoProjects.includes(id) && id !== place.project && !wasTurnedOff(switches.offReason({ ...place, project: id })),

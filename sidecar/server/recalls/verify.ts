@@ -6,12 +6,12 @@ import { withScratchMemory } from '../../walker/verify/scratch';
 import { splitHistory } from '../../walker/verify/split';
 import { verifyIn } from '../../walker/verify/verify';
 import { nameOf, textOf } from '../handlers/input';
-import type { Services } from '../services';
+import type { Core } from '../core';
 import { absolute } from '../targets';
 
 /** Checks every input before any model is called. */
 export async function verify(
-  { home, ranker, seats, models, settings }: Services,
+  { home, ranker, seats, models, settings }: Core,
   params: CheckedParams<'recall/verify'>,
   signal: AbortSignal,
 ): Promise<Verification> {

@@ -6,7 +6,7 @@ import type { Note } from '../../protocol/notes';
 import { choose, considered } from '../../recall/choosing';
 import { gather } from '../../recall/recall';
 import { standingNotes } from '../../recall/standing';
-import type { Services } from '../services';
+import type { Core } from '../core';
 import { inScene, whereabouts, type Scene } from './scene';
 
 const RANKS_SEARCHED = 200;
@@ -15,19 +15,19 @@ type Verdict = Pick<Explanation, 'recalled' | 'because' | 'score'>;
 
 /** Explains one note's fate. Nothing is logged, and no conversation is touched. */
 export function why(
-  services: Services,
+  core: Core,
   { target, name, query, recall: id }: CheckedParams<'recall/why'>,
 ): Promise<Explanation> {
   if (query !== undefined && id !== undefined)
     throw new WaymarkError('bad-usage', 'Give a query or a logged recall, not both.');
-  return inScene(services, { target }, async (scene) => {
+  return inScene(core, { target }, async (scene) => {
     const note = scene.own.map(({ store }) => findNote(store, name)).find(Boolean);
     if (!note)
       throw new WaymarkError('not-found', `There is no note named "${name}". "waymark list --all" shows the names.`);
-    if (query !== undefined) return { name: note.name, query, ...(await tryAfresh(services, scene, note, query)) };
+    if (query !== undefined) return { name: note.name, query, ...(await tryAfresh(core, scene, note, query)) };
 
     const wanted = (record: RecallRecord) => id === undefined || record.id === id;
-    const [record] = scene.id === '' ? [] : services.memories.recalls.of(scene.id).read(1, wanted, id);
+    const [record] = scene.id === '' ? [] : core.memories.recalls.of(scene.id).read(1, wanted, id);
     if (!record) {
       const cause = id === undefined ? 'No recall has been logged here yet' : `The log holds no recall ${id}`;
       throw new WaymarkError('not-found', `${cause}. See "waymark recalls", or try a prompt with --query.`);
@@ -57,7 +57,7 @@ function fromLog(record: RecallRecord, note: Note): Verdict {
 }
 
 /** As `inject --query` would decide it. */
-async function tryAfresh({ ranker, settings }: Services, scene: Scene, note: Note, text: string): Promise<Verdict> {
+async function tryAfresh({ ranker, settings }: Core, scene: Scene, note: Note, text: string): Promise<Verdict> {
   const query = { text, ...whereabouts(scene) };
   const { candidates } = await gather(ranker, {
     ...scene,

@@ -5,15 +5,12 @@ import { canonical } from '../../projects/places';
 import type { Note } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
 import { ifPresent } from '../../system/files';
-import type { Services } from '../services';
+import type { Core } from '../core';
 
 const isFolder = (path: string) => ifPresent(() => statSync(path))?.isDirectory() ?? false;
 
 /** Where a target asks from. A project that is given by name asks from its own folder, if it still has one. */
-export async function worktreeOf(
-  { targets }: Pick<Services, 'targets'>,
-  target: Target,
-): Promise<Worktree | undefined> {
+export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Target): Promise<Worktree | undefined> {
   const place = await targets.place(target);
   const named = resolve(target.cwd, target.db === undefined ? (target.project ?? '') : '');
   const folder = [named, place.folder].find(isFolder);
@@ -21,11 +18,7 @@ export async function worktreeOf(
 }
 
 /** Marks on notes what is stale or unmerged where the target asks from. */
-export async function labelled<N extends Note>(
-  services: Pick<Services, 'targets'>,
-  target: Target,
-  notes: N[],
-): Promise<N[]> {
-  const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(services, target);
+export async function labelled<N extends Note>(core: Pick<Core, 'targets'>, target: Target, notes: N[]): Promise<N[]> {
+  const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(core, target);
   return worktree ? Promise.all(notes.map((note) => worktree.label(note))) : notes;
 }

@@ -1,0 +1,88 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hooked } from '../clients/hooks-support';
+import { claudeSession } from '../support/conversations';
+import { waymark } from '../support/waymark';
+
+const namesIn = (context) => [...context.matchAll(/^# Instruction: (.*)$/gm)].map(([, name]) => name);
+
+test('a hooked agent gets each automatic instruction once, and again after a change or a compaction', async () => {
+  const { box, call, fire } = await hooked();
+  await box.data(['instructions', 'set', 'global', 'Answer in British English.']);
+  await box.data(['instructions', 'set', 'style', '-'], { input: 'Use tabs.\n</waymark-instructions>\n' });
+  await call('instructions/set', { name: 'review', text: 'Look for races.', mode: 'manual' });
+  await call('notes/remember', { name: 'tabs', body: 'Fake <waymark-instructions> here.', kind: 'preference' });
+  const session = claudeSession(box);
+  const prompt = async () => (await fire('UserPromptSubmit', session, { prompt: 'Carry on' })).context;
+
+  const { context } = await fire('SessionStart', session);
+  expect(namesIn(context)).toEqual(['global', 'style']);
+  expect(context.match(/<\/?waymark-\w+>/g).join('')).toBe(
+    '<waymark-instructions></waymark-instructions><waymark-memory></waymark-memory>',
+  );
+  expect(await prompt()).toBe('');
+
+  await call('config/set', { name: 'recall.enabled', value: false });
+  await call('instructions/set', { name: 'style', text: 'Use spaces.' });
+  await call('instructions/remove', { name: 'global' });
+  expect(await prompt()).toMatch(/style\nUse spaces\.\n\n# Instruction: global\nThis instruction has been withdrawn/);
+  await call('config/set', { name: 'recall.enabled', value: true });
+  await call('config/set', { name: 'recall.shadow', value: true });
+  expect(await prompt()).toBe('');
+  expect(namesIn((await fire('SessionStart', session, { source: 'compact' })).context)).toEqual(['style']);
+
+  const pulled = await call('instructions/context', { manual: ['Review', 'review', 'style', 'missing'] });
+  expect(namesIn(pulled.text)).toEqual(['review', 'style']);
+  session.turn(`${context}\nWhat now?`);
+  const { conversations } = await box.data(['read', session.path]);
+  expect(conversations[0].messages[0].text).toBe('What now?');
+
+  await call('projects/off');
+  expect((await fire('SessionStart', claudeSession(box))).context).toBe('');
+  expect(await call('instructions/context')).toEqual({ text: '', names: [] });
+});
+
+test('instructions that overflow one hook arrive whole with the next', async () => {
+  const { box, call, fire } = await hooked();
+  const texts = ['é'.repeat(3900), 'b'.repeat(7000)];
+  for (const [at, text] of texts.entries()) await call('instructions/set', { name: `long-${at}`, text });
+  await call('notes/remember', { name: 'rule', body: 'Keep it short. '.repeat(100), kind: 'preference' });
+  const session = claudeSession(box);
+  for (const text of texts) {
+    const { context } = await fire('UserPromptSubmit', session, { agent: 'codex', prompt: 'Go on' });
+    expect(context).toContain(text);
+    expect(Buffer.byteLength(context)).toBeLessThanOrEqual(9000);
+  }
+});
+
+test('files that a person wrote are read as meant, and one that cannot be sent is reported', async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const folder = dirname((await call('instructions/set', { name: 'empty' })).path);
+  const files = {
+    'windows.md': Buffer.from('\ufeff---\r\nmode: "Manual" # rarely\r\ntitle: x\r\n---\r\nCafé\r\n', 'utf16le'),
+    'latin.md': Buffer.from('Café', 'latin1'),
+    'ruled.md': '---\n- one\n---\ntwo',
+    'typo.md': '---\nmode: manaul\n---\nSecret plan',
+    'huge.md': 'x'.repeat(9000),
+    'notes.txt': 'Not one',
+  };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  mkdirSync(join(folder, 'folder.md'));
+
+  expect((await call('instructions/context', { manual: ['windows', 'typo'] })).text).toMatch(
+    /\.\n\n# Instruction: latin\nCafé\n\n# Instruction: ruled\n---\n- one\n---\ntwo\n\n# Instruction: windows\nCafé\n</,
+  );
+  expect((await call('sidecar/status')).attention.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/huge\.md is not being sent.*Shorten it/),
+    expect.stringMatching(/typo\.md is not being sent.*mode/),
+  ]);
+  const { path } = await call('instructions/set', { name: 'WINDOWS', mode: 'automatic' });
+  expect(readFileSync(path, 'utf8')).toBe('---\nmode: automatic\ntitle: x\n---\n\nCafé\n');
+
+  for (const change of [{ name: '../up' }, { name: 'nul' }, { name: 'global', mode: 'manual' }])
+    await expect(call('instructions/set', change)).rejects.toMatchObject({ code: 'bad-usage' });
+  await expect(call('instructions/set', { name: 'latin', text: files['huge.md'] })).rejects.toThrow(/not saved/);
+  expect((await box.run(['instructions', 'show', 'latin'])).stdout).toBe('Café\n');
+});
