@@ -19,10 +19,11 @@ const LAYERS = {
   memory: [...BASE, 'store', 'projects', 'notes', 'recall', 'conversations'],
   walker: [...BASE, ...FEATURES],
   history: [...BASE, ...FEATURES, 'walker'],
-  agents: [...BASE, ...FEATURES, 'walker', 'history'],
+  agents: [...BASE, ...FEATURES, 'walker', 'history', 'checkpoints'],
+  checkpoints: [...BASE, ...FEATURES],
   gateway: [...BASE, ...FEATURES],
   sync: [...BASE, ...FEATURES],
-  server: [...BASE, ...FEATURES, 'walker', 'agents', 'history', 'gateway', 'sync'],
+  server: [...BASE, ...FEATURES, 'walker', 'agents', 'history', 'checkpoints', 'gateway', 'sync'],
   clients: ['protocol'],
 };
 

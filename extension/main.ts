@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents';
 import { registerChat } from './chat';
+import { registerCheckpoints } from './checkpoints';
 import { registerCommands } from './commands/command';
 import { modelCommands } from './commands/models';
 import { noteActionCommands } from './commands/note-actions';
@@ -35,6 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerAgents(host);
   registerGateway(parts);
   registerHistory(parts);
+  registerCheckpoints(parts);
   registerSync(parts);
   host.start();
 }

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { agentMethods } from './agents';
 import { chatMethods, type ChatEvents } from './chat';
+import { checkpointMethods } from './checkpoints';
 import { embedderMethods } from './embedder';
 import { evidenceMethods, type EvidenceEvents } from './evidence';
 import { libraryMethods } from './library';
@@ -35,6 +36,7 @@ export const methods = {
   ...agentMethods,
   ...gatewayMethods,
   ...historyMethods,
+  ...checkpointMethods,
   ...syncMethods,
 };
 

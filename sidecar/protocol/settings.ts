@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { checkpointSettings } from './checkpoints';
 import { embedderSettings } from './embedder';
 import { gatewaySettings } from './gateway';
 import { historySettings } from './history';
@@ -26,6 +27,7 @@ export const SETTINGS = {
   ...embedderSettings,
   ...gatewaySettings,
   ...historySettings,
+  ...checkpointSettings,
   ...syncSettings,
   'sidecar.idleSeconds': setting(whole(1, 86_400), 300, 'Idle seconds before the sidecar exits, 1 to 86400'),
 };

@@ -1,4 +1,5 @@
 import type { Log } from '../system/log';
+import { createCheckpoints } from './checkpoints';
 import { createCore } from './core';
 import type { Feature } from './feature';
 import { createGateway } from './gateway';
@@ -10,7 +11,12 @@ export type Services = Awaited<ReturnType<typeof createServices>>;
 /** The core, and the features that are built on it. */
 export async function createServices(home: string, log: Log) {
   const core = await createCore(home, log);
-  const named = { gateway: createGateway(core), history: createHistory(core), sync: createSync(core) };
+  const named = {
+    gateway: createGateway(core),
+    history: createHistory(core),
+    checkpoints: createCheckpoints(core),
+    sync: createSync(core),
+  };
   const features: Record<string, Feature> = named;
   return { ...core, ...named, features };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import type { Prompt } from '../../checkpoints/checkpoints';
 import type { Projects } from '../../projects/projects';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import { recordFiring } from '../../protocol/hook-files';
@@ -24,6 +25,7 @@ export interface HookParts extends FollowerParts {
   home: string;
   log: Log;
   projects: Projects;
+  checkpoints: { before: (prompt: Omit<Prompt, 'root'> & Site) => Promise<void> };
   recall: (params: CheckedParams<'recall/prompt'>, signal: AbortSignal) => Promise<PromptRecall>;
 }
 
@@ -60,7 +62,9 @@ export class Hooks {
     const leftMs = expiresAt - DELIVERY_MS - Date.now();
     if (leftMs <= 0) throw new WaymarkError('cancelled', 'The sidecar took up the hook too late to answer it.');
 
-    const output = site ? await this.outputFor(event, site, leftMs, signal) : '';
+    const [output = ''] = site
+      ? await Promise.all([this.outputFor(event, site, leftMs, signal), this.checkpoint(event, site, leftMs)])
+      : [];
     const outcome = site ? 'done' : event ? 'off' : 'ignored';
     // After the answer has gone, so that the prompt does not wait for the disk.
     setTimeout(() => recordFiring(this.parts.home, event?.agent ?? agent, { outcome }), 1);
@@ -105,6 +109,12 @@ export class Hooks {
       recordFiring(this.parts.home, agent, { outcome: 'failed', message: failureOf(error).message });
     };
     this.follower.follow(project, event, report).catch(report);
+  }
+
+  private async checkpoint(event: HookEvent, site: Site, leftMs: number): Promise<void> {
+    if (event.moment !== 'prompt' || event.prompt === '') return;
+    const prompt = { conversation: keyOfEvent(event), message: { text: event.prompt }, expiresAt: Date.now() + leftMs };
+    await this.parts.checkpoints.before({ ...site, ...prompt });
   }
 
   private async outputFor(event: HookEvent, site: Site, leftMs: number, signal: AbortSignal): Promise<string> {

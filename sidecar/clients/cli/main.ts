@@ -3,6 +3,7 @@ import { BUILD } from '../../protocol/build';
 import { failureOf, systemCode } from '../../protocol/errors';
 import { addCommonOptions, printFailure } from './action';
 import { addAgentCommands } from './agents';
+import { addCheckpointCommands } from './checkpoints';
 import { addEmbedderCommands } from './embedder';
 import { addEvidenceCommands } from './evidence';
 import { addConfigCommands } from './config';
@@ -42,7 +43,7 @@ const program = new Command('waymark')
 
 const groups = {
   'Projects:': addProjectCommands,
-  'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands],
+  'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands, addCheckpointCommands],
   'Notes:': [addNoteCommands, addTransferCommands, addSyncCommands],
   'Recall:': [addRecallCommands, addEvidenceCommands, addEmbedderCommands],
   'Agents:': [addAgentCommands, addInstructionCommands, addGatewayCommands],

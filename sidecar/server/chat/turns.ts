@@ -3,6 +3,9 @@ import { TranscriptDraft } from '../../transcripts/draft';
 import type { Transcript } from '../../transcripts/transcript';
 import type { Services } from '../services';
 
+/** The editor waits two seconds for a message to be stored, and then calls the model. */
+const CHECKPOINT_MS = 1900;
+
 type Turn = CheckedParams<'chat/store'>;
 
 export async function storeTurn(services: Services, turn: Turn): Promise<Result<'chat/store'>> {
@@ -13,6 +16,15 @@ export async function storeTurn(services: Services, turn: Turn): Promise<Result<
   const transcript = transcriptOf(turn, new Set(settings.get('walk.tools', address.id)));
   if (transcript) {
     await memories.use(address, (memory) => live.report(memory, transcript, { model: turn.model, forced: false }));
+  }
+  if (turn.reply === undefined && turn.target.db === undefined) {
+    await services.checkpoints.before({
+      project: address.id,
+      cwd: turn.target.cwd,
+      conversation: `waymark:${turn.conversation}`,
+      message: { id: turn.turn },
+      expiresAt: Date.parse(turn.at) + CHECKPOINT_MS,
+    });
   }
   return {};
 }

@@ -1,6 +1,7 @@
 import type { Services } from '../services';
 import { agentHandlers } from './agents';
 import { chatHandlers } from './chat';
+import { checkpointHandlers } from './checkpoints';
 import { embedderHandlers } from './embedder';
 import { evidenceHandlers } from './evidence';
 import { libraryHandlers } from './library';
@@ -36,6 +37,7 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...agentHandlers(services),
     ...gatewayHandlers(services),
     ...historyHandlers(services),
+    ...checkpointHandlers(services),
     ...syncHandlers(services),
   };
 }

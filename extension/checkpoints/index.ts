@@ -1,0 +1,92 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
+import { WaymarkError } from '../../sidecar/protocol/errors';
+import type { Target } from '../../sidecar/protocol/table';
+import { plural } from '../../sidecar/protocol/wording';
+import { answered, confirm, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
+import type { Host } from '../host';
+import { plainLabel } from '../plain-text';
+import { approve, registerCheckpointFiles } from './preview';
+
+const Message = z.object({ conversation: z.string(), message: z.string() });
+const Undo = z.object({ target: z.object({ cwd: z.string() }), checkpoint: z.string() });
+
+export function registerCheckpoints({ host }: Parts): void {
+  registerCheckpointFiles(host);
+  registerCommands(host, {
+    async restore(argument) {
+      const target = requireTarget(host);
+      const checkpoint = await choose(host, target, Message.safeParse(argument).data);
+      if (checkpoint) await restore(host, target, checkpoint.id, 'Restore');
+    },
+    undoRestore(argument) {
+      const { target, checkpoint } = Undo.safeParse(argument).data ?? {
+        target: requireTarget(host),
+        checkpoint: 'undo',
+      };
+      return restore(host, target, checkpoint, 'Undo the restore of');
+    },
+  });
+}
+
+/** Where there are none and the option is off, it offers to turn it on. */
+async function choose(host: Host, target: Target, named?: z.infer<typeof Message>): Promise<Checkpoint | undefined> {
+  const { on, checkpoints } = await host.request('checkpoints/list', { target, conversation: named?.conversation });
+  if (named) {
+    const found = checkpoints.find(({ prompt }) => prompt?.message === named.message);
+    if (found) return found;
+    throw new WaymarkError('no-checkpoint', 'That message has no checkpoint. It may have been pruned.');
+  }
+  if (checkpoints.length > 0) {
+    const items = checkpoints.map((checkpoint) => ({
+      label: plainLabel(checkpoint.prompt?.opening ?? 'A restore'),
+      description: new Date(checkpoint.at).toLocaleString(),
+      checkpoint,
+    }));
+    const title = 'Put the files back as they stood just before…';
+    return (await answered(vscode.window.showQuickPick(items, { title }))).checkpoint;
+  }
+  if (!on) {
+    const detail =
+      'Before each prompt, Waymark then keeps a copy of the files that git does not ignore, on this machine.';
+    await confirm('This project has no checkpoints. Turn them on?', detail, 'Turn On');
+    await host.request('config/set', {
+      target: { ...target, scope: 'project' },
+      name: 'checkpoints.enabled',
+      value: true,
+    });
+  }
+  tell('There are no checkpoints yet. The next prompt gets one.');
+  return undefined;
+}
+
+async function restore(host: Host, target: Target, name: string, verb: string): Promise<void> {
+  const preview = (checkpoint: string) => host.request('checkpoints/restore', { target, checkpoint, preview: true });
+  let plan = await preview(name);
+  if (await saveEditors(plan.folder)) plan = await preview(plan.checkpoint);
+  if (plan.changes.length > 0) await approve(plan, target, verb);
+  // The preview leaves the editors free, so the person may have typed since.
+  await saveEditors(plan.folder);
+
+  const { changes, blocked, undo } = await host.request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
+  const done = undo ? `Restored ${plural(changes.length, 'file')}.` : 'There is nothing to change.';
+  const left = ` Left ${plural(blocked.length, 'file')} alone, with something ignored or too large in the way.`;
+  const next = { label: 'Undo', command: 'waymark.undoRestore', argument: { target, checkpoint: undo } };
+  tell(blocked.length > 0 ? done + left : done, undo ? next : undefined);
+}
+
+/** Unsaved text would hide a restored file, and overwrite it later. Once saved, an undo can bring it back. */
+async function saveEditors(folder: string): Promise<boolean> {
+  const root = `${vscode.Uri.file(folder).path}/`;
+  const within = ({ scheme, path }: vscode.Uri) => scheme === 'file' && path.startsWith(root);
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && within(uri));
+  if (unsaved.length === 0) return false;
+  const names = unsaved.map(({ uri }) => uri.path.slice(root.length)).join('\n');
+  await confirm('Save these files first? Undoing the restore then brings your edits back.', names, 'Save and Continue');
+  for (const document of unsaved) {
+    if (await document.save()) continue;
+    throw new WaymarkError('file-error', `${document.fileName} could not be saved. Save or close it, then try again.`);
+  }
+  return true;
+}

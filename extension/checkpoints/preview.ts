@@ -1,0 +1,60 @@
+import * as vscode from 'vscode';
+import type { FileChange, Restoration } from '../../sidecar/protocol/checkpoints';
+import type { Params } from '../../sidecar/protocol/methods';
+import type { Target } from '../../sidecar/protocol/table';
+import { plural } from '../../sidecar/protocol/wording';
+import { answered } from '../commands/command';
+import type { Host } from '../host';
+import { plainLabel } from '../plain-text';
+
+const SCHEME = 'waymark-checkpoint';
+const ACTIONS = {
+  create: ['diff-added', 'comes back'],
+  change: ['diff-modified', 'changes back'],
+  delete: ['diff-removed', 'is deleted'],
+} as const;
+
+/** A document's query says which checkpoint's file it is. One with no query is empty. */
+export function registerCheckpointFiles(host: Host): void {
+  const provideTextDocumentContent = async ({ query }: vscode.Uri) => {
+    if (query === '') return '';
+    const { text } = await host.request('checkpoints/file', JSON.parse(query) as Params<'checkpoints/file'>);
+    return text ?? 'This file is binary.';
+  };
+  host.context.subscriptions.push(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
+  );
+}
+
+/** Lists the changes, shows any that the person picks, and ends the command quietly unless they go ahead. */
+export async function approve(plan: Restoration, target: Target, verb: string): Promise<void> {
+  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { change?: FileChange }>();
+  pick.title = 'What would change';
+  pick.placeholder = 'Pick a file to see its changes. No message is removed, and this can be undone.';
+  pick.ignoreFocusOut = true;
+  pick.items = [
+    { label: `$(discard) ${verb} ${plural(plan.changes.length, 'file')}` },
+    { label: '', kind: vscode.QuickPickItemKind.Separator },
+    ...plan.changes.map((change) => {
+      const [icon, description] = ACTIONS[change.action];
+      return { label: `$(${icon}) ${plainLabel(change.path)}`, description, change };
+    }),
+  ];
+  const going = new Promise<true | undefined>((settle) => {
+    pick.onDidHide(() => settle(undefined));
+    pick.onDidAccept(() => {
+      const [item] = pick.selectedItems;
+      if (item?.change) void showChange(plan, target, item.change);
+      else if (item) settle(true);
+    });
+  });
+  pick.show();
+  await answered(going).finally(() => pick.dispose());
+}
+
+function showChange({ folder, checkpoint }: Restoration, target: Target, { path, action }: FileChange) {
+  const file = vscode.Uri.joinPath(vscode.Uri.file(folder), path);
+  const now = action === 'create' ? file.with({ scheme: SCHEME }) : file;
+  const then = file.with({ scheme: SCHEME, query: JSON.stringify({ target, checkpoint, path }) });
+  return vscode.commands.executeCommand('vscode.diff', now, then, `${path} (now ↔ restored)`, { preserveFocus: true });
+}

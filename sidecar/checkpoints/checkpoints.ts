@@ -1,0 +1,162 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { isAbsolute, join, relative, sep } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Memories } from '../memory/memories';
+import type { Memory } from '../memory/memory';
+import { canonical } from '../projects/places';
+import type { Settings } from '../projects/settings';
+import type { Restoration } from '../protocol/checkpoints';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import { ifPresent } from '../system/files';
+import { sha256 } from '../system/ids';
+import { readable, toGitPath, type GitPath } from './git';
+import { addRecord, allRecords, isFinished, recordNamed, wordsOf } from './records';
+import { Repository } from './repository';
+import { applyRestore, planRestore } from './restoring';
+
+const DAY_MS = 86_400_000;
+
+/** A prompt that an agent is about to act on. */
+export interface Prompt {
+  project: string;
+  root: string;
+  conversation: string;
+  /** Its id if that is known, else its words. */
+  message: { id: string } | { text: string };
+  /** The latest time at which the agent is sure not to have begun. */
+  expiresAt: number;
+}
+
+/** Takes, restores and prunes checkpoints. Each project's work is done in order. */
+export class Checkpoints {
+  /** Why a project's latest prompt has no checkpoint. */
+  readonly troubles = new Map<string, string>();
+  private readonly queues = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly parts: { home: string; settings: Settings; memories: Memories }) {}
+
+  get busy(): boolean {
+    return this.queues.size > 0;
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.queues.values());
+  }
+
+  /** Settles when the agent may begin, and never fails. A late checkpoint is dropped, but makes the next one quicker. */
+  async before({ project, root, conversation, message, expiresAt }: Prompt): Promise<void> {
+    const { settings } = this.parts;
+    if (!settings.get('checkpoints.enabled', project)) return;
+    const at = new Date().toISOString();
+    const deadline = Math.min(expiresAt, Date.now() + settings.get('checkpoints.waitMs', project));
+    const named = 'id' in message ? { message: message.id } : { words: wordsOf(message.text) };
+    const begun = new AbortController();
+
+    const taking = this.inTurn(project, async (memory) => {
+      const repository = this.repository(project, root);
+      const snapshot = await repository.snapshot(this.limits(project, root));
+      const inTime = Date.now() < deadline && !begun.signal.aborted;
+      begun.abort();
+      if (inTime) await repository.keep(snapshot);
+      addRecord(memory.store, { at, root, conversation, ...named, ...(inTime && snapshot) });
+      if (inTime) this.troubles.delete(project);
+      else this.troubles.set(project, 'It was not finished before the agent began. Raise checkpoints.waitMs.');
+      this.expire(memory);
+    });
+    void taking
+      .catch((error: unknown) => this.troubles.set(project, failureOf(error).message))
+      .then(() => begun.abort());
+    await sleep(Math.max(0, deadline - Date.now()), undefined, begun).catch(() => undefined);
+    begun.abort();
+  }
+
+  restore(project: string, name: string, preview: boolean): Promise<Restoration> {
+    return this.inTurn(project, async ({ store }) => {
+      const { id, root, tree, manifest, paths } = recordNamed(store, name);
+      const repository = this.repository(project, root);
+      const only = paths === null ? undefined : (JSON.parse(paths) as GitPath[]);
+      const plan = await planRestore(repository, this.limits(project, root), { tree, manifest, only });
+      const restoration: Restoration = {
+        checkpoint: id,
+        folder: root,
+        changes: plan.changes.map(({ path, before, after }) => ({
+          path: readable(path),
+          action: before && after ? 'change' : after ? 'create' : 'delete',
+        })),
+        blocked: plan.blocked.map(readable),
+      };
+      if (preview || plan.changes.length === 0) return restoration;
+
+      await repository.keep(plan.present);
+      const changed = JSON.stringify(plan.changes.map(({ path }) => path));
+      const undo = addRecord(store, { at: new Date().toISOString(), root, ...plan.present, paths: changed });
+      await applyRestore(repository, plan).catch((error: unknown) => {
+        const way = `The restore stopped part of the way, and "waymark history restore ${undo}" takes it back.`;
+        throw new WaymarkError('file-error', `${failureOf(error).message} ${way}`);
+      });
+      return { ...restoration, undo };
+    });
+  }
+
+  content(project: string, name: string, path: string): Promise<Buffer | undefined> {
+    return this.inTurn(project, ({ store }) => {
+      const record = recordNamed(store, name);
+      return this.repository(project, record.root).content(record, path);
+    });
+  }
+
+  /** Drops the records that are too old or too many. */
+  expire({ id, store }: Memory): void {
+    const { settings } = this.parts;
+    const oldest = new Date(Date.now() - settings.get('checkpoints.keepDays', id) * DAY_MS).toISOString();
+    const firstDropped = allRecords(store).filter(isFinished)[settings.get('checkpoints.keep', id)]?.at ?? '';
+    store.run('DELETE FROM checkpoints WHERE at < ? OR at <= ?', [oldest, firstDropped]);
+  }
+
+  /** Deletes from disk what no record names. */
+  prune(project: string): Promise<void> {
+    return this.inTurn(project, async ({ store }) => {
+      const records = allRecords(store).filter(isFinished);
+      const used = new Set<string>();
+      for (const root of new Set(records.map((record) => record.root))) {
+        const repository = this.repository(project, root);
+        used.add(repository.gitDir);
+        await repository.keepOnly(records.filter((record) => record.root === root));
+      }
+      const folder = this.folderOf(project);
+      for (const name of ifPresent(() => readdirSync(folder)) ?? []) {
+        if (!used.has(join(folder, name))) rmSync(join(folder, name), { recursive: true, force: true });
+      }
+    });
+  }
+
+  folderOf(project: string): string {
+    return join(this.parts.home, 'projects', project, 'checkpoints');
+  }
+
+  private repository(project: string, root: string): Repository {
+    return new Repository(join(this.folderOf(project), sha256(root).slice(0, 16)), root);
+  }
+
+  private limits(project: string, root: string) {
+    const { settings, home } = this.parts;
+    const inside = relative(root, canonical(home));
+    const outside = inside.split(sep)[0] === '..' || isAbsolute(inside);
+    return {
+      fileMb: settings.get('checkpoints.fileMb', project),
+      totalMb: settings.get('checkpoints.totalMb', project),
+      barred: outside ? [] : [toGitPath(inside.replaceAll(sep, '/'))],
+    };
+  }
+
+  private inTurn<T>(project: string, work: (memory: Memory) => Promise<T>): Promise<T> {
+    const { memories } = this.parts;
+    const earlier = this.queues.get(project) ?? Promise.resolve();
+    const result = earlier.then(() => memories.use(memories.ofProject(project), work));
+    const settled: Promise<unknown> = result
+      .catch(() => undefined)
+      .then(() => this.queues.get(project) === settled && this.queues.delete(project));
+    this.queues.set(project, settled);
+    return result;
+  }
+}

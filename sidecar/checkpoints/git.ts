@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer, text } from 'node:stream/consumers';
+import { systemCode, WaymarkError } from '../protocol/errors';
+
+const TIMEOUT_MS = 300_000;
+
+/** A path below a workspace, as git gives it: `/` between parts, and one character for each byte, so any name fits. */
+export type GitPath = string;
+
+export const readable = (path: GitPath) => Buffer.from(path, 'latin1').toString();
+export const toGitPath = (path: string): GitPath => Buffer.from(path).toString('latin1');
+export const onDisk = (root: string, path: GitPath) => Buffer.from(`${toGitPath(root)}/${path}`, 'latin1');
+
+/** The folders that hold a path, outermost first. */
+export function parentsOf(path: GitPath): GitPath[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+export interface GitCall {
+  cwd: string;
+  env?: Record<string, string>;
+  /** One byte for each character. */
+  input?: string;
+}
+
+/** Runs git with no program that a repository's configuration names, and gives its output a byte to a character. */
+export async function git(args: readonly string[], { cwd, env, input = '' }: GitCall): Promise<string> {
+  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd,
+    env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...env },
+    timeout: TIMEOUT_MS,
+    windowsHide: true,
+  });
+  child.stdin.on('error', () => undefined).end(input, 'latin1');
+  const closed = once(child, 'close').catch((error: unknown) => {
+    if (systemCode(error) !== 'ENOENT') throw error;
+    throw new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
+  });
+  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), closed]);
+  if (child.exitCode === 0) return output.toString('latin1');
+  const cause = complaint.trim().split('\n', 1)[0] || 'it was ended';
+  throw new WaymarkError('file-error', `Git failed in ${cwd} (${cause}). Put that right, and try again.`);
+}
+
+export const splitPaths = (output: string): GitPath[] => output.split('\0').slice(0, -1);
+export const joinPaths = (paths: readonly GitPath[]) => paths.map((path) => `${path}\0`).join('');

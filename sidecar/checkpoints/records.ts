@@ -1,0 +1,78 @@
+import { randomBytes } from 'node:crypto';
+import type { DatedMessage } from '../conversations/catalogue';
+import { WaymarkError } from '../protocol/errors';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import { scrub } from '../text/scrub';
+
+/** How far apart a hook and its message may be dated: when their words agree, and when they do not. */
+const SAME_WORDS_MS = 300_000;
+const OTHER_WORDS_MS = 3000;
+
+/** A row of `checkpoints`. */
+export interface CheckpointRecord {
+  id: string;
+  at: string;
+  root: string;
+  conversation: string | null;
+  message: string | null;
+  words: string | null;
+  tree: string | null;
+  manifest: string | null;
+  paths: string | null;
+}
+
+export type Finished = CheckpointRecord & { tree: string; manifest: string };
+
+export const isFinished = (record: CheckpointRecord): record is Finished => record.tree !== null;
+export const wordsOf = (text: string) => sha256(scrub(text).replace(/\s+/g, '')).slice(0, 16);
+
+/** Newest first. */
+export function allRecords(store: Store): CheckpointRecord[] {
+  return store.all<CheckpointRecord>('SELECT * FROM checkpoints ORDER BY at DESC');
+}
+
+export function addRecord(store: Store, record: Pick<CheckpointRecord, 'at' | 'root'> & Partial<CheckpointRecord>) {
+  const { at, root, conversation, message, words, tree, manifest, paths } = record;
+  const id = randomBytes(5).toString('hex');
+  const row = [id, at, root, conversation, message, words, tree, manifest, paths];
+  store.run('INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', row);
+  return id;
+}
+
+export function recordNamed(store: Store, name: string): Finished {
+  const finished = allRecords(store).filter(isFinished);
+  const [found, ...others] =
+    name === 'undo'
+      ? finished.filter(({ conversation }) => conversation === null).slice(0, 1)
+      : finished.filter(({ id }) => id.startsWith(name));
+  if (found && others.length === 0) return found;
+  if (name === 'undo') throw new WaymarkError('no-checkpoint', 'There is no restore to undo in this project.');
+  const problem = found ? `Several checkpoints begin with "${name}"` : `There is no checkpoint "${name}"`;
+  throw new WaymarkError('no-checkpoint', `${problem}. "waymark history checkpoints" lists them.`);
+}
+
+/**
+ * Pairs one conversation's records with the prompts that they came before. A hook is not told its message's id, so it
+ * goes by words and time. Unfinished records take part, so that their prompts do not get a neighbour's checkpoint.
+ */
+export function pairWithPrompts(records: readonly CheckpointRecord[], messages: readonly DatedMessage[]) {
+  const prompts = messages.filter(({ role }) => role === 'user');
+  const candidates = records.flatMap((record) =>
+    prompts.flatMap((prompt) => {
+      if (record.message !== null) return record.message === prompt.id ? { record, prompt, distance: 0 } : [];
+      const gap = Math.abs(Date.parse(prompt.at) - Date.parse(record.at));
+      if (gap > SAME_WORDS_MS) return [];
+      if (record.words === wordsOf(prompt.text)) return { record, prompt, distance: gap };
+      return gap <= OTHER_WORDS_MS ? { record, prompt, distance: SAME_WORDS_MS + gap } : [];
+    }),
+  );
+  const pairs = new Map<CheckpointRecord, DatedMessage>();
+  const taken = new Set<DatedMessage>();
+  for (const { record, prompt } of candidates.sort((a, b) => a.distance - b.distance)) {
+    if (pairs.has(record) || taken.has(prompt)) continue;
+    pairs.set(record, prompt);
+    taken.add(prompt);
+  }
+  return pairs;
+}

@@ -1,0 +1,111 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { makePrivateFolder, writeDurably } from '../system/files';
+import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './git';
+import { survey, type Manifest, type Workspace } from './survey';
+
+const REFS = 'refs/kept/';
+/** Outranks every `.gitattributes`, so that files go in and come out byte for byte. */
+const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding\n';
+
+/** A workspace at one moment, as the ids of two git objects. */
+export interface Snapshot {
+  tree: string;
+  manifest: string;
+}
+
+export interface Difference {
+  path: GitPath;
+  /** Which of the two trees have the file. */
+  before: boolean;
+  after: boolean;
+}
+
+/** Our own git repository for one workspace. It takes one call at a time. */
+export class Repository {
+  constructor(
+    readonly gitDir: string,
+    readonly root: string,
+  ) {}
+
+  /** The snapshot lasts until the next `keepOnly`, unless it is passed to `keep`. */
+  async snapshot(limits: Omit<Workspace, 'root' | 'gitDir'>, besides: readonly GitPath[] = []): Promise<Snapshot> {
+    await this.prepare();
+    const [{ files, ...manifest }, indexed] = await Promise.all([
+      survey({ ...limits, root: this.root, gitDir: this.gitDir }, besides),
+      this.run(['ls-files', '-z']).then(splitPaths),
+    ]);
+    const present = new Set(files);
+    const gone = indexed.filter((path) => !present.has(path));
+    if (gone.length > 0) await this.run(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(gone));
+    await this.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinPaths(files));
+    const [tree, blob] = await Promise.all([
+      this.run(['write-tree']),
+      this.run(['hash-object', '-w', '--stdin'], JSON.stringify(manifest)),
+    ]);
+    return { tree: tree.trim(), manifest: blob.trim() };
+  }
+
+  async keep({ tree, manifest }: Snapshot): Promise<void> {
+    await this.run(['update-ref', '--stdin'], [tree, manifest].map((id) => `update ${REFS}${id} ${id}\n`).join(''));
+  }
+
+  /** Deletes whatever only other snapshots hold. */
+  async keepOnly(snapshots: readonly Snapshot[]): Promise<void> {
+    if (!existsSync(this.root)) return;
+    const kept = new Set(snapshots.flatMap(({ tree, manifest }) => [REFS + tree, REFS + manifest]));
+    const refs = (await this.run(['for-each-ref', '--format=%(refname)', REFS])).split('\n');
+    const stale = refs.filter((ref) => ref !== '' && !kept.has(ref));
+    await this.run(['update-ref', '--stdin'], stale.map((ref) => `delete ${ref}\n`).join(''));
+    await this.run(['prune', '--expire=now']);
+  }
+
+  async manifest({ manifest }: Snapshot): Promise<Manifest> {
+    return JSON.parse(await this.run(['cat-file', 'blob', manifest])) as Manifest;
+  }
+
+  async files({ tree }: Snapshot): Promise<GitPath[]> {
+    return splitPaths(await this.run(['ls-tree', '-r', '-z', '--name-only', tree]));
+  }
+
+  /** Undefined if the snapshot has no such file. */
+  async content(snapshot: Snapshot, path: string): Promise<Buffer | undefined> {
+    if (!(await this.files(snapshot)).includes(toGitPath(path))) return undefined;
+    return Buffer.from(await this.run(['cat-file', 'blob', `${snapshot.tree}:${path}`]), 'latin1');
+  }
+
+  async compare(before: Snapshot, after: Snapshot): Promise<Difference[]> {
+    const output = await this.run(['diff-tree', '-r', '-z', '--no-renames', '--name-status', before.tree, after.tree]);
+    return [...output.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, path = '']) => ({
+      path,
+      before: status !== 'A',
+      after: status !== 'D',
+    }));
+  }
+
+  /** Writes some of a snapshot's files into the workspace, over whatever is in their place. */
+  async checkOut({ tree }: Snapshot, paths: readonly GitPath[]): Promise<void> {
+    await this.run(['read-tree', tree], '', 'restore-index');
+    await this.run(['checkout-index', '--force', '-z', '--stdin'], joinPaths(paths), 'restore-index');
+  }
+
+  private async prepare(): Promise<void> {
+    const attributes = join(this.gitDir, 'info', 'attributes');
+    // One sidecar owns the home, so any lock is that of a git which was killed.
+    for (const lock of ['index.lock', 'restore-index.lock']) rmSync(join(this.gitDir, lock), { force: true });
+    if (existsSync(attributes)) return;
+    makePrivateFolder(join(this.gitDir, 'info'));
+    await git(['init', '--quiet', '--bare', '--template=', '.'], { cwd: this.gitDir, env: this.isolation() });
+    writeDurably(attributes, ATTRIBUTES);
+  }
+
+  private run(args: string[], input?: string, index = 'index'): Promise<string> {
+    const place = { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: join(this.gitDir, index) };
+    const durable = ['-c', 'core.fsync=loose-object,reference,index', '-c', 'core.fsyncMethod=batch'];
+    return git([...durable, ...args], { cwd: this.root, env: { ...this.isolation(), ...place }, input });
+  }
+
+  private isolation(): Record<string, string> {
+    return { GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: join(this.gitDir, 'no-config') };
+  }
+}

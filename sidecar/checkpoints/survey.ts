@@ -1,0 +1,103 @@
+import { accessSync, constants, existsSync, lstatSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { WaymarkError } from '../protocol/errors';
+import { git, onDisk, parentsOf, readable, splitPaths, type GitPath } from './git';
+
+const MB = 1024 * 1024;
+const FILES_BETWEEN_YIELDS = 500;
+const USUAL_MODES = [0o644, 0o755];
+
+export interface Limits {
+  fileMb: number;
+  totalMb: number;
+}
+
+/** What a checkpoint knows that a git tree cannot say. */
+export interface Manifest {
+  /** Files and whole folders that were there and were not recorded: ignored, too large, unreadable or not a file. */
+  leftOut: GitPath[];
+  /** Permissions other than git's two. */
+  modes: [GitPath, number][];
+}
+
+export interface Workspace extends Limits {
+  root: string;
+  /** A repository with no index, which lends git its ignore rules in a folder that is no checkout. */
+  gitDir: string;
+  /** Never recorded, ignored or not. */
+  barred: GitPath[];
+}
+
+/** Finds the files that a checkpoint records. `besides` are taken even if they are ignored. Nothing is written. */
+export async function survey(
+  workspace: Workspace,
+  besides: readonly GitPath[],
+): Promise<Manifest & { files: GitPath[] }> {
+  const { root, gitDir, barred, fileMb, totalMb } = workspace;
+  const { wanted, ignored } = await list(root, gitDir);
+  const found = { files: [] as GitPath[], leftOut: [...ignored, ...barred], modes: [] as Manifest['modes'] };
+  const look = looker(root);
+  let [bytes, seen] = [0, 0];
+
+  const pending = new Set([...wanted, ...besides]);
+  for (const path of pending) {
+    if (++seen % FILES_BETWEEN_YIELDS === 0) await yieldToOthers();
+    const stat = barred.some((folder) => `${path}/`.startsWith(`${folder}/`)) ? undefined : look(path);
+    if (!stat) continue;
+    if (stat.isDirectory()) {
+      // Git lists a submodule, or a repository inside another, as one entry.
+      if (!existsSync(onDisk(root, `${path}/.git`))) continue;
+      const inner = await list(join(root, readable(path)), gitDir).catch(() => undefined);
+      for (const file of inner?.wanted ?? []) pending.add(`${path}/${file}`);
+      found.leftOut = found.leftOut.concat(inner?.ignored.map((file) => `${path}/${file}`) ?? path);
+    } else if (stat.isSymbolicLink()) {
+      found.files.push(path);
+    } else if (stat.isFile() && stat.size <= fileMb * MB && canRead(onDisk(root, path))) {
+      found.files.push(path);
+      bytes += stat.size;
+      const mode = stat.mode & 0o777;
+      if (!USUAL_MODES.includes(mode) && process.platform !== 'win32') found.modes.push([path, mode]);
+    } else {
+      found.leftOut.push(path);
+    }
+    if (bytes > totalMb * MB) {
+      const fix = 'Add its large folders to .gitignore, or raise checkpoints.totalMb.';
+      throw new WaymarkError('no-checkpoint', `${root} holds over ${totalMb} MB, so it gets no checkpoint. ${fix}`);
+    }
+  }
+  return found;
+}
+
+async function list(root: string, gitDir: string): Promise<{ wanted: GitPath[]; ignored: GitPath[] }> {
+  const lent = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(gitDir, 'no-index') };
+  const call = { cwd: root, env: existsSync(join(root, '.git')) ? {} : lent };
+  const listed = async (...flags: string[]) =>
+    splitPaths(await git(['ls-files', '-z', '--others', '--exclude-standard', ...flags], call)).map((path) =>
+      path.replace(/\/$/, ''),
+    );
+  const [wanted, ignored] = await Promise.all([listed('--cached'), listed('--ignored', '--directory')]);
+  // Git also names a folder that is not ignored itself, when all that it holds is.
+  const holders = new Set(ignored.flatMap(parentsOf));
+  return { wanted, ignored: ignored.filter((path) => !holders.has(path)) };
+}
+
+/** Gives a way to see what is at a path, which never goes through a link. */
+export function looker(root: string): (path: GitPath) => Stats | undefined {
+  const folders = new Map<GitPath, boolean>();
+  function look(path: GitPath): Stats | undefined {
+    const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    if (parent !== '' && !folders.has(parent)) folders.set(parent, look(parent)?.isDirectory() ?? false);
+    return folders.get(parent) === false ? undefined : lstatSync(onDisk(root, path), { throwIfNoEntry: false });
+  }
+  return look;
+}
+
+function canRead(file: Buffer): boolean {
+  try {
+    accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { setting, whole } from './setting';
+import { method, Target } from './table';
+
+/** How the workspace stood just before a message, or just before a restore. */
+export interface Checkpoint {
+  id: string;
+  at: string;
+  folder: string;
+  /** Absent for one that a restore took. `conversation` is a key in the catalogue, and `message` a message's id. */
+  prompt?: { conversation: string; message: string; opening: string };
+}
+
+/** What a restore does to one file. The path is relative to the checkpoint's folder. */
+export interface FileChange {
+  path: string;
+  action: 'create' | 'change' | 'delete';
+}
+
+export interface Restoration {
+  checkpoint: string;
+  folder: string;
+  changes: FileChange[];
+  /** Files that stay as they are, since something that no checkpoint holds is in their place. */
+  blocked: string[];
+  /** The checkpoint that undoes it. Absent for a preview, and when nothing changed. */
+  undo?: string;
+}
+
+const Named = z.object({ target: Target, checkpoint: z.string().min(1) });
+
+export const checkpointMethods = {
+  /** Newest first. `conversation` is a key in the catalogue, and `messages` are the ids of those that have one. */
+  'checkpoints/list': method(z.object({ target: Target, conversation: z.string().min(1).optional() })).returns<{
+    on: boolean;
+    checkpoints: Checkpoint[];
+    messages: string[];
+  }>(),
+  /** `checkpoint` is an id, the start of one, or `undo` for the one that the latest restore took. */
+  'checkpoints/restore': method(Named.extend({ preview: z.boolean().default(false) })).returns<Restoration>(),
+  /** A file's text in a checkpoint: empty if it has no such file, and null if the file is binary. */
+  'checkpoints/file': method(Named.extend({ path: z.string().min(1) })).returns<{ text: string | null }>(),
+  'checkpoints/clear': method(z.object({ target: Target })).returns<{ removed: number }>(),
+};
+
+export const checkpointSettings = {
+  'checkpoints.enabled': setting(z.boolean(), false, 'Record the files before each prompt: true or false', true),
+  'checkpoints.waitMs': setting(
+    whole(0, 30_000),
+    500,
+    'Most ms that a prompt waits for its checkpoint, to 30000',
+    true,
+  ),
+  'checkpoints.fileMb': setting(z.number().positive(), 10, 'Files of more megabytes than this are left out', true),
+  'checkpoints.totalMb': setting(z.number().positive(), 500, 'A workspace of more megabytes gets no checkpoint', true),
+  'checkpoints.keep': setting(whole(1, 10_000), 200, 'Most checkpoints that a project keeps, 1 to 10000', true),
+  'checkpoints.keepDays': setting(whole(1, 3650), 30, 'Days that a checkpoint is kept, 1 to 3650', true),
+};

@@ -1,0 +1,92 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hooked } from '../clients/hooks-support';
+import { claudeSession } from '../support/conversations';
+
+const filesUnder = (folder) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => [path, readFileSync(join(folder, path), 'latin1')]);
+
+async function project() {
+  const { box, call, fire } = await hooked();
+  const session = claudeSession(box);
+  const set = (name, value) => call('config/set', { name: `checkpoints.${name}`, value });
+  await set('waitMs', 30_000);
+  /** A hooked prompt, after which the agent rewrites a file. */
+  async function turn(prompt, content) {
+    await fire('UserPromptSubmit', session, { prompt });
+    session.turn(prompt);
+    box.write('shop/app.ts', content);
+  }
+  const list = async () => (await box.data(['history', 'checkpoints'])).checkpoints;
+  return { box, call, set, turn, list, app: () => readFileSync(join(box.project, 'app.ts'), 'utf8') };
+}
+
+test("a hooked prompt's files can be restored and the restore undone, and the person's repository is untouched", async () => {
+  const { box, call, set, turn, list, app } = await project();
+  box.write('shop/app.ts', 'zero');
+  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']]) box.git(box.project, ...args);
+  await call('projects/on');
+  const repository = filesUnder(join(box.project, '.git'));
+
+  await turn('Start the shop', 'one');
+  expect((await box.run(['history', 'checkpoints'])).stdout).toMatch(/No checkpoints here.*checkpoints on/);
+  await box.data(['history', 'checkpoints', 'on']);
+  await turn('Add a basket', 'two');
+  await set('waitMs', 0);
+  await turn('Go on', 'three');
+  await expect.poll(async () => (await box.run(['doctor'])).stdout).toMatch(/not finished before the agent began/);
+  await set('waitMs', 30_000);
+  await turn('Go on', 'four');
+  box.write('shop/src/basket.ts', 'new');
+
+  const [latest, first, ...others] = await list();
+  expect([latest.prompt.opening, first.prompt.opening, others]).toEqual(['Go on', 'Add a basket', []]);
+  expect(await call('checkpoints/file', { checkpoint: latest.id, path: 'app.ts' })).toEqual({ text: 'three' });
+  expect(await box.error(['history', 'restore', first.id])).toMatchObject({
+    exit: 2,
+    message: expect.stringMatching(/2 files.*--yes/),
+  });
+  expect((await box.data(['history', 'restore', first.id, '--dry-run'])).changes).toEqual([
+    { path: 'app.ts', action: 'change' },
+    { path: 'src/basket.ts', action: 'delete' },
+  ]);
+  expect(app()).toBe('four');
+
+  await box.data(['history', 'restore', first.id.slice(0, 6), '--yes']);
+  expect([app(), existsSync(join(box.project, 'src'))]).toEqual(['one', false]);
+  box.write('shop/later.ts', 'written after the restore');
+  await box.stop();
+  await box.data(['history', 'restore', 'undo', '--yes']);
+  expect([app(), readdirSync(box.project).sort()]).toEqual(['four', ['.git', 'app.ts', 'later.ts', 'src']]);
+  expect(filesUnder(join(box.project, '.git'))).toEqual(repository);
+  expect(await box.error(['history', 'restore', 'nope'])).toMatchObject({ exit: 1, code: 'no-checkpoint' });
+});
+
+test('old checkpoints leave the disk, and a chat message gets one too', async () => {
+  const { box, call, set, turn, list } = await project();
+  await set('enabled', true);
+  await set('keep', 2);
+  box.write('shop/app.ts', 'oldest');
+  const oldest = box.git(box.project, 'hash-object', 'app.ts').trim();
+  const folder = join(box.home, 'projects', (await box.data(['status'])).project.id, 'checkpoints');
+  const holdsOldest = () => readdirSync(folder, { recursive: true }).some((path) => path.includes(oldest.slice(2)));
+
+  await turn('First', 'second');
+  await turn('Second', 'third');
+  expect(holdsOldest()).toBe(true);
+  await call('chat/store', {
+    conversation: 'c',
+    turn: 't',
+    at: new Date(Date.now() + 60_000).toISOString(),
+    prompt: 'Third',
+  });
+  expect((await list()).map(({ prompt }) => prompt.opening)).toEqual(['Third', 'Second']);
+  expect((await call('checkpoints/list', { conversation: 'waymark:c' })).messages).toEqual(['t']);
+  await expect.poll(holdsOldest).toBe(false);
+
+  expect(await box.data(['history', 'checkpoints', 'clear'])).toEqual({ removed: 2 });
+  expect(readdirSync(folder)).toEqual([]);
+});
