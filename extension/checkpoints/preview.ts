@@ -28,33 +28,28 @@ export function registerCheckpointFiles(host: Host): void {
 
 /** Lists the changes, shows any that the person picks, and ends the command quietly unless they go ahead. */
 export async function approve(plan: Restoration, target: Target, verb: string): Promise<void> {
-  const pick = vscode.window.createQuickPick<vscode.QuickPickItem & { change?: FileChange }>();
-  pick.title = 'What would change';
-  pick.placeholder = 'Pick a file to see its changes. No message is removed, and this can be undone.';
-  pick.ignoreFocusOut = true;
-  pick.items = [
-    { label: `$(discard) ${verb} ${plural(plan.changes.length, 'file')}` },
+  const go = `${verb} ${plural(plan.changes.length, 'file')}`;
+  const items: (vscode.QuickPickItem & { change?: FileChange })[] = [
+    { label: `$(discard) ${go}` },
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     ...plan.changes.map((change) => {
       const [icon, description] = ACTIONS[change.action];
       return { label: `$(${icon}) ${plainLabel(change.path)}`, description, change };
     }),
   ];
-  const going = new Promise<true | undefined>((settle) => {
-    pick.onDidHide(() => settle(undefined));
-    pick.onDidAccept(() => {
-      const [item] = pick.selectedItems;
-      if (item?.change) void showChange(plan, target, item.change);
-      else if (item) settle(true);
-    });
-  });
-  pick.show();
-  await answered(going).finally(() => pick.dispose());
+  const placeHolder = 'Pick a file to see its changes. No message is removed, and this can be undone.';
+  for (;;) {
+    const { change } = await answered(vscode.window.showQuickPick(items, { title: 'What would change', placeHolder }));
+    if (!change) return;
+    await showChange(plan, target, change);
+    const next = vscode.window.showWarningMessage('Nothing has been changed yet.', go, 'See Another File');
+    if ((await answered(next)) === go) return;
+  }
 }
 
 function showChange({ folder, checkpoint }: Restoration, target: Target, { path, action }: FileChange) {
   const file = vscode.Uri.joinPath(vscode.Uri.file(folder), path);
   const now = action === 'create' ? file.with({ scheme: SCHEME }) : file;
   const then = file.with({ scheme: SCHEME, query: JSON.stringify({ target, checkpoint, path }) });
-  return vscode.commands.executeCommand('vscode.diff', now, then, `${path} (now ↔ restored)`, { preserveFocus: true });
+  return vscode.commands.executeCommand('vscode.diff', now, then, `${path} (now ↔ restored)`);
 }

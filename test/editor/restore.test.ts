@@ -35,13 +35,15 @@ test('a restore is previewed, saves unsaved editors first, and can be undone', a
   await editor.pick(prompt);
   await expect.poll(() => dialog.innerText()).toContain('pay.py');
   await confirm('Save and Continue');
+  await expect
+    .poll(async () => (await rows.allInnerTexts()).join())
+    .toMatch(/Restore 2 files.*backoff.py.*is deleted/s);
   await editor.pick('changes back');
   await page.locator('.monaco-diff-editor .char-insert, .monaco-diff-editor .char-delete').first().waitFor();
   await editor.screenshot('restore-preview');
-  expect((await rows.allInnerTexts()).join()).toMatch(/Restore 2 files.*backoff.py.*is deleted/s);
   expect(pay()).toBe('# retries = 200\n');
 
-  await editor.pick('Restore 2 files');
+  await editor.toast('Nothing has been changed').getByRole('button', { name: 'Restore 2 files' }).click();
   const done = editor.toast('Restored 2 files');
   await done.waitFor();
   expect([pay(), existsSync(join(box.project, 'backoff.py'))]).toEqual(['retries = 2\n', false]);
