@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const HEAVY = ['editor', 'corpus', 'agents', 'embedding', 'postgres'];
+const HEAVY = ['editor', 'corpus', 'agents', 'embedding', 'postgres', 'faults'];
 
 const project = (name, test) => ({
   define: { WAYMARK_BUILD: JSON.stringify({ version: '0.0.0', builtAt: 0 }) },

@@ -1,4 +1,5 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Memory } from '../memory/memory';
 import { countNotes } from '../notes/notes';
 import { offError } from '../projects/switches';
@@ -10,6 +11,7 @@ import type { Target } from '../protocol/table';
 import { plural } from '../protocol/wording';
 import { damageOf } from '../store/set-aside';
 import type { Store } from '../store/store';
+import { writeDurably } from '../system/files';
 import { agentFindings } from './agent-health';
 import { recallFindings } from './recall-health';
 import type { Services } from './services';
@@ -18,6 +20,8 @@ import { attentionIn } from './status';
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
 const warning = (detail: string): Finding => ({ state: 'warning', detail });
 const WARNINGS_SHOWN = 5;
+/** A home with less room than this counts as full. */
+const PROBE_BYTES = 1024 * 1024;
 
 /** Looks at everything that memory rests on. A check that throws has failed, and the rest still run. */
 export async function examine(services: Services, target: Target): Promise<Check[]> {
@@ -61,6 +65,9 @@ export async function examine(services: Services, target: Target): Promise<Check
 }
 
 function homeFinding(home: string): Finding {
+  const probe = join(home, 'run', 'probe');
+  writeDurably(probe, Buffer.alloc(PROBE_BYTES));
+  rmSync(probe);
   const open = process.platform !== 'win32' && (statSync(home).mode & 0o077) !== 0;
   return open ? warning(`Other users can list ${home}. Close it with "chmod 700".`) : ok(home);
 }

@@ -7,6 +7,7 @@ import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
 import type { Client } from './clients';
 import type { Call, Handlers } from './handlers/types';
+import { refuseExcess, watchSize } from './limits';
 
 /** JSON-RPC's code for a failure that the server defines. Ours is in `data.code`. */
 const SERVER_ERROR = -32000;
@@ -25,11 +26,19 @@ export function openSession(socket: Socket, { handlers, log, track, onClose }: S
   const client: Client = { rpc, historyFolders: [], editorModels: [], attached: new Map() };
   const calls = new Set<AbortController>();
 
+  const size = watchSize(socket, ({ code, message }) => {
+    // The message is never read, so the answer can name no id.
+    const body = JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: SERVER_ERROR, message, data: { code } } });
+    socket.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`, () => socket.destroy());
+  });
+
   async function answer(method: string, params: unknown, token: CancellationToken): Promise<unknown> {
     const abort = new AbortController();
     calls.add(abort);
     token.onCancellationRequested(() => abort.abort());
+    size.reset();
     try {
+      refuseExcess(params, calls.size);
       return await track(() => dispatch(handlers, method, params, { client, signal: abort.signal }));
     } catch (error) {
       const { code, message } = failureOf(error);

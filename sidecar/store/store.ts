@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { failureOf, WaymarkError } from '../protocol/errors';
 import { appendDurably, keepCopy, writeDurably } from '../system/files';
 import { newId } from '../system/ids';
 import { captureChanges, type TableChange } from './changes';
@@ -59,7 +60,12 @@ export class Store {
   erase<T>(work: () => T): T {
     const result = this.commit(work, true);
     this.state.owed = 'rewrite';
-    this.writeOwed();
+    try {
+      this.writeOwed();
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      throw new WaymarkError(code, `It is deleted, but stays in the files until they can be rewritten. ${message}`);
+    }
     return result;
   }
 

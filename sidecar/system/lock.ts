@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { systemCode } from '../protocol/errors';
@@ -66,8 +66,10 @@ function holder(path: string): Locking | undefined {
 }
 
 function hold(path: string): Locking {
-  const touch = (time: Date) => {
+  const touch = (time: Date, released = false) => {
     try {
+      // A copy of the folder has a new time, so it must not name this process any more.
+      if (released) truncateSync(path);
       utimesSync(path, time, time);
     } catch {
       // The claim lapses by itself once this process ends.
@@ -78,7 +80,7 @@ function hold(path: string): Locking {
     kind: 'taken',
     release() {
       clearInterval(heartbeat);
-      touch(new Date(0));
+      touch(new Date(0), true);
     },
   };
 }

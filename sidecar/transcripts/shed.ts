@@ -35,7 +35,8 @@ const OMITTED = '[base64]';
 
 /** What is left of a text without injected elements and inline files, with plain line ends and no space around it. */
 export function shed(text: string): string {
-  const lines = text.replace(CONTROLS, (control) => (control.startsWith('\r') ? '\n' : ''));
+  // Providers refuse a request that holds half a surrogate pair.
+  const lines = text.toWellFormed().replace(CONTROLS, (control) => (control.startsWith('\r') ? '\n' : ''));
   return withoutBase64(lines.includes('<') ? withoutInjected(lines) : lines).trim();
 }
 

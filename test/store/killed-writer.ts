@@ -1,8 +1,11 @@
 import { writeSync } from 'node:fs';
+import { loadSqlite } from '../../sidecar/store/database';
 import { openStore } from '../../sidecar/store/open';
 
 /** Writes until it is killed, and prints each row's number once that write has been acknowledged. */
 const [file, formatJson] = process.argv.slice(2);
+await loadSqlite();
+writeSync(1, 'opening\n');
 const store = await openStore(file, JSON.parse(formatJson));
 for (let number = store.count('SELECT max(number) FROM rows') + 1; ; number++) {
   const write = () => {

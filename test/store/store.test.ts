@@ -146,6 +146,12 @@ test('a second writer is refused until the first has closed', async () => {
   expect(await waiting).toContain('f');
 });
 
+test('a copy of a closed store is not locked by the process that had it open', async () => {
+  const [{ snapshot }, copy] = [await storeWithHistory(), scratchFolder()];
+  fs.cpSync(join(snapshot, '..'), copy, { recursive: true });
+  expect(await reopened(join(copy, 'store.sqlite'), FORMAT, { lockWaitMs: 10_000 })).toHaveLength(5);
+});
+
 test('a write that cannot reach the journal is rolled back', async () => {
   const layout = await storeWithHistory();
   const store = await openStore(layout.snapshot, FORMAT);

@@ -7,9 +7,9 @@ export const CLI = resolve('dist/cli.js');
 
 /**
  * A person's machine inside one folder: a home, the agents' folders and a project. Commands run the built product in a
- * cleared environment. It needs no test runner, so benchmarks use it too.
+ * cleared environment. It needs no test runner, so benchmarks use it too. `through` is a command to run them with.
  */
-export function sandboxIn(root, { homeName = 'home', cli = CLI } = {}) {
+export function sandboxIn(root, { homeName = 'home', cli = CLI, through = [] } = {}) {
   const user = join(root, homeName);
   const home = join(user, '.waymark');
   const project = join(root, 'shop');
@@ -26,7 +26,8 @@ export function sandboxIn(root, { homeName = 'home', cli = CLI } = {}) {
 
   /** Starts a command. `done` settles with its exit code and output, and `stderr()` gives what has come so far. */
   function start(args, { cwd = project, input = '', env: more = {}, cli: entry = cli } = {}) {
-    const child = spawn(process.execPath, [entry, ...args], { cwd, env: { ...env, ...more } });
+    const [program, ...words] = [...through, process.execPath, entry, ...args];
+    const child = spawn(program, words, { cwd, env: { ...env, ...more } });
     child.stdin.on('error', () => {}).end(input);
     let stderr = '';
     child.stderr.setEncoding('utf8').on('data', (chunk) => (stderr += chunk));

@@ -1,7 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { InvalidArgumentError } from 'commander';
+import { WaymarkError } from '../../protocol/errors';
+import { LIMITS, MB } from '../../protocol/limits';
 import type { Input } from '../../protocol/notes';
 
 export function wholeNumber(least: number): (text: string) => number {
@@ -19,8 +20,18 @@ export function amount(text: string): number {
 }
 
 /** "-" is standard input. */
-export function readBytes(file: string): Promise<Buffer> {
-  return buffer(file === '-' ? process.stdin : createReadStream(file));
+export async function readBytes(file: string): Promise<Buffer> {
+  const stream: AsyncIterable<Buffer> = file === '-' ? process.stdin : createReadStream(file);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes <= LIMITS.pipedMb * MB) continue;
+    const fix = isStream(file) ? 'Save it to a file, and name the file.' : 'Split it.';
+    throw new WaymarkError('bad-input', `The input is over ${LIMITS.pipedMb} MB. ${fix}`);
+  }
+  return Buffer.concat(chunks);
 }
 
 /** Standard input and pipes exist only in this process, and can be read only once. */

@@ -96,7 +96,7 @@ class PlainReader implements Reader {
     const written = args ?? input ?? call.args;
     this.draft.call(name, written, {
       id: stringOf(call.id) ?? `${message.id}#${index + 1}`,
-      identity: [...message.identity, String(index), name, JSON.stringify(written ?? null)],
+      identity: [...message.identity, String(index), name, asJson(written)],
       at: message.at,
     });
   }
@@ -108,5 +108,14 @@ class PlainReader implements Reader {
     const id = stringOf(result.tool_call_id ?? result.tool_use_id);
     if (id) this.draft.settle(id, ok);
     this.draft.replying = true;
+  }
+}
+
+/** Empty for a value that nests too deeply to be written out. */
+function asJson(value: unknown): string {
+  try {
+    return JSON.stringify(value ?? null);
+  } catch {
+    return '';
   }
 }

@@ -1,0 +1,59 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { hooked } from '../clients/hooks-support';
+import { claudeSession } from '../support/conversations';
+import { HOUR_MS, times } from './scale';
+
+const TURNS = times(10_000, 400);
+const PER_CONVERSATION = 40;
+/** Starting a process for each hook would take most of the time, and the sidecar sees the same call either way. */
+const REAL_PROCESS_EVERY = 50;
+
+test.runIf(process.platform === 'linux')(
+  'memory and open files stay flat through many hooked turns',
+  async () => {
+    const { box, call, fire, inputOf } = await hooked();
+    const { pid } = await call('sidecar/status');
+    async function hook(turn, event, session, fields = {}) {
+      if (turn % REAL_PROCESS_EVERY === 0) return fire(event, session, fields);
+      const connection = connectionOver(await dial(box.home), box.home);
+      const input = inputOf(event, session, fields);
+      await connection.request('agents/hook', { agent: 'claude-code', input, expiresAt: Date.now() + 30_000 });
+      connection.close();
+    }
+
+    const samples = [];
+    let session;
+    for (let turn = 0; turn < TURNS; turn++) {
+      if (turn % PER_CONVERSATION === 0) await hook(turn, 'SessionStart', (session = claudeSession(box)));
+      const prompt =
+        turn % 10 === 0
+          ? `We decided to use queue${turn} for the service${turn} jobs.`
+          : `Why does service${turn - (turn % 10)} drop its jobs on attempt ${turn}?`;
+      await hook(turn, 'UserPromptSubmit', session, { prompt });
+      session
+        .prompt(prompt)
+        .tool('Bash', { command: 'npm test' })
+        .reply(`The worker timed out. ${'Detail. '.repeat(150)}`);
+      await hook(turn, 'Stop', session);
+      if ((turn + 1) % PER_CONVERSATION === 0) await hook(turn, 'SessionEnd', session);
+      if ((turn + 1) % (TURNS / 10) !== 0) continue;
+      await expect.poll(() => call('sidecar/status')).toMatchObject({ pid, waitingTurns: 0, walking: false });
+      const residentMb = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+      samples.push({
+        turns: turn + 1,
+        residentMb: Math.round(residentMb),
+        files: readdirSync(`/proc/${pid}/fd`).length,
+      });
+    }
+
+    console.table(samples);
+    const { notes, conversations, attention } = await call('sidecar/status');
+    expect([notes > 0, conversations, attention]).toEqual([true, TURNS / PER_CONVERSATION, []]);
+    const least = (from, to, field) => Math.min(...samples.slice(from, to).map((sample) => sample[field]));
+    expect(least(7, 10, 'residentMb')).toBeLessThan(least(2, 5, 'residentMb') * 1.25);
+    expect(least(7, 10, 'files')).toBeLessThanOrEqual(least(2, 5, 'files') + 2);
+  },
+  HOUR_MS,
+);
