@@ -37,9 +37,10 @@ export function undoArchiving(store: Store): string[] {
   if (latest.length === 0)
     throw new WaymarkError('not-found', 'There is no clean-up to undo: "waymark gc" has nothing archived here.');
   store.transact(() => {
-    store.run(`UPDATE versions SET withdrawn_by = 'undo' WHERE gc = ? AND id IN (SELECT version FROM notes)`, [
-      latest[0]?.gc,
-    ]);
+    store.run(
+      `UPDATE versions SET withdrawn_by = 'undo', withdrawals = withdrawals + 1 WHERE gc = ? AND id IN (SELECT version FROM notes)`,
+      [latest[0]?.gc],
+    );
     for (const { id } of latest) settle(store, id);
   });
   return latest.map(({ name }) => name);

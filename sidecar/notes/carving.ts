@@ -3,7 +3,7 @@ import type { Author, NoteKind } from '../protocol/kinds';
 import type { Basis, Note, NoteContent, Version } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
-import { addVersion, ensureNote, findNote, requireNote, versionsOf } from './notes';
+import { addVersion, ensureNote, findNote, requireNote, setPinned, versionsOf } from './notes';
 import { byDate } from './version-order';
 import { cleanName, cleanWording, sameWords } from './wording';
 
@@ -62,7 +62,7 @@ export function reject(store: Store, name: string, reason?: string, author: Carv
 
 export function pin(store: Store, name: string, pinned: boolean): Note {
   const note = requireNote(store, name);
-  store.run('UPDATE notes SET pinned = ? WHERE id = ?', [pinned, note.id]);
+  setPinned(store, note.id, pinned);
   return { ...note, pinned };
 }
 

@@ -130,7 +130,7 @@ export function undoVersionsOfRun(store: Store, run: string): number {
 
 function setWithdrawn(store: Store, by: string | null, where: string, param: string): string[] {
   const rows = store.all<{ note: string }>(`SELECT DISTINCT note FROM versions WHERE ${where}`, [param]);
-  store.run(`UPDATE versions SET withdrawn_by = ? WHERE ${where}`, [by, param]);
+  store.run(`UPDATE versions SET withdrawn_by = ?, withdrawals = withdrawals + 1 WHERE ${where}`, [by, param]);
   for (const { note } of rows) settle(store, note);
   return rows.map(({ note }) => note);
 }

@@ -2,7 +2,7 @@ import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { terms, words } from '../text/words';
 import { requireNote } from './notes';
-import { addTombstone } from './tombstones';
+import { addTombstone, nameHash } from './tombstones';
 import { handleOf } from './wording';
 
 /** A text holds a note's words when it has this share of them. */
@@ -10,6 +10,8 @@ const HOLDS_SHARE = 0.7;
 
 export interface Erased {
   id: string;
+  /** The ids that it had before it was merged with a namesake. */
+  formerIds?: string[];
   name: string;
   sources: NoteSource[];
   /** The names of other notes that say the same, in any version. */
@@ -20,8 +22,11 @@ export interface Erased {
   touches: (text: string) => boolean;
 }
 
-/** Deletes a note with all its versions and leaves a tombstone. Call it inside `Store.erase`. */
-export function eraseNote(store: Store, name: string): Erased {
+/**
+ * Deletes a note with all its versions and leaves a tombstone, or adds to the one that another machine left. Call it
+ * inside `Store.erase`.
+ */
+export function eraseNote(store: Store, name: string, tombstoneId?: string): Erased {
   // A note that a redo or an undone run withdrew shows nowhere, but its text is still stored.
   const [withdrawn] = store.all<{ id: string; name: string }>(
     'SELECT id, name FROM notes WHERE handle = ? AND version IS NULL',
@@ -44,8 +49,12 @@ export function eraseNote(store: Store, name: string): Erased {
 
   store.run('DELETE FROM versions WHERE note = ?', [note.id]);
   store.run('DELETE FROM notes WHERE id = ?', [note.id]);
-  addTombstone(store, note.id, note.name, bodies, sources);
-  const erased = { id: note.id, name: note.name, sources, touches, heldBy };
+  addTombstone(store, tombstoneId ?? note.id, note.name, bodies, sources);
+  const formerIds = store
+    .all<{ id: string }>('SELECT id FROM former_ids WHERE note = ?', [note.id])
+    .map(({ id }) => id);
+  store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
+  const erased = { id: note.id, formerIds, name: note.name, sources, touches, heldBy };
   return { ...erased, echoes: clearEchoes(store, erased) };
 }
 
@@ -64,7 +73,7 @@ function clearEchoes(store: Store, { sources, touches, heldBy }: Omit<Erased, 'e
   const echoes = new Set<string>();
   for (const { id, name, text, cues, withdrawn, sibling } of rows) {
     if (heldBy(text)) {
-      if (withdrawn) store.run('DELETE FROM versions WHERE id = ?', [id]);
+      if (withdrawn) eraseVersion(store, id, nameHash(name));
       else echoes.add(name);
     }
     // Notes from the same conversations took their cues from the same turns.
@@ -75,4 +84,10 @@ function clearEchoes(store: Store, { sources, touches, heldBy }: Omit<Erased, 'e
   }
   store.run('DELETE FROM notes WHERE version IS NULL AND NOT EXISTS (SELECT 1 FROM versions WHERE note = notes.id)');
   return [...echoes];
+}
+
+/** Deletes one version, and leaves its id so that no merge brings it back. */
+export function eraseVersion(store: Store, id: string, hash: string): void {
+  store.run('DELETE FROM versions WHERE id = ?', [id]);
+  store.run('INSERT OR IGNORE INTO erased_versions VALUES (?, ?)', [id, hash]);
 }

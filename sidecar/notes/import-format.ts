@@ -84,14 +84,18 @@ export function parseNotes(text: string, file: string): ImportedNote[] {
       problems.push(`${place}: ${failureOf(error).message}`);
     }
   }
-  if (problems.length === 0) return notes;
+  if (problems.length > 0) throw refuseFile(file, problems);
+  return notes;
+}
+
+export function refuseFile(file: string, problems: string[]): WaymarkError {
   const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more.`] : [];
   const lines = [
     `Nothing was imported from ${file}. Fix these and try again:`,
     ...problems.slice(0, PROBLEMS_SHOWN),
     ...more,
   ];
-  throw new WaymarkError('bad-input', lines.join('\n  '));
+  return new WaymarkError('bad-input', lines.join('\n  '));
 }
 
 function entries(text: string): [place: string, value: unknown][] {

@@ -2,7 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Imported, NoteContent } from '../protocol/notes';
 import type { Store } from '../store/store';
 import type { ImportedNote } from './import-format';
-import { addVersion, ensureNote, findNote, noteById, versionsOf } from './notes';
+import { addVersion, ensureNote, findNote, noteById, setPinned, versionsOf } from './notes';
 import { isForgottenId, isForgottenName } from './tombstones';
 import { handleOf } from './wording';
 
@@ -23,7 +23,7 @@ export async function importNotes(store: Store, given: ImportedNote[]): Promise<
   return counts;
 }
 
-function importNote(store: Store, note: ImportedNote): keyof Imported {
+function importNote(store: Store, note: ImportedNote): 'created' | 'updated' | 'unchanged' | 'forgotten' {
   const earlier = findNote(store, note.name);
   if (note.id !== undefined && isForgottenId(store, note.id)) return 'forgotten';
   if (!earlier && isForgottenName(store, note.name)) return 'forgotten';
@@ -43,9 +43,7 @@ function importNote(store: Store, note: ImportedNote): keyof Imported {
     const parent = current && current.date <= note.content.date ? current.version : undefined;
     current = addVersion(store, id, { ...note.content, parent: note.dated ? parent : current?.version });
   }
-  const repinned =
-    note.pinned !== undefined &&
-    store.run('UPDATE notes SET pinned = ?1 WHERE id = ?2 AND pinned != ?1', [note.pinned, id]) > 0;
+  const repinned = note.pinned !== undefined && setPinned(store, id, note.pinned);
   if (!earlier) return 'created';
   return earlier.version === current?.version && !repinned ? 'unchanged' : 'updated';
 }

@@ -15,12 +15,17 @@ type ContentRow = Omit<NoteContent, 'files' | 'sources' | 'reason' | keyof Basis
   reason: string | null;
 };
 type NoteRow = ContentRow &
-  Pick<Note, 'id' | 'name' | 'version'> & { pinned: number; suggestion: string | null; disputed: number };
+  Pick<Note, 'id' | 'name' | 'version'> & {
+    pinned: number;
+    suggestion: string | null;
+    disputed: number;
+    shared_by: string | null;
+  };
 type VersionRow = ContentRow & { id: string; parent: string | null; restores: string | null; conflicts: number };
 
 const RETIREMENTS_READ = 30;
 const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
-const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, ${CONTENT}
+const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, shared_by, ${CONTENT}
   FROM notes JOIN versions ON versions.id = notes.version`;
 
 function contentOf(row: ContentRow): NoteContent {
@@ -53,6 +58,7 @@ function toNote(row: NoteRow): Note {
     version: row.version,
     suggestion: row.suggestion ?? undefined,
     disputed: row.disputed === 1,
+    ...(row.shared_by !== null && { sharedBy: row.shared_by }),
   };
 }
 
@@ -119,6 +125,13 @@ export function ensureNote(store: Store, name: string, id = newId()): string {
   if (known) return known.id;
   store.run('INSERT INTO notes (id, name, handle) VALUES (?, ?, ?)', [id, name, handle]);
   return id;
+}
+
+/** Gives whether that changed anything. */
+export function setPinned(store: Store, id: string, pinned: boolean): boolean {
+  return (
+    store.run('UPDATE notes SET pinned = ?1, repins = repins + 1 WHERE id = ?2 AND pinned != ?1', [pinned, id]) > 0
+  );
 }
 
 export type NewVersion = Omit<Version, 'id'> & {

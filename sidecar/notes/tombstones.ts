@@ -16,7 +16,14 @@ interface Wording {
   sources: NoteSource[];
 }
 
-const nameHash = (name: string) => sha256(`forgotten ${handleOf(name)}`);
+/** What is left of a forgotten note. Both lists are sorted. */
+export interface Tombstone {
+  id: string;
+  sketches: string[];
+  messages: string[];
+}
+
+export const nameHash = (name: string) => sha256(`forgotten ${handleOf(name)}`);
 /** A long id is unique everywhere, and the same in a fork. A short one is unique only within its conversation. */
 const messagesOf = (sources: NoteSource[]) =>
   sources.flatMap(({ conversation, messages }) =>
@@ -45,12 +52,32 @@ function likeness(a: Buffer, b: Buffer): number {
 
 export function addTombstone(store: Store, id: string, name: string, bodies: string[], sources: NoteSource[]): void {
   const sketches = [...new Set(bodies)].map((body) => sketch(body).toString('base64'));
+  keepTombstone(store, nameHash(name), { id, sketches, messages: messagesOf(sources) });
+}
+
+/** Adds to what any tombstone of the same id holds. */
+export function keepTombstone(store: Store, hash: string, { id, sketches, messages }: Tombstone): void {
+  const known = tombstonesOf(store, hash).find((other) => other.id === id);
   store.run('INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)', [
     id,
-    nameHash(name),
-    sketches.join(' '),
-    JSON.stringify([...new Set(messagesOf(sources))]),
+    hash,
+    union(sketches, known?.sketches).join(' '),
+    JSON.stringify(union(messages, known?.messages)),
   ]);
+}
+
+/** One for each time that a note of this name was forgotten, in order of id. */
+export function tombstonesOf(store: Store, hash: string): Tombstone[] {
+  const sql = 'SELECT id, sketches, messages FROM tombstones WHERE name_hash = ? ORDER BY id';
+  return store.all<Record<keyof Tombstone, string>>(sql, [hash]).map(({ id, sketches, messages }) => ({
+    id,
+    sketches: sketches.split(' ').filter(Boolean),
+    messages: JSON.parse(messages) as string[],
+  }));
+}
+
+export function union(a: readonly string[], b: readonly string[] = []): string[] {
+  return [...new Set([...a, ...b])].sort();
 }
 
 export function isForgottenId(store: Store, id: string): boolean {

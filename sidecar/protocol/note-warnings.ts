@@ -17,9 +17,10 @@ export function describeStale(stale: readonly StaleFile[]): string {
 
 /** What a reader must know before trusting a note, in the words of the block. */
 export function warningsOf(note: Note & Pick<Hit, 'project'>): string[] {
-  const { disputed, stale, unmerged, branch = '', project } = note;
+  const { disputed, stale, unmerged, branch = '', project, sharedBy } = note;
   return [
     disputed && 'disputed by another conversation',
+    sharedBy !== undefined && `shared by ${sharedBy}`,
     project && `from the project ${project.name}`,
     unmerged && `from the unmerged branch ${branch}${unmerged === 'deleted' ? ' (deleted)' : ''}`,
     stale && `may be stale: ${describeStale(stale)}`,

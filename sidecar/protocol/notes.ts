@@ -61,6 +61,8 @@ export interface Note extends NoteContent {
   suggestion?: string;
   /** True while that suggestion conflicts with the carve. */
   disputed: boolean;
+  /** For a note from the team's space, who shared it. */
+  sharedBy?: string;
   /** The files that it rests on which differ in the asking worktree. Absent when none does. */
   stale?: StaleFile[];
   /** Present when its `branch` is another one, whose work is in neither the asking worktree nor the default branch. */
@@ -87,6 +89,9 @@ export interface Imported {
   unchanged: number;
   /** Notes left out because they were forgotten here. */
   forgotten: number;
+  /** From an `export --all` file: notes erased here because they were forgotten there, and walks added to the ledger. */
+  erased?: number;
+  walks?: number;
 }
 
 /** A file for the sidecar to read, or the bytes of one that only the client can read, such as standard input. */
@@ -119,6 +124,8 @@ export const noteMethods = {
   'notes/accept': method(Named).returns<Note>(),
   'notes/dismiss': method(Named).returns<Note>(),
   'notes/export': method(z.object({ target: Target })).returns<{ notes: NoteRecord[] }>(),
+  /** All that sync would carry of one store, as the lines of a file that `notes/import` takes. */
+  'notes/exportAll': method(z.object({ target: Target })).returns<{ lines: object[] }>(),
   'notes/import': method(z.object({ target: Target, input: Input })).returns<Imported>(),
   /** Imports the notes in Claude Code's own memory folder for the project. */
   'notes/importClaude': method(z.object({ target: Target })).returns<Imported & { warnings: string[] }>(),

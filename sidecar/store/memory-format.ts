@@ -16,7 +16,9 @@ export const MEMORY_FORMAT: Migrations = [
     pinned INTEGER NOT NULL DEFAULT 0,
     version TEXT,
     suggestion TEXT,
-    disputed INTEGER NOT NULL DEFAULT 0
+    disputed INTEGER NOT NULL DEFAULT 0,
+    repins INTEGER NOT NULL DEFAULT 0,     -- how often pinned has changed, which orders pins without a clock
+    shared_by TEXT                         -- the teammate whose note it is
   );
   CREATE INDEX notes_by_handle ON notes (handle);
   CREATE INDEX disputed_notes ON notes (id) WHERE disputed;
@@ -44,7 +46,8 @@ export const MEMORY_FORMAT: Migrations = [
     conflicts INTEGER NOT NULL,
     walk TEXT,
     said TEXT,                 -- the key of the last message that the walker took it from
-    withdrawn_by TEXT          -- the run that redid its turns, or 'undo' when its own run or clean-up was undone
+    withdrawn_by TEXT,         -- the run that redid its turns, or 'undo' when its own run or clean-up was undone
+    withdrawals INTEGER NOT NULL DEFAULT 0 -- how often withdrawn_by has changed
   );
   CREATE INDEX versions_by_note ON versions (note);
   CREATE INDEX rejections ON versions (note) WHERE state = 'rejected';

@@ -31,10 +31,12 @@ function markdownOf(notes: Note[]): string {
   return ['# Memory', ...sections].join('\n\n');
 }
 
-function describeImported({ created, updated, unchanged, forgotten }: Imported): string {
+function describeImported({ created, updated, unchanged, forgotten, erased = 0, walks = 0 }: Imported): string {
   return lines(
     `Imported ${plural(created + updated + unchanged, 'note')}: ${created} new, ${updated} updated, ${unchanged} unchanged.`,
     forgotten > 0 && `Left out ${plural(forgotten, 'note')} that you had forgotten here.`,
+    erased > 0 && `Erased ${plural(erased, 'note')} that you had forgotten there.`,
+    walks > 0 && `Added ${plural(walks, 'walk')} to the ledger.`,
   );
 }
 
@@ -43,8 +45,14 @@ export function addTransferCommands(program: Command): void {
     .command('export')
     .description('print the notes with their versions as JSON Lines, or as Markdown to read')
     .addOption(new Option('--format <format>', 'how to write them').choices(['jsonl', 'markdown']).default('jsonl'))
+    .option('--all', 'also carry what was forgotten and the ledger, as sync does')
     .action(
-      action(async ({ request, target }, { format }: { format: 'jsonl' | 'markdown' }) => {
+      action(async ({ request, target }, { format, all }: { format: 'jsonl' | 'markdown'; all?: boolean }) => {
+        if (all) {
+          if (format !== 'jsonl') throw new WaymarkError('bad-usage', '--all writes JSON Lines. Leave out --format.');
+          const data = await request('notes/exportAll', { target });
+          return { data, text: data.lines.map((line) => JSON.stringify(line)).join('\n'), verbatim: true };
+        }
         const { notes } = await request('notes/export', { target });
         if (format === 'jsonl')
           return { data: { notes }, text: notes.map((note) => JSON.stringify(note)).join('\n'), verbatim: true };
@@ -56,7 +64,7 @@ export function addTransferCommands(program: Command): void {
   program
     .command('import')
     .description("merge in notes from a JSON Lines file, or from Claude Code's own memory")
-    .argument('[file]', 'one {"name", "body"} object a line, or - for standard input')
+    .argument('[file]', 'one {"name", "body"} object a line, a file from "export --all", or - for standard input')
     .option('--from-claude', "import Claude Code's memory folder for this project")
     .action(
       action(

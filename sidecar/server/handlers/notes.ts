@@ -7,6 +7,7 @@ import { importNotes } from '../../notes/importing';
 import { listNotes, requireNote, withVersions } from '../../notes/notes';
 import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
+import { archiveOf, importArchive, parseArchive } from '../../sync/records/archive';
 import { claudeMemoryNotes } from '../claude-memory';
 import type { Services } from '../services';
 import { labelled, worktreeOf } from '../recalls/worktrees';
@@ -43,8 +44,12 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
       targets.read(target, (memory) => ({
         notes: memory ? listNotes(memory.store, true).map((note) => withVersions(memory.store, note)) : [],
       })),
+    'notes/exportAll': ({ target }) => targets.read(target, async (memory) => ({ lines: await archiveOf(memory) })),
     'notes/import': async ({ target, input }) => {
-      const notes = parseNotes(await textOf(input), nameOf(input));
+      const text = await textOf(input);
+      const archive = parseArchive(text, nameOf(input));
+      if (archive) return targets.write(target, (memory) => importArchive(memory, archive));
+      const notes = parseNotes(text, nameOf(input));
       const worktree = target.scope === 'user' ? undefined : await worktreeOf(services, target);
       return targets.write(target, ({ store }) =>
         importNotes(store, worktree ? withHashes(notes, worktree, target.db === undefined) : notes),

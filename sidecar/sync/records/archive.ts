@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import type { Memory } from '../../memory/memory';
+import { refuseFile } from '../../notes/import-format';
+import { nameHash } from '../../notes/tombstones';
+import { cleanName, cleanWording } from '../../notes/wording';
+import { failureOf, WaymarkError } from '../../protocol/errors';
+import type { Imported } from '../../protocol/notes';
+import { parseJson } from '../../system/json';
+import { scrub } from '../../text/scrub';
+import { mergeNames } from './merge';
+import { Replica } from './replica';
+import { MemoryRecord, type NoteState } from './shapes';
+
+/** The file of `export --all`: a heading line, then one record a line. */
+
+const FORMAT = 1;
+const Heading = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
+
+export async function archiveOf(memory: Memory | undefined): Promise<object[]> {
+  const records = new Map<string, MemoryRecord>();
+  const replica = memory && new Replica(memory);
+  for await (const entries of replica?.entries() ?? []) {
+    for (const record of replica?.read(entries) ?? []) if (record) records.set(record.key, record);
+  }
+  const heading: z.infer<typeof Heading> = { type: 'waymark-memory', format: FORMAT, records: records.size };
+  return [heading, ...records.values()];
+}
+
+/** Undefined for a file of another kind. Any bad line fails the whole file, so that none is half imported. */
+export function parseArchive(text: string, file: string): MemoryRecord[] | undefined {
+  if (!parseJson(/\S[^\r\n]*/.exec(text)?.[0] ?? '', Heading)) return undefined;
+  const records = new Map<string, MemoryRecord>();
+  const problems: string[] = [];
+  let missing = 0;
+  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
+    if (line.trim() === '') continue;
+    try {
+      const value = parseJson(line.trim(), z.unknown());
+      const heading = Heading.safeParse(value).data;
+      if (heading && heading.format > FORMAT)
+        throw new WaymarkError('bad-input', 'a newer Waymark wrote it. Update this one.');
+      missing += heading?.records ?? -1;
+      if (!heading) gather(records, recordOf(value));
+    } catch (error) {
+      problems.push(`line ${index + 1}: ${failureOf(error).message}`);
+    }
+  }
+  if (missing > 0 && problems.length === 0) problems.push(`It lacks ${missing} of its lines. Export it again.`);
+  if (problems.length > 0) throw refuseFile(file, problems);
+  return [...records.values()];
+}
+
+export async function importArchive(memory: Memory, records: MemoryRecord[]): Promise<Imported> {
+  const counts = { created: 0, updated: 0, unchanged: 0, forgotten: 0, erased: 0, walks: 0 };
+  await new Replica(memory).merge(records, (_record, effect) => {
+    if (effect !== 'other' && effect !== 'none') counts[effect === 'walk' ? 'walks' : effect]++;
+  });
+  await memory.index.ready();
+  return counts;
+}
+
+/** Several exports may have been joined into one file. */
+function gather(records: Map<string, MemoryRecord>, record: MemoryRecord): void {
+  const known = records.get(record.key);
+  if (known?.type === 'name' && record.type === 'name') records.set(record.key, mergeNames(known, record));
+  else if (known?.type !== 'walk' || known.walk) records.set(record.key, record);
+}
+
+function recordOf(value: unknown): MemoryRecord {
+  if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Export the file again.');
+  const { data: record, error } = MemoryRecord.safeParse(value);
+  if (!record) {
+    const issues = error.issues
+      .slice(0, 3)
+      .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+    throw new WaymarkError('bad-input', `${issues.join('; ')}.`);
+  }
+  if (record.type === 'walk' || !record.note) return record;
+  const note = scrubbed(record.note);
+  return { ...record, key: nameHash(note.name), note };
+}
+
+/** A file may have been edited since it was written. */
+function scrubbed(note: NoteState): NoteState {
+  const versions = note.versions.map((version) => ({
+    ...version,
+    ...cleanWording(version.body, version.description),
+    cues: scrub(version.cues),
+    files: version.files.map(scrub),
+    reason: version.reason && scrub(version.reason),
+    branch: version.branch && scrub(version.branch),
+  }));
+  return { ...note, name: cleanName(note.name), versions };
+}

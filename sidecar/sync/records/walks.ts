@@ -1,0 +1,33 @@
+import type { Store } from '../../store/store';
+import type { WalkRecord } from './shapes';
+
+const WALK = `SELECT json_object('conversation', conversation, 'message', message, 'distiller', distiller, 'run', run,
+  'at', at, 'footprint', json(footprint), 'bill', json(bill),
+  'marks', (SELECT json_group_array(message ORDER BY message) FROM ledger WHERE walk = walks.id)) AS json
+  FROM walks WHERE id = ?`;
+
+/** Undefined for a walk that the store has never heard of. */
+export function readWalk(store: Store, key: string): WalkRecord | undefined {
+  if (store.count('SELECT 1 FROM undone_walks WHERE id = ?', [key]) > 0) return { type: 'walk', key, walk: null };
+  const [row] = store.all<{ json: string }>(WALK, [key]);
+  return row && { type: 'walk', key, walk: JSON.parse(row.json) as WalkRecord['walk'] };
+}
+
+/** A walk is written once and may then be undone for good. Gives whether the store changed, and what it then holds. */
+export function mergeWalk(store: Store, { key, walk }: WalkRecord): { changed: boolean; undone: boolean } {
+  const own = readWalk(store, key);
+  if (own && (own.walk === null || walk !== null)) return { changed: false, undone: own.walk === null };
+  if (walk === null) {
+    store.run('DELETE FROM ledger WHERE walk = ?', [key]);
+    store.run('DELETE FROM walks WHERE id = ?', [key]);
+    store.run('INSERT OR IGNORE INTO undone_walks VALUES (?)', [key]);
+    return { changed: true, undone: true };
+  }
+  const { conversation, message, distiller, run, at, footprint, bill, marks } = walk;
+  store.run(
+    'INSERT INTO walks (id, conversation, message, distiller, run, at, footprint, bill) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    [key, conversation, message, distiller, run, at, footprint && JSON.stringify(footprint), JSON.stringify(bill)],
+  );
+  for (const mark of marks) store.run('INSERT OR IGNORE INTO ledger VALUES (?, ?)', [mark, key]);
+  return { changed: true, undone: false };
+}
