@@ -1,10 +1,14 @@
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
+import { LONGEST_TITLE_CHARS } from '../protocol/history';
 import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
+import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
+import { undeleted } from './deleted';
 import { storedKeyOf } from './keys';
+import type { Ledger } from './ledger';
 import { digestOf, type ConversationText } from './text';
 
 /** A message with the date that the catalogue gave it. */
@@ -25,6 +29,8 @@ export interface Conversation {
   model: string | null;
   waited: string | null;
 }
+
+type Column = 'private' | 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
 
 const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
@@ -56,8 +62,10 @@ export class Catalogue {
     return this.store.all<Conversation>(`${CONVERSATIONS} WHERE key = ?`, [key])[0];
   }
 
-  /** Takes an id, the start of one, or a transcript's path. */
+  /** Takes a key, an id, the start of an id, or a transcript's path. */
   named(name: string): Conversation {
+    const keyed = this.get(name);
+    if (keyed) return keyed;
     const all = this.all();
     const exact = all.filter(({ id, path }) => id === name || path === name);
     const [found, ...others] = exact.length > 0 ? exact : all.filter(({ id }) => id.startsWith(name));
@@ -66,6 +74,11 @@ export class Catalogue {
       ? `Several conversations match "${name}". Give more of the id, or the file`
       : `No conversation matches "${name}"`;
     throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}. "waymark history list" shows them.`);
+  }
+
+  /** What `keep` would take of a transcript. Undefined for a conversation that has been deleted. */
+  admitted(transcript: Transcript, path?: string): Transcript | undefined {
+    return undeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
   }
 
   /**
@@ -77,12 +90,43 @@ export class Catalogue {
    */
   keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
+    const admitted = undeleted(this.store, transcript, key);
+    if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
+    const firstDate = admitted.messages.find((message) => message.at)?.at;
+    return this.store.transact(() => {
+      const { changed, latest } = this.take(key, admitted.messages, onSince);
+      this.describe(key, admitted, path, firstDate ?? latest, latest);
+      return { key, changed };
+    });
+  }
+
+  /** Adds a turn that was said elsewhere than in the conversation's own transcript. False if there is no such one. */
+  extend(key: string, { messages, replying }: Transcript): boolean {
+    if (!this.get(key)) return false;
+    this.store.transact(() => {
+      this.update(key, 'last_at', this.take(key, messages).latest);
+      this.update(key, 'replying', Number(replying));
+    });
+    return true;
+  }
+
+  rename(key: string, title: string): void {
+    const line = scrub(title)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim()
+      .toWellFormed();
+    if (line === '' || line.length > LONGEST_TITLE_CHARS)
+      throw new WaymarkError('bad-usage', `Give a title of 1 to ${LONGEST_TITLE_CHARS} characters.`);
+    this.update(key, 'title', line);
+  }
+
+  private take(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
       [key],
     );
     const known = new Map(rows.map((row) => [row.key, row]));
-    const fresh = transcript.messages
+    const fresh = messages
       .map((message) => ({ message, json: JSON.stringify(message) }))
       .filter(({ message, json }) => known.get(message.key)?.digest !== digestOf(json));
     if (fresh.length > 0)
@@ -91,7 +135,7 @@ export class Catalogue {
         fresh.map(({ json }) => json),
       );
 
-    const firstDate = transcript.messages.find((message) => message.at)?.at;
+    const firstDate = messages.find((message) => message.at)?.at;
     let position = rows.at(-1)?.position ?? 0;
     let latest = rows.at(-1)?.at ?? firstDate ?? '';
     this.store.transact(() => {
@@ -111,9 +155,8 @@ export class Catalogue {
           message.role,
         ]);
       }
-      this.describe(key, transcript, path, firstDate ?? latest, latest);
     });
-    return { key, changed: fresh.length > 0 };
+    return { changed: fresh.length > 0, latest };
   }
 
   /**
@@ -129,6 +172,8 @@ export class Catalogue {
     const texts =
       (await this.text?.read(key)) ?? new Map(transcript?.messages.map((message) => [message.key, message]));
     const lost = this.text ? rows.filter((row) => !texts.has(row.key)) : [];
+    // A conversation that was deleted while its text was read has lost nothing.
+    if (!this.get(key)) return [];
     if (lost.length > 0) throw this.dropLost(key, lost);
     return rows.flatMap(({ key: messageKey, at }) => {
       const message = texts.get(messageKey);
@@ -136,7 +181,7 @@ export class Catalogue {
     });
   }
 
-  update(key: string, column: 'private' | 'live' | 'model' | 'waited' | 'title', value: string | number | null): void {
+  update(key: string, column: Column, value: string | number | null): void {
     this.store.run(`UPDATE conversations SET ${column} = ?1 WHERE key = ?2 AND ${column} IS NOT ?1`, [value, key]);
   }
 
@@ -172,9 +217,19 @@ export class Catalogue {
   }
 }
 
+/** Newest first. */
+export function listOf({ catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger }): ConversationInfo[] {
+  const owed = ledger.owed();
+  return catalogue
+    .all()
+    .map((one) => infoOf(one, owed.has(one.key)))
+    .reverse();
+}
+
 export function infoOf(conversation: Conversation, owed: boolean): ConversationInfo {
-  const { id, source, lastAt, path } = conversation;
+  const { key, id, source, lastAt, path } = conversation;
   return {
+    key,
     id,
     title: titleOf(conversation),
     source,

@@ -7,7 +7,7 @@ import type { Catalogue } from './catalogue';
 /** The state of our copy of one transcript file. */
 export interface Copy {
   stamp: string;
-  /** The conversation's key. Absent when the file holds none. */
+  /** The conversation's key. Absent when the file holds none, or one that has been deleted. */
   conversation?: string;
   warnings: string[];
 }
@@ -62,7 +62,8 @@ export class Copies {
     try {
       const { transcript, warnings } = await readTranscript({ path }, { shownTools: new Set(tools), signal });
       return this.store.transact(() => {
-        const kept = transcript && this.catalogue.keep(transcript, path);
+        const admitted = transcript && this.catalogue.admitted(transcript, path);
+        const kept = admitted && this.catalogue.keep(admitted, path);
         if (kept && live) this.catalogue.update(kept.key, 'live', 1);
         return {
           ...this.record(path, { ...copy, conversation: kept?.key, warnings }),

@@ -32,5 +32,11 @@ export function storedKeyOf(store: Store, transcript: Transcript, path?: string)
   );
   const held = new Set(keys);
   const same = namesakes.find(({ last, holds }) => holds === 1 || last === null || held.has(last));
-  return same?.key ?? (namesakes.length === 0 ? family : `${family}\n${namesakes.length}`);
+  if (same) return same.key;
+  // A deleted namesake keeps its number.
+  const taken = 'SELECT 1 FROM conversations WHERE key = ?1 UNION SELECT 1 FROM deleted_conversations WHERE key = ?1';
+  for (let number = namesakes.length; ; number++) {
+    const key = number === 0 ? family : `${family}\n${number}`;
+    if (store.count(taken, [key]) === 0) return key;
+  }
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { systemCode } from '../protocol/errors';
@@ -29,19 +30,31 @@ export class ConversationText {
     appendDurably(this.pathOf(conversation), `\n${records.map((json) => `${digestOf(json)} ${json}\n`).join('')}`);
   }
 
-  /** The messages that are intact, by key. */
   async read(conversation: string): Promise<Map<string, Message>> {
-    const text = await readFile(this.pathOf(conversation), 'utf8').catch((error: unknown) => {
+    return messagesIn(await this.raw(conversation));
+  }
+
+  /** The file as it is, or nothing if there is none. */
+  raw(conversation: string): Promise<string> {
+    return readFile(this.pathOf(conversation), 'utf8').catch((error: unknown) => {
       if (systemCode(error) === 'ENOENT') return '';
       throw error;
     });
-    const messages = new Map<string, Message>();
-    for (const line of text.split('\n')) {
-      const json = line.slice(CHECKSUM_CHARS + 1);
-      if (!line.startsWith(digestOf(json))) continue;
-      const message = JSON.parse(json) as Message;
-      messages.set(message.key, message);
-    }
-    return messages;
   }
+
+  remove(conversation: string): void {
+    rmSync(this.pathOf(conversation), { force: true });
+  }
+}
+
+/** The messages of a file that are intact, by key. */
+export function messagesIn(file: string): Map<string, Message> {
+  const messages = new Map<string, Message>();
+  for (const line of file.split('\n')) {
+    const json = line.slice(CHECKSUM_CHARS + 1);
+    if (!line.startsWith(digestOf(json))) continue;
+    const message = JSON.parse(json) as Message;
+    messages.set(message.key, message);
+  }
+  return messages;
 }

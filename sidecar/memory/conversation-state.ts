@@ -1,3 +1,4 @@
+import { wasDeleted } from '../conversations/deleted';
 import type { ConversationRef } from '../protocol/recall';
 import type { Memory } from './memory';
 
@@ -10,15 +11,20 @@ export interface ConversationState {
   lastReply: () => Promise<string | undefined>;
 }
 
+/** Its prompts are kept out of the recall log, as a private one's are. */
+const DELETED: ConversationState = { private: true, lastReply: () => Promise.resolve(undefined) };
+
 export function conversationState(
   { store, catalogue }: Memory,
   { source, id }: ConversationRef,
 ): ConversationState | undefined {
   const [found] = store.all<{ key: string; compacted: string | null; private: number }>(
-    'SELECT key, compacted, private FROM conversations WHERE source = ? AND id = ? ORDER BY last_at DESC LIMIT 1',
+    // The participant can continue any agent's conversation.
+    `SELECT key, compacted, private FROM conversations WHERE ?1 IN (source, 'waymark') AND id = ?2
+     ORDER BY last_at DESC LIMIT 1`,
     [source, id],
   );
-  if (!found) return undefined;
+  if (!found) return wasDeleted(store, { source, id }) ? DELETED : undefined;
   const [reply] = store.all<{ key: string; at: string }>(
     `SELECT key, at FROM messages WHERE conversation = ? AND role = 'assistant' ORDER BY position DESC LIMIT 1`,
     [found.key],

@@ -40,7 +40,13 @@ export interface ChatReply {
 /** One thing that the assistant said or did in its reply. A tool's output is never sent. */
 export const ChatStep = z.union([
   z.object({ text: z.string() }),
-  z.object({ tool: z.string(), input: Fields, ok: z.boolean().optional() }),
+  z.object({
+    tool: z.string(),
+    input: Fields,
+    ok: z.boolean().optional(),
+    /** For a call that has no result: it is under way, it waits for the person, or the person said no. */
+    state: z.enum(['running', 'asking', 'declined']).optional(),
+  }),
 ]);
 export type ChatStep = z.infer<typeof ChatStep>;
 
@@ -65,6 +71,7 @@ export const chatMethods = {
   /**
    * Stores a turn of the editor's chat participant and wakes its walk. It is sent once before the model is called, and
    * again with `reply` when the turn has ended, however it did. While memory is off it stores nothing and says why.
+   * Between the two, `growing` gives the reply so far, which is closed as it stands if the client or the sidecar dies.
    */
   'chat/store': method(
     z.object({
@@ -74,10 +81,13 @@ export const chatMethods = {
       at: z.iso.datetime(),
       prompt: z.string(),
       reply: z.array(ChatStep).optional(),
+      growing: z.boolean().optional(),
+      /** The key of a stored conversation, of any agent, that the turn is added to. */
+      continues: z.string().min(1).optional(),
       /** The seat name of the model that answers. */
       model: z.string().min(1).optional(),
     }),
-  ).returns<{ off?: OffReason }>(),
+  ).returns<{ off?: OffReason; deleted?: true }>(),
   /** Renders the blocks of earlier turns again, one for each list, so that the editor need keep no note's words. */
   'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(HandedNote)) })).returns<{
     blocks: EarlierBlock[];

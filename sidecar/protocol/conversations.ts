@@ -13,6 +13,8 @@ export interface ReadConversation {
 }
 
 export interface ConversationInfo {
+  /** Unique in its project, which a plain transcript's id need not be. */
+  key: string;
   id: string;
   title: string;
   source: Source;

@@ -1,6 +1,110 @@
+import * as z from 'zod';
+import type { ConversationInfo } from './conversations';
+import type { Failure } from './errors';
+import type { RecallRecord } from './evidence';
 import { instructionMethods } from './instructions';
+import type { NoteKind } from './kinds';
+import { method, Target } from './table';
+import type { Chip } from './walks';
 
-export const historyMethods = { ...instructionMethods };
+export const LONGEST_TITLE_CHARS = 200;
+
+export interface FoundConversation extends ConversationInfo {
+  /** Words from the message that matches best, and its id. Absent when only the title matches. */
+  excerpt?: string;
+  message?: string;
+}
+
+export interface ShownCall {
+  name: string;
+  command?: string;
+  paths?: string[];
+  /** Absent when the transcript does not say. */
+  outcome?: 'ok' | 'failed' | 'declined';
+}
+
+export interface ShownMessage {
+  id: string;
+  role: 'user' | 'assistant' | 'tool';
+  text: string;
+  at: string;
+  call?: ShownCall;
+}
+
+export interface ShownTurn {
+  /** Counted from 1. */
+  number: number;
+  /** The person's message comes first, unless the transcript opens without one. */
+  messages: ShownMessage[];
+  files: { path: string; wrote: boolean }[];
+  /** Those that gave something or failed, for as long as the recall log keeps them. */
+  recalls: Pick<RecallRecord, 'id' | 'event' | 'notes' | 'shadow' | 'failure'>[];
+  /** The walks that ended in this turn. */
+  chips: Chip[];
+  /** Set when a crash cut the reply short. */
+  interrupted?: true;
+}
+
+export interface ShownConversation extends ConversationInfo {
+  turns: ShownTurn[];
+  /** Why the walker would not or could not walk it. One is standing while it still keeps turns owed. */
+  notices: (Failure & { at: string; standing: boolean })[];
+}
+
+/** The project's notes at the end of a turn, by when each was said. */
+export interface MemoryThen {
+  total: number;
+  /** What the turn changed, and then the latest of the rest. */
+  notes: { name: string; kind: NoteKind; description: string; change?: 'new' | 'updated' | 'retired' }[];
+}
+
+export interface Deletion {
+  conversation: ConversationInfo;
+  /** The notes that came from this conversation alone, and whether they were forgotten. */
+  notes: string[];
+  forgotten: boolean;
+  /** The titles of the copies and forks that keep some of its turns. */
+  sharedWith: string[];
+}
+
+/** `conversation` is a key, an id, the start of an id, or a transcript's path. */
+const Named = z.object({ target: Target, conversation: z.string().min(1) });
+const TurnNumber = z.number().int().min(1);
+
+export const historyMethods = {
+  ...instructionMethods,
+  /** As `history/list`, without looking at the agents' files. Given its last `revision`, it answers only with news. */
+  'history/watch': method(z.object({ target: Target, known: z.string().optional() })).returns<{
+    revision: string;
+    conversations?: ConversationInfo[];
+  }>(),
+  /** Those that hold every word or "quoted phrase", in any case, newest first. Private ones are searched too. */
+  'history/search': method(
+    z.object({ target: Target, query: z.string().max(2000), limit: z.number().int().min(1).default(200) }),
+  ).returns<{ conversations: FoundConversation[]; more: boolean }>(),
+  /** Given its last `revision`, it leaves `conversation` out unless something in it has changed. */
+  'history/show': method(Named.extend({ known: z.string().optional() })).returns<{
+    revision: string;
+    conversation?: ShownConversation;
+  }>(),
+  'history/memory': method(Named.extend({ turn: TurnNumber })).returns<MemoryThen>(),
+  'history/rename': method(Named.extend({ title: z.string() })).returns<ConversationInfo>(),
+  /** Copies it, through a turn or whole, as a conversation of `@waymark`. The ledger's marks hold for both. */
+  'history/clone': method(Named.extend({ turn: TurnNumber.optional() })).returns<ConversationInfo>(),
+  /** Never touches the agent's own file. With `dryRun` it only says what it would do. */
+  'history/delete': method(
+    Named.extend({ forgetNotes: z.boolean().default(false), dryRun: z.boolean().default(false) }),
+  ).returns<Deletion>(),
+  /**
+   * The turns as a model is given them when the conversation is continued, through the message whose key is `through`,
+   * or else the last, whose key it gives. Private turns are left out.
+   */
+  'history/context': method(Named.extend({ through: z.string().optional() })).returns<{
+    conversation: ConversationInfo;
+    through: string;
+    turns: { prompt: string; reply: string }[];
+  }>(),
+};
 
 export const historySettings = {};
 

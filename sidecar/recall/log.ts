@@ -90,12 +90,18 @@ export class RecallLog {
   }
 
   purge(erased: Erased): void {
+    this.rewrite((record) => [without(record, erased)]);
+  }
+
+  drop(unwanted: (record: RecallRecord) => boolean): void {
+    this.rewrite((record) => (unwanted(record) ? [] : [record]));
+  }
+
+  private rewrite(change: (record: RecallRecord) => RecallRecord[]): void {
     for (const file of [this.latest, this.earlier]) {
       rmSync(`${file}.tmp`, { force: true });
       const before = readIfPresent(file)?.toString() ?? '';
-      const after = recordsIn(file)
-        .map((record) => lineOf(without(record, erased)))
-        .join('');
+      const after = recordsIn(file).flatMap(change).map(lineOf).join('');
       if (after !== before) writeDurably(file, after);
     }
   }

@@ -70,6 +70,15 @@ export class TranscriptDraft {
     this.add('tool', '', awaited.stamp, awaited.call);
   }
 
+  /** Settles a call that never ran, since the person did not agree to it. */
+  decline(id: string): void {
+    const call = this.awaited.get(id)?.call;
+    if (!call) return;
+    call.declined = true;
+    delete call.wrote;
+    this.settle(id);
+  }
+
   /** Gives up on the results that have not come. */
   moveOn(): void {
     for (const id of this.awaited.keys()) this.settle(id);
@@ -82,16 +91,12 @@ export class TranscriptDraft {
 
   /** Undefined if nobody said anything. */
   finish(fallbackId: string): Transcript | undefined {
-    const opening = this.messages.find(({ role }) => role === 'user') ?? this.messages.find(({ text }) => text);
-    if (!opening || this.subagent) return undefined;
-    const words = opening.text.slice(0, 1000).replace(/\s+/g, ' ');
+    const title = titleFrom(this.messages);
+    if (title === undefined || this.subagent) return undefined;
     return {
       id: this.id ?? fallbackId,
       source: this.source,
-      title: Array.from(words.slice(0, TITLE_CHARS * 2))
-        .slice(0, TITLE_CHARS)
-        .join('')
-        .trimEnd(),
+      title,
       ...(this.cwd && { cwd: this.cwd }),
       ...(this.branch && { branch: scrub(this.branch) }),
       ...(this.remote && { remote: withoutLogin(this.remote) }),
@@ -114,6 +119,17 @@ export class TranscriptDraft {
     this.messages.push(message);
     return true;
   }
+}
+
+/** The opening message cut to 30 characters. Undefined if nobody said anything. */
+export function titleFrom(messages: readonly Message[]): string | undefined {
+  const opening = messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
+  if (!opening) return undefined;
+  const words = opening.text.slice(0, 1000).replace(/\s+/g, ' ');
+  return Array.from(words.slice(0, TITLE_CHARS * 2))
+    .slice(0, TITLE_CHARS)
+    .join('')
+    .trimEnd();
 }
 
 /** A remote that still names its repository, with no user or token in it. */

@@ -7,6 +7,8 @@ export interface ToolCall {
   command?: string;
   /** Whether it succeeded. Absent when the transcript does not say. */
   ok?: boolean;
+  /** True when the person was asked, and did not agree to it. */
+  declined?: boolean;
   /** Files that the call named, relative to the conversation's folder when they are inside it. */
   paths?: string[];
   /** True when the call changed those files. */
@@ -34,6 +36,8 @@ export interface Message {
   /** When it was said, in ISO form and UTC, if the transcript says. */
   at?: string;
   call?: ToolCall;
+  /** True for the last message of a turn that a crash cut short. */
+  interrupted?: boolean;
 }
 
 /** The conversation in one transcript file. */

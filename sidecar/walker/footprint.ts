@@ -35,7 +35,7 @@ export function labelOf({ catalogue }: Memory, key: string): Chip['conversation'
   const conversation = catalogue.get(key);
   return conversation
     ? { id: conversation.id, title: titleOf(conversation), source: conversation.source }
-    : { id: key, title: key, source: '' };
+    : { id: key, title: 'A deleted conversation', source: '' };
 }
 
 /** The latest walks that left a footprint, newest first. */

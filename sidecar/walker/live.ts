@@ -51,13 +51,14 @@ export class LiveWalker {
     return [...this.watches.values()].some((watch) => watch.project === project && watch.calling);
   }
 
-  /** Stores a conversation that a harness has handed over, and wakes its walk. */
+  /** Stores a conversation that a harness has handed over, and wakes its walk. A deleted one is passed over. */
   report(
     memory: Memory,
     transcript: Transcript,
     { path, model, forced }: { path?: string; model?: string; forced: boolean },
   ): void {
     const { catalogue } = memory;
+    if (!catalogue.admitted(transcript, path)) return;
     const key = memory.store.transact(() => {
       const kept = catalogue.keep(transcript, path, this.parts.switches.onSince(memory.id));
       catalogue.update(kept.key, 'live', 1);

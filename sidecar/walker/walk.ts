@@ -103,6 +103,8 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
     let { capacityChars } = order.distiller;
     let spent = emptyBill();
     for (let piece; (piece = nextPiece(select(order, messages), capacityChars));) {
+      // A conversation that has been deleted marks nothing, so its turns would be sent for ever.
+      if (!memory.catalogue.get(conversation)) break;
       let bill = emptyBill();
       try {
         const landed = await walkPiece(order, piece, (soFar) => call.onBill?.(addBills(spent, (bill = soFar))));

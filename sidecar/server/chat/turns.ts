@@ -1,6 +1,8 @@
+import { isDeleted } from '../../conversations/deleted';
+import { transcriptOf } from '../../history/open-turns';
+import type { Memory } from '../../memory/memory';
 import type { CheckedParams, Result } from '../../protocol/methods';
-import { TranscriptDraft } from '../../transcripts/draft';
-import type { Transcript } from '../../transcripts/transcript';
+import type { Client } from '../clients';
 import type { Services } from '../services';
 
 /** The editor waits two seconds for a message to be stored, and then calls the model. */
@@ -8,20 +10,23 @@ const CHECKPOINT_MS = 1900;
 
 type Turn = CheckedParams<'chat/store'>;
 
-export async function storeTurn(services: Services, turn: Turn): Promise<Result<'chat/store'>> {
-  const { targets, switches, memories, settings, live } = services;
+export async function storeTurn(services: Services, turn: Turn, client: Client): Promise<Result<'chat/store'>> {
+  const { targets, switches, memories, history } = services;
+  await history.replies.recovered;
   const off = switches.offReason(await targets.place(turn.target));
-  if (off) return { off };
-  const { address } = await targets.forIngest(turn.target);
-  const transcript = transcriptOf(turn, new Set(settings.get('walk.tools', address.id)));
-  if (transcript) {
-    await memories.use(address, (memory) => live.report(memory, transcript, { model: turn.model, forced: false }));
+  if (off) {
+    await history.replies.cutShort(turn);
+    return { off };
   }
+  const { address } = await targets.forIngest(turn.target);
+  const conversation = turn.continues ?? `waymark:${turn.conversation}`;
+  const kept = await memories.use(address, (memory) => keep(services, memory, conversation, turn, client));
+  if (!kept) return { deleted: true };
   if (turn.reply === undefined && turn.target.db === undefined) {
     await services.checkpoints.before({
       project: address.id,
       cwd: turn.target.cwd,
-      conversation: `waymark:${turn.conversation}`,
+      conversation,
       message: { id: turn.turn },
       expiresAt: Date.parse(turn.at) + CHECKPOINT_MS,
     });
@@ -29,21 +34,29 @@ export async function storeTurn(services: Services, turn: Turn): Promise<Result<
   return {};
 }
 
-/** The person's message has the same key and date each time that it is sent, so it is stored once. */
-function transcriptOf(turn: Turn, shownTools: ReadonlySet<string>): Transcript | undefined {
-  const draft = new TranscriptDraft('waymark', shownTools);
-  draft.cwd = turn.target.cwd;
-  const stamp = (id: string, at: string) => ({ id, identity: [turn.conversation, id], at });
-  draft.say('user', turn.prompt, stamp(turn.turn, turn.at));
-  const endedAt = new Date().toISOString();
-  for (const [index, step] of (turn.reply ?? []).entries()) {
-    const id = `${turn.turn}.${index + 1}`;
-    if ('text' in step) draft.say('assistant', step.text, stamp(id, endedAt));
-    else {
-      draft.call(step.tool, step.input, stamp(id, endedAt));
-      draft.settle(id, step.ok);
-    }
+/** False when the conversation has been deleted. */
+function keep({ settings, live, history }: Services, memory: Memory, key: string, turn: Turn, client: Client): boolean {
+  const { store, catalogue } = memory;
+  if (isDeleted(store, key)) return false;
+  const transcript = transcriptOf(turn, turn.target.cwd, new Set(settings.get('walk.tools', memory.id)));
+  if (!transcript) return true;
+
+  const ended = turn.reply !== undefined && !turn.growing;
+  if (!ended && catalogue.text)
+    history.replies.hold(turn, { project: memory.id, conversation: key, transcript }, client);
+  if (turn.growing) {
+    live.heard(memory.id, key);
+    return true;
   }
-  draft.replying = turn.reply === undefined;
-  return draft.finish(turn.conversation);
+  const stored = store.transact(() => {
+    if (turn.continues === undefined) catalogue.keep(transcript);
+    else if (!catalogue.extend(key, transcript)) return false;
+    catalogue.update(key, 'live', 1);
+    if (turn.model !== undefined) catalogue.update(key, 'model', turn.model);
+    return true;
+  });
+  if (ended) history.replies.release(turn);
+  live.heard(memory.id, key);
+  live.wake(memory.id, key);
+  return stored;
 }

@@ -8,7 +8,7 @@ import type { HandlersOf } from './types';
 export function chatHandlers(services: Services): HandlersOf<typeof chatMethods> {
   const { targets, models } = services;
   return {
-    'chat/store': (turn) => storeTurn(services, turn),
+    'chat/store': (turn, { client }) => storeTurn(services, turn, client),
     'chat/blocks': async ({ target, blocks }) => ({ blocks: await earlierBlocks(services, target, blocks) }),
     'chat/remember': ({ target, text }) => targets.write(target, ({ store }) => rememberText(store, text)),
     'chat/complete': async ({ call, model, target, ...prompt }, { client, signal }) => {

@@ -1,4 +1,4 @@
-import { infoOf } from '../../conversations/catalogue';
+import { infoOf, listOf } from '../../conversations/catalogue';
 import { preview } from '../../conversations/preview';
 import type { conversationMethods } from '../../protocol/conversations';
 import type { Services } from '../services';
@@ -17,13 +17,7 @@ export function conversationHandlers({
       targets.read(target, async (memory) => {
         if (!memory) return { conversations: [] };
         await tailer.refreshIfOn(memory);
-        const owed = memory.ledger.owed();
-        return {
-          conversations: memory.catalogue
-            .all()
-            .map((one) => infoOf(one, owed.has(one.key)))
-            .reverse(),
-        };
+        return { conversations: listOf(memory) };
       }),
     'history/private': ({ target, conversation, private: hidden }) =>
       targets.existing(target, `conversation "${conversation}"`, async (memory) => {

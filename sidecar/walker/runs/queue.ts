@@ -64,7 +64,8 @@ export async function givenCandidates(reach: Reach): Promise<{ candidates: Candi
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
     const { transcript, warnings: unread } = await readTranscript({ path }, { shownTools: new Set(tools) });
     const now = new Date().toISOString();
-    const messages = (transcript?.messages ?? []).map((message): DatedMessage => ({
+    const admitted = transcript && memory.catalogue.admitted(transcript, path);
+    const messages = (admitted?.messages ?? []).map((message): DatedMessage => ({
       ...message,
       at: message.at ?? now,
     }));

@@ -1,0 +1,39 @@
+import type { Conversation, DatedMessage } from '../conversations/catalogue';
+import type { Memory } from '../memory/memory';
+import type { RecallRecord } from '../protocol/evidence';
+import type { ShownTurn } from '../protocol/history';
+
+const COMPARED_CHARS = 200;
+/** A hook fires just before or just after the agent dates its prompt. */
+const SLACK_MS = 2000;
+
+/** Whether a recall was for this conversation, in its own agent or continued in `@waymark`. */
+export function isRecallOf({ id, source }: Conversation): (record: RecallRecord) => boolean {
+  return ({ conversation: ref }) => ref?.id === id && (ref.source === source || ref.source === 'waymark');
+}
+
+/** The logged recalls that came to something, by the index of the turn that each was for. */
+export function recallsByTurn(
+  memory: Memory,
+  conversation: Conversation,
+  turns: DatedMessage[][],
+): Map<number, ShownTurn['recalls']> {
+  const records = memory.recalls?.of(memory.id).read(Infinity, isRecallOf(conversation), conversation.id) ?? [];
+  const prompts = turns.map(([first], index) => ({
+    index,
+    opening: first?.role === 'user' ? first.text.slice(0, COMPARED_CHARS) : undefined,
+    atMs: Date.parse(first?.at ?? ''),
+  }));
+  const placed = new Map<number, ShownTurn['recalls']>();
+  for (const { id, at, event, query, notes, shadow, failure } of records.reverse()) {
+    if (notes.length === 0 && !failure) continue;
+    const atMs = Date.parse(at);
+    // No agent tells a hook which message it is for, so the words decide, and then the time.
+    const [alike] = prompts
+      .filter(({ opening }) => opening !== undefined && query.trimStart().startsWith(opening))
+      .sort((a, b) => Math.abs(a.atMs - atMs) - Math.abs(b.atMs - atMs));
+    const prompt = alike ?? prompts.find((one) => one.atMs >= atMs - SLACK_MS);
+    if (prompt) placed.set(prompt.index, [...(placed.get(prompt.index) ?? []), { id, event, notes, shadow, failure }]);
+  }
+  return placed;
+}
