@@ -12,7 +12,7 @@ export const AGENTS = ['claude-code', 'codex', 'copilot', 'gemini'] as const;
 export type Agent = (typeof AGENTS)[number];
 
 /** Where a conversation's text comes from. `waymark` is the editor's own chat participant. */
-export const SOURCES = [...AGENTS, 'plain', 'waymark'] as const;
+export const SOURCES = [...AGENTS, 'plain', 'waymark', 'gateway'] as const;
 export type Source = (typeof SOURCES)[number];
 
 export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
@@ -25,4 +25,5 @@ export const SOURCE_NAMES: Record<Source, string> = {
   gemini: 'Gemini CLI',
   plain: 'plain',
   waymark: '@waymark',
+  gateway: 'gateway',
 };

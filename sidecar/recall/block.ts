@@ -12,6 +12,8 @@ const CLOSING = '</waymark-memory>';
 const MARKER = /<(?=\s*\/?\s*(?:waymark-memory|waymark-instructions|system-reminder|hook_context))/gi;
 const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
+export const holdsBlock = (text: string) => text.includes(OPENING);
+
 export const withoutMarkers = (text: string) => text.replace(MARKER, '&lt;');
 
 /** A note's own lines are indented, so none can pass for a marker or for another note. */

@@ -22,6 +22,9 @@ const Given = z.object({
 /** What one conversation has been given since it was last compacted. It holds no text. */
 export type Given = z.infer<typeof Given>;
 
+/** The accounts of a caller that sees the whole context, and so keeps its own. A recall replaces what it changes. */
+export type Accounts = Record<'notes' | 'instructions', Given>;
+
 /** Changes when a note is updated, and not when it is merely said again. */
 export function digestOfNote({ body, disputed }: Note): string {
   return sha256(`${String(disputed)} ${body}`).slice(0, 12);

@@ -29,6 +29,8 @@ export interface Outcome {
   /** Set when the command gave up, yet has a result to show. */
   failure?: Failure;
   exitCode?: number;
+  /** Set by a command that printed its result while it ran. */
+  printed?: true;
 }
 
 interface CommonOptions {
@@ -71,7 +73,7 @@ export function action<Args extends unknown[]>(
     try {
       const outcome = await work(cli, ...args);
       if (db !== undefined && !existsSync(db)) tell(`Warning: ${db} does not exist, so it has no notes yet.`);
-      print(outcome, json);
+      if (!outcome.printed) print(outcome, json);
     } finally {
       await connecting?.then(
         (connection) => connection.close(),

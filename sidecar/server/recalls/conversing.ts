@@ -4,7 +4,7 @@ import { noteById } from '../../notes/notes';
 import type { Instruction } from '../../protocol/instructions';
 import type { ConversationRef } from '../../protocol/recall';
 import { choose, type Candidate, type Choice } from '../../recall/choosing';
-import { afterCompaction, digestOfNote, type Given, type GivenFiles } from '../../recall/given';
+import { afterCompaction, digestOfNote, type Accounts, type Given, type GivenFiles } from '../../recall/given';
 import type { RecallLogs } from '../../recall/log';
 import type { Search } from '../../recall/recall';
 import { standingNotes } from '../../recall/standing';
@@ -20,13 +20,17 @@ export class Conversing {
   private readonly key: string;
   /** Instructions are sent in shadow mode too, so their account is a third one. */
   private readonly instructionsKey: string;
+  private readonly accounts?: Accounts;
+  private readonly shadow: boolean;
 
   constructor(
     logs: RecallLogs,
     private readonly scene: Scene,
     private readonly conversation: ConversationRef,
-    { compacted, shadow }: { compacted: boolean; shadow: boolean },
+    { compacted, shadow, accounts }: { compacted: boolean; shadow: boolean; accounts?: Accounts },
   ) {
+    this.accounts = accounts;
+    this.shadow = shadow;
     this.stored = scene.memory && conversationState(scene.memory, conversation);
     // A folder with no project can still be given notes of user scope.
     this.files = logs.of(scene.id || 'user').given;
@@ -68,7 +72,7 @@ export class Conversing {
       return saidHere && !given.compaction ? 'it was said in this conversation' : instructed(note);
     });
     const standing = choice.given.filter(({ claim }) => claim === 'standing').map(({ note }) => note.id);
-    this.files.write(this.key, {
+    this.record('notes', {
       ...given,
       notes: { ...given.notes, ...Object.fromEntries(choice.given.map(({ note }) => [note.id, digestOfNote(note)])) },
       standing:
@@ -80,13 +84,28 @@ export class Conversing {
 
   /** The instructions that the conversation lacks, which count as given from now on. */
   instruct(instructions: readonly Instruction[], roomBytes: number): string | undefined {
-    const before = this.given(this.instructionsKey);
+    const before = this.given('instructions');
     const { text, given } = owedInstructions(instructions, before.notes, roomBytes);
-    if (text !== '' || before.compaction) this.files.write(this.instructionsKey, { ...before, notes: given });
+    if (text !== '' || before.compaction) this.record('instructions', { ...before, notes: given });
     return text || undefined;
   }
 
-  private given(key = this.key): Given {
-    return afterCompaction(this.files.read(key), false, this.stored?.mark);
+  private given(kind: keyof Accounts = 'notes'): Given {
+    return this.callers(kind)?.[kind] ?? afterCompaction(this.files.read(this.keyOf(kind)), false, this.stored?.mark);
+  }
+
+  private record(kind: keyof Accounts, given: Given): void {
+    const accounts = this.callers(kind);
+    if (accounts) accounts[kind] = given;
+    else this.files.write(this.keyOf(kind), given);
+  }
+
+  /** No context shows what shadow mode withheld. */
+  private callers(kind: keyof Accounts): Accounts | undefined {
+    return kind === 'notes' && this.shadow ? undefined : this.accounts;
+  }
+
+  private keyOf(kind: keyof Accounts): string {
+    return kind === 'notes' ? this.key : this.instructionsKey;
   }
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InstructionFiles } from '../../history/instructions/files';
 import type { CheckedParams } from '../../protocol/methods';
 import type { PromptRecall } from '../../protocol/recall';
+import type { Accounts } from '../../recall/given';
 import { isShortPrompt, replyAsQuery } from '../../recall/prompts';
 import { gather } from '../../recall/recall';
 import { describeTime } from '../../recall/time';
@@ -22,6 +23,7 @@ export async function recallForPrompt(
   core: Core,
   params: CheckedParams<'recall/prompt'>,
   signal: AbortSignal,
+  accounts?: Accounts,
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
   const { targets, switches, settings, memories, ranker } = core;
@@ -42,7 +44,7 @@ export async function recallForPrompt(
   const shadow = settings.get('recall.shadow', project);
   const deadline = deadlineIn(project);
   const conversingIn = (scene: Scene) =>
-    new Conversing(memories.recalls, scene, conversation, { compacted: event === 'compact', shadow });
+    new Conversing(memories.recalls, scene, conversation, { compacted: event === 'compact', shadow, accounts });
   if (!settings.get('recall.enabled', project)) {
     if (params.instructions === false) return OFF;
     return deadline.race(
