@@ -1,8 +1,9 @@
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { callEndpoint, withDeadline, type Patience } from './calls/call';
 import { firstDialect } from './calls/dialect';
-import type { Exchange, Prompt, Received } from './calls/exchange';
+import type { Endpoint, Exchange, Prompt, Received } from './calls/exchange';
 import { splitReasoning } from './calls/reasoning';
+import { withFields, type Definition } from './definition';
 import type { Keys } from './keys';
 import { Meter, type Payer } from './money/meter';
 import type { Spend } from './money/spend';
@@ -44,13 +45,18 @@ export interface CallerParts {
   now: () => number;
 }
 
+type EndpointParts = Omit<CallerParts, 'registry' | 'keys'> & {
+  registry: Pick<Registry, 'get' | 'learn'>;
+  keys: Pick<Keys, 'resolve' | 'distrust'>;
+};
+
 function answerOf({ text, stop }: Received): Answer {
   return { text: splitReasoning(text).answer, stop };
 }
 
 /** Each call reads the model afresh, so that a corrected key or address reaches a run that is under way. */
 export async function endpointCaller(
-  { registry, keys, spend, patience, now }: CallerParts,
+  { registry, keys, spend, patience, now }: EndpointParts,
   name: string,
 ): Promise<Caller> {
   return {
@@ -80,6 +86,18 @@ export async function endpointCaller(
         }
       }),
   };
+}
+
+/** A model that is not among the person's. Neither it nor its key is stored, and its calls are billed like any other. */
+export function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Promise<Caller> {
+  const { name, protocol, baseUrl, model } = endpoint;
+  const definition: Definition = { ...withFields({ name, protocol, baseUrl, model }), key: { source: 'none' } };
+  const registry: EndpointParts['registry'] = {
+    get: () => definition,
+    learn: (_, dialect) => void (definition.dialect = dialect),
+  };
+  const keys = { resolve: () => Promise.resolve(endpoint.key), distrust: () => undefined };
+  return endpointCaller({ ...parts, registry, keys }, name);
 }
 
 export function editorCaller({ spend, patience }: CallerParts, model: EditorModel): Caller {

@@ -2,8 +2,9 @@ import type { Settings } from '../projects/settings';
 import { WaymarkError } from '../protocol/errors';
 import type { ModelFields, ModelInfo, SeatName } from '../protocol/models';
 import type { Store } from '../store/store';
-import { editorCaller, endpointCaller, type EditorModel } from './callers';
+import { borrowedCaller, editorCaller, endpointCaller, type EditorModel } from './callers';
 import { PATIENCE, type Patience } from './calls/call';
+import type { Endpoint } from './calls/exchange';
 import { ChatModels } from './chat/chat-models';
 import { Embeddings } from './embeddings';
 import { Keys } from './keys';
@@ -20,6 +21,8 @@ export interface ModelsOptions {
   now: () => number;
   patience?: Partial<Patience>;
 }
+
+const withoutVersion = (baseUrl: string) => baseUrl.replace(/\/v1$/, '');
 
 export type Models = ReturnType<typeof createModels>;
 
@@ -47,6 +50,10 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
   return {
     get,
     has: (name: string) => registry.find(name) !== undefined,
+    /** The person's own name for a model at an address, if they have added it. */
+    nameOf: ({ baseUrl, model }: Endpoint) =>
+      registry.all().find((own) => own.model === model && withoutVersion(own.baseUrl) === withoutVersion(baseUrl))
+        ?.name,
     list: () => Promise.all(registry.all().map(({ name }) => get(name))),
     async add(fields: ModelFields) {
       registry.add(fields);
@@ -79,6 +86,7 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
       const fix = `Add it again, or choose another with "waymark seat ${which} NAME".`;
       throw new WaymarkError('not-found', `The ${which} seat names the model "${name}", which is gone. ${fix}`);
     },
+    borrowedCaller: (endpoint: Endpoint) => borrowedCaller(parts, endpoint),
     editorCaller: (model: EditorModel) => editorCaller(parts, model),
 
     chat: new ChatModels(parts),

@@ -125,6 +125,8 @@ function without(record: RecallRecord, erased: Erased): RecallRecord {
 
 /** All the recall logs of one home. */
 export class RecallLogs {
+  private readonly purgers: ((erased: Erased) => void)[] = [];
+
   constructor(private readonly folder: string) {}
 
   /** Takes a project's id or a store file's path. Nothing is created until something is logged. */
@@ -132,8 +134,14 @@ export class RecallLogs {
     return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
   }
 
+  /** For whatever else keeps blocks. If it throws, the note is not forgotten. */
+  onPurge(purger: (erased: Erased) => void): void {
+    this.purgers.push(purger);
+  }
+
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */
   purge(erased: Erased): void {
+    for (const purger of this.purgers) purger(erased);
     for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
     }

@@ -174,7 +174,7 @@ export class LiveWalker {
     if (!due) return;
 
     this.parts.privacy.requireOpen(key);
-    const distiller = await seats.forConversation(conversation);
+    const distiller = await seats.forConversation(conversation, project);
     watch.calling = true;
     publish('status/changed', {});
     const outcome = await walk({

@@ -1,5 +1,6 @@
 import type { Conversation } from '../conversations/catalogue';
 import type { EditorModel } from '../models/callers';
+import type { Endpoint } from '../models/calls/exchange';
 import type { Models } from '../models/models';
 import { seatNamed } from '../models/seats';
 import { WaymarkError } from '../protocol/errors';
@@ -7,17 +8,28 @@ import { SOURCE_NAMES } from '../protocol/kinds';
 import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';
 import { editorDistiller, modelDistiller } from './model';
+import { distillerOver } from './model/distil';
 
 const FILL_A_SEAT =
   'Run "waymark seat primary builtin" for the free built-in extractor, or seat a model of your own ("waymark model add").';
 
+/** How the model that answered a gateway's conversation can be called, or why it cannot. */
+export type Loan = { name: string } | { endpoint: Endpoint } | { refused: string };
+type Lender = (project: string, conversation: string) => Loan | undefined;
+
 /** Chooses the distiller. It falls back past an empty seat and never past a broken one, which would move the bill. */
 export class Seats {
+  private lender?: Lender;
+
   constructor(
     private readonly models: Models,
     /** Finds an editor's model in some open window. */
     private readonly editorModel: (id: string) => EditorModel | undefined,
   ) {}
+
+  borrowFrom(lender: Lender): void {
+    this.lender = lender;
+  }
 
   /** The name in the Primary seat, else in the Secondary. */
   seated(): string | undefined {
@@ -53,9 +65,13 @@ export class Seats {
   }
 
   /** With both seats empty, the model that answers the conversation, if Waymark can call it. */
-  async forConversation({ model, source }: Conversation): Promise<Distiller> {
+  async forConversation({ id, model, source }: Conversation, project: string): Promise<Distiller> {
     const name = this.seated() ?? model;
     if (name !== null) return this.named(name);
+    const loan = this.lender?.(project, id);
+    if (loan && 'name' in loan) return this.named(loan.name);
+    if (loan && 'endpoint' in loan) return distillerOver(await this.models.borrowedCaller(loan.endpoint));
+    if (loan) throw new WaymarkError('no-seat', `No seat is set. ${loan.refused} ${FILL_A_SEAT}`);
     throw new WaymarkError(
       'no-seat',
       `No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call. ${FILL_A_SEAT}`,

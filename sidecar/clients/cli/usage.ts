@@ -1,19 +1,22 @@
 import type { Command } from 'commander';
+import type { GatewayTotals, GatewayUsage, Miss } from '../../protocol/gateway';
 import type { CapState, Usage, UsageBill } from '../../protocol/models';
-import { describeBill, formatCount, formatUsd, plural } from '../../protocol/wording';
+import { describeBill, formatCount, formatDuration, formatUsd, plural } from '../../protocol/wording';
 import { action } from './action';
 import { wholeNumber } from './arguments';
-import { columns, lines } from './terminal';
+import { columns, indent, lines } from './terminal';
 
 export function addUsageCommand(program: Command): void {
   program
     .command('usage')
-    .description('show spend by day, project and model, and the daily cap')
+    .description("show spend by day, project and model, the daily cap, and the gateway's cache hits")
     .option('--days <n>', 'count only the last N days, today included', wholeNumber(1))
     .action(
       action(async ({ request }, { days }: { days?: number }) => {
         const data = await request('spend/usage', { days });
-        return { data, text: `${describeSpend(data)}\n\n${describeCap(data.cap)}` };
+        const gateway = await request('gateway/usage', { days });
+        const parts = [describeSpend(data), describeCap(data.cap), ...describeGateway(gateway)];
+        return { data: { ...data, gateway }, text: parts.join('\n\n') };
       }),
     );
 }
@@ -55,4 +58,35 @@ function describeCap({ usd, requests, tokens, reached }: CapState): string {
     requests.used > 0 && `  unpriced models: ${used(requests)} requests, ${used(tokens)} tokens`,
     usd.used === 0 && requests.used === 0 && '  nothing used',
   );
+}
+
+function describeGateway({ total, models, misses }: GatewayUsage): string[] {
+  if (total.requests === 0) return [];
+  const row = ({ requests, reused, input, cached, hitRate }: GatewayTotals) => [
+    ...[requests, reused, input, cached].map(formatCount),
+    hitRate === null ? 'not reported' : `${(hitRate * 100).toFixed(1)}%`,
+  ];
+  const table = columns([
+    ['Project', 'Model', 'Requests', 'Reused', 'Input', 'Cached', 'Hit rate'],
+    ...models.map((one) => [one.project, one.model || '(none)', ...row(one)]),
+    ...(models.length > 1 ? [['Total', '', ...row(total)]] : []),
+  ]);
+  const latest = misses.map((miss) => [
+    new Date(miss.at).toLocaleString('sv').slice(0, 16),
+    miss.project,
+    miss.conversation?.slice(0, 8) ?? '',
+    describeMiss(miss),
+  ]);
+  const heading = total.misses > misses.length ? `The latest of ${formatCount(total.misses)} misses:` : 'Misses:';
+  return [
+    lines('Through the gateway, in tokens that the provider reported:', indent(table)),
+    ...(misses.length > 0 ? [lines(heading, indent(columns(latest)))] : []),
+  ];
+}
+
+function describeMiss(miss: Miss): string {
+  if (miss.cause === 'prefix') return `the prefix first differed at ${miss.where}`;
+  if (miss.cause === 'gap') return `no change was seen, after a gap of ${formatDuration(miss.seconds * 1000)}`;
+  if (miss.cause === 'fallback') return `memory failed (${miss.code}), so the request went as it came`;
+  return miss.cause === 'forgotten' ? 'a forgotten or rejected note was taken out' : 'a header turned memory off';
 }

@@ -62,7 +62,7 @@ export function walkHandlers(services: Services): HandlersOf<typeof walkMethods>
             'This project has no conversation yet. "waymark on" brings in its history.',
           );
         }
-        const distiller = await seats.forConversation(conversation);
+        const distiller = await seats.forConversation(conversation, memory.id);
         return walkFor(subject, { memory, conversation: conversation.key, distiller }, signal);
       });
     },

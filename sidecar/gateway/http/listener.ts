@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { systemCode, WaymarkError } from '../../protocol/errors';
+import { sha256 } from '../../system/ids';
+import type { Passage } from './forward';
+import { answerError, readBody, refusalOf, refuse } from './refusals';
+
+export const LOOPBACK = '127.0.0.1';
+/** Longer than clients keep an idle connection, so that none is closed just as it is used. */
+const KEEP_ALIVE_MS = 120_000;
+
+export type Serve = (passage: Passage) => Promise<void>;
+
+/** One loopback port. The token at the head of a request's path says who serves it. */
+export class Listener {
+  private readonly server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    this.take(request, response).catch(() => {
+      if (response.headersSent) response.destroy();
+      else answerError(response, 502, 'api_error', 'The request could not be passed on. Check its path and headers.');
+    });
+  });
+  /** By the token's hash, so that the time a look-up takes says nothing of the token. */
+  private readonly routes = new Map<string, { serve: Serve; open: Set<ServerResponse> }>();
+
+  static async on(port: number): Promise<Listener> {
+    const listener = new Listener();
+    try {
+      await once(listener.server.listen(port, LOOPBACK), 'listening');
+    } catch (error) {
+      const cause = systemCode(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${systemCode(error) ?? ''})`;
+      throw new WaymarkError('gateway-port', `Port ${port} ${cause}. Give another with --port, or leave it out.`);
+    }
+    // A connection that cannot be accepted must not end the sidecar.
+    listener.server.on('error', () => undefined);
+    return listener;
+  }
+
+  get port(): number {
+    return (this.server.address() as AddressInfo).port;
+  }
+
+  get listening(): boolean {
+    return this.server.listening;
+  }
+
+  /** Gives the way to stop serving, which ends the token's open requests, and closes the port if it was the last. */
+  serve(token: string, serve: Serve): () => void {
+    const open = new Set<ServerResponse>();
+    this.routes.set(sha256(token), { serve, open });
+    return () => {
+      this.routes.delete(sha256(token));
+      for (const response of open) response.destroy();
+      if (this.routes.size === 0) this.server.close().closeAllConnections();
+    };
+  }
+
+  private async take(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [, token = '', path = ''] = /^\/([^/?]*)(.*)$/s.exec(request.url ?? '') ?? [];
+    const route = this.routes.get(sha256(token));
+    const refusal = refusalOf(request, route !== undefined);
+    if (refusal ?? !route) {
+      refuse(response, refusal ?? 'token');
+      return;
+    }
+    route.open.add(response);
+    response.on('close', () => route.open.delete(response));
+    const body = await readBody(request);
+    if (body) await route.serve({ request, response, path: path.replace(/^\/+/, '/'), body });
+    else refuse(response, 'size');
+  }
+}

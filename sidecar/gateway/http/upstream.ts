@@ -1,0 +1,28 @@
+import { WaymarkError } from '../../protocol/errors';
+
+/** The address is shown and stored, so it may hold nothing secret, and one that is refused is not repeated. */
+export function checkedUpstream(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new WaymarkError(
+      'bad-usage',
+      'The upstream must start with http:// or https://, as in https://api.openai.com/v1.',
+    );
+  }
+  if (url.username || url.password || url.search || url.hash) {
+    throw new WaymarkError(
+      'bad-usage',
+      'The upstream cannot hold a login, a query or a fragment. Your client sends its own key.',
+    );
+  }
+  return (
+    url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$|(?<=\/v1)\/(?:messages|responses)$/, '')
+  );
+}
+
+/** Anthropic's clients add `/v1` to a base URL and OpenAI's do not, so it is never doubled. */
+export function pathUpstream({ pathname }: URL, path: string): string {
+  const base = pathname.replace(/\/$/, '');
+  const joined = (/^\/v1(?:[/?]|$)/.test(path) ? base.replace(/\/v1$/, '') : base) + path;
+  return joined.startsWith('/') ? joined : `/${joined}`;
+}

@@ -1,0 +1,50 @@
+import { TranscriptDraft } from '../../transcripts/draft';
+import type { Transcript } from '../../transcripts/transcript';
+import type { Reply, Step } from '../wire/wire';
+import type { Turn } from './turn-log';
+
+/** A request and its finished reply. */
+export interface Exchange {
+  conversation: string;
+  turn: Turn;
+  /** The person's words. Empty when the provider holds the prompt, and the request has only a tool's result. */
+  words: string;
+  /** What the request holds after the prompt. */
+  steps: readonly Step[];
+  reply: Reply;
+}
+
+/**
+ * What one exchange adds to its conversation: the prompt, the outcomes of the last calls, and the reply. The rest of the
+ * history was either taken when it passed, or was never a finished exchange.
+ */
+export function transcriptOf(exchange: Exchange, cwd: string, shownTools: ReadonlySet<string>): Transcript | undefined {
+  const { conversation, turn, words, steps, reply } = exchange;
+  const draft = new TranscriptDraft('gateway', shownTools);
+  draft.cwd = cwd;
+  const now = new Date().toISOString();
+  // A script that asks the same thing all day is walked once.
+  const stamp = (id: string, at: string, ...what: string[]) => ({
+    id,
+    at,
+    identity: [turn.prefix, turn.at.slice(0, 10), ...what],
+  });
+  draft.say('user', words, stamp(turn.id, turn.at));
+
+  const results = steps
+    .slice(steps.findLastIndex(({ role }) => role === 'assistant') + 1)
+    .flatMap((step) => step.results ?? []);
+  const calls = steps.flatMap((step) => step.calls ?? []);
+  for (const { id, ok } of results) {
+    const call = calls.findLast((one) => one.id === id);
+    if (!call) continue;
+    draft.call(call.name, call.input, stamp(id, now, id));
+    draft.settle(id, ok);
+  }
+  const place = String(steps.length);
+  draft.say('assistant', reply.text, stamp(`${turn.id}.${reply.id ?? place}`, now, place, reply.text));
+  for (const { id, name, input } of reply.calls) draft.call(name, input, stamp(id, now, id));
+  draft.moveOn();
+  draft.replying = reply.calls.length > 0;
+  return draft.finish(conversation);
+}
