@@ -10,6 +10,8 @@ const BENCHMARKS = {
   extension: () => import('./extension').then((module) => module.extension),
   gateway: () => import('./gateway').then((module) => module.gateway),
   sync: () => import('./sync').then((module) => module.sync),
+  checkpoints: () => import('./checkpoints').then((module) => module.checkpoints),
+  scale: () => import('./scale').then((module) => module.scale),
   distil: () => import('./distil').then((module) => module.distil),
 };
 
