@@ -1,14 +1,17 @@
 import { WaymarkError } from '../sidecar/protocol/errors';
 import type { Params, Result } from '../sidecar/protocol/methods';
-import type { Destination, FromView, ToView, ViewCommand, ViewMethod, WindowState } from './shared/messages';
+import type { ConversationPlace, FromView, ToView, ViewCommand, ViewMethod, WindowState } from './shared/messages';
 
 /** A webview's only way out: messages to and from the extension. */
 
-declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromView): void; setState(state: object): void };
+
+/** What the extension tells a view to do. */
+export type Order = Extract<ToView, { type: 'go' | 'visit' | 'rename' }>;
 
 interface Listeners {
   state: (state: WindowState) => void;
-  go: (destination: Destination) => void;
+  go: (order: Order) => void;
 }
 
 const api = acquireVsCodeApi();
@@ -19,7 +22,7 @@ export function listen(listeners: Listeners): void {
   window.addEventListener('message', ({ data: message, origin }: MessageEvent<ToView>) => {
     if (origin !== window.origin) return;
     if (message.type === 'state') listeners.state(message.state);
-    else if (message.type === 'go') listeners.go(message.destination);
+    else if (!('id' in message)) listeners.go(message);
     else {
       if (message.type === 'answer') pending.get(message.id)?.resolve(message.result);
       else pending.get(message.id)?.reject(new WaymarkError(message.failure.code, message.failure.message));
@@ -27,6 +30,12 @@ export function listen(listeners: Listeners): void {
     }
   });
   api.postMessage({ type: 'ready' });
+}
+
+/** Names a conversation's tab, and says what it should show after a reload. */
+export function describeTab(title: string, place: ConversationPlace): void {
+  api.postMessage({ type: 'title', title });
+  api.setState(place);
 }
 
 function send(message: Extract<FromView, { id: number }>): Promise<unknown> {

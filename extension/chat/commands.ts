@@ -4,7 +4,9 @@ import type { Hit } from '../../sidecar/protocol/recall';
 import type { Target } from '../../sidecar/protocol/table';
 import { describeBill, plural } from '../../sidecar/protocol/wording';
 import { cutTo } from './context-window';
+import { continueConversation } from './continuing';
 import { drawOnProject } from './drawing';
+import { pullInstruction, splitInstruction } from './instructing';
 import { footprintOf, showFootprint, showNews } from './news';
 import { noteLink, plain, remark, showRefusal } from './remarks';
 import type { Turn } from './turn';
@@ -16,12 +18,25 @@ const SHOWN_HITS = 6;
 const SHOWN_BODY_CHARS = 400;
 const TRAIL_CHIPS = 1000;
 
-const COMMANDS: Record<string, SlashCommand> = { remember, recall, forget, sleep, memory: drawOnProject };
+const COMMANDS: Record<string, SlashCommand> = {
+  remember,
+  recall,
+  forget,
+  sleep,
+  memory: drawOnProject,
+  continue: continueConversation,
+};
 
-export async function runSlashCommand(turn: Turn): Promise<void> {
+/** Gives the message that came with the command, if the model is to answer one. */
+export async function runSlashCommand(turn: Turn): Promise<string | undefined> {
   const { request, target } = turn;
   if (!target) throw new WaymarkError('memory-off', 'Memory belongs to a project. Open a folder, and trust it.');
+  if (request.command === 'instruction') {
+    const { name, message } = splitInstruction(request.prompt);
+    return (await pullInstruction(turn, target, name)) && message !== '' ? message : undefined;
+  }
   await COMMANDS[request.command ?? '']?.(turn, target, request.prompt.trim());
+  return undefined;
 }
 
 async function remember({ host, stream, signal }: Turn, target: Target, text: string): Promise<void> {

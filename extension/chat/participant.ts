@@ -10,7 +10,7 @@ import type { OfferModel } from './models/editor-models';
 import { VENDOR } from './models/provider';
 import type { Receipts } from './models/receipts';
 import { followupsFor, listenForNews } from './news';
-import { readHistory, recordOf } from './record';
+import { readHistory, recordOf, type TurnRecord } from './record';
 import { CHECK_MODEL } from './remarks';
 import { Confirmations } from './tools/confirmations';
 import type { Turn } from './turn';
@@ -27,17 +27,34 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
     // A conversation stays with the project that it began in, whichever folder is in focus later.
     const resource = latest?.cwd === undefined ? attachedUris(request)[0] : vscode.Uri.file(latest.cwd);
     const target = vscode.workspace.isTrusted ? host.target(resource) : undefined;
-    const record = { conversation: conversation.id, cwd: target?.cwd, alsoProjects: latest?.alsoProjects ?? [] };
-    const turn: Turn = { host, request, stream, token, signal: signalOf(token), conversation, target, past, record };
+    const { alsoProjects = [], instructions, continues } = latest ?? {};
+    const record: TurnRecord = {
+      conversation: conversation.id,
+      cwd: target?.cwd,
+      alsoProjects,
+      instructions,
+      continues,
+    };
+    const turn: Turn = {
+      host,
+      request,
+      prompt: request.prompt,
+      stream,
+      token,
+      signal: signalOf(token),
+      conversation,
+      target,
+      past,
+      record,
+    };
     const metadata = { waymark: record };
     try {
-      await (request.command === undefined
-        ? answer(turn, { receipts, confirmations, offerModel })
-        : runSlashCommand(turn));
+      const prompt = request.command === undefined ? request.prompt : await runSlashCommand(turn);
+      if (prompt !== undefined) await answer({ ...turn, prompt }, { receipts, confirmations, offerModel });
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
-      if (request.command === undefined && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
+      if (record.exchange && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
       return {
         metadata,
         errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) },

@@ -54,7 +54,9 @@ async function recall(turn: Turn, target: Target): Promise<Recollection> {
   const fresh = await host.request('recall/prompt', {
     target,
     conversation: { source: 'waymark', id: conversation.id },
-    prompt: request.prompt,
+    // A continued conversation is a new context, which holds none of the notes that it was once given.
+    event: record.continues && past.length === 0 ? 'compact' : 'prompt',
+    prompt: turn.prompt,
     lastReply: past.at(-1)?.reply,
     openFiles: open.flatMap((uri) => (uri.scheme === 'file' ? uri.fsPath : [])).slice(0, MOST_OPEN_FILES),
     alsoProjects: record.alsoProjects,

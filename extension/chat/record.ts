@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { HandedNote } from '../../sidecar/protocol/chat';
 import type { Hit } from '../../sidecar/protocol/recall';
+import { splitInstruction } from './instructing';
 
 const Notes = z.array(
   z.object({
@@ -19,6 +20,10 @@ const TurnRecord = z.object({
   cwd: z.optional(z.string()),
   /** Ids of the other projects that it draws on. */
   alsoProjects: z.array(z.string()),
+  /** The names of the manual instructions that have been pulled in. */
+  instructions: z.optional(z.array(z.string())),
+  /** The keys of the stored conversation that this chat goes on from, and of its last message at that time. */
+  continues: z.optional(z.object({ key: z.string(), through: z.string() })),
   /** Absent for a slash command, which the model never sees. */
   exchange: z.optional(
     z.object({
@@ -47,10 +52,12 @@ export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRec
   let prompt = '';
   for (const entry of history) {
     if (entry instanceof vscode.ChatRequestTurn) {
-      prompt = entry.prompt;
+      prompt = entry.command === 'instruction' ? splitInstruction(entry.prompt).message : entry.prompt;
       continue;
     }
     const record = recordOf(entry.result);
+    // What a chat held before `/continue` is no part of the conversation that it goes on with.
+    if (record && JSON.stringify(record.continues) !== JSON.stringify(latest?.continues)) past.length = 0;
     latest = record ?? latest;
     if (record?.exchange) past.push({ ...record.exchange, prompt });
   }

@@ -8,6 +8,7 @@ import { VENDOR } from './models/provider';
 import { describeReceipt, type Receipts } from './models/receipts';
 import { instructions } from './prompt';
 import { remark } from './remarks';
+import type { Storing } from './storing';
 import { useTool, type Tool } from './tools/tool';
 import type { Turn } from './turn';
 import { until } from './waiting';
@@ -16,22 +17,25 @@ const MOST_ROUNDS = 30;
 const LONGEST_OUTPUT_CHARS = 40_000;
 
 export interface Work {
+  /** The person's standing instructions. */
+  standing: string;
   earlier: EarlierTurn[];
   tools: Tool[];
   receipts: Receipts;
   /** This turn's messages and steps. They grow in place, so that a cancelled or failed turn keeps what it had. */
   messages: ChatMessage[];
-  steps: ChatStep[];
+  storing: Storing;
 }
 
 /** Lets the model speak and call tools until it is done. Gives the facts for the answer's last line. */
 export async function replyInRounds(
   turn: Turn,
-  { earlier, tools, receipts, messages, steps }: Work,
+  { standing, earlier, tools, receipts, messages, storing }: Work,
 ): Promise<string[]> {
   const { request, stream, signal } = turn;
   const { model } = request;
-  const opening = instructions(turn);
+  const { steps } = storing;
+  const opening = instructions(turn, standing);
   const offered = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const fixedTokens = roughTokens([opening, offered]);
   const outputChars = Math.min(LONGEST_OUTPUT_CHARS, Math.floor((model.maxInputTokens * BYTES_PER_TOKEN) / 4));
@@ -45,11 +49,16 @@ export async function replyInRounds(
     for (let round = 1; ; round++) {
       signal.throwIfAborted();
       const sent = fitted(earlier, messages, model.maxInputTokens - fixedTokens);
-      const { text, calls } = await speak(turn, [opening, ...sent.messages], options, { messages, steps });
+      const { text, calls } = await speak(turn, [opening, ...sent.messages], options, { messages, storing });
       for (const call of calls) {
+        const step: ChatStep = { tool: call.name, input: call.input, state: 'running' };
+        steps.push(step);
+        storing.grew();
         const { output, ok } = await useTool(tools, call, signal);
         messages.push({ role: 'tool', call: call.id, text: cutTo(output, outputChars) });
-        steps.push({ tool: call.name, input: call.input, ok });
+        step.ok = ok;
+        if (step.state === 'running') delete step.state;
+        storing.grew();
       }
       if (calls.length > 0 && round < MOST_ROUNDS) continue;
 
@@ -74,10 +83,12 @@ async function speak(
   { host, request, stream, token, signal }: Turn,
   prompt: ChatMessage[],
   options: vscode.LanguageModelChatRequestOptions,
-  { messages, steps }: Pick<Work, 'messages' | 'steps'>,
+  { messages, storing }: Pick<Work, 'messages' | 'storing'>,
 ): Promise<{ text: string; calls: ChatToolCall[] }> {
   const reply = { role: 'assistant' as const, text: '', calls: new Array<ChatToolCall>() };
   const calls: ChatToolCall[] = [];
+  const { steps } = storing;
+  const said = { text: '' };
   const listen = async () => {
     const response = await request.model.sendRequest(toEditorMessages(prompt), options, token);
     noteAllowed(host, request.model, true);
@@ -85,9 +96,11 @@ async function speak(
       if (signal.aborted) return;
       if (part instanceof vscode.LanguageModelToolCallPart) {
         calls.push({ id: part.callId, name: part.name, input: { ...part.input } });
-      } else if (part instanceof vscode.LanguageModelTextPart) {
+      } else if (part instanceof vscode.LanguageModelTextPart && part.value !== '') {
         stream.markdown(reply.text === '' && steps.length > 0 ? `\n\n${part.value}` : part.value);
-        reply.text += part.value;
+        if (reply.text === '') steps.push(said);
+        said.text = reply.text += part.value;
+        storing.grew();
       }
     }
   };
@@ -98,7 +111,6 @@ async function speak(
     reply.calls = calls;
     return reply;
   } finally {
-    if (reply.text !== '') steps.push({ text: reply.text });
     if (reply.text !== '' || reply.calls.length > 0) messages.push(reply);
   }
 }

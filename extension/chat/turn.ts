@@ -8,6 +8,8 @@ import type { PastTurn, TurnRecord } from './record';
 export interface Turn {
   host: Host;
   request: vscode.ChatRequest;
+  /** What the person typed, less the name that follows `/instruction`. */
+  prompt: string;
   stream: vscode.ChatResponseStream;
   token: vscode.CancellationToken;
   signal: AbortSignal;

@@ -11,10 +11,12 @@ import {
   type ViewMethod,
   type ViewName,
 } from '../../webview/shared/messages';
+import { plainLabel } from '../plain-text';
 import type { WorkspaceHost } from '../workspace-host';
 
 const Message: z.ZodMiniType<FromView> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('title'), title: z.string() }),
   z.object({ type: z.literal('request'), id: z.number(), method: z.enum(VIEW_METHODS), params: z.unknown() }),
   z.object({
     type: z.literal('command'),
@@ -64,6 +66,8 @@ export function bridge(
     } else if (message.type === 'ready') {
       postState();
       onReady?.();
+    } else if (message.type === 'title') {
+      surface.title = plainLabel(message.title);
     } else {
       try {
         const result: unknown = await (message.type === 'command'

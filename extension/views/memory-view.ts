@@ -3,14 +3,17 @@ import type { Destination, ToView } from '../../webview/shared/messages';
 import type { WorkspaceHost } from '../workspace-host';
 import { bridge } from './bridge';
 
-/** The two panes of the Memory view in the activity bar: the trail, and the library below it. */
+const PANES = ['trail', 'library', 'history'] as const;
+type Pane = (typeof PANES)[number];
+
+/** The webview panes of the Memory view in the activity bar. */
 export class MemoryView {
-  /** The library's webview, once its script is listening. */
-  private library?: vscode.Webview;
-  private waiting?: Destination;
+  /** The webviews whose scripts are listening. */
+  private readonly listening = new Map<Pane, vscode.Webview>();
+  private readonly waiting = new Map<Pane, ToView>();
 
   constructor(private readonly host: WorkspaceHost) {
-    for (const name of ['trail', 'library'] as const) {
+    for (const name of PANES) {
       host.context.subscriptions.push(
         vscode.window.registerWebviewViewProvider(
           `waymark.${name}`,
@@ -23,13 +26,22 @@ export class MemoryView {
   }
 
   /** Brings the library into view, at a note or a filter. */
-  async go(destination: Destination): Promise<void> {
-    this.waiting = destination;
-    await vscode.commands.executeCommand('waymark.library.focus');
-    this.deliver();
+  go(destination: Destination): Promise<void> {
+    return this.show('library', { type: 'go', destination });
   }
 
-  private resolve(name: 'trail' | 'library', view: vscode.WebviewView): void {
+  /** Starts renaming a conversation in its row of the history. */
+  rename(conversation: string): Promise<void> {
+    return this.show('history', { type: 'rename', conversation });
+  }
+
+  private async show(name: Pane, message: ToView): Promise<void> {
+    this.waiting.set(name, message);
+    await vscode.commands.executeCommand(`waymark.${name}.focus`);
+    this.deliver(name);
+  }
+
+  private resolve(name: Pane, view: vscode.WebviewView): void {
     const { host } = this;
     const { webview } = view;
     const describe = () =>
@@ -37,20 +49,21 @@ export class MemoryView {
     const subscriptions = vscode.Disposable.from(
       host.folders.onChange(describe),
       bridge(host, view, name, () => {
-        if (name === 'library') this.library = webview;
-        this.deliver();
+        this.listening.set(name, webview);
+        this.deliver(name);
       }),
     );
     describe();
     view.onDidDispose(() => {
       subscriptions.dispose();
-      if (this.library === webview) this.library = undefined;
+      if (this.listening.get(name) === webview) this.listening.delete(name);
     });
   }
 
-  private deliver(): void {
-    if (!this.library || !this.waiting) return;
-    void this.library.postMessage({ type: 'go', destination: this.waiting } satisfies ToView);
-    this.waiting = undefined;
+  private deliver(name: Pane): void {
+    const [webview, message] = [this.listening.get(name), this.waiting.get(name)];
+    if (!webview || !message) return;
+    void webview.postMessage(message);
+    this.waiting.delete(name);
   }
 }

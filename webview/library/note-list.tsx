@@ -1,12 +1,12 @@
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { Icon } from '../parts/controls';
+import { useVirtualRows } from '../parts/virtual-rows';
 import { staleWarning, KIND_ICONS } from '../shared/names';
 import { keyOf } from '../shared/search';
 import { extendTo, moveTo, NOTHING, toggle, type Selection } from './selection';
 import type { ShelvedNote } from './use-notes';
 
 const ROW_PX = 44;
-const SPARE_ROWS = 10;
 
 interface ListProps {
   notes: ShelvedNote[];
@@ -18,50 +18,23 @@ interface ListProps {
   onDelete: (note: ShelvedNote) => void;
 }
 
-/** Draws only the rows that can be seen, so that its cost does not grow with the library. */
 export function NoteList({ notes, question, selection, onSelect, onOpen, onDelete }: ListProps) {
-  const box = useRef<HTMLDivElement>(null);
-  const [{ topPx, heightPx }, setViewport] = useState({ topPx: 0, heightPx: 0 });
+  const rows = useVirtualRows(notes.length, ROW_PX, question);
   const order = useMemo(() => notes.map(keyOf), [notes]);
   const cursor = useMemo(() => Math.max(0, order.indexOf(selection.cursor ?? '')), [order, selection.cursor]);
-  function measure() {
-    if (box.current) setViewport({ topPx: box.current.scrollTop, heightPx: box.current.clientHeight });
-  }
 
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(measure);
-    if (box.current) observer.observe(box.current);
-    measure();
-    return () => observer.disconnect();
-  }, []);
-  useLayoutEffect(() => box.current?.scrollTo(0, 0), [question]);
-
-  function goTo(wanted: number, extend: boolean) {
-    const index = Math.max(0, Math.min(notes.length - 1, wanted));
+  function goTo(index: number, extend: boolean) {
     const key = order[index];
     if (key === undefined) return;
     onSelect(extend ? extendTo({ anchor: order[cursor], ...selection }, key, order) : moveTo(selection, key));
-    box.current?.scrollTo(
-      0,
-      Math.min(index * ROW_PX, Math.max(box.current.scrollTop, (index + 1) * ROW_PX - heightPx)),
-    );
-    measure();
+    rows.reveal(index);
   }
 
   function onKeyDown(event: KeyboardEvent) {
     const note = notes[cursor];
     if (!note) return;
-    const page = Math.max(1, Math.floor(heightPx / ROW_PX));
-    const steps: Partial<Record<string, number>> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: page,
-      PageUp: -page,
-      End: notes.length,
-      Home: -notes.length,
-    };
-    const step = steps[event.key];
-    if (step !== undefined) goTo(cursor + step, event.shiftKey);
+    const moved = rows.movedBy(event.key, cursor);
+    if (moved !== undefined) goTo(moved, event.shiftKey);
     else if (event.key === 'Enter') onOpen(note);
     else if (event.key === ' ') onSelect(toggle(selection, keyOf(note)));
     else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey)) onDelete(note);
@@ -82,8 +55,7 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
     }
   }
 
-  const first = Math.max(0, Math.floor(topPx / ROW_PX) - SPARE_ROWS);
-  const end = Math.ceil((topPx + heightPx) / ROW_PX) + SPARE_ROWS;
+  const { box, first, end, measure } = rows;
   return (
     <div
       ref={box}

@@ -5,12 +5,18 @@ import type { Scope, Target } from '../../sidecar/protocol/table';
 
 /** What passes between the extension and its webviews. Both import this folder, so it uses neither's runtime. */
 
-export type ViewName = 'trail' | 'library' | 'panel';
+export type ViewName = 'trail' | 'library' | 'panel' | 'history' | 'conversation';
 
 /** The only methods that a webview may call. Keys, and acts that need confirming, go through commands. */
 export const VIEW_METHODS = [
+  'checkpoints/list',
   'config/get',
   'config/set',
+  'history/memory',
+  'history/rename',
+  'history/search',
+  'history/show',
+  'history/watch',
   'library/list',
   'library/tools',
   'models/list',
@@ -37,17 +43,22 @@ export const VIEW_COMMANDS = [
   'waymark.assignFolder',
   'waymark.chooseDistiller',
   'waymark.chooseFolder',
+  'waymark.cloneConversation',
   'waymark.connectAgents',
+  'waymark.continueConversation',
+  'waymark.deleteConversation',
   'waymark.dismissSuggestions',
   'waymark.doctor',
   'waymark.editModel',
   'waymark.forgetNotes',
   'waymark.moveToUserScope',
+  'waymark.openConversation',
   'waymark.openPanel',
   'waymark.pinNotes',
   'waymark.rejectNotes',
   'waymark.remember',
   'waymark.removeModel',
+  'waymark.restore',
   'waymark.showLog',
   'waymark.showNote',
   'waymark.showSource',
@@ -85,13 +96,25 @@ export interface WindowState {
 /** Where the library should go. */
 export type Destination = { note: NoteRef; edit?: boolean } | { show: 'suggested' };
 
+/** Names a conversation, by its key or its id, and the folder whose project it is in. */
+export interface ConversationPlace {
+  conversation: string;
+  cwd: string;
+}
+
+/** Where a conversation's tab should go: to a message, or into a replay from a turn. */
+export type Visit = ConversationPlace & { message?: string; replay?: number };
+
 export type ToView =
   | { type: 'state'; state: WindowState }
   | { type: 'go'; destination: Destination }
+  | { type: 'visit'; visit: Visit }
+  | { type: 'rename'; conversation: string }
   | { type: 'answer'; id: number; result: unknown }
   | { type: 'failure'; id: number; failure: Failure };
 
 export type FromView =
   | { type: 'ready' }
+  | { type: 'title'; title: string }
   | { type: 'request'; id: number; method: ViewMethod; params: unknown }
   | { type: 'command'; id: number; command: ViewCommand; argument?: unknown };

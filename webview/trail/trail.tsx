@@ -99,7 +99,8 @@ function Activity() {
   );
 }
 
-function Walk({ chip: { at, conversation, footprint, bill, distiller } }: { chip: Chip }) {
+function Walk({ chip: { at, conversation, message, footprint, bill, distiller } }: { chip: Chip }) {
+  const { cwd } = useProject().target;
   const filed = footprint.created.length + footprint.updated.length > 0;
   const label = describeFootprint(footprint);
   if (label === '') return null;
@@ -115,6 +116,14 @@ function Walk({ chip: { at, conversation, footprint, bill, distiller } }: { chip
       <p class="muted">
         {seatName(distiller)}: {describeBill(bill)}
       </p>
+      {conversation.source !== '' && (
+        <Button
+          look="link"
+          onPress={() => run('waymark.openConversation', { conversation: conversation.id, cwd, message })}
+        >
+          Open the conversation
+        </Button>
+      )}
     </Step>
   );
 }

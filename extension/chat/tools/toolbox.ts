@@ -3,7 +3,7 @@ import type { HandedNote } from '../../../sidecar/protocol/chat';
 import { textOf } from '../models/messages';
 import { fenced, plain } from '../remarks';
 import type { Turn } from '../turn';
-import type { Confirm, Confirmations } from './confirmations';
+import type { Confirm } from './confirmations';
 import { editTool } from './editing';
 import { MEMORY_TOOLS, memoryTools } from './memory';
 import { readTool, searchTool } from './reading';
@@ -22,17 +22,16 @@ const ROOMY_INPUT_TOKENS = 32_000;
 
 export interface ToolOptions {
   memory: boolean;
-  confirmations: Confirmations;
+  confirm: Confirm;
   /** Collects the notes that the model looks up. */
   lookedUp: HandedNote[];
 }
 
 /** The editor's own tools where it has them and ours where it does not, and any that the person named with `#`. */
-export function toolsFor(turn: Turn, { memory, confirmations, lookedUp }: ToolOptions): Tool[] {
+export function toolsFor(turn: Turn, { memory, confirm, lookedUp }: ToolOptions): Tool[] {
   if (!turn.target) return [];
   const { cwd } = turn.target;
   const bounds = { cwd, folders: (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath) };
-  const confirm = confirmations.in(turn);
   const editors = (names: string[]) =>
     vscode.lm.tools.filter(({ name }) => names.includes(name)).map((tool) => editorTool(turn, tool, confirm));
   const roomy = turn.request.model.maxInputTokens >= ROOMY_INPUT_TOKENS;

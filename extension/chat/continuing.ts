@@ -1,0 +1,103 @@
+import * as vscode from 'vscode';
+import type { ChatMessage } from '../../sidecar/protocol/chat';
+import { failureOf } from '../../sidecar/protocol/errors';
+import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
+import type { Target } from '../../sidecar/protocol/table';
+import { plural } from '../../sidecar/protocol/wording';
+import { withoutCommands } from '../../webview/shared/fixes';
+import { cutTo, type EarlierTurn } from './context-window';
+import { commandLink, plain, remark } from './remarks';
+import type { Turn } from './turn';
+import { within } from './waiting';
+
+const OPEN = 'waymark.openConversation';
+const OFFERED_CONVERSATIONS = 5;
+const RECAP_CHARS = 300;
+const HISTORY_DEADLINE_MS = 10_000;
+
+/** `/continue ID` makes this chat go on from the end of a stored conversation, whichever agent it began in. */
+export async function continueConversation(turn: Turn, inFocus: Target, name: string): Promise<void> {
+  const { host, stream, signal, record, conversation: chat } = turn;
+  if (name === '') {
+    const { conversations } = await host.request('history/list', { target: inFocus }, signal);
+    const latest = conversations.filter((one) => !one.private && one.id !== chat.id).slice(0, OFFERED_CONVERSATIONS);
+    remark(stream, latest.length > 0 ? 'Choose one below, or any in the History view.' : 'There is none to continue.');
+    chat.offers = latest.map((one) => ({
+      command: 'continue',
+      prompt: nameInChat(one),
+      label: `Continue “${one.title}”`,
+    }));
+    return;
+  }
+  const { target, conversation, through, turns } = await findIn(turn, inFocus, name);
+  const { id, key, title, source } = conversation;
+  Object.assign(record, { conversation: id, cwd: target.cwd, continues: { key, through } });
+
+  const link = commandLink(title, 'Open this conversation', OPEN, { conversation: key, ...target });
+  remark(
+    stream,
+    `$(history) Continuing ${link}: ${plural(turns.length, 'turn')} from ${plain(SOURCE_NAMES[source])}.`,
+    OPEN,
+  );
+  const { prompt = '', reply = '' } = turns.at(-1) ?? {};
+  const quoted = (speaker: string, text: string) =>
+    text === '' ? [] : `> **${speaker}:** ${plain(cutTo(text, RECAP_CHARS).replace(/\s+/g, ' '))}`;
+  remark(stream, [quoted('You', prompt), quoted('Assistant', reply)].flat().join('\n>\n'));
+}
+
+/** A plain transcript's id need not be unique, and its key need not be one line. */
+export function nameInChat({ id, key, source }: { id: string; key: string; source: string }): string {
+  return source === 'plain' || !/^[\w-]+$/.test(id) ? JSON.stringify(key) : id;
+}
+
+function nameFromChat(text: string): string {
+  try {
+    const name: unknown = JSON.parse(text);
+    return typeof name === 'string' ? name : text;
+  } catch {
+    return text;
+  }
+}
+
+/** Looks in the folder in focus, and then in the workspace's others. */
+async function findIn({ host, signal }: Turn, inFocus: Target, name: string) {
+  const ask = async (target: Target) => ({
+    target,
+    ...(await host.request('history/context', { target, conversation: nameFromChat(name) }, signal)),
+  });
+  let found = ask(inFocus);
+  for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
+    if (uri.scheme !== 'file' || uri.fsPath === inFocus.cwd) continue;
+    found = found.catch((error: unknown) => {
+      if (failureOf(error).code !== 'not-found') throw error;
+      return ask({ cwd: uri.fsPath });
+    });
+  }
+  return found;
+}
+
+/** The stored turns that this chat goes on from. They are read each time, so that deleting them takes them back. */
+export async function continuedTurns({ host, stream, signal, target, record }: Turn): Promise<EarlierTurn[]> {
+  if (!record.continues || !target) return [];
+  const { key: conversation, through } = record.continues;
+  let fault = 'Reading them took too long.';
+  try {
+    const asked = host.request('history/context', { target, conversation, through });
+    const context = await within(HISTORY_DEADLINE_MS, signal, asked);
+    if (context) return context.turns.map(asEarlierTurn);
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    fault = code === 'not-found' ? 'The conversation has been deleted.' : withoutCommands(message);
+  }
+  signal.throwIfAborted();
+  remark(stream, `$(warning) **Answering without the earlier turns.** ${plain(fault)}`);
+  return [];
+}
+
+function asEarlierTurn({ prompt, reply }: { prompt: string; reply: string }): EarlierTurn {
+  const messages: ChatMessage[] = [
+    { role: 'user', text: prompt },
+    { role: 'assistant', text: reply, calls: [] },
+  ];
+  return { block: '', messages: messages.filter(({ text }) => text !== '') };
+}

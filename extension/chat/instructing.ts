@@ -1,0 +1,73 @@
+import { failureOf } from '../../sidecar/protocol/errors';
+import type { Target } from '../../sidecar/protocol/table';
+import { plain, remark } from './remarks';
+import type { Turn } from './turn';
+import { within } from './waiting';
+
+const INSTRUCTIONS_DEADLINE_MS = 5000;
+const OFFERED_INSTRUCTIONS = 8;
+
+/** What follows `/instruction`: a name, and perhaps a message. */
+export function splitInstruction(text: string): { name: string; message: string } {
+  const [whole = '', quoted, word = ''] = /^\s*(?:"([^"]+)"|(\S+))\s*/.exec(text) ?? [];
+  return { name: quoted ?? word, message: text.slice(whole.length).trim() };
+}
+
+/** `/instruction NAME` pulls a manual instruction into this conversation, from here on. False if there is none. */
+export async function pullInstruction(turn: Turn, target: Target, name: string): Promise<boolean> {
+  const { host, stream, signal, record, conversation } = turn;
+  const { instructions } = await host.request('instructions/list', { target }, signal);
+  const found = instructions.find((one) => one.name.toLowerCase() === name.toLowerCase());
+  const pulled = record.instructions ?? [];
+  if (found) {
+    const { names } = await host.request('instructions/context', { target, manual: [found.name] }, signal);
+    const label = `**${plain(found.name)}**`;
+    if (!names.includes(found.name)) {
+      const why = found.problem ?? (found.text === '' ? 'It is empty.' : 'Memory is off for this project.');
+      remark(stream, `$(warning) ${label} cannot be followed. ${plain(why)}`);
+      return false;
+    }
+    const known = found.mode === 'automatic' || pulled.includes(found.name);
+    if (!known) record.instructions = [...pulled, found.name];
+    remark(
+      stream,
+      `$(checklist) ${known ? `Already following ${label}.` : `Following ${label} in this conversation.`}`,
+    );
+    return true;
+  }
+
+  const choices = instructions.filter((one) => one.mode === 'manual' && !pulled.includes(one.name));
+  const problem = name === '' ? '' : 'No instruction has that name. ';
+  if (choices.length === 0) {
+    remark(stream, `${problem}This project has no ${pulled.length > 0 ? 'other ' : ''}manual instruction.`);
+    stream.button({ command: 'waymark.newInstruction', title: 'New Instruction' });
+  } else {
+    const listed = choices.map(
+      (one) => `- **${plain(one.name)}** ${plain(one.text.replace(/\s+/g, ' ').slice(0, 80))}`,
+    );
+    remark(stream, [`${problem}Give \`/instruction\` a name:`, '', ...listed].join('\n'));
+  }
+  conversation.offers = choices.slice(0, OFFERED_INSTRUCTIONS).map((one) => ({
+    command: 'instruction',
+    prompt: /\s/.test(one.name) ? `"${one.name}"` : one.name,
+    label: `Follow ${one.name}`,
+  }));
+  return false;
+}
+
+/** The instructions in force, which open every request. If they cannot be read, it says so and the answer goes on. */
+export async function standingInstructions({ host, stream, signal, target, record }: Turn): Promise<string> {
+  if (!target) return '';
+  let fault = 'Reading them took too long.';
+  try {
+    const asked = host.request('instructions/context', { target, manual: record.instructions });
+    const context = await within(INSTRUCTIONS_DEADLINE_MS, signal, asked);
+    if (context) return context.text;
+  } catch (error) {
+    // Recall has said so, when there is no sidecar.
+    if (failureOf(error).code === 'sidecar-unavailable') return '';
+    fault = failureOf(error).message;
+  }
+  if (!signal.aborted) remark(stream, `$(warning) **Answering without your instructions.** ${plain(fault)}`);
+  return '';
+}

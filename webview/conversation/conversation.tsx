@@ -1,0 +1,180 @@
+import './conversation.css';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
+import { plural } from '../../sidecar/protocol/wording';
+import { formatMoment } from '../dates';
+import { describeTab, request, run } from '../editor';
+import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hooks';
+import { Button, IconButton } from '../parts/controls';
+import { Empty, Loading, Problem } from '../parts/states';
+import { TitleField } from '../parts/title-field';
+import { withoutCommands } from '../shared/fixes';
+import type { Visit } from '../shared/messages';
+import { sourceName } from '../shared/names';
+import { Replay } from './replay';
+import { Turn } from './turn';
+
+/** A conversation's tab. It stays with its own project, whichever folder is in focus. */
+export function Conversation({ visit }: { visit: Visit }) {
+  const project = useProject();
+  const target = useMemo(() => ({ cwd: visit.cwd }), [visit.cwd]);
+  const { data, failure } = useLoad<{ revision: string; conversation?: ShownConversation }>(
+    async (last) => {
+      const now = await request('history/show', { target, conversation: visit.conversation, known: last?.revision });
+      return now.conversation || !last ? now : last;
+    },
+    visit.conversation,
+    project.revision,
+  );
+  const title = data?.conversation?.title;
+  useEffect(() => {
+    if (title !== undefined) describeTab(title, { conversation: visit.conversation, cwd: visit.cwd });
+  }, [title]);
+
+  if (failure?.code === 'not-found') {
+    return (
+      <Empty>
+        <p>This conversation has been deleted.</p>
+      </Empty>
+    );
+  }
+  return (
+    <ProjectContext.Provider value={{ ...project, target }}>
+      <Problem failure={failure} />
+      {data?.conversation ? <Page conversation={data.conversation} visit={visit} /> : !failure && <Loading />}
+    </ProjectContext.Provider>
+  );
+}
+
+function Page({ conversation, visit }: { conversation: ShownConversation; visit: Visit }) {
+  const { key, turns } = conversation;
+  const { target } = useProject();
+  const page = useRef<HTMLElement>(null);
+  const [replayed, setReplayed] = useState<number>();
+  const [sought, setSought] = useState<{ number: number }>();
+  const restorable = useQuery('checkpoints/list', { target, conversation: key }).data?.messages;
+
+  useLayoutEffect(() => {
+    setReplayed(visit.replay && Math.min(visit.replay, turns.length));
+    const turn = turns.find(({ messages }) => messages.some(({ id }) => id === visit.message));
+    if (turn) setSought({ number: turn.number });
+  }, [visit]);
+  useLayoutEffect(() => {
+    const element = sought ? document.getElementById(`turn-${sought.number}`) : page.current;
+    if (sought) element?.scrollIntoView();
+    if (document.hasFocus()) element?.focus({ preventScroll: true });
+  }, [sought]);
+
+  const named = { conversation: key, ...target };
+  const actionsOf = ({ number, messages: [first] }: ShownTurn) => (
+    <>
+      {first && restorable?.includes(first.id) && (
+        <IconButton
+          icon="discard"
+          label={`Restore the Files to Before Turn ${number}…`}
+          onPress={() => run('waymark.restore', { ...named, message: first.id })}
+        />
+      )}
+      <IconButton icon="play" label={`Replay from Turn ${number}`} onPress={() => setReplayed(number)} />
+      {!conversation.private && (
+        <IconButton
+          icon="repo-forked"
+          label={`Clone up to Turn ${number}`}
+          onPress={() => run('waymark.cloneConversation', { ...named, turn: number })}
+        />
+      )}
+    </>
+  );
+  const drawn = useMemo(
+    () => turns.map((turn) => <Turn key={turn.number} turn={turn} actions={actionsOf(turn)} />),
+    [conversation, restorable?.join()],
+  );
+
+  const step = replayed === undefined ? undefined : turns[replayed - 1];
+  return (
+    <>
+      <main ref={page} class="conversation" hidden={step !== undefined} tabIndex={-1}>
+        <Heading conversation={conversation} onReplay={() => setReplayed(1)} />
+        {drawn}
+      </main>
+      {step && (
+        <Replay
+          conversation={conversation}
+          turn={step}
+          onStep={setReplayed}
+          onClose={() => {
+            setReplayed(undefined);
+            setSought({ number: step.number });
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function Heading({ conversation, onReplay }: { conversation: ShownConversation; onReplay: () => void }) {
+  const { key, title, source, date, turns, owed, notices } = conversation;
+  const { target } = useProject();
+  const heading = useRef<HTMLElement>(null);
+  const [renaming, setRenaming] = useState(false);
+  const action = useAction();
+  const named = { conversation: key, ...target };
+  const state = conversation.private ? 'private' : owed ? 'owed' : 'filed';
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (event.key !== 'F2' || !heading.current?.offsetParent) return;
+      event.stopPropagation();
+      setRenaming(true);
+    }
+    document.addEventListener('keydown', onKeyDown);
+    return () => document.removeEventListener('keydown', onKeyDown);
+  }, []);
+
+  function renamed(typed: string | undefined, byKey: boolean) {
+    setRenaming(false);
+    if (byKey) heading.current?.focus();
+    if (typed) action.perform(() => request('history/rename', { target, conversation: key, title: typed }));
+  }
+
+  return (
+    <header ref={heading} class="stack heading" tabIndex={-1}>
+      <div>
+        <h1>{renaming ? <TitleField title={title} onDone={renamed} /> : title}</h1>
+        <p class="muted">{[sourceName(source), formatMoment(date), plural(turns.length, 'turn'), state].join(' · ')}</p>
+      </div>
+      <div class="row">
+        <Button
+          look="primary"
+          icon="comment-discussion"
+          disabled={conversation.private}
+          onPress={() => run('waymark.continueConversation', named)}
+        >
+          Continue
+        </Button>
+        <Button
+          icon="repo-forked"
+          disabled={conversation.private}
+          onPress={() => run('waymark.cloneConversation', named)}
+        >
+          Clone
+        </Button>
+        <Button icon="play" onPress={onReplay}>
+          Replay
+        </Button>
+        <IconButton icon="edit" label="Rename (F2)" onPress={() => setRenaming(true)} />
+        <IconButton icon="trash" label="Delete…" onPress={() => run('waymark.deleteConversation', named)} />
+      </div>
+      <Problem failure={action.failure} />
+      {notices.map((notice) =>
+        notice.standing ? (
+          <Problem key={notice.code} failure={notice} tone="warning" />
+        ) : (
+          <p key={notice.code} class="muted">
+            The walker was held up on {formatMoment(notice.at)}. {withoutCommands(notice.message)}
+          </p>
+        ),
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,117 @@
+import type { ComponentChildren } from 'preact';
+import type { ShownCall, ShownMessage, ShownTurn } from '../../sidecar/protocol/history';
+import type { Chip } from '../../sidecar/protocol/walks';
+import { describeBill, describeFootprint, formatCount, plural } from '../../sidecar/protocol/wording';
+import { formatMoment } from '../dates';
+import { Icon } from '../parts/controls';
+import { FootprintNames, NoteLink } from '../parts/footprint';
+import { withoutCommands } from '../shared/fixes';
+import { seatName } from '../shared/names';
+import { Markdown } from './markdown';
+
+/** More calls than this in a row are folded away. */
+const CALLS_SHOWN = 3;
+const OUTCOME_ICONS = { ok: 'check', failed: 'error', declined: 'circle-slash', unknown: 'tools' };
+
+/** One turn: the prompt, what was recalled for it, the reply, and what was filed. */
+export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentChildren }) {
+  const { number, messages, recalls, chips, interrupted } = turn;
+  const [first] = messages;
+  const prompt = first?.role === 'user' ? first : undefined;
+  return (
+    <article class="turn" id={`turn-${number}`} tabIndex={-1} aria-label={`Turn ${number}`}>
+      <header>
+        <h2>Turn {number}</h2>
+        {first && (
+          <time class="muted" dateTime={first.at}>
+            {formatMoment(first.at)}
+          </time>
+        )}
+        <span class="actions">{actions}</span>
+      </header>
+      {prompt && <p class="prompt text">{prompt.text}</p>}
+      {recalls.map((recall) => (
+        <Recall key={recall.id} recall={recall} />
+      ))}
+      {grouped(prompt ? messages.slice(1) : messages).map(({ id, text, calls }) =>
+        calls.length > 0 ? <Calls key={id} calls={calls} /> : <Markdown key={id} text={text} />,
+      )}
+      {interrupted && (
+        <p class="muted">
+          <Icon name="debug-disconnect" /> The reply was interrupted.
+        </p>
+      )}
+      {chips.map((chip) => (
+        <Filed key={chip.id} chip={chip} />
+      ))}
+    </article>
+  );
+}
+
+/** Calls in a row become one item. */
+function grouped(messages: ShownMessage[]): { id: string; text: string; calls: ShownCall[] }[] {
+  const items: ReturnType<typeof grouped> = [];
+  for (const { id, text, call } of messages) {
+    const calls = items.at(-1)?.calls;
+    if (call && calls?.length) calls.push(call);
+    else items.push({ id, text, calls: call ? [call] : [] });
+  }
+  return items;
+}
+
+function Calls({ calls }: { calls: ShownCall[] }) {
+  const list = (
+    <ul class="calls">
+      {calls.map(({ name, command, paths, outcome }, index) => (
+        <li key={index}>
+          <Icon name={OUTCOME_ICONS[outcome ?? 'unknown']} />
+          <span>
+            {name} {(command ?? paths) && <code>{command ?? paths?.join(', ')}</code>} {outcome !== 'ok' && outcome}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+  if (calls.length <= CALLS_SHOWN) return list;
+  const failed = calls.filter(({ outcome }) => outcome === 'failed').length;
+  return (
+    <details class="folded">
+      <summary class="muted">
+        <Icon name="chevron-right" /> {plural(calls.length, 'tool call')}
+        {failed > 0 && `, ${formatCount(failed)} failed`}
+      </summary>
+      {list}
+    </details>
+  );
+}
+
+function Recall({ recall: { notes, failure, shadow } }: { recall: ShownTurn['recalls'][number] }) {
+  return (
+    <div class="row effect">
+      <span class="chip recalled">
+        <Icon name={failure ? 'warning' : 'history'} />
+        {failure ? 'Recall failed' : `${formatCount(notes.length)} ${shadow ? 'logged, not given' : 'recalled'}`}
+      </span>
+      {failure && <span class="muted">{withoutCommands(failure.message)}</span>}
+      {notes.map(({ id, name, scope, because }) => (
+        <span key={id} title={because}>
+          <NoteLink {...{ name, scope }} />
+        </span>
+      ))}
+    </div>
+  );
+}
+
+function Filed({ chip: { footprint, distiller, bill } }: { chip: Chip }) {
+  const filed = footprint.created.length + footprint.updated.length > 0;
+  return (
+    <div class="row effect">
+      <span class="chip filed" title={`${seatName(distiller)}: ${describeBill(bill)}`}>
+        <Icon name={filed ? 'bookmark' : 'shield'} />
+        {describeFootprint(footprint)}
+        {filed && ' → project'}
+      </span>
+      <FootprintNames footprint={footprint} />
+    </div>
+  );
+}

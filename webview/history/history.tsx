@@ -1,0 +1,103 @@
+import './history.css';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { FoundConversation } from '../../sidecar/protocol/history';
+import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { request, run } from '../editor';
+import { useAction, useLoad, useProject } from '../hooks';
+import { Button } from '../parts/controls';
+import { Empty, Loading, Problem } from '../parts/states';
+import { ConversationList } from './conversation-list';
+
+const TYPING_MS = 150;
+
+/** The project's conversations with every agent, newest first. */
+export function History({ renaming }: { renaming?: { conversation: string } }) {
+  const { target, status, revision } = useProject();
+  const [typed, setTyped] = useState('');
+  const [query, setQuery] = useState('');
+  const shelf = useRef<HTMLDivElement>(null);
+  const action = useAction();
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed.trim()), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+
+  const listed = useLoad<{ revision: string; conversations: FoundConversation[] }>(
+    async (last) => {
+      const { revision: now, conversations } = await request('history/watch', { target, known: last?.revision });
+      return conversations || !last ? { revision: now, conversations: conversations ?? [] } : last;
+    },
+    target.cwd,
+    revision,
+  );
+  const found = useLoad(
+    async () => ({ query, ...(await request('history/search', { target, query })) }),
+    query || undefined,
+    listed.data?.revision,
+  );
+  const all = listed.data?.conversations;
+  const failure = action.failure ?? listed.failure ?? found.failure;
+  if (!all) return failure ? <Problem failure={failure} /> : <Loading />;
+  if (all.length === 0) {
+    return (
+      <Empty>
+        <p>{status.on ? 'Your conversations with every agent will show here.' : 'Memory is off for this project.'}</p>
+        {!status.on && (
+          <Button look="primary" onPress={() => run('waymark.turnOn')}>
+            Turn Memory On
+          </Button>
+        )}
+      </Empty>
+    );
+  }
+
+  const shown = found.data?.conversations ?? all;
+  const searching = typed.trim() !== (found.data?.query ?? '') && !found.failure;
+  const owed = all.filter((one) => one.owed).length;
+  function onSearchKey(event: KeyboardEvent) {
+    if (event.key === 'ArrowDown' || (event.key === 'Enter' && !event.isComposing))
+      shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
+    else if (event.key === 'Escape' && typed !== '') setTyped('');
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  return (
+    <div ref={shelf} class="history">
+      {searching && <Loading />}
+      <Problem failure={failure} />
+      <div class="history-search">
+        <input
+          type="text"
+          role="searchbox"
+          aria-label="Search conversations"
+          placeholder="Search conversations"
+          maxLength={2000}
+          value={typed}
+          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+          onKeyDown={onSearchKey}
+        />
+      </div>
+      {shown.length === 0 ? (
+        <Empty>
+          <p>No conversation holds all of those words.</p>
+        </Empty>
+      ) : (
+        <ConversationList
+          conversations={shown}
+          query={found.data?.query ?? ''}
+          renaming={renaming}
+          onRename={(conversation, title) =>
+            action.perform(() => request('history/rename', { target, conversation, title }))
+          }
+        />
+      )}
+      <p class="history-foot" role="status">
+        {found.data
+          ? `${found.data.more ? 'The latest ' : ''}${formatCount(shown.length)} found in ${formatCount(all.length)}`
+          : `${plural(all.length, 'conversation')}${owed > 0 ? `, ${formatCount(owed)} owed` : ''}`}
+      </p>
+    </div>
+  );
+}
