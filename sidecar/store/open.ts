@@ -64,9 +64,10 @@ async function waitForLock(layout: Layout, waitMs: number) {
   for (;;) {
     const lock = takeLock(layout.lock);
     if (lock.kind === 'taken') return lock;
-    if (Date.now() >= deadline) {
-      const holder = lock.pid ? `process ${lock.pid}` : 'another process';
-      throw new WaymarkError('store-locked', `${layout.snapshot} is in use by ${holder}. Try again once it is done.`);
+    // A claim that names nobody is being written, or was left by a crash. Either way it is settled in a moment.
+    if (lock.pid !== undefined && Date.now() >= deadline) {
+      const fix = 'Try again once it is done.';
+      throw new WaymarkError('store-locked', `${layout.snapshot} is in use by process ${lock.pid}. ${fix}`);
     }
     await sleep(LOCK_POLL_MS);
   }

@@ -17,6 +17,7 @@ import { groundAnswer } from './grounding';
 import { requestFor } from './request';
 import { stampAnswer } from './stamping';
 import {
+  afterPiece,
   keysOf,
   messagesOf,
   nextPiece,
@@ -102,7 +103,8 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
     let outcome: 'filed' | 'nothing-new' = 'nothing-new';
     let { capacityChars } = order.distiller;
     let spent = emptyBill();
-    for (let piece; (piece = nextPiece(select(order, messages), capacityChars));) {
+    let [left, hidden] = [select(order, messages), memory.ledger.hidden(conversation).size];
+    for (let piece; (piece = nextPiece(left, capacityChars));) {
       // A conversation that has been deleted marks nothing, so its turns would be sent for ever.
       if (!memory.catalogue.get(conversation)) break;
       let bill = emptyBill();
@@ -110,6 +112,7 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
         const landed = await walkPiece(order, piece, (soFar) => call.onBill?.(addBills(spent, (bill = soFar))));
         if (!landed) return 'waiting';
         outcome = 'filed';
+        left = afterPiece(left, piece);
       } catch (error) {
         const sentChars = messagesOf(piece.turns).reduce((sum, message) => sum + shownText(message).length, 0);
         const tooLong = error instanceof WaymarkError && error.code === 'model-context';
@@ -118,6 +121,8 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
       }
       spent = addBills(spent, bill);
       await yieldTurn();
+      const nowHidden = memory.ledger.hidden(conversation).size;
+      if (nowHidden !== hidden) [left, hidden] = [select(order, messages), nowHidden];
     }
     return outcome;
   });

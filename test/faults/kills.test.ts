@@ -50,8 +50,8 @@ test(
     };
 
     for (let kill = 0; kill < times(300, 8); kill++) {
+      const { pid, attention } = await box.data(['status']);
       const { call } = await box.window();
-      const { pid, attention } = await call('sidecar/status');
       expect(attention).toEqual([]);
       const session = claudeSession(box);
       const busy = Object.values(activities).filter(() => random() < 0.6);

@@ -149,7 +149,7 @@ test('a second writer is refused until the first has closed', async () => {
 test('a copy of a closed store is not locked by the process that had it open', async () => {
   const [{ snapshot }, copy] = [await storeWithHistory(), scratchFolder()];
   fs.cpSync(join(snapshot, '..'), copy, { recursive: true });
-  expect(await reopened(join(copy, 'store.sqlite'), FORMAT, { lockWaitMs: 10_000 })).toHaveLength(5);
+  expect(await reopened(join(copy, 'store.sqlite'))).toHaveLength(5);
 });
 
 test('a write that cannot reach the journal is rolled back', async () => {
