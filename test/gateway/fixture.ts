@@ -42,9 +42,11 @@ export async function gatewayFixture() {
       return fixture.start();
     },
     /** Sends a history, and gives what the upstream got. */
-    async ask(wire, history, { headers = {}, url = fixture.url, ...fields } = {}) {
+    async ask(wire, history, { headers = {}, key = 'sk-client', url = fixture.url, ...fields } = {}) {
       const body = { model: 'mock', [wire === 'responses' ? 'input' : 'messages']: history, ...fields };
-      const answer = await send(url + PATHS[wire], body, { headers });
+      const answer = await send(url + PATHS[wire], body, {
+        headers: { ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      });
       return { ...upstream.last(), answer, original: JSON.stringify(body) };
     },
     usage: () => fixture.window.request('gateway/usage', {}),

@@ -113,7 +113,7 @@ export function piecesOf(wire, reply, streamed) {
  * itself and gives nothing. It needs no test runner, so benchmarks use it too.
  */
 export async function mockUpstream(answer = () => ({})) {
-  const upstream = { url: '', requests: [], answer, last: () => upstream.requests.at(-1), close };
+  const upstream = { url: '', requests: [], answer, last, close };
   const server = createServer(async (request, response) => {
     const bytes = await buffer(request).catch(() => undefined);
     if (!bytes) return;
@@ -136,6 +136,11 @@ export async function mockUpstream(answer = () => ({})) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   upstream.url = `http://127.0.0.1:${server.address().port}/v1`;
+
+  /** The latest request that was not the walker's. */
+  function last() {
+    return upstream.requests.findLast(({ headers }) => !headers['x-waymark-call']);
+  }
 
   function close() {
     server.close().closeAllConnections();

@@ -48,7 +48,7 @@ export class JsonText {
   }
 
   remove(unwanted: (entry: Entry) => boolean): void {
-    if (this.entries.some(unwanted)) this.opened = this.entries.filter((entry) => !unwanted(entry));
+    this.opened = this.entries.filter((entry) => !unwanted(entry));
   }
 
   replace(text: string): void {

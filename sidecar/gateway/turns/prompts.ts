@@ -33,7 +33,11 @@ export function promptsOf({ wire, fields, steps }: ModelRequest): Prompt[] {
     const before = prompts.at(-1);
     if (before) before.reply = firstReply(steps.slice(before.at + 1, at));
     const own = digest(words);
-    const prefix = digest(before?.prefix ?? stringOf(fields.previous_response_id) ?? '', before?.reply ?? '', own);
+    const prefix = digest(
+      before?.prefix ?? stringOf(fields.previous_response_id) ?? wire.name,
+      before?.reply ?? '',
+      own,
+    );
     prompts.push({ at, words, digest: own, prefix });
   }
   const last = prompts.at(-1);

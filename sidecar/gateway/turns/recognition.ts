@@ -70,21 +70,21 @@ function latestKnown(log: TurnLog, prompts: readonly Prompt[], named?: string) {
 
 /** A request that is sent again gets the same bytes. An opening prompt with no name begins a new conversation. */
 function retried(turns: readonly Turn[], { prefix }: Prompt, named?: string): Turn | undefined {
-  return turns.findLast((turn) => turn.prefix === prefix && turn.conversation === (named ?? turn.conversation));
+  return turns.findLast((turn) => turn.prefix === prefix && nameOf(turn) === named);
 }
 
 /** A fork has another name, and a window that slides has another prefix, so any one sign will do. */
 function likeliest(turns: readonly Turn[], { prefix, reply = '' }: Prompt, named?: string): Turn | undefined {
-  let best: { turn?: Turn; score: number } = { score: 1 };
+  let best: { turn?: Turn; score: number } = { score: 2 };
   for (const turn of turns) {
-    const score =
-      4 * Number(turn.conversation === named) +
-      2 * Number(turn.prefix === prefix) +
-      Number(turn.replies.includes(reply));
+    const sameName = nameOf(turn) === named ? (named === undefined ? 1 : 8) : 0;
+    const score = sameName + 4 * Number(turn.prefix === prefix) + 2 * Number(turn.replies.includes(reply));
     if (score >= best.score) best = { turn, score };
   }
   return best.turn;
 }
+
+const nameOf = ({ named, conversation }: Turn) => (named ? conversation : undefined);
 
 /** Pairs turns with prompts from the last back. A turn whose prompt the client has dropped is left out. */
 function place(lineage: readonly Turn[], prompts: readonly Prompt[]): Placed[] {

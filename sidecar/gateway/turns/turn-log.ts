@@ -11,6 +11,8 @@ const REPLIES_KEPT = 8;
 const Turn = z.object({
   id: z.string(),
   conversation: z.string(),
+  /** True when the client gave the conversation its id. */
+  named: z.boolean().optional(),
   /** The turn before it in the context that it was asked in. */
   parent: z.string().optional(),
   at: z.iso.datetime(),

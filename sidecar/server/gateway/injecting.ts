@@ -64,6 +64,7 @@ export class Injecting {
       const turn: Turn = {
         id: newId(),
         conversation: placing.conversation,
+        named: sender.conversation !== undefined || undefined,
         parent: context.at(-1)?.turn.id,
         at: new Date().toISOString(),
         prompt: prompt.digest,
