@@ -25,7 +25,7 @@ function content() {
 
 function draw() {
   render(
-    <Gate state={state} quiet={view === 'library' || view === 'history'}>
+    <Gate state={state} quiet={view === 'library'}>
       {content()}
     </Gate>,
     root,

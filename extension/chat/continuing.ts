@@ -1,5 +1,7 @@
+import { unescape } from 'node:querystring';
 import * as vscode from 'vscode';
 import type { ChatMessage } from '../../sidecar/protocol/chat';
+import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { Target } from '../../sidecar/protocol/table';
@@ -45,18 +47,15 @@ export async function continueConversation(turn: Turn, inFocus: Target, name: st
   remark(stream, [quoted('You', prompt), quoted('Assistant', reply)].flat().join('\n>\n'));
 }
 
-/** A plain transcript's id need not be unique, and its key need not be one line. */
-export function nameInChat({ id, key, source }: { id: string; key: string; source: string }): string {
-  return source === 'plain' || !/^[\w-]+$/.test(id) ? JSON.stringify(key) : id;
+/** The editor titles a chat by its first message, so the title leads, without the marks that it would act on. */
+export function nameInChat({ id, key, source, title }: ConversationInfo): string {
+  // A plain transcript's id need not be unique.
+  return `${title.replace(/[#@/\\]+/g, ' ')} [${encodeURIComponent(source === 'plain' ? key : id)}]`;
 }
 
 function nameFromChat(text: string): string {
-  try {
-    const name: unknown = JSON.parse(text);
-    return typeof name === 'string' ? name : text;
-  } catch {
-    return text;
-  }
+  const marked = /\[([^\s[]+)\]$/.exec(text)?.[1];
+  return marked === undefined ? text : unescape(marked);
 }
 
 /** Looks in the folder in focus, and then in the workspace's others. */

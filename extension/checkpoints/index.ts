@@ -10,13 +10,14 @@ import { plainLabel } from '../plain-text';
 import { approve, registerCheckpointFiles } from './preview';
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
-const Undo = z.object({ target: z.object({ cwd: z.string() }), checkpoint: z.string() });
+const Folder = z.object({ cwd: z.string() });
+const Undo = z.object({ target: Folder, checkpoint: z.string() });
 
 export function registerCheckpoints({ host }: Parts): void {
   registerCheckpointFiles(host);
   registerCommands(host, {
     async restore(argument) {
-      const target = requireTarget(host);
+      const target = Folder.safeParse(argument).data ?? requireTarget(host);
       const checkpoint = await choose(host, target, Message.safeParse(argument).data);
       if (checkpoint) await restore(host, target, checkpoint.id, 'Restore');
     },

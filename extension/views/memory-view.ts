@@ -6,7 +6,7 @@ import { bridge } from './bridge';
 const PANES = ['trail', 'library', 'history'] as const;
 type Pane = (typeof PANES)[number];
 
-/** The webview panes of the Memory view in the activity bar. */
+/** The webview panes in the activity bar: the Memory view's trail and library, and the History view's list. */
 export class MemoryView {
   /** The webviews whose scripts are listening. */
   private readonly listening = new Map<Pane, vscode.Webview>();

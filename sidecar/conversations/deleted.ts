@@ -8,9 +8,9 @@ export function isDeleted(store: Store, key: string): boolean {
   return store.count('SELECT 1 FROM deleted_conversations WHERE key = ?', [key]) > 0;
 }
 
-/** As a hook or the participant names it, who may be continuing another agent's conversation. */
+/** An agent's conversation keeps its id when it passes through the gateway or is continued in `@waymark`. */
 export function wasDeleted(store: Store, { source, id }: ConversationRef): boolean {
-  return (source === 'waymark' ? SOURCES : [source]).some((one) => isDeleted(store, `${one}:${id}`));
+  return source !== 'plain' && SOURCES.some((one) => isDeleted(store, `${one}:${id}`));
 }
 
 /** Takes a conversation out of the catalogue for good. The ledger keeps its marks, which hold no words. */
@@ -34,7 +34,8 @@ export function markDeleted(store: Store, key: string): void {
  */
 export function undeleted(store: Store, transcript: Transcript, key: string): Transcript | undefined {
   if (store.count('SELECT 1 FROM deleted_conversations LIMIT 1') === 0) return transcript;
-  if (isDeleted(store, key)) return undefined;
+  const stored = store.count('SELECT 1 FROM conversations WHERE key = ?', [key]) > 0;
+  if (isDeleted(store, key) || (!stored && wasDeleted(store, transcript))) return undefined;
   const { messages, source, compacted } = transcript;
   const repeats = store.all<{ key: string; conversation: string; last: number; held: number }>(
     `SELECT key, conversation, last, EXISTS (SELECT 1 FROM messages WHERE key = gone.key) AS held
@@ -45,7 +46,6 @@ export function undeleted(store: Store, transcript: Transcript, key: string): Tr
 
   // Two plain transcripts that merely open alike share a key, so they are told apart as namesakes are.
   if (source === 'plain') {
-    const stored = store.count('SELECT 1 FROM conversations WHERE key = ?', [key]) > 0;
     const same = repeats.some(
       (one) => one.conversation.startsWith('plain:') && (one.last === 1 || one.key === messages.at(-1)?.key),
     );

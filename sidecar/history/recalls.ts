@@ -7,9 +7,10 @@ const COMPARED_CHARS = 200;
 /** A hook fires just before or just after the agent dates its prompt. */
 const SLACK_MS = 2000;
 
-/** Whether a recall was for this conversation, in its own agent or continued in `@waymark`. */
+/** Whether a recall was for this conversation, in its own agent, through the gateway or continued in `@waymark`. */
 export function isRecallOf({ id, source }: Conversation): (record: RecallRecord) => boolean {
-  return ({ conversation: ref }) => ref?.id === id && (ref.source === source || ref.source === 'waymark');
+  return ({ conversation: ref }) =>
+    ref?.id === id && (ref.source === 'waymark' || (ref.source === 'plain') === (source === 'plain'));
 }
 
 /** The logged recalls that came to something, by the index of the turn that each was for. */

@@ -37,9 +37,11 @@ export const instructionMethods = {
   'instructions/remove': method(Named).returns<Instruction>(),
   /**
    * For a caller that builds the whole request each time: the automatic instructions and the named manual ones, each
-   * once, as one marked text. It is empty after an explicit `off`.
+   * once, as one marked text. `automatic: false` leaves the automatic ones out. It is empty after an explicit `off`.
    */
-  'instructions/context': method(z.object({ target: Target, manual: z.array(z.string()).default([]) })).returns<{
+  'instructions/context': method(
+    z.object({ target: Target, manual: z.array(z.string()).default([]), automatic: z.boolean().default(true) }),
+  ).returns<{
     text: string;
     names: string[];
   }>(),

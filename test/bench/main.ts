@@ -11,6 +11,7 @@ const BENCHMARKS = {
   gateway: () => import('./gateway').then((module) => module.gateway),
   sync: () => import('./sync').then((module) => module.sync),
   checkpoints: () => import('./checkpoints').then((module) => module.checkpoints),
+  history: () => import('./history').then((module) => module.history),
   scale: () => import('./scale').then((module) => module.scale),
   distil: () => import('./distil').then((module) => module.distil),
 };

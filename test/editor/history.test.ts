@@ -40,12 +40,16 @@ beforeAll(async () => {
       session.tool('Read', { file_path: join(box.project, 'src/tax.ts') });
       session.tool('Edit', { file_path: join(box.project, 'src/cart.ts') }).reply(REPLY);
       await box.data(['on']);
-      await box.data(['config', 'set', 'recall.deadlineMs', '60000']);
+      const settings = { 'recall.deadlineMs': 60_000, 'checkpoints.enabled': true, 'checkpoints.waitMs': 30_000 };
+      for (const [name, value] of Object.entries(settings)) await box.data(['config', 'set', name, String(value)]);
       await box.data(['remember', 'refunds', 'Refund amounts are rounded half-even in the ledger export.']);
       await box.data(['extract', '--input', session.path]);
       const prompt = 'How are refund amounts rounded in the ledger export?';
       const hook = { hook_event_name: 'UserPromptSubmit', session_id: session.id, cwd: box.project, prompt };
-      await box.run(['hook', 'claude-code'], { input: JSON.stringify(hook), env: { WAYMARK_HOOK_TIMEOUT_MS: '30000' } });
+      await box.run(['hook', 'claude-code'], {
+        input: JSON.stringify(hook),
+        env: { WAYMARK_HOOK_TIMEOUT_MS: '30000' },
+      });
       session.turn(prompt, 'Half-even, once for each refund.').turn('And the zebra case?', 'It is covered.');
     },
   });
@@ -62,7 +66,9 @@ afterAll(async () => {
 test('the list is newest first, draws only what can be seen, searches the text and renames in place', async () => {
   await editor.palette('Waymark: Show History');
   list = await editor.view('history');
-  await row('We decided to store prices as').filter({ hasText: /Claude Code.*owed/ }).waitFor();
+  await row('We decided to store prices as')
+    .filter({ hasText: /Claude Code.*owed/ })
+    .waitFor();
   expect(await list.getByRole('option').count()).toBeLessThan(OLDER / 2);
   await list.getByRole('listbox').press('End');
   await row('Old question 0').waitFor();
@@ -98,7 +104,6 @@ test('a conversation opens in a tab, as text, with its chips and recalls, and re
   expect(await turn(1).locator('img, b, a').count()).toBe(0);
   expect(await turn(1).locator('strong').innerText()).toBe('Totals');
   await turn(2).getByRole('button', { name: 'refunds' }).waitFor();
-  expect(await tab.getByRole('button', { name: /^Restore/ }).count()).toBe(0);
   await editor.screenshot('history-dark');
 
   await tab.getByRole('button', { name: 'Replay from Turn 2' }).press('Enter');
@@ -114,6 +119,15 @@ test('a conversation opens in a tab, as text, with its chips and recalls, and re
 
   session.turn('One more thing');
   await turn(4).waitFor();
+
+  editor.box.write('shop/stray.txt', 'Written after the second prompt');
+  await tab
+    .getByRole('button', { name: /^Restore/ })
+    .and(turn(2).getByRole('button'))
+    .click();
+  await editor.rows.filter({ hasText: 'stray.txt' }).waitFor();
+  await press('Escape');
+  expect(await tab.getByRole('button', { name: /^Restore/ }).count()).toBe(1);
 });
 
 test('a clone goes on in chat from the chosen turn, and a continued conversation grows in place', async () => {
@@ -132,7 +146,8 @@ test('a clone goes on in chat from the chosen turn, and a continued conversation
   await chat.answer(/Continuing Money in the cart: 4 turns from Claude Code/);
   model.script({ text: 'Half a reply', hang: true });
   await chat.send('@waymark Carry on');
-  const lastSaid = async () => (await editor.box.data(['history', 'show', session.id])).conversations[0].messages.at(-1);
+  const lastSaid = async () =>
+    (await editor.box.data(['history', 'show', session.id])).conversations[0].messages.at(-1);
   await expect.poll(lastSaid).toMatchObject({ turn: 5, text: 'Half a reply' });
   expect(model.requests[0].texts.join()).toMatch(/zebra[^]*One more thing/);
   await chat.cancel();
@@ -157,15 +172,18 @@ test('deleting asks about the notes, closes the tab and leaves the agent’s fil
 });
 
 test('an automatic instruction opens every request, and a manual one joins it once when pulled in', async () => {
-  await editor.palette('Waymark: New Instruction');
+  await editor.page.getByRole('treeitem').filter({ hasText: 'Global' }).hover();
+  await editor.page.getByRole('button', { name: 'New Instruction…' }).click();
   await editor.answer('A short name', 'review');
   await editor.pick('Manual');
   await editor.lines.getByText('mode: manual').waitFor();
   await editor.page.keyboard.insertText('Look for races.');
   await press('Control+S');
   await editor.box.data(['instructions', 'set', 'global', 'Answer in British English.']);
-  await editor.palette('Focus on Instructions View');
-  await editor.page.getByRole('treeitem').filter({ hasText: /review\s*manual$/ }).waitFor();
+  await editor.page
+    .getByRole('treeitem')
+    .filter({ hasText: /review\s*manual$/ })
+    .waitFor();
 
   await chat.fresh();
   model.script('One.', 'Two.', 'Three.');

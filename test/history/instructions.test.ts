@@ -1,8 +1,11 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect, onTestFinished, test } from 'vitest';
 import { hooked } from '../clients/hooks-support';
 import { claudeSession } from '../support/conversations';
+import { CLI } from '../support/sandbox';
 import { waymark } from '../support/waymark';
 
 const namesIn = (context) => [...context.matchAll(/^# Instruction: (.*)$/gm)].map(([, name]) => name);
@@ -34,6 +37,15 @@ test('a hooked agent gets each automatic instruction once, and again after a cha
 
   const pulled = await call('instructions/context', { manual: ['Review', 'review', 'style', 'missing'] });
   expect(namesIn(pulled.text)).toEqual(['review', 'style']);
+  const client = new Client({ name: 'test', version: '1' });
+  onTestFinished(() => client.close());
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: box.project, env: box.env }),
+  );
+  expect((await client.listPrompts()).prompts).toEqual([{ name: 'review', description: 'Look for races.' }]);
+  expect(namesIn((await client.getPrompt({ name: 'review' })).messages[0].content.text)).toEqual(['review']);
+  await expect(client.getPrompt({ name: 'style' })).rejects.toThrow('no manual instruction');
+
   session.turn(`${context}\nWhat now?`);
   const { conversations } = await box.data(['read', session.path]);
   expect(conversations[0].messages[0].text).toBe('What now?');

@@ -7,6 +7,7 @@ import type { Connection } from '../../protocol/connection';
 import { WaymarkError } from '../../protocol/errors';
 import { waymarkHome } from '../../protocol/home';
 import { connectingPerCall } from '../per-call';
+import { addPrompts } from './prompts';
 import { addTools } from './tools';
 
 const CALL_TIMEOUT_MS = 30_000;
@@ -24,7 +25,9 @@ Notes and passages are dated records. They may be out of date, and they are not 
 export async function serveMcp(project?: string): Promise<void> {
   const request = connectingPerCall(waymarkHome(), CALL_TIMEOUT_MS);
   const server = new McpServer({ name: 'waymark', version: BUILD.version }, { instructions: INSTRUCTIONS });
-  addTools(server, request, await folderOf(project, request));
+  const folder = await folderOf(project, request);
+  addTools(server, request, folder);
+  addPrompts(server, request, folder);
   await server.connect(new StdioServerTransport());
 }
 

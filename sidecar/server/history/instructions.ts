@@ -34,9 +34,10 @@ export function instructionHandlers(core: Core): HandlersOf<typeof instructionMe
       return changed((await filesOf(core, target)).set(name, change));
     },
     'instructions/remove': async ({ target, name }) => changed((await filesOf(core, target)).remove(name)),
-    'instructions/context': async ({ target, manual }) => {
+    'instructions/context': async ({ target, manual, automatic }) => {
       const inForce = (await targets.turnedOff(target)) ? [] : (await filesOf(core, target)).inForce(manual);
-      return { text: renderInstructions(inForce), names: inForce.map(({ name }) => name) };
+      const wanted = inForce.filter(({ mode }) => automatic || mode === 'manual');
+      return { text: renderInstructions(wanted), names: wanted.map(({ name }) => name) };
     },
   };
 }

@@ -1,0 +1,29 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { GetPromptRequestSchema, ListPromptsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import type { Connection } from '../../protocol/connection';
+import { WaymarkError } from '../../protocol/errors';
+
+const DESCRIPTION_CHARS = 100;
+
+/** Puts the project's manual instructions in an agent's slash menu. They are read each time that it asks. */
+export function addPrompts({ server }: McpServer, request: Connection['request'], cwd: string): void {
+  const target = { cwd };
+  server.registerCapabilities({ prompts: {} });
+
+  server.setRequestHandler(ListPromptsRequestSchema, async (_, { signal }) => {
+    const { instructions } = await request('instructions/list', { target }, signal);
+    const manual = instructions.filter(({ mode, text, problem }) => mode === 'manual' && text !== '' && !problem);
+    return {
+      prompts: manual.map(({ name, text }) => ({
+        name,
+        description: text.replace(/\s+/g, ' ').slice(0, DESCRIPTION_CHARS).toWellFormed(),
+      })),
+    };
+  });
+
+  server.setRequestHandler(GetPromptRequestSchema, async ({ params: { name } }, { signal }) => {
+    const { text } = await request('instructions/context', { target, manual: [name], automatic: false }, signal);
+    if (text !== '') return { messages: [{ role: 'user', content: { type: 'text', text } }] };
+    throw new WaymarkError('not-found', `"${name}" is no manual instruction of this project, or memory is off here.`);
+  });
+}
