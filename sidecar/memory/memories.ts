@@ -9,6 +9,12 @@ import { createMemory, type Memory } from './memory';
 
 const CLOSE_UNUSED_MS = 15 * 60_000;
 const LOCK_WAIT_MS = 10_000;
+const TEAM = '/team';
+
+/** The project that a store belongs to, whether it is the project's own or its team's. */
+export function projectOf(id: string): string {
+  return id.endsWith(TEAM) ? id.slice(0, -TEAM.length) : id;
+}
 
 /** Says which store is meant. */
 export interface Address {
@@ -51,6 +57,11 @@ export class Memories {
 
   ofProject(id: string): Address {
     return { id, scope: 'project', file: join(this.home, 'projects', id, 'store.sqlite'), portable: false };
+  }
+
+  /** The notes that a project's teammates have shared. */
+  ofTeam(project: string): Address {
+    return this.ofProject(project + TEAM);
   }
 
   ofUser(): Address {

@@ -1,5 +1,139 @@
-export const syncMethods = {};
+import * as z from 'zod';
+import type { Failure } from './errors';
+import type { NoteKind } from './kinds';
+import { setting, whole } from './setting';
+import { method, Target } from './table';
 
-export const syncSettings = {};
+export interface LinkHealth {
+  /** Why the last attempt failed, and when the next is due. */
+  failure?: Failure;
+  retryAt?: string;
+}
 
-export type SyncEvents = object;
+export interface ServerStatus extends LinkHealth {
+  /** The role, host and database. Never the password. */
+  where: string;
+  schema: string;
+  /** When this project last synced with it. */
+  syncedAt?: string;
+  /** Changes of this project that have yet to go up. */
+  waiting: number;
+  /** Records that could not be decrypted, and were passed over. */
+  unreadable: number;
+}
+
+export interface SyncStatus {
+  localOnly: boolean;
+  /** The two choices, as they hold for this project. */
+  memory: boolean;
+  backup: boolean;
+  /** False while memory is not on for the project, so that it syncs only when asked. */
+  automatic: boolean;
+  server: (ServerStatus & { recognisedBy: string; backedUp: number }) | null;
+  team: (ServerStatus & { space: string; author: string; shared: number; received: number }) | null;
+}
+
+/** Counts of records: a note with its versions, or a walk. */
+export interface Exchanged {
+  sent: number;
+  received: number;
+}
+
+export interface Synced extends Exchanged {
+  /** Conversations that went up. */
+  backedUp: number;
+  /** Why other projects could not sync. */
+  warnings: string[];
+}
+
+/** Counts of conversations. All but the first three were left out. */
+export interface BackupResult {
+  total: number;
+  copied: number;
+  unchanged: number;
+  /** A reply was still arriving. */
+  replying: number;
+  private: number;
+  deleted: number;
+  damaged: number;
+}
+
+export interface SharedNote {
+  name: string;
+  description: string;
+  kind: NoteKind;
+  date: string;
+  author: string;
+  own: boolean;
+  /** True when the walker or an agent has changed it here since it was shared. */
+  outdated: boolean;
+}
+
+export interface SyncProgress {
+  project: string;
+  task: 'memory' | 'upload' | 'restore';
+  done: number;
+  total?: number;
+}
+
+export const Erase = z.enum(['all', 'project', 'none']);
+export type Erase = z.infer<typeof Erase>;
+
+const Targeted = z.object({ target: Target });
+const Server = Targeted.extend({ url: z.string(), passphrase: z.string() });
+const Names = Targeted.extend({ names: z.array(z.string()).min(1) });
+const Identifier = z
+  .string()
+  .regex(/^(?!pg_)[a-z0-9_]{1,48}$/, 'use up to 48 lower-case letters, digits and underscores');
+
+/** A share is kept here even when the server cannot be reached, and `failure` then says why it has not gone yet. */
+interface Shared {
+  names: string[];
+  failure?: Failure;
+}
+
+export const syncMethods = {
+  /** Turns Local only off. At the first setup, `memory` is on unless it is given. `created` is true for a new space. */
+  'sync/setup': method(
+    Server.extend({
+      schema: Identifier.default('waymark'),
+      memory: z.boolean().optional(),
+      backup: z.boolean().optional(),
+    }),
+  ).returns<SyncStatus & { created: boolean }>(),
+  'sync/now': method(Targeted).returns<Synced>(),
+  /** Contacts no server. */
+  'sync/status': method(Targeted).returns<SyncStatus>(),
+  /** Returns to Local only, and leaves every team. */
+  'sync/leave': method(Targeted.extend({ erase: Erase })).returns<{ erased: Erase }>(),
+  'sync/upload': method(Targeted).returns<BackupResult>(),
+  'sync/restore': method(Targeted).returns<BackupResult>(),
+  'team/join': method(Server.extend({ space: Identifier, author: z.string().trim().min(1).max(60) })).returns<
+    SyncStatus & { created: boolean }
+  >(),
+  'team/leave': method(Targeted.extend({ erase: z.boolean() })).returns<{ erased: boolean }>(),
+  'team/share': method(Names).returns<Shared>(),
+  'team/unshare': method(Names).returns<Shared>(),
+  'team/list': method(Targeted).returns<{ notes: SharedNote[] }>(),
+};
+
+export const syncSettings = {
+  'sync.localOnly': setting(
+    z.boolean(),
+    true,
+    'Contact no sync server, true or false. It does not stop calls to the models that you chose. Turning it on here leaves your uploads; "sync leave" can erase them',
+  ),
+  'sync.memory': setting(z.boolean(), false, 'Sync notes and the ledger with your server, true or false', true),
+  'sync.backup': setting(z.boolean(), false, 'Back up conversations to your server, true or false', true),
+  'sync.name': setting(
+    z.string().trim().max(200),
+    '',
+    'What a project with no repository goes by on your other machines',
+    true,
+  ),
+  'sync.pollSeconds': setting(whole(1, 86_400), 60, "Seconds between looks for other machines' changes, 1 to 86400"),
+};
+
+export interface SyncEvents {
+  'sync/progress': SyncProgress;
+}

@@ -1,4 +1,4 @@
-import type { Memories } from '../memory/memories';
+import { projectOf, type Memories } from '../memory/memories';
 import type { Models } from '../models/models';
 import type { Settings } from '../projects/settings';
 import type { Switches } from '../projects/switches';
@@ -36,7 +36,7 @@ export function createRanker(parts: RankerParts): Ranker & { embedders: Embedder
 function holding({ switches, memories }: RankerParts): Hold {
   return async ({ id = '', scope, store }, work) => {
     const address = scope === 'user' ? memories.ofUser() : memories.ofProject(id);
-    const on = scope === 'user' ? switches.consent() : switches.onSince(id) !== undefined;
+    const on = scope === 'user' ? switches.consent() : switches.onSince(projectOf(id)) !== undefined;
     if (on && address.file === store.file) await memories.use(address, work);
   };
 }

@@ -53,6 +53,12 @@ export class Targets {
     return this.memories.useExisting([...(await this.own(target)), ...user], work);
   }
 
+  /** The store of teammates' notes, which is recalled beside the project's own and never written to by hand. */
+  async team(target: Target): Promise<Address[]> {
+    const project = this.named(target) ? '' : (await this.place(target)).project;
+    return project ? [this.memories.ofTeam(project)] : [];
+  }
+
   /** Whether the person has said no to memory here. */
   async turnedOff(target: Target): Promise<boolean> {
     return wasTurnedOff(this.switches.offReason(await this.place(target)));

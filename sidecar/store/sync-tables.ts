@@ -71,7 +71,7 @@ export const SYNC_TABLES = {
   CREATE TABLE synced (
     store TEXT PRIMARY KEY,
     stream TEXT,
-    head INTEGER NOT NULL,
+    seen TEXT NOT NULL,
     changed INTEGER NOT NULL,
     at INTEGER NOT NULL
   );

@@ -1,10 +1,8 @@
-import { createInterface } from 'node:readline/promises';
-import { Writable } from 'node:stream';
 import { Option, type Command } from 'commander';
-import { WaymarkError } from '../../protocol/errors';
 import type { ModelFields } from '../../protocol/models';
 import { PRESET_NAMES, PROTOCOLS } from '../../protocol/presets';
 import { amount, readBytes, wholeNumber } from './arguments';
+import { askUnseen } from './terminal';
 
 type Figure = number | 'none';
 
@@ -64,19 +62,6 @@ export async function fieldsFrom(name: string, options: ModelOptions): Promise<M
   };
 }
 
-/** At a terminal, the key is asked for and not echoed. */
 async function readKey(): Promise<string> {
-  if (!process.stdin.isTTY) return (await readBytes('-')).toString();
-  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const prompt = createInterface({ input: process.stdin, output: nowhere, terminal: true });
-  process.stderr.write('Key (not shown): ');
-  try {
-    return await new Promise<string>((resolve, reject) => {
-      prompt.once('line', resolve);
-      prompt.once('close', () => reject(new WaymarkError('cancelled', 'No key was given, and nothing was changed.')));
-    });
-  } finally {
-    prompt.close();
-    process.stderr.write('\n');
-  }
+  return process.stdin.isTTY ? askUnseen('Key') : (await readBytes('-')).toString();
 }

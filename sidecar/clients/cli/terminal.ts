@@ -1,4 +1,6 @@
 import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import { WaymarkError } from '../../protocol/errors';
 
 /** Keeps a note's text from driving the terminal. */
 export function printable(text: string): string {
@@ -32,11 +34,34 @@ export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-export async function confirm(question: string): Promise<boolean> {
+/** Empty if the person ends the input. */
+export async function ask(question: string): Promise<string> {
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return /^y(es)?$/i.test((await prompt.question(`${question} [y/N] `).catch(() => '')).trim());
+    return (await prompt.question(`${question} `).catch(() => '')).trim();
   } finally {
     prompt.close();
+  }
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
+/** Asks for a secret at a terminal, and does not echo it. */
+export async function askUnseen(what: string): Promise<string> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const prompt = createInterface({ input: process.stdin, output: nowhere, terminal: true });
+  process.stderr.write(`${what} (not shown): `);
+  try {
+    return await new Promise<string>((resolve, reject) => {
+      prompt.once('line', resolve);
+      prompt.once('close', () =>
+        reject(new WaymarkError('cancelled', 'No answer was given, and nothing was changed.')),
+      );
+    });
+  } finally {
+    prompt.close();
+    process.stderr.write('\n');
   }
 }

@@ -7,25 +7,24 @@ import { renderBlock } from '../../recall/block';
 import type { Services } from '../services';
 
 /** Each note is given in the version that was handed over, so that a later update changes no earlier request. */
-export function earlierBlocks(
+export async function earlierBlocks(
   { targets, memories, projects }: Services,
   target: Target,
   blocks: HandedNote[][],
 ): Promise<EarlierBlock[]> {
   const named = new Set(blocks.flat().map(({ project }) => project));
   const others = projects.list().filter(({ id, on }) => on && named.has(id));
+  const team = await targets.team(target);
   return targets.shelves(target, (own) =>
-    memories.useExisting(
-      others.map(({ id }) => memories.ofProject(id)),
-      (borrowed) =>
-        blocks.map((handed) => {
-          const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one, others) ?? []);
-          return {
-            block: renderBlock(kept, Infinity).block,
-            intact: kept.length === handed.length,
-            notes: kept.map(({ pointer, name }) => ({ ...pointer, name })),
-          };
-        }),
+    memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (borrowed) =>
+      blocks.map((handed) => {
+        const kept = handed.flatMap((one) => asHanded([...own, ...borrowed], one, others) ?? []);
+        return {
+          block: renderBlock(kept, Infinity).block,
+          intact: kept.length === handed.length,
+          notes: kept.map(({ pointer, name }) => ({ ...pointer, name })),
+        };
+      }),
     ),
   );
 }

@@ -84,9 +84,10 @@ export function projectHandlers(services: Services): HandlersOf<typeof projectMe
       const own = target.scope === 'project' || (folderOf(target).project !== undefined && SETTINGS[name].perProject);
       const project = own ? (await projects.ensure(folderOf(target))).project : '';
       const seat = name === 'seat.primary' ? 'primary' : name === 'seat.secondary' ? 'secondary' : undefined;
-      if (value === undefined) settings.unset(name, project);
+      const write = () => (value === undefined ? settings.unset(name, project) : settings.set(name, value, project));
+      if (name.startsWith('sync.')) await services.sync.links.configure(name, project, write);
       else if (seat && !project && typeof value === 'string') models.setSeat(seat, value);
-      else settings.set(name, value, project);
+      else write();
       return settingInfo(name, project);
     },
   };

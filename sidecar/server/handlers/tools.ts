@@ -34,7 +34,7 @@ export function toolHandlers(services: Services): HandlersOf<typeof toolMethods>
         return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
       }),
     'tools/read': async ({ cwd, name }) =>
-      targets.shelves(await toolTarget(services, cwd), async (shelves) => {
+      inScene(services, { target: await toolTarget(services, cwd) }, async ({ shelves }) => {
         const { store, scope } = shelves.find((shelf) => findNote(shelf.store, name)) ?? {};
         if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
         const note = withVersions(store, requireNote(store, name));

@@ -19,7 +19,7 @@ export interface Scene {
   memory?: Memory;
   /** That store and user scope, which the standing notes come from. */
   own: Memory[];
-  /** Those, and any other projects'. */
+  /** Those, the team's and any other projects'. */
   shelves: Memory[];
   worktree?: Worktree;
   asHere: (hit: Hit) => Promise<Hit>;
@@ -46,29 +46,28 @@ export async function inScene<T>(
     ({ id }) =>
       alsoProjects.includes(id) && id !== place.project && !wasTurnedOff(switches.offReason({ ...place, project: id })),
   );
+  const team = await targets.team(target);
   return targets.shelves(target, (own) =>
-    memories.useExisting(
-      others.map(({ id }) => memories.ofProject(id)),
-      (borrowed) => {
-        const memory = own.find(({ scope }) => scope === 'project');
-        async function asHere(hit: Hit): Promise<Hit> {
-          if (hit.scope === 'user') return hit;
-          const lender =
-            borrowed.length > 0 && !(memory && holds(memory, hit))
-              ? borrowed.find((other) => holds(other, hit))
-              : undefined;
-          if (lender) return { ...hit, project: { id: lender.id, name: projects.info(lender.id).name } };
-          return worktree && memory ? worktree.versionHere(memory.store, hit) : hit;
-        }
-        async function unindexed(): Promise<Hit[]> {
-          const retired = memory && worktree?.branches ? retiredOnBranches(memory.store) : [];
-          const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
-          return here.filter(({ state }) => state === 'active');
-        }
-        const id = target.db === undefined ? place.project : (memory?.id ?? '');
-        return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere, unindexed });
-      },
-    ),
+    memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (borrowed) => {
+      const memory = own.find(({ scope }) => scope === 'project');
+      async function asHere(hit: Hit): Promise<Hit> {
+        if (hit.scope === 'user') return hit;
+        if (hit.sharedBy !== undefined) return worktree?.label(hit) ?? hit;
+        const lender =
+          borrowed.length > 0 && !(memory && holds(memory, hit))
+            ? borrowed.find((other) => holds(other, hit))
+            : undefined;
+        if (lender) return { ...hit, project: { id: lender.id, name: projects.info(lender.id).name } };
+        return worktree && memory ? worktree.versionHere(memory.store, hit) : hit;
+      }
+      async function unindexed(): Promise<Hit[]> {
+        const retired = memory && worktree?.branches ? retiredOnBranches(memory.store) : [];
+        const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
+        return here.filter(({ state }) => state === 'active');
+      }
+      const id = target.db === undefined ? place.project : (memory?.id ?? '');
+      return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere, unindexed });
+    }),
   );
 }
 

@@ -1,0 +1,48 @@
+import type { ServerStatus, SyncStatus } from '../../protocol/sync';
+import { LOCAL_ONLY } from '../../protocol/sync-wording';
+import { formatDuration, plural } from '../../protocol/wording';
+import { columns, lines } from './terminal';
+
+function standing({ syncedAt, waiting, unreadable }: ServerStatus): string {
+  const last = syncedAt ? `${formatDuration(Math.max(1000, Date.now() - Date.parse(syncedAt)))} ago` : 'never';
+  const more = [
+    waiting > 0 && `${plural(waiting, 'change')} waiting`,
+    unreadable > 0 && `${plural(unreadable, 'record')} could not be decrypted`,
+  ];
+  return [last, ...more].filter(Boolean).join('; ');
+}
+
+function trouble(status: ServerStatus | null): string | undefined {
+  if (!status?.failure) return undefined;
+  const retry =
+    status.retryAt && ` The next try is in ${formatDuration(Math.max(1000, Date.parse(status.retryAt) - Date.now()))}.`;
+  return `\nNeeds attention: ${status.failure.message}${retry ?? ''}`;
+}
+
+export function describeSyncStatus({ localOnly, memory, backup, automatic, server, team }: SyncStatus): string {
+  if (localOnly)
+    return `Local only is on. ${LOCAL_ONLY}\n"waymark sync setup URL" links this machine to a PostgreSQL database.`;
+  const rows = [
+    ['Local only', 'off'],
+    ['Server', server ? `${server.where}, schema ${server.schema}` : 'none; see "waymark sync setup"'],
+    ['Sync memory', memory ? 'on' : 'off'],
+    [
+      'Back up',
+      `${backup ? 'on' : 'off'}${server?.backedUp ? `; ${plural(server.backedUp, 'conversation')} backed up` : ''}`,
+    ],
+  ];
+  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', standing(server)]);
+  if (team) {
+    rows.push(
+      ['Team', `${team.space} on ${team.where}, as ${team.author}`],
+      ['Team notes', `${plural(team.shared, 'note')} of yours, ${team.received} from teammates`],
+      ['Team synced', standing(team)],
+    );
+  }
+  return lines(
+    columns(rows),
+    !automatic && (server ?? team) && '\nMemory is not on here, so this project syncs only with "waymark sync now".',
+    trouble(server),
+    trouble(team),
+  );
+}

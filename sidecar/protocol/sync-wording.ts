@@ -1,0 +1,38 @@
+import type { BackupResult, Erase, Synced, SyncProgress } from './sync';
+import { formatCount, plural } from './wording';
+
+export const LOCAL_ONLY = 'No sync server is contacted. The models that you chose are still called.';
+
+export const LEFT: Record<Erase, string> = {
+  all: 'Local only is on. All your uploads were erased.',
+  project: "Local only is on. This project's uploads were erased, and any others stay on the server.",
+  none: 'Local only is on. Your uploads stay on the server.',
+};
+
+export function describeSynced({ sent, received, backedUp }: Synced): string {
+  if (sent + received + backedUp === 0) return 'Everything is in sync.';
+  const backups = backedUp > 0 ? ` Backed up ${plural(backedUp, 'conversation')}.` : '';
+  return `Sent ${plural(sent, 'change')} and received ${formatCount(received)}.${backups}`;
+}
+
+export function describeBackup(task: 'upload' | 'restore', result: BackupResult): string {
+  const up = task === 'upload';
+  if (result.total === 0)
+    return up
+      ? 'This project has no conversations to upload.'
+      : 'This project has no backups, so there is nothing to restore.';
+  const others: [number, string][] = [
+    [result.unchanged, up ? 'Already backed up' : 'Already here'],
+    [result.replying, 'Left out because a reply was still arriving'],
+    [result.private, 'Left out as private'],
+    [result.deleted, 'Left out as deleted'],
+    [result.damaged, 'Damaged'],
+  ];
+  const counted = others.filter(([count]) => count > 0).map(([count, what]) => `${what}: ${formatCount(count)}.`);
+  return [`${up ? 'Uploaded' : 'Restored'} ${plural(result.copied, 'conversation')}.`, ...counted].join(' ');
+}
+
+export function describeSyncProgress({ task, done, total = 0 }: SyncProgress): string {
+  if (task === 'memory') return `Syncing memory: ${plural(done, 'change')}`;
+  return `${task === 'upload' ? 'Uploading' : 'Restoring'} ${formatCount(done + 1)} of ${formatCount(total)}`;
+}

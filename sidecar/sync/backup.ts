@@ -1,0 +1,150 @@
+import type { Memory } from '../memory/memory';
+import { failureOf } from '../protocol/errors';
+import type { BackupResult } from '../protocol/sync';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import type { Backups, Part } from './remote/backups';
+
+/** A conversation that has ended in mid-reply for longer than this was abandoned, and goes up as it is. */
+const ARRIVING_MS = 60 * 60_000;
+const MESSAGES_PER_PART = 500;
+
+export type OnProgress = (done: number, total: number) => void;
+type Outcome = Exclude<keyof BackupResult, 'total'>;
+type Described = Omit<Part, 'messages' | 'opening'> & { replying: number; last_at: string; private: number };
+interface Sent {
+  state: 'kept' | 'private' | 'deleted';
+  messages: number | null;
+  title: string | null;
+  digest: string | null;
+  part: string | null;
+}
+
+export function emptyResult(total: number): BackupResult {
+  return { total, copied: 0, unchanged: 0, replying: 0, private: 0, deleted: 0, damaged: 0 };
+}
+
+export function describedAs(store: Store, key: string): Described | undefined {
+  const columns = 'key, id, source, title, cwd, branch, path, compacted, replying, last_at, private';
+  return store.all<Described>(`SELECT ${columns} FROM conversations WHERE key = ?`, [key])[0];
+}
+
+export function isArriving({ replying, last_at }: Described): boolean {
+  return replying === 1 && Date.now() - Date.parse(last_at) < ARRIVING_MS;
+}
+
+export function isDeleted(store: Store, key: string): boolean {
+  return store.count('SELECT 1 FROM deleted_conversations WHERE key = ?', [key]) > 0;
+}
+
+/** Conversations that were deleted or made private, and may still have a backup. */
+export function dueForRemoval(store: Store): { key: string; state: 'deleted' | 'private' }[] {
+  return store.all(
+    `SELECT key, wanted AS state FROM (
+       SELECT key, 'deleted' AS wanted FROM deleted_conversations UNION ALL SELECT key, 'private' FROM conversations WHERE private)
+     LEFT JOIN backups ON conversation = key WHERE coalesce(state, '') NOT IN (wanted, 'deleted')`,
+  );
+}
+
+export async function removeBackups({ store }: Memory, backups: Backups): Promise<void> {
+  for (const { key, state } of dueForRemoval(store)) {
+    // A fork's backup holds the turns that it shares with a private conversation, so it goes up again without them.
+    const forks = store.all<{ key: string }>(
+      `SELECT DISTINCT conversation AS key FROM messages WHERE ?2 AND conversation != ?1
+         AND key IN (SELECT key FROM messages WHERE conversation = ?1)`,
+      [key, state === 'private'],
+    );
+    for (const fork of forks) {
+      await backups.remove(fork.key, false);
+      store.run('UPDATE backups SET title = NULL WHERE conversation = ?', [fork.key]);
+    }
+    await backups.remove(key, state === 'deleted');
+    store.run('INSERT OR REPLACE INTO backups (conversation, state) VALUES (?, ?)', [key, state]);
+  }
+}
+
+/** Conversations that have changed since they last went up, or that have had a turn since backup was turned on. */
+export function dueForUpload(store: Store, since: string): string[] {
+  const rows = store.all<{ key: string; title: string; sent: string | null; grown: number }>(
+    `SELECT key, own.title, backups.title AS sent,
+       backups.messages IS NOT (SELECT count(*) FROM messages WHERE conversation = own.key) AS grown
+     FROM conversations AS own LEFT JOIN backups ON conversation = key
+     WHERE NOT private AND (state = 'kept' OR (last_at >= ? AND state IS NOT 'deleted'))`,
+    [since],
+  );
+  return rows.filter(({ title, sent, grown }) => grown || sent !== sha256(title)).map(({ key }) => key);
+}
+
+export async function upload(
+  memory: Memory,
+  backups: Backups,
+  keys: string[],
+  onProgress?: OnProgress,
+): Promise<BackupResult> {
+  const result = emptyResult(keys.length);
+  for (const [done, key] of keys.entries()) {
+    onProgress?.(done, keys.length);
+    result[await uploadOne(memory, backups, key)]++;
+  }
+  return result;
+}
+
+/** Sends only the messages after those that went up before, provided that those are unchanged and still there. */
+async function uploadOne({ store, catalogue, ledger }: Memory, backups: Backups, key: string): Promise<Outcome> {
+  const early = describedAs(store, key);
+  if (early && !early.private && isArriving(early)) return 'replying';
+  const label = backups.labelOf(key);
+  const held = (await backups.list(label)).get(label) ?? [];
+
+  const described = describedAs(store, key);
+  if (!described || isDeleted(store, key)) return 'deleted';
+  if (described.private) return 'private';
+  const digests = digestsOf(store, key);
+  const [sent] = store.all<Sent>('SELECT * FROM backups WHERE conversation = ?', [key]);
+  const intact =
+    held.includes(sent?.part ?? '') && sent?.digest === sha256(digests.slice(0, sent?.messages ?? 0).join());
+  const from = intact ? (sent.messages ?? 0) : 0;
+  const title = sha256(described.title);
+  if (intact && from === digests.length && sent.title === title) return 'unchanged';
+
+  const all = await catalogue.messages(key).catch((error: unknown) => {
+    if (failureOf(error).code !== 'store-damaged') throw error;
+  });
+  if (!all) return 'damaged';
+  const hidden = ledger.hidden(key);
+  const messages = all.slice(from).filter((message) => !hidden.has(message.key));
+  const { replying, last_at, private: isPrivate, ...description } = described;
+  let part: string | undefined;
+  for (let start = 0; start === 0 || start < messages.length; start += MESSAGES_PER_PART) {
+    const some = messages.slice(start, start + MESSAGES_PER_PART);
+    part = await backups.add({ ...description, opening: all[0]?.key ?? '', messages: some as Part['messages'] });
+    if (part === undefined) break;
+  }
+  recordSent(store, key, part, digests, described.title);
+  if (part === undefined) return 'deleted';
+  return held.includes(part) && from === 0 ? 'unchanged' : 'copied';
+}
+
+export function digestsOf(store: Store, key: string): string[] {
+  const sql = 'SELECT digest FROM messages WHERE conversation = ? ORDER BY position';
+  return store.all<{ digest: string }>(sql, [key]).map(({ digest }) => digest);
+}
+
+/** No part means that the server has the conversation as deleted. */
+export function recordSent(
+  store: Store,
+  key: string,
+  part: string | undefined,
+  digests: string[],
+  title: string,
+): void {
+  const values = [
+    key,
+    part === undefined ? 'deleted' : 'kept',
+    sha256(title),
+    digests.length,
+    sha256(digests.join()),
+    part,
+  ];
+  store.run('INSERT OR REPLACE INTO backups VALUES (?, ?, ?, ?, ?, ?)', values);
+}

@@ -1,0 +1,86 @@
+import type { Memory } from '../memory/memory';
+import type { Exchanged } from '../protocol/sync';
+import { moveCursor, type Binding } from './binding';
+import { Replica, type Effect, type Entry } from './records/replica';
+import { MemoryRecord } from './records/shapes';
+import type { Stream } from './remote/stream';
+
+const RECORDS_PER_WRITE = 200;
+/** After this many, the index is caught up here, so that no prompt pays for it. */
+const INDEX_AFTER_RECORDS = 200;
+const NO_NEWS: Effect[] = ['none', 'unchanged', 'forgotten'];
+
+/**
+ * Brings a store and its stream level. A record is written only over a state that this store has merged, so whatever
+ * was forgotten elsewhere is erased here before it could be sent back. It can be cut off at any point and run again.
+ */
+export async function exchange(
+  memory: Memory,
+  stream: Stream,
+  binding: Binding,
+  onProgress: (counts: Exchanged) => void = () => undefined,
+): Promise<Exchanged> {
+  const { store } = memory;
+  const replica = new Replica(memory);
+  const counts = { sent: 0, received: 0 };
+  let { cursor } = binding;
+
+  async function queueEverything(): Promise<void> {
+    store.run('UPDATE stream SET queuing = 1');
+    for await (const entries of replica.entries()) {
+      store.transact(() => {
+        for (const { kind, key } of entries) store.run('INSERT OR IGNORE INTO outbox VALUES (?, ?, 0)', [kind, key]);
+      });
+    }
+    store.run('UPDATE stream SET queued = 1');
+  }
+
+  async function receive(): Promise<void> {
+    while (cursor < stream.head) {
+      const page = await stream.read(cursor, MemoryRecord);
+      await replica.merge(page.values, (record, effect, level) => {
+        if (!NO_NEWS.includes(effect)) counts.received++;
+        if (!level) return;
+        for (const { kind, key } of entriesOf(record))
+          store.run('DELETE FROM outbox WHERE kind = ? AND key = ?', [kind, key]);
+      });
+      moveCursor(store, (cursor = page.cursor), page.unreadable);
+      onProgress(counts);
+    }
+  }
+
+  async function send(entries: (Entry & { changes: number })[]): Promise<void> {
+    const records = replica.read(entries);
+    const given = records.filter((record) => record !== undefined);
+    const written = given.length > 0 ? await stream.write(given, cursor) : { taken: new Set(), cursor };
+    store.transact(() => {
+      for (const [at, { kind, key, changes }] of entries.entries()) {
+        const record = records[at];
+        if (record && !written.taken.has(record.key)) continue;
+        // An entry that changed while its record was on the way stays.
+        store.run('DELETE FROM outbox WHERE kind = ? AND key = ? AND changes = ?', [kind, key, changes]);
+      }
+      moveCursor(store, (cursor = written.cursor));
+    });
+    counts.sent += written.taken.size;
+    onProgress(counts);
+  }
+
+  if (!binding.queued) await queueEverything();
+  for (;;) {
+    await receive();
+    // Names and notes sort before walks, so the ledger never arrives ahead of what its walks filed.
+    const entries = store.all<Entry & { changes: number }>(
+      `SELECT * FROM outbox ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
+    );
+    if (entries.length === 0) break;
+    await send(entries);
+  }
+  if (counts.received >= INDEX_AFTER_RECORDS) await memory.index.ready();
+  return counts;
+}
+
+function entriesOf(record: MemoryRecord): Entry[] {
+  const own: Entry = { kind: record.type, key: record.key };
+  return record.type === 'name' && record.note ? [own, { kind: 'note', key: record.note.id }] : [own];
+}

@@ -1,0 +1,37 @@
+import { isAbsolute } from 'node:path';
+import type { Place } from '../projects/places';
+import type { Identity } from './remote/stream';
+
+export interface Recognised extends Identity {
+  /** What it goes by, for a person to read. */
+  by: string;
+}
+
+export const USER_SCOPE: Recognised = { gives: ['user'], seeks: ['user'], by: 'user scope' };
+
+/** A remote that is a folder says nothing on another machine. */
+const isHosted = (remote: string | null): remote is string =>
+  remote !== null && !isAbsolute(remote) && /^[^./\\][^/\\:]*\//.test(remote);
+
+/**
+ * How other machines know a project: by the name that the person gave it, else its repository's remote, else its first
+ * commit, else its path. A clone with no remote finds one that has a remote by their first commit. Two with different
+ * remotes stay apart, since projects made from one template share that commit.
+ */
+export function recognise(places: readonly Place[], name: string): Recognised {
+  if (name !== '') return { gives: [`name ${name}`], seeks: [`name ${name}`], by: `the name ${name}` };
+  const homes = places.filter(({ kind }) => kind === 'git' || kind === 'folder');
+  const remotes = [...new Set(homes.map(({ remote }) => remote).filter(isHosted))];
+  const roots = [...new Set(homes.flatMap((place) => place.roots.split(' ').filter(Boolean)))].sort();
+  const named = (kind: string, values: string[]) => values.map((value) => `${kind} ${value}`);
+  const [bare, hosted] = [named('root', roots), named('hosted root', roots)];
+
+  if (remotes[0] !== undefined) {
+    const own = named('remote', remotes);
+    return { gives: [...own, ...hosted], seeks: [...own, ...bare], by: `its remote, ${remotes[0]}` };
+  }
+  if (roots[0] !== undefined)
+    return { gives: bare, seeks: [...bare, ...hosted], by: `its first commit, ${roots[0].slice(0, 12)}` };
+  const path = homes[0]?.folder || (places[0]?.project ?? '');
+  return { gives: [`path ${path}`], seeks: [`path ${path}`], by: `its path, ${path}` };
+}

@@ -1,0 +1,56 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { WaymarkError } from '../protocol/errors';
+import { readIfPresent, writeDurably } from '../system/files';
+import { parseJson } from '../system/json';
+
+/** `id` is new for each setup, so that stores compare everything with the server again. */
+const Link = z.object({ id: z.string(), url: z.string(), schema: z.string(), salt: z.string(), key: z.string() });
+export type Link = z.infer<typeof Link>;
+
+const TeamLink = Link.extend({ space: z.string(), author: z.string() });
+export type TeamLink = z.infer<typeof TeamLink>;
+
+const LinkFile = z.object({ personal: Link.optional(), teams: z.record(z.string(), TeamLink) });
+type LinkFile = z.infer<typeof LinkFile>;
+
+/**
+ * The only holder of connection strings and encryption keys. Like models' keys they are in a file that only its owner
+ * reads, and stay out of the machine's store, whose journal and snapshots keep old values.
+ */
+export class Links {
+  private readonly file: string;
+
+  constructor(home: string) {
+    this.file = join(home, 'sync-keys.json');
+  }
+
+  personal(): Link | undefined {
+    return this.read().personal;
+  }
+
+  /** By project. */
+  teams(): Record<string, TeamLink> {
+    return this.read().teams;
+  }
+
+  setPersonal(personal: Link): void {
+    writeDurably(this.file, JSON.stringify({ ...this.read(), personal }));
+  }
+
+  setTeam(project: string, link: TeamLink | undefined): void {
+    const all = this.read();
+    writeDurably(this.file, JSON.stringify({ ...all, teams: { ...all.teams, [project]: link } }));
+  }
+
+  clear(): void {
+    rmSync(this.file, { force: true });
+  }
+
+  private read(): LinkFile {
+    const links = parseJson(readIfPresent(this.file)?.toString() ?? '{"teams":{}}', LinkFile);
+    if (links) return links;
+    throw new WaymarkError('file-error', `${this.file} is damaged. Delete it, then run "waymark sync setup" again.`);
+  }
+}

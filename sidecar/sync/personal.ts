@@ -1,0 +1,228 @@
+import type { Address } from '../memory/memories';
+import type { Memory } from '../memory/memory';
+import { allPlaces, type Place } from '../projects/places';
+import { wasTurnedOff } from '../projects/switches';
+import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
+import type { BackupResult, Synced, SyncProgress } from '../protocol/sync';
+import type { TableChange } from '../store/changes';
+import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from './backup';
+import { bind, bindingOf } from './binding';
+import type { Choices } from './choices';
+import { exchange } from './exchange';
+import { recognise, USER_SCOPE, type Recognised } from './identity';
+import type { Link } from './links';
+import { seenOf, type Marks } from './marks';
+import { roundsOf, type SyncParts } from './parts';
+import { Backups } from './remote/backups';
+import { withSpace, type Space } from './remote/space';
+import { listStreams, openStream, Stream, streamFor, type StreamRow } from './remote/stream';
+import { restore } from './restore';
+import { isServerFailure, type Rounds } from './rounds';
+
+const USER = 'user';
+const CONVERSATION_TABLES = ['conversations', 'messages', 'deleted_conversations'];
+
+/** A person's own server: memory sync and backup for each of their stores. */
+export class Personal {
+  readonly rounds: Rounds;
+  /** What keeps single stores from syncing, while the server itself is well. */
+  readonly problems = new Map<string, Failure>();
+
+  constructor(
+    private readonly parts: SyncParts,
+    private readonly choices: Choices,
+    private readonly marks: Marks,
+    readonly link: Link,
+  ) {
+    this.rounds = roundsOf(parts, (signal) => this.automatic(signal));
+  }
+
+  heard({ id, store }: Memory, changes: readonly TableChange[]): void {
+    const matters = ({ table, rows }: TableChange) =>
+      table === 'outbox'
+        ? rows.length > 0 && this.choices.isOn('sync.memory', id)
+        : CONVERSATION_TABLES.includes(table) &&
+          (this.choices.isOn('sync.backup', id) || dueForRemoval(store).length > 0);
+    const unqueued = () =>
+      this.choices.isOn('sync.memory', id) &&
+      changes.some(({ table }) => table === 'notes') &&
+      !bindingOf(store, this.link.id)?.queuing;
+    if (!changes.some(matters) && !unqueued()) return;
+    this.marks.changed(id);
+    this.rounds.soon();
+  }
+
+  /** Whether the store syncs without being asked. */
+  isAutomatic(id: string): boolean {
+    const { switches } = this.parts;
+    return id === USER ? switches.consent() === true : switches.onSince(id) !== undefined;
+  }
+
+  /**
+   * Syncs user scope, the project here and every other that is not turned off. A folder that has no project yet gets
+   * one if the server has its memory.
+   */
+  now(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<Synced> {
+    const { projects, switches } = this.parts;
+    return this.inSpace(outer, async (space, rows) => {
+      const awaited =
+        !here.project && this.choices.isOn('sync.memory') && streamFor(space, rows, recognise([here], ''));
+      const own = awaited ? (await create()).project : here.project;
+      const others = projects.list().filter(({ id }) => !wasTurnedOff(switches.offReason({ ...here, project: id })));
+      const ids = new Set([own, USER, ...others.map(({ id }) => id)].filter(Boolean));
+      const due = [...ids].filter((id) => id === own || this.isDue(space, rows, id));
+      const synced = await this.syncAll(space, rows, due);
+      const problem = this.problems.get(own);
+      if (problem) throw new WaymarkError(problem.code, problem.message);
+      return synced;
+    });
+  }
+
+  uploadAll(id: string, outer: AbortSignal): Promise<BackupResult> {
+    return this.inSpace(outer, (space, rows) =>
+      this.parts.memories.use(this.addressOf(id), async (memory) => {
+        const stream = await openStream(space, this.rowOf(space, rows, id), this.identityOf(id));
+        await bind(memory.store, this.link.id, stream);
+        const backups = new Backups(stream);
+        await removeBackups(memory, backups);
+        const keys = memory.catalogue.all().map(({ key }) => key);
+        return upload(memory, backups, keys, (done, total) => this.tell({ project: id, task: 'upload', done, total }));
+      }),
+    );
+  }
+
+  /** The ledger comes first where memory is synced, so that what is restored is not owed. */
+  restoreAll(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<BackupResult> {
+    return this.inSpace(outer, async (space, rows) => {
+      const row = here.project ? this.rowOf(space, rows, here.project) : streamFor(space, rows, recognise([here], ''));
+      if (!row) return emptyResult(0);
+      const id = here.project || (await create()).project;
+      return this.parts.memories.use(this.addressOf(id), async (memory) => {
+        const stream = await openStream(space, row, this.identityOf(id));
+        const binding = await bind(memory.store, this.link.id, stream);
+        if (this.choices.isOn('sync.memory', id)) await exchange(memory, stream, binding);
+        await removeBackups(memory, new Backups(stream));
+        return restore(memory, new Backups(stream), (done, total) =>
+          this.tell({ project: id, task: 'restore', done, total }),
+        );
+      });
+    });
+  }
+
+  /** It does not wait its turn, so stop the rounds first. */
+  eraseProject(here: Place, signal: AbortSignal): Promise<void> {
+    return withSpace(this.link, signal, async (space) => {
+      const rows = await listStreams(space);
+      const row = here.project ? this.rowOf(space, rows, here.project) : streamFor(space, rows, recognise([here], ''));
+      if (row) await new Stream(space, row).erase();
+    });
+  }
+
+  identityOf(id: string): Recognised {
+    const { machine, settings } = this.parts;
+    if (id === USER) return USER_SCOPE;
+    return recognise(
+      allPlaces(machine).filter(({ project }) => project === id),
+      settings.get('sync.name', id),
+    );
+  }
+
+  private async automatic(signal: AbortSignal): Promise<void> {
+    const ids = [USER, ...this.parts.projects.list().map(({ id }) => id)].filter((id) => this.isAutomatic(id));
+    if (!ids.some((id) => this.choices.isOn('sync.memory', id) || this.marks.of(id)?.changed !== 0)) return;
+    await withSpace(this.link, signal, async (space) => {
+      const rows = await listStreams(space);
+      await this.syncAll(
+        space,
+        rows,
+        ids.filter((id) => this.isDue(space, rows, id)),
+      );
+    });
+  }
+
+  private inSpace<T>(outer: AbortSignal, work: (space: Space, rows: StreamRow[]) => Promise<T>): Promise<T> {
+    return this.rounds.run(
+      (signal) => withSpace(this.link, signal, async (space) => work(space, await listStreams(space))),
+      outer,
+    );
+  }
+
+  private isDue(space: Space, rows: StreamRow[], id: string): boolean {
+    const mark = this.marks.of(id);
+    return mark?.changed !== 0 || mark.seen !== seenOf(this.rowOf(space, rows, id));
+  }
+
+  private async syncAll(space: Space, rows: StreamRow[], ids: string[]): Promise<Synced> {
+    const synced: Synced = { sent: 0, received: 0, backedUp: 0, warnings: [] };
+    for (const id of ids) {
+      const hadProblem = this.problems.delete(id);
+      try {
+        await this.syncOne(space, this.rowOf(space, rows, id), id, synced);
+      } catch (error) {
+        const failure = failureOf(error);
+        if (isServerFailure(failure) || failure.code === 'cancelled') throw error;
+        this.problems.set(id, failure);
+        synced.warnings.push(`${id === USER ? 'User scope' : this.parts.projects.info(id).name}: ${failure.message}`);
+      }
+      if (hadProblem !== this.problems.has(id)) this.parts.publish('status/changed', {});
+    }
+    return synced;
+  }
+
+  private async syncOne(space: Space, row: StreamRow | undefined, id: string, synced: Synced): Promise<void> {
+    const { memories } = this.parts;
+    const done = this.marks.begin(id);
+    const address = this.addressOf(id);
+    const isOn = (choice: 'sync.memory' | 'sync.backup') => this.choices.isOn(choice, id);
+    if (!row && this.marks.of(id)?.stream) throw erasedElsewhere();
+    const nothingHere = !memories.exists(address);
+    if (row ? nothingHere && !isOn('sync.memory') : nothingHere || !(isOn('sync.memory') || isOn('sync.backup'))) {
+      done(row);
+      return;
+    }
+    await memories.use(address, async (memory) => {
+      const stream = await openStream(space, row, this.identityOf(id));
+      const binding = await bind(memory.store, this.link.id, stream);
+      const backups = new Backups(stream);
+      await removeBackups(memory, backups);
+      if (isOn('sync.memory')) {
+        const { sent, received } = await exchange(memory, stream, binding, (counts) =>
+          this.tell({ project: id, task: 'memory', done: counts.sent + counts.received }),
+        );
+        synced.sent += sent;
+        synced.received += received;
+      }
+      if (isOn('sync.backup')) {
+        const { copied, replying } = await upload(
+          memory,
+          backups,
+          dueForUpload(memory.store, this.choices.backupSince(id)),
+        );
+        synced.backedUp += copied;
+        // The reply may never come, so the next poll looks again.
+        if (replying > 0) this.marks.changed(id);
+      }
+      done(stream);
+    });
+  }
+
+  private rowOf(space: Space, rows: StreamRow[], id: string): StreamRow | undefined {
+    return streamFor(space, rows, this.identityOf(id), this.marks.of(id)?.stream);
+  }
+
+  private addressOf(id: string): Address {
+    return id === USER ? this.parts.memories.ofUser() : this.parts.memories.ofProject(id);
+  }
+
+  private tell(progress: SyncProgress): void {
+    this.parts.publish('sync/progress', progress);
+  }
+}
+
+function erasedElsewhere(): WaymarkError {
+  return new WaymarkError(
+    'not-found',
+    "This project's uploads were erased from another machine, so it no longer syncs. Its memory here is whole. " +
+      'To upload it again, run "waymark sync setup" once more.',
+  );
+}

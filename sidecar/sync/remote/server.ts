@@ -1,0 +1,80 @@
+import { systemCode, WaymarkError } from '../../protocol/errors';
+import { clientConfig, describeAddress } from './address';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const QUERY_TIMEOUT_MS = 60_000;
+
+/** One connection. Each statement commits by itself, so a client that stalls holds no lock. */
+export interface Server {
+  /** Where it is, without the password. */
+  where: string;
+  /** `Row` is taken on trust: it describes our own tables. */
+  query<Row>(sql: string, params?: unknown[]): Promise<Row[]>;
+}
+
+/** Connects for the length of some work. Aborting cuts the connection at once. */
+export async function withServer<T>(
+  url: string,
+  signal: AbortSignal,
+  work: (server: Server) => Promise<T>,
+): Promise<T> {
+  const where = describeAddress(url);
+  const { Client } = (await import('pg')).default;
+  const client = new Client({
+    ...clientConfig(url),
+    application_name: 'waymark',
+    keepAlive: true,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    query_timeout: QUERY_TIMEOUT_MS,
+  });
+  // A broken connection also fails the query in hand, or the next one.
+  client.on('error', () => undefined);
+  const cut = () => client.connection.stream.destroy();
+
+  async function explained<R>(call: () => Promise<R>): Promise<R> {
+    try {
+      signal.throwIfAborted();
+      return await call();
+    } catch (error) {
+      throw signal.aborted ? new WaymarkError('cancelled', 'The sync was cancelled.') : explain(error, where);
+    }
+  }
+
+  signal.addEventListener('abort', cut);
+  try {
+    await explained(() => client.connect());
+    return await work({
+      where,
+      query: <Row>(sql: string, params?: unknown[]) =>
+        explained(async () => (await client.query(sql, params)).rows as Row[]),
+    });
+  } finally {
+    signal.removeEventListener('abort', cut);
+    // Saying goodbye keeps the server's log quiet, and waiting for an answer could take for ever.
+    client.end().catch(() => undefined);
+    setTimeout(cut, 1000).unref();
+  }
+}
+
+function explain(error: unknown, where: string): WaymarkError {
+  const code = systemCode(error) ?? '';
+  const said = (error instanceof Error && error.message) || code;
+  const denied = (fix: string) => new WaymarkError('sync-denied', `The sync server ${where} refused: ${said}. ${fix}`);
+  const failed = (problem: string, fix: string) =>
+    new WaymarkError('sync-server', `The sync server ${where} ${problem}: ${said}. ${fix}`);
+
+  if (code === '42501') return denied("Ask the database's owner for the grants in Waymark's sync guide.");
+  if (code.startsWith('28') || said.startsWith('SASL'))
+    return denied('Check the user and the password in the connection string, and give it again.');
+  if (code === '3D000') return failed('has no such database', 'Create it, or correct the connection string.');
+  if (/CERT|SIGNATURE/.test(code)) {
+    const fix = "Check the host's name. For a private authority, add sslrootcert=FILE to the connection string.";
+    return failed('has a certificate that cannot be verified', fix);
+  }
+  if (said.includes('does not support SSL')) return failed('has no TLS', 'Turn on "ssl" in its settings.');
+  const answered = error instanceof Error && 'severity' in error;
+  return failed(
+    answered ? 'failed' : 'cannot be reached',
+    'Check the server and the network. Memory goes on working here.',
+  );
+}

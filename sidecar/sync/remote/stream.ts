@@ -1,0 +1,131 @@
+import type * as z from 'zod';
+import { WaymarkError } from '../../protocol/errors';
+import { newId } from '../../system/ids';
+import type { Space } from './space';
+
+const PAGE_RECORDS = 500;
+
+/** What a store is known by on a server: the names that it gives its stream, and those it looks for, best first. */
+export interface Identity {
+  gives: string[];
+  seeks: string[];
+}
+
+export interface StreamRow {
+  id: string;
+  aliases: string[];
+  /** Changes when the numbering can no longer be trusted. */
+  epoch: string;
+  head: number;
+}
+
+const COLUMNS = 'id, aliases, epoch, head::float8 AS head';
+
+export function listStreams(space: Space): Promise<StreamRow[]> {
+  return space.query<StreamRow>(`SELECT ${COLUMNS} FROM ${space.schema}.streams ORDER BY id`);
+}
+
+/** The stream that has a store's best name, else the one that it has been using, else one with a lesser name. */
+export function streamFor(
+  space: Space,
+  rows: StreamRow[],
+  { seeks }: Identity,
+  used?: string | null,
+): StreamRow | undefined {
+  const [best, ...lesser] = seeks.map((name) => {
+    const label = space.cipher.label('stream', name);
+    return rows.find(({ aliases }) => aliases.includes(label));
+  });
+  return best ?? rows.find(({ id }) => id === used) ?? lesser.find(Boolean);
+}
+
+/** Creates the stream if there is none, and gives it any name that it lacks. */
+export async function openStream(space: Space, found: StreamRow | undefined, { gives }: Identity): Promise<Stream> {
+  const labels = gives.map((name) => space.cipher.label('stream', name));
+  if (found && labels.every((label) => found.aliases.includes(label))) return new Stream(space, found);
+  const [row] = found
+    ? await space.query<StreamRow>(
+        `UPDATE ${space.schema}.streams SET aliases = ARRAY(SELECT DISTINCT unnest(aliases || $2::text[])) WHERE id = $1 RETURNING ${COLUMNS}`,
+        [found.id, labels],
+      )
+    : await space.query<StreamRow>(
+        `INSERT INTO ${space.schema}.streams VALUES ($1, $2, $3, $1, 0)
+         ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING ${COLUMNS}`,
+        [newId(), labels[0], labels],
+      );
+  if (!row) throw replaced();
+  return new Stream(space, row);
+}
+
+const replaced = () =>
+  new WaymarkError('sync-server', 'The uploads were erased or replaced during this sync. Sync again.');
+
+/**
+ * One store's records on a server, each in its latest state. Every write numbers its records from the stream's head,
+ * and holds that row's lock until it commits. So numbers become visible in order, and reading on from the last one
+ * seen misses nothing.
+ */
+export class Stream {
+  readonly id: string;
+  epoch: string;
+  /** The highest number known to have been committed. */
+  head: number;
+
+  constructor(
+    readonly space: Space,
+    { id, epoch, head }: StreamRow,
+  ) {
+    [this.id, this.epoch, this.head] = [id, epoch, head];
+  }
+
+  /** The next records after a number. `values` lacks those that cannot be read. */
+  async read<T>(
+    after: number,
+    schema: z.ZodType<T>,
+  ): Promise<{ values: T[]; unreadable: number; cursor: number; more: boolean }> {
+    const rows = await this.space.query<{ key: string; number: number; body: Buffer }>(
+      `SELECT key, seq::float8 AS number, body FROM ${this.space.schema}.records
+       WHERE stream = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_RECORDS}`,
+      [this.id, after],
+    );
+    const values = rows.flatMap(({ key, body }) => this.space.cipher.open(body, `${this.id} ${key}`, schema) ?? []);
+    const last = rows.at(-1)?.number ?? after;
+    const more = rows.length === PAGE_RECORDS;
+    this.head = Math.max(this.head, last);
+    return { values, unreadable: rows.length - values.length, cursor: more ? last : this.head, more };
+  }
+
+  /**
+   * Writes records, except over one that has changed since `cursor`: that has to be merged first. Gives the keys that
+   * were taken, and the cursor, which moves past this write only if no other came between.
+   */
+  async write(records: { key: string }[], cursor: number): Promise<{ taken: Set<string>; cursor: number }> {
+    const { schema, cipher } = this.space;
+    const labelled = new Map(records.map((record) => [cipher.label('record', this.id, record.key), record]));
+    const bodies = [...labelled].map(([label, record]) => cipher.seal(record, `${this.id} ${label}`));
+    const [row] = await this.space.query<{ head: number; taken: string[] }>(
+      `WITH stream AS (UPDATE ${schema}.streams SET head = head + $3 WHERE id = $1 AND epoch = $2 RETURNING id, head),
+       written AS (
+         INSERT INTO ${schema}.records AS known
+         SELECT id, key, head - $3 + number, body FROM stream, unnest($4::text[], $5::bytea[]) WITH ORDINALITY AS given (key, body, number)
+         ON CONFLICT (stream, key) DO UPDATE SET seq = excluded.seq, body = excluded.body WHERE known.seq <= $6
+         RETURNING key)
+       SELECT head::float8 AS head, ARRAY(SELECT key FROM written) AS taken FROM stream`,
+      [this.id, this.epoch, labelled.size, [...labelled.keys()], bodies, cursor],
+    );
+    if (!row) throw replaced();
+    this.head = row.head;
+    const taken = new Set(row.taken.flatMap((label) => labelled.get(label)?.key ?? []));
+    return { taken, cursor: row.head - labelled.size === cursor ? row.head : cursor };
+  }
+
+  /** Has every machine compare all that it holds with the server again. */
+  async renew(): Promise<void> {
+    this.epoch = newId();
+    await this.space.query(`UPDATE ${this.space.schema}.streams SET epoch = $2 WHERE id = $1`, [this.id, this.epoch]);
+  }
+
+  async erase(): Promise<void> {
+    await this.space.query(`DELETE FROM ${this.space.schema}.streams WHERE id = $1`, [this.id]);
+  }
+}

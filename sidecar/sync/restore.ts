@@ -1,0 +1,69 @@
+import { storedKeyOf } from '../conversations/keys';
+import type { Memory } from '../memory/memory';
+import type { BackupResult } from '../protocol/sync';
+import type { Transcript } from '../transcripts/transcript';
+import { describedAs, digestsOf, emptyResult, isArriving, isDeleted, recordSent, type OnProgress } from './backup';
+import type { Backups, Part } from './remote/backups';
+
+/** Adds what the backups hold and the store lacks. It takes nothing away, and walks nothing. */
+export async function restore(memory: Memory, backups: Backups, onProgress?: OnProgress): Promise<BackupResult> {
+  const listed = [...(await backups.list())];
+  const result = emptyResult(listed.length);
+  for (const [done, [label, [anyPart]]] of listed.entries()) {
+    onProgress?.(done, listed.length);
+    const all = await backups.partsOf(label);
+    const parts = all.filter((part) => part !== undefined);
+    if (parts.length < all.length) result.damaged++;
+    const openingOf = ({ source, opening }: Part) => (source === 'plain' ? opening : '');
+    for (const opening of new Set(parts.map(openingOf))) {
+      const own = parts.filter((part) => openingOf(part) === opening);
+      const last = own.at(-1);
+      if (last) result[await restoreOne(memory, last, own, anyPart)]++;
+    }
+  }
+  return result;
+}
+
+async function restoreOne(
+  { store, catalogue }: Memory,
+  last: Part,
+  parts: Part[],
+  partId: string | undefined,
+): Promise<Exclude<keyof BackupResult, 'total'>> {
+  const messages = [
+    ...new Map(parts.flatMap((part) => part.messages.map((message) => [message.key, message]))).values(),
+  ];
+  const { id, source, title, cwd, branch } = last;
+  const compacted = messages.findIndex(({ key }) => key === last.compacted) + 1;
+  const transcript: Transcript = {
+    id,
+    source,
+    title,
+    cwd: cwd ?? undefined,
+    branch: branch ?? undefined,
+    messages,
+    replying: false,
+    compacted,
+  };
+  const key = storedKeyOf(store, transcript, last.path ?? undefined);
+  const texts = await catalogue.text?.read(key);
+
+  const here = describedAs(store, key);
+  if (isDeleted(store, key) || isDeleted(store, last.key)) return 'deleted';
+  const listed = store.all<{ key: string }>('SELECT key FROM messages WHERE conversation = ?', [key]);
+  const known = new Set(listed.flatMap((row) => (texts?.has(row.key) ? row.key : [])));
+  if (messages.every((message) => known.has(message.key))) return 'unchanged';
+  if (here && isArriving(here)) return 'replying';
+
+  store.transact(() => {
+    // Messages whose text was lost here are stored again in their old places.
+    for (const row of listed) {
+      if (!known.has(row.key))
+        store.run(`UPDATE messages SET digest = '' WHERE conversation = ? AND key = ?`, [key, row.key]);
+    }
+    const own = messages.map((message) => texts?.get(message.key) ?? message);
+    catalogue.keep({ ...transcript, messages: own }, here?.path ?? last.path ?? undefined);
+    if (!here && key === last.key) recordSent(store, key, partId, digestsOf(store, key), title);
+  });
+  return 'copied';
+}

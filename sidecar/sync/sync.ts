@@ -1,0 +1,221 @@
+import { projectOf } from '../memory/memories';
+import type { Memory } from '../memory/memory';
+import { cleanName } from '../notes/wording';
+import type { Place } from '../projects/places';
+import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
+import type { CheckedParams } from '../protocol/methods';
+import type { SettingName } from '../protocol/settings';
+import type { Erase } from '../protocol/sync';
+import type { TableChange } from '../store/changes';
+import { newId } from '../system/ids';
+import { Choices } from './choices';
+import { Links } from './links';
+import { Marks } from './marks';
+import type { SyncParts } from './parts';
+import { Personal } from './personal';
+import { enterSpace, eraseSpace } from './remote/space';
+import { Team } from './team/team';
+import { eraseAll } from './team/teammates';
+
+/** Which servers this machine is linked to. Under Local only it has none, and nothing here does any work. */
+export class Sync {
+  readonly choices: Choices;
+  readonly marks: Marks;
+  personal?: Personal;
+  /** By project. */
+  readonly teams = new Map<string, Team>();
+  /** Why the links could not be read. */
+  broken?: Failure;
+  private readonly links: Links;
+  private changing: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: SyncParts) {
+    this.choices = new Choices(parts.machine, parts.settings);
+    this.marks = new Marks(parts.machine);
+    this.links = new Links(parts.home);
+    this.start();
+    parts.memories.onChange((memory, changes) => this.heard(memory, changes));
+    parts.machine.onCommit((changes) => {
+      if (changes.some(({ table }) => table === 'projects')) for (const { rounds } of this.all()) rounds.soon();
+    });
+  }
+
+  all(): (Personal | Team)[] {
+    return [...(this.personal ? [this.personal] : []), ...this.teams.values()];
+  }
+
+  requirePersonal(): Personal {
+    this.choices.requireUnlocked();
+    if (this.personal) return this.personal;
+    const { code, message } = this.broken ?? {
+      code: 'not-found',
+      message: 'No sync server is set up. Run "waymark sync setup URL".',
+    };
+    throw new WaymarkError(code, message);
+  }
+
+  requireTeam(project: string): Team {
+    this.choices.requireUnlocked();
+    const team = this.teams.get(project);
+    if (team) return team;
+    throw new WaymarkError('not-found', 'This project is in no team. Run "waymark team join URL SPACE".');
+  }
+
+  /** Turns Local only off, and on again if the server cannot be used. Gives whether the space is new. */
+  setUp(
+    { memory, backup, ...server }: Omit<CheckedParams<'sync/setup'>, 'target'>,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { settings } = this.parts;
+    return this.change(async () => {
+      const wasLocalOnly = this.choices.localOnly;
+      if (wasLocalOnly) this.links.clear();
+      const first = !this.links.personal();
+      settings.set('sync.localOnly', false);
+      try {
+        const { access, created } = await enterSpace(server, signal);
+        this.links.setPersonal({ ...access, id: newId() });
+        this.marks.clear();
+        if (memory !== undefined || first) settings.set('sync.memory', memory ?? true);
+        if (backup !== undefined) settings.set('sync.backup', backup);
+        return created;
+      } catch (error) {
+        if (wasLocalOnly) settings.unset('sync.localOnly');
+        throw error;
+      }
+    });
+  }
+
+  /** Returns to Local only, and forgets every connection string and key. If erasing fails, the links stay. */
+  leave(erase: Erase, here: Place | undefined, signal: AbortSignal): Promise<void> {
+    return this.change(async (personal, teams) => {
+      if (erase !== 'none') {
+        if (!personal && teams.size === 0) {
+          const fix = 'To erase uploads that you left, run "waymark sync setup URL --no-memory" first.';
+          throw new WaymarkError('local-only', `This machine is linked to no server, so it can erase nothing. ${fix}`);
+        }
+        await erasing(async () => {
+          for (const [project, team] of teams)
+            if (erase === 'all' || project === here?.project) await team.takeBack(signal);
+          if (personal && erase === 'all') await eraseSpace(personal.link, signal);
+          else if (here) await personal?.eraseProject(here, signal);
+        });
+      }
+      this.parts.settings.unset('sync.localOnly');
+      await this.unlink(teams);
+    });
+  }
+
+  joinTeam(project: string, given: Omit<CheckedParams<'team/join'>, 'target'>, signal: AbortSignal): Promise<boolean> {
+    const { url, space, passphrase } = given;
+    const author = cleanName(given.author);
+    return this.change(async (_personal, teams) => {
+      this.choices.requireUnlocked();
+      const joined = teams.get(project)?.link;
+      if (joined && joined.space !== space)
+        throw new WaymarkError(
+          'forbidden',
+          `This project is in the team ${joined.space}. Run "waymark team leave" first.`,
+        );
+      const { access, created } = await enterSpace({ url, schema: `waymark_team_${space}`, passphrase }, signal);
+      // What was chosen for one space is never sent to another.
+      if (joined?.salt !== access.salt) await this.dropTeamNotes(project);
+      this.links.setTeam(project, { ...access, id: newId(), space, author });
+      return created;
+    });
+  }
+
+  leaveTeam(project: string, erase: boolean, signal: AbortSignal): Promise<void> {
+    const team = this.requireTeam(project);
+    return this.change(async () => {
+      if (erase) await erasing(() => team.takeBack(signal));
+      this.links.setTeam(project, undefined);
+      await this.dropTeamNotes(project);
+    });
+  }
+
+  /** Writes one of sync's settings, and acts on it at once. */
+  async configure(name: SettingName, project: string, write: () => void): Promise<void> {
+    const { machine, settings } = this.parts;
+    await this.change(async (_personal, teams) => {
+      machine.transact(() => {
+        write();
+        if ((name === 'sync.memory' || name === 'sync.backup') && settings.get(name, project))
+          this.choices.requireUnlocked();
+        if (name === 'sync.name' && project === '' && settings.get(name) !== '')
+          throw new WaymarkError('bad-usage', 'sync.name names one project. Add --scope project.');
+      });
+      this.marks.changed();
+      if (this.choices.localOnly) await this.unlink(teams);
+    });
+  }
+
+  async finish(): Promise<void> {
+    await this.changing;
+    await Promise.all(this.all().map(({ rounds }) => rounds.finish()));
+  }
+
+  /** No round runs while links or settings change, so none acts on a choice that has been withdrawn. */
+  private change<T>(work: (personal: Personal | undefined, teams: Map<string, Team>) => T | Promise<T>): Promise<T> {
+    const result = this.changing.then(async () => {
+      await Promise.all(this.all().map(({ rounds }) => rounds.stop()));
+      try {
+        return await work(this.personal, this.teams);
+      } finally {
+        this.choices.settle();
+        this.start();
+      }
+    });
+    this.changing = result.catch(() => undefined);
+    return result;
+  }
+
+  private start(): void {
+    const { parts, choices, marks, links } = this;
+    this.personal = this.broken = undefined;
+    this.teams.clear();
+    if (choices.localOnly) return;
+    try {
+      const link = links.personal();
+      this.personal = link && new Personal(parts, choices, marks, link);
+      for (const [project, team] of Object.entries(links.teams()))
+        this.teams.set(project, new Team(parts, marks, project, team));
+    } catch (error) {
+      this.broken = failureOf(error);
+    }
+  }
+
+  /** A commit has already happened, so nothing here may fail it. The change is in the outbox either way. */
+  private heard(memory: Memory, changes: readonly TableChange[]): void {
+    try {
+      if (memory.id === projectOf(memory.id)) this.personal?.heard(memory, changes);
+      this.teams.get(memory.id)?.heard(memory, changes);
+    } catch (error) {
+      this.parts.log('sync missed a change', { code: failureOf(error).code });
+    }
+  }
+
+  private async unlink(teams: Map<string, Team>): Promise<void> {
+    this.links.clear();
+    this.marks.clear();
+    for (const project of teams.keys()) await this.dropTeamNotes(project);
+  }
+
+  private async dropTeamNotes(project: string): Promise<void> {
+    const { memories } = this.parts;
+    await memories.useExisting([memories.ofTeam(project)], (open) => open.forEach(eraseAll));
+    await memories.useExisting([memories.ofProject(project)], ([own]) => own?.store.run('DELETE FROM shares'));
+  }
+}
+
+async function erasing(work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    throw new WaymarkError(
+      code,
+      `The uploads were not all erased, so you have not left. Try again, or leave without erasing. ${message}`,
+    );
+  }
+}

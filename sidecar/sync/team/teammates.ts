@@ -1,0 +1,71 @@
+import { eraseEverywhere } from '../../memory/forget';
+import type { Memory } from '../../memory/memory';
+import { addVersion, findNote, listNotes, noteById } from '../../notes/notes';
+import { cleanName, cleanWording, handleOf } from '../../notes/wording';
+import { WaymarkError } from '../../protocol/errors';
+import type { SharedNote } from '../../protocol/sync';
+import type { Store } from '../../store/store';
+import { sha256 } from '../../system/ids';
+import { scrub } from '../../text/scrub';
+import type { TeamRecord } from './shares';
+
+/** Teammates' notes are in a store of their own, which only recall reads: no walk, export or sync of ours takes them. */
+
+/** Not the author's own id for it, which a copy in the project's store may have too. */
+const idOf = (key: string) => sha256(`team ${key}`).slice(0, 32);
+
+/** Gives how many notes changed. */
+export function takeIn(team: Memory, records: TeamRecord[]): number {
+  const { store } = team;
+  const gone = records.flatMap(({ key, note }) => (note ? [] : (noteById(store, idOf(key)) ?? [])));
+  erase(team, gone);
+  return (
+    gone.length + store.transact(() => records.filter(({ key, note }) => note && keep(store, idOf(key), note)).length)
+  );
+}
+
+export function eraseAll(team: Memory): void {
+  erase(team, listNotes(team.store, true));
+  team.store.run('DELETE FROM stream');
+}
+
+export function teammatesNotes(store: Store): SharedNote[] {
+  return listNotes(store).map(({ name, description, kind, date, sharedBy = '' }) => {
+    return { name, description, kind, date, author: sharedBy, own: false, outdated: false };
+  });
+}
+
+function erase(team: Memory, notes: { name: string }[]): void {
+  if (notes.length > 0) team.store.erase(() => notes.forEach(({ name }) => eraseEverywhere(team, name)));
+}
+
+function keep(store: Store, id: string, given: NonNullable<TeamRecord['note']>): boolean {
+  const clean = cleaned(given);
+  const earlier = noteById(store, id);
+  const { kind, date, hashes } = given;
+  if (!clean || (earlier?.body === clean.body && earlier.date === date)) return false;
+  const { author, name: own, ...wording } = clean;
+  if (!earlier) {
+    const plain = `${handleOf(author)}/${own}`;
+    const name = findNote(store, plain) ? `${plain}-${id.slice(0, 6)}` : plain;
+    store.run('INSERT INTO notes (id, name, handle, shared_by) VALUES (?, ?, ?, ?)', [
+      id,
+      name,
+      handleOf(name),
+      author,
+    ]);
+  }
+  const content = { ...wording, kind, date, hashes, files: given.files.map(scrub), cues: '', sources: [] };
+  addVersion(store, id, { ...content, author: 'user', state: 'active', parent: earlier?.version });
+  return true;
+}
+
+/** It was written on someone else's machine, so it is held to the same limits as an import. */
+function cleaned({ author, name, body, description }: NonNullable<TeamRecord['note']>) {
+  try {
+    return { author: cleanName(author), name: cleanName(name), ...cleanWording(body, description) };
+  } catch (error) {
+    if (error instanceof WaymarkError) return undefined;
+    throw error;
+  }
+}
