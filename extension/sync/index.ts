@@ -1,3 +1,17 @@
-import type { Parts } from '../commands/command';
+import { registerCommands, requireTarget, type Parts } from '../commands/command';
+import { manage } from './manage';
+import { setUp, syncNow } from './personal';
+import { shareNotes } from './team';
 
-export const registerSync: (parts: Parts) => void = () => undefined;
+export function registerSync({ host }: Parts): void {
+  registerCommands(host, {
+    setUpSync: () => setUp(host, requireTarget(host)),
+    async syncNow() {
+      const target = requireTarget(host);
+      const { server, team } = await host.request('sync/status', { target });
+      await ((server ?? team) ? syncNow(host, target) : manage(host, target));
+    },
+    manageSync: () => manage(host, requireTarget(host)),
+    shareNotes: () => shareNotes(host, requireTarget(host)),
+  });
+}

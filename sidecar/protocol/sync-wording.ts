@@ -1,5 +1,5 @@
-import type { BackupResult, Erase, Synced, SyncProgress } from './sync';
-import { formatCount, plural } from './wording';
+import type { BackupResult, Erase, ServerStatus, Synced, SyncProgress } from './sync';
+import { formatCount, formatDuration, plural } from './wording';
 
 export const LOCAL_ONLY = 'No sync server is contacted. The models that you chose are still called.';
 
@@ -35,4 +35,19 @@ export function describeBackup(task: 'upload' | 'restore', result: BackupResult)
 export function describeSyncProgress({ task, done, total = 0 }: SyncProgress): string {
   if (task === 'memory') return `Syncing memory: ${plural(done, 'change')}`;
   return `${task === 'upload' ? 'Uploading' : 'Restoring'} ${formatCount(done + 1)} of ${formatCount(total)}`;
+}
+
+export function describeUnreadable(count: number): string {
+  const fix = 'Run "waymark sync setup" again on a machine that has the notes.';
+  return `${plural(count, 'record')} on the sync server could not be decrypted. ${fix}`;
+}
+
+/** When it last synced, and what is amiss. */
+export function describeStanding({ syncedAt, waiting, unreadable }: ServerStatus): string {
+  const last = syncedAt ? `${formatDuration(Math.max(1000, Date.now() - Date.parse(syncedAt)))} ago` : 'never';
+  const more = [
+    waiting > 0 && `${plural(waiting, 'change')} waiting`,
+    unreadable > 0 && `${plural(unreadable, 'record')} could not be decrypted`,
+  ];
+  return [last, ...more].filter(Boolean).join('; ');
 }

@@ -61,6 +61,7 @@ export interface BackupResult {
 export interface SharedNote {
   name: string;
   description: string;
+  body: string;
   kind: NoteKind;
   date: string;
   author: string;

@@ -1,3 +1,4 @@
+import { isDeleted } from '../conversations/deleted';
 import type { Memory } from '../memory/memory';
 import { failureOf } from '../protocol/errors';
 import type { BackupResult } from '../protocol/sync';
@@ -31,10 +32,6 @@ export function describedAs(store: Store, key: string): Described | undefined {
 
 export function isArriving({ replying, last_at }: Described): boolean {
   return replying === 1 && Date.now() - Date.parse(last_at) < ARRIVING_MS;
-}
-
-export function isDeleted(store: Store, key: string): boolean {
-  return store.count('SELECT 1 FROM deleted_conversations WHERE key = ?', [key]) > 0;
 }
 
 /** Conversations that were deleted or made private, and may still have a backup. */
@@ -90,7 +87,8 @@ export async function upload(
 }
 
 /** Sends only the messages after those that went up before, provided that those are unchanged and still there. */
-async function uploadOne({ store, catalogue, ledger }: Memory, backups: Backups, key: string): Promise<Outcome> {
+async function uploadOne(memory: Memory, backups: Backups, key: string): Promise<Outcome> {
+  const { store, catalogue, ledger } = memory;
   const early = describedAs(store, key);
   if (early && !early.private && isArriving(early)) return 'replying';
   const label = backups.labelOf(key);
@@ -99,7 +97,7 @@ async function uploadOne({ store, catalogue, ledger }: Memory, backups: Backups,
   const described = describedAs(store, key);
   if (!described || isDeleted(store, key)) return 'deleted';
   if (described.private) return 'private';
-  const digests = digestsOf(store, key);
+  const digests = digestsOf(memory, key);
   const [sent] = store.all<Sent>('SELECT * FROM backups WHERE conversation = ?', [key]);
   const intact =
     held.includes(sent?.part ?? '') && sent?.digest === sha256(digests.slice(0, sent?.messages ?? 0).join());
@@ -112,7 +110,9 @@ async function uploadOne({ store, catalogue, ledger }: Memory, backups: Backups,
   });
   if (!all) return 'damaged';
   const hidden = ledger.hidden(key);
-  const messages = all.slice(from).filter((message) => !hidden.has(message.key));
+  const messages = all
+    .map((message, place) => ({ ...message, place }))
+    .filter(({ key, place }) => place >= from && !hidden.has(key));
   const { replying, last_at, private: isPrivate, ...description } = described;
   let part: string | undefined;
   for (let start = 0; start === 0 || start < messages.length; start += MESSAGES_PER_PART) {
@@ -125,9 +125,13 @@ async function uploadOne({ store, catalogue, ledger }: Memory, backups: Backups,
   return held.includes(part) && from === 0 ? 'unchanged' : 'copied';
 }
 
-export function digestsOf(store: Store, key: string): string[] {
-  const sql = 'SELECT digest FROM messages WHERE conversation = ? ORDER BY position';
-  return store.all<{ digest: string }>(sql, [key]).map(({ digest }) => digest);
+/** A turn that is shared with a private conversation does not go up, and counts as changed if that is lifted. */
+export function digestsOf({ store, ledger }: Memory, conversation: string): string[] {
+  const hidden = ledger.hidden(conversation);
+  const sql = 'SELECT key, digest FROM messages WHERE conversation = ? ORDER BY position';
+  return store
+    .all<{ key: string; digest: string }>(sql, [conversation])
+    .map(({ key, digest }) => (hidden.has(key) ? '' : digest));
 }
 
 /** No part means that the server has the conversation as deleted. */

@@ -4,6 +4,7 @@ import { allPlaces, type Place } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { BackupResult, Synced, SyncProgress } from '../protocol/sync';
+import { describeUnreadable } from '../protocol/sync-wording';
 import type { TableChange } from '../store/changes';
 import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from './backup';
 import { bind, bindingOf } from './binding';
@@ -191,6 +192,8 @@ export class Personal {
         );
         synced.sent += sent;
         synced.received += received;
+        const unreadable = (bindingOf(memory.store, this.link.id)?.unreadable ?? 0) - binding.unreadable;
+        if (unreadable > 0) synced.warnings.push(describeUnreadable(unreadable));
       }
       if (isOn('sync.backup')) {
         const { copied, replying } = await upload(

@@ -1,8 +1,9 @@
+import { isDeleted } from '../conversations/deleted';
 import { storedKeyOf } from '../conversations/keys';
 import type { Memory } from '../memory/memory';
 import type { BackupResult } from '../protocol/sync';
 import type { Transcript } from '../transcripts/transcript';
-import { describedAs, digestsOf, emptyResult, isArriving, isDeleted, recordSent, type OnProgress } from './backup';
+import { describedAs, digestsOf, emptyResult, isArriving, recordSent, type OnProgress } from './backup';
 import type { Backups, Part } from './remote/backups';
 
 /** Adds what the backups hold and the store lacks. It takes nothing away, and walks nothing. */
@@ -25,14 +26,14 @@ export async function restore(memory: Memory, backups: Backups, onProgress?: OnP
 }
 
 async function restoreOne(
-  { store, catalogue }: Memory,
+  memory: Memory,
   last: Part,
   parts: Part[],
   partId: string | undefined,
 ): Promise<Exclude<keyof BackupResult, 'total'>> {
-  const messages = [
-    ...new Map(parts.flatMap((part) => part.messages.map((message) => [message.key, message]))).values(),
-  ];
+  const { store, catalogue } = memory;
+  const latest = new Map(parts.flatMap((part) => part.messages.map((message) => [message.key, message])));
+  const messages = [...latest.values()].sort((a, b) => a.place - b.place).map(({ place, ...message }) => message);
   const { id, source, title, cwd, branch } = last;
   const compacted = messages.findIndex(({ key }) => key === last.compacted) + 1;
   const transcript: Transcript = {
@@ -49,10 +50,11 @@ async function restoreOne(
   const texts = await catalogue.text?.read(key);
 
   const here = describedAs(store, key);
-  if (isDeleted(store, key) || isDeleted(store, last.key)) return 'deleted';
+  const admitted = catalogue.admitted(transcript, last.path ?? undefined);
+  if (!admitted || isDeleted(store, last.key)) return 'deleted';
   const listed = store.all<{ key: string }>('SELECT key FROM messages WHERE conversation = ?', [key]);
   const known = new Set(listed.flatMap((row) => (texts?.has(row.key) ? row.key : [])));
-  if (messages.every((message) => known.has(message.key))) return 'unchanged';
+  if (admitted.messages.every((message) => known.has(message.key))) return 'unchanged';
   if (here && isArriving(here)) return 'replying';
 
   store.transact(() => {
@@ -63,7 +65,7 @@ async function restoreOne(
     }
     const own = messages.map((message) => texts?.get(message.key) ?? message);
     catalogue.keep({ ...transcript, messages: own }, here?.path ?? last.path ?? undefined);
-    if (!here && key === last.key) recordSent(store, key, partId, digestsOf(store, key), title);
+    if (!here && key === last.key) recordSent(store, key, partId, digestsOf(memory, key), title);
   });
   return 'copied';
 }

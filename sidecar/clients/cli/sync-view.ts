@@ -1,16 +1,7 @@
 import type { ServerStatus, SyncStatus } from '../../protocol/sync';
-import { LOCAL_ONLY } from '../../protocol/sync-wording';
+import { describeStanding, LOCAL_ONLY } from '../../protocol/sync-wording';
 import { formatDuration, plural } from '../../protocol/wording';
 import { columns, lines } from './terminal';
-
-function standing({ syncedAt, waiting, unreadable }: ServerStatus): string {
-  const last = syncedAt ? `${formatDuration(Math.max(1000, Date.now() - Date.parse(syncedAt)))} ago` : 'never';
-  const more = [
-    waiting > 0 && `${plural(waiting, 'change')} waiting`,
-    unreadable > 0 && `${plural(unreadable, 'record')} could not be decrypted`,
-  ];
-  return [last, ...more].filter(Boolean).join('; ');
-}
 
 function trouble(status: ServerStatus | null): string | undefined {
   if (!status?.failure) return undefined;
@@ -31,12 +22,12 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
       `${backup ? 'on' : 'off'}${server?.backedUp ? `; ${plural(server.backedUp, 'conversation')} backed up` : ''}`,
     ],
   ];
-  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', standing(server)]);
+  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', describeStanding(server)]);
   if (team) {
     rows.push(
       ['Team', `${team.space} on ${team.where}, as ${team.author}`],
       ['Team notes', `${plural(team.shared, 'note')} of yours, ${team.received} from teammates`],
-      ['Team synced', standing(team)],
+      ['Team synced', describeStanding(team)],
     );
   }
   return lines(

@@ -1,5 +1,6 @@
 import type { Attention, Finding } from '../../protocol/sidecar';
 import type { SyncStatus } from '../../protocol/sync';
+import { describeUnreadable } from '../../protocol/sync-wording';
 import type { Target } from '../../protocol/table';
 import { plural } from '../../protocol/wording';
 import { Sync } from '../../sync/sync';
@@ -47,8 +48,5 @@ function findingOn({
   if (failure) return { state: 'warning', detail: failure.message };
   if (unreadable === 0)
     return { state: 'ok', detail: `${schema} on ${where}, with ${plural(waiting, 'change')} waiting.` };
-  return {
-    state: 'warning',
-    detail: `${plural(unreadable, 'record')} in ${schema} on ${where} could not be decrypted. Set up again on a machine that has the notes.`,
-  };
+  return { state: 'warning', detail: describeUnreadable(unreadable) };
 }

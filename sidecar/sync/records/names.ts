@@ -10,12 +10,12 @@ import type { NameRecord, NoteState, VersionRecord } from './shapes';
 
 /** One JSON text crosses out of SQLite much faster than as many cells. */
 const NOTE = `SELECT json_object('id', id, 'name', name, 'pinned', json(iif(pinned, 'true', 'false')), 'repins', repins,
-  'versions', (SELECT json_group_array(json_object(
+  'versions', json((SELECT json_group_array(json_object(
     'id', id, 'parent', parent, 'state', state, 'description', description, 'body', body, 'kind', kind,
     'author', author, 'date', date, 'cues', cues, 'files', json(files), 'sources', json(sources), 'reason', reason,
     'branch', branch, 'commit', commit_id, 'hashes', json(hashes), 'gc', gc, 'restores', restores,
     'conflicts', json(iif(conflicts, 'true', 'false')), 'walk', walk, 'said', said, 'withdrawnBy', withdrawn_by,
-    'withdrawals', withdrawals) ORDER BY id) FROM versions WHERE note = notes.id)) AS json FROM notes`;
+    'withdrawals', withdrawals) ORDER BY id) FROM versions WHERE note = notes.id))) AS json FROM notes`;
 
 const ADD_VERSION = `INSERT OR IGNORE INTO versions (id, note, parent, state, description, body, kind, author, date, cues,
   files, sources, reason, branch, commit_id, hashes, gc, restores, conflicts, walk, said, withdrawn_by, withdrawals)

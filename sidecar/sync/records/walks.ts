@@ -3,7 +3,7 @@ import type { WalkRecord } from './shapes';
 
 const WALK = `SELECT json_object('conversation', conversation, 'message', message, 'distiller', distiller, 'run', run,
   'at', at, 'footprint', json(footprint), 'bill', json(bill),
-  'marks', (SELECT json_group_array(message ORDER BY message) FROM ledger WHERE walk = walks.id)) AS json
+  'marks', json((SELECT json_group_array(message ORDER BY message) FROM ledger WHERE walk = walks.id))) AS json
   FROM walks WHERE id = ?`;
 
 /** Undefined for a walk that the store has never heard of. */

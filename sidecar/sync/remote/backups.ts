@@ -9,6 +9,8 @@ const Message = z.object({
   role: z.enum(['user', 'assistant', 'tool']),
   text: z.string(),
   at: Instant,
+  /** Its position in the conversation. */
+  place: z.number(),
   call: z.looseObject({ name: z.string() }).optional(),
 });
 

@@ -74,7 +74,7 @@ export function sharedNotes(store: Store, author: string): SharedNote[] {
     const due = dueTo(store, one);
     if (!due) return [];
     const { description, kind, date, body } = due.version;
-    return { name: due.note.name, description, kind, date, author, own: true, outdated: body !== due.note.body };
+    return { name: due.note.name, description, body, kind, date, author, own: true, outdated: body !== due.note.body };
   });
 }
 

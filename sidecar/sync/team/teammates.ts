@@ -30,8 +30,8 @@ export function eraseAll(team: Memory): void {
 }
 
 export function teammatesNotes(store: Store): SharedNote[] {
-  return listNotes(store).map(({ name, description, kind, date, sharedBy = '' }) => {
-    return { name, description, kind, date, author: sharedBy, own: false, outdated: false };
+  return listNotes(store).map(({ name, description, body, kind, date, sharedBy = '' }) => {
+    return { name, description, body, kind, date, author: sharedBy, own: false, outdated: false };
   });
 }
 

@@ -1,0 +1,99 @@
+import * as vscode from 'vscode';
+import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
+import { describeStanding, LOCAL_ONLY } from '../../sidecar/protocol/sync-wording';
+import type { Target } from '../../sidecar/protocol/table';
+import { plural } from '../../sidecar/protocol/wording';
+import { answered } from '../commands/command';
+import type { Host } from '../host';
+import { plainLabel } from '../plain-text';
+import { moveBackups, returnToLocalOnly, setUp, syncNow } from './personal';
+import { joinTeam, leaveTeam, shareNotes, showTeamNotes } from './team';
+
+type Item = vscode.QuickPickItem & { run?: (host: Host, target: Target) => Promise<void> };
+
+const onOff = (on: boolean) => (on ? 'on' : 'off');
+const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
+const trouble = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(failure.message)}`;
+
+/** Shows the menu again, with the setting as it then stands. */
+const setting =
+  (name: string, value: boolean): Item['run'] =>
+  async (host, target) => {
+    await host.request('config/set', { target, name, value });
+    // The project may have a value of its own, which would hide the change.
+    const { settings } = await host.request('config/get', { target, name });
+    if (settings[0]?.value !== value)
+      await host.request('config/set', { target: { ...target, scope: 'project' }, name });
+    await manage(host, target);
+  };
+
+function serverItems({ server, memory, backup }: SyncStatus): Item[] {
+  if (!server)
+    return [{ label: '$(plug) Set up sync…', description: 'with a PostgreSQL database of your own', run: setUp }];
+  const upload: Item = {
+    label: '$(cloud-upload) Upload everything now',
+    description: 'this project’s conversations',
+    run: (...at) => moveBackups(...at, 'upload'),
+  };
+  return [
+    {
+      label: '$(sync) Sync now',
+      description: `last synced ${describeStanding(server)}`,
+      detail: trouble(server),
+      run: syncNow,
+    },
+    { label: '$(bookmark) Sync memory', description: onOff(memory), run: setting('sync.memory', !memory) },
+    { label: '$(archive) Back up conversations', description: onOff(backup), run: setting('sync.backup', !backup) },
+    ...(backup ? [upload] : []),
+    {
+      label: '$(cloud-download) Restore everything',
+      description: 'this project’s conversations',
+      run: (...at) => moveBackups(...at, 'restore'),
+    },
+    { label: '$(plug) Change the server…', description: plainLabel(server.where), run: setUp },
+  ];
+}
+
+function teamItems({ team }: SyncStatus): Item[] {
+  if (!team)
+    return [
+      { label: '$(organization) Join a team…', description: 'to share the notes that you choose', run: joinTeam },
+    ];
+  const theirs: Item = {
+    label: '$(organization) Teammates’ notes',
+    description: plural(team.received, 'note'),
+    run: showTeamNotes,
+  };
+  return [
+    {
+      label: '$(live-share) Share notes…',
+      description: `${team.shared} shared`,
+      detail: trouble(team),
+      run: shareNotes,
+    },
+    ...(team.received > 0 ? [theirs] : []),
+    { label: '$(sign-out) Leave the team…', description: team.space, run: leaveTeam },
+  ];
+}
+
+export async function manage(host: Host, target: Target): Promise<void> {
+  const status = await host.request('sync/status', { target });
+  const { localOnly, server, team } = status;
+  const items: Item[] = [
+    heading('Your machines'),
+    ...serverItems(status),
+    heading('Team'),
+    ...teamItems(status),
+    heading('Privacy'),
+    {
+      label: `$(${localOnly ? 'lock' : 'unlock'}) Local only`,
+      description: onOff(localOnly),
+      detail: `While it is on: ${LOCAL_ONLY}`,
+      run: localOnly
+        ? setting('sync.localOnly', false)
+        : (...at) => returnToLocalOnly(...at, (server ?? team) !== null),
+    },
+  ];
+  const { run } = await answered(vscode.window.showQuickPick(items, { title: 'Sync, backup and team memory' }));
+  await run?.(host, target);
+}

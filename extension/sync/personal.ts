@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/protocol/sync-wording';
+import type { Target } from '../../sidecar/protocol/table';
+import { confirm, tell, withProgress } from '../commands/command';
+import type { Host } from '../host';
+import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
+
+function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  return vscode.window.withProgress(options, (progress, token) => {
+    const abort = new AbortController();
+    token.onCancellationRequested(() => abort.abort());
+    const listener = host.on('sync/progress', (step) =>
+      progress.report({ message: describeSyncProgress(step), increment: step.total && 100 / step.total }),
+    );
+    return work(abort.signal).finally(() => void listener.dispose());
+  });
+}
+
+export async function setUp(host: Host, target: Target): Promise<void> {
+  const title = 'Set up sync';
+  const status = await host.request('sync/status', { target });
+  const choices = await askForChoices(title, status);
+  const url = await askForUrl(title);
+  const passphrase = await askForPassphrase(title, 'A passphrase to encrypt with, the same on each of your machines.');
+  // A server that was set up at the command line may have a schema of its own.
+  const schema = status.server?.schema;
+  await withProgress('Connecting', (signal) =>
+    host.request('sync/setup', { target, url, passphrase, schema, ...choices }, signal),
+  );
+  await syncNow(host, target, 'Sync is set up. ');
+}
+
+export async function syncNow(host: Host, target: Target, opening = ''): Promise<void> {
+  const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
+  tell(opening + describeSynced(synced));
+  for (const warning of synced.warnings) tell(warning, undefined, vscode.window.showWarningMessage);
+}
+
+export async function moveBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {
+  const result = await withSyncProgress(host, 'Backup', (signal) => host.request(`sync/${task}`, { target }, signal));
+  tell(describeBackup(task, result));
+}
+
+export async function returnToLocalOnly(host: Host, target: Target, linked: boolean): Promise<void> {
+  const erase = linked ? await askWhatToErase() : 'none';
+  if (erase !== 'none') {
+    const question = erase === 'all' ? 'Erase all your uploads?' : 'Erase this project’s uploads?';
+    await confirm(question, 'A backup of a conversation that is on none of your machines is lost for good.', 'Erase');
+  }
+  await withProgress('Returning to Local only', (signal) => host.request('sync/leave', { target, erase }, signal));
+  tell(linked ? LEFT[erase] : 'Local only is on.');
+}

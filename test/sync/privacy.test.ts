@@ -1,0 +1,110 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
+import { recognise } from '../../sidecar/sync/identity';
+import { clientConfig, describeAddress } from '../../sidecar/sync/remote/address';
+import { Cipher } from '../../sidecar/sync/remote/cipher';
+import { retryDelayMs } from '../../sidecar/sync/rounds';
+import { waymark } from '../support/waymark';
+
+test('Local only is on at first, and turning it off only unlocks the two choices', async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const set = (name, value) => call('config/set', { name, value });
+  expect((await box.run(['sync', 'status'])).stdout).toContain('Local only is on');
+  expect((await call('config/get', { name: 'sync.localOnly' })).settings[0].about).toContain(
+    'does not stop calls to the models',
+  );
+  expect(await box.error(['sync', 'now'])).toMatchObject({ exit: 1, code: 'local-only' });
+  for (const name of ['sync.memory', 'sync.backup'])
+    await expect(set(name, true)).rejects.toMatchObject({ code: 'local-only' });
+
+  await set('sync.localOnly', false);
+  expect(await call('sync/status')).toMatchObject({ localOnly: false, memory: false, backup: false });
+  await set('sync.backup', true);
+  expect(await call('sync/status')).toMatchObject({ memory: false, backup: true });
+  await set('sync.localOnly', true);
+  await set('sync.localOnly', false);
+  expect(await call('sync/status')).toMatchObject({ memory: false, backup: false });
+});
+
+test('the sidecar loads the PostgreSQL client only when it is needed', () => {
+  const read = (path) => readFileSync(`dist/${path}`, 'utf8');
+  const chunks = readdirSync('dist/chunks').map((name) => `chunks/${name}`);
+  const eager = new Set(['sidecar.mjs', chunks.find((path) => path.startsWith('chunks/serve-'))]);
+  for (const path of eager) {
+    for (const [, chunk] of read(path).matchAll(/(?:from|import)"\.\/(?:chunks\/)?([^"]+)"/g))
+      eager.add(`chunks/${chunk}`);
+  }
+  const hasClient = (paths) => [...paths].some((path) => read(path).includes('SCRAM-SHA-256'));
+  expect([hasClient(eager), hasClient(chunks)]).toEqual([false, true]);
+});
+
+// These are only read, and nothing is contacted.
+describe('a connection string', () => {
+  test.each([
+    'postgres://ana:secret@db.example.com/memory',
+    'postgresql://ana:secret@db.example.com:6543/memory?sslmode=prefer',
+    'postgres://ana:secret@127.0.0.1.example.com/memory?sslmode=allow',
+    'postgres://ana:secret@localhost/memory?host=db.example.com&ssl=false',
+    'postgres://ana:secret@[2001:db8::1]/memory?sslmode=require&uselibpqcompat=true',
+  ])('has TLS verified: %s', (url) => {
+    const { host, ssl } = clientConfig(url);
+    expect(ssl).toEqual({ host, rejectUnauthorized: true });
+    expect(describeAddress(url)).not.toContain('secret');
+  });
+
+  test.each([
+    'postgres://localhost/memory',
+    ' postgres://ana@[::1]/memory\n',
+    'postgres:///memory?host=/run/postgresql',
+  ])('needs no TLS on this machine: %j', (url) =>
+    expect(clientConfig(url)).toMatchObject({ ssl: false, database: 'memory' }),
+  );
+
+  test.each([
+    'postgres://ana:secret@db.example.com/memory?sslmode=disable',
+    'postgres://ana:secret@db.example.com/memory?sslmode=no-verify',
+    'postgres://ana:secret@db.example.com/memory?sslrootcert=ca.pem',
+    'postgres://ana:12/secret@db.example.com/memory',
+    'postgres://ana:12#secret@db.example.com/memory',
+    'postgres://ana:secret%@db.example.com/memory',
+    'mysql://ana:secret@db.example.com/memory',
+    'host=db.example.com password=secret',
+  ])('is refused without being quoted: %s', (url) => {
+    expect(() => clientConfig(url)).toThrow(/^The connection string (?!.*secret)/);
+  });
+});
+
+test('a sealed record opens only unchanged, with its key and in its place', () => {
+  const [own, other] = ['a', 'b'].map((letter) => new Cipher(btoa(letter.repeat(32))));
+  for (const text of ['Wombat', 'Wombat '.repeat(2000)]) {
+    const sealed = own.seal(text, 'here');
+    const altered = Buffer.from(sealed).fill(sealed[14] ^ 1, 14, 15);
+    expect(own.open(sealed, 'here', z.string())).toBe(text);
+    expect(own.seal(text, 'here')).not.toEqual(sealed);
+    for (const [cipher, bytes, place] of [
+      [other, sealed, 'here'],
+      [own, altered, 'here'],
+      [own, sealed, 'there'],
+    ])
+      expect(cipher.open(bytes, place, z.string())).toBeUndefined();
+  }
+  expect(own.label('shop')).not.toBe(other.label('shop'));
+});
+
+test('clones are one project, and repositories from one template or folders of one name are not', () => {
+  const at = (folder, remote, roots, name = '') => recognise([{ kind: 'git', folder, remote, roots }], name);
+  const finds = (a, b) => a.seeks.some((name) => b.gives.includes(name));
+  const shop = at('/a/shop', 'example.com/acme/shop', 'r1');
+  expect(
+    [at('/b/shallow', 'example.com/acme/shop', 'r9'), at('/b/copy', '/a/shop', 'r1')].map((one) => finds(one, shop)),
+  ).toEqual([true, true]);
+  expect(finds(at('/b/blog', 'example.com/acme/blog', 'r1'), shop)).toBe(false);
+  expect(finds(at('/a/app', null, ''), at('/b/app', null, ''))).toBe(false);
+  expect(finds(at('/a/app', null, '', 'app'), at('/b/app', null, '', 'app'))).toBe(true);
+});
+
+test('retries back off to five minutes', () => {
+  expect([1, 2, 3, 8, 9, 2000].map((failures) => retryDelayMs(failures, 0) / 1000)).toEqual([2, 4, 8, 256, 300, 300]);
+});
