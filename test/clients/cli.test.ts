@@ -25,6 +25,7 @@ test('the main job: history in, and the right note back for a new prompt', async
   expect(stdout).toMatch(
     /^<waymark-memory>\n.*not orders.*\n- .*\(decision, 2026-03-04\): .*integer cents.*\n<\/waymark-memory>\n$/,
   );
+  expect((await box.run(['inject', 'How do we store', 'money amounts?'])).stdout).toBe(stdout);
   expect(await box.run(['inject', '--query', 'Draw me a sheep'])).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 
@@ -34,6 +35,7 @@ test('bad usage exits 2, a failure 1, and --json is one line either way', async 
     ['frobnicate'],
     ['remember', 'name', '--jsno'],
     ['search'],
+    ['search', 'one', '--query', 'another'],
     ['ingest', '--limit', 'few'],
     ['ingest', '--budget', '1,5'],
     ['list', '--scope', 'world'],

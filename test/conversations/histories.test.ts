@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeSession, jsonLines } from '../support/conversations';
@@ -59,6 +59,7 @@ test("turning on copies every agent's history for this project, and says what it
   });
   expect(history.agents).toContainEqual({ agent: 'codex', conversations: 1, from: at, to: at });
   expect(history.warnings).toEqual([expect.stringContaining(garbled)]);
+  expect((await box.run(['on'])).stdout).toMatch(/2026-05-06 to 2026-05-06.*deletes conversations after 30 days/s);
 });
 
 test("a history folder is found by the client's variables, whoever started the sidecar", async () => {
@@ -91,6 +92,15 @@ test("a removed worktree's conversations are the project's, and other folders ca
   expect((await box.run(['project', 'history'])).stdout).toContain(`${unseen} (gone)`);
   await box.data(['project', 'assign', unseen]);
   expect(await titles(box)).toEqual(['deleted', 'removed', 'unseen']);
+});
+
+test('a conversation that two files hold is counted once before a run', async () => {
+  const box = waymark();
+  const session = claudeSession(box, { cwd: '/elsewhere' }).turn('First');
+  const copy = box.write('copy.jsonl', readFileSync(session.path));
+  session.turn('Second');
+  for (const args of [['on'], ['seat', 'primary', 'builtin']]) await box.data(args);
+  expect(await box.data(['ingest', copy, session.path, '--dry-run'])).toMatchObject({ owed: 1 });
 });
 
 test('a half-written last line waits for the rest', async () => {

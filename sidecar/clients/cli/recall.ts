@@ -25,15 +25,23 @@ function asking(program: Command, name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
-    .option('--query <text>', 'the prompt or question')
+    .argument('[words...]', 'the prompt or question')
+    .option('--query <text>', 'the same, as one value that may begin with a dash')
     .option('--queries <file>', 'one {"query"} object a line, or - for standard input')
     .addOption(new Option('--retriever <name>', 'how to rank').choices(RETRIEVERS));
 }
 
-async function queriesOf({ query, queries: file }: QueryOptions): Promise<string[]> {
-  if (query !== undefined && file === undefined) return [query];
-  if (query !== undefined || file === undefined)
-    throw new WaymarkError('bad-usage', 'Give either --query TEXT or --queries FILE.');
+/** `otherwise` is the answer when no query is given. */
+async function queriesOf(words: string[], { query, queries: file }: QueryOptions, otherwise?: string[]) {
+  const typed = [words.length > 0 ? words.join(' ') : undefined, query].filter((text) => text !== undefined);
+  if (typed.length === 0 && file === undefined && otherwise) return otherwise;
+  if (typed.length + Number(file !== undefined) !== 1) {
+    throw new WaymarkError(
+      'bad-usage',
+      'Give the query in one way: as words, with --query TEXT or with --queries FILE.',
+    );
+  }
+  if (file === undefined) return typed;
   const bytes = await readBytes(file);
   const encoding =
     bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-8';
@@ -78,11 +86,11 @@ export function addRecallCommands(program: Command): void {
   asking(program, 'search', 'rank the notes for a query, however weak the match')
     .option('--limit <n>', 'the most notes to show (default: 10)', wholeNumber(1))
     .action(
-      action(async ({ request, target }, options: QueryOptions & { limit?: number }) => {
+      action(async ({ request, target }, words: string[], options: QueryOptions & { limit?: number }) => {
         const { limit, retriever } = options;
         const { results } = await request('recall/search', {
           target,
-          queries: await queriesOf(options),
+          queries: await queriesOf(words, options),
           limit,
           retriever,
         });
@@ -102,11 +110,11 @@ export function addRecallCommands(program: Command): void {
     .option('--file <path>', 'a file that is open, whose notes are favoured; may be repeated', morePaths)
     .option('--shadow', 'log the block and print nothing')
     .action(
-      action(async ({ request, target }, options: InjectOptions) => {
+      action(async ({ request, target }, words: string[], options: InjectOptions) => {
         const { budget: budgetBytes, retriever, start, conversation, file: openFiles, shadow } = options;
         const { results } = await request('recall/inject', {
           target,
-          queries: start && (options.query ?? options.queries) === undefined ? [''] : await queriesOf(options),
+          queries: await queriesOf(words, options, start ? [''] : undefined),
           start,
           conversation,
           openFiles,

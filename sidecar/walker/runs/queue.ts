@@ -2,6 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/copies';
 import { visitGiven } from '../../conversations/given';
+import { keyOf } from '../../conversations/keys';
 import type { Memory } from '../../memory/memory';
 import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
@@ -58,7 +59,7 @@ export function storedCandidates(reach: Reach): Candidate[] {
 /** Looks at the given paths without storing anything, since the person has not agreed to the run yet. */
 export async function givenCandidates(reach: Reach): Promise<{ candidates: Candidate[]; warnings: string[] }> {
   const { memory, options, tools, redoSince } = reach;
-  const candidates: Candidate[] = [];
+  const found = new Map<string, { lastAt: string; turns: Stretch[] }>();
   const warnings = await visitGiven(options.paths ?? [], async (path) => {
     const copy = memory.copies.current(path, fileStamp(path) ?? '', tools);
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
@@ -74,9 +75,13 @@ export async function givenCandidates(reach: Reach): Promise<{ candidates: Candi
       redoSince,
     );
     const lastAt = messages.at(-1)?.at ?? now;
-    if (unmarked.size > 0) candidates.push({ lastAt, turns: () => Promise.resolve(stretchesOf(messages, unmarked)) });
+    if (!admitted || unmarked.size === 0) return unread;
+    // Several files may hold one conversation.
+    const key = keyOf(admitted, path);
+    found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...stretchesOf(messages, unmarked)] });
     return unread;
   });
+  const candidates = [...found.values()].map(({ lastAt, turns }) => ({ lastAt, turns: () => Promise.resolve(turns) }));
   candidates.sort((a, b) => compareText(a.lastAt, b.lastAt));
   return { candidates: options.order === 'newest' ? candidates.reverse() : candidates, warnings };
 }
