@@ -5,7 +5,7 @@ import type { Switches } from '../projects/switches';
 import type { Publish } from '../protocol/methods';
 import type { Store } from '../store/store';
 import type { Log } from '../system/log';
-import { Rounds } from './rounds';
+import { Rounds, type RoundsParts } from './rounds';
 
 export interface SyncParts {
   home: string;
@@ -18,12 +18,9 @@ export interface SyncParts {
   log: Log;
 }
 
-export function roundsOf(
-  { settings, publish, log }: SyncParts,
-  round: (signal: AbortSignal) => Promise<unknown>,
-): Rounds {
+export function roundsOf({ settings, publish, log }: SyncParts, work: Pick<RoundsParts, 'wanted' | 'round'>): Rounds {
   return new Rounds({
-    round,
+    ...work,
     pollMs: () => settings.get('sync.pollSeconds') * 1000,
     onHealth(failure) {
       log(failure ? 'sync failed' : 'sync recovered', { code: failure?.code });

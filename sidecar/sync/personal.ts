@@ -35,7 +35,11 @@ export class Personal {
     private readonly marks: Marks,
     readonly link: Link,
   ) {
-    this.rounds = roundsOf(parts, (signal) => this.automatic(signal));
+    this.rounds = roundsOf(parts, {
+      wanted: (failing) =>
+        this.automatic().some((id) => failing || choices.isOn('sync.memory', id) || marks.of(id)?.changed !== 0),
+      round: (signal) => this.round(signal),
+    });
   }
 
   heard({ id, store }: Memory, changes: readonly TableChange[]): void {
@@ -51,12 +55,6 @@ export class Personal {
     if (!changes.some(matters) && !unqueued()) return;
     this.marks.changed(id);
     this.rounds.soon();
-  }
-
-  /** Whether the store syncs without being asked. */
-  isAutomatic(id: string): boolean {
-    const { switches } = this.parts;
-    return id === USER ? switches.consent() === true : switches.onSince(id) !== undefined;
   }
 
   /**
@@ -128,15 +126,19 @@ export class Personal {
     );
   }
 
-  private async automatic(signal: AbortSignal): Promise<void> {
-    const ids = [USER, ...this.parts.projects.list().map(({ id }) => id)].filter((id) => this.isAutomatic(id));
-    if (!ids.some((id) => this.choices.isOn('sync.memory', id) || this.marks.of(id)?.changed !== 0)) return;
-    await withSpace(this.link, signal, async (space) => {
+  /** The stores that sync without being asked. */
+  private automatic(): string[] {
+    const { switches, projects } = this.parts;
+    return switches.consent() ? [USER, ...projects.list().flatMap(({ id, on }) => (on ? id : []))] : [];
+  }
+
+  private round(signal: AbortSignal): Promise<void> {
+    return withSpace(this.link, signal, async (space) => {
       const rows = await listStreams(space);
       await this.syncAll(
         space,
         rows,
-        ids.filter((id) => this.isDue(space, rows, id)),
+        this.automatic().filter((id) => this.isDue(space, rows, id)),
       );
     });
   }

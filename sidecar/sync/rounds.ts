@@ -18,6 +18,8 @@ export function retryDelayMs(failures: number, random = Math.random()): number {
 }
 
 export interface RoundsParts {
+  /** False while nothing may or need be done unasked. */
+  wanted: (failing: boolean) => boolean;
   round: (signal: AbortSignal) => Promise<unknown>;
   pollMs: () => number;
   /** Hears when the server starts or stops failing. */
@@ -31,7 +33,7 @@ export class Rounds {
   private timer?: NodeJS.Timeout;
   private dueAt = Infinity;
   private changed = false;
-  private running = 0;
+  private carrying = false;
   private failures = 0;
   private failure?: Failure;
 
@@ -39,14 +41,15 @@ export class Rounds {
     this.schedule(GATHER_MS);
   }
 
-  /** Waiting for a server that is down keeps no sidecar alive. */
+  /** Only a change on its way keeps a sidecar alive. Polling does not, nor does waiting for a server that is down. */
   get busy(): boolean {
-    return this.failures === 0 && (this.changed || this.running > 0);
+    return this.failures === 0 && (this.changed || this.carrying);
   }
 
   health(): LinkHealth {
     const { failure } = this;
-    return { failure, retryAt: failure && new Date(this.dueAt === Infinity ? Date.now() : this.dueAt).toISOString() };
+    if (!failure || !this.parts.wanted(true)) return { failure };
+    return { failure, retryAt: new Date(this.dueAt === Infinity ? Date.now() : this.dueAt).toISOString() };
   }
 
   /** Something has changed here. It does not cut a back-off short. */
@@ -76,12 +79,13 @@ export class Rounds {
 
   private async round(): Promise<void> {
     this.dueAt = Infinity;
-    this.changed = false;
-    await this.run(this.parts.round).catch(() => undefined);
+    [this.carrying, this.changed] = [this.changed, false];
+    if (this.parts.wanted(this.failures > 0)) await this.run(this.parts.round).catch(() => undefined);
+    else this.schedule(this.parts.pollMs());
+    this.carrying = false;
   }
 
   private async attempt<T>(work: () => Promise<T>, automatic: boolean): Promise<T> {
-    this.running++;
     try {
       const result = await work();
       this.report(undefined);
@@ -91,7 +95,6 @@ export class Rounds {
       if (failure.code !== 'cancelled' && (automatic || isServerFailure(failure))) this.report(failure);
       throw error;
     } finally {
-      this.running--;
       const calmMs = this.changed ? GATHER_MS : this.parts.pollMs();
       this.schedule(this.failures > 0 ? retryDelayMs(this.failures) : calmMs);
     }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { claudeSession, plain } from '../support/conversations';
@@ -105,6 +105,12 @@ describe('memory sync', () => {
     await second.data(['sync', 'setup', db.url()], { input, cwd: other });
     await second.data(['sync', 'now'], { cwd: clone });
     expect([await second.names([], { cwd: clone }), await second.names()]).toEqual([['build'], []]);
+
+    // Looking for changes every second does not count as work.
+    await second.data(['on'], { cwd: clone });
+    await second.data(['config', 'set', 'sync.pollSeconds', '1']);
+    await second.data(['config', 'set', 'sidecar.idleSeconds', '2']);
+    await expect.poll(() => readFileSync(join(second.home, 'sidecar.log'), 'utf8')).toContain('"stopped"');
   });
 });
 
@@ -214,7 +220,7 @@ test('a finished turn is backed up unasked, and the back catalogue goes up and c
   const [laptop, desktop] = await Promise.all([linked(db, { backup: true, prepare }), linked(db, { backup: true })]);
   const backedUp = () => countOf(db, '(SELECT DISTINCT conversation FROM waymark.backup_parts) AS kept');
   const shown = async (home, { id }) =>
-    (await home.data(['history', 'show', id])).messages.map(({ role, text, call }) => [role, text, call]);
+    (await home.data(['history', 'show', id])).turns.map(({ messages }) => messages);
   await laptop.sync();
   expect((await desktop.run(['sync', 'restore'])).stdout).toContain('no backups, so there is nothing to restore');
 
@@ -287,6 +293,7 @@ test("a team gets only what is shared, with its author, and the database's roles
     sources: [],
   });
   for (const word of ['quokka', 'wombat', 'talk.jsonl']) expect(filesHolding(ben.home, word)).toEqual([]);
+  expect((await ben.run(['show', 'ana-lima/rounding'])).stdout).toContain('shared by Ana Lima');
   expect((await ben.call('notes/exportAll')).lines).toHaveLength(1);
   await ben.remember('rounding', 'Invoices use rounding to whole cents.');
   expect(await ben.call('team/share', { names: ['rounding'] })).toMatchObject({ failure: { code: 'sync-denied' } });

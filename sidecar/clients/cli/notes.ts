@@ -40,7 +40,7 @@ function describeNote(note: NoteRecord): string {
     `${state === 'active' ? '' : `[${state}] `}${body.replace(/\s+/g, ' ')}`,
   ]);
   return lines(
-    `${note.name} ${marks(note)}(${note.kind}, by the ${note.author}, ${day(note.date)})`,
+    `${note.name} ${marks(note)}(${note.kind}, ${note.sharedBy ? `shared by ${note.sharedBy}` : `by the ${note.author}`}, ${day(note.date)})`,
     `\n${indent(note.body)}\n`,
     note.reason && `${note.state === 'archived' ? 'Archived' : 'Rejected'} because: ${note.reason}`,
     note.files.length > 0 && `Files: ${note.files.join(', ')}`,

@@ -4,7 +4,7 @@ import type { Memory } from '../../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/carving';
 import { parseNotes } from '../../notes/import-format';
 import { importNotes } from '../../notes/importing';
-import { listNotes, requireNote, withVersions } from '../../notes/notes';
+import { findNote, listNotes, requireNote, withVersions } from '../../notes/notes';
 import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
 import { archiveOf, importArchive, parseArchive } from '../../sync/records/archive';
@@ -29,11 +29,17 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
         const notes = memory ? listNotes(memory.store, all).filter((note) => note.kind === (kind ?? note.kind)) : [];
         return { scope: target.scope ?? 'project', notes: await labelled(services, target, notes) };
       }),
-    'notes/show': (params) =>
-      about(params, async ({ store }) => {
-        const note = withVersions(store, requireNote(store, params.name));
-        return (await labelled(services, params.target, [note]))[0] ?? note;
-      }),
+    'notes/show': async ({ target, name }) => {
+      const show = async ({ store }: Memory) => {
+        const note = withVersions(store, requireNote(store, name));
+        return (await labelled(services, target, [note]))[0] ?? note;
+      };
+      const ownHasIt = await targets.read(target, (own) => own && findNote(own.store, name));
+      const teammates = await services.memories.useExisting(ownHasIt ? [] : await targets.team(target), ([team]) =>
+        team && findNote(team.store, name) ? show(team) : undefined,
+      );
+      return teammates ?? about({ target, name }, show);
+    },
     'notes/forget': (params) => about(params, (memory) => forget(memory, params.name)),
     'notes/reject': (params) => about(params, ({ store }) => reject(store, params.name, params.reason)),
     'notes/pin': (params) => about(params, ({ store }) => pin(store, params.name, params.pinned)),

@@ -26,7 +26,10 @@ export class Team {
     readonly link: TeamLink,
   ) {
     this.id = parts.memories.ofTeam(project).id;
-    this.rounds = roundsOf(parts, async (signal) => parts.switches.onSince(project) && this.sync(signal, false));
+    this.rounds = roundsOf(parts, {
+      wanted: () => parts.switches.onSince(project) !== undefined,
+      round: (signal) => this.sync(signal, false),
+    });
   }
 
   heard({ store }: Memory, changes: readonly TableChange[]): void {

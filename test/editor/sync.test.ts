@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startCluster } from '../postgres/cluster';
+import { countOf, PASSPHRASE } from '../postgres/support';
+import { openWorkbench, type Workbench } from './workbench';
+
+let editor: Workbench;
+let cluster;
+beforeAll(async () => {
+  cluster = await startCluster();
+  editor = await openWorkbench();
+});
+afterAll(async () => {
+  await editor?.close();
+  await cluster?.stop();
+});
+
+test('sync is set up, a note is shared, and returning to Local only erases the uploads', async () => {
+  const { box, page, answer, confirm, palette, pick, rows, toast } = editor;
+  const db = await cluster.database();
+  const tick = async (...labels) => {
+    for (const label of labels) await pick(label);
+    await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  };
+  const givePassphrase = async (prompt) => {
+    await answer(prompt, PASSPHRASE);
+    await answer('Type it again', PASSPHRASE);
+  };
+  await box.data(['on']);
+  await box.data(['remember', 'rounding', 'Invoices use banker rounding.']);
+  await box.data(['remember', 'salary', 'My raise is due in June.']);
+
+  await palette('Waymark: Set Up Sync');
+  await rows.filter({ hasText: 'Sync memory' }).waitFor();
+  await editor.screenshot('sync-choices');
+  await tick('Sync memory', 'Back up conversations');
+  await answer('connection string', db.url());
+  await givePassphrase('A passphrase to encrypt');
+  await toast('Sync is set up').waitFor();
+  expect(await countOf(db, 'waymark.records')).toBe(2);
+
+  await palette('Waymark: Share Notes');
+  await answer('connection string', db.url());
+  await answer('name of the team', 'shop');
+  await givePassphrase('The team’s passphrase');
+  await answer('The name that teammates see', 'Ana');
+  await toast('Created shop').getByRole('button', { name: 'Share Notes' }).click();
+  await tick('rounding');
+  await toast('You share 1 note').waitFor();
+  expect((await box.data(['team', 'list'])).notes).toMatchObject([{ name: 'rounding', author: 'Ana' }]);
+
+  await palette('Waymark: Manage Sync');
+  await rows.filter({ hasText: 'Upload everything now' }).waitFor();
+  await editor.screenshot('sync-manage');
+  await pick('Restore everything');
+  await toast('nothing to restore').waitFor();
+
+  await palette('Waymark: Manage Sync');
+  await pick('Local only');
+  await pick('Erase all my uploads');
+  await confirm('Erase');
+  await toast('All your uploads were erased').waitFor();
+  expect([await countOf(db, 'waymark.records'), await box.data(['sync', 'status'])]).toMatchObject([
+    0,
+    { localOnly: true },
+  ]);
+});
