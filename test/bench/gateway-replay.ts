@@ -1,0 +1,83 @@
+import { send } from '../gateway/client';
+import { PATHS } from '../gateway/upstream';
+import { prefixCache, PRICES } from './gateway-cache';
+import { bodyOf, sharedSessions, SYSTEM } from './gateway-sessions';
+import { verdict } from './measure';
+
+const ARMS = ['no memory', 'naive injection', 'gateway'];
+const share = ({ cached, input }) => (100 * cached) / input;
+
+/**
+ * Replays the shared transcripts three ways. Memory is what the built-in extractor files from all of them, so prompts
+ * find more notes than in real use. No request names its conversation, so the gateway goes by the prefix.
+ */
+export async function replay({ box, call, upstream, url }, limit) {
+  const all = await sharedSessions();
+  const sessions = all.filter((_, at) => at % Math.ceil(all.length / Math.min(limit, all.length)) === 0);
+  await box.data(['seat', 'primary', 'builtin']);
+  await box.data(['ingest', ...sessions.map(({ path }) => path)]);
+  await box.data(['seat', 'primary', 'none']);
+
+  const rows = new Map();
+  let compactions = 0;
+  upstream.answer = () => ({});
+  for (const { wire, requests } of sessions) {
+    const caches = ARMS.map(() => prefixCache(wire));
+    const naiveBlocks = new Map();
+    for (const { history, prompt, compacted, at } of requests) {
+      if (!naiveBlocks.has(prompt))
+        naiveBlocks.set(prompt, (await call('recall/inject', { queries: [prompt], start: true })).results[0].block);
+      const plain = bodyOf(wire, history);
+      await send(url + PATHS[wire], plain, { headers: { authorization: 'Bearer bench' } });
+      const { body, raw } = upstream.requests.pop();
+      const bodies = [plain, bodyOf(wire, history, { system: `${SYSTEM}\n${naiveBlocks.get(prompt)}` }), body];
+      const withNotes = [false, naiveBlocks.get(prompt) !== '', raw.includes('<waymark-memory>')];
+      compactions += Number(compacted);
+      for (const [index, arm] of ARMS.entries()) {
+        const { extended, ...bill } = caches[index](bodies[index], at);
+        const counts = {
+          requests: 1,
+          withNotes: Number(withNotes[index]),
+          broken: Number(!extended && !compacted),
+          ...bill,
+        };
+        for (const key of [`all: ${arm}`, `${wire}: ${arm}`]) {
+          const row = rows.get(key) ?? {};
+          for (const [name, value] of Object.entries(counts)) row[name] = (row[name] ?? 0) + value;
+          rows.set(key, row);
+        }
+      }
+    }
+  }
+
+  const { notes } = await call('notes/list');
+  const { fallbacks } = (await call('gateway/usage')).total;
+  console.log(
+    `Replay figures, from a simulated prefix cache and no provider: ${sessions.length} conversations, ${notes.length} notes.`,
+  );
+  console.log(
+    `Four characters a token. A million cost $${PRICES.input}, or $${PRICES.cached} cached, or $${PRICES.written} written.`,
+  );
+  console.table(
+    Object.fromEntries(
+      [...rows]
+        .sort(([a], [b]) => a.split(':')[0].localeCompare(b.split(':')[0]))
+        .map(([name, row]) => [
+          name,
+          {
+            requests: row.requests,
+            'with notes': row.withNotes,
+            'prefix broken': row.broken,
+            'input tokens': row.input,
+            'cached %': Number(share(row).toFixed(2)),
+            'input $': Number(row.usd.toFixed(2)),
+          },
+        ]),
+    ),
+  );
+  const [none, , ours] = ARMS.map((arm) => rows.get(`all: ${arm}`));
+  console.log(
+    `Every request extends the one before, except after ${compactions} compactions (${fallbacks} fallbacks): ${verdict(ours.broken === 0 && ours.withNotes > 0)}`,
+  );
+  console.log(`Cached share within one point of no memory, or better: ${verdict(share(ours) >= share(none) - 1)}`);
+}
