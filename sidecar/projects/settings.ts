@@ -6,15 +6,21 @@ const EVERYWHERE = '';
 
 /** The memory settings. They live in the machine's store, so nothing inside a workspace can set one. */
 export class Settings {
-  constructor(private readonly machine: Store) {}
+  /** Stored values as they were last read, since a prompt reads many. Absent from a write until its commit. */
+  private known? = new Map<string, string | null>();
+
+  constructor(private readonly machine: Store) {
+    machine.onCommit(() => (this.known = new Map()));
+  }
 
   /** The project's own value, else the one that holds everywhere, else the default. */
   get<Name extends SettingName>(name: Name, project = EVERYWHERE): SettingValues[Name] {
-    const [row] = this.machine.all<{ value: string }>(
-      `SELECT value FROM settings WHERE name = ? AND project IN (?, '') ORDER BY project DESC`,
-      [name, project],
-    );
-    return (row ? JSON.parse(row.value) : SETTINGS[name].initial) as SettingValues[Name];
+    const key = `${name} ${project}`;
+    const sql = `SELECT value FROM settings WHERE name = ? AND project IN (?, '') ORDER BY project DESC`;
+    let value = this.known?.get(key);
+    if (value === undefined) value = this.machine.all<{ value: string }>(sql, [name, project])[0]?.value ?? null;
+    this.known?.set(key, value);
+    return (value === null ? SETTINGS[name].initial : JSON.parse(value)) as SettingValues[Name];
   }
 
   /** Takes a value, or the text that a person would type for it. */
@@ -27,10 +33,12 @@ export class Settings {
       .map((reading) => schema.safeParse(reading))
       .find((result) => result.success);
     if (!parsed) throw new WaymarkError('bad-usage', `${name} cannot be ${JSON.stringify(value)}. ${about}.`);
+    this.known = undefined;
     this.machine.run('INSERT OR REPLACE INTO settings VALUES (?, ?, ?)', [project, name, JSON.stringify(parsed.data)]);
   }
 
   unset(name: SettingName, project = EVERYWHERE): void {
+    this.known = undefined;
     this.machine.run('DELETE FROM settings WHERE project = ? AND name = ?', [project, name]);
   }
 }

@@ -16,6 +16,8 @@ export function absolute(path: string): string {
 
 /** Turns what a client names into the stores that it means. */
 export class Targets {
+  private readonly placed = new WeakMap<Target, Place>();
+
   constructor(
     private readonly projects: Projects,
     private readonly switches: Switches,
@@ -24,7 +26,16 @@ export class Targets {
 
   /** Beside a store file, `project` is only a label, and the switch that counts is the working folder's. */
   place(target: Target): Promise<Place> {
+    const known = this.placed.get(target);
+    if (known) return Promise.resolve(known);
     return this.projects.find(target.db === undefined ? target : { cwd: target.cwd });
+  }
+
+  /** A copy of a target whose place is known, so that the work that it is handed to does not look for it again. */
+  at(target: Target, place: Place): Target {
+    const copy = { ...target };
+    this.placed.set(copy, place);
+    return copy;
   }
 
   /** Uses the target's store, and creates it and its project if need be. */
@@ -92,7 +103,7 @@ export class Targets {
   private async own(target: Target): Promise<Address[]> {
     const named = this.named(target);
     if (named) return [named];
-    const { project } = await this.projects.find(target);
+    const { project } = await this.place(target);
     return project ? [this.memories.ofProject(project)] : [];
   }
 

@@ -79,6 +79,7 @@ test('Claude Code gets memory through the gateway, keeps its prefix, and is give
 
   const [summing] = await run(['-p', '/compact', '--resume', id], { expected: '' });
   expect(count(JSON.stringify(summing), '<waymark-memory>')).toBe(2);
+  expect((await box.data(['recalls'])).recalls).toHaveLength(2);
   const [compacted] = await run(['-p', ASK.database, '--resume', id]);
   expect([STYLE, 'Postgres 16'].map((part) => count(JSON.stringify(compacted), part))).toEqual([1, 1]);
 

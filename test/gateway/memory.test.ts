@@ -87,6 +87,19 @@ test('each request extends the one before it, through tool calls, retries, chang
     expect([STYLE, RULE, 'RabbitMQ'].map((part) => count(summed.raw, part))).toEqual([1, 1, 1]);
   }
 
+  const summary = [user('This session is being continued from a previous conversation. The work so far…')];
+  const resumed = await ask('messages', summary, named('messages'));
+  const onward = await ask(
+    'messages',
+    [...summary, ...TOOL_ROUND.messages, assistant(), user('Go on')],
+    named('messages'),
+  );
+  expect([count(resumed.raw, STYLE), count(onward.raw, STYLE), extendsRequest(onward.body, resumed.body)]).toEqual([
+    1,
+    1,
+    true,
+  ]);
+
   const opening = await ask('responses', ASK.queue);
   const chained = await ask('responses', `${ASK.queue} ${ASK.cache}`, {
     previous_response_id: JSON.parse(opening.answer.text).id,
@@ -236,8 +249,6 @@ test('an answer is reused only when everything that it rests on is the same', as
     const options = { stream, headers: { 'x-waymark-depends': depends, authorization: 'Bearer one' } };
     upstream.answer = () => reply;
     const first = await ask('chat', history, options);
-    await usage();
-    await sleep(50);
     const change = await between();
     const calls = upstream.requests.length;
     const { answer } = await ask('chat', history, {

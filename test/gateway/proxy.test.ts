@@ -101,6 +101,14 @@ test('everything else arrives unchanged, in both directions', async () => {
     headers: { location: elsewhere.url },
   });
   expect(elsewhere.requests).toEqual([]);
+  for (const head of [
+    'HTTP/1.1 042 Odd',
+    'HTTP/1.1 101 Switching\r\nConnection: upgrade\r\nUpgrade: odd',
+    'Not HTTP',
+  ]) {
+    upstream.answer = (_, { socket }) => void socket.end(`${head}\r\n\r\n`);
+    expect((await send(`${url}/responses`, { input: 'Hi' })).status).toBe(502);
+  }
   upstream.close();
   expect(await send(`${url}/responses`, { input: 'Hi' })).toMatchObject({
     status: 502,

@@ -45,11 +45,18 @@ export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: Incom
   const send = upstream.protocol === 'https:' ? httpsRequest : httpRequest;
   const call = send(upstream, { method: request.method, path: pathUpstream(upstream, path), headers });
   let answered = false;
+  let fault: unknown;
 
   call.on('response', (answer) => {
+    try {
+      response.sendDate = false;
+      response.writeHead(answer.statusCode ?? 502, without(answer.rawHeaders, NOT_FOR_CLIENT));
+    } catch (error) {
+      fault = error;
+      call.destroy();
+      return;
+    }
     answered = true;
-    response.sendDate = false;
-    response.writeHead(answer.statusCode ?? 502, without(answer.rawHeaders, NOT_FOR_CLIENT));
     // The headers leave with the first bytes if those are at hand, and do not wait for a model that is thinking.
     const flush = setImmediate(() => response.flushHeaders());
     answer.once('data', () => clearImmediate(flush)).pipe(response);
@@ -65,9 +72,10 @@ export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: Incom
       process.nextTick(() => tap?.end(answer.complete));
     });
   });
-  call.on('error', (error) => {
+  call.on('error', (error) => (fault ??= error));
+  call.on('close', () => {
     if (answered) return;
-    const cause = `${upstream.origin} did not answer (${systemCode(error) ?? 'no reason given'}). Check --upstream and the network.`;
+    const cause = `${upstream.origin} did not answer (${systemCode(fault) ?? 'no reason given'}). Check --upstream and the network.`;
     if (!response.destroyed) answerError(response, 502, 'api_error', cause);
     tapOf?.();
   });

@@ -6,7 +6,7 @@ import { shed } from '../../transcripts/shed';
 import type { ModelRequest } from '../wire/request';
 import type { Call, Step } from '../wire/wire';
 
-/** A message that has a person's own words in it. */
+/** A message that memory may follow: one with a person's own words, or a summary that a context begins with. */
 export interface Prompt {
   /** Its position in the request's history. */
   at: number;
@@ -26,13 +26,19 @@ export function digestOfReply(text: string, calls: readonly Call[]): string {
 /** Only words count, so a moved breakpoint, a cleared tool result or a new system prompt hides no conversation. */
 export function promptsOf({ wire, fields, steps }: ModelRequest): Prompt[] {
   const typedWords = wire.name === 'responses' ? typedInCodex : typedInClaudeCode;
+  const said = steps.map(({ role, texts }) =>
+    role === 'user' && texts.length > 0 ? shed(typedWords(texts)) : undefined,
+  );
+  const spoke = steps.findIndex(({ role }) => role === 'assistant');
+  const opening = said.slice(0, spoke < 0 ? undefined : spoke);
+  // An agent that compacts in mid-task goes on with no new prompt, and still needs its instructions.
+  const summaryAt = opening.some(Boolean) ? -1 : opening.lastIndexOf('');
   const prompts: Prompt[] = [];
-  for (const [at, { role, texts }] of steps.entries()) {
-    const words = role === 'user' && texts.length > 0 ? shed(typedWords(texts)) : '';
-    if (words === '') continue;
+  for (const [at, words = ''] of said.entries()) {
+    if (words === '' && at !== summaryAt) continue;
     const before = prompts.at(-1);
     if (before) before.reply = firstReply(steps.slice(before.at + 1, at));
-    const own = digest(words);
+    const own = digest(words || (steps[at]?.texts.join('') ?? ''));
     const prefix = digest(
       before?.prefix ?? stringOf(fields.previous_response_id) ?? wire.name,
       before?.reply ?? '',

@@ -35,7 +35,7 @@ export class Capture {
     const { memories } = this.core;
     const { project, conversation } = exchange;
     const key = `${project} ${conversation}`;
-    const queue: Promise<void> = (this.queues.get(key) ?? sleep(0))
+    const queue: Promise<void> = (this.queues.get(key) ?? Promise.resolve())
       .then(() => memories.use(memories.ofProject(project), (memory) => this.keep(memory, exchange)))
       .catch((error: unknown) => this.onFailure(project, error))
       .then(() => void (this.queues.get(key) === queue && this.queues.delete(key)));

@@ -40,10 +40,14 @@ export function createGateway(core: Core) {
       const its = new Set((await runningIn(target)).map(([, running]) => running));
       return gateways?.stop((running) => its.has(running), 'asked') ?? 0;
     },
-    usage: (days?: number) => requests.usage((id) => projects.info(id).name, days),
+    usage(days?: number) {
+      gateways?.relay.chores.flush();
+      return requests.usage((id) => projects.info(id).name, days);
+    },
     busy: () => gateways?.relay.capture.busy ?? false,
     async finish(): Promise<void> {
       gateways?.stop(() => true, 'exiting');
+      gateways?.relay.chores.flush();
       await gateways?.relay.capture.finish();
     },
     attention,

@@ -15,7 +15,8 @@ import { textsOf } from '../../transcripts/json';
 import type { Core } from '../core';
 import { Deadline } from '../recalls/deadline';
 import { recallForPrompt } from '../recalls/prompt';
-import type { Policy, Route } from './route';
+import { inScene } from '../recalls/scene';
+import type { Policy } from './route';
 
 /** A hook that found no note still leaves the time. */
 const HOOK_TIME = /<session_context>It is \w+ \d{4}-\d\d-\d\d/;
@@ -50,17 +51,17 @@ export class Injecting {
   }
 
   /** Adds the turn of a new prompt to `placing`. */
-  async insertions(route: Route, policy: Policy, placing: Placing, signal: AbortSignal): Promise<Insertion[]> {
+  async insertions(policy: Policy, placing: Placing, signal: AbortSignal): Promise<Insertion[]> {
     const { request, sender, prompts, context, log } = placing;
     const deadline = new Deadline(policy.deadlineMs, signal, performance.now());
     const hooked = fromHooks(request);
     const prompt = prompts.at(-1);
-    if (this.doubtful(placing).length > 0) await deadline.race(this.dropUnsound(route, placing));
+    if (this.doubtful(placing).length > 0) await deadline.race(this.dropUnsound(policy, placing));
 
     if (prompt && !placing.current && sender.aside === undefined) {
       // A prompt that has already been answered without memory is in the provider's cache as it stands.
       const recalls = hooked.length === 0 && prompt.reply === undefined;
-      const added = recalls ? await this.recall(route, policy, placing, signal) : {};
+      const added = recalls ? await this.recall(policy, placing, signal) : {};
       const turn: Turn = {
         id: newId(),
         conversation: placing.conversation,
@@ -84,19 +85,20 @@ export class Injecting {
     });
   }
 
-  private async recall(route: Route, policy: Policy, placing: Placing, signal: AbortSignal): Promise<Partial<Turn>> {
+  private async recall(policy: Policy, placing: Placing, signal: AbortSignal): Promise<Partial<Turn>> {
     const { request, prompts, context, compacted } = placing;
     const before = accountsOf(
       context.map(({ turn }) => turn),
       compacted,
     );
+    const { sound } = this;
     const accounts = { ...before };
     const earlier = request.steps.slice(0, prompts.at(-1)?.at);
     const recalled = await recallForPrompt(
       this.core,
       {
-        target: route.target,
-        conversation: { source: await this.sourceOf(route, placing), id: placing.conversation },
+        target: policy.target,
+        conversation: { source: await this.sourceOf(policy, placing), id: placing.conversation },
         event: 'prompt',
         prompt: latestWords(request.steps, prompts),
         lastReply: earlier.findLast(({ role, texts }) => role === 'assistant' && texts.length > 0)?.texts.join('\n'),
@@ -104,12 +106,13 @@ export class Injecting {
       signal,
       accounts,
     );
+    for (const { id } of sound === this.sound ? recalled.notes : []) sound.add(id);
     const time = policy.time && recalled.time ? `<session_context>${recalled.time}</session_context>` : undefined;
     return { ...addedBy(recalled, before, accounts), time };
   }
 
   /** An agent's conversation is filed under the agent, unless its transcript was not to be found. */
-  private async sourceOf({ target }: Route, { sender: { agent }, conversation }: Placing) {
+  private async sourceOf({ target }: Policy, { sender: { agent }, conversation }: Placing) {
     const ours =
       agent && (await this.core.targets.read(target, (memory) => memory?.catalogue.get(`gateway:${conversation}`)));
     return agent && !ours ? agent : 'gateway';
@@ -119,8 +122,8 @@ export class Injecting {
     return context.flatMap(({ turn: { notes = [] } }) => notes.flatMap(({ id }) => (this.sound.has(id) ? [] : id)));
   }
 
-  private dropUnsound({ target }: Route, placing: Placing): Promise<void> {
-    return this.core.targets.shelves(target, (shelves) => {
+  private dropUnsound({ target }: Policy, placing: Placing): Promise<void> {
+    return inScene(this.core, { target }, ({ shelves }) => {
       const isSound = (id: string) =>
         shelves.some(
           ({ store }) =>
@@ -129,6 +132,7 @@ export class Injecting {
       const unsound = new Set<string>();
       for (const id of this.doubtful(placing)) (isSound(id) ? this.sound : unsound).add(id);
       if (unsound.size > 0) placing.log.purge(unsound);
+      return Promise.resolve();
     });
   }
 }

@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
-import { missOf, outlineOf, type Sent } from '../../gateway/evidence/misses';
-import type { Entry, RequestLog } from '../../gateway/evidence/request-log';
+import { Chores } from '../../gateway/chores';
+import type { RequestLog } from '../../gateway/evidence/request-log';
 import { forward, type Passage, type Tap } from '../../gateway/http/forward';
 import { offerOf } from '../../gateway/lending';
-import { Recent } from '../../gateway/recent';
 import { Answers, recordingTap, reuseKey } from '../../gateway/reuse';
 import { rewrite } from '../../gateway/rewriting/rewrite';
 import { digestOfReply, latestWords } from '../../gateway/turns/prompts';
@@ -11,51 +10,36 @@ import type { TurnLogs } from '../../gateway/turns/turn-logs';
 import { turnsMemoryOff } from '../../gateway/wire/headers';
 import { ReplyReader } from '../../gateway/wire/reply';
 import { readRequest, wireOf } from '../../gateway/wire/request';
-import type { Reply, Wire } from '../../gateway/wire/wire';
+import type { Reply } from '../../gateway/wire/wire';
 import { OWN_CALL_HEADER } from '../../models/calls/transport';
 import { failureOf, type Failure } from '../../protocol/errors';
-import type { Miss } from '../../protocol/gateway';
-import { scrub } from '../../text/scrub';
 import { stringOf } from '../../transcripts/json';
 import type { Core } from '../core';
 import { Capture } from './capture';
-import { Injecting, type Placing } from './injecting';
+import { Evidence } from './evidence';
+import type { Flight } from './flight';
+import { Injecting } from './injecting';
 import { Loans } from './loans';
 import { policies, type Policy, type Route } from './route';
-
-const THREADS_KEPT = 500;
-
-/** One request for a model's reply, on its way. */
-interface Flight {
-  route: Route;
-  policy: Policy;
-  wire: Wire;
-  /** With the body that goes upstream. */
-  passage: Passage;
-  at: number;
-  model?: string;
-  placing?: Placing;
-  /** Set when the client's own bytes go upstream, whatever that does to the prefix. */
-  override?: Miss;
-  reuseKey?: string;
-}
 
 /** Takes each request through memory and on to the upstream. Whatever memory does, the request goes on. */
 export class Relay {
   readonly capture: Capture;
+  readonly chores = new Chores();
   readonly loans: Loans;
   /** The latest failure in each project, until a request there has gone well. */
   readonly failures = new Map<string, Failure>();
   private readonly injecting: Injecting;
   private readonly policyOf: (route: Route) => Policy;
   private readonly answers = new Answers();
-  private readonly latest = new Recent<Sent>(THREADS_KEPT);
+  private readonly evidence: Evidence;
 
   constructor(
     private readonly core: Core,
     private readonly logs: TurnLogs,
-    private readonly requests: RequestLog,
+    requests: RequestLog,
   ) {
+    this.evidence = new Evidence(requests);
     this.capture = new Capture(core, (project, error) => this.failed(project, error));
     this.loans = new Loans(core);
     this.injecting = new Injecting(core, logs);
@@ -64,8 +48,14 @@ export class Relay {
   }
 
   /** Opens what the first request would otherwise wait for. A fault is left for that request to record. */
-  async warm({ target, place }: Route): Promise<void> {
-    await this.core.targets.shelves(target, () => this.logs.of(place.project)).catch(() => undefined);
+  async warm(route: Route): Promise<void> {
+    const { target, project } = this.policyOf(route);
+    await this.core.targets
+      .shelves(target, (shelves) => {
+        this.logs.of(project);
+        return Promise.all(shelves.map(({ index }) => index.ready()));
+      })
+      .catch(() => undefined);
   }
 
   async serve(route: Route, passage: Passage): Promise<void> {
@@ -86,12 +76,12 @@ export class Relay {
       flight.override ??= { cause: 'fallback', code: this.failed(policy.project, error).code };
     }
     const reused = flight.reuseKey && this.answers.replay(flight.reuseKey, policy.reuseSeconds ?? 0, response);
-    if (reused) this.guarded(flight, () => this.replayed(flight, reused));
+    if (reused) this.replayed(flight, reused);
     else forward(route.upstream, flight.passage, (answer) => this.tap(flight, answer));
   }
 
   private async prepare(flight: Flight): Promise<void> {
-    const { route, policy, wire, passage } = flight;
+    const { policy, wire, passage } = flight;
     const { headers } = passage.request;
     const request = readRequest(wire, headers, passage.body);
     flight.model = stringOf(request.fields.model);
@@ -101,10 +91,14 @@ export class Relay {
     const gone = new AbortController();
     const leave = () => gone.abort();
     passage.response.once('close', leave);
-    const insertions = await this.injecting.insertions(route, policy, placing, gone.signal);
+    const insertions = await this.injecting.insertions(policy, placing, gone.signal);
     passage.response.off('close', leave);
     const text = rewrite(request, insertions, policy.steadying);
     if (text !== undefined) flight.passage = { ...passage, body: Buffer.from(text) };
+    for (const { turn } of placing.stored ? [] : placing.context.filter((placed) => placed.turn.altered)) {
+      flight.altered = true;
+      placing.log.change(turn, { altered: false });
+    }
     // A request that the provider stores has an effect besides its answer.
     if (policy.reuseSeconds && !placing.stored) flight.reuseKey = await this.keyOf(flight);
     if (this.failures.delete(policy.project)) this.core.publish('status/changed', {});
@@ -115,7 +109,7 @@ export class Relay {
   }
 
   private tap(flight: Flight, answer?: IncomingMessage): Tap | undefined {
-    const land = (reply?: Reply) => this.guarded(flight, () => this.landed(flight, reply));
+    const land = (reply?: Reply) => this.landed(flight, reply);
     if (answer?.statusCode !== 200) {
       land();
       return undefined;
@@ -124,41 +118,36 @@ export class Relay {
     const reader = new ReplyReader(wire, answer.headers, land);
     if (key === undefined) return reader;
     return recordingTap(reader, wire, answer.headers, (recorded) => {
+      this.answers.set(key, recorded);
       // A file that changed while the model was answering may have been read either way.
-      void this.keyOf(flight).then((now) => now === key && this.answers.set(key, recorded));
+      void this.keyOf(flight).then((now) => now === key || this.answers.delete(key));
     });
   }
 
   private replayed(flight: Flight, reply: Reply): void {
-    this.answered(flight, reply);
-    this.record(flight, { reused: true });
+    this.guarded(flight, () => this.answered(flight, reply));
+    this.later(flight, () => this.evidence.reused(flight));
   }
 
   private landed(flight: Flight, reply?: Reply): void {
-    const { route, policy, wire, passage, placing, override, model } = flight;
-    const { project } = policy;
-    this.record(flight, { tokens: reply?.tokens, miss: override ?? (reply && this.missOf(flight, reply)) });
-    const turn = reply?.state === 'done' && this.answered(flight, reply);
-    if (!turn || !placing) return;
+    this.later(flight, () => this.evidence.sent(flight, reply));
+    if (reply?.state === 'done') this.guarded(flight, () => this.keep(flight, reply));
+  }
 
-    const { conversation, prompts, sender } = placing;
-    const { steps } = placing.request;
-    const asked = { wire, path: passage.path, headers: passage.request.headers };
-    if (model)
-      this.loans.offer(
-        route,
-        project,
-        conversation,
-        offerOf(route.upstream, { ...asked, model }, this.policyOf(route).borrowKey),
-      );
-    const exchange = {
-      conversation,
-      turn,
-      words: latestWords(steps, prompts),
-      steps: steps.slice((prompts.at(-1)?.at ?? -1) + 1),
-      reply,
-    };
-    this.capture.take({ ...exchange, project, cwd: route.root, agent: sender.agent });
+  private keep(flight: Flight, reply: Reply): void {
+    const { route, policy, wire, passage, placing, model } = flight;
+    const turn = this.answered(flight, reply);
+    if (!turn || !placing) return;
+    const { project } = policy;
+    const { conversation, prompts, sender, request } = placing;
+    const asked = model && { wire, model, path: passage.path, headers: passage.request.headers };
+    if (asked)
+      this.loans.offer(route, project, conversation, offerOf(route.upstream, asked, this.policyOf(route).borrowKey));
+    const words = latestWords(request.steps, prompts);
+    const steps = request.steps.slice((prompts.at(-1)?.at ?? -1) + 1);
+    this.later(flight, () =>
+      this.capture.take({ conversation, turn, words, steps, reply, project, cwd: route.root, agent: sender.agent }),
+    );
   }
 
   /** Notes what will let the next request be recognised, and gives the turn if the exchange is one to keep. */
@@ -170,36 +159,11 @@ export class Relay {
     return current;
   }
 
-  private missOf({ policy, wire, passage, placing, at }: Flight, { tokens }: Reply): Miss | undefined {
-    if (!placing || placing.sender.aside === 'chore') return undefined;
-    const { context, conversation, sender, stored, log } = placing;
-    const turns = context.map(({ turn }) => turn);
-    const earlier = turns.findLast((turn) => Date.parse(turn.at) < at);
-    const thread = (id: string) => [policy.project, id, sender.aside].join(' ');
-    const before =
-      this.latest.get(thread(conversation)) ??
-      (earlier && (this.latest.get(thread(earlier.conversation)) ?? { at: Date.parse(earlier.at) }));
-    const sent = { at, tokens, outline: stored ? undefined : outlineOf(wire, passage.body.toString()) };
-    this.latest.set(thread(conversation), sent);
-
-    const altered = turns.filter((turn) => turn.altered);
-    for (const turn of altered) log.change(turn, { altered: false });
-    return altered.length > 0 && !stored ? { cause: 'forgotten' } : before && missOf(before, sent);
+  private later(flight: Flight, work: () => void): void {
+    this.chores.add(() => this.guarded(flight, work));
   }
 
-  private record({ policy, placing, model = '', at }: Flight, entry: Partial<Entry>): void {
-    const { project } = policy;
-    const { conversation } = placing ?? {};
-    this.requests.append({
-      at: new Date(at).toISOString(),
-      project,
-      model: scrub(model.slice(0, 200)),
-      conversation,
-      ...entry,
-    });
-  }
-
-  private guarded({ policy }: Flight, work: () => void): void {
+  private guarded({ policy }: Flight, work: () => unknown): void {
     try {
       work();
     } catch (error) {

@@ -15,6 +15,8 @@ export interface Route {
 /** The switches and settings that govern a route just now. */
 export interface Policy {
   project: string;
+  /** Held to the token's project, whatever happens to the folder. */
+  target: Target;
   on: boolean;
   steadying: Steadying;
   deadlineMs: number;
@@ -25,16 +27,17 @@ export interface Policy {
 }
 
 /** Gives a route's policy, and reads it afresh only after the machine's store has changed. */
-export function policies({ machine, projects, switches, settings }: Core): (route: Route) => Policy {
+export function policies({ machine, projects, switches, settings, targets }: Core): (route: Route) => Policy {
   let known = new WeakMap<Route, Policy>();
   machine.onCommit(() => (known = new WeakMap()));
 
-  function read({ place: started, upstream }: Route): Policy {
+  function read({ target, place: started, upstream }: Route): Policy {
     const place = projects.current(started);
     const { project } = place;
     const attribution = settings.get('gateway.attribution', project);
     return {
       project,
+      target: targets.at(target, place),
       on: switches.offReason(place) === undefined,
       steadying: {
         attribution: attribution === 'auto' ? upstream.hostname !== 'api.anthropic.com' : attribution === 'strip',

@@ -35,6 +35,7 @@ export async function recallForPrompt(
   const { project } = place;
   if (switches.offReason(place)) return OFF;
 
+  const placed = { ...params, target: targets.at(target, place) };
   const { roomBytes = Infinity } = params;
   const instruct = (conversing: Conversing) =>
     params.instructions === false
@@ -48,7 +49,7 @@ export async function recallForPrompt(
   if (!settings.get('recall.enabled', project)) {
     if (params.instructions === false) return OFF;
     return deadline.race(
-      inScene(core, params, async (scene) => {
+      inScene(core, placed, async (scene) => {
         const conversing = conversingIn(scene);
         await deadline.check();
         return { ...OFF, instructions: instruct(conversing) };
@@ -59,7 +60,7 @@ export async function recallForPrompt(
   // The query is logged only once the store has said that the conversation is not private.
   const recording = new Recording(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
 
-  const work = inScene(core, params, async (scene) => {
+  const work = inScene(core, placed, async (scene) => {
     const conversing = conversingIn(scene);
     const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
     if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {
