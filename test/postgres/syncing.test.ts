@@ -219,8 +219,7 @@ test('a finished turn is backed up unasked, and the back catalogue goes up and c
   };
   const [laptop, desktop] = await Promise.all([linked(db, { backup: true, prepare }), linked(db, { backup: true })]);
   const backedUp = () => countOf(db, '(SELECT DISTINCT conversation FROM waymark.backup_parts) AS kept');
-  const shown = async (home, { id }) =>
-    (await home.data(['history', 'show', id])).turns.map(({ messages }) => messages);
+  const shown = async (home, { id }) => (await home.data(['history', 'show', id])).conversations[0].messages;
   await laptop.sync();
   expect((await desktop.run(['sync', 'restore'])).stdout).toContain('no backups, so there is nothing to restore');
 
