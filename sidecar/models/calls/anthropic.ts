@@ -35,6 +35,16 @@ const STOPS: Record<string, Received['stop']> = {
 
 /** Makes one attempt at an endpoint that speaks the Anthropic Messages protocol. */
 export function attempt(endpoint: Endpoint, prompt: Prompt, dialect: Dialect, exchange: Exchange): Promise<void> {
+  return ask(endpoint, body(endpoint, prompt, dialect), exchange);
+}
+
+/** Sends a request, and takes the reply's text, stop and usage. `onEvent` may take more from it. */
+export function ask(
+  endpoint: Endpoint,
+  request: Anthropic.MessageCreateParamsStreaming,
+  exchange: Exchange,
+  onEvent?: (event: unknown) => void,
+): Promise<void> {
   const { key } = endpoint;
   let client: Anthropic;
   return transport(
@@ -47,10 +57,13 @@ export function attempt(endpoint: Endpoint, prompt: Prompt, dialect: Dialect, ex
         client = withoutEnvironment(
           () => new Anthropic({ ...options, apiKey: key ?? '-', defaultHeaders, baseURL, openTelemetry: false }),
         );
-        return client.messages.create(body(endpoint, prompt, dialect)).asResponse();
+        return client.messages.create(request).asResponse();
       },
       events: (response) => Stream.fromSSEResponse(response, new AbortController(), client, undefined, null),
-      take: (event) => take(event, exchange.received),
+      take(event) {
+        onEvent?.(event);
+        return take(event, exchange.received);
+      },
     },
     exchange,
   );

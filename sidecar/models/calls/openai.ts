@@ -39,6 +39,16 @@ const STOPS: Record<string, Received['stop']> = { length: 'cut-off', content_fil
 
 /** Makes one attempt at an OpenAI-compatible endpoint. */
 export function attempt(endpoint: Endpoint, prompt: Prompt, dialect: Dialect, exchange: Exchange): Promise<void> {
+  return ask(endpoint, body(endpoint, prompt, dialect), exchange);
+}
+
+/** Sends a request, and takes the reply's text, stop and usage. `onEvent` may take more from it. */
+export function ask(
+  endpoint: Endpoint,
+  request: OpenAI.ChatCompletionCreateParamsStreaming,
+  exchange: Exchange,
+  onEvent?: (event: unknown) => void,
+): Promise<void> {
   let client: OpenAI;
   return transport(
     {
@@ -46,10 +56,13 @@ export function attempt(endpoint: Endpoint, prompt: Prompt, dialect: Dialect, ex
         // The SDK insists on a key, so an endpoint without one gets a stand-in that is never sent.
         const auth = endpoint.key ? { apiKey: endpoint.key } : { apiKey: '-', defaultHeaders: { authorization: null } };
         client = withoutEnvironment(() => new OpenAI({ ...options, ...auth, baseURL: endpoint.baseUrl }));
-        return client.chat.completions.create(body(endpoint, prompt, dialect)).asResponse();
+        return client.chat.completions.create(request).asResponse();
       },
       events: (response) => Stream.fromSSEResponse(response, new AbortController(), client),
-      take: (event) => take(event, exchange.received),
+      take(event) {
+        onEvent?.(event);
+        return take(event, exchange.received);
+      },
     },
     exchange,
   );

@@ -1,73 +1,19 @@
-import Anthropic from '@anthropic-ai/sdk';
-import { Stream } from '@anthropic-ai/sdk/core/streaming';
+import type Anthropic from '@anthropic-ai/sdk';
 import * as z from 'zod';
 import type { ChatMessage } from '../../protocol/chat';
-import type { Received } from '../calls/exchange';
+import { ask } from '../calls/anthropic';
 import { lenient, Text } from '../calls/lenient';
-import { transport, withoutEnvironment } from '../calls/transport';
 import type { ChatAttempt, PartialCall } from './exchange';
-import { AnthropicUsage, takeAnthropicUsage } from './usage';
 
-const Block = z.object({
-  type: Text,
-  text: Text,
-  thinking: Text,
-  id: Text,
-  name: Text,
-  input: lenient(z.looseObject({})),
-  partial_json: Text,
-  stop_reason: Text,
-});
-const Event = z.object({
-  type: Text,
-  message: lenient(z.object({ usage: lenient(AnthropicUsage) })),
-  content: lenient(z.array(Block)),
-  content_block: lenient(Block),
-  delta: lenient(Block),
-  stop_reason: Text,
-  usage: lenient(AnthropicUsage),
-});
-
-const STOPS: Record<string, Received['stop']> = {
-  max_tokens: 'cut-off',
-  model_context_window_exceeded: 'cut-off',
-  refusal: 'refused',
-};
+const Block = z.object({ type: Text, id: Text, name: Text, input: lenient(z.looseObject({})), partial_json: Text });
+const Event = z.object({ content: lenient(z.array(Block)), content_block: lenient(Block), delta: lenient(Block) });
 
 /** Makes one attempt at a chat in the Anthropic Messages protocol. */
 export function attemptChat(attempt: ChatAttempt): Promise<void> {
-  const { key, baseUrl } = attempt.endpoint;
-  const settings = {
-    apiKey: key ?? '-',
-    defaultHeaders: { 'x-api-key': key ?? null, authorization: key ? `Bearer ${key}` : null },
-    baseURL: baseUrl.replace(/\/v1$/, ''),
-    openTelemetry: false as const,
-  };
-  let client: Anthropic;
-  return transport(
-    {
-      send(options) {
-        client = withoutEnvironment(() => new Anthropic({ ...options, ...settings }));
-        return client.messages.create(body(attempt)).asResponse();
-      },
-      events: (response) => Stream.fromSSEResponse(response, new AbortController(), client, undefined, null),
-      take(raw) {
-        const { received } = attempt.exchange;
-        const event = Event.safeParse(raw).data ?? {};
-        for (const block of event.content ?? [event.content_block ?? event.delta ?? {}]) {
-          received.text += block.text ?? '';
-          received.thinking += block.thinking ?? '';
-          takeCall(block, attempt.calls);
-        }
-        const stop = event.stop_reason ?? event.delta?.stop_reason;
-        if (stop) received.stop = STOPS[stop] ?? 'done';
-        const usage = event.usage ?? event.message?.usage;
-        if (usage) takeAnthropicUsage(usage, received, usage === event.usage);
-        return event.content !== undefined || /^(?:message|content_block)/.test(event.type ?? '');
-      },
-    },
-    attempt.exchange,
-  );
+  return ask(attempt.endpoint, body(attempt), attempt.exchange, (raw) => {
+    const event = Event.safeParse(raw).data ?? {};
+    for (const block of event.content ?? [event.content_block ?? event.delta ?? {}]) takeCall(block, attempt.calls);
+  });
 }
 
 /** A streamed call opens with an empty input, and its JSON follows in pieces. */

@@ -1,12 +1,9 @@
-import OpenAI from 'openai';
-import { Stream } from 'openai/core/streaming';
+import type OpenAI from 'openai';
 import * as z from 'zod';
 import type { ChatMessage } from '../../protocol/chat';
-import type { Received } from '../calls/exchange';
 import { Count, lenient, Text } from '../calls/lenient';
-import { transport, withoutEnvironment } from '../calls/transport';
+import { ask } from '../calls/openai';
 import { NO_INPUT, type ChatAttempt, type PartialCall } from './exchange';
-import { OpenAiUsage, takeOpenAiUsage } from './usage';
 
 /** Some servers send the arguments as an object, where the protocol has their JSON. */
 const Arguments = lenient(z.union([z.string(), z.looseObject({}).transform((input) => JSON.stringify(input))]));
@@ -15,44 +12,16 @@ const CallPiece = z.object({
   id: Text,
   function: lenient(z.object({ name: Text, arguments: Arguments })),
 });
-const Said = lenient(
-  z.object({ content: Text, reasoning_content: Text, reasoning: Text, tool_calls: lenient(z.array(CallPiece)) }),
-);
-const Chunk = z.object({
-  choices: lenient(z.array(z.object({ delta: Said, message: Said, finish_reason: Text }))),
-  usage: lenient(OpenAiUsage),
-});
-
-const STOPS: Record<string, Received['stop']> = { length: 'cut-off', content_filter: 'refused' };
+const Said = lenient(z.object({ tool_calls: lenient(z.array(CallPiece)) }));
+const Chunk = z.object({ choices: z.array(z.object({ delta: Said, message: Said })) });
 
 /** Makes one attempt at a chat with an OpenAI-compatible endpoint. */
 export function attemptChat(attempt: ChatAttempt): Promise<void> {
-  const { key, baseUrl } = attempt.endpoint;
-  const auth = key ? { apiKey: key } : { apiKey: '-', defaultHeaders: { authorization: null } };
   const takeCall = callsInto(attempt.calls);
-  let client: OpenAI;
-  return transport(
-    {
-      send(options) {
-        client = withoutEnvironment(() => new OpenAI({ ...options, ...auth, baseURL: baseUrl }));
-        return client.chat.completions.create(body(attempt)).asResponse();
-      },
-      events: (response) => Stream.fromSSEResponse(response, new AbortController(), client),
-      take(event) {
-        const { received } = attempt.exchange;
-        const { choices, usage } = Chunk.safeParse(event).data ?? {};
-        const [choice] = choices ?? [];
-        const said = choice?.delta ?? choice?.message;
-        received.text += said?.content ?? '';
-        received.thinking += said?.reasoning_content ?? said?.reasoning ?? '';
-        said?.tool_calls?.forEach(takeCall);
-        if (choice?.finish_reason) received.stop ??= STOPS[choice.finish_reason] ?? 'done';
-        if (usage) takeOpenAiUsage(usage, received);
-        return choices !== undefined;
-      },
-    },
-    attempt.exchange,
-  );
+  return ask(attempt.endpoint, body(attempt), attempt.exchange, (event) => {
+    const choice = Chunk.safeParse(event).data?.choices[0];
+    (choice?.delta ?? choice?.message)?.tool_calls?.forEach(takeCall);
+  });
 }
 
 /** Pieces are told apart by their index. Some servers give every call the same one or none, and only a new id. */
