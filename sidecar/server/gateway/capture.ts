@@ -38,7 +38,9 @@ export class Capture {
     const queue: Promise<void> = (this.queues.get(key) ?? Promise.resolve())
       .then(() => memories.use(memories.ofProject(project), (memory) => this.keep(memory, exchange)))
       .catch((error: unknown) => this.onFailure(project, error))
-      .then(() => void (this.queues.get(key) === queue && this.queues.delete(key)));
+      .then(() => {
+        if (this.queues.get(key) === queue) this.queues.delete(key);
+      });
     this.queues.set(key, queue);
   }
 
