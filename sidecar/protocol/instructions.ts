@@ -14,6 +14,16 @@ export function faultOfInstructionName(name: string): string | undefined {
   return usable ? undefined : 'Name it with up to 60 letters, digits and hyphens, such as "code-review".';
 }
 
+/** UTF-16 is known by its mark, and what is not UTF-8 is taken for Windows' Western encoding. */
+export function decodeInstruction(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
 export interface Instruction {
   name: string;
   mode: InstructionMode;

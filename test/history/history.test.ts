@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hooked } from '../clients/hooks-support';
+import { gatewayFixture, user } from '../gateway/fixture';
 import { claudeSession, plain } from '../support/conversations';
 import { notesReply, scriptedModel } from '../support/scripted-model';
 import { filesHolding } from '../support/files';
@@ -179,6 +180,20 @@ test('deleting erases our copy, its recalls and the notes from it alone, and no 
   await box.stop();
   for (const words of ['Zanzibar, plans!', 'Zanzibar again', 'Zanzibar?', 'Quokka facts'])
     expect(filesHolding(box.home, words)).toEqual([]);
+});
+
+test("a deleted conversation does not come back through the gateway, and the gateway's recalls for it go too", async () => {
+  const { ask, box, call } = await gatewayFixture();
+  const session = claudeSession(box).turn('Zanzibar');
+  await call('walk/extract', { input: { path: session.path } });
+  const say = (id, text) => ask('chat', [user(text)], { headers: { 'x-waymark-conversation': id } });
+  await call('recall/prompt', { conversation: { source: 'gateway', id: session.id }, prompt: 'Zanzibar' });
+  await call('history/delete', { conversation: session.id });
+  await say(session.id, 'Zanzibar again');
+  await say('other', 'Something else');
+  await expect.poll(async () => titles(await call('history/list'))).toEqual(['Something else']);
+  await box.stop();
+  expect(filesHolding(box.home, 'Zanzibar')).toEqual([]);
 });
 
 test('a deleted plain transcript stays out, and its namesakes come in under keys of their own', async () => {

@@ -26,12 +26,13 @@ export function Conversation({ visit }: { visit: Visit }) {
     visit.conversation,
     project.revision,
   );
-  const title = data?.conversation?.title;
+  const deleted = failure?.code === 'not-found';
+  const title = deleted ? 'Deleted conversation' : data?.conversation?.title;
   useEffect(() => {
     if (title !== undefined) describeTab(title, { conversation: visit.conversation, cwd: visit.cwd });
   }, [title]);
 
-  if (failure?.code === 'not-found') {
+  if (deleted) {
     return (
       <Empty>
         <p>This conversation has been deleted.</p>

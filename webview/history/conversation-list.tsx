@@ -134,12 +134,12 @@ function Details({ conversation }: { conversation: FoundConversation }) {
           </time>
         </span>
         {conversation.private ? (
-          <span title="It is never walked">
+          <span class="state" title="It is never walked">
             <Icon name="lock-small" /> private
           </span>
         ) : (
           owed && (
-            <span title="Some of its turns have not been walked yet">
+            <span class="state" title="Some of its turns have not been walked yet">
               <Icon name="circle-small-filled" />
               owed
             </span>

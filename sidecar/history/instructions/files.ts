@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:
 import { dirname, join } from 'node:path';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import {
+  decodeInstruction,
   faultOfInstructionName,
   GLOBAL_INSTRUCTION,
   INSTRUCTION_MODES,
@@ -63,10 +64,10 @@ export class InstructionFiles {
     if (old && text === undefined && mode === undefined) return old;
 
     const path = old?.path ?? this.pathOf(name);
-    const { head, body } = split(text ?? (old ? decode(readFileSync(path)) : ''));
+    const { head, body } = split(text ?? (old ? decodeInstruction(readFileSync(path)) : ''));
     const wanted = mode ?? modeIn(head) ?? old?.mode ?? 'automatic';
-    const tooLong = text === undefined ? undefined : faultOfSize({ name, text: body });
-    if (tooLong) throw new WaymarkError('bad-input', `The instruction was not saved. ${tooLong}`);
+    const problem = text === undefined ? undefined : faultOfText({ name, text: body });
+    if (problem) throw new WaymarkError('bad-input', `The instruction was not saved. ${problem}`);
     const opening = isGlobal(name) ? '' : `---\nmode: ${wanted}\n${head.replace(MODE_LINE, '')}---\n\n`;
     makePrivateFolder(dirname(path));
     // A file that links to the person's own copy stays a link.
@@ -107,22 +108,12 @@ function readInstruction(name: string, path: string): Instruction | undefined {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return undefined;
     if (stat.size > LARGEST_FILE_BYTES) return unusable(tooLarge(stat.size));
-    const { head, body: text } = split(decode(readFileSync(path)));
-    if (text.includes('\0')) return unusable('It is not a text file. Save it as UTF-8.');
+    const { head, body: text } = split(decodeInstruction(readFileSync(path)));
     const mode = MODE_LINE.test(head) ? modeIn(head) : 'automatic';
-    const problem = mode ? faultOfSize({ name, text }) : 'Its mode is unknown. Write "automatic" or "manual".';
+    const problem = mode ? faultOfText({ name, text }) : 'Its mode is unknown. Write "automatic" or "manual".';
     return { name, mode: mode ?? 'manual', path, text, problem };
   } catch (error) {
     return unusable(failureOf(error).message);
-  }
-}
-
-function decode(bytes: Buffer): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
   }
 }
 
@@ -138,7 +129,8 @@ function modeIn(head: string): InstructionMode | undefined {
   return INSTRUCTION_MODES.find((mode) => mode === word?.toLowerCase());
 }
 
-function faultOfSize(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
+function faultOfText(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
+  if (instruction.text.includes('\0')) return 'It is not plain text. Save it as UTF-8.';
   const bytes = sectionBytes(instruction);
   return bytes > LARGEST_BYTES ? tooLarge(bytes) : undefined;
 }
