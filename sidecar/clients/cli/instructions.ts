@@ -1,6 +1,11 @@
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
-import { decodeInstruction, INSTRUCTION_MODES, type Instruction, type InstructionMode } from '../../protocol/instructions';
+import {
+  decodeInstruction,
+  INSTRUCTION_MODES,
+  type Instruction,
+  type InstructionMode,
+} from '../../protocol/instructions';
 import { action } from './action';
 import { readBytes } from './arguments';
 import { columns } from './terminal';
