@@ -40,7 +40,7 @@ function requestOf(history) {
 }
 
 /** The upstream, a bare proxy and the gateway take turns, so a busy machine slows all three alike. */
-export async function firstByte({ box, upstream, url }, rounds) {
+export async function firstByte({ box, upstream, url, call }, rounds) {
   const notes = Array.from({ length: NOTES }, (_, index) => ({
     name: `${service(index)}-port`,
     body: `The ${service(index)} worker listens on port ${7000 + index}.`,
@@ -105,6 +105,8 @@ export async function firstByte({ box, upstream, url }, rounds) {
       }),
     ),
   );
+  const { recalls } = await call('recall/log', { limit: rounds });
+  console.log(`The recall itself, which hooks wait for too, takes ${percentile(recalls.map(({ elapsedMs }) => elapsedMs), 0.5)} ms of a new prompt's time.`);
 }
 
 /** No stream begins until all are open, and then their events are interleaved. Each echoes what the upstream was sent. */

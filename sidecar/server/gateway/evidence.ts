@@ -41,7 +41,8 @@ export class Evidence {
   }
 
   private record({ policy: { project }, placing, model = '', at }: Flight, entry: Partial<Entry>): void {
-    const { conversation } = placing ?? {};
+    // A request that began no conversation has only a provisional id.
+    const conversation = placing?.context.length ? placing.conversation : placing?.sender.conversation;
     this.requests.append({
       at: new Date(at).toISOString(),
       project,
