@@ -45,6 +45,8 @@ function bound(param: Parameter): Value {
 
 function wrap(db: Engine): Database {
   const statements = new Map<string, Statement>();
+  /** Asking for them costs about as much as reading a row. A script may change them. */
+  const columnNames = new Map<string, string[]>();
   db.exec(PRAGMAS);
 
   function withStatement<T>(sql: string, params: readonly Parameter[], use: (statement: Statement) => T): T {
@@ -62,11 +64,12 @@ function wrap(db: Engine): Database {
     all: <Row>(sql: string, params: readonly Parameter[] = []) =>
       withStatement(sql, params, (statement) => {
         const rows: Record<string, Value | undefined>[] = [];
-        let columns: string[] | undefined;
+        let columns = columnNames.get(sql);
         while (statement.step()) {
           const values = statement.get();
           const row: (typeof rows)[number] = {};
-          (columns ??= statement.getColumnNames()).forEach((column, index) => (row[column] = values[index]));
+          if (columns?.length !== values.length) columnNames.set(sql, (columns = statement.getColumnNames()));
+          columns.forEach((column, index) => (row[column] = values[index]));
           rows.push(row);
         }
         return rows as Row[];
@@ -82,7 +85,10 @@ function wrap(db: Engine): Database {
         statement.step();
         return db.getRowsModified();
       }),
-    script: (sql) => void db.exec(sql),
+    script(sql) {
+      columnNames.clear();
+      db.exec(sql);
+    },
     define: (name, body) => void db.create_function(name, body),
     export() {
       statements.clear();

@@ -106,7 +106,12 @@ export async function firstByte({ box, upstream, url, call }, rounds) {
     ),
   );
   const { recalls } = await call('recall/log', { limit: rounds });
-  console.log(`The recall itself, which hooks wait for too, takes ${percentile(recalls.map(({ elapsedMs }) => elapsedMs), 0.5)} ms of a new prompt's time.`);
+  console.log(
+    `The recall itself, which hooks wait for too, takes ${percentile(
+      recalls.map(({ elapsedMs }) => elapsedMs),
+      0.5,
+    )} ms of a new prompt's time.`,
+  );
 }
 
 /** No stream begins until all are open, and then their events are interleaved. Each echoes what the upstream was sent. */
