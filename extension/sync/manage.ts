@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
-import { describeStanding, LOCAL_ONLY } from '../../sidecar/protocol/sync-wording';
+import { describeStanding } from '../../sidecar/protocol/sync-wording';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/protocol/wording';
 import { answered } from '../commands/command';
@@ -88,7 +88,7 @@ export async function manage(host: Host, target: Target): Promise<void> {
     {
       label: `$(${localOnly ? 'lock' : 'unlock'}) Local only`,
       description: onOff(localOnly),
-      detail: `While it is on: ${LOCAL_ONLY}`,
+      detail: 'Contacts no sync server. The models that you chose are still called',
       run: localOnly
         ? setting('sync.localOnly', false)
         : (...at) => returnToLocalOnly(...at, (server ?? team) !== null),

@@ -28,7 +28,7 @@ export async function askForPassphrase(title: string, prompt: string): Promise<s
 export async function askForChoices(title: string, now: { memory: boolean; backup: boolean }): Promise<typeof now> {
   const memory = { label: 'Sync memory', detail: 'Notes, their versions and the ledger', picked: now.memory };
   const backup = { label: 'Back up conversations', detail: 'Each goes up when a turn finishes', picked: now.backup };
-  const placeHolder = 'This turns Local only off. Choose what goes to your server, encrypted';
+  const placeHolder = 'This turns Local only off. What may go to your server?';
   const options = { title, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;
   const chosen = await answered(vscode.window.showQuickPick([memory, backup], options));
   return { memory: chosen.includes(memory), backup: chosen.includes(backup) };

@@ -51,7 +51,7 @@ export async function shareNotes(host: Host, target: Target): Promise<void> {
   }));
   const options = {
     title: 'Share notes with the team',
-    placeHolder: 'Teammates get the ticked notes, without their cues or conversations',
+    placeHolder: 'Teammates get the ticked notes, and no conversation',
   };
   const chosen = await answered(
     vscode.window.showQuickPick(items, { ...options, canPickMany: true, matchOnDetail: true }),

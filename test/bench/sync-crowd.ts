@@ -11,7 +11,7 @@ import { enterSpace, withSpace } from '../../sidecar/sync/remote/space';
 import { listStreams, openStream } from '../../sidecar/sync/remote/stream';
 import { ms, percentile, timed, verdict } from './measure';
 
-const WRITES_EACH = 5;
+const WRITES_EACH = 3;
 
 /**
  * Many clients, each with a store and a connection of its own, write to one stream at once. Each writes notes of its

@@ -2,7 +2,6 @@ import { strict as assert } from 'node:assert';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { remember } from '../../sidecar/notes/carving';
 import { connectionOver, dial } from '../../sidecar/protocol/connection';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
@@ -16,16 +15,28 @@ const CHANGES = 25;
 const ROWS_PER_INSERT = 200;
 
 const seconds = (value) => `${(value / 1000).toFixed(1)} s`;
-const note = (number) => ({
-  name: `note-${number}`,
-  body: `Service ${number} retries ${number % 9} times, and then gives up and pages whoever is on call.`,
-});
+const NUMBERS = `WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < ?)`;
+
+/** Written in bulk, since carving them one by one would take longer than syncing them. */
+function seed(store, notes) {
+  store.run(
+    `${NUMBERS} INSERT INTO notes (id, name, handle, version)
+     SELECT printf('a%031x', n), 'note-' || n, 'note-' || n, printf('b%031x', n) FROM numbers`,
+    [notes],
+  );
+  store.run(
+    `INSERT INTO versions (id, note, state, description, body, kind, author, date, cues, files, sources, conflicts)
+     SELECT version, id, 'active', body, body, 'fact', 'user', '2026-03-04T10:00:00.000Z', '', '[]', '[]', 0 FROM (
+       SELECT *, printf('Service %d retries %d times, and then gives up and pages whoever is on call.', rowid, rowid % 9) AS body
+       FROM notes)`,
+  );
+}
 
 /** A real sidecar whose user scope starts with some notes. */
 async function machine(root, notes, cleanUps) {
   const box = sandboxIn(root);
   const store = await openStore(join(box.home, 'user', 'store.sqlite'), MEMORY_FORMAT);
-  store.transact(() => Array.from({ length: notes }, (_, number) => remember(store, note(number))));
+  if (notes > 0) seed(store, notes);
   store.snapshot();
   store.close();
   await box.data(['status']);
@@ -100,11 +111,11 @@ export async function sync([large = 100_000, clients = 50] = []) {
       for (let change = 0; change < CHANGES; change++) {
         for (const { from, to, wire, times, bytes } of pairs) {
           const body = `It changed, for time ${change}.`;
-          await from('notes/remember', { name: note(change).name, body });
+          await from('notes/remember', { name: `note-${change}`, body });
           const before = wire.bytes;
           times.push(await timed(() => from('sync/now').then(() => to('sync/now'))));
           bytes.push(wire.bytes - before);
-          assert.equal((await to('notes/show', { name: note(change).name })).body, body);
+          assert.equal((await to('notes/show', { name: `note-${change}` })).body, body);
         }
       }
       const medians = pairs.map(({ size, times, bytes }) => ({

@@ -242,7 +242,7 @@ test('a finished turn is backed up unasked, and the back catalogue goes up and c
   expect(await desktop.call('sync/upload')).toMatchObject({ copied: 0, unchanged: 2 });
   expect(desktop.model.requests).toEqual([]);
 
-  await laptop.data(['history', 'delete', old.id, '--yes']);
+  await laptop.data(['history', 'delete', old.id]);
   await expect.poll(backedUp).toBe(1);
   expect(await desktop.call('sync/upload')).toMatchObject({ copied: 0, deleted: 1 });
   expect(await laptop.call('sync/restore')).toMatchObject({ total: 1, copied: 0 });

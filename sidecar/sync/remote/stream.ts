@@ -3,7 +3,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { newId } from '../../system/ids';
 import type { Space } from './space';
 
-const PAGE_RECORDS = 500;
+const PAGE_RECORDS = 200;
 
 /** What a store is known by on a server: the names that it gives its stream, and those it looks for, best first. */
 export interface Identity {
