@@ -39,7 +39,8 @@ export class Choices {
     const { machine } = this;
     const backingUp = `SELECT project FROM settings WHERE name = 'sync.backup' AND value = 'true'`;
     machine.transact(() => {
-      if (this.localOnly) machine.run(`DELETE FROM settings WHERE name IN ('sync.memory', 'sync.backup')`);
+      if (this.localOnly)
+        machine.run(`DELETE FROM settings WHERE name IN ('sync.memory', 'sync.backup') AND value = 'true'`);
       machine.run(`DELETE FROM backup_starts WHERE project NOT IN (${backingUp})`);
       machine.run(`INSERT OR IGNORE INTO backup_starts SELECT project, ? FROM (${backingUp})`, [Date.now()]);
     });

@@ -10,17 +10,33 @@ export interface Mark {
   at: number;
 }
 
-export const seenOf = (row?: Pick<StreamRow, 'epoch' | 'head'>) => (row ? `${row.epoch} ${row.head}` : '');
+const seenOf = (row?: Pick<StreamRow, 'epoch' | 'head'>) => (row ? `${row.epoch} ${row.head}` : '');
 
 /** How each store stood after its last sync. It is in the machine's store, so one with nothing to do is not opened. */
 export class Marks {
   /** Counts changes, to tell whether one came during a sync. */
   private readonly changes = new Map<string, number>();
 
+  private readonly checks = new Map<string, number>();
+
   constructor(private readonly machine: Store) {}
 
   of(store: string): Mark | undefined {
     return this.machine.all<Mark>('SELECT * FROM synced WHERE store = ?', [store])[0];
+  }
+
+  /** When the store and its stream were last known to be level. */
+  levelAt(store: string): number | undefined {
+    const at = this.of(store)?.at;
+    return at && Math.max(at, this.checks.get(store) ?? 0);
+  }
+
+  /** Whether the store or its stream has changed since they were last level. */
+  isDue(store: string, row: Pick<StreamRow, 'epoch' | 'head'> | undefined): boolean {
+    const mark = this.of(store);
+    if (mark?.changed !== 0 || mark.seen !== seenOf(row)) return true;
+    this.checks.set(store, Date.now());
+    return false;
   }
 
   /** With no store, for all of them. */

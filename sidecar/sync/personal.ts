@@ -12,7 +12,7 @@ import type { Choices } from './choices';
 import { exchange } from './exchange';
 import { recognise, USER_SCOPE, type Recognised } from './identity';
 import type { Link } from './links';
-import { seenOf, type Marks } from './marks';
+import type { Marks } from './marks';
 import { roundsOf, type SyncParts } from './parts';
 import { Backups } from './remote/backups';
 import { withSpace, type Space } from './remote/space';
@@ -151,8 +151,7 @@ export class Personal {
   }
 
   private isDue(space: Space, rows: StreamRow[], id: string): boolean {
-    const mark = this.marks.of(id);
-    return mark?.changed !== 0 || mark.seen !== seenOf(this.rowOf(space, rows, id));
+    return this.marks.isDue(id, this.rowOf(space, rows, id));
   }
 
   private async syncAll(space: Space, rows: StreamRow[], ids: string[]): Promise<Synced> {

@@ -1,5 +1,6 @@
 import { titleOf } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
+import { isDeleted } from '../conversations/deleted';
 import type { Memory } from '../memory/memory';
 import type { Chip, Footprint } from '../protocol/walks';
 
@@ -31,11 +32,15 @@ export function footprintOf({ store }: Memory, effects: Effects): Footprint {
   return { created: names(effects.created), updated: names(effects.updated), protected: names(effects.protected) };
 }
 
-export function labelOf({ catalogue }: Memory, key: string): Chip['conversation'] {
+export function labelOf({ store, catalogue }: Memory, key: string): Chip['conversation'] {
   const conversation = catalogue.get(key);
   return conversation
     ? { id: conversation.id, title: titleOf(conversation), source: conversation.source }
-    : { id: key, title: 'A deleted conversation', source: '' };
+    : {
+        id: key,
+        title: isDeleted(store, key) ? 'A deleted conversation' : 'A conversation on another machine',
+        source: '',
+      };
 }
 
 /** The latest walks that left a footprint, newest first. */

@@ -102,9 +102,14 @@ describe('memory sync', () => {
     second.git(second.root, 'clone', '-q', first.project, clone);
     await first.data(['remember', 'build', 'The build uses esbuild.']);
     await first.data(['sync', 'setup', db.url()], { input });
+    await second.data(['remember', 'secret', 'This project stays here.']);
+    await second.data(['config', 'set', 'sync.memory', 'false', '--scope', 'project']);
     await second.data(['sync', 'setup', db.url()], { input, cwd: other });
     await second.data(['sync', 'now'], { cwd: clone });
-    expect([await second.names([], { cwd: clone }), await second.names()]).toEqual([['build'], []]);
+    expect([await second.names([], { cwd: clone }), await second.names()]).toEqual([['build'], ['secret']]);
+    expect(await countOf(db, 'waymark.records')).toBe(1);
+    await second.data(['config', 'set', 'sync.memory', 'true', '--scope', 'project']);
+    expect(await second.data(['sync', 'now'])).toMatchObject({ sent: 1, received: 0 });
 
     // Looking for changes every second does not count as work.
     await second.data(['on'], { cwd: clone });

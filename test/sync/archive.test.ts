@@ -18,6 +18,7 @@ test('a file carries notes, rejections, forgetting and the ledger, and merges by
   await desktop.remember('Merger', 'A merger with Wombat is planned.');
   await desktop.data(['inject', '--query', 'When is the merger with Wombat planned?']);
   expect(await carry(laptop, desktop)).toMatchObject({ created: 2, updated: 1, walks: 1 });
+  expect((await desktop.run(['trail'])).stdout).toContain('A conversation on another machine: 3 new');
   expect(await desktop.extract('copy.jsonl', talk)).toMatchObject({ calls: 0 });
 
   // The desktop's clock is years behind, and its edit still follows the version that it was made from.

@@ -38,8 +38,12 @@ export function addProjectCommands(program: Command): void {
       action(async ({ request, target }) => {
         const data = await request('projects/on', { target });
         const { project, history, seated } = data;
+        const { server, memory, backup } = await request('sync/status', {
+          target: { ...target, db: undefined, project: project.id },
+        });
         const text = lines(
           `Memory is on for ${project.name}. It is kept on this machine, with credentials scrubbed.`,
+          server && (memory || backup) && `It also goes, encrypted, to ${server.where}. See "waymark sync status".`,
           describeCoverage(history),
           !seated &&
             'Next: choose a distiller. "waymark seat primary builtin" is free and offline; "waymark model add" takes your own.',

@@ -18,7 +18,7 @@ export function syncStatusOf({ memories, switches }: Core, sync: Sync, place: Pl
   const [own, theirs] = [memories.ofProject(project), memories.ofTeam(project)];
 
   function common({ link, rounds }: Personal | Team, id: string, store?: Store): Omit<ServerStatus, 'waiting'> {
-    const at = marks.of(id)?.at;
+    const at = marks.levelAt(id);
     return {
       where: describeAddress(link.url),
       schema: link.schema,

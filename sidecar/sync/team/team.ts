@@ -3,7 +3,7 @@ import type { Exchanged } from '../../protocol/sync';
 import type { TableChange } from '../../store/changes';
 import { bind, moveCursor } from '../binding';
 import type { TeamLink } from '../links';
-import { seenOf, type Marks } from '../marks';
+import type { Marks } from '../marks';
 import { roundsOf, type SyncParts } from '../parts';
 import { withSpace } from '../remote/space';
 import { listStreams, openStream, streamFor, type Stream } from '../remote/stream';
@@ -56,8 +56,7 @@ export class Team {
     const done = this.marks.begin(this.id);
     return withSpace(this.link, signal, async (space) => {
       const stream = await openStream(space, streamFor(space, await listStreams(space), THE_TEAM), THE_TEAM);
-      const mark = this.marks.of(this.id);
-      if (!asked && mark?.changed === 0 && mark.seen === seenOf(stream)) return { sent: 0, received: 0 };
+      if (!asked && !this.marks.isDue(this.id, stream)) return { sent: 0, received: 0 };
       const counts = await memories.use(memories.ofProject(this.project), (own) =>
         memories.use(memories.ofTeam(this.project), (team) => this.exchange(stream, own, team)),
       );
