@@ -1,5 +1,4 @@
 export const GATEWAY_TABLES = {
-  memory: '',
   machine: `
   -- What keeps a gateway's URL the same from one start to the next. A token opens one project and one upstream.
   CREATE TABLE gateways (

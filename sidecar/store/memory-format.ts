@@ -1,5 +1,4 @@
 import { CHECKPOINT_TABLES } from './checkpoint-tables';
-import { GATEWAY_TABLES } from './gateway-tables';
 import { HISTORY_TABLES } from './history-tables';
 import { SYNC_TABLES } from './sync-tables';
 import type { Migrations } from './recovery';
@@ -116,7 +115,6 @@ export const MEMORY_FORMAT: Migrations = [
   ` +
     VECTOR_TABLES +
     CHECKPOINT_TABLES +
-    GATEWAY_TABLES.memory +
     HISTORY_TABLES.memory +
     SYNC_TABLES.memory,
 ];
