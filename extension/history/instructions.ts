@@ -10,6 +10,7 @@ import {
 import { answered, ask, confirm, requireTarget, type Commands } from '../commands/command';
 import type { WorkspaceHost } from '../workspace-host';
 
+const TOOLTIP_CHARS = 500;
 const Named = z.object({ name: z.string() });
 const MODES = [
   { label: 'Automatic', detail: 'Always in the model’s context', mode: 'automatic' },
@@ -54,16 +55,15 @@ function rowOf(instruction: Instruction): vscode.TreeItem {
   const { name, mode, text, problem } = instruction;
   const global = name === GLOBAL_INSTRUCTION && !problem;
   const about = global ? 'every project' : mode;
-  return {
-    label: global ? 'Global' : name,
-    description: problem ? 'not being sent' : text === '' ? `${about} · empty` : about,
-    tooltip: problem ?? (text.slice(0, 500) || undefined),
-    iconPath: problem
-      ? new vscode.ThemeIcon('warning', new vscode.ThemeColor('problemsWarningIcon.foreground'))
-      : new vscode.ThemeIcon(global ? 'globe' : mode === 'automatic' ? 'pinned' : 'checklist'),
-    contextValue: name === GLOBAL_INSTRUCTION ? 'global' : mode,
-    command: { command: 'waymark.editInstruction', title: 'Edit', arguments: [{ name }] },
-  };
+  const row = new vscode.TreeItem(global ? 'Global' : name);
+  row.description = problem ? 'not being sent' : text === '' ? `${about} · empty` : about;
+  row.tooltip = problem ?? (text.slice(0, TOOLTIP_CHARS) || undefined);
+  row.iconPath = problem
+    ? new vscode.ThemeIcon('warning', new vscode.ThemeColor('problemsWarningIcon.foreground'))
+    : new vscode.ThemeIcon(global ? 'globe' : mode === 'automatic' ? 'pinned' : 'checklist');
+  row.contextValue = name === GLOBAL_INSTRUCTION ? 'global' : mode;
+  row.command = { command: 'waymark.editInstruction', title: 'Edit', arguments: [{ name }] };
+  return row;
 }
 
 export function instructionCommands(host: WorkspaceHost): Commands {

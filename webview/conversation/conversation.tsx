@@ -14,6 +14,8 @@ import { sourceName } from '../shared/names';
 import { Replay } from './replay';
 import { Turn } from './turn';
 
+const SETTLING_FRAMES = 5;
+
 /** A conversation's tab. It stays with its own project, whichever folder is in focus. */
 export function Conversation({ visit }: { visit: Visit }) {
   const project = useProject();
@@ -62,7 +64,7 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
   }, [visit]);
   useLayoutEffect(() => {
     const element = sought ? document.getElementById(`turn-${sought.number}`) : page.current;
-    if (sought) element?.scrollIntoView();
+    if (sought && element) scrollTo(element);
     if (document.hasFocus()) element?.focus({ preventScroll: true });
   }, [sought]);
 
@@ -111,6 +113,12 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
       )}
     </>
   );
+}
+
+/** The turns around one get their real heights only once they are in view, which moves it. */
+function scrollTo(element: HTMLElement, frames = SETTLING_FRAMES): void {
+  element.scrollIntoView();
+  if (frames > 0) requestAnimationFrame(() => scrollTo(element, frames - 1));
 }
 
 function Heading({ conversation, onReplay }: { conversation: ShownConversation; onReplay: () => void }) {

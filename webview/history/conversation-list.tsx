@@ -72,7 +72,7 @@ export function ConversationList({ conversations, query, renaming, onRename }: L
   return (
     <div
       ref={box}
-      class="conversation-list"
+      class="virtual-rows conversation-list"
       role="listbox"
       aria-label="Conversations, newest first. Enter opens one, F2 renames it and Delete deletes it."
       aria-activedescendant={cursor >= first && cursor < end ? `conversation-${cursor}` : undefined}

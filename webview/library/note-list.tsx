@@ -59,7 +59,7 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
   return (
     <div
       ref={box}
-      class="note-list"
+      class="virtual-rows note-list"
       role="listbox"
       aria-label="Notes. Enter opens one, and Space selects it."
       aria-multiselectable="true"
