@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createMemory } from '../../sidecar/memory/memory';
 import { remember } from '../../sidecar/notes/carving';
@@ -19,6 +20,7 @@ const WRITES_EACH = 3;
  */
 export async function crowd(cluster, folder, size) {
   const { signal } = new AbortController();
+  setMaxListeners(size, signal);
   const rows = {};
   let whole = true;
   for (const clients of [1, size]) {

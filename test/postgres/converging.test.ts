@@ -74,7 +74,7 @@ test('three homes converge under random edits, wrong clocks, offline spells and 
     for (const body of forgotten) expect(filesHolding(home, body.split(' ')[0])).toEqual([]);
 });
 
-test('a write that commits late is not passed over, and a later one waits its turn', async () => {
+test('a write that commits late is not passed over, and one that waited behind it does not undo its forgetting', async () => {
   const db = await database();
   const [slow, quick, reader] = await Promise.all([0, 1, 2].map(() => linked(db)));
   await slow.remember('first', 'It was there before.');
@@ -87,9 +87,11 @@ test('a write that commits late is not passed over, and a later one waits its tu
       'BEGIN IF nextval(''writes'') = 1 THEN PERFORM pg_advisory_xact_lock(7); END IF; RETURN NULL; END';
     CREATE TRIGGER stall AFTER INSERT ON waymark.records FOR EACH STATEMENT EXECUTE FUNCTION stall()`);
   const waiting = () => countOf(db, `pg_stat_activity WHERE wait_event_type = 'Lock'`);
+  await slow.call('notes/forget', { name: 'first' });
   await slow.remember('slow', 'It began first.');
   const writes = [slow.sync()];
   await expect.poll(waiting).toBe(1);
+  await quick.remember('first', 'It was edited while it was being forgotten.');
   await quick.remember('quick', 'It began second.');
   writes.push(quick.sync());
   await expect.poll(waiting).toBe(2);
@@ -98,7 +100,7 @@ test('a write that commits late is not passed over, and a later one waits its tu
   await holder.end();
   await Promise.all(writes);
   await reader.sync();
-  expect(Object.keys(await reader.bodies())).toEqual(['first', 'quick', 'slow']);
+  expect(Object.keys(await reader.bodies())).toEqual(['quick', 'slow']);
 });
 
 test('a database that is restored from an older dump, or damaged, is made whole again', async () => {

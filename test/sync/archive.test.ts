@@ -56,6 +56,13 @@ test('undoing a run travels too, so its turns are owed again', async () => {
     notes: [],
     records: expect.arrayContaining([expect.objectContaining({ walk: null })]),
   });
+
+  // Forgetting a note erases the withdrawn versions that say the same, and no older copy brings them back.
+  await laptop.remember('bundler', 'The build uses esbuild.');
+  await laptop.call('notes/forget', { name: 'bundler' });
+  await carry(laptop, desktop);
+  await desktop.data(['import', '-'], { input: before });
+  expect(filesHolding(desktop.home, 'esbuild')).toEqual([]);
 });
 
 test('a file that is cut short, edited wrongly or too new imports nothing, and a secret in one is scrubbed', async () => {
