@@ -40,6 +40,8 @@ test.each(['window', 'sidecar'])('when the %s dies, nothing is left pending', as
   if (victim === 'window') window.close();
   else process.kill((await window.call('sidecar/status')).pid, 'SIGKILL');
   await window.closed;
+  // A killed sidecar's socket can take one more connection, which a command gets past by itself.
+  await box.data(['status']);
   const next = await box.window();
   await expect
     .poll(() => turnsIn(next))
