@@ -7,9 +7,9 @@ import { seededRandom } from '../support/random';
 import { killedWriter } from '../store/killing';
 import { HOUR_MS, times } from './scale';
 
-test(
-  'a sidecar killed among writes, erasures, live walks and runs loses nothing acknowledged and files no turn twice',
-  async () => {
+test.each(Array.from({ length: times(10, 1) }, (_, home) => home + 1))(
+  'sidecar %i, killed among writes, erasures, live walks and runs, loses nothing acknowledged and files no turn twice',
+  async (home) => {
     // Each answer differs, so a turn that was filed twice would leave its note with two versions.
     let answers = 0;
     const { box } = await withModel({
@@ -17,6 +17,7 @@ test(
     });
     await box.data(['config', 'set', 'cap.usd', '1000']);
     const random = seededRandom();
+    for (let skipped = 0; skipped < home * 1000; skipped++) random();
     const [kept, forgotten, said] = [new Set(), new Set(), []];
     let serial = 0;
     const word = () => `w${(++serial * 2_654_435_761).toString(36)}`;
@@ -49,19 +50,22 @@ test(
       },
     };
 
-    for (let kill = 0; kill < times(300, 8); kill++) {
+    for (let kill = 0; kill < times(30, 8); kill++) {
       const { pid, attention } = await box.data(['status']);
       const { call } = await box.window();
       expect(attention).toEqual([]);
       const session = claudeSession(box);
-      const busy = Object.values(activities).filter(() => random() < 0.6);
+      const busy = Object.values(activities).filter(() => kill === 0 || random() < 0.6);
+      const done = new Set();
       const ends = busy.map(async (activity) => {
         try {
-          for (;;) await activity(call, session);
+          for (; ; done.add(activity)) await activity(call, session);
         } catch (error) {
           return error.code;
         }
       });
+      // Counted in work and not in time, so that a slow machine too is killed late as well as early.
+      if (kill % 3 === 0) await expect.poll(() => done.size).toBe(busy.length);
       await sleep(random() * 350);
       await killSidecar(box);
       expect([isRunning(pid), await Promise.all(ends)]).toEqual([false, busy.map(() => 'sidecar-unavailable')]);
