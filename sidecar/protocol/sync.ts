@@ -88,7 +88,7 @@ const Identifier = z
   .regex(/^(?!pg_)[a-z0-9_]{1,48}$/, 'use up to 48 lower-case letters, digits and underscores');
 
 /** A share is kept here even when the server cannot be reached, and `failure` then says why it has not gone yet. */
-interface Shared {
+export interface Shared {
   names: string[];
   failure?: Failure;
 }
