@@ -32,12 +32,12 @@ export async function git(args: readonly string[], { cwd, env, input = '' }: Git
     timeout: TIMEOUT_MS,
     windowsHide: true,
   });
-  child.stdin.on('error', () => undefined).end(input, 'latin1');
-  const closed = once(child, 'close').catch((error: unknown) => {
+  await once(child, 'spawn').catch((error: unknown) => {
     if (systemCode(error) !== 'ENOENT') throw error;
     throw new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
   });
-  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), closed]);
+  child.stdin.on('error', () => undefined).end(input, 'latin1');
+  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
   if (child.exitCode === 0) return output.toString('latin1');
   const cause = complaint.trim().split('\n', 1)[0] || 'it was ended';
   throw new WaymarkError('file-error', `Git failed in ${cwd} (${cause}). Put that right, and try again.`);

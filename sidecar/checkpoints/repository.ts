@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateFolder, writeDurably } from '../system/files';
 import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './git';
-import { survey, type Manifest, type Workspace } from './survey';
+import { survey, type Manifest, type Named, type Workspace } from './survey';
 
 const REFS = 'refs/kept/';
 /** Outranks every `.gitattributes`, so that files go in and come out byte for byte. */
@@ -29,19 +29,21 @@ export class Repository {
   ) {}
 
   /** The snapshot lasts until the next `keepOnly`, unless it is passed to `keep`. */
-  async snapshot(limits: Omit<Workspace, 'root' | 'gitDir'>, besides: readonly GitPath[] = []): Promise<Snapshot> {
+  async snapshot(limits: Omit<Workspace, 'root' | 'gitDir'>, named: Named = { paths: [] }): Promise<Snapshot> {
     await this.prepare();
+    // The main index is what makes the next whole snapshot quick.
+    const run = (args: string[], input?: string) => this.run(args, input, named.alone ? 'restore-index' : 'index');
     const [{ files, ...manifest }, indexed] = await Promise.all([
-      survey({ ...limits, root: this.root, gitDir: this.gitDir }, besides),
-      this.run(['ls-files', '-z']).then(splitPaths),
+      survey({ ...limits, root: this.root, gitDir: this.gitDir }, named),
+      run(['ls-files', '-z']).then(splitPaths),
     ]);
     const present = new Set(files);
     const gone = indexed.filter((path) => !present.has(path));
-    if (gone.length > 0) await this.run(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(gone));
-    await this.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinPaths(files));
+    if (gone.length > 0) await run(['update-index', '--force-remove', '-z', '--stdin'], joinPaths(gone));
+    await run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinPaths(files));
     const [tree, blob] = await Promise.all([
-      this.run(['write-tree']),
-      this.run(['hash-object', '-w', '--stdin'], JSON.stringify(manifest)),
+      run(['write-tree']),
+      run(['hash-object', '-w', '--stdin'], JSON.stringify(manifest)),
     ]);
     return { tree: tree.trim(), manifest: blob.trim() };
   }

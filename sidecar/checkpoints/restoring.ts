@@ -23,7 +23,8 @@ export async function planRestore(
   goal: Goal,
 ): Promise<Plan> {
   // A file that has come to be ignored since the checkpoint still goes back to how it stood.
-  const present = await repository.snapshot(limits, goal.only ?? (await repository.files(goal)));
+  const named = goal.only ? { paths: goal.only, alone: true } : { paths: await repository.files(goal) };
+  const present = await repository.snapshot(limits, named);
   const only = goal.only && new Set(goal.only);
   const leftOut = new Set((await repository.manifest(goal)).leftOut);
   const wasLeftOut = (path: GitPath) => [...parentsOf(path), path].some((part) => leftOut.has(part));

@@ -29,25 +29,28 @@ export interface Workspace extends Limits {
   barred: GitPath[];
 }
 
-/** Finds the files that a checkpoint records. `besides` are taken even if they are ignored. Nothing is written. */
-export async function survey(
-  workspace: Workspace,
-  besides: readonly GitPath[],
-): Promise<Manifest & { files: GitPath[] }> {
+/** Files to take even if they are ignored: as well as the rest, or alone. */
+export interface Named {
+  paths: readonly GitPath[];
+  alone?: boolean;
+}
+
+/** Finds the files that a checkpoint records. Nothing is written. */
+export async function survey(workspace: Workspace, named: Named): Promise<Manifest & { files: GitPath[] }> {
   const { root, gitDir, barred, fileMb, totalMb } = workspace;
-  const { wanted, ignored } = await list(root, gitDir);
+  const { wanted, ignored } = named.alone ? { wanted: [], ignored: [] } : await list(root, gitDir);
   const found = { files: [] as GitPath[], leftOut: [...ignored, ...barred], modes: [] as Manifest['modes'] };
   const look = looker(root);
   let [bytes, seen] = [0, 0];
 
-  const pending = new Set([...wanted, ...besides]);
+  const pending = new Set([...wanted, ...named.paths]);
   for (const path of pending) {
     if (++seen % FILES_BETWEEN_YIELDS === 0) await yieldToOthers();
     const stat = barred.some((folder) => `${path}/`.startsWith(`${folder}/`)) ? undefined : look(path);
     if (!stat) continue;
     if (stat.isDirectory()) {
       // Git lists a submodule, or a repository inside another, as one entry.
-      if (!existsSync(onDisk(root, `${path}/.git`))) continue;
+      if (named.alone || !existsSync(onDisk(root, `${path}/.git`))) continue;
       const inner = await list(join(root, readable(path)), gitDir).catch(() => undefined);
       for (const file of inner?.wanted ?? []) pending.add(`${path}/${file}`);
       found.leftOut = found.leftOut.concat(inner?.ignored.map((file) => `${path}/${file}`) ?? path);

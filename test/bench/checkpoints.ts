@@ -12,11 +12,13 @@ export async function checkpoints() {
   for (const files of [1000, 10_000]) {
     await inScratch(async (folder) => {
       const box = sandboxIn(folder);
-      const write = (number, round) => box.write(`shop/${number % 100}/${number}.ts`, `// ${number} ${round}\n`.repeat(200));
+      const write = (number, round) =>
+        box.write(`shop/${number % 100}/${number}.ts`, `// ${number} ${round}\n`.repeat(200));
       for (let number = 0; number < files; number++) write(number, 0);
       // Git reads a file again for as long as it is no older than the index.
       await sleep(1500);
-      for (const args of [['init'], ['add', '.'], ['-c', 'gc.auto=0', 'commit', '-qm', 'All']]) box.git(box.project, ...args);
+      for (const args of [['init'], ['add', '.'], ['-c', 'gc.auto=0', 'commit', '-qm', 'All']])
+        box.git(box.project, ...args);
       const repository = new Repository(join(folder, 'private'), box.project);
       const first = await timed(() => repository.snapshot(LIMITS));
       const [ours, peers] = [[], []];

@@ -5,7 +5,11 @@ import { inScratch, ms, timed, verdict } from './measure';
 
 const talk = (session, number) =>
   session
-    .prompt(number % 5 === 0 ? `We decided to use queue${number} for the service${number} jobs.` : `Why did job ${number} fail?`)
+    .prompt(
+      number % 5 === 0
+        ? `We decided to use queue${number} for the service${number} jobs.`
+        : `Why did job ${number} fail?`,
+    )
     .tool('Bash', { command: `npm test -- job${number}` })
     .reply(`The worker timed out on job ${number}. ${'Here is some detail about it. '.repeat(20)}`);
 
@@ -16,7 +20,8 @@ const WORK = {
   conversations: [
     200,
     (box, size) => {
-      for (let number = 0; number < size; number++) [0, 1, 2, 3, 4].reduce((s, turn) => talk(s, number * 5 + turn), dated(box, number));
+      for (let number = 0; number < size; number++)
+        [0, 1, 2, 3, 4].reduce((s, turn) => talk(s, number * 5 + turn), dated(box, number));
       return [['on'], ['ingest']];
     },
   ],
@@ -31,7 +36,10 @@ const WORK = {
   'notes imported and exported': [
     5000,
     (box, size) => {
-      const notes = Array.from({ length: size }, (_, n) => ({ name: `note-${n}`, body: `Service${n} retries ${n % 9} times.` }));
+      const notes = Array.from({ length: size }, (_, n) => ({
+        name: `note-${n}`,
+        body: `Service${n} retries ${n % 9} times.`,
+      }));
       return [['import', box.write('notes.jsonl', jsonLines(notes))], ['export']];
     },
   ],

@@ -170,6 +170,17 @@ test('a file over the limit is neither deleted nor overwritten, and a workspace 
   await expect(take()).rejects.toThrow(/over 1 MB.*checkpoints\.totalMb/);
 });
 
+test('a restore that lays bare a large ignored folder can still be undone', async () => {
+  const { write, take, restore, tree } = workspace();
+  write('.gitignore', '');
+  const checkpoint = await take();
+  write('.gitignore', 'packages/\n');
+  for (let file = 0; file < 1100; file++) write(`packages/${file}`, 'x'.repeat(1000));
+  const after = tree();
+  await restore((await restore(checkpoint)).undo);
+  expect(tree()).toEqual(after);
+});
+
 test('inner repositories, tracked ignored files, private modes and any file name come back', async () => {
   const { root, git, write, take, restore, tree } = workspace();
   const notUtf8 = Buffer.from(`${root}/caf\xe9`, 'latin1');

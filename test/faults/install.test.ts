@@ -19,17 +19,25 @@ async function useAsAStranger(source) {
   expect(cli.startsWith(folder)).toBe(true);
 
   const box = waymark({ cli });
-  for (const args of [['on'], ['seat', 'primary', 'builtin'], ['ingest', resolve('examples/history')]]) await box.data(args);
+  for (const args of [['on'], ['seat', 'primary', 'builtin'], ['ingest', resolve('examples/history')]])
+    await box.data(args);
   const question = 'What late fee do we charge on an invoice that is three weeks overdue?';
   expect((await box.run(['inject', '--query', question])).stdout).toContain('The grace period is 14 days');
   const imported = "import('waymark').then((client) => console.log(Object.keys(client).length > 0))";
-  expect(execFileSync(process.execPath, ['-e', imported], { cwd: folder, env: box.env, encoding: 'utf8' })).toBe('true\n');
+  expect(execFileSync(process.execPath, ['-e', imported], { cwd: folder, env: box.env, encoding: 'utf8' })).toBe(
+    'true\n',
+  );
 
   await box.data(['install', 'claude-code', '--yes']);
   await box.stop();
   npm(folder, 'uninstall', '--no-audit', '--no-fund', 'waymark');
   expect(existsSync(cli)).toBe(false);
-  const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 's', cwd: box.project, prompt: question });
+  const input = JSON.stringify({
+    hook_event_name: 'UserPromptSubmit',
+    session_id: 's',
+    cwd: box.project,
+    prompt: question,
+  });
   const launcher = join(box.home, 'launcher', 'waymark');
   expect(execFileSync(launcher, ['hook', 'claude-code'], { env: box.env, input, encoding: 'utf8' })).toBe('');
 }
