@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { pathWithin } from '../notes/files';
 import { sha256 } from '../system/ids';
 import type { Passage, Tap } from './http/forward';
-import { Recent } from './recent';
+import { Recent } from '../system/recent';
 import { credentialsOf, headerOf, HEADERS, REUSED_HEADER } from './wire/headers';
 import { ReplyReader } from './wire/reply';
 import type { Reply, Wire } from './wire/wire';

@@ -139,3 +139,13 @@ test('over real sockets, the client and the reader get the same bytes and the sa
     ),
   );
 });
+
+test.each(WIRES)('tokens written to the cache are read from a %s reply', (wire) => {
+  for (const streamed of [true, false]) {
+    let tokens;
+    const reader = new ReplyReader(wireOf(PATHS[wire]), {}, (reply) => (tokens = reply.tokens));
+    reader.write(Buffer.from(piecesOf(wire, { input: 100, cached: 60, written: 30 }, streamed).join('')));
+    reader.end(true);
+    expect(tokens).toEqual({ input: 100, cached: 60, written: 30 });
+  }
+});

@@ -9,8 +9,12 @@ const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.lengt
 
 /** A reply in each protocol, whole and as events. `call` is `{ id, name, input }`. */
 const SHAPES = {
-  chat({ id, text, call, input, cached }) {
-    const usage = { prompt_tokens: input, completion_tokens: 5, prompt_tokens_details: { cached_tokens: cached } };
+  chat({ id, text, call, input, cached, written }) {
+    const usage = {
+      prompt_tokens: input,
+      completion_tokens: 5,
+      prompt_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
+    };
     const called = (json) => ({ id: call.id, type: 'function', function: { name: call.name, arguments: json } });
     const finish_reason = call ? 'tool_calls' : 'stop';
     const message = { role: 'assistant', content: text, tool_calls: call && [called(JSON.stringify(call.input))] };
@@ -33,7 +37,7 @@ const SHAPES = {
     };
   },
 
-  responses({ id, text, call, input, cached }) {
+  responses({ id, text, call, input, cached, written }) {
     const part = { type: 'output_text', text, annotations: [] };
     const message = { type: 'message', id: `msg_${id}`, role: 'assistant', content: [part] };
     const called = call && {
@@ -43,7 +47,11 @@ const SHAPES = {
       arguments: JSON.stringify(call.input),
     };
     const output = call ? [message, called] : [message];
-    const usage = { input_tokens: input, output_tokens: 5, input_tokens_details: { cached_tokens: cached } };
+    const usage = {
+      input_tokens: input,
+      output_tokens: 5,
+      input_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
+    };
     const whole = { id, object: 'response', status: 'completed', error: null, output, usage };
     return {
       whole,

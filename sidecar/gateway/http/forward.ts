@@ -1,4 +1,5 @@
-import { request as httpRequest, type IncomingMessage, type ServerResponse } from 'node:http';
+import { once } from 'node:events';
+import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { systemCode } from '../../protocol/errors';
 import { HEADERS } from '../wire/headers';
@@ -27,7 +28,12 @@ export interface Passage {
   /** What follows the token, with any query. */
   path: string;
   body: Buffer;
+  /** Sent in place of the client's headers of these names, which are in lower case. */
+  headers?: Record<string, string>;
 }
+
+/** Reads a 400, and may give a request to send once in place of the one that was refused. */
+export type Amend = (headers: IncomingHttpHeaders, refusal: Buffer) => Promise<Passage | undefined>;
 
 /** Hears a copy of an answer, after the client has been sent each piece. */
 export interface Tap {
@@ -36,10 +42,21 @@ export interface Tap {
 }
 
 /** Sends a request to the upstream and nowhere else: a redirect goes back to the client as it came. */
-export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: IncomingMessage) => Tap | undefined): void {
-  const { request, response, path, body } = passage;
+export function forward(
+  upstream: URL,
+  passage: Passage,
+  tapOf?: (answer?: IncomingMessage) => Tap | undefined,
+  amend?: Amend,
+): void {
+  const { request, response, path, body, headers: own } = passage;
   if (response.destroyed) return;
-  const headers = ['Host', upstream.host, ...without(request.rawHeaders, NOT_FOR_UPSTREAM)];
+  const unwanted = own ? new Set([...NOT_FOR_UPSTREAM, ...Object.keys(own)]) : NOT_FOR_UPSTREAM;
+  const headers = [
+    'Host',
+    upstream.host,
+    ...without(request.rawHeaders, unwanted),
+    ...Object.entries(own ?? {}).flat(),
+  ];
   if (body.length > 0 || request.headers['content-length'] || request.headers['transfer-encoding'])
     headers.push('Content-Length', String(body.length));
   const send = upstream.protocol === 'https:' ? httpsRequest : httpRequest;
@@ -47,10 +64,33 @@ export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: Incom
   let answered = false;
   let fault: unknown;
 
+  async function reconsider(answer: IncomingMessage): Promise<void> {
+    const chunks: Buffer[] = [];
+    await once(
+      answer.on('data', (bytes: Buffer) => chunks.push(bytes)),
+      'close',
+    ).catch(() => undefined);
+    const refusal = Buffer.concat(chunks);
+    const again = answer.complete && (await amend?.(answer.headers, refusal).catch(() => undefined));
+    if (again) {
+      forward(upstream, again, tapOf);
+      return;
+    }
+    passHead(answer, response);
+    response.write(refusal);
+    if (answer.complete) response.end();
+    else breakOff(response);
+    tapOf?.(answer);
+  }
+
   call.on('response', (answer) => {
+    if (amend && answer.statusCode === 400) {
+      answered = true;
+      reconsider(answer).catch(() => response.destroy());
+      return;
+    }
     try {
-      response.sendDate = false;
-      response.writeHead(answer.statusCode ?? 502, without(answer.rawHeaders, NOT_FOR_CLIENT));
+      passHead(answer, response);
     } catch (error) {
       fault = error;
       call.destroy();
@@ -64,11 +104,7 @@ export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: Incom
     // A piece is on its way to the client by the next tick.
     if (tap) answer.on('data', (bytes: Buffer) => process.nextTick(() => tap.write(bytes)));
     answer.on('close', () => {
-      // A broken stream must reach the client broken, and not as a shorter one. What came before still goes out.
-      if (!answer.complete) {
-        response.flushHeaders();
-        response.socket?.destroySoon();
-      }
+      if (!answer.complete) breakOff(response);
       process.nextTick(() => tap?.end(answer.complete));
     });
   });
@@ -83,6 +119,17 @@ export function forward(upstream: URL, passage: Passage, tapOf?: (answer?: Incom
     if (!response.writableFinished) call.destroy();
   });
   call.end(body);
+}
+
+function passHead(answer: IncomingMessage, response: ServerResponse): void {
+  response.sendDate = false;
+  response.writeHead(answer.statusCode ?? 502, without(answer.rawHeaders, NOT_FOR_CLIENT));
+}
+
+/** A broken stream must reach the client broken, and not as a shorter one. What came before still goes out. */
+function breakOff(response: ServerResponse): void {
+  response.flushHeaders();
+  response.socket?.destroySoon();
 }
 
 function without(raw: readonly string[], unwanted: ReadonlySet<string>): string[] {

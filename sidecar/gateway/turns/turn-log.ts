@@ -34,8 +34,10 @@ const Turn = z.object({
   standing: z.array(z.string()).optional(),
   /** The digest of each instruction given here, by name. It is empty for one that was withdrawn. */
   instructed: z.record(z.string(), z.string()).optional(),
-  /** Set from the removal of a note until the next request has recorded the miss. */
+  /** Set from the removal of a note until the next request has recorded the miss, and false after that. */
   altered: z.boolean().optional(),
+  /** True once a Messages request with this turn in it has gone upstream without the gateway's changes. */
+  lapsed: z.boolean().optional(),
 });
 /** One prompt that passed through the gateway, and what memory put after it. It holds none of the prompt's words. */
 export type Turn = z.infer<typeof Turn>;
@@ -96,6 +98,13 @@ export class TurnLog {
   change(turn: Turn, change: Partial<Turn>): void {
     this.append(lineOf({ ...change, id: turn.id }));
     Object.assign(turn, change);
+  }
+
+  /** A file that cannot be written may be the very cause, so the mark is held in memory first. */
+  lapse(turns: readonly Turn[]): void {
+    const fresh = turns.filter(({ lapsed }) => !lapsed);
+    for (const turn of fresh) turn.lapsed = true;
+    for (const turn of fresh) this.change(turn, { lapsed: true });
   }
 
   /** `reply` is given for the first reply to the prompt alone. */

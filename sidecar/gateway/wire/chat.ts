@@ -1,5 +1,5 @@
 import { fieldsOf, itemsOf, stringOf, textsOf, type Fields } from '../../transcripts/json';
-import { countOf, roleOf, textOf, type Call, type Wire } from './wire';
+import { countOf, roleOf, textOf, tokensWithin, type Call, type Wire } from './wire';
 
 function callOf(call: Fields): Call & { input: string } {
   const { name, arguments: json, input } = fieldsOf(call.function ?? call.custom);
@@ -23,8 +23,9 @@ export const chat: Wire = {
     return (event) => {
       const usage = fieldsOf(event.usage);
       const input = countOf(usage.prompt_tokens);
-      const cached = countOf(fieldsOf(usage.prompt_tokens_details).cached_tokens ?? usage.prompt_cache_hit_tokens);
-      if (input > 0) reply.tokens = { input, cached: Math.min(input, cached), written: 0 };
+      const details = fieldsOf(usage.prompt_tokens_details);
+      const cached = details.cached_tokens ?? usage.prompt_cache_hit_tokens;
+      if (input > 0) reply.tokens = tokensWithin(input, cached, details.cache_write_tokens);
 
       for (const choice of itemsOf(event.choices)) {
         const message = fieldsOf(choice.delta ?? choice.message);

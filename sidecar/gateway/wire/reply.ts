@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Transform } from 'node:stream';
+import { text as textOf } from 'node:stream/consumers';
 import { StringDecoder } from 'node:string_decoder';
 import * as zlib from 'node:zlib';
 import { isFields, parseJson, type Fields } from '../../transcripts/json';
@@ -17,6 +18,15 @@ const DECOMPRESSORS = new Map<string, (() => Transform) | undefined>([
   ['br', () => zlib.createBrotliDecompress({ finishFlush: zlib.constants.BROTLI_OPERATION_FLUSH })],
   ['zstd', createZstdDecompress],
 ]);
+
+const decompressorOf = (headers: IncomingHttpHeaders) =>
+  DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase() ?? '')?.();
+
+/** The text of a whole body. */
+export async function decoded(headers: IncomingHttpHeaders, body: Buffer): Promise<string> {
+  const decompressor = decompressorOf(headers);
+  return decompressor ? textOf(decompressor.end(body)) : body.toString();
+}
 
 /**
  * Reads a copy of a reply as it passes, in whatever pieces. `onEnd` is called once: at the protocol's last event, since
@@ -41,8 +51,8 @@ export class ReplyReader {
     private readonly onEnd: (reply: Reply) => void,
   ) {
     this.take = wire.reader(this.reply);
-    this.decompressor = DECOMPRESSORS.get(headers['content-encoding']?.toLowerCase() ?? '')?.()
-      .on('data', (bytes: Buffer) => this.read(bytes))
+    this.decompressor = decompressorOf(headers)
+      ?.on('data', (bytes: Buffer) => this.read(bytes))
       .on('end', () => this.readLast())
       .on('error', () => this.settle('failed'));
   }

@@ -22,6 +22,9 @@ export function wireOf(path: string): Wire | undefined {
   return [chat, responses, messages].find((wire) => wire.path.test(pathname));
 }
 
+/** Whether a path asks for the size of a Messages request, and not for a reply. */
+export const countsTokens = (path: string) => /^[^?]*\/messages\/count_tokens\/?(?:\?|$)/.test(path);
+
 export function readRequest(wire: Wire, headers: IncomingHttpHeaders, body: Buffer): ModelRequest {
   const plain = (headers['content-encoding'] ?? 'identity') === 'identity' && isUtf8(body);
   const text = plain ? body.toString() : '';

@@ -1,6 +1,6 @@
 import { outcomeOf } from '../../transcripts/formats/codex-words';
 import { fieldsOf, itemsOf, stringOf, textsOf, type Fields } from '../../transcripts/json';
-import { countOf, roleOf, textOf, type Step, type Wire } from './wire';
+import { countOf, roleOf, textOf, tokensWithin, type Step, type Wire } from './wire';
 
 function step(item: Fields): Step {
   const type = stringOf(item.type) ?? 'message';
@@ -36,13 +36,13 @@ export const responses: Wire = {
       const steps = output.map(step);
       const usage = fieldsOf(response.usage);
       const input = countOf(usage.input_tokens);
-      const cached = Math.min(input, countOf(fieldsOf(usage.input_tokens_details).cached_tokens));
+      const details = fieldsOf(usage.input_tokens_details);
       reply.id = stringOf(response.id);
       reply.text = steps.flatMap(({ texts }) => texts).join('\n') || deltas;
       reply.calls = steps.flatMap(({ calls = [] }) => calls);
       reply.usedTools = output.some(({ type = 'message' }) => type !== 'message' && type !== 'reasoning');
       reply.cutOff = event.type === 'response.incomplete' || response.status === 'incomplete';
-      if (input > 0) reply.tokens = { input, cached, written: 0 };
+      if (input > 0) reply.tokens = tokensWithin(input, details.cached_tokens, details.cache_write_tokens);
       // A background response is handed back before the model has begun.
       reply.state = /^(?:failed|cancelled|queued|in_progress)$/.test(textOf(response.status)) ? 'failed' : 'done';
     };

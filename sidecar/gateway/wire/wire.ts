@@ -47,4 +47,11 @@ export function roleOf(role: unknown): Step['role'] {
 }
 
 export const countOf = (value: unknown) => (typeof value === 'number' && value > 0 ? value : 0);
+
+/** OpenAI counts what was read from the cache, and what was written to it, inside the input. */
+export function tokensWithin(input: number, read: unknown, written: unknown): PromptTokens {
+  const cached = Math.min(input, countOf(read));
+  return { input, cached, written: Math.min(input - cached, countOf(written)) };
+}
+
 export const textOf = (value: unknown) => (typeof value === 'string' ? value : '');

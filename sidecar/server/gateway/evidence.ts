@@ -1,6 +1,6 @@
 import { missOf, outlineOf, type Sent } from '../../gateway/evidence/misses';
 import type { Entry, RequestLog } from '../../gateway/evidence/request-log';
-import { Recent } from '../../gateway/recent';
+import { Recent } from '../../system/recent';
 import type { Reply } from '../../gateway/wire/wire';
 import type { Miss } from '../../protocol/gateway';
 import { scrub } from '../../text/scrub';

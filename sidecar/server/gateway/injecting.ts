@@ -53,10 +53,9 @@ export class Injecting {
   /** Adds the turn of a new prompt to `placing`. */
   async insertions(policy: Policy, placing: Placing, signal: AbortSignal): Promise<Insertion[]> {
     const { request, sender, prompts, context, log } = placing;
-    const deadline = new Deadline(policy.deadlineMs, signal, performance.now());
     const hooked = fromHooks(request);
     const prompt = prompts.at(-1);
-    if (this.doubtful(placing).length > 0) await deadline.race(this.dropUnsound(policy, placing));
+    await this.vet(policy, placing, signal);
 
     if (prompt && !placing.current && sender.aside === undefined) {
       // A prompt that has already been answered without memory is in the provider's cache as it stands.
@@ -78,11 +77,18 @@ export class Injecting {
       placing.current = turn;
       context.push({ turn, at: prompt.at });
     }
-    return context.flatMap(({ at, turn: { instructions = '', block, time } }) => {
-      const repeated = hooked.some((text) => text.includes(instructions));
-      const text = [!repeated && instructions, block, time].filter(Boolean).join('\n');
-      return at === undefined || text === '' ? [] : { at, text };
-    });
+    return insertionsOf(placing, hooked);
+  }
+
+  /** Only what was put there before. It recalls nothing and adds no turn. */
+  async earlier(policy: Policy, placing: Placing, signal: AbortSignal): Promise<Insertion[]> {
+    await this.vet(policy, placing, signal);
+    return insertionsOf(placing, fromHooks(placing.request));
+  }
+
+  private async vet(policy: Policy, placing: Placing, signal: AbortSignal): Promise<void> {
+    if (this.doubtful(placing).length === 0) return;
+    await new Deadline(policy.deadlineMs, signal, performance.now()).race(this.dropUnsound(policy, placing));
   }
 
   private async recall(policy: Policy, placing: Placing, signal: AbortSignal): Promise<Partial<Turn>> {
@@ -135,6 +141,14 @@ export class Injecting {
       return Promise.resolve();
     });
   }
+}
+
+export function insertionsOf({ context }: Placing, hooked: readonly string[] = []): Insertion[] {
+  return context.flatMap(({ at, turn: { instructions = '', block, time } }) => {
+    const repeated = hooked.some((text) => text.includes(instructions));
+    const text = [!repeated && instructions, block, time].filter(Boolean).join('\n');
+    return at === undefined || text === '' ? [] : { at, text };
+  });
 }
 
 /** The texts in which a hook, or a harness that calls `inject`, has already brought memory. Tool output does not count. */

@@ -1,5 +1,5 @@
 import type { Offer } from '../../gateway/lending';
-import { Recent } from '../../gateway/recent';
+import { Recent } from '../../system/recent';
 import type { Loan } from '../../walker/seats';
 import type { Core } from '../core';
 import type { Route } from './route';

@@ -8,8 +8,9 @@ import { rewrite } from '../../gateway/rewriting/rewrite';
 import { digestOfReply, latestWords } from '../../gateway/turns/prompts';
 import type { TurnLogs } from '../../gateway/turns/turn-logs';
 import { turnsMemoryOff } from '../../gateway/wire/headers';
+import { messages } from '../../gateway/wire/messages';
 import { ReplyReader } from '../../gateway/wire/reply';
-import { readRequest, wireOf } from '../../gateway/wire/request';
+import { countsTokens, readRequest, wireOf } from '../../gateway/wire/request';
 import type { Reply } from '../../gateway/wire/wire';
 import { OWN_CALL_HEADER } from '../../models/calls/transport';
 import { failureOf, type Failure } from '../../protocol/errors';
@@ -18,7 +19,8 @@ import type { Core } from '../core';
 import { Capture } from './capture';
 import { Evidence } from './evidence';
 import type { Flight } from './flight';
-import { Injecting } from './injecting';
+import { Injecting, type Placing } from './injecting';
+import { amendOf, noteLapse } from './lapses';
 import { Loans } from './loans';
 import { policies, type Policy, type Route } from './route';
 
@@ -60,41 +62,53 @@ export class Relay {
 
   async serve(route: Route, passage: Passage): Promise<void> {
     const { request, response, path } = passage;
-    const wire = request.method === 'POST' && !(OWN_CALL_HEADER in request.headers) ? wireOf(path) : undefined;
+    const counting = countsTokens(path);
+    const asked = counting ? messages : wireOf(path);
+    const wire = request.method === 'POST' && !(OWN_CALL_HEADER in request.headers) ? asked : undefined;
     const policy = this.policyOf(route);
-    if (!wire || !policy.on) {
+    if (!wire || (!policy.on && wire !== messages)) {
       forward(route.upstream, passage);
       return;
     }
     const flight: Flight = { route, policy, wire, passage, at: Date.now() };
-    if (turnsMemoryOff(request.headers)) flight.override = { cause: 'memory-off' };
+    if (!policy.on || turnsMemoryOff(request.headers)) flight.override = { cause: 'memory-off' };
     try {
-      await this.prepare(flight);
+      await (counting ? this.rewritten(flight, 'earlier') : this.prepare(flight));
     } catch (error) {
       if (response.destroyed) return;
       flight.passage = passage;
       flight.override ??= { cause: 'fallback', code: this.failed(policy.project, error).code };
     }
+    if (!counting) noteLapse(flight);
+    const tapOf = policy.on && !counting ? (answer?: IncomingMessage) => this.tap(flight, answer) : undefined;
     const reused = flight.reuseKey && this.answers.replay(flight.reuseKey, policy.reuseSeconds ?? 0, response);
     if (reused) this.replayed(flight, reused);
-    else forward(route.upstream, flight.passage, (answer) => this.tap(flight, answer));
+    else forward(route.upstream, flight.passage, tapOf, amendOf(flight));
   }
 
-  private async prepare(flight: Flight): Promise<void> {
+  /** Gives the request its place, and unless it is to go as it came, its blocks and its steady form. */
+  private async rewritten(flight: Flight, blocks: 'insertions' | 'earlier'): Promise<Placing | undefined> {
     const { policy, wire, passage } = flight;
     const { headers } = passage.request;
     const request = readRequest(wire, headers, passage.body);
     flight.model = stringOf(request.fields.model);
     const placing = (flight.placing = this.injecting.place(policy, headers, request));
-    if (flight.override) return;
+    if (flight.override) return undefined;
 
     const gone = new AbortController();
     const leave = () => gone.abort();
     passage.response.once('close', leave);
-    const insertions = await this.injecting.insertions(policy, placing, gone.signal);
+    const insertions = await this.injecting[blocks](policy, placing, gone.signal);
     passage.response.off('close', leave);
     const text = rewrite(request, insertions, policy.steadying);
     if (text !== undefined) flight.passage = { ...passage, body: Buffer.from(text) };
+    return placing;
+  }
+
+  private async prepare(flight: Flight): Promise<void> {
+    const { policy } = flight;
+    const placing = await this.rewritten(flight, 'insertions');
+    if (!placing) return;
     for (const { turn } of placing.stored ? [] : placing.context.filter((placed) => placed.turn.altered)) {
       flight.altered = true;
       placing.log.change(turn, { altered: false });
