@@ -107,6 +107,20 @@ describe.each(['openai', 'anthropic'])('over the %s protocol', (protocol) => {
     expect(overheard).toEqual([]);
   });
 
+  test('a model that cannot be made to call a tool is left to choose', async () => {
+    const { model, complete } = await chatWith(protocol);
+    const refusal = { status: 400, error: 'tool_choice: this value is not supported for this model.' };
+    model.script(refusal, { calls: [{ name: 'read_file', input: {} }] });
+    expect((await complete({ tools: [READ], mustCallTool: true })).calls).toMatchObject([{ name: 'read_file' }]);
+    expect(model.requests.map(({ body, tools }) => [body.tool_choice, tools])).toEqual([
+      [WIRE[protocol].tool_choice, ['read_file']],
+      [undefined, ['read_file']],
+    ]);
+    model.script(refusal, refusal);
+    await expect(complete({ tools: [READ], mustCallTool: true })).rejects.toMatchObject({ code: 'model-rejected' });
+    expect(model.requests).toHaveLength(2);
+  });
+
   test('a cancelled chat hangs up and is billed', async () => {
     const { model, window, pieces, complete } = await chatWith(protocol);
     model.script({ text: 'Thinking aloud', hang: true });
@@ -138,6 +152,43 @@ test('a chat is tried again only before any of it was shown, and failures name t
   model.script({ calls: [{ name: 'read_file', input: '{"path": ' }] });
   await expect(complete()).rejects.toMatchObject({ code: 'bad-model-output' });
   await expect(complete({ model: 'other' })).rejects.toMatchObject({ code: 'not-found' });
+});
+
+test('a reasoning model keeps its tools, and gets back what it sent with its calls', async () => {
+  const { model, window, complete } = await chatWith('openai');
+  const error = "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'.";
+  model.script({ status: 400, error });
+  await complete({ tools: [READ] });
+  expect(model.requests.map(({ body, tools }) => [body.reasoning_effort, tools])).toEqual([
+    [undefined, ['read_file']],
+    ['none', ['read_file']],
+  ]);
+
+  const extra = { google: { thought_signature: 'c2ln' } };
+  const read = { name: 'read_file', input: {} };
+  model.script({ reasoning: ['Read ', 'both.'], calls: [{ ...read, extra }, read] });
+  const { calls } = await complete({ tools: [READ] });
+  async function sentBack(made, steps = [], more = {}) {
+    model.script(...steps);
+    const results = made.map(({ id }) => ({ role: 'tool', call: id, text: 'Done' }));
+    const messages = [...HELLO, { role: 'assistant', text: '', calls: made }, ...results];
+    await complete({ tools: [READ], messages, ...more });
+    const { reasoning_content, tool_calls } = model.requests.at(-1).body.messages[1];
+    return [reasoning_content, ...tool_calls.map((call) => call.extra_content)];
+  }
+  expect(await sentBack(calls)).toEqual(['Read both.', extra, undefined]);
+  const unknown = { status: 400, error: 'Unknown field: reasoning_content' };
+  expect(await sentBack(calls, [unknown])).toEqual([undefined, extra, undefined]);
+  const wanted = { status: 400, error: 'The reasoning_content in the thinking mode must be passed back to the API.' };
+  expect(await sentBack([{ ...read, id: 'lost' }], [wanted])).toEqual(['', undefined]);
+  await window.request('models/add', {
+    name: 'other',
+    protocol: 'openai',
+    baseUrl: model.url,
+    model: 'n',
+    keyEnv: 'MY_KEY',
+  });
+  expect(await sentBack(calls, [], { model: 'other' })).toEqual([undefined, undefined, undefined]);
 });
 
 test('neither the key nor tagged reasoning reaches the window, however the stream is split', async () => {

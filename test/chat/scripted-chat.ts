@@ -5,7 +5,9 @@ import { json } from 'node:stream/consumers';
 export interface ChatStep {
   /** Each piece is one event of the stream. */
   text?: string | string[];
-  calls?: { name: string; input: object | string }[];
+  calls?: { name: string; input: object | string; extra?: object }[];
+  /** Pieces of `reasoning_content`, in the OpenAI protocol. */
+  reasoning?: string[];
   /** Any status but 200 answers with `error`. */
   status?: number;
   error?: string;
@@ -45,6 +47,7 @@ export async function scriptedChat() {
     const [opening, closing] = shape(
       [step.text ?? []].flat(),
       (step.calls ?? []).map((call) => ({ id: `call_${++calls}`, ...call })),
+      step.reasoning,
     );
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of opening) await new Promise((sent) => response.write(event, sent));
@@ -78,15 +81,15 @@ function editor(pieces, calls) {
 }
 
 /** Every reply counts 1,000 tokens in, 600 of them cached, and 200 out. */
-function openai(pieces, calls) {
+function openai(pieces, calls, reasoning = []) {
   const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
   const delta = (part, finish_reason = null) => event({ choices: [{ index: 0, delta: part, finish_reason }] });
   const usage = { prompt_tokens: 1000, completion_tokens: 200, prompt_tokens_details: { cached_tokens: 600 } };
   return [
-    pieces.map((content) => delta({ content })),
+    [...reasoning.map((piece) => delta({ reasoning_content: piece })), ...pieces.map((content) => delta({ content }))],
     [
-      ...calls.flatMap(({ id, name, input }, index) => [
-        delta({ tool_calls: [{ index, id, function: { name, arguments: '' } }] }),
+      ...calls.flatMap(({ id, name, input, extra }, index) => [
+        delta({ tool_calls: [{ index, id, function: { name, arguments: '' }, extra_content: extra }] }),
         ...fragments(input).map((piece) => delta({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]),
       delta({}, calls.length > 0 ? 'tool_calls' : 'stop'),

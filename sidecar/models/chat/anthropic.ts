@@ -28,7 +28,9 @@ function takeCall(
 
 type Part = Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
 
-function body({ endpoint, prompt, dialect, maxOutputTokens }: ChatAttempt): Anthropic.MessageCreateParamsStreaming {
+function body(attempt: ChatAttempt): Anthropic.MessageCreateParamsStreaming {
+  const { endpoint, prompt, dialect, concessions, maxOutputTokens } = attempt;
+  const forced = prompt.mustCallTool && !concessions.noToolChoice;
   const messages: { role: 'user' | 'assistant'; content: Part[] }[] = [];
   for (const message of prompt.messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
@@ -52,7 +54,7 @@ function body({ endpoint, prompt, dialect, maxOutputTokens }: ChatAttempt): Anth
     messages,
     stream: true,
     max_tokens: maxOutputTokens,
-    ...(tools.length > 0 && { tools, tool_choice: prompt.mustCallTool ? { type: 'any' } : undefined }),
+    ...(tools.length > 0 && { tools, tool_choice: forced ? { type: 'any' } : undefined }),
   };
 }
 

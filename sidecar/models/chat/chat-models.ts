@@ -7,6 +7,7 @@ import { firstDialect } from '../calls/dialect';
 import { Meter } from '../money/meter';
 import { termsOf } from '../money/terms';
 import { converse } from './converse';
+import { Thoughts } from './thoughts';
 
 export interface ChatCall {
   /** What the spend is booked to. */
@@ -17,6 +18,8 @@ export interface ChatCall {
 
 /** The person's models as the editor's chat uses them. The person asks for each call, so the daily cap does not apply. */
 export class ChatModels {
+  private readonly thoughts = new Thoughts();
+
   constructor(private readonly parts: CallerParts) {}
 
   complete(name: string, prompt: ChatPrompt, { project, signal: outer, onText }: ChatCall): Promise<ChatReply> {
@@ -33,7 +36,8 @@ export class ChatModels {
       try {
         const endpoint = { ...model, key: await this.parts.keys.resolve(model, signal) };
         const dialect = model.dialect ?? firstDialect(model);
-        const { usedTokens, ...reply } = await converse(prompt, { endpoint, dialect, meter, signal, onText });
+        const conversing = { endpoint, dialect, thoughts: this.thoughts, meter, signal, onText };
+        const { usedTokens, ...reply } = await converse(prompt, conversing);
         return { ...reply, bill, context: { usedTokens, windowTokens: contextTokens } };
       } catch (error) {
         if (failureOf(error).code === 'model-login') this.parts.keys.distrust(model);

@@ -9,8 +9,10 @@ import { Fault } from '../calls/fault';
 import { promptTokens, receivedBill } from '../money/bills';
 import type { Meter } from '../money/meter';
 import { UNPRICED } from '../money/terms';
+import { concede, type Concessions } from './concessions';
 import { finishedCall, flattened, type PartialCall } from './exchange';
 import { Teller } from './teller';
+import type { Thoughts } from './thoughts';
 
 const PROTOCOLS = { openai: () => import('./openai'), anthropic: () => import('./anthropic') };
 
@@ -22,6 +24,7 @@ const NO_TOOLS =
 export interface Conversing {
   endpoint: Endpoint;
   dialect: Dialect;
+  thoughts: Thoughts;
   meter: Meter;
   signal: AbortSignal;
   onText: (piece: string) => void;
@@ -30,12 +33,13 @@ export interface Conversing {
 /** Asks until a reply arrives. It tries again only while none of the reply has been passed on. */
 export async function converse(
   asked: ChatPrompt,
-  { endpoint, dialect, meter, signal, onText }: Conversing,
+  { endpoint, dialect, thoughts, meter, signal, onText }: Conversing,
 ): Promise<Pick<ChatReply, 'text' | 'calls' | 'stop'> & { usedTokens: number }> {
   const { attemptChat } = await PROTOCOLS[endpoint.protocol]();
   const teller = new Teller(endpoint.key, onText);
   const backoffs = [...PATIENCE.backoffMs];
   let prompt = asked;
+  let concessions: Concessions = {};
 
   for (;;) {
     const plain = flattened(prompt);
@@ -48,7 +52,8 @@ export async function converse(
           metered.onProgress();
         };
         const exchange = { ...metered, onProgress };
-        await attemptChat({ endpoint, prompt, dialect, maxOutputTokens: outputLimit(plain, dialect), exchange, calls });
+        const maxOutputTokens = outputLimit(plain, dialect);
+        await attemptChat({ endpoint, prompt, dialect, concessions, thoughts, maxOutputTokens, exchange, calls });
         teller.hear(metered.received.text, true);
         // Where the provider counts nothing, the estimate must include what the model wrote in its calls.
         metered.received.text += calls.map(({ name, json }) => name + json).join('');
@@ -57,7 +62,9 @@ export async function converse(
       if (!(fault instanceof Fault)) throw fault;
       if (teller.told !== '') throw explain(fault, endpoint, plain);
       const next = nextDialect(dialect, fault, endpoint, plain);
+      const conceded = concede(concessions, fault, prompt);
       if (next) dialect = next;
+      else if (conceded) concessions = conceded;
       else if (prompt.tools.length > 0 && !prompt.mustCallTool && NO_TOOLS.test(fault.words)) {
         prompt = { ...prompt, tools: [] };
       } else {
@@ -72,7 +79,11 @@ export async function converse(
     const whole = stop === 'done' ? calls : [];
     return {
       text: teller.told,
-      calls: whole.map((call) => finishedCall({ ...call, json: teller.withoutKey(call.json) }, endpoint.name)),
+      calls: whole.map((partial) => {
+        const call = finishedCall({ ...partial, json: teller.withoutKey(partial.json) }, endpoint.name);
+        thoughts.keep(endpoint, call, partial);
+        return call;
+      }),
       stop,
       usedTokens: totalTokens(receivedBill(received, promptTokens(plain), UNPRICED).tokens),
     };

@@ -5,9 +5,11 @@ import { newId } from '../../system/ids';
 import { parseJson } from '../../system/json';
 import type { Dialect } from '../calls/dialect';
 import type { Endpoint, Exchange, Prompt } from '../calls/exchange';
+import type { Concessions } from './concessions';
+import type { Thought, Thoughts } from './thoughts';
 
 /** A tool call as far as it has arrived. */
-export interface PartialCall {
+export interface PartialCall extends Thought {
   id?: string;
   name: string;
   json: string;
@@ -17,6 +19,8 @@ export interface ChatAttempt {
   endpoint: Endpoint;
   prompt: ChatPrompt;
   dialect: Dialect;
+  concessions: Concessions;
+  thoughts: Thoughts;
   maxOutputTokens: number;
   exchange: Exchange;
   /** Filled in place, like the exchange's `received`. */
