@@ -3,6 +3,7 @@ import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../.
 import type { Target } from '../../sidecar/protocol/table';
 import { confirm, tell, withProgress } from '../commands/command';
 import type { Host } from '../host';
+import { changedChoices } from './choices';
 import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
 
 function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
@@ -20,14 +21,19 @@ function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSign
 export async function setUp(host: Host, target: Target): Promise<void> {
   const title = 'Set up sync';
   const status = await host.request('sync/status', { target });
-  const choices = await askForChoices(title, status);
+  const choices = changedChoices(status, await askForChoices(title, status));
   const url = await askForUrl(title);
   const passphrase = await askForPassphrase(title, 'A passphrase to encrypt with, the same on each of your machines.');
   // A server that was set up at the command line may have a schema of its own.
   const schema = status.server?.schema;
-  await withProgress('Connecting', (signal) =>
+  const after = await withProgress('Connecting', (signal) =>
     host.request('sync/setup', { target, url, passphrase, schema, ...choices }, signal),
   );
+  // The project may have a value of its own, which would hide the change. One that keeps it out of a first setup stays.
+  for (const name of ['memory', 'backup'] as const) {
+    if (choices[name] === !after[name] && (status.server || after[name]))
+      await host.request('config/set', { target: { ...target, scope: 'project' }, name: `sync.${name}` });
+  }
   await syncNow(host, target, 'Sync is set up. ');
 }
 

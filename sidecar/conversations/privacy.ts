@@ -18,6 +18,17 @@ export class Privacy {
     catalogue.update(key, 'private', Number(hidden));
   }
 
+  /** Sets a project's own flag on the conversations that were marked while another project had them. */
+  applyTo({ store, catalogue }: { store: Store; catalogue: Catalogue }): void {
+    const families = this.machine.all<{ key: string }>('SELECT key FROM private_conversations').map(({ key }) => key);
+    const unflagged = store.all<{ key: string }>(
+      `SELECT own.key FROM json_each(?) CROSS JOIN conversations AS own
+       WHERE own.key BETWEEN value AND value || char(11) AND NOT private`,
+      [JSON.stringify(families)],
+    );
+    for (const { key } of unflagged) if (families.includes(familyOf(key))) catalogue.update(key, 'private', 1);
+  }
+
   requireOpen(key: string): void {
     if (this.machine.count('SELECT 1 FROM private_conversations WHERE key = ?', [familyOf(key)]) === 0) return;
     throw new WaymarkError(

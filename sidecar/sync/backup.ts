@@ -1,10 +1,11 @@
 import { isDeleted } from '../conversations/deleted';
+import type { Privacy } from '../conversations/privacy';
 import type { Memory } from '../memory/memory';
 import { failureOf } from '../protocol/errors';
 import type { BackupResult } from '../protocol/sync';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
-import type { Backups, Part } from './remote/backups';
+import type { Backups, Bar, Part } from './remote/backups';
 
 /** A conversation that has ended in mid-reply for longer than this was abandoned, and goes up as it is. */
 const ARRIVING_MS = 60 * 60_000;
@@ -14,7 +15,8 @@ export type OnProgress = (done: number, total: number) => void;
 type Outcome = Exclude<keyof BackupResult, 'total'>;
 type Described = Omit<Part, 'messages' | 'opening'> & { replying: number; last_at: string; private: number };
 interface Sent {
-  state: 'kept' | 'private' | 'deleted';
+  /** `refused` is private on another machine. `was-private` had its bar set before the store was last bound. */
+  state: 'kept' | Bar | 'refused' | 'was-private';
   messages: number | null;
   title: string | null;
   digest: string | null;
@@ -34,30 +36,46 @@ export function isArriving({ replying, last_at }: Described): boolean {
   return replying === 1 && Date.now() - Date.parse(last_at) < ARRIVING_MS;
 }
 
-/** Conversations that were deleted or made private, and may still have a backup. */
-export function dueForRemoval(store: Store): { key: string; state: 'deleted' | 'private' }[] {
+/** Conversations that were deleted or made private, and may still have a backup, and those that are open again. */
+export function dueForRemoval(store: Store): { key: string; state: Bar | 'open' }[] {
   return store.all(
     `SELECT key, wanted AS state FROM (
        SELECT key, 'deleted' AS wanted FROM deleted_conversations UNION ALL SELECT key, 'private' FROM conversations WHERE private)
-     LEFT JOIN backups ON conversation = key WHERE coalesce(state, '') NOT IN (wanted, 'deleted')`,
+     LEFT JOIN backups ON conversation = key WHERE coalesce(state, '') NOT IN (wanted, 'deleted')
+     UNION ALL SELECT key, 'open' FROM backups CROSS JOIN conversations ON conversation = key
+     WHERE state IN ('private', 'was-private') AND NOT private`,
   );
 }
 
-export async function removeBackups({ store }: Memory, backups: Backups): Promise<void> {
+export async function removeBackups(memory: Memory, backups: Backups, privacy: Privacy): Promise<void> {
+  const { store, ledger } = memory;
+  privacy.applyTo(memory);
   for (const { key, state } of dueForRemoval(store)) {
-    // A fork's backup holds the turns that it shares with a private conversation, so it goes up again without them.
     const forks = store.all<{ key: string }>(
-      `SELECT DISTINCT conversation AS key FROM messages WHERE ?2 AND conversation != ?1
+      `SELECT DISTINCT conversation AS key FROM messages WHERE conversation != ?1
          AND key IN (SELECT key FROM messages WHERE conversation = ?1)`,
-      [key, state === 'private'],
+      [key],
     );
-    for (const fork of forks) {
-      await backups.remove(fork.key, false);
-      store.run('UPDATE backups SET title = NULL WHERE conversation = ?', [fork.key]);
+    if (state === 'open') {
+      await backups.lift(key);
+      for (const fork of forks) store.run('UPDATE backups SET title = NULL WHERE conversation = ?', [fork.key]);
+      store.run('DELETE FROM backups WHERE conversation = ?', [key]);
+      continue;
     }
-    await backups.remove(key, state === 'deleted');
-    store.run('INSERT OR REPLACE INTO backups (conversation, state) VALUES (?, ?)', [key, state]);
+    // A fork's backup loses the turns that it shares with a private conversation, and keeps its own.
+    for (const fork of state === 'private' ? forks : []) {
+      store.run('UPDATE backups SET digest = NULL WHERE conversation = ?', [fork.key]);
+      await backups.strip(fork.key, ledger.hidden(fork.key));
+    }
+    // If this is cut off, the server may have the bar already, and an undo has to lift it.
+    if (state === 'private') recordState(store, key, 'was-private');
+    await backups.remove(key, state);
+    recordState(store, key, state);
   }
+}
+
+function recordState(store: Store, key: string, state: Sent['state']): void {
+  store.run('INSERT OR REPLACE INTO backups (conversation, state) VALUES (?, ?)', [key, state]);
 }
 
 /** Conversations that have changed since they last went up, or that have had a turn since backup was turned on. */
@@ -66,7 +84,7 @@ export function dueForUpload(store: Store, since: string): string[] {
     `SELECT key, own.title, backups.title AS sent,
        backups.messages IS NOT (SELECT count(*) FROM messages WHERE conversation = own.key) AS grown
      FROM conversations AS own LEFT JOIN backups ON conversation = key
-     WHERE NOT private AND (state = 'kept' OR (last_at >= ? AND state IS NOT 'deleted'))`,
+     WHERE NOT private AND (state = 'kept' OR (last_at >= ? AND coalesce(state, 'refused') = 'refused'))`,
     [since],
   );
   return rows.filter(({ title, sent, grown }) => grown || sent !== sha256(title)).map(({ key }) => key);
@@ -75,25 +93,27 @@ export function dueForUpload(store: Store, since: string): string[] {
 export async function upload(
   memory: Memory,
   backups: Backups,
+  privacy: Privacy,
   keys: string[],
   onProgress?: OnProgress,
 ): Promise<BackupResult> {
   const result = emptyResult(keys.length);
   for (const [done, key] of keys.entries()) {
     onProgress?.(done, keys.length);
-    result[await uploadOne(memory, backups, key)]++;
+    result[await uploadOne(memory, backups, privacy, key)]++;
   }
   return result;
 }
 
 /** Sends only the messages after those that went up before, provided that those are unchanged and still there. */
-async function uploadOne(memory: Memory, backups: Backups, key: string): Promise<Outcome> {
+async function uploadOne(memory: Memory, backups: Backups, privacy: Privacy, key: string): Promise<Outcome> {
   const { store, catalogue, ledger } = memory;
   const early = describedAs(store, key);
   if (early && !early.private && isArriving(early)) return 'replying';
   const label = backups.labelOf(key);
   const held = (await backups.list(label)).get(label) ?? [];
 
+  privacy.applyTo(memory);
   const described = describedAs(store, key);
   if (!described || isDeleted(store, key)) return 'deleted';
   if (described.private) return 'private';
@@ -120,8 +140,12 @@ async function uploadOne(memory: Memory, backups: Backups, key: string): Promise
     part = await backups.add({ ...description, opening: all[0]?.key ?? '', messages: some as Part['messages'] });
     if (part === undefined) break;
   }
+  if (part === undefined) {
+    const deleted = await backups.isDeleted(key);
+    recordSent(store, key, undefined, digests, described.title, deleted ? 'deleted' : 'refused');
+    return deleted ? 'deleted' : 'private';
+  }
   recordSent(store, key, part, digests, described.title);
-  if (part === undefined) return 'deleted';
   return held.includes(part) && from === 0 ? 'unchanged' : 'copied';
 }
 
@@ -134,21 +158,14 @@ export function digestsOf({ store, ledger }: Memory, conversation: string): stri
     .map(({ key, digest }) => (hidden.has(key) ? '' : digest));
 }
 
-/** No part means that the server has the conversation as deleted. */
 export function recordSent(
   store: Store,
   key: string,
   part: string | undefined,
   digests: string[],
   title: string,
+  state: Sent['state'] = 'kept',
 ): void {
-  const values = [
-    key,
-    part === undefined ? 'deleted' : 'kept',
-    sha256(title),
-    digests.length,
-    sha256(digests.join()),
-    part,
-  ];
+  const values = [key, state, sha256(title), digests.length, sha256(digests.join()), part];
   store.run('INSERT OR REPLACE INTO backups VALUES (?, ?, ?, ?, ?, ?)', values);
 }

@@ -30,7 +30,8 @@ export async function bind(store: Store, link: string, stream: Stream): Promise<
     store.run('DELETE FROM stream');
     store.run('INSERT INTO stream VALUES (?, ?, ?, 0, 0, 0, 0)', [id, link, epoch]);
     // In the same stream, what had a backup is checked and sent again if need be.
-    store.run(`DELETE FROM backups WHERE state != 'kept' OR ?`, [known?.id !== id]);
+    store.run(`UPDATE backups SET state = 'was-private' WHERE state = 'private'`);
+    store.run(`DELETE FROM backups WHERE state != 'was-private' AND (state != 'kept' OR ?)`, [known?.id !== id]);
     store.run('UPDATE backups SET title = NULL');
   });
   return { id, link, epoch, cursor: 0, queuing: 0, queued: 0, unreadable: 0 };

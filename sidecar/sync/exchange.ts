@@ -1,5 +1,6 @@
 import type { Memory } from '../memory/memory';
 import type { Exchanged } from '../protocol/sync';
+import type { Store } from '../store/store';
 import { moveCursor, type Binding } from './binding';
 import { Replica, type Effect, type Entry } from './records/replica';
 import { MemoryRecord } from './records/shapes';
@@ -10,6 +11,16 @@ const RECORDS_PER_WRITE = 200;
 const INDEX_AFTER_RECORDS = 200;
 const NO_NEWS: Effect[] = ['none', 'unchanged', 'forgotten'];
 
+interface ExchangeOptions {
+  onProgress?: (counts: Exchanged) => void;
+  /** Sends only the names that something was erased from. The rest stays in the outbox. */
+  onlyRemovals?: boolean;
+}
+
+export function hasUnsentRemovals(store: Store): boolean {
+  return store.count(`SELECT 1 FROM outbox WHERE kind = 'name' LIMIT 1`) > 0;
+}
+
 /**
  * Brings a store and its stream level. A record is written only over a state that this store has merged, so whatever
  * was forgotten elsewhere is erased here before it could be sent back. It can be cut off at any point and run again.
@@ -18,7 +29,7 @@ export async function exchange(
   memory: Memory,
   stream: Stream,
   binding: Binding,
-  onProgress: (counts: Exchanged) => void = () => undefined,
+  { onProgress = () => undefined, onlyRemovals = false }: ExchangeOptions = {},
 ): Promise<Exchanged> {
   const { store } = memory;
   const replica = new Replica(memory);
@@ -71,7 +82,7 @@ export async function exchange(
     await receive();
     // Names and notes sort before walks, so the ledger never arrives ahead of what its walks filed.
     const entries = store.all<Entry & { changes: number }>(
-      `SELECT * FROM outbox ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
+      `SELECT * FROM outbox ${onlyRemovals ? `WHERE kind = 'name'` : ''} ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
     );
     if (entries.length === 0) break;
     await send(entries);

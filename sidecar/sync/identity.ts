@@ -28,10 +28,21 @@ export function recognise(places: readonly Place[], name: string): Recognised {
 
   if (remotes[0] !== undefined) {
     const own = named('remote', remotes);
-    return { gives: [...own, ...hosted], seeks: [...own, ...bare], by: `its remote, ${remotes[0]}` };
+    return {
+      gives: [...own, ...hosted],
+      seeks: [...own, ...bare],
+      refuses: ({ has }) => !own.some(has) && hosted.some(has),
+      by: `its remote, ${remotes[0]}`,
+    };
   }
-  if (roots[0] !== undefined)
-    return { gives: bare, seeks: [...bare, ...hosted], by: `its first commit, ${roots[0].slice(0, 12)}` };
+  if (roots[0] !== undefined) {
+    return {
+      gives: bare,
+      seeks: [...bare, ...hosted],
+      refuses: ({ has, isTaken }) => hosted.some(has) && isTaken(),
+      by: `its first commit, ${roots[0].slice(0, 12)}`,
+    };
+  }
   const path = homes[0]?.folder || (places[0]?.project ?? '');
   return { gives: [`path ${path}`], seeks: [`path ${path}`], by: `its path, ${path}` };
 }

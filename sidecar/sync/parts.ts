@@ -1,3 +1,4 @@
+import type { Privacy } from '../conversations/privacy';
 import type { Memories } from '../memory/memories';
 import type { Projects } from '../projects/projects';
 import type { Settings } from '../projects/settings';
@@ -14,6 +15,7 @@ export interface SyncParts {
   switches: Switches;
   projects: Projects;
   memories: Memories;
+  privacy: Privacy;
   publish: Publish;
   log: Log;
 }

@@ -9,14 +9,14 @@ import type { TableChange } from '../store/changes';
 import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from './backup';
 import { bind, bindingOf } from './binding';
 import type { Choices } from './choices';
-import { exchange } from './exchange';
+import { exchange, hasUnsentRemovals } from './exchange';
 import { recognise, USER_SCOPE, type Recognised } from './identity';
 import type { Link } from './links';
 import type { Marks } from './marks';
 import { roundsOf, type SyncParts } from './parts';
 import { Backups } from './remote/backups';
 import { withSpace, type Space } from './remote/space';
-import { listStreams, openStream, Stream, streamFor, type StreamRow } from './remote/stream';
+import { isNamed, listStreams, openStream, Stream, streamFor, type StreamRow } from './remote/stream';
 import { restore } from './restore';
 import { isServerFailure, type Rounds } from './rounds';
 
@@ -28,6 +28,8 @@ export class Personal {
   readonly rounds: Rounds;
   /** What keeps single stores from syncing, while the server itself is well. */
   readonly problems = new Map<string, Failure>();
+  /** Stores that are off, and were found to have no removal waiting. */
+  private readonly settled = new Set<string>();
 
   constructor(
     private readonly parts: SyncParts,
@@ -36,8 +38,7 @@ export class Personal {
     readonly link: Link,
   ) {
     this.rounds = roundsOf(parts, {
-      wanted: (failing) =>
-        this.automatic().some((id) => failing || choices.isOn('sync.memory', id) || marks.of(id)?.changed !== 0),
+      wanted: (failing) => this.hasAutomaticWork(failing) || this.unsettled().length > 0,
       round: (signal) => this.round(signal),
     });
   }
@@ -53,6 +54,13 @@ export class Personal {
       changes.some(({ table }) => table === 'notes') &&
       !bindingOf(store, this.link.id)?.queuing;
     if (!changes.some(matters) && !unqueued()) return;
+    this.changed(id);
+  }
+
+  /** With no store, for all of them. */
+  changed(id?: string): void {
+    if (id === undefined) this.settled.clear();
+    else this.settled.delete(id);
     this.marks.changed(id);
     this.rounds.soon();
   }
@@ -64,8 +72,7 @@ export class Personal {
   now(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<Synced> {
     const { projects, switches } = this.parts;
     return this.inSpace(outer, async (space, rows) => {
-      const awaited =
-        !here.project && this.choices.isOn('sync.memory') && streamFor(space, rows, recognise([here], ''));
+      const awaited = !here.project && this.choices.isOn('sync.memory') && this.rowAt(space, rows, here);
       const own = awaited ? (await create()).project : here.project;
       const others = projects.list().filter(({ id }) => !wasTurnedOff(switches.offReason({ ...here, project: id })));
       const ids = new Set([own, USER, ...others.map(({ id }) => id)].filter(Boolean));
@@ -83,9 +90,11 @@ export class Personal {
         const stream = await openStream(space, this.rowOf(space, rows, id), this.identityOf(id));
         await bind(memory.store, this.link.id, stream);
         const backups = new Backups(stream);
-        await removeBackups(memory, backups);
+        await removeBackups(memory, backups, this.parts.privacy);
         const keys = memory.catalogue.all().map(({ key }) => key);
-        return upload(memory, backups, keys, (done, total) => this.tell({ project: id, task: 'upload', done, total }));
+        return upload(memory, backups, this.parts.privacy, keys, (done, total) =>
+          this.tell({ project: id, task: 'upload', done, total }),
+        );
       }),
     );
   }
@@ -93,14 +102,14 @@ export class Personal {
   /** The ledger comes first where memory is synced, so that what is restored is not owed. */
   restoreAll(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<BackupResult> {
     return this.inSpace(outer, async (space, rows) => {
-      const row = here.project ? this.rowOf(space, rows, here.project) : streamFor(space, rows, recognise([here], ''));
+      const row = this.rowAt(space, rows, here);
       if (!row) return emptyResult(0);
       const id = here.project || (await create()).project;
       return this.parts.memories.use(this.addressOf(id), async (memory) => {
         const stream = await openStream(space, row, this.identityOf(id));
         const binding = await bind(memory.store, this.link.id, stream);
         if (this.choices.isOn('sync.memory', id)) await exchange(memory, stream, binding);
-        await removeBackups(memory, new Backups(stream));
+        await removeBackups(memory, new Backups(stream), this.parts.privacy);
         return restore(memory, new Backups(stream), (done, total) =>
           this.tell({ project: id, task: 'restore', done, total }),
         );
@@ -112,7 +121,7 @@ export class Personal {
   eraseProject(here: Place, signal: AbortSignal): Promise<void> {
     return withSpace(this.link, signal, async (space) => {
       const rows = await listStreams(space);
-      const row = here.project ? this.rowOf(space, rows, here.project) : streamFor(space, rows, recognise([here], ''));
+      const row = this.rowAt(space, rows, here);
       if (row) await new Stream(space, row).erase();
     });
   }
@@ -132,14 +141,49 @@ export class Personal {
     return switches.consent() ? [USER, ...projects.list().flatMap(({ id, on }) => (on ? id : []))] : [];
   }
 
-  private round(signal: AbortSignal): Promise<void> {
-    return withSpace(this.link, signal, async (space) => {
+  private hasAutomaticWork(failing: boolean): boolean {
+    const { choices, marks } = this;
+    return this.automatic().some((id) => failing || choices.isOn('sync.memory', id) || marks.of(id)?.changed !== 0);
+  }
+
+  /** The stores that are off, have uploads, and have changed since they were last looked at. */
+  private unsettled(): string[] {
+    const automatic = this.automatic();
+    return [USER, ...this.parts.projects.list().map(({ id }) => id)].filter((id) => {
+      const mark = automatic.includes(id) || this.settled.has(id) ? undefined : this.marks.of(id);
+      return mark?.stream && mark.changed;
+    });
+  }
+
+  /** Those of them that have a removal waiting. It contacts no server. */
+  private async removing(): Promise<string[]> {
+    const { memories, privacy } = this.parts;
+    const ids: string[] = [];
+    for (const id of this.unsettled()) {
+      const look = ([memory]: Memory[]) => {
+        if (memory) privacy.applyTo(memory);
+        if (memory && (dueForRemoval(memory.store).length > 0 || this.isForgetting(memory))) ids.push(id);
+        else this.settled.add(id);
+      };
+      await memories.useExisting([this.addressOf(id)], look).catch((error: unknown) => {
+        this.problems.set(id, failureOf(error));
+        this.settled.add(id);
+      });
+    }
+    return ids;
+  }
+
+  private isForgetting({ id, store }: Memory): boolean {
+    return this.choices.isOn('sync.memory', id) && hasUnsentRemovals(store);
+  }
+
+  private async round(signal: AbortSignal): Promise<void> {
+    const removing = await this.removing();
+    if (removing.length === 0 && !this.hasAutomaticWork(this.rounds.failing)) return;
+    await withSpace(this.link, signal, async (space) => {
       const rows = await listStreams(space);
-      await this.syncAll(
-        space,
-        rows,
-        this.automatic().filter((id) => this.isDue(space, rows, id)),
-      );
+      const due = this.automatic().filter((id) => this.isDue(space, rows, id));
+      await this.syncAll(space, rows, [...removing, ...due], removing);
     });
   }
 
@@ -154,21 +198,36 @@ export class Personal {
     return this.marks.isDue(id, this.rowOf(space, rows, id));
   }
 
-  private async syncAll(space: Space, rows: StreamRow[], ids: string[]): Promise<Synced> {
+  private async syncAll(space: Space, rows: StreamRow[], ids: string[], onlyRemoving: string[] = []): Promise<Synced> {
     const synced: Synced = { sent: 0, received: 0, backedUp: 0, warnings: [] };
     for (const id of ids) {
       const hadProblem = this.problems.delete(id);
       try {
-        await this.syncOne(space, this.rowOf(space, rows, id), id, synced);
+        if (onlyRemoving.includes(id)) await this.sendRemovals(space, rows, id);
+        else await this.syncOne(space, this.rowOf(space, rows, id), id, synced);
       } catch (error) {
         const failure = failureOf(error);
         if (isServerFailure(failure) || failure.code === 'cancelled') throw error;
         this.problems.set(id, failure);
+        this.settled.add(id);
         synced.warnings.push(`${id === USER ? 'User scope' : this.parts.projects.info(id).name}: ${failure.message}`);
       }
       if (hadProblem !== this.problems.has(id)) this.parts.publish('status/changed', {});
     }
     return synced;
+  }
+
+  /** For a store that is off. It stays marked as changed, so that the rest goes up once it is on. */
+  private async sendRemovals(space: Space, rows: StreamRow[], id: string): Promise<void> {
+    const row = rows.find((one) => one.id === this.marks.of(id)?.stream);
+    if (!row) throw erasedElsewhere();
+    await this.parts.memories.use(this.addressOf(id), async (memory) => {
+      const stream = new Stream(space, row);
+      const forgetting = this.isForgetting(memory);
+      const binding = await bind(memory.store, this.link.id, stream);
+      await removeBackups(memory, new Backups(stream), this.parts.privacy);
+      if (forgetting) await exchange(memory, stream, binding, { onlyRemovals: true });
+    });
   }
 
   private async syncOne(space: Space, row: StreamRow | undefined, id: string, synced: Synced): Promise<void> {
@@ -186,11 +245,11 @@ export class Personal {
       const stream = await openStream(space, row, this.identityOf(id));
       const binding = await bind(memory.store, this.link.id, stream);
       const backups = new Backups(stream);
-      await removeBackups(memory, backups);
+      await removeBackups(memory, backups, this.parts.privacy);
       if (isOn('sync.memory')) {
-        const { sent, received } = await exchange(memory, stream, binding, (counts) =>
-          this.tell({ project: id, task: 'memory', done: counts.sent + counts.received }),
-        );
+        const { sent, received } = await exchange(memory, stream, binding, {
+          onProgress: (counts) => this.tell({ project: id, task: 'memory', done: counts.sent + counts.received }),
+        });
         synced.sent += sent;
         synced.received += received;
         const unreadable = (bindingOf(memory.store, this.link.id)?.unreadable ?? 0) - binding.unreadable;
@@ -200,6 +259,7 @@ export class Personal {
         const { copied, replying } = await upload(
           memory,
           backups,
+          this.parts.privacy,
           dueForUpload(memory.store, this.choices.backupSince(id)),
         );
         synced.backedUp += copied;
@@ -211,7 +271,23 @@ export class Personal {
   }
 
   private rowOf(space: Space, rows: StreamRow[], id: string): StreamRow | undefined {
-    return streamFor(space, rows, this.identityOf(id), this.marks.of(id)?.stream);
+    const isTaken = (row: StreamRow) => this.isTaken(space, row, id);
+    return streamFor(space, rows, this.identityOf(id), this.marks.of(id)?.stream, isTaken);
+  }
+
+  /** The folder may have no project yet. */
+  private rowAt(space: Space, rows: StreamRow[], here: Place): StreamRow | undefined {
+    if (here.project) return this.rowOf(space, rows, here.project);
+    return streamFor(space, rows, recognise([here], ''), null, (row) => this.isTaken(space, row));
+  }
+
+  /** Whether another project here uses a stream, or will by its best name. */
+  private isTaken(space: Space, row: StreamRow, except?: string): boolean {
+    return this.parts.projects.list().some(({ id }) => {
+      if (id === except) return false;
+      const used = this.marks.of(id)?.stream;
+      return used ? used === row.id : isNamed(space, row, this.identityOf(id).seeks[0] ?? '');
+    });
   }
 
   private addressOf(id: string): Address {

@@ -46,6 +46,10 @@ export class Rounds {
     return this.failures === 0 && (this.changed || this.carrying);
   }
 
+  get failing(): boolean {
+    return this.failures > 0;
+  }
+
   health(): LinkHealth {
     const { failure } = this;
     if (!failure || !this.parts.wanted(true)) return { failure };
@@ -80,7 +84,7 @@ export class Rounds {
   private async round(): Promise<void> {
     this.dueAt = Infinity;
     [this.carrying, this.changed] = [this.changed, false];
-    if (this.parts.wanted(this.failures > 0)) await this.run(this.parts.round).catch(() => undefined);
+    if (this.parts.wanted(this.failing)) await this.run(this.parts.round).catch(() => undefined);
     else this.schedule(this.parts.pollMs());
     this.carrying = false;
   }

@@ -37,6 +37,8 @@ export class Sync {
     parts.memories.onChange((memory, changes) => this.heard(memory, changes));
     parts.machine.onCommit((changes) => {
       if (changes.some(({ table }) => table === 'projects')) for (const { rounds } of this.all()) rounds.soon();
+      // Any project may have a backup of the conversation.
+      if (changes.some(({ table }) => table === 'private_conversations')) this.personal?.changed();
     });
   }
 

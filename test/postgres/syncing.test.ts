@@ -111,6 +111,23 @@ describe('memory sync', () => {
     await second.data(['config', 'set', 'sync.memory', 'true', '--scope', 'project']);
     expect(await second.data(['sync', 'now'])).toMatchObject({ sent: 1, received: 0 });
 
+    // One template gave these two their first commit.
+    const [app, draft] = ['app', 'draft'].map((name) => join(second.root, name));
+    for (const folder of [app, draft]) {
+      second.git(second.root, 'init', '-q', folder);
+      if (folder === app) second.git(app, 'commit', '-q', '--allow-empty', '-m', 'Template');
+      else second.git(draft, 'pull', '-q', app);
+    }
+    second.git(app, 'remote', 'add', 'origin', 'git@example.com:acme/app.git');
+    for (const [cwd, name] of [
+      [app, 'app'],
+      [draft, 'draft'],
+    ]) {
+      await second.data(['remember', name, `This is the ${name}.`], { cwd });
+      expect(await second.data(['sync', 'now'], { cwd })).toMatchObject({ received: 0 });
+      expect(await second.names([], { cwd })).toEqual([name]);
+    }
+
     // Looking for changes every second does not count as work.
     await second.data(['on'], { cwd: clone });
     await second.data(['config', 'set', 'sync.pollSeconds', '1']);

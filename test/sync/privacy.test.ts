@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
+import { changedChoices } from '../../extension/sync/choices';
 import { recognise } from '../../sidecar/sync/identity';
 import { clientConfig, describeAddress } from '../../sidecar/sync/remote/address';
 import { Cipher } from '../../sidecar/sync/remote/cipher';
+import { streamFor } from '../../sidecar/sync/remote/stream';
 import { retryDelayMs } from '../../sidecar/sync/rounds';
 import { waymark } from '../support/waymark';
 
@@ -95,14 +97,33 @@ test('a sealed record opens only unchanged, with its key and in its place', () =
 
 test('clones are one project, and repositories from one template or folders of one name are not', () => {
   const at = (folder, remote, roots, name = '') => recognise([{ kind: 'git', folder, remote, roots }], name);
-  const finds = (a, b) => a.seeks.some((name) => b.gives.includes(name));
+  const space = { cipher: { label: (_kind, name) => name } };
+  const streamOf = (...users) => ({ id: users[0].by, aliases: users.flatMap(({ gives }) => gives) });
+  const finds = (a, ...users) => streamFor(space, [streamOf(...users)], a) !== undefined;
   const shop = at('/a/shop', 'example.com/acme/shop', 'r1');
   expect(
     [at('/b/shallow', 'example.com/acme/shop', 'r9'), at('/b/copy', '/a/shop', 'r1')].map((one) => finds(one, shop)),
   ).toEqual([true, true]);
-  expect(finds(at('/b/blog', 'example.com/acme/blog', 'r1'), shop)).toBe(false);
+  const [blog, bare] = [at('/b/blog', 'example.com/acme/blog', 'r1'), at('/b/copy', null, 'r1')];
+  expect([finds(blog, shop), finds(blog, shop, bare), finds(blog, bare)]).toEqual([false, false, true]);
+  expect(streamFor(space, [streamOf(shop), streamOf(blog)], bare)).toBeUndefined();
+  // Another project on the machine has the stream.
+  for (const [one, stream] of [
+    [bare, streamOf(shop)],
+    [bare, streamOf(shop, bare)],
+    [blog, streamOf(bare)],
+  ])
+    expect(streamFor(space, [stream], one, null, () => true)).toBeUndefined();
+  expect(streamFor(space, [streamOf(shop, bare), streamOf(bare)], bare, bare.by).id).toBe(bare.by);
   expect(finds(at('/a/app', null, ''), at('/b/app', null, ''))).toBe(false);
   expect(finds(at('/a/app', null, '', 'app'), at('/b/app', null, '', 'app'))).toBe(true);
+});
+
+test("changing the server in the editor does not spread one project's choices to the others", () => {
+  const status = { server: {}, memory: false, backup: true };
+  expect(changedChoices(status, { memory: false, backup: true })).toEqual({});
+  expect(changedChoices(status, { memory: false, backup: false })).toEqual({ backup: false });
+  expect(changedChoices({ ...status, server: null }, { memory: false, backup: true })).toEqual({ memory: false });
 });
 
 test('retries back off to five minutes', () => {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { SOURCES } from '../../protocol/kinds';
+import { newId } from '../../system/ids';
 import { Instant } from '../records/shapes';
 import type { Stream } from './stream';
 
@@ -30,6 +31,9 @@ const Part = z.object({
 });
 export type Part = z.infer<typeof Part>;
 
+/** Why the server takes no backup of a conversation. Only `private` can be lifted. */
+export type Bar = 'deleted' | 'private';
+
 /** One project's conversations on a server, each a row of sealed parts. */
 export class Backups {
   constructor(private readonly stream: Stream) {}
@@ -49,7 +53,7 @@ export class Backups {
     return new Map(rows.map(({ conversation, parts }) => [conversation, parts]));
   }
 
-  /** Gives the part's id, or undefined if the conversation has been deleted on some machine. Repeating it adds nothing. */
+  /** Gives the part's id, or undefined if some machine has barred the conversation. Repeating it adds nothing. */
   async add(part: Part): Promise<string | undefined> {
     const { id, space } = this.stream;
     const conversation = this.labelOf(part.key);
@@ -57,7 +61,7 @@ export class Backups {
     const added = await space.query(
       `WITH backup AS (
          INSERT INTO ${space.schema}.backups AS known VALUES ($1, $2, false, 1)
-         ON CONFLICT (stream, conversation) DO UPDATE SET parts = known.parts + 1 WHERE NOT known.deleted RETURNING parts)
+         ON CONFLICT (stream, conversation) DO UPDATE SET parts = known.parts + 1 WHERE NOT (known.deleted OR known.private) RETURNING parts)
        INSERT INTO ${space.schema}.backup_parts SELECT $1, $2, $3, parts, $4 FROM backup
        ON CONFLICT (stream, conversation, part) DO UPDATE SET part = excluded.part RETURNING part`,
       [id, conversation, name, space.cipher.seal(part, `${id} ${conversation}`)],
@@ -75,16 +79,49 @@ export class Backups {
     return rows.map(({ body }) => space.cipher.open(body, `${id} ${conversation}`, Part));
   }
 
-  /** With `forGood`, no machine can upload it again. The mark comes first, so that no part slips in behind. */
-  async remove(key: string, forGood: boolean): Promise<void> {
+  /** Takes some messages out of a conversation's backup and leaves the rest. */
+  async strip(key: string, messages: Set<string>): Promise<void> {
     const { id, space } = this.stream;
-    const params = [id, this.labelOf(key)];
-    if (forGood) {
+    const conversation = this.labelOf(key);
+    const place = `${id} ${conversation}`;
+    const rows = await space.query<{ part: string; body: Buffer }>(
+      `SELECT part, body FROM ${space.schema}.backup_parts WHERE stream = $1 AND conversation = $2`,
+      [id, conversation],
+    );
+    for (const row of rows) {
+      const part = space.cipher.open(row.body, place, Part);
+      if (!part?.messages.some((message) => messages.has(message.key))) continue;
+      const rest = { ...part, messages: part.messages.filter((message) => !messages.has(message.key)) };
+      // Under a new id, so that the whole part can go up again.
       await space.query(
-        `INSERT INTO ${space.schema}.backups VALUES ($1, $2, true, 0) ON CONFLICT (stream, conversation) DO UPDATE SET deleted = true`,
-        params,
+        `UPDATE ${space.schema}.backup_parts SET part = $4, body = $5 WHERE stream = $1 AND conversation = $2 AND part = $3`,
+        [id, conversation, row.part, newId(), space.cipher.seal(rest, place)],
       );
     }
+  }
+
+  async isDeleted(key: string): Promise<boolean> {
+    const { id, space } = this.stream;
+    const sql = `SELECT FROM ${space.schema}.backups WHERE stream = $1 AND conversation = $2 AND deleted`;
+    return (await space.query(sql, [id, this.labelOf(key)])).length > 0;
+  }
+
+  /** Lets a conversation that was private go up again. */
+  async lift(key: string): Promise<void> {
+    const { id, space } = this.stream;
+    const sql = `UPDATE ${space.schema}.backups SET private = false WHERE stream = $1 AND conversation = $2`;
+    await space.query(sql, [id, this.labelOf(key)]);
+  }
+
+  /** No machine can then upload it. The bar comes first, so that no part slips in behind. */
+  async remove(key: string, bar: Bar): Promise<void> {
+    const { id, space } = this.stream;
+    const params = [id, this.labelOf(key)];
+    await space.query(
+      `INSERT INTO ${space.schema}.backups AS known VALUES ($1, $2, $3, 0, NOT $3)
+       ON CONFLICT (stream, conversation) DO UPDATE SET deleted = known.deleted OR $3, private = NOT $3`,
+      [...params, bar === 'deleted'],
+    );
     await space.query(`DELETE FROM ${space.schema}.backup_parts WHERE stream = $1 AND conversation = $2`, params);
   }
 }

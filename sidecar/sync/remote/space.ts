@@ -31,7 +31,7 @@ const tables = (schema: string) => `
     PRIMARY KEY (stream, key), UNIQUE (stream, seq));
   CREATE TABLE IF NOT EXISTS ${schema}.backups (
     stream text REFERENCES ${schema}.streams ON DELETE CASCADE, conversation text, deleted boolean NOT NULL, parts integer NOT NULL,
-    PRIMARY KEY (stream, conversation));
+    private boolean NOT NULL DEFAULT false, PRIMARY KEY (stream, conversation));
   CREATE TABLE IF NOT EXISTS ${schema}.backup_parts (
     stream text, conversation text, part text, number integer NOT NULL, body bytea NOT NULL,
     PRIMARY KEY (stream, conversation, part), FOREIGN KEY (stream, conversation) REFERENCES ${schema}.backups ON DELETE CASCADE)`;

@@ -9,6 +9,8 @@ const PAGE_RECORDS = 200;
 export interface Identity {
   gives: string[];
   seeks: string[];
+  /** Whether a stream with a name that it seeks is another project's all the same. */
+  refuses?: (stream: { has: (name: string) => boolean; isTaken: () => boolean }) => boolean;
 }
 
 export interface StreamRow {
@@ -25,18 +27,34 @@ export function listStreams(space: Space): Promise<StreamRow[]> {
   return space.query<StreamRow>(`SELECT ${COLUMNS} FROM ${space.schema}.streams ORDER BY id`);
 }
 
-/** The stream that has a store's best name, else the one that it has been using, else one with a lesser name. */
+export function isNamed(space: Space, { aliases }: StreamRow, name: string): boolean {
+  return aliases.includes(space.cipher.label('stream', name));
+}
+
+/**
+ * The stream that has a store's best name, else the one that it has been using, else the only one with a lesser name.
+ * `isTaken` tells whether a stream is that of another project on this machine.
+ */
 export function streamFor(
   space: Space,
   rows: StreamRow[],
-  { seeks }: Identity,
+  { seeks, refuses }: Identity,
   used?: string | null,
+  isTaken: (row: StreamRow) => boolean = () => false,
 ): StreamRow | undefined {
-  const [best, ...lesser] = seeks.map((name) => {
+  const [best = [], ...lesser] = seeks.map((name) => {
     const label = space.cipher.label('stream', name);
-    return rows.find(({ aliases }) => aliases.includes(label));
+    return rows.filter(({ aliases }) => aliases.includes(label));
   });
-  return best ?? rows.find(({ id }) => id === used) ?? lesser.find(Boolean);
+  const isUsed = ({ id }: StreamRow) => id === used;
+  const fits = (row: StreamRow) =>
+    !refuses?.({ has: (name) => isNamed(space, row, name), isTaken: () => isTaken(row) });
+  return (
+    best.find(isUsed) ??
+    best.find(fits) ??
+    rows.find(isUsed) ??
+    lesser.map((some) => some.filter((row) => fits(row) && !isTaken(row))).find((some) => some.length === 1)?.[0]
+  );
 }
 
 /** Creates the stream if there is none, and gives it any name that it lacks. */

@@ -40,7 +40,7 @@ export function share(store: Store, names: string[]): void {
       if (note.state !== 'active')
         throw new WaymarkError('bad-input', `"${note.name}" is ${note.state}. Undo that first.`);
       if (store.run('UPDATE shares SET version = ? WHERE note = ?', [note.version, note.id]) === 0)
-        store.run('INSERT INTO shares VALUES (?1, ?1, ?2, NULL)', [note.id, note.version]);
+        store.run('INSERT OR REPLACE INTO shares VALUES (?1, ?1, ?2, NULL)', [note.id, note.version]);
     }
   });
 }
@@ -100,24 +100,37 @@ export function markSent(store: Store, key: string, version: string): void {
 
 /**
  * Takes in a record if it is one of the person's own, from this machine or another, and gives whether it was. Any of
- * their machines can then take it back, and one that has forgotten the note does so at once.
+ * their machines can then take it back, and one that has forgotten the note does so at once. Memory sync may have yet
+ * to bring the note, so a record under their name is remembered as a share of no note, which sends nothing.
  */
 export function claim(store: Store, { key, note: given }: TeamRecord, author: string): boolean {
-  const [known] = store.all<Share>('SELECT * FROM shares WHERE id = ?', [key]);
-  if (known) {
+  store.run(`DELETE FROM shares WHERE id = ? AND note = ''`, [key]);
+  if (store.count('SELECT 1 FROM shares WHERE id = ?', [key]) > 0) {
     if (!given) store.run(`DELETE FROM shares WHERE id = ? AND sent != ''`, [key]);
     return true;
   }
   if (given?.author !== author) return false;
+  if (adopt(store, key, given.body)) return true;
+  store.run(`INSERT INTO shares VALUES (?, '', NULL, '')`, [key]);
+  return false;
+}
+
+/** Claims the records whose notes have arrived since, and gives their keys. */
+export function claimLate(store: Store, bodyOf: (key: string) => string | undefined): string[] {
+  const waiting = store.all<{ id: string }>(`SELECT id FROM shares WHERE note = ''`);
+  return waiting.flatMap(({ id }) => (adopt(store, id, bodyOf(id)) ? id : []));
+}
+
+function adopt(store: Store, key: string, sharedBody: string | undefined): boolean {
   const [found] = store.all<{ id: string }>(
     `SELECT id FROM notes WHERE id = ?1 UNION ALL SELECT note FROM former_ids WHERE id = ?1
      UNION ALL SELECT id FROM tombstones WHERE id = ?1`,
     [key],
   );
   if (!found) return false;
-  const version = versionsOf(store, found.id).findLast(({ body }) => body === given.body)?.id;
+  const version = versionsOf(store, found.id).findLast(({ body }) => body === sharedBody)?.id;
   // A version that has not reached this machine yet is no reason to take the note back, or to send an older one.
   const current = noteById(store, found.id)?.version;
-  store.run('INSERT INTO shares VALUES (?, ?, ?3, ?3)', [key, found.id, version ?? current]);
+  store.run('INSERT OR REPLACE INTO shares VALUES (?, ?, ?3, ?3)', [key, found.id, version ?? current]);
   return true;
 }

@@ -8,16 +8,19 @@ import { roundsOf, type SyncParts } from '../parts';
 import { withSpace } from '../remote/space';
 import { listStreams, openStream, streamFor, type Stream } from '../remote/stream';
 import type { Rounds } from '../rounds';
-import { claim, markSent, TeamRecord, unsent } from './shares';
-import { takeIn } from './teammates';
+import { claim, claimLate, markSent, TeamRecord, unsent } from './shares';
+import { dropCopies, sharedBody, takeIn } from './teammates';
 
 const THE_TEAM = { gives: ['team'], seeks: ['team'] };
 const RECORDS_PER_WRITE = 200;
+const SHARED_TABLES = ['notes', 'tombstones', 'shares'];
 
 /** One project's membership of a team's space. */
 export class Team {
   readonly rounds: Rounds;
   private readonly id: string;
+  /** True once the project is off, and was found to have nothing to take back. */
+  private settled = false;
 
   constructor(
     private readonly parts: SyncParts,
@@ -26,15 +29,17 @@ export class Team {
     readonly link: TeamLink,
   ) {
     this.id = parts.memories.ofTeam(project).id;
+    const isOn = () => parts.switches.onSince(project) !== undefined;
     this.rounds = roundsOf(parts, {
-      wanted: () => parts.switches.onSince(project) !== undefined,
-      round: (signal) => this.sync(signal, false),
+      wanted: () => isOn() || (!this.settled && marks.of(this.id)?.changed === 1),
+      round: (signal) => (isOn() ? this.sync(signal, false) : this.sendRemovals(signal)),
     });
   }
 
   heard({ store }: Memory, changes: readonly TableChange[]): void {
-    if (!changes.some(({ table }) => table === 'notes' || table === 'shares')) return;
+    if (!changes.some(({ table }) => SHARED_TABLES.includes(table))) return;
     if (store.count('SELECT 1 FROM shares LIMIT 1') === 0) return;
+    this.settled = false;
     this.marks.changed(this.id);
     this.rounds.soon();
   }
@@ -52,34 +57,58 @@ export class Team {
   }
 
   private sync(signal: AbortSignal, asked: boolean): Promise<Exchanged> {
-    const { memories } = this.parts;
     const done = this.marks.begin(this.id);
-    return withSpace(this.link, signal, async (space) => {
-      const stream = await openStream(space, streamFor(space, await listStreams(space), THE_TEAM), THE_TEAM);
+    return this.inStream(signal, async (stream) => {
       if (!asked && !this.marks.isDue(this.id, stream)) return { sent: 0, received: 0 };
-      const counts = await memories.use(memories.ofProject(this.project), (own) =>
-        memories.use(memories.ofTeam(this.project), (team) => this.exchange(stream, own, team)),
-      );
+      const counts = await this.inStores((own, team) => this.exchange(stream, own, team));
       done(stream);
       return counts;
     });
   }
 
-  private async exchange(stream: Stream, { store }: Memory, team: Memory): Promise<Exchanged> {
+  /** While the project is off, the server is contacted only to take a note back. */
+  private async sendRemovals(signal: AbortSignal): Promise<void> {
+    await this.inStores(async (own, team) => {
+      this.settled = this.due(own, team, true).length === 0;
+      if (!this.settled) await this.inStream(signal, (stream) => this.exchange(stream, own, team, true));
+    });
+  }
+
+  private inStream<T>(signal: AbortSignal, work: (stream: Stream) => Promise<T>): Promise<T> {
+    return withSpace(this.link, signal, async (space) =>
+      work(await openStream(space, streamFor(space, await listStreams(space), THE_TEAM), THE_TEAM)),
+    );
+  }
+
+  private inStores<T>(work: (own: Memory, team: Memory) => Promise<T>): Promise<T> {
+    const { memories } = this.parts;
+    return memories.use(memories.ofProject(this.project), (own) =>
+      memories.use(memories.ofTeam(this.project), (team) => work(own, team)),
+    );
+  }
+
+  private due({ store }: Memory, team: Memory, onlyRemovals: boolean): ReturnType<typeof unsent> {
+    const claimed = claimLate(store, (key) => sharedBody(team.store, key));
+    dropCopies(team, claimed);
+    return unsent(store, this.link.author).filter(({ record }) => !(onlyRemovals && record.note));
+  }
+
+  private async exchange(stream: Stream, own: Memory, team: Memory, onlyRemovals = false): Promise<Exchanged> {
+    const { store } = own;
     const { id, author } = this.link;
     const counts = { sent: 0, received: 0 };
     let { cursor } = await bind(team.store, id, stream);
     for (;;) {
       while (cursor < stream.head) {
         const page = await stream.read(cursor, TeamRecord);
-        // The person's own note is recalled from the project, so no copy of it stays among the teammates'.
+        // The person's own note is recalled from the project, and is not taken in.
         const theirs = store.transact(() =>
           page.values.map((one) => (claim(store, one, author) ? { ...one, note: null } : one)),
         );
         counts.received += takeIn(team, theirs);
         moveCursor(team.store, (cursor = page.cursor), page.unreadable);
       }
-      const due = unsent(store, author).slice(0, RECORDS_PER_WRITE);
+      const due = this.due(own, team, onlyRemovals).slice(0, RECORDS_PER_WRITE);
       if (due.length === 0) return counts;
       const written = await stream.write(
         due.map(({ record }) => record),
@@ -88,6 +117,7 @@ export class Team {
       store.transact(() => {
         for (const { record, version } of due) if (written.taken.has(record.key)) markSent(store, record.key, version);
       });
+      dropCopies(team, [...written.taken]);
       moveCursor(team.store, (cursor = written.cursor));
       counts.sent += written.taken.size;
     }

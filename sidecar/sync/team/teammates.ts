@@ -24,6 +24,18 @@ export function takeIn(team: Memory, records: TeamRecord[]): number {
   );
 }
 
+export function sharedBody(store: Store, key: string): string | undefined {
+  return noteById(store, idOf(key))?.body;
+}
+
+/** The person's own note is recalled from the project, so no copy of it stays among the teammates'. */
+export function dropCopies(team: Memory, keys: string[]): void {
+  erase(
+    team,
+    keys.flatMap((key) => noteById(team.store, idOf(key)) ?? []),
+  );
+}
+
 export function eraseAll(team: Memory): void {
   erase(team, listNotes(team.store, true));
   team.store.run('DELETE FROM stream');

@@ -1,0 +1,86 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { claudeSession } from '../support/conversations';
+import { filesHolding } from '../support/files';
+import { countOf, PASSPHRASE, usePostgres } from './support';
+
+const { database, linked } = usePostgres();
+const backedUp = (db) => countOf(db, '(SELECT DISTINCT conversation FROM waymark.backup_parts) AS kept');
+
+test('a private conversation stays off the server, whichever machine or project has it, and its fork stays on', async () => {
+  const db = await database();
+  let secret, fork, stray, elsewhere;
+  const prepare = (box) => {
+    secret = claudeSession(box, { date: '2026-01-05' }).turn('Open the payroll.', 'The Wombat raise is due.');
+    fork = claudeSession(box, { date: '2026-01-06' });
+    writeFileSync(fork.path, readFileSync(secret.path, 'utf8').replaceAll(secret.id, fork.id));
+    fork.turn('Now add a Numbat index.');
+    mkdirSync((elsewhere = join(box.root, 'elsewhere')));
+    stray = claudeSession(box, { date: '2026-01-07', cwd: elsewhere }).turn('What is my salary?');
+  };
+  const [laptop, desktop, spare] = await Promise.all([
+    linked(db, { backup: true, prepare }),
+    linked(db, { backup: true }),
+    linked(db),
+  ]);
+  await laptop.data(['on'], { cwd: elsewhere });
+  await laptop.data(['history', 'private', stray.id], { cwd: elsewhere });
+  await laptop.data(['project', 'link', laptop.project], { cwd: elsewhere });
+  await laptop.data(['on'], { cwd: elsewhere });
+  expect(await laptop.call('sync/upload')).toMatchObject({ total: 3, copied: 2, private: 1 });
+  expect(await desktop.call('sync/restore')).toMatchObject({ copied: 2 });
+
+  await laptop.call('config/set', { name: 'sync.backup', value: false });
+  await laptop.data(['history', 'private', secret.id]);
+  await expect.poll(() => backedUp(db)).toBe(1);
+  expect(await spare.call('sync/restore')).toMatchObject({ total: 1, copied: 1 });
+  expect(JSON.stringify(await spare.data(['history', 'show', fork.id]))).toContain('Numbat');
+  expect(filesHolding(spare.home, 'wombat')).toEqual([]);
+  expect(await desktop.call('sync/upload')).toMatchObject({ private: 1 });
+  expect(await backedUp(db)).toBe(1);
+
+  // The mark is lifted even if the machine was set up again in between.
+  await laptop.call('sync/leave', { erase: 'none' });
+  await laptop.data(['history', 'private', secret.id, '--undo']);
+  await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE });
+  await laptop.sync();
+  expect(await desktop.call('sync/upload')).toMatchObject({ private: 0 });
+  expect(await backedUp(db)).toBe(2);
+});
+
+test('removals reach the servers while memory is off, and so does forgetting a note that another machine shared', async () => {
+  const db = await database();
+  let sessions;
+  const prepare = (box) =>
+    (sessions = ['Quokka', 'Bilby'].map((word) => claudeSession(box, { date: '2026-01-05' }).turn(`Why ${word}?`)));
+  const [laptop, desktop] = await Promise.all([linked(db), linked(db, { backup: true, prepare })]);
+  const joinTeam = (home) =>
+    home.call('team/join', { url: db.url(), space: 'shop', author: 'Ana', passphrase: PASSPHRASE });
+  const listed = async (home) => (await home.call('team/list')).notes.map(({ name }) => name);
+  await desktop.call('sync/upload');
+  await desktop.call('config/set', { name: 'sync.memory', value: false });
+  await laptop.remember('merger', 'We merge with Wombat in June.');
+  await joinTeam(laptop);
+  await laptop.call('team/share', { names: ['merger'] });
+  await laptop.sync();
+
+  await joinTeam(desktop);
+  expect(await listed(desktop)).toEqual(['ana/merger']);
+  await desktop.call('config/set', { name: 'sync.memory', value: true });
+  await desktop.sync();
+  expect(await listed(desktop)).toEqual(['merger']);
+
+  await desktop.data(['off']);
+  await desktop.remember('later', 'This was written while memory was off.');
+  await desktop.call('notes/forget', { name: 'merger' });
+  await desktop.data(['history', 'private', sessions[0].id]);
+  await desktop.data(['history', 'delete', sessions[1].id]);
+  await expect.poll(() => backedUp(db)).toBe(0);
+  await expect.poll(() => countOf(db, 'waymark_team_shop.streams WHERE head = 2')).toBe(1);
+  await expect.poll(() => laptop.sync().then(laptop.bodies)).toEqual({});
+  for (const { home } of [laptop, desktop]) expect(filesHolding(home, 'wombat')).toEqual([]);
+
+  await desktop.data(['on']);
+  await expect.poll(() => laptop.sync().then(laptop.bodies)).toHaveProperty('later');
+});
