@@ -42,10 +42,11 @@ export class Replica {
   async *entries(): AsyncGenerator<Entry[]> {
     for (const [kind, table, column] of SOURCES) {
       const sql = `SELECT DISTINCT ${column} AS key FROM ${table} WHERE ${column} > ? ORDER BY 1 LIMIT ${ENTRIES_PER_STEP}`;
-      for (let after: string | undefined = ''; after !== undefined; await yieldTurn()) {
+      for (let after: string | undefined = ''; after !== undefined;) {
         const rows: { key: string }[] = this.memory.store.all(sql, [after]);
         if (rows.length > 0) yield rows.map(({ key }) => ({ kind, key }));
         after = rows.at(-1)?.key;
+        await yieldTurn();
       }
     }
   }
