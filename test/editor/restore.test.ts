@@ -7,7 +7,10 @@ import { openWorkbench, type Workbench } from './workbench';
 
 let editor: Workbench;
 beforeAll(async () => {
-  editor = await openWorkbench({ prepare: (box) => void box.write('shop/pay.py', 'retries = 2\n') });
+  editor = await openWorkbench({
+    settings: { 'files.autoSave': 'off' },
+    prepare: (box) => void box.write('shop/pay.py', 'retries = 2\n'),
+  });
 });
 afterAll(() => editor?.close());
 
