@@ -67,6 +67,9 @@ export function driveChat({ page, pick }: Workbench) {
         .click();
       await page.locator('.quick-input-box input').fill(file);
       await pick(file);
+      await page
+        .locator('.interactive-input-part .chat-attached-context-attachment:not(.implicit)', { hasText: file })
+        .waitFor();
     },
     /** An open picker does not show a model that arrives later. */
     async pickModel(name: string) {
