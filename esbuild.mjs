@@ -24,12 +24,10 @@ const node = {
   define: { WAYMARK_BUILD: JSON.stringify({ version: options.version, builtAt: Date.now() }) },
 };
 
-/** ES modules, so that a heavy library sits in a chunk that is read on first use. The banner serves CommonJS ones. */
-const split = {
+/** The banner serves the CommonJS modules in such a bundle. */
+const modular = {
   ...node,
   format: 'esm',
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
   outExtension: { '.js': '.mjs' },
   banner: {
     js: [
@@ -68,6 +66,37 @@ const parted = {
   ],
 };
 
+/** Large libraries that are built apart, so that the sidecar reads each on first use. Import them by name. */
+const LIBRARIES = {
+  openai: ['openai', 'openai/core/streaming'],
+  anthropic: ['@anthropic-ai/sdk', '@anthropic-ai/sdk/core/streaming'],
+  prices: ['@pydantic/genai-prices'],
+  postgres: ['pg'],
+};
+
+const libraries = Object.entries(LIBRARIES).map(([name, paths]) => ({
+  ...node,
+  stdin: { contents: paths.map((path) => `export * from '${path}';`).join(''), resolveDir: '.' },
+  entryNames: `libraries/${name}`,
+}));
+
+/** One CommonJS script, since V8's code cache takes no other kind on Node 20. */
+const server = {
+  ...node,
+  entryPoints: { server: 'sidecar/server/main.ts' },
+  supported: { 'dynamic-import': false },
+  plugins: [
+    {
+      name: 'libraries',
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => {
+          const name = Object.keys(LIBRARIES).find((one) => LIBRARIES[one].includes(path));
+          return name && { path: `./libraries/${name}.js`, external: true };
+        }),
+    },
+  ],
+};
+
 const CLIENT = 'sidecar/clients/library/client.ts';
 
 const BINARIES = [
@@ -84,10 +113,11 @@ async function buildInto(outdir, builds) {
 }
 
 await buildInto(options.outdir, [
-  { ...split, entryPoints: { sidecar: 'sidecar/server/main.ts' } },
+  server,
+  ...libraries,
+  { ...node, entryPoints: { sidecar: 'sidecar/server/start.ts' } },
   {
-    ...split,
-    splitting: false,
+    ...modular,
     entryPoints: { embedder: 'sidecar/recall/vectors/worker.ts' },
     conditions: ['onnxruntime-web-use-extern-wasm'],
   },
@@ -113,4 +143,4 @@ if (options.types) {
   await writeFile(join(options.outdir, 'client.d.ts'), types);
 }
 if (options.bench)
-  await buildInto('.build/bench', [{ ...split, packages: 'external', entryPoints: { main: 'test/bench/main.ts' } }]);
+  await buildInto('.build/bench', [{ ...modular, packages: 'external', entryPoints: { main: 'test/bench/main.ts' } }]);

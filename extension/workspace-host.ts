@@ -40,7 +40,7 @@ export class WorkspaceHost implements Host {
     open: async () =>
       (await import('./link/client')).openClient({
         home: waymarkHome(),
-        script: this.context.asAbsolutePath('dist/sidecar.mjs'),
+        script: this.context.asAbsolutePath('dist/sidecar.js'),
         log: this.log,
         errorOf: ({ code, message }) => new WaymarkError(code, message),
         complete: (request, token) => this.complete(request, token),

@@ -6,7 +6,7 @@ import { waymarkHome } from '../../sidecar/protocol/home';
 /** VS Code runs this once the extension has been uninstalled, never on an update. The notes are left alone. */
 async function disconnectAgents(home: string): Promise<void> {
   if (!existsSync(home)) return;
-  const sidecar = await connectSidecar({ home, script: join(__dirname, 'sidecar.mjs'), client: 'background' });
+  const sidecar = await connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'background' });
   try {
     await sidecar.request('agents/abandon', { folder: __dirname });
     // Its files may be about to go.

@@ -9,7 +9,7 @@ import type { Connection } from '../protocol/connection';
 export function connectingPerCall(home: string, timeoutMs: number): Connection['request'] {
   return async (method, params, signal) => {
     const deadline = AbortSignal.timeout(timeoutMs);
-    const script = join(__dirname, 'sidecar.mjs');
+    const script = join(__dirname, 'sidecar.js');
     const connection = await connectSidecar({ home, script, client: 'background', timeoutMs });
     try {
       return await connection.request(method, params, signal ? AbortSignal.any([signal, deadline]) : deadline);

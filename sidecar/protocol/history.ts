@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ConversationInfo } from './conversations';
 import type { Failure } from './errors';
 import type { RecallRecord } from './evidence';
-import { instructionMethods } from './instructions';
+import { instructionMethods } from './instruction-methods';
 import type { NoteKind } from './kinds';
 import { method, Target } from './table';
 import type { Chip } from './walks';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Failure } from './errors';
-import type { NoteKind } from './kinds';
+import { ERASURES, type NoteKind } from './kinds';
 import { setting, whole } from './setting';
 import { method, Target } from './table';
 
@@ -77,8 +77,7 @@ export interface SyncProgress {
   total?: number;
 }
 
-export const Erase = z.enum(['all', 'project', 'none']);
-export type Erase = z.infer<typeof Erase>;
+export type Erase = (typeof ERASURES)[number];
 
 const Targeted = z.object({ target: Target });
 const Server = Targeted.extend({ url: z.string(), passphrase: z.string() });
@@ -106,7 +105,7 @@ export const syncMethods = {
   /** Contacts no server. */
   'sync/status': method(Targeted).returns<SyncStatus>(),
   /** Returns to Local only, and leaves every team. */
-  'sync/leave': method(Targeted.extend({ erase: Erase })).returns<{ erased: Erase }>(),
+  'sync/leave': method(Targeted.extend({ erase: z.enum(ERASURES) })).returns<{ erased: Erase }>(),
   'sync/upload': method(Targeted).returns<BackupResult>(),
   'sync/restore': method(Targeted).returns<BackupResult>(),
   'team/join': method(Server.extend({ space: Identifier, author: z.string().trim().min(1).max(60) })).returns<

@@ -32,21 +32,24 @@ process.on('uncaughtException', (error) => {
   process.exit(1);
 });
 
-try {
+async function run(home: string): Promise<void> {
   // A folder that already holds other things is the person's to manage. What we put in it is private either way.
   if (existsSync(home) && readdirSync(home).length === 0) chmodSync(home, 0o700);
   makePrivateFolder(home);
-  const lock = takeLock(join(home, 'run', 'lock'));
-  if (lock.kind === 'held') {
+  if (takeLock(join(home, 'run', 'lock')).kind === 'held') {
     report({ kind: 'held' });
-  } else {
-    const { serve } = await import('./serve');
-    await serve({ home, log, onListening: () => report({ kind: 'ready' }) });
+    return;
   }
-  process.exit(0);
-} catch (error) {
-  const failure = failureOf(error);
-  log('could not start', { code: failure.code });
-  report({ kind: 'failed', ...failure });
-  process.exit(1);
+  const { serve } = await import('./serve');
+  await serve({ home, log, onListening: () => report({ kind: 'ready' }) });
 }
+
+run(home).then(
+  () => process.exit(0),
+  (error: unknown) => {
+    const failure = failureOf(error);
+    log('could not start', { code: failure.code });
+    report({ kind: 'failed', ...failure });
+    process.exit(1);
+  },
+);

@@ -77,6 +77,7 @@ export function captureChanges(db: Database): () => TableChange[] {
 
 /** Replays transactions in order, on a database of the format that they were written in. */
 export function applyChanges(db: Database, transactions: TableChange[][]): void {
+  if (transactions.length === 0) return;
   const tables = tablesOf(db);
   // The records hold what the store's own triggers did, so replacing a row must not pass for deleting it.
   db.script('PRAGMA recursive_triggers = OFF; BEGIN');

@@ -26,9 +26,9 @@ let engine: Promise<SqlJsStatic> | undefined;
 
 /** Compiles SQLite once, and gives a function that opens an image or an empty database. */
 export async function loadSqlite(): Promise<(image?: Buffer) => Database> {
-  // A bundle has the binary beside it or one folder up. Unbundled, sql.js finds its own.
-  const binary = ['.', '..'].map((up) => join(__dirname, up, 'sql-wasm.wasm')).find(existsSync);
-  engine ??= initSqlJs(binary ? { wasmBinary: new Uint8Array(readFileSync(binary)).buffer } : {});
+  // A bundle has the binary beside it. Unbundled, sql.js finds its own.
+  const binary = join(__dirname, 'sql-wasm.wasm');
+  engine ??= initSqlJs(existsSync(binary) ? { wasmBinary: new Uint8Array(readFileSync(binary)).buffer } : {});
   const sqlite = await engine;
   return (image) => wrap(new sqlite.Database(image));
 }

@@ -20,7 +20,8 @@ export class Store {
   private readonly db: Database;
   private readonly state: Omit<Loaded, 'db'>;
   private readonly listeners = new Set<(changes: TableChange[]) => void>();
-  private takeChanges: () => TableChange[];
+  /** Set up by the first write, since making the triggers would slow every start. */
+  private takeChanges?: () => TableChange[];
   private inTransaction = false;
   private dueSnapshot?: NodeJS.Immediate;
 
@@ -33,7 +34,6 @@ export class Store {
     this.file = layout.snapshot;
     this.db = db;
     this.state = state;
-    this.takeChanges = captureChanges(db);
     this.writeOwed();
   }
 
@@ -90,17 +90,18 @@ export class Store {
 
   private commit<T>(work: () => T, erase?: true): T {
     this.writeOwed();
+    const takeChanges = (this.takeChanges ??= captureChanges(this.db));
     this.db.run('BEGIN');
     this.inTransaction = true;
     let result: T;
     let changes: TableChange[];
     try {
       result = work();
-      changes = this.takeChanges();
+      changes = takeChanges();
       if (changes.length > 0) this.append(changes, erase);
     } catch (error) {
       this.db.run('ROLLBACK');
-      this.takeChanges();
+      takeChanges();
       throw error;
     } finally {
       this.inTransaction = false;
@@ -155,7 +156,7 @@ export class Store {
     const mark = { id: newId(), parent: state.base, number: state.number };
     const header = journalLine({ format: this.format, base: mark.id, parent: mark.parent });
     const image = sealedImage(this.db, mark);
-    this.takeChanges = captureChanges(this.db);
+    this.takeChanges = undefined;
 
     if (rewrite) this.startPrevious(image, header);
     else keepCopy(layout.snapshot, layout.previousSnapshot);

@@ -1,12 +1,13 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { DIALECTS } from '../../sidecar/agents/dialects';
 import { shed } from '../../sidecar/transcripts/shed';
 import { claudeSession } from '../support/conversations';
+import { copyBuild } from '../support/files';
 import { CLI } from '../support/sandbox';
 import { notesReply, scriptedModel } from '../support/scripted-model';
 import { waymark } from '../support/waymark';
@@ -232,7 +233,7 @@ test('a hook starts a dead sidecar, replaces an older one, and works without the
   expect(await recalls({ env: { ...PATIENT, NODE_OPTIONS: `--require ${unbound}` } })).toContain(DECISION);
 
   const newer = join(box.root, 'newer');
-  cpSync('dist', newer, { recursive: true, filter: (path) => !path.includes('ort-wasm') });
+  copyBuild(newer);
   execFileSync('sh', ['-c', `grep -rlE 'builtAt:[0-9]' . | xargs sed -i.old -E 's/builtAt:([0-9])/builtAt:1\\1/'`], {
     cwd: newer,
   });

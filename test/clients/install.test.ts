@@ -6,6 +6,7 @@ import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { agentFiles } from '../../sidecar/protocol/agent-files';
 import { AGENTS } from '../../sidecar/protocol/kinds';
+import { copyBuild } from '../support/files';
 import { waymark } from '../support/waymark';
 import { hooked, PATIENT } from './hooks-support';
 
@@ -114,7 +115,7 @@ test('hooks need no Node on PATH, outlive an update of the extension, and go whe
   await call('notes/remember', { name: 'tabs', body: 'Indent with tabs.' });
   await call('notes/pin', { name: 'tabs', pinned: true });
   const version = (number) => join(box.user, 'my extensions', `waymark.waymark-${number}`);
-  fs.cpSync('dist', join(version('0.1.0'), 'dist'), { recursive: true, filter: (path) => !path.includes('ort-wasm') });
+  copyBuild(join(version('0.1.0'), 'dist'));
   await box.stop();
   await box.data(['install', 'claude-code'], { cli: join(version('0.1.0'), 'dist', 'cli.js') });
   const settings = join(box.env.CLAUDE_CONFIG_DIR, 'settings.json');

@@ -5,14 +5,14 @@ import { describe, expect, test } from 'vitest';
 import { dial } from '../../sidecar/protocol/connection';
 import { readAddress } from '../../sidecar/protocol/home';
 import { processSpace } from '../../sidecar/system/processes';
-import { readTree } from '../support/files';
+import { copyBuild, readTree } from '../support/files';
 import { isRunning, killSidecar, sidecarsOf } from '../support/processes';
 import { waymark } from '../support/waymark';
 
 /** A copy of the built product that calls itself another version. */
 function builtAs(box, version) {
   const folder = join(box.root, `waymark-${version}`);
-  fs.cpSync('dist', folder, { recursive: true, filter: (path) => !path.includes('ort-wasm') });
+  copyBuild(folder);
   const released = JSON.parse(fs.readFileSync('package.json', 'utf8')).version;
   for (const [path, content] of Object.entries(readTree(folder))) {
     const renamed = content.replace(`version:"${released}",builtAt`, `version:"${version}",builtAt`);

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 
 /** Every file under a folder, by relative path, with one character for each byte. */
 export function readTree(folder) {
@@ -14,4 +14,9 @@ export function filesHolding(folder, text) {
   return Object.entries(readTree(folder))
     .filter(([, content]) => content.toLowerCase().includes(text.toLowerCase()))
     .map(([path]) => path);
+}
+
+/** A fresh install of the built product, without the embedder's large binary. */
+export function copyBuild(folder) {
+  cpSync('dist', folder, { recursive: true, filter: (path) => !/ort-wasm|\.cache/.test(basename(path)) });
 }

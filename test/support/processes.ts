@@ -8,7 +8,7 @@ export const isRunning = (pid) => processBirth(pid) !== undefined;
 /** The ids of the sidecars that serve a sandbox's home. */
 export function sidecarsOf(box) {
   const lines = execFileSync('ps', ['-eww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
-  return lines.filter((line) => line.includes(`sidecar.mjs ${box.home}`)).map((line) => Number.parseInt(line));
+  return lines.filter((line) => line.includes(`sidecar.js ${box.home}`)).map((line) => Number.parseInt(line));
 }
 
 /** Ends the sandbox's own sidecar with no chance to tidy up. */

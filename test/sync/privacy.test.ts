@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { changedChoices } from '../../extension/sync/choices';
@@ -31,15 +31,8 @@ test('Local only is on at first, and turning it off only unlocks the two choices
 });
 
 test('the sidecar loads the PostgreSQL client only when it is needed', () => {
-  const read = (path) => readFileSync(`dist/${path}`, 'utf8');
-  const chunks = readdirSync('dist/chunks').map((name) => `chunks/${name}`);
-  const eager = new Set(['sidecar.mjs', chunks.find((path) => path.startsWith('chunks/serve-'))]);
-  for (const path of eager) {
-    for (const [, chunk] of read(path).matchAll(/(?:from|import)"\.\/(?:chunks\/)?([^"]+)"/g))
-      eager.add(`chunks/${chunk}`);
-  }
-  const hasClient = (paths) => [...paths].some((path) => read(path).includes('SCRAM-SHA-256'));
-  expect([hasClient(eager), hasClient(chunks)]).toEqual([false, true]);
+  const hasClient = (path) => readFileSync(`dist/${path}`, 'utf8').includes('SCRAM-SHA-256');
+  expect(['server.js', 'libraries/postgres.js'].map(hasClient)).toEqual([false, true]);
 });
 
 // These are only read, and nothing is contacted.

@@ -62,7 +62,7 @@ export function action<Args extends unknown[]>(
     const home = waymarkHome();
     let connecting: Promise<Connection> | undefined;
     const connect: Cli['connect'] = (timeoutMs) =>
-      (connecting ??= connectSidecar({ home, script: join(__dirname, 'sidecar.mjs'), client: 'command', timeoutMs }));
+      (connecting ??= connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'command', timeoutMs }));
     const cli: Cli = {
       home,
       json,

@@ -52,7 +52,7 @@ async function serve(cli: Cli, { upstream, port, newToken }: Options): Promise<v
       const because = await Promise.race([interrupted, ended]);
       if (because === 'interrupted') return;
       if (because === 'asked' || (because === 'exiting' && !(await isSucceeded(connection, home)))) break;
-      connection = await connectSidecar({ home, script: join(__dirname, 'sidecar.mjs'), client: 'command' });
+      connection = await connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'command' });
       ended = endOf(connection);
       await connection.request('gateway/start', { target, upstream, port: gateway.port });
       tell('The sidecar was restarted. The gateway is listening again, at the same URL.');

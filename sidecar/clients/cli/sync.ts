@@ -1,7 +1,8 @@
 import { clearLine, cursorTo } from 'node:readline';
 import { Option, type Command } from 'commander';
 import { failureOf, WaymarkError } from '../../protocol/errors';
-import { Erase } from '../../protocol/sync';
+import { ERASURES } from '../../protocol/kinds';
+import type { Erase } from '../../protocol/sync';
 import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../protocol/sync-wording';
 import { action, tell, type Cli } from './action';
 import { passphraseWarnings, readSecrets, URL_ABOUT } from './sync-input';
@@ -53,7 +54,7 @@ async function askWhatToErase({ request, target }: Cli): Promise<Erase> {
   const { server, team } = isInteractive() ? await request('sync/status', { target }) : {};
   if (!server && !team) return 'none';
   const answer = await ask("Erase which of your uploads: all, this project's, or none? [all/project/none]");
-  const erase = Erase.safeParse(answer.toLowerCase()).data;
+  const erase = ERASURES.find((one) => one === answer.toLowerCase());
   if (erase) return erase;
   throw new WaymarkError('cancelled', 'Answer all, project or none. Nothing was changed.');
 }
@@ -110,9 +111,7 @@ export function addSyncCommands(program: Command): void {
   sync
     .command('leave')
     .description('return to Local only, and leave every team')
-    .addOption(
-      new Option('--erase <uploads>', 'which uploads to erase (default: ask, or else none)').choices(Erase.options),
-    )
+    .addOption(new Option('--erase <uploads>', 'which uploads to erase (default: ask, or else none)').choices(ERASURES))
     .action(
       action(async (cli, { erase }: { erase?: Erase }) => {
         const data = await cli.request('sync/leave', {

@@ -10,6 +10,6 @@ export function readInput(): Promise<string> {
 
 /** Starts the sidecar if there is none, and replaces it if it is older. */
 export async function ask(home: string, params: Params<'agents/hook'>): Promise<string> {
-  const sidecar = await connectSidecar({ home, script: join(__dirname, 'sidecar.mjs'), client: 'background' });
+  const sidecar = await connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'background' });
   return (await sidecar.request('agents/hook', params)).output;
 }

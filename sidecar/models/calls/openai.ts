@@ -1,4 +1,4 @@
-import OpenAI from 'openai';
+import { OpenAI } from 'openai';
 import { Stream } from 'openai/core/streaming';
 import * as z from 'zod';
 import { outputLimit, type Dialect } from './dialect';

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { WaymarkError } from '../../protocol/errors';
@@ -30,9 +29,7 @@ class ModelThread {
   }
 
   private start(): Worker {
-    const beside = join(__dirname, 'embedder.mjs');
-    const script = existsSync(beside) ? beside : join(__dirname, '..', 'embedder.mjs');
-    return new Worker(script, { workerData: this.files })
+    return new Worker(join(__dirname, 'embedder.mjs'), { workerData: this.files })
       .on('message', ({ id, vector }: WorkerReply) => this.waiting.get(id)?.(vector))
       .on('error', () => undefined)
       .on('exit', () => {

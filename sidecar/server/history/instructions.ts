@@ -1,7 +1,8 @@
 import { InstructionFiles } from '../../history/instructions/files';
 import { renderInstructions } from '../../history/instructions/render';
 import { WaymarkError } from '../../protocol/errors';
-import { GLOBAL_INSTRUCTION, type instructionMethods } from '../../protocol/instructions';
+import type { instructionMethods } from '../../protocol/instruction-methods';
+import { GLOBAL_INSTRUCTION } from '../../protocol/instructions';
 import type { Target } from '../../protocol/table';
 import type { Core } from '../core';
 import type { HandlersOf } from '../handlers/types';

@@ -19,7 +19,7 @@ export async function withServer<T>(
   work: (server: Server) => Promise<T>,
 ): Promise<T> {
   const where = describeAddress(url);
-  const { Client } = (await import('pg')).default;
+  const { Client } = await import('pg');
   const client = new Client({
     ...clientConfig(url),
     application_name: 'waymark',

@@ -50,9 +50,9 @@ export function runsOf(machine: Store, memoryId: string, limit = -1): RunRecord[
 
 /** A run that is still on record as active when the sidecar starts was cut off with the last one. */
 export function markInterrupted(machine: Store): void {
-  machine.run(
-    `UPDATE runs SET record = json_set(record, '$.status', 'interrupted')
-     WHERE record ->> 'status' IN (SELECT value FROM json_each(?))`,
+  const cutOff = machine.all<{ record: string }>(
+    `SELECT record FROM runs WHERE record ->> 'status' IN (SELECT value FROM json_each(?))`,
     [JSON.stringify(ACTIVE)],
   );
+  for (const { record } of cutOff) saveRun(machine, { ...(JSON.parse(record) as RunRecord), status: 'interrupted' });
 }
