@@ -53,14 +53,18 @@ export function isSubjectOf(note: Note, text: string): boolean {
  * which already ties them to the subject, so less is asked of them.
  */
 export function amendmentsAmong<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
-  const subjects = new Map(notes.map((note) => [note, subjectIn(note)]));
-  const latestFirst = [...subjects].sort(([a], [b]) => compareText(b.date, a.date));
-  return (note) => {
+  const subjects = new Map<N, ReturnType<typeof subjectIn>>();
+  function subjectOf(note: N) {
     const subject = subjects.get(note) ?? subjectIn(note);
-    return latestFirst.flatMap(([other, its]) => {
-      if (other.date <= note.date || other.unmerged || areApart(note, other)) return [];
+    subjects.set(note, subject);
+    return subject;
+  }
+  const latestFirst = [...new Set(notes)].sort((a, b) => compareText(b.date, a.date));
+  return (note) =>
+    latestFirst.filter((other) => {
+      if (other.date <= note.date || other.unmerged || areApart(note, other)) return false;
+      const [subject, its] = [subjectOf(note), subjectOf(other)];
       const near = relevant.has(other) && overlap(subject.telling, its.telling, LEAST_IN_NAME, RELEVANT_SHARE);
-      return near || alike(subject, its) ? other : [];
+      return near || alike(subject, its);
     });
-  };
 }

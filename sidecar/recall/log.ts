@@ -126,12 +126,25 @@ function without(record: RecallRecord, erased: Erased): RecallRecord {
 /** All the recall logs of one home. */
 export class RecallLogs {
   private readonly purgers: ((erased: Erased) => void)[] = [];
+  private readonly owed: (() => void)[] = [];
 
   constructor(private readonly folder: string) {}
 
   /** Takes a project's id or a store file's path. Nothing is created until something is logged. */
   of(id: string): RecallLog {
+    this.catchUp();
     return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
+  }
+
+  /** Writes once the prompt has gone on its way, and before any log is next read or purged. `write` must not throw. */
+  soon(id: string, write: (log: RecallLog) => void): void {
+    const log = this.of(id);
+    this.owed.push(() => write(log));
+    setImmediate(() => this.catchUp());
+  }
+
+  private catchUp(): void {
+    for (const write of this.owed.splice(0)) write();
   }
 
   /** For whatever else keeps blocks. If it throws, the note is not forgotten. */
@@ -141,6 +154,7 @@ export class RecallLogs {
 
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */
   purge(erased: Erased): void {
+    this.catchUp();
     for (const purger of this.purgers) purger(erased);
     for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);

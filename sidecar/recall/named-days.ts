@@ -20,6 +20,8 @@ const DATES = [
   `\\b${LEAD}${MONTH}`,
   `\\b${LEAD}${YEAR}`,
 ].map((pattern) => new RegExp(pattern, 'gi'));
+/** Most prompts name no date, and need not wait for those patterns. */
+const MAY_NAME_A_DATE = new RegExp(`\\b${MONTH}|${YEAR}`, 'i');
 
 /** From and to how many days ago. Both ends are loose, since notes are dated in UTC and people are not. */
 const RECENT: [RegExp, number, number][] = [
@@ -37,7 +39,7 @@ type Span = [fromMs: number, toMs: number];
 export function namedDays(query: string, nowMs: number): Set<string> {
   const dates: Span[][] = [];
   let rest = query;
-  for (const pattern of DATES) {
+  for (const pattern of MAY_NAME_A_DATE.test(query) ? DATES : []) {
     for (const { groups = {} } of rest.matchAll(pattern)) dates.push(spansOf(groups, nowMs));
     rest = rest.replace(pattern, '');
   }

@@ -43,6 +43,14 @@ function bound(param: Parameter): Value {
   return typeof param === 'boolean' ? Number(param) : (param ?? null);
 }
 
+/**
+ * SQLite compiles a statement again for each new value of a parameter that it has weighed against a partial index or
+ * taken as a limit, which costs many times the query itself. It does not look behind a plus sign, which changes no value.
+ */
+function withOpaqueParameters(sql: string): string {
+  return sql.replace(/'[^']*'|"[^"]*"|--.*|\?/g, (token) => (token === '?' ? '+?' : token));
+}
+
 function wrap(db: Engine): Database {
   const statements = new Map<string, Statement>();
   /** Asking for them costs about as much as reading a row. A script may change them. */
@@ -50,7 +58,7 @@ function wrap(db: Engine): Database {
   db.exec(PRAGMAS);
 
   function withStatement<T>(sql: string, params: readonly Parameter[], use: (statement: Statement) => T): T {
-    const statement = statements.get(sql) ?? db.prepare(sql);
+    const statement = statements.get(sql) ?? db.prepare(withOpaqueParameters(sql));
     statements.set(sql, statement);
     try {
       statement.bind(params.map(bound));

@@ -24,8 +24,17 @@ export function ifPresent<T>(operation: () => T): T | undefined {
   }
 }
 
+/** Making an error costs many times the look, so a path that is usually absent is asked about first. */
+export function statIfPresent(path: string): fs.Stats | undefined {
+  return ifPresent(() => fs.statSync(path, { throwIfNoEntry: false }));
+}
+
 export function readIfPresent(path: string): Buffer | undefined {
-  return ifPresent(() => fs.readFileSync(path));
+  return statIfPresent(path) && ifPresent(() => fs.readFileSync(path));
+}
+
+export function namesIn(folder: string): string[] {
+  return (statIfPresent(folder) && ifPresent(() => fs.readdirSync(folder))) ?? [];
 }
 
 /** Replaces a file so that a crash leaves the old content or the new, never a mix. */

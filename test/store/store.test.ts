@@ -46,6 +46,17 @@ function flip(path, offset) {
   return bytes;
 }
 
+test('parameters keep their type and their number, and a question mark in text is no parameter', async () => {
+  const store = await openStore(join(scratchFolder(), 'store.sqlite'), FORMAT);
+  const sql = `SELECT 'it''s?' AS "what?", ?2 AS text, -- isn't it?
+    typeof(?1) AS bytes, 3 - ?3 AS number, ?4 IS NULL AS absent LIMIT ?3`;
+  expect(store.all(sql, [Buffer.from('7'), '007', 1, undefined])).toEqual([
+    { 'what?': "it's?", text: '007', bytes: 'blob', number: 2, absent: 1 },
+  ]);
+  expect(store.all('EXPLAIN QUERY PLAN SELECT * FROM things WHERE id = ?', ['a'])[0].detail).toContain('USING INDEX');
+  store.close();
+});
+
 test('any mix of writes, rollbacks and snapshots reopens to the same rows', async () => {
   const folder = scratchFolder();
   const key = fc.constantFrom('a', 'b', 'ü"\n', '');

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import {
@@ -10,7 +10,7 @@ import {
   type InstructionMode,
 } from '../../protocol/instructions';
 import { formatCount } from '../../protocol/wording';
-import { ifPresent, makePrivateFolder, writeDurably } from '../../system/files';
+import { ifPresent, makePrivateFolder, namesIn, writeDurably } from '../../system/files';
 import { compareText } from '../../text/compare';
 import { sectionBytes } from './render';
 
@@ -33,7 +33,7 @@ export class InstructionFiles {
 
   /** The global one first, then by name. */
   list(): Instruction[] {
-    const files = this.project === '' ? [] : (ifPresent(() => readdirSync(this.folder())) ?? []);
+    const files = this.project === '' ? [] : namesIn(this.folder());
     const own = files
       .filter((file) => /^[^.].*\.md$/is.test(file))
       .sort(compareText)

@@ -45,22 +45,18 @@ export class Recording {
   private log(ending: Omit<RecallRecord, keyof Asked | 'id' | 'at' | 'elapsedMs'>): string | undefined {
     const { asked, core } = this;
     if (asked.project === '') return undefined;
-    const record: RecallRecord = {
-      id: newId(),
-      at: new Date().toISOString(),
-      ...asked,
+    const elapsedMs = Math.round((performance.now() - this.startedAt) * 10) / 10;
+    const record: RecallRecord = { id: newId(), at: new Date().toISOString(), ...asked, ...ending, elapsedMs };
+    core.memories.recalls.soon(asked.project, (log) => {
       // Half a credential is not recognised, so far more is scrubbed than is kept.
-      query: cutMiddle(scrub(cutMiddle(asked.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS),
-      ...ending,
-      elapsedMs: Math.round((performance.now() - this.startedAt) * 10) / 10,
-    };
-    try {
-      core.memories.recalls.of(asked.project).append(record);
-    } catch (error) {
-      core.log('recall not logged', { code: failureOf(error).code });
-      return undefined;
-    }
-    core.publish('recall/logged', record);
+      record.query = cutMiddle(scrub(cutMiddle(record.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS);
+      try {
+        log.append(record);
+        core.publish('recall/logged', record);
+      } catch (error) {
+        core.log('recall not logged', { code: failureOf(error).code });
+      }
+    });
     return record.id;
   }
 }
