@@ -1,17 +1,19 @@
-import { send } from '../gateway/client';
 import { PATHS } from '../gateway/upstream';
 import { prefixCache, PRICES } from './gateway-cache';
 import { bodyOf, sharedSessions, SYSTEM } from './gateway-sessions';
+import { printFirstBytes } from './gateway-stopwatch';
 import { verdict } from './measure';
 
 const ARMS = ['no memory', 'naive injection', 'gateway'];
+const HEADERS = { authorization: 'Bearer bench', 'content-type': 'application/json' };
+const isAbout50kB = ({ length }) => length >= 40_000 && length <= 60_000;
 const share = ({ cached, input }) => (100 * cached) / input;
 
 /**
  * Replays the shared transcripts three ways. Memory is what the built-in extractor files from all of them, so prompts
  * find more notes than in real use. No request names its conversation, so the gateway goes by the prefix.
  */
-export async function replay({ box, call, upstream, url }, limit) {
+export async function replay({ box, call, upstream, watch }, limit) {
   const all = await sharedSessions();
   const sessions = all.filter((_, at) => at % Math.ceil(all.length / Math.min(limit, all.length)) === 0);
   await box.data(['seat', 'primary', 'builtin']);
@@ -19,17 +21,22 @@ export async function replay({ box, call, upstream, url }, limit) {
   await box.data(['seat', 'primary', 'none']);
 
   const rows = new Map();
+  const timed = { all: [], 'tool results': [], 'new prompts': [] };
   let compactions = 0;
   upstream.answer = () => ({});
   for (const { wire, requests } of sessions) {
     const caches = ARMS.map(() => prefixCache(wire));
     const naiveBlocks = new Map();
     for (const { history, prompt, compacted, at } of requests) {
-      if (!naiveBlocks.has(prompt))
+      const isNew = !naiveBlocks.has(prompt);
+      if (isNew)
         naiveBlocks.set(prompt, (await call('recall/inject', { queries: [prompt], start: true })).results[0].block);
       const plain = bodyOf(wire, history);
-      await send(url + PATHS[wire], plain, { headers: { authorization: 'Bearer bench' } });
-      const { body, raw } = upstream.requests.pop();
+      const bytes = Buffer.from(JSON.stringify(plain));
+      const { times, sent } = await watch.time(PATHS[wire], bytes, HEADERS);
+      for (const kind of isAbout50kB(bytes) ? ['all', isNew ? 'new prompts' : 'tool results'] : [])
+        timed[kind].push(times);
+      const { body, raw } = sent;
       const bodies = [plain, bodyOf(wire, history, { system: `${SYSTEM}\n${naiveBlocks.get(prompt)}` }), body];
       const withNotes = [false, naiveBlocks.get(prompt) !== '', raw.includes('<waymark-memory>')];
       compactions += Number(compacted);
@@ -80,4 +87,5 @@ export async function replay({ box, call, upstream, url }, limit) {
     `Every request extends the one before, except after ${compactions} compactions (${fallbacks} fallbacks): ${verdict(ours.broken === 0 && ours.withNotes > 0)}`,
   );
   console.log(`Cached share within one point of no memory, or better: ${verdict(share(ours) >= share(none) - 1)}`);
+  printFirstBytes('on the replayed requests of 40 to 60 kB', timed);
 }

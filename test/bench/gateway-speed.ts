@@ -1,28 +1,14 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { send } from '../gateway/client';
 import { piecesOf } from '../gateway/upstream';
 import { jsonLines } from '../support/conversations';
 import { bodyOf, toolsOf } from './gateway-sessions';
+import { printFirstBytes } from './gateway-stopwatch';
 import { percentile, verdict } from './measure';
 
 const NOTES = 1000;
 const REQUEST_BYTES = 50_000;
 const STREAMS = 100;
-/** Lets the gateway store one exchange before the next request of any kind is timed. */
-const PAUSE_MS = 15;
 const HEADERS = { 'x-api-key': 'bench', 'content-type': 'application/json' };
-
-const BARE_PROXY = `
-  const http = require('node:http');
-  const server = http.createServer((request, response) => {
-    const { method, url: path, headers } = request;
-    request.pipe(http.request(process.argv[1], { method, path, headers }, (answer) => {
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-    }));
-  });
-  server.listen(0, '127.0.0.1', () => console.log(server.address().port));`;
 
 const service = (index) => `service${(index % NOTES).toString(36)}x`;
 const said = (role, text) => ({ role, content: [{ type: 'text', text }] });
@@ -39,72 +25,31 @@ function requestOf(history) {
   return Buffer.from(body(line.repeat((REQUEST_BYTES - body('').length) / (line.length + 1))));
 }
 
-/** The upstream, a bare proxy and the gateway take turns, so a busy machine slows all three alike. */
-export async function firstByte({ box, upstream, url, call }, rounds) {
+/** Made-up requests in a larger store, where every new prompt recalls a note. */
+export async function firstByte({ box, upstream, url, call, watch }, rounds) {
   const notes = Array.from({ length: NOTES }, (_, index) => ({
     name: `${service(index)}-port`,
     body: `The ${service(index)} worker listens on port ${7000 + index}.`,
   }));
   await box.data(['import', box.write('notes.jsonl', jsonLines(notes))]);
-  const { origin } = new URL(upstream.url);
-  const proxy = spawn(process.execPath, ['-e', BARE_PROXY, origin], { env: box.env });
-  const bases = Object.entries({
-    direct: origin,
-    bare: `http://127.0.0.1:${Number(await once(proxy.stdout, 'data'))}`,
-    gateway: url,
-  });
-  const kinds = { 'a tool result (blocks put back)': {}, 'a new prompt (blocks put back, and a recall)': {} };
+  const kinds = { 'a tool result': [], 'a new prompt': [] };
   upstream.answer = () => ({});
-  try {
-    for (let round = 0; round < rounds * 1.5; round++) {
-      const opening = (output) => [question(2 * round), ...toolRound(`call_${round}`, output)];
-      await send(`${url}/v1/messages`, bodyOf('messages', opening('').slice(0, 1)), { headers: HEADERS });
-      const bodies = [
-        requestOf(opening),
-        requestOf((output) => [...opening(output), said('assistant', 'Done.'), question(2 * round + 1)]),
-      ];
-      for (const [index, samples] of Object.values(kinds).entries()) {
-        for (const [name, base] of [...bases.slice(round % 3), ...bases.slice(0, round % 3)]) {
-          await sleep(PAUSE_MS);
-          const began = performance.now();
-          let ms;
-          await send(`${base}/v1/messages`, bodies[index], {
-            headers: HEADERS,
-            onData: () => (ms ??= performance.now() - began),
-          });
-          const { raw } = upstream.requests.splice(0).at(-1);
-          if (name === 'gateway' && !raw.includes(`port ${7000 + ((2 * round + index) % NOTES)}`))
-            throw new Error('A request went without its note.');
-          if (round >= rounds / 2) (samples[name] ??= []).push(ms);
-        }
-      }
+  for (let round = 0; round < rounds * 1.5; round++) {
+    const opening = (output) => [question(2 * round), ...toolRound(`call_${round}`, output)];
+    await send(`${url}/v1/messages`, bodyOf('messages', opening('').slice(0, 1)), { headers: HEADERS });
+    const bodies = [
+      requestOf(opening),
+      requestOf((output) => [...opening(output), said('assistant', 'Done.'), question(2 * round + 1)]),
+    ];
+    for (const [index, samples] of Object.values(kinds).entries()) {
+      const { times, sent } = await watch.time('/v1/messages', bodies[index], HEADERS);
+      if (!sent.raw.includes(`port ${7000 + ((2 * round + index) % NOTES)}`))
+        throw new Error('A request went without its note.');
+      if (round >= rounds / 2) samples.push(times);
     }
-  } finally {
-    proxy.kill();
   }
 
-  console.log(
-    `\nMedian time to first byte on a 50 kB request, with ${NOTES} notes. The aim is to add at most 3 times what a bare proxy adds.`,
-  );
-  const round = (value) => Number(value.toFixed(2));
-  console.table(
-    Object.fromEntries(
-      Object.entries(kinds).map(([kind, samples]) => {
-        const [direct, bare, ours] = bases.map(([name]) => percentile(samples[name], 0.5));
-        const times = (ours - direct) / (bare - direct);
-        return [
-          kind,
-          {
-            'direct ms': round(direct),
-            'bare proxy adds': round(bare - direct),
-            'gateway adds': round(ours - direct),
-            times: round(times),
-            aim: verdict(times > 0 && times <= 3),
-          },
-        ];
-      }),
-    ),
-  );
+  printFirstBytes(`on a made-up 50 kB request, with ${NOTES} notes`, kinds);
   const { recalls } = await call('recall/log', { limit: rounds });
   console.log(
     `The recall itself, which hooks wait for too, takes ${percentile(

@@ -4,6 +4,7 @@ import { mockUpstream } from '../gateway/upstream';
 import { sandboxIn } from '../support/sandbox';
 import { replay } from './gateway-replay';
 import { concurrency, firstByte } from './gateway-speed';
+import { stopwatch } from './gateway-stopwatch';
 import { inScratch } from './measure';
 
 /** `gateway [CONVERSATIONS] [ROUNDS]` makes a smaller run, and 0 leaves that half out. */
@@ -28,9 +29,11 @@ function withGateway(work) {
     const command = await startGateway(box, upstream.url);
     const connection = connectionOver(await dial(box.home), box.home);
     const call = (method, params = {}) => connection.request(method, { target: { cwd: box.project }, ...params });
+    const watch = await stopwatch({ box, upstream, url: command.url });
     try {
-      await work({ box, upstream, url: command.url, call });
+      await work({ box, upstream, url: command.url, call, watch });
     } finally {
+      watch.close();
       connection.close();
       await command.stop();
       await box.stop();
