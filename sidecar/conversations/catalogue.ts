@@ -35,6 +35,8 @@ type Column = 'private' | 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'r
 const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
 
+const earlierOf = (a: string, b: string) => (a < b ? a : b);
+
 /** Which conversations a store knows, and which messages each has. A store file that a person names keeps no text. */
 export class Catalogue {
   constructor(
@@ -85,8 +87,9 @@ export class Catalogue {
    * Takes in what is new or changed in a transcript, and gives the conversation's key. Messages that have left the
    * file are kept. The text is on disk before the catalogue refers to it.
    *
-   * Undated messages take the time that they are read. But in a conversation last heard of before `onSince`, all
-   * except the latest turn may have been said while memory was off, so they keep the earlier date.
+   * Undated messages take the time that they are read, and none is dated later than that. But in a conversation last
+   * heard of before `onSince`, all undated turns except the latest may have been said while memory was off, so they
+   * keep the earlier date.
    */
   keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
@@ -95,7 +98,7 @@ export class Catalogue {
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
       const { changed, latest } = this.take(key, admitted.messages, onSince);
-      this.describe(key, admitted, path, firstDate ?? latest, latest);
+      this.describe(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };
     });
   }
@@ -137,15 +140,15 @@ export class Catalogue {
 
     const firstDate = messages.find((message) => message.at)?.at;
     let position = rows.at(-1)?.position ?? 0;
-    let latest = rows.at(-1)?.at ?? firstDate ?? '';
+    const readAt = new Date().toISOString();
+    let latest = earlierOf(rows.at(-1)?.at ?? firstDate ?? '', readAt);
     this.store.transact(() => {
-      const readAt = new Date().toISOString();
       const recent =
         latest !== '' && latest < onSince ? fresh.findLastIndex(({ message }) => message.role === 'user') : 0;
       for (const [index, { message, json }] of fresh.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
         const said = message.at ?? (firstDate || index < recent ? latest : readAt);
-        if (said > latest) latest = said;
+        if (said > latest) latest = earlierOf(said, readAt);
         this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
           key,
           message.key,

@@ -105,6 +105,15 @@ describe('updates', () => {
     expect(window.events['walk/landed']).toHaveLength(1);
   });
 
+  test('a turn dated in the future counts as said when it was read, so a later one outranks it', async () => {
+    const { extract, bodies, call } = await withModel();
+    await extract(plain([said.january, 'Yes.'], '2150-01-01T00:00:00Z'));
+    const [{ date }] = (await call('history/list')).conversations;
+    expect(Date.parse(date)).toBeLessThanOrEqual(Date.now());
+    await extract(plain([said.february], new Date().toISOString()));
+    expect(await bodies()).toEqual({ db: 'Postgres 15.' });
+  });
+
   test('only a later turn retires a note, and that can be undone', async () => {
     const { extract, bodies, model, call } = await withModel();
     await extract(talk('february'));
