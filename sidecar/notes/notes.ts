@@ -170,10 +170,12 @@ export function settle(store: Store, noteId: string): void {
     current && current.author !== 'walker'
       ? latest(versions.filter((version) => version.author === 'walker' && version.parent === current.id))
       : undefined;
+  // A carve is the answer to whatever was said before it, however late that is filed.
+  const disputed = current?.state === 'active' && suggestion?.conflicts === 1 && suggestion.date >= current.date;
   store.run('UPDATE notes SET version = ?, suggestion = ?, disputed = ? WHERE id = ?', [
     current?.id,
     suggestion?.id,
-    suggestion?.conflicts === 1 && current?.state === 'active',
+    disputed,
     noteId,
   ]);
 }

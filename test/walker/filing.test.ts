@@ -153,6 +153,21 @@ describe('carves', () => {
     expect([await block(), await attention()]).toEqual([expect.not.stringContaining('disputed'), []]);
   });
 
+  test('what was said before a carve does not dispute it, and hides no later dispute', async () => {
+    const { extract, call, model, attention } = await carved();
+    const shown = () => call('notes/show', { name: 'db' });
+    await extract(plain(['db := The database is Postgres 12.'], '2020-01-01T00:00:00Z'));
+    expect(await shown()).toMatchObject({ suggestion: expect.any(String), disputed: false });
+    model.script(JSON.stringify({ notes: [], retire: ['db'] }));
+    await extract(plain(['We have no database now.'], '2020-02-01T00:00:00Z'));
+    expect(await attention()).toEqual([]);
+
+    model.script(dictated);
+    await extract(plain(['db := The database is Postgres 16.']));
+    await extract(plain(['db := The database is Postgres 13.'], '2020-03-01T00:00:00Z'));
+    expect(await shown()).toMatchObject({ disputed: true });
+  });
+
   test('added detail is a suggestion and no dispute', async () => {
     const { extract, call, attention } = await carved();
     expect(await extract(plain(['db := The database is Postgres 15 with PostGIS.']))).toMatchObject({ protected: 1 });
