@@ -30,7 +30,7 @@ export interface Conversation {
   waited: string | null;
 }
 
-type Column = 'private' | 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
+type Column = 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
 
 const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
@@ -42,6 +42,8 @@ export class Catalogue {
   constructor(
     private readonly store: Store,
     readonly text?: ConversationText,
+    /** Removes what else holds the words of a conversation that has been made private. */
+    private readonly onPrivate?: (conversation: Conversation) => void,
   ) {}
 
   /** Oldest first. */
@@ -121,6 +123,13 @@ export class Catalogue {
     if (line === '' || line.length > LONGEST_TITLE_CHARS)
       throw new WaymarkError('bad-usage', `Give a title of 1 to ${LONGEST_TITLE_CHARS} characters.`);
     this.update(key, 'title', line);
+  }
+
+  /** The flag comes first, so that it holds even if the removal fails and has to be tried again. */
+  setPrivate(key: string, hidden: boolean): void {
+    this.store.run('UPDATE conversations SET private = ?1 WHERE key = ?2 AND private != ?1', [hidden, key]);
+    const conversation = hidden && this.get(key);
+    if (conversation) this.onPrivate?.(conversation);
   }
 
   private take(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {

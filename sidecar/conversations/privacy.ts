@@ -15,7 +15,7 @@ export class Privacy {
       ? 'INSERT OR IGNORE INTO private_conversations VALUES (?)'
       : 'DELETE FROM private_conversations WHERE key = ?';
     this.machine.run(sql, [familyOf(key)]);
-    catalogue.update(key, 'private', Number(hidden));
+    catalogue.setPrivate(key, hidden);
   }
 
   /** Sets a project's own flag on the conversations that were marked while another project had them. */
@@ -26,7 +26,7 @@ export class Privacy {
        WHERE own.key BETWEEN value AND value || char(11) AND NOT private`,
       [JSON.stringify(families)],
     );
-    for (const { key } of unflagged) if (families.includes(familyOf(key))) catalogue.update(key, 'private', 1);
+    for (const { key } of unflagged) if (families.includes(familyOf(key))) catalogue.setPrivate(key, true);
   }
 
   requireOpen(key: string): void {

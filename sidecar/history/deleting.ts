@@ -1,11 +1,11 @@
 import { infoOf, titleOf, type Conversation } from '../conversations/catalogue';
 import { markDeleted } from '../conversations/deleted';
 import type { Privacy } from '../conversations/privacy';
+import { dropRecalls } from '../memory/conversation-recalls';
 import { eraseEverywhere } from '../memory/forget';
 import type { Memory } from '../memory/memory';
 import type { Deletion } from '../protocol/history';
 import type { NoteSource } from '../protocol/notes';
-import { isRecallOf } from './recalls';
 
 /** Erases our copy of a conversation, its title and its recalls, from every snapshot and journal too. */
 export function deleteConversation(
@@ -30,7 +30,7 @@ export function deleteConversation(
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
-    recalls?.of(memory.id).drop(isRecallOf(conversation));
+    dropRecalls(recalls?.of(memory.id), conversation);
     markDeleted(store, key);
     for (const { name } of forgetNotes ? notes : []) eraseEverywhere(memory, name);
   });

@@ -1,17 +1,11 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
+import { isRecallOf } from '../memory/conversation-recalls';
 import type { Memory } from '../memory/memory';
-import type { RecallRecord } from '../protocol/evidence';
 import type { ShownTurn } from '../protocol/history';
 
 const COMPARED_CHARS = 200;
 /** A hook fires just before or just after the agent dates its prompt. */
 const SLACK_MS = 2000;
-
-/** Whether a recall was for this conversation, in its own agent, through the gateway or continued in `@waymark`. */
-export function isRecallOf({ id, source }: Conversation): (record: RecallRecord) => boolean {
-  return ({ conversation: ref }) =>
-    ref?.id === id && (ref.source === 'waymark' || (ref.source === 'plain') === (source === 'plain'));
-}
 
 /** The logged recalls that came to something, by the index of the turn that each was for. */
 export function recallsByTurn(

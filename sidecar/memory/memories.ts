@@ -110,11 +110,11 @@ export class Memories {
 
   private async open({ id, scope, file, portable }: Address): Promise<Memory> {
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
-    const memory = {
-      ...createMemory(id, scope, store, portable ? undefined : join(dirname(file), 'conversations')),
+    const memory = createMemory(id, scope, store, {
+      textFolder: portable ? undefined : join(dirname(file), 'conversations'),
       recalls: this.recalls,
       folders: () => this.foldersOf(id),
-    };
+    });
     if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));
     return memory;
   }

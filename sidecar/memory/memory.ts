@@ -6,6 +6,7 @@ import type { Scope } from '../protocol/table';
 import { NoteIndex } from '../recall/note-index';
 import type { RecallLogs } from '../recall/log';
 import type { Store } from '../store/store';
+import { dropRecalls } from './conversation-recalls';
 
 /** One open store of notes, with all that is built on it. */
 export interface Memory {
@@ -23,9 +24,15 @@ export interface Memory {
   folders?: () => string[];
 }
 
-/** Without a folder for it, no conversation text is kept. */
-export function createMemory(id: string, scope: Scope, store: Store, textFolder?: string): Memory {
-  const catalogue = new Catalogue(store, textFolder === undefined ? undefined : new ConversationText(textFolder));
-  const copies = new Copies(store, catalogue);
-  return { id, scope, store, index: new NoteIndex(store), catalogue, copies, ledger: new Ledger(store) };
+interface Surroundings extends Pick<Memory, 'recalls' | 'folders'> {
+  /** Without it, no conversation text is kept. */
+  textFolder?: string;
+}
+
+export function createMemory(id: string, scope: Scope, store: Store, surroundings: Surroundings = {}): Memory {
+  const { textFolder, recalls, folders } = surroundings;
+  const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
+  const catalogue = new Catalogue(store, text, (conversation) => dropRecalls(recalls?.of(id), conversation));
+  const [index, copies, ledger] = [new NoteIndex(store), new Copies(store, catalogue), new Ledger(store)];
+  return { id, scope, store, index, catalogue, copies, ledger, recalls, folders };
 }

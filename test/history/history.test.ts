@@ -182,6 +182,23 @@ test('deleting erases our copy, its recalls and the notes from it alone, and no 
     expect(filesHolding(box.home, words)).toEqual([]);
 });
 
+test('marking a conversation private takes its prompts out of the recall log, and so does a fork that becomes private', async () => {
+  const { box, call } = await distilled();
+  const [secret, fork, open] = [claudeSession(box).turn('Payroll'), claudeSession(box), claudeSession(box).turn('Hi')];
+  box.write(fork.path, readFileSync(secret.path, 'utf8').replaceAll(secret.id, fork.id));
+  fork.turn('Go on');
+  for (const [prompt, { id }] of Object.entries({ Wombat: secret, Numbat: fork, Bilby: open }))
+    await call('recall/prompt', { conversation: { source: 'claude-code', id }, prompt, deadlineMs: 6e4 });
+  const queries = async () => (await call('recall/log')).recalls.map(({ query }) => query);
+
+  await box.data(['history', 'private', open.id, '--undo']);
+  await box.data(['history', 'private', secret.id]);
+  expect(await queries()).toEqual(['Bilby', 'Numbat']);
+  expect(filesHolding(box.home, 'Wombat')).toEqual([]);
+  await box.data(['history', 'delete', secret.id]);
+  expect(await queries()).toEqual(['Bilby']);
+});
+
 test("a deleted conversation does not come back through the gateway, and the gateway's recalls for it go too", async () => {
   const { ask, box, call } = await gatewayFixture();
   const session = claudeSession(box).turn('Zanzibar');
