@@ -128,8 +128,11 @@ export class Sync {
   }
 
   leaveTeam(project: string, erase: boolean, signal: AbortSignal): Promise<void> {
-    const team = this.requireTeam(project);
-    return this.change(async () => {
+    return this.change(async (_personal, teams) => {
+      // A change that was ahead in the queue may have replaced the link, or turned Local only on.
+      const team = this.requireTeam(project);
+      // A note that was shared from now on would go up with the removals, and stay.
+      teams.delete(project);
       if (erase) await erasing(() => team.takeBack(signal));
       this.links.setTeam(project, undefined);
       await this.dropTeamNotes(project);

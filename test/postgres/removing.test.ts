@@ -5,7 +5,7 @@ import { claudeSession } from '../support/conversations';
 import { filesHolding } from '../support/files';
 import { countOf, PASSPHRASE, usePostgres } from './support';
 
-const { database, linked } = usePostgres();
+const { database, linked, wire } = usePostgres();
 const backedUp = (db) => countOf(db, '(SELECT DISTINCT conversation FROM waymark.backup_parts) AS kept');
 
 test('a private conversation stays off the server, whichever machine or project has it, and its fork stays on', async () => {
@@ -83,4 +83,39 @@ test('removals reach the servers while memory is off, and so does forgetting a n
 
   await desktop.data(['on']);
   await expect.poll(() => laptop.sync().then(laptop.bodies)).toHaveProperty('later');
+});
+
+test('leaving a team goes by the link as it stands when its turn comes, and nothing is shared meanwhile', async () => {
+  const db = await database();
+  const [ana, ben, old, moved] = await Promise.all([linked(db), linked(db), wire(), wire()]);
+  const joinTeam = (home, author, port = undefined) =>
+    home.call('team/join', { url: db.url({ port }), space: 'shop', author, passphrase: PASSPHRASE });
+  const share = () => ana.call('team/share', { names: ['merger'] });
+  const leave = () => ana.call('team/leave', { erase: true });
+  /** Starts a call, and gives its outcome once it has reached for the server. */
+  async function underWay(through, call) {
+    const { connections } = through;
+    const outcome = call().catch((error) => error);
+    await expect.poll(() => through.connections, { interval: 1 }).toBeGreaterThan(connections);
+    return { outcome };
+  }
+  await ana.remember('merger', 'We merge with Wombat in June.');
+  await joinTeam(ana, 'Ana', old.port);
+  await share();
+
+  old.state = 'silent';
+  const leaving = await underWay(old, leave);
+  await expect(share()).rejects.toMatchObject({ code: 'not-found' });
+  old.state = 'down';
+  old.hangUp();
+  expect(await leaving.outcome).toMatchObject({ code: 'sync-server' });
+
+  old.state = 'silent';
+  const syncing = await underWay(old, ana.sync);
+  old.state = 'down';
+  const joining = await underWay(moved, () => joinTeam(ana, 'Ana', moved.port));
+  expect(await leave()).toEqual({ erased: true });
+  await Promise.all([syncing.outcome, joining.outcome]);
+  await joinTeam(ben, 'Ben');
+  expect((await ben.call('team/list')).notes).toEqual([]);
 });
