@@ -1,6 +1,6 @@
 import type { Address } from '../memory/memories';
 import type { Memory } from '../memory/memory';
-import { allPlaces, type Place } from '../projects/places';
+import type { Place } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { BackupResult, Synced, SyncProgress } from '../protocol/sync';
@@ -10,22 +10,22 @@ import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from 
 import { bind, bindingOf } from './binding';
 import type { Choices } from './choices';
 import { exchange, hasUnsentRemovals } from './exchange';
-import { recognise, USER_SCOPE, type Recognised } from './identity';
 import type { Link } from './links';
 import type { Marks } from './marks';
 import { roundsOf, type SyncParts } from './parts';
+import { Placement, USER } from './placement';
 import { Backups } from './remote/backups';
 import { withSpace, type Space } from './remote/space';
-import { isNamed, listStreams, openStream, Stream, streamFor, type StreamRow } from './remote/stream';
+import { eraseStreams, listStreams, openStream, recordMove, Stream, type StreamRow } from './remote/stream';
 import { restore } from './restore';
 import { isServerFailure, type Rounds } from './rounds';
 
-const USER = 'user';
 const CONVERSATION_TABLES = ['conversations', 'messages', 'deleted_conversations'];
 
 /** A person's own server: memory sync and backup for each of their stores. */
 export class Personal {
   readonly rounds: Rounds;
+  readonly placement: Placement;
   /** What keeps single stores from syncing, while the server itself is well. */
   readonly problems = new Map<string, Failure>();
   /** Stores that are off, and were found to have no removal waiting. */
@@ -37,6 +37,7 @@ export class Personal {
     private readonly marks: Marks,
     readonly link: Link,
   ) {
+    this.placement = new Placement(parts, marks);
     this.rounds = roundsOf(parts, {
       wanted: (failing) => this.hasAutomaticWork(failing) || this.unsettled().length > 0,
       round: (signal) => this.round(signal),
@@ -72,7 +73,7 @@ export class Personal {
   now(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<Synced> {
     const { projects, switches } = this.parts;
     return this.inSpace(outer, async (space, rows) => {
-      const awaited = !here.project && this.choices.isOn('sync.memory') && this.rowAt(space, rows, here);
+      const awaited = !here.project && this.choices.isOn('sync.memory') && this.placement.rowAt(space, rows, here);
       const own = awaited ? (await create()).project : here.project;
       const others = projects.list().filter(({ id }) => !wasTurnedOff(switches.offReason({ ...here, project: id })));
       const ids = new Set([own, USER, ...others.map(({ id }) => id)].filter(Boolean));
@@ -87,7 +88,7 @@ export class Personal {
   uploadAll(id: string, outer: AbortSignal): Promise<BackupResult> {
     return this.inSpace(outer, (space, rows) =>
       this.parts.memories.use(this.addressOf(id), async (memory) => {
-        const stream = await openStream(space, this.rowOf(space, rows, id), this.identityOf(id));
+        const stream = await openStream(space, this.placement.rowOf(space, rows, id), this.placement.identityOf(id));
         await bind(memory.store, this.link.id, stream);
         const backups = new Backups(stream);
         await removeBackups(memory, backups, this.parts.privacy);
@@ -102,11 +103,11 @@ export class Personal {
   /** The ledger comes first where memory is synced, so that what is restored is not owed. */
   restoreAll(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<BackupResult> {
     return this.inSpace(outer, async (space, rows) => {
-      const row = this.rowAt(space, rows, here);
+      const row = this.placement.rowAt(space, rows, here);
       if (!row) return emptyResult(0);
       const id = here.project || (await create()).project;
       return this.parts.memories.use(this.addressOf(id), async (memory) => {
-        const stream = await openStream(space, row, this.identityOf(id));
+        const stream = await openStream(space, row, this.placement.identityOf(id));
         const binding = await bind(memory.store, this.link.id, stream);
         if (this.choices.isOn('sync.memory', id)) await exchange(memory, stream, binding);
         await removeBackups(memory, new Backups(stream), this.parts.privacy);
@@ -120,19 +121,8 @@ export class Personal {
   /** It does not wait its turn, so stop the rounds first. */
   eraseProject(here: Place, signal: AbortSignal): Promise<void> {
     return withSpace(this.link, signal, async (space) => {
-      const rows = await listStreams(space);
-      const row = this.rowAt(space, rows, here);
-      if (row) await new Stream(space, row).erase();
+      await eraseStreams(space, this.placement.uploadsAt(space, await listStreams(space), here));
     });
-  }
-
-  identityOf(id: string): Recognised {
-    const { machine, settings } = this.parts;
-    if (id === USER) return USER_SCOPE;
-    return recognise(
-      allPlaces(machine).filter(({ project }) => project === id),
-      settings.get('sync.name', id),
-    );
   }
 
   /** The stores that sync without being asked. */
@@ -195,7 +185,7 @@ export class Personal {
   }
 
   private isDue(space: Space, rows: StreamRow[], id: string): boolean {
-    return this.marks.isDue(id, this.rowOf(space, rows, id));
+    return this.marks.isDue(id, this.placement.rowOf(space, rows, id));
   }
 
   private async syncAll(space: Space, rows: StreamRow[], ids: string[], onlyRemoving: string[] = []): Promise<Synced> {
@@ -204,7 +194,7 @@ export class Personal {
       const hadProblem = this.problems.delete(id);
       try {
         if (onlyRemoving.includes(id)) await this.sendRemovals(space, rows, id);
-        else await this.syncOne(space, this.rowOf(space, rows, id), id, synced);
+        else await this.syncOne(space, rows, id, synced);
       } catch (error) {
         const failure = failureOf(error);
         if (isServerFailure(failure) || failure.code === 'cancelled') throw error;
@@ -219,7 +209,7 @@ export class Personal {
 
   /** For a store that is off. It stays marked as changed, so that the rest goes up once it is on. */
   private async sendRemovals(space: Space, rows: StreamRow[], id: string): Promise<void> {
-    const row = rows.find((one) => one.id === this.marks.of(id)?.stream);
+    const row = this.placement.rowUsedBy(rows, id);
     if (!row) throw erasedElsewhere();
     await this.parts.memories.use(this.addressOf(id), async (memory) => {
       const stream = new Stream(space, row);
@@ -230,19 +220,21 @@ export class Personal {
     });
   }
 
-  private async syncOne(space: Space, row: StreamRow | undefined, id: string, synced: Synced): Promise<void> {
+  private async syncOne(space: Space, rows: StreamRow[], id: string, synced: Synced): Promise<void> {
     const { memories } = this.parts;
+    const [row, used] = [this.placement.rowOf(space, rows, id), this.placement.rowUsedBy(rows, id)];
     const done = this.marks.begin(id);
     const address = this.addressOf(id);
     const isOn = (choice: 'sync.memory' | 'sync.backup') => this.choices.isOn(choice, id);
     if (!row && this.marks.of(id)?.stream) throw erasedElsewhere();
+    if (row && used && row !== used) await recordMove(space, used, row);
     const nothingHere = !memories.exists(address);
     if (row ? nothingHere && !isOn('sync.memory') : nothingHere || !(isOn('sync.memory') || isOn('sync.backup'))) {
       done(row);
       return;
     }
     await memories.use(address, async (memory) => {
-      const stream = await openStream(space, row, this.identityOf(id));
+      const stream = await openStream(space, row, this.placement.identityOf(id));
       const binding = await bind(memory.store, this.link.id, stream);
       const backups = new Backups(stream);
       await removeBackups(memory, backups, this.parts.privacy);
@@ -267,26 +259,6 @@ export class Personal {
         if (replying > 0) this.marks.changed(id);
       }
       done(stream);
-    });
-  }
-
-  private rowOf(space: Space, rows: StreamRow[], id: string): StreamRow | undefined {
-    const isTaken = (row: StreamRow) => this.isTaken(space, row, id);
-    return streamFor(space, rows, this.identityOf(id), this.marks.of(id)?.stream, isTaken);
-  }
-
-  /** The folder may have no project yet. */
-  private rowAt(space: Space, rows: StreamRow[], here: Place): StreamRow | undefined {
-    if (here.project) return this.rowOf(space, rows, here.project);
-    return streamFor(space, rows, recognise([here], ''), null, (row) => this.isTaken(space, row));
-  }
-
-  /** Whether another project here uses a stream, or will by its best name. */
-  private isTaken(space: Space, row: StreamRow, except?: string): boolean {
-    return this.parts.projects.list().some(({ id }) => {
-      if (id === except) return false;
-      const used = this.marks.of(id)?.stream;
-      return used ? used === row.id : isNamed(space, row, this.identityOf(id).seeks[0] ?? '');
     });
   }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { claudeSession } from '../support/conversations';
 import { filesHolding } from '../support/files';
 import { countOf, PASSPHRASE, usePostgres } from './support';
@@ -118,4 +118,69 @@ test('leaving a team goes by the link as it stands when its turn comes, and noth
   await Promise.all([syncing.outcome, joining.outcome]);
   await joinTeam(ben, 'Ben');
   expect((await ben.call('team/list')).notes).toEqual([]);
+});
+
+describe('a project that takes a name already on the server', () => {
+  const rename = (home, name, cwd = home.project) =>
+    home.data(['config', 'set', 'sync.name', name, '--scope', 'project'], { cwd });
+  const erase = (home) => home.call('sync/leave', { erase: 'project' });
+
+  async function renamed() {
+    const db = await database();
+    const [laptop, desktop] = await Promise.all([
+      linked(db),
+      linked(db, { remote: 'git@example.com:acme/notes.git', prepare: (box) => rename(box, 'notebook') }),
+    ]);
+    for (const [name, home] of Object.entries({ laptop, desktop })) {
+      await home.remember(name, `This is from the ${name}.`);
+      await home.sync();
+    }
+    expect(await countOf(db, 'waymark.streams')).toBe(2);
+    return { db, laptop, desktop };
+  }
+
+  test('has its earlier uploads erased with the rest, even after a new setup', async () => {
+    const { db, laptop } = await renamed();
+    await rename(laptop, 'notebook');
+    await laptop.sync();
+    expect(Object.keys(await laptop.bodies())).toEqual(['desktop', 'laptop']);
+    await laptop.call('sync/leave', { erase: 'none' });
+    await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE });
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(0);
+  });
+
+  test('has them erased before it has synced under that name', async () => {
+    const { db, laptop } = await renamed();
+    await laptop.data(['off']);
+    await rename(laptop, 'notebook');
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(0);
+  });
+
+  test('is not erased with the other once it has gone back', async () => {
+    const { db, laptop, desktop } = await renamed();
+    for (const name of ['notebook', '']) {
+      await rename(laptop, name);
+      await laptop.sync();
+    }
+    await erase(desktop);
+    expect(await countOf(db, 'waymark.streams')).toBe(1);
+    expect(await laptop.sync()).toMatchObject({ warnings: [] });
+  });
+
+  test('leaves the earlier uploads to another project here that has come to use them', async () => {
+    const { db, laptop } = await renamed();
+    await rename(laptop, 'shop');
+    await laptop.sync();
+    await rename(laptop, 'notebook');
+    await laptop.sync();
+    const cwd = join(laptop.root, 'heir');
+    mkdirSync(cwd);
+    await rename(laptop, 'shop', cwd);
+    await laptop.data(['sync', 'now'], { cwd });
+    expect(await laptop.names([], { cwd })).toEqual(['laptop']);
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(1);
+  });
 });

@@ -36,7 +36,7 @@ export function syncStatusOf({ memories, switches }: Core, sync: Sync, place: Pl
       ...status,
       failure: status.failure ?? one.problems.get(project),
       waiting: choices.isOn('sync.memory', project) ? waiting : 0,
-      recognisedBy: (project ? one.identityOf(project) : recognise([place], '')).by,
+      recognisedBy: (project ? one.placement.identityOf(project) : recognise([place], '')).by,
       backedUp: binding ? store.count(`SELECT count(*) FROM backups WHERE state = 'kept'`) : 0,
     };
   }

@@ -75,6 +75,31 @@ export async function openStream(space: Space, found: StreamRow | undefined, { g
   return new Stream(space, row);
 }
 
+/** A name that no store seeks. It leads from a stream to the one that a project left for it. */
+const leftFor = ({ id }: StreamRow) => `left for ${id}`;
+
+/** Keeps the uploads that a project leaves behind within reach of erasing. Moving back takes the earlier record away. */
+export async function recordMove(space: Space, from: StreamRow, to: StreamRow): Promise<void> {
+  const [onward, back] = [to, from].map((row) => space.cipher.label('stream', leftFor(row)));
+  await space.query(
+    `UPDATE ${space.schema}.streams
+     SET aliases = CASE id WHEN $1 THEN array_append(array_remove(aliases, $3), $3) ELSE array_remove(aliases, $4) END
+     WHERE id IN ($1, $2)`,
+    [from.id, to.id, onward, back],
+  );
+}
+
+/** Some streams, with all that were left for them, directly or by way of another. */
+export function withForerunners(space: Space, rows: StreamRow[], some: StreamRow[]): StreamRow[] {
+  const found = new Set(some);
+  for (const later of found) for (const row of rows) if (isNamed(space, row, leftFor(later))) found.add(row);
+  return [...found];
+}
+
+export async function eraseStreams(space: Space, rows: StreamRow[]): Promise<void> {
+  await space.query(`DELETE FROM ${space.schema}.streams WHERE id = ANY($1)`, [rows.map(({ id }) => id)]);
+}
+
 const replaced = () =>
   new WaymarkError('sync-server', 'The uploads were erased or replaced during this sync. Sync again.');
 
@@ -141,9 +166,5 @@ export class Stream {
   async renew(): Promise<void> {
     this.epoch = newId();
     await this.space.query(`UPDATE ${this.space.schema}.streams SET epoch = $2 WHERE id = $1`, [this.id, this.epoch]);
-  }
-
-  async erase(): Promise<void> {
-    await this.space.query(`DELETE FROM ${this.space.schema}.streams WHERE id = $1`, [this.id]);
   }
 }
