@@ -1,10 +1,10 @@
-import { failureOf, WaymarkError } from '../protocol/errors';
+import { WaymarkError } from '../protocol/errors';
 import { callEndpoint, withDeadline, type Patience } from './calls/call';
 import { firstDialect } from './calls/dialect';
 import type { Endpoint, Exchange, Prompt, Received } from './calls/exchange';
 import { splitReasoning } from './calls/reasoning';
 import { withFields, type Definition } from './definition';
-import type { Keys } from './keys';
+import { withEndpoint, type Keys } from './keys';
 import { Meter, type Payer } from './money/meter';
 import type { Spend } from './money/spend';
 import { termsOf, UNPRICED, type Terms } from './money/terms';
@@ -65,25 +65,20 @@ export async function endpointCaller(
     call: (payer, work) =>
       withDeadline(name, patience.callMs, payer.signal, async (signal) => {
         const model = registry.get(name);
-        const endpoint = { ...model, key: await keys.resolve(model, signal) };
         const meter = new Meter(spend, name, (await termsOf(model, now)).pricing, payer);
         let dialect = model.dialect ?? firstDialect(model);
-        const ask: Ask = (asked) => {
-          const prompt = meter.affordable(asked);
-          return callEndpoint(endpoint, prompt, {
-            dialect,
-            onDialect: (learnt) => registry.learn(model, (dialect = learnt)),
-            billed: (attempt) => meter.attempt(prompt, signal, attempt),
-            patience,
-            signal,
-          }).then(answerOf);
-        };
-        try {
-          return await work(ask);
-        } catch (error) {
-          if (failureOf(error).code === 'model-login') keys.distrust(model);
-          throw error;
-        }
+        return withEndpoint(keys, model, signal, (endpoint) =>
+          work((asked) => {
+            const prompt = meter.affordable(asked);
+            return callEndpoint(endpoint, prompt, {
+              dialect,
+              onDialect: (learnt) => registry.learn(model, (dialect = learnt)),
+              billed: (attempt) => meter.attempt(prompt, signal, attempt),
+              patience,
+              signal,
+            }).then(answerOf);
+          }),
+        );
       }),
   };
 }

@@ -1,14 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { failureOf, WaymarkError } from '../protocol/errors';
+import { WaymarkError } from '../protocol/errors';
 import type { CallerParts } from './callers';
 import { PATIENCE, withDeadline } from './calls/call';
 import type { Endpoint, Exchange, Prompt } from './calls/exchange';
-import { diagnose, explain } from './calls/explain';
 import { Fault } from './calls/fault';
 import { Count, lenient } from './calls/lenient';
+import { retrier } from './calls/retries';
 import { transport } from './calls/transport';
 import type { Definition } from './definition';
+import { withEndpoint } from './keys';
 import { Meter } from './money/meter';
 import { termsOf } from './money/terms';
 
@@ -42,26 +42,24 @@ export class Embeddings {
         const fix = 'Add an OpenAI-compatible embedding model, or use "waymark embedder local".';
         throw new WaymarkError('bad-usage', `The protocol of "${name}" has no embeddings. ${fix}`);
       }
-      try {
-        return await this.withRetries(model, texts, { ...call, signal });
-      } catch (error) {
-        if (failureOf(error).code === 'model-login') this.parts.keys.distrust(model);
-        throw error;
-      }
+      return withEndpoint(this.parts.keys, model, signal, (endpoint) =>
+        this.withRetries(model, endpoint, texts, { ...call, signal }),
+      );
     });
   }
 
   private async withRetries(
     model: Definition,
+    endpoint: Endpoint,
     texts: readonly string[],
     { project, automatic, signal }: EmbeddingsCall,
   ) {
-    const endpoint = { ...model, key: await this.parts.keys.resolve(model, signal) };
     const { pricing, prices } = await termsOf(model, Date.now);
     const purpose = automatic && prices ? 'live' : 'explicit';
     const meter = new Meter(this.parts.spend, model.name, pricing, { purpose, project, signal });
     const prompt: Prompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
-    for (const backoffs = [...PATIENCE.backoffMs]; ;) {
+    const waitOut = retrier(PATIENCE, endpoint, signal);
+    for (;;) {
       try {
         let vectors: Float32Array[] = [];
         await meter.attempt(prompt, signal, async (exchange) => {
@@ -70,10 +68,7 @@ export class Embeddings {
         return vectors;
       } catch (fault) {
         if (!(fault instanceof Fault)) throw fault;
-        const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
-        const waitMs = fault.detail.retryAfterMs ?? backoffMs ?? 0;
-        if (backoffMs === undefined || waitMs > PATIENCE.longestWaitMs) throw explain(fault, endpoint, prompt);
-        await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+        await waitOut(fault, prompt);
       }
     }
   }

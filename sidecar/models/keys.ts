@@ -1,9 +1,10 @@
 import { exec } from 'node:child_process';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { WaymarkError } from '../protocol/errors';
+import { failureOf, WaymarkError } from '../protocol/errors';
 import { readIfPresent, writeDurably } from '../system/files';
 import { parseJson } from '../system/json';
+import type { Endpoint } from './calls/exchange';
 import type { Definition } from './definition';
 
 const KeyFile = z.record(z.string(), z.string());
@@ -89,6 +90,21 @@ export class Keys {
     const keys = parseJson(readIfPresent(this.file)?.toString() ?? '{}', KeyFile);
     if (keys) return keys;
     throw new WaymarkError('file-error', `${this.file} is damaged. Repair or delete it, then give the keys again.`);
+  }
+}
+
+/** Runs some work with a model's key. If that is refused, the next call fetches it afresh. */
+export async function withEndpoint<Result>(
+  keys: Pick<Keys, 'resolve' | 'distrust'>,
+  model: Definition,
+  signal: AbortSignal,
+  work: (endpoint: Endpoint) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work({ ...model, key: await keys.resolve(model, signal) });
+  } catch (error) {
+    if (failureOf(error).code === 'model-login') keys.distrust(model);
+    throw error;
   }
 }
 

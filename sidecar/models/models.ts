@@ -12,7 +12,7 @@ import { Cap } from './money/cap';
 import { Spend } from './money/spend';
 import { termsOf } from './money/terms';
 import { Registry } from './registry';
-import { seatNamed, seatsHeldBy, seatsOf, setSeat } from './seats';
+import { seatsHeldBy, seatsOf, setSeat } from './seats';
 
 export interface ModelsOptions {
   machine: Store;
@@ -49,7 +49,6 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
 
   return {
     get,
-    has: (name: string) => registry.find(name) !== undefined,
     /** The person's own name for a model at an address, if they have added it. */
     nameOf: ({ baseUrl, model }: Endpoint) =>
       registry.all().find((own) => own.model === model && withoutVersion(own.baseUrl) === withoutVersion(baseUrl))
@@ -76,7 +75,6 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
         if (Object.hasOwn(values, variable)) keys.offer(variable, values[variable]);
     },
 
-    seat: (which: SeatName) => seatNamed(seatsOf(settings)[which]),
     seats: () => seatsOf(settings),
     setSeat: (which: SeatName, name: string) => setSeat(settings, registry, which, name),
 

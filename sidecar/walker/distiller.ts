@@ -1,3 +1,4 @@
+import type { Payer } from '../models/money/meter';
 import type { Bill } from '../protocol/bill';
 import type { Author, NoteKind } from '../protocol/kinds';
 import type { Message } from '../transcripts/transcript';
@@ -48,22 +49,6 @@ export interface Draft {
 
 export type Distilled = { kind: 'wait' } | { kind: 'notes'; notes: Draft[]; retire: string[] };
 
-/** Who pays for a call, and who is watching it. */
-export interface CallContext {
-  /** `live` calls are held to the daily cap. The others were asked for by name. */
-  purpose: 'live' | 'run' | 'explicit';
-  /** The project's id, or the label of a store file. */
-  project: string;
-  run?: string;
-  /** Asked before each attempt, with the most that it is likely to cost. Throws to refuse it. */
-  admit?: (reserve: Bill) => void;
-  /** How many dollars are left to spend. A reply is held to what they buy. */
-  leftUsd?: () => number;
-  /** The bill for this `distil` so far, retries included: as the model streams, and finally before `distil` ends. */
-  onBill?: (bill: Bill) => void;
-  signal: AbortSignal;
-}
-
 export interface Distiller {
   /** What the ledger records: `builtin`, or the model's name. */
   name: string;
@@ -72,5 +57,5 @@ export interface Distiller {
   /** What a request is likely to cost, worked out without a call. */
   estimate(request: DistilRequest): Bill;
   /** Rejects with a `WaymarkError` on any failure, an unreadable reply included. */
-  distil(request: DistilRequest, context: CallContext): Promise<Distilled>;
+  distil(request: DistilRequest, payer: Payer): Promise<Distilled>;
 }

@@ -2,6 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
+import type { Payer } from '../models/money/meter';
 import { versionsFrom, withdrawVersions } from '../notes/filing';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
@@ -11,7 +12,7 @@ import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
 import { Claims } from './claims';
-import type { CallContext, Distilled, Distiller } from './distiller';
+import type { Distilled, Distiller } from './distiller';
 import { hasEffects } from './footprint';
 import { groundAnswer } from './grounding';
 import { requestFor } from './request';
@@ -50,7 +51,7 @@ export interface Selection {
 export interface Walk extends Selection {
   distiller: Distiller;
   /** `onBill` is given the bill of the whole walk. */
-  call: CallContext;
+  call: Payer;
   /** The key of the last message to take. */
   until?: string;
   mayWait?: boolean;

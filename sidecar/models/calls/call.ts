@@ -1,15 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { WaymarkError } from '../../protocol/errors';
 import { nextDialect, type Dialect } from './dialect';
-import type { Endpoint, Exchange, Prompt, Received } from './exchange';
-import { diagnose, explain } from './explain';
+import { secretOf, type Endpoint, type Exchange, type Prompt, type Received } from './exchange';
 import { Fault } from './fault';
+import { retrier, type Backoff } from './retries';
 
-export interface Patience {
-  /** The waits before each retry of a passing fault, unless the server names its own. */
-  backoffMs: readonly number[];
-  /** A longer Retry-After ends the call. */
-  longestWaitMs: number;
+export interface Patience extends Backoff {
   /** How long one attempt may go without a byte. */
   silenceMs: number;
   /** How long a whole call may take, retries included. */
@@ -37,14 +32,11 @@ export interface CallOptions {
 /** Each SDK is large, and most people need one or neither. */
 const PROTOCOLS = { openai: () => import('./openai'), anthropic: () => import('./anthropic') };
 
-/** Keys shorter than this are stand-ins for local servers, such as a product's name, which a reply may rightly hold. */
-const REAL_KEY_CHARS = 16;
-
 /** Asks until a reply arrives or the retries run out. Rejects with a `WaymarkError`, or with the signal's reason. */
 export async function callEndpoint(endpoint: Endpoint, prompt: Prompt, options: CallOptions): Promise<Received> {
   const { attempt } = await PROTOCOLS[endpoint.protocol]();
   const { patience, signal } = options;
-  const backoffs = [...patience.backoffMs];
+  const waitOut = retrier(patience, endpoint, signal);
   let { dialect } = options;
 
   for (;;) {
@@ -53,8 +45,8 @@ export async function callEndpoint(endpoint: Endpoint, prompt: Prompt, options: 
         untilSilent(patience.silenceMs, exchange, (watched) => attempt(endpoint, prompt, dialect, watched)),
       );
       if (dialect !== options.dialect) options.onDialect(dialect);
-      const { key = '' } = endpoint;
-      return key.length < REAL_KEY_CHARS ? received : { ...received, text: received.text.replaceAll(key, '[key]') };
+      const key = secretOf(endpoint);
+      return key ? { ...received, text: received.text.replaceAll(key, '[key]') } : received;
     } catch (fault) {
       if (!(fault instanceof Fault)) throw fault;
       const next = nextDialect(dialect, fault, endpoint, prompt);
@@ -62,10 +54,7 @@ export async function callEndpoint(endpoint: Endpoint, prompt: Prompt, options: 
         dialect = next;
         continue;
       }
-      const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
-      const waitMs = fault.detail.retryAfterMs ?? backoffMs ?? 0;
-      if (backoffMs === undefined || waitMs > patience.longestWaitMs) throw explain(fault, endpoint, prompt);
-      await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      await waitOut(fault, prompt);
     }
   }
 }

@@ -11,6 +11,14 @@ export interface Endpoint {
   key?: string;
 }
 
+/** Keys shorter than this are stand-ins for local servers, such as a product's name, which a reply may rightly hold. */
+const REAL_KEY_CHARS = 16;
+
+/** The key, if it has to be kept out of replies. */
+export function secretOf({ key = '' }: Endpoint): string | undefined {
+  return key.length < REAL_KEY_CHARS ? undefined : key;
+}
+
 export interface Prompt {
   /** Providers cache it, so it should not change from call to call. */
   system: string;

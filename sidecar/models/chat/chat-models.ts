@@ -1,9 +1,9 @@
 import { emptyBill } from '../../protocol/bill';
 import type { ChatPrompt, ChatReply } from '../../protocol/chat';
-import { failureOf } from '../../protocol/errors';
 import type { CallerParts } from '../callers';
 import { PATIENCE, withDeadline } from '../calls/call';
 import { firstDialect } from '../calls/dialect';
+import { withEndpoint } from '../keys';
 import { Meter } from '../money/meter';
 import { termsOf } from '../money/terms';
 import { converse } from './converse';
@@ -33,16 +33,12 @@ export class ChatModels {
         signal,
         onBill: (soFar) => (bill = soFar),
       });
-      try {
-        const endpoint = { ...model, key: await this.parts.keys.resolve(model, signal) };
+      return withEndpoint(this.parts.keys, model, signal, async (endpoint) => {
         const dialect = model.dialect ?? firstDialect(model);
         const conversing = { endpoint, dialect, thoughts: this.thoughts, meter, signal, onText };
         const { usedTokens, ...reply } = await converse(prompt, conversing);
         return { ...reply, bill, context: { usedTokens, windowTokens: contextTokens } };
-      } catch (error) {
-        if (failureOf(error).code === 'model-login') this.parts.keys.distrust(model);
-        throw error;
-      }
+      });
     });
   }
 }

@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { totalTokens } from '../../protocol/bill';
 import type { ChatPrompt, ChatReply } from '../../protocol/chat';
 import { PATIENCE } from '../calls/call';
 import { nextDialect, outputLimit, type Dialect } from '../calls/dialect';
-import type { Endpoint, Received } from '../calls/exchange';
-import { diagnose, explain } from '../calls/explain';
+import { secretOf, type Endpoint, type Received } from '../calls/exchange';
+import { explain } from '../calls/explain';
 import { Fault } from '../calls/fault';
+import { retrier } from '../calls/retries';
 import { promptTokens, receivedBill } from '../money/bills';
 import type { Meter } from '../money/meter';
 import { UNPRICED } from '../money/terms';
@@ -36,8 +36,8 @@ export async function converse(
   { endpoint, dialect, thoughts, meter, signal, onText }: Conversing,
 ): Promise<Pick<ChatReply, 'text' | 'calls' | 'stop'> & { usedTokens: number }> {
   const { attemptChat } = await PROTOCOLS[endpoint.protocol]();
-  const teller = new Teller(endpoint.key, onText);
-  const backoffs = [...PATIENCE.backoffMs];
+  const teller = new Teller(secretOf(endpoint), onText);
+  const waitOut = retrier({ ...PATIENCE, longestWaitMs: LONGEST_WAIT_MS }, endpoint, signal);
   let prompt = asked;
   let concessions: Concessions = {};
 
@@ -68,10 +68,7 @@ export async function converse(
       else if (prompt.tools.length > 0 && !prompt.mustCallTool && NO_TOOLS.test(fault.words)) {
         prompt = { ...prompt, tools: [] };
       } else {
-        const backoffMs = diagnose(fault).passing ? backoffs.shift() : undefined;
-        const waitMs = backoffMs && (fault.detail.retryAfterMs ?? backoffMs);
-        if (waitMs === undefined || waitMs > LONGEST_WAIT_MS) throw explain(fault, endpoint, plain);
-        await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+        await waitOut(fault, plain);
       }
       continue;
     }

@@ -1,20 +1,15 @@
 import { splitReasoning } from '../calls/reasoning';
 
-/** Shorter keys are stand-ins for local servers, which a reply may rightly hold. */
-const REAL_KEY_CHARS = 16;
 const UNFINISHED_TAG = /^\s*(?:<[a-z]{0,9})?$/i;
 
 /** Passes on a growing reply without its opening reasoning and without the key. What is told cannot be taken back. */
 export class Teller {
   told = '';
-  private readonly key?: string;
 
   constructor(
-    key: string | undefined,
+    private readonly key: string | undefined,
     private readonly tell: (piece: string) => void,
-  ) {
-    if (key && key.length >= REAL_KEY_CHARS) this.key = key;
-  }
+  ) {}
 
   /** Takes the whole text so far. Until it has `ended`, whatever may yet turn into a tag or the key is held back. */
   hear(text: string, ended = false): void {

@@ -9,8 +9,11 @@ import type { Pricing } from './terms';
 
 /** Who pays for a call, and who is watching it. */
 export interface Payer extends Account {
+  /** Asked before each attempt, with the most that it is likely to cost. Throws to refuse it. */
   admit?: (reserve: Bill) => void;
+  /** How many dollars are left to spend. A reply is held to what they buy. */
   leftUsd?: () => number;
+  /** The call's bill so far, retries included: as the model streams, and finally before the call ends. */
   onBill?: (bill: Bill) => void;
   signal: AbortSignal;
 }

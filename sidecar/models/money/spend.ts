@@ -8,6 +8,7 @@ import { dayOf } from './days';
 /** Whose bill a call goes on. Only `live` calls are held to the daily cap. */
 export interface Account {
   purpose: 'live' | 'run' | 'explicit';
+  /** The project's id, or the label of a store file. */
   project: string;
   run?: string;
 }
