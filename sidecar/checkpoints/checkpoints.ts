@@ -1,14 +1,16 @@
 import { readdirSync, rmSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Memories } from '../memory/memories';
 import type { Memory } from '../memory/memory';
+import { pathWithin } from '../notes/files';
 import { canonical } from '../projects/places';
 import type { Settings } from '../projects/settings';
 import type { Restoration } from '../protocol/checkpoints';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { ifPresent } from '../system/files';
 import { sha256 } from '../system/ids';
+import { Queues } from '../system/queues';
 import { readable, toGitPath, type GitPath } from './git';
 import { addRecord, allRecords, isFinished, recordNamed, wordsOf } from './records';
 import { Repository } from './repository';
@@ -31,16 +33,16 @@ export interface Prompt {
 export class Checkpoints {
   /** Why a project's latest prompt has no checkpoint. */
   readonly troubles = new Map<string, string>();
-  private readonly queues = new Map<string, Promise<unknown>>();
+  private readonly queues = new Queues();
 
   constructor(private readonly parts: { home: string; settings: Settings; memories: Memories }) {}
 
   get busy(): boolean {
-    return this.queues.size > 0;
+    return this.queues.busy;
   }
 
-  async finish(): Promise<void> {
-    await Promise.all(this.queues.values());
+  finish(): Promise<void> {
+    return this.queues.finish();
   }
 
   /** Settles when the agent may begin, and never fails. A late checkpoint is dropped, but makes the next one quicker. */
@@ -140,23 +142,16 @@ export class Checkpoints {
 
   private limits(project: string, root: string) {
     const { settings, home } = this.parts;
-    const inside = relative(root, canonical(home));
-    const outside = inside.split(sep)[0] === '..' || isAbsolute(inside);
+    const inside = pathWithin(root, canonical(home));
     return {
       fileMb: settings.get('checkpoints.fileMb', project),
       totalMb: settings.get('checkpoints.totalMb', project),
-      barred: outside ? [] : [toGitPath(inside.replaceAll(sep, '/'))],
+      barred: inside === undefined ? [] : [toGitPath(inside)],
     };
   }
 
   private inTurn<T>(project: string, work: (memory: Memory) => Promise<T>): Promise<T> {
     const { memories } = this.parts;
-    const earlier = this.queues.get(project) ?? Promise.resolve();
-    const result = earlier.then(() => memories.use(memories.ofProject(project), work));
-    const settled: Promise<unknown> = result
-      .catch(() => undefined)
-      .then(() => this.queues.get(project) === settled && this.queues.delete(project));
-    this.queues.set(project, settled);
-    return result;
+    return this.queues.run(project, () => memories.use(memories.ofProject(project), work));
   }
 }

@@ -6,6 +6,7 @@ import type { Settings } from '../projects/settings';
 import { offError, type Switches } from '../projects/switches';
 import { failureOf } from '../protocol/errors';
 import type { Log } from '../system/log';
+import { Queues } from '../system/queues';
 import type { LiveWalker } from './live';
 
 const POLL_MS = 1000;
@@ -39,7 +40,7 @@ interface Tail {
  */
 export class Tailer {
   private readonly tails = new Map<string, Tail>();
-  private readonly scans = new Map<string, Promise<unknown>>();
+  private readonly scans = new Queues();
   private readonly closing = new AbortController();
 
   constructor(private readonly parts: TailerParts) {}
@@ -66,12 +67,7 @@ export class Tailer {
 
   /** Brings our copies level with the agents' files. No model is called for anything said before memory was on. */
   refresh(memory: Memory): Promise<Scan> {
-    const scan = (this.scans.get(memory.id) ?? Promise.resolve()).then(() => this.scan(memory));
-    this.scans.set(
-      memory.id,
-      scan.catch(() => undefined).then(() => undefined),
-    );
-    return scan;
+    return this.scans.run(memory.id, () => this.scan(memory));
   }
 
   /** Nothing is read for a project that is off. */
@@ -81,7 +77,7 @@ export class Tailer {
 
   async finish(): Promise<void> {
     this.closing.abort();
-    await Promise.all(this.scans.values());
+    await this.scans.finish();
   }
 
   private async scan(memory: Memory): Promise<Scan> {

@@ -8,6 +8,7 @@ import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
 import type { PromptRecall } from '../../protocol/recall';
 import type { Log } from '../../system/log';
+import { Recent } from '../../system/recent';
 import { peekTranscript } from '../../transcripts/peek';
 import { DIALECTS } from '../dialects';
 import { keyOfEvent, parseEvent, type HookEvent } from './event';
@@ -47,7 +48,7 @@ interface Session {
 export class Hooks {
   private readonly follower: Follower;
   private readonly news: News;
-  private readonly sessions = new Map<string, Session>();
+  private readonly sessions = new Recent<Session>(CONVERSATIONS_KEPT);
 
   constructor(private readonly parts: HookParts) {
     this.follower = new Follower(parts);
@@ -161,10 +162,7 @@ export class Hooks {
   private sessionOf(event: HookEvent): Session {
     const key = keyOfEvent(event);
     const session = this.sessions.get(key) ?? {};
-    this.sessions.delete(key);
     this.sessions.set(key, session);
-    const [oldest] = this.sessions.keys();
-    if (oldest && this.sessions.size > CONVERSATIONS_KEPT) this.sessions.delete(oldest);
     return session;
   }
 

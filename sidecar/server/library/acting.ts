@@ -1,5 +1,5 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { titleOf } from '../../conversations/catalogue';
+import { inBatches, type Commit } from '../../memory/batches';
 import { eraseEverywhere, forget } from '../../memory/forget';
 import type { Memory } from '../../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../../notes/carving';
@@ -8,9 +8,6 @@ import { sameWords } from '../../notes/wording';
 import { WaymarkError } from '../../protocol/errors';
 import type { Acted, LibraryAction } from '../../protocol/library';
 import type { Store } from '../../store/store';
-
-/** How long one transaction may go on taking notes. An erase rewrites the whole store, so it takes more of them. */
-const BATCH_MS = { transact: 25, erase: 1000 };
 
 const CHANGES: Record<
   Exclude<LibraryAction, 'move' | 'forget'>,
@@ -30,7 +27,7 @@ export function changeNotes(
   names: string[],
   reason?: string,
 ): Promise<Acted> {
-  return inBatches(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
+  return actOnEach(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
 }
 
 /**
@@ -38,7 +35,7 @@ export function changeNotes(
  * neither. Its cues, files and sources are the project's, and stay there with its versions.
  */
 export async function moveNotes({ store }: Memory, user: Memory, names: string[]): Promise<Acted> {
-  const copied = await inBatches(user.store, 'transact', names, (given) => {
+  const copied = await actOnEach(user.store, 'transact', names, (given) => {
     const { name, body, description, kind, pinned, state } = requireNote(store, given);
     if (state !== 'active') throw new WaymarkError('bad-input', `"${name}" is ${state}. Undo that first.`);
     const there = findNote(user.store, name);
@@ -51,7 +48,7 @@ export async function moveNotes({ store }: Memory, user: Memory, names: string[]
     remember(user.store, { name, body, description, kind });
     if (pinned) pin(user.store, name, true);
   });
-  const retired = await inBatches(store, 'transact', copied.done, (name) => {
+  const retired = await actOnEach(store, 'transact', copied.done, (name) => {
     const note = requireNote(store, name);
     const change = {
       state: 'retired',
@@ -74,7 +71,7 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
   }
   const sources = new Set<string>();
   const echoes = new Set<string>();
-  const acted = await inBatches(store, 'erase', names, (name) => {
+  const acted = await actOnEach(store, 'erase', names, (name) => {
     const erased = eraseEverywhere(memory, name);
     for (const echo of erased.echoes) echoes.add(echo);
     for (const { conversation } of erased.sources) sources.add(conversation);
@@ -87,32 +84,21 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
 }
 
 /** `work` refuses a note by throwing a `WaymarkError` before it has written anything. */
-async function inBatches(
+async function actOnEach(
   store: Store,
-  commit: keyof typeof BATCH_MS,
+  commit: Commit,
   names: string[],
   work: (name: string) => unknown,
 ): Promise<Acted> {
   const acted: Acted = { done: [], refused: [], stillIn: [] };
-  const waiting = [...new Set(names)].reverse();
-  while (waiting.length > 0) {
-    const deadline = performance.now() + BATCH_MS[commit];
-    store[commit](() => {
-      for (
-        let name = waiting.pop();
-        name !== undefined;
-        name = performance.now() < deadline ? waiting.pop() : undefined
-      ) {
-        try {
-          work(name);
-          acted.done.push(name);
-        } catch (error) {
-          if (!(error instanceof WaymarkError)) throw error;
-          acted.refused.push({ name, code: error.code, message: error.message });
-        }
-      }
-    });
-    await yieldTurn();
-  }
+  await inBatches(store, commit, [...new Set(names)], (name) => {
+    try {
+      work(name);
+      acted.done.push(name);
+    } catch (error) {
+      if (!(error instanceof WaymarkError)) throw error;
+      acted.refused.push({ name, code: error.code, message: error.message });
+    }
+  });
   return acted;
 }

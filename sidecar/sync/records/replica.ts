@@ -1,13 +1,12 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { inBatches, type Commit } from '../../memory/batches';
 import type { Memory } from '../../memory/memory';
 import { mergeNames } from './merge';
 import { Names, takesAway, writeName } from './names';
 import type { MemoryRecord, NameRecord } from './shapes';
 import { mergeWalk, readWalk } from './walks';
 
-/** How long one transaction may go on taking records, so that a prompt never waits. An erase rewrites the store. */
-const BATCH_MS = { transact: 20, erase: 1000 };
 const ENTRIES_PER_STEP = 500;
 
 /** Points at a record without holding any of its words. */
@@ -63,31 +62,13 @@ export class Replica {
   /** Merges in records, no two of which have one key. */
   async merge(records: readonly MemoryRecord[], onMerged: OnMerged): Promise<void> {
     const erasing: MemoryRecord[] = [];
-    await this.inBatches(
-      'transact',
-      records,
-      (record) => this.mergeOne(record, onMerged, false) || erasing.push(record),
-    );
-    await this.inBatches('erase', erasing, (record) => this.mergeOne(record, onMerged, true));
-  }
-
-  private async inBatches(
-    commit: keyof typeof BATCH_MS,
-    records: readonly MemoryRecord[],
-    work: (record: MemoryRecord) => unknown,
-  ): Promise<void> {
-    const waiting = records.toReversed();
-    while (waiting.length > 0) {
-      this.names.refresh();
-      this.memory.store[commit](() => {
-        let deadline: number | undefined;
-        for (let record = waiting.pop(); record; record = performance.now() < deadline ? waiting.pop() : undefined) {
-          work(record);
-          deadline ??= performance.now() + BATCH_MS[commit];
-        }
+    const mergeAll = (commit: Commit, some: readonly MemoryRecord[]) =>
+      inBatches(this.memory.store, commit, some, (record, opens) => {
+        if (opens) this.names.refresh();
+        if (!this.mergeOne(record, onMerged, commit === 'erase')) erasing.push(record);
       });
-      await yieldTurn();
-    }
+    await mergeAll('transact', records);
+    await mergeAll('erase', erasing);
   }
 
   /** Gives false, having done nothing, for a record that erases when that is not allowed. */

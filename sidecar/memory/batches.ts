@@ -1,0 +1,27 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Store } from '../store/store';
+
+/** How long one transaction may go on taking items, so that a prompt never waits. An erase rewrites the whole store. */
+const BATCH_MS = { transact: 20, erase: 1000 };
+
+export type Commit = keyof typeof BATCH_MS;
+
+/** Works through items in short transactions. Others may write in between, so `work` is told which item opens one. */
+export async function inBatches<Item extends string | object>(
+  store: Store,
+  commit: Commit,
+  items: readonly Item[],
+  work: (item: Item, opens: boolean) => void,
+): Promise<void> {
+  const waiting = items.toReversed();
+  while (waiting.length > 0) {
+    store[commit](() => {
+      let deadline: number | undefined;
+      for (let item; performance.now() < (deadline ?? Infinity) && (item = waiting.pop()) !== undefined;) {
+        work(item, deadline === undefined);
+        deadline ??= performance.now() + BATCH_MS[commit];
+      }
+    });
+    await yieldTurn();
+  }
+}
