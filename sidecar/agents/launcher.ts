@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { BUILD, isNewer } from '../protocol/build';
 import { makePrivateFolder, readIfPresent, writeDurably } from '../system/files';
-import { parseJson } from '../system/json';
+import { readJson } from '../system/json';
 import { batchScript, launcherCall, launcherPath, shellScript, type Program } from './launcher-scripts';
 
 const TRIAL_TIMEOUT_MS = 20_000;
@@ -27,7 +27,7 @@ export class Launcher {
 
   /** What the script runs. */
   aim(): z.infer<typeof Aim> | undefined {
-    return parseJson(readIfPresent(this.aimFile)?.toString() ?? '', Aim);
+    return readJson(this.aimFile, Aim);
   }
 
   /** Points the script at this program, unless it runs a newer one that is still there. */

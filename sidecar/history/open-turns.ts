@@ -2,9 +2,9 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { ChatStep } from '../protocol/chat';
-import { ifPresent, makePrivateFolder, readIfPresent, writeDurably } from '../system/files';
+import { ifPresent, makePrivateFolder, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
-import { parseJson } from '../system/json';
+import { readJson } from '../system/json';
 import { TranscriptDraft } from '../transcripts/draft';
 import type { Transcript } from '../transcripts/transcript';
 import { digestOf } from '../conversations/text';
@@ -89,8 +89,7 @@ export class OpenTurnFiles {
 
   /** Undefined for a file that is gone or damaged, and for one that a crash left half written. */
   read(name: string): OpenTurn | undefined {
-    const file = name.endsWith('.json') ? readIfPresent(join(this.folder, name)) : undefined;
-    const sealed = parseJson(file?.toString() ?? '', Sealed);
+    const sealed = name.endsWith('.json') ? readJson(join(this.folder, name), Sealed) : undefined;
     return sealed && sealed.digest === digestOf(sealed.json) ? (JSON.parse(sealed.json) as OpenTurn) : undefined;
   }
 

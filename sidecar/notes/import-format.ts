@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
 import { NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
-import { parseJson } from '../system/json';
+import { jsonValues } from '../system/json';
 import { scrub } from '../text/scrub';
 import { cleanName, cleanWording } from './wording';
 
@@ -77,7 +77,7 @@ export function parseNotes(text: string, file: string): ImportedNote[] {
   const now = new Date().toISOString();
   const problems: string[] = [];
   const notes: ImportedNote[] = [];
-  for (const [place, value] of entries(text)) {
+  for (const [place, value] of jsonValues(text, 'note')) {
     try {
       notes.push(parseNote(value, now));
     } catch (error) {
@@ -98,21 +98,15 @@ export function refuseFile(file: string, problems: string[]): WaymarkError {
   return new WaymarkError('bad-input', lines.join('\n  '));
 }
 
-function entries(text: string): [place: string, value: unknown][] {
-  const whole = parseJson(text, z.unknown());
-  if (whole !== undefined) return [whole].flat().map((value, index) => [`note ${index + 1}`, value]);
-  return text
-    .split(/\r\n|\r|\n/)
-    .flatMap((line, index) => (line.trim() ? [[`line ${index + 1}`, parseJson(line.trim(), z.unknown())]] : []));
+export function refuseValue(issues: z.ZodError['issues']): WaymarkError {
+  const faults = issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  return new WaymarkError('bad-input', `${faults.join('; ')}.`);
 }
 
 function parseNote(value: unknown, now: string): ImportedNote {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Write one {"name", "body"} object a line.');
   const { data: line, error } = Line.safeParse(value);
-  if (!line) {
-    const issues = error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-    throw new WaymarkError('bad-input', `${issues.join('; ')}.`);
-  }
+  if (!line) throw refuseValue(error.issues);
   return {
     name: cleanName(line.name),
     id: line.id ?? undefined,

@@ -1,4 +1,5 @@
-import type { z } from 'zod';
+import * as z from 'zod';
+import { readIfPresent } from './files';
 
 /** Gives undefined for text that is not JSON of this shape. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined {
@@ -7,4 +8,26 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined 
   } catch {
     return undefined;
   }
+}
+
+/** Gives undefined for a file that is absent, or is not JSON of this shape. */
+export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  const file = readIfPresent(path);
+  return file && parseJson(file.toString(), schema);
+}
+
+/**
+ * The values in JSON Lines or in one JSON list, each with its place for a message: "line 3", or "note 2" if `noun` is
+ * "note". A line that is not JSON gives undefined.
+ */
+export function jsonValues(text: string, noun: string): [place: string, value: unknown][] {
+  const whole = parseJson(text, z.unknown());
+  if (whole !== undefined) return [whole].flat().map((value, index) => [`${noun} ${index + 1}`, value]);
+  return jsonLines(text);
+}
+
+export function jsonLines(text: string): [place: string, value: unknown][] {
+  return text
+    .split(/\r\n|\r|\n/)
+    .flatMap((line, index) => (line.trim() ? [[`line ${index + 1}`, parseJson(line.trim(), z.unknown())]] : []));
 }

@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { firingFile } from '../../protocol/hook-files';
-import { readIfPresent } from '../../system/files';
-import { parseJson } from '../../system/json';
+import { readJson } from '../../system/json';
 
 const Recorded = z.object({ at: z.iso.datetime(), outcome: z.string(), message: z.string().default('') });
 export type RecordedFiring = z.infer<typeof Recorded>;
 
 /** What `recordFiring` last wrote. */
 export function readFiring(...file: Parameters<typeof firingFile>): RecordedFiring | undefined {
-  return parseJson(readIfPresent(firingFile(...file))?.toString() ?? '', Recorded);
+  return readJson(firingFile(...file), Recorded);
 }

@@ -3,8 +3,7 @@ import * as z from 'zod';
 import type { Memory } from '../../memory/memory';
 import { writeHookFile } from '../../protocol/hook-files';
 import { describeFootprint, plural } from '../../protocol/wording';
-import { readIfPresent } from '../../system/files';
-import { parseJson } from '../../system/json';
+import { readJson } from '../../system/json';
 import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
 import { standingNotices } from '../../walker/notices';
 
@@ -36,7 +35,7 @@ export class News {
 
   /** Lines for the person, each given once. A conversation that is `opening` hears of any other's refusal too. */
   take(memory: Memory, conversation: string, opening: boolean): string[] {
-    const all = (this.told ??= parseJson(readIfPresent(this.file)?.toString() ?? '', Told) ?? {});
+    const all = (this.told ??= readJson(this.file, Told) ?? {});
     const told = all[conversation] ?? { walk: '', codes: [] };
     const walks = memory.ledger
       .trail(WALKS_LOOKED_AT)

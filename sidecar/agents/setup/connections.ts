@@ -4,8 +4,8 @@ import * as z from 'zod';
 import { AgentFiles, type AgentSetup, type AgentStanding } from '../../protocol/agents';
 import { firingFile } from '../../protocol/hook-files';
 import type { Agent } from '../../protocol/kinds';
-import { readIfPresent, writeDurably } from '../../system/files';
-import { parseJson } from '../../system/json';
+import { writeDurably } from '../../system/files';
+import { readJson } from '../../system/json';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
 import { APPROVE_IN_CODEX, standingOf } from './standing';
@@ -29,7 +29,7 @@ export class Connections {
 
   /** One agent may have several folders of settings, each connected by itself. */
   installed(): Installed[] {
-    return parseJson(readIfPresent(this.file)?.toString() ?? '', z.array(Installed)) ?? [];
+    return readJson(this.file, z.array(Installed)) ?? [];
   }
 
   async install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Memory } from '../../memory/memory';
-import { refuseFile } from '../../notes/import-format';
+import { refuseFile, refuseValue } from '../../notes/import-format';
 import { nameHash } from '../../notes/tombstones';
 import { cleanName, cleanWording } from '../../notes/wording';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { Imported } from '../../protocol/notes';
-import { parseJson } from '../../system/json';
+import { jsonLines, parseJson } from '../../system/json';
 import { scrub } from '../../text/scrub';
 import { mergeNames } from './merge';
 import { Replica } from './replica';
@@ -32,17 +32,15 @@ export function parseArchive(text: string, file: string): MemoryRecord[] | undef
   const records = new Map<string, MemoryRecord>();
   const problems: string[] = [];
   let missing = 0;
-  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
-    if (line.trim() === '') continue;
+  for (const [place, value] of jsonLines(text)) {
     try {
-      const value = parseJson(line.trim(), z.unknown());
       const heading = Heading.safeParse(value).data;
       if (heading && heading.format > FORMAT)
         throw new WaymarkError('bad-input', 'a newer Waymark wrote it. Update this one.');
       missing += heading?.records ?? -1;
       if (!heading) gather(records, recordOf(value));
     } catch (error) {
-      problems.push(`line ${index + 1}: ${failureOf(error).message}`);
+      problems.push(`${place}: ${failureOf(error).message}`);
     }
   }
   if (missing > 0 && problems.length === 0) problems.push(`It lacks ${missing} of its lines. Export it again.`);
@@ -69,12 +67,7 @@ function gather(records: Map<string, MemoryRecord>, record: MemoryRecord): void 
 function recordOf(value: unknown): MemoryRecord {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Export the file again.');
   const { data: record, error } = MemoryRecord.safeParse(value);
-  if (!record) {
-    const issues = error.issues
-      .slice(0, 3)
-      .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-    throw new WaymarkError('bad-input', `${issues.join('; ')}.`);
-  }
+  if (!record) throw refuseValue(error.issues.slice(0, 3));
   if (record.type === 'walk' || !record.note) return record;
   const note = scrubbed(record.note);
   return { ...record, key: nameHash(note.name), note };

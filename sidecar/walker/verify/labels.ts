@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { WaymarkError } from '../../protocol/errors';
 import type { ReplayedTurn, Verdicts } from '../../protocol/verify';
 import { plural } from '../../protocol/wording';
-import { parseJson } from '../../system/json';
+import { jsonValues } from '../../system/json';
 import { rowsOf } from './table';
 
 const YES = ['yes', 'y', 'true', '1', 'pass', 'passed', 'success'];
@@ -53,18 +53,13 @@ export function parseLabels(text: string, file: string): Label[] {
 }
 
 function jsonEntries(text: string): Entry[] {
-  const entry = (place: string, value: unknown): Entry => {
+  return jsonValues(text, 'label').map(([place, value]) => {
     const fields = Object.entries(Fields.safeParse(value).data ?? {}).filter(([, one]) => one !== null);
     return [
       place,
       new Map(fields.map(([name, one]) => [keyOf(name), typeof one === 'string' ? one.trim() : JSON.stringify(one)])),
     ];
-  };
-  const whole = parseJson(text, z.unknown());
-  if (whole !== undefined) return [whole].flat().map((value, at) => entry(`label ${at + 1}`, value));
-  return text
-    .split(/\r\n|\r|\n/)
-    .flatMap((line, at) => (line.trim() ? [entry(`line ${at + 1}`, parseJson(line.trim(), z.unknown()))] : []));
+  });
 }
 
 function tableEntries(text: string): Entry[] {
