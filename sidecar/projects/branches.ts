@@ -1,54 +1,39 @@
-import { execFile } from 'node:child_process';
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import type { Basis, Note } from '../protocol/notes';
 import { readIfPresent } from '../system/files';
+import { Recent } from '../system/recent';
 import type { Checkout } from './git';
-import { shareOfWorkIn, type Git } from './merges';
+import { shareOfWorkIn } from './merges';
+import { gitIn, readMoves, readRefs, refsStamp, TRUNKS, type Git, type Move, type Refs } from './refs';
 
-const GIT_TIMEOUT_MS = 15_000;
-const GIT_OUTPUT_BYTES = 16 * 1024 * 1024;
 /** Most changes to refs show in the stamp at once. This catches the rest. */
 const ANSWERS_KEPT_MS = 30_000;
 const CHECKOUTS_KEPT = 50;
 const MERGES_KEPT = 2000;
-const MOVES_READ = 5000;
-/** Lines that everyone builds on. The remote's own default branch counts too. */
-const TRUNKS = ['main', 'master', 'trunk', 'develop'];
 /** A deleted branch may have gone on past the last commit that is known of it, so less of it need be found. */
 const MERGED_SHARE = { open: 0.9, deleted: 0.5 };
 
 type Unmerged = Note['unmerged'];
 
-/** One entry of the reflog of HEAD. */
-interface Move {
-  commit: string;
+/** What is known of the refs as they stood under one stamp. */
+interface Answers {
+  stamp: string;
   atMs: number;
-  /** For a checkout, what was left. */
-  from?: string;
+  refs: () => Promise<Refs>;
+  moves: () => Promise<Move[]>;
+  unmerged: Map<string, Promise<Unmerged>>;
 }
 
 /** Answers questions about one worktree's branches. Answers are kept until its refs change. With no git, none is known. */
 export class Branches {
-  private readonly gitDir: string;
-  private answers = {
-    stamp: '',
-    atMs: 0,
-    refs: lazy(() => this.readRefs()),
-    moves: lazy(() => this.readMoves()),
-    unmerged: new Map<string, Promise<Unmerged>>(),
-  };
-  private readonly shares = new Map<string, number | undefined>();
+  private readonly git: Git;
+  private answers?: Answers;
+  private readonly shares = new Recent<number | undefined>(MERGES_KEPT);
   private readonly known = new Map<string, Unmerged>();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly checkout: Checkout) {
-    const dotGit = join(checkout.root, '.git');
-    const linked = statSync(dotGit).isFile()
-      ? /^gitdir: (.+)/.exec(readIfPresent(dotGit)?.toString() ?? '')?.[1]
-      : undefined;
-    this.gitDir = resolve(checkout.root, linked ?? '.git');
+    this.git = gitIn(checkout);
   }
 
   /** Where the worktree is now. A detached HEAD has no branch, and a new repository no commit. */
@@ -94,7 +79,7 @@ export class Branches {
   async unmerged(branch: string, commit?: string): Promise<Unmerged> {
     if (
       TRUNKS.includes(branch) ||
-      readIfPresent(join(this.gitDir, 'HEAD'))?.toString().trim() === `ref: refs/heads/${branch}`
+      readIfPresent(join(this.checkout.gitDir, 'HEAD'))?.toString().trim() === `ref: refs/heads/${branch}`
     )
       return undefined;
     const { unmerged } = this.fresh();
@@ -130,7 +115,6 @@ export class Branches {
 
   private async shareOfWork(tip: string, base: string): Promise<number | undefined> {
     const key = `${tip} ${base}`;
-    if (this.shares.size >= MERGES_KEPT) this.shares.clear();
     if (!this.shares.has(key)) this.shares.set(key, await shareOfWorkIn(this.git, tip, base));
     return this.shares.get(key);
   }
@@ -147,108 +131,28 @@ export class Branches {
     return left === -1 ? undefined : moves[left + 1]?.commit;
   }
 
-  private fresh() {
-    const { commonDir } = this.checkout;
-    const own = ['HEAD', 'logs/HEAD'].map((name) => join(this.gitDir, name));
-    const shared = ['packed-refs', 'refs/heads', 'refs/remotes/origin', 'reftable/tables.list'].map((name) =>
-      join(commonDir, name),
-    );
-    const stamp = [...own, ...shared].map(stampOfFile).join();
-    if (stamp !== this.answers.stamp || Date.now() - this.answers.atMs > ANSWERS_KEPT_MS) {
-      this.answers = {
-        stamp,
-        atMs: Date.now(),
-        refs: lazy(() => this.readRefs()),
-        moves: lazy(() => this.readMoves()),
-        unmerged: new Map(),
-      };
+  private fresh(): Answers {
+    const stamp = refsStamp(this.checkout);
+    if (stamp !== this.answers?.stamp || Date.now() - this.answers.atMs > ANSWERS_KEPT_MS) {
+      const [refs, moves] = [lazy(() => readRefs(this.git)), lazy(() => readMoves(this.git))];
+      this.answers = { stamp, atMs: Date.now(), refs, moves, unmerged: new Map() };
     }
     return this.answers;
   }
-
-  /** Each branch's tips, the local one first. */
-  private async readRefs() {
-    const listed = await this.git([
-      'for-each-ref',
-      '--format=%(HEAD)\t%(objectname)\t%(refname)\t%(symref)',
-      'refs/heads',
-      'refs/remotes',
-    ]);
-    const nameOf = (ref: string) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, '');
-    const refs = {
-      head: {} as Basis,
-      trunks: [...TRUNKS],
-      tips: new Map<string, string[]>(),
-      local: new Set<string>(),
-    };
-    for (const line of listed?.split('\n').filter(Boolean) ?? []) {
-      const [mark, commit = '', ref = '', pointsTo] = line.split('\t');
-      const branch = nameOf(ref);
-      if (pointsTo) refs.trunks.push(nameOf(pointsTo));
-      else refs.tips.set(branch, [...(refs.tips.get(branch) ?? []), commit]);
-      if (ref.startsWith('refs/heads/')) refs.local.add(branch);
-      if (mark === '*') refs.head = { branch, commit };
-    }
-    refs.head.commit ??= (await this.git(['rev-parse', '--verify', '--quiet', 'HEAD']))?.trim();
-    return refs;
-  }
-
-  /** Latest first. */
-  private async readMoves(): Promise<Move[]> {
-    const log = await this.git(['log', '-g', `-n${MOVES_READ}`, '--date=unix', '--format=%H %gd %gs', 'HEAD', '--']);
-    return [...(log ?? '').matchAll(/^(\w+) \S+@\{(\d+)\} (?:checkout: moving from (\S+) to )?/gm)].map(
-      ([, commit = '', seconds, from]) => ({ commit, atMs: Number(seconds) * 1000, from }),
-    );
-  }
-
-  private readonly git: Git = async (args) => {
-    const options = {
-      cwd: this.checkout.root,
-      timeout: GIT_TIMEOUT_MS,
-      maxBuffer: GIT_OUTPUT_BYTES,
-      windowsHide: true,
-    };
-    // Nothing in the repository's settings may run a program, and a partial clone may not go to the network.
-    const quiet = [
-      '--no-optional-locks',
-      '--literal-pathspecs',
-      '-c',
-      'core.fsmonitor=false',
-      '-c',
-      'log.showSignature=false',
-      '-c',
-      'protocol.allow=never',
-    ];
-    try {
-      return (await promisify(execFile)('git', [`--git-dir=${this.gitDir}`, ...quiet, ...args], options)).stdout;
-    } catch {
-      return undefined;
-    }
-  };
 }
 
 const isCommit = (text: string) => /^[\da-f]{40,64}$/.test(text);
-
-function stampOfFile(path: string): string {
-  try {
-    const { mtimeMs, size, ino } = statSync(path);
-    return `${mtimeMs} ${size} ${ino}`;
-  } catch {
-    return '';
-  }
-}
 
 function lazy<T>(make: () => Promise<T>): () => Promise<T> {
   let made: Promise<T> | undefined;
   return () => (made ??= make());
 }
 
-const byCheckout = new Map<string, Branches>();
+const byCheckout = new Recent<Branches>(CHECKOUTS_KEPT);
 
 export function branchesOf(checkout: Checkout): Branches {
-  const key = `${checkout.root}\0${checkout.commonDir}`;
+  const key = `${checkout.root}\0${checkout.gitDir}\0${checkout.commonDir}`;
   const branches = byCheckout.get(key) ?? new Branches(checkout);
-  if (byCheckout.size >= CHECKOUTS_KEPT) byCheckout.clear();
   byCheckout.set(key, branches);
   return branches;
 }

@@ -9,6 +9,8 @@ const GIT_TIMEOUT_MS = 30_000;
 export interface Checkout {
   /** The top of this working tree. */
   root: string;
+  /** This working tree's own git directory. */
+  gitDir: string;
   /** The git directory that all of the repository's worktrees share. */
   commonDir: string;
 }
@@ -21,7 +23,7 @@ export function findCheckout(folder: string): Checkout | undefined {
     const gitDir = gitDirOf(root);
     const commonDir =
       gitDir && ifPresent(() => realpathSync.native(resolve(gitDir, firstLine(join(gitDir, 'commondir')) ?? '')));
-    if (commonDir) return { root, commonDir };
+    if (gitDir && commonDir) return { root, gitDir, commonDir };
     if (dirname(root) === root) return undefined;
   }
 }

@@ -1,5 +1,4 @@
-/** Runs git, and gives its output, or undefined if it failed. */
-export type Git = (args: string[]) => Promise<string | undefined>;
+import type { Git } from './refs';
 
 const FILES_COMPARED = 100;
 const PLAIN_PATCH = ['-U0', '--no-color', '--no-renames', '--no-ext-diff', '--no-textconv'];

@@ -1,0 +1,95 @@
+import { execFile } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Basis } from '../protocol/notes';
+import type { Checkout } from './git';
+
+const GIT_TIMEOUT_MS = 15_000;
+const GIT_OUTPUT_BYTES = 16 * 1024 * 1024;
+const MOVES_READ = 5000;
+/** Lines that everyone builds on. The remote's own default branch counts too. */
+export const TRUNKS = ['main', 'master', 'trunk', 'develop'];
+/** Nothing in the repository's settings may run a program, and a partial clone may not go to the network. */
+const QUIET = [
+  '--no-optional-locks',
+  '--literal-pathspecs',
+  ...['core.fsmonitor=false', 'log.showSignature=false', 'protocol.allow=never'].flatMap((setting) => ['-c', setting]),
+];
+
+/** Runs git, and gives its output, or undefined if it failed. */
+export type Git = (args: string[]) => Promise<string | undefined>;
+
+export interface Refs {
+  head: Basis;
+  trunks: string[];
+  /** Each branch's tips, the local one first. */
+  tips: Map<string, string[]>;
+  local: Set<string>;
+}
+
+/** One entry of the reflog of HEAD. */
+export interface Move {
+  commit: string;
+  atMs: number;
+  /** For a checkout, what was left. */
+  from?: string;
+}
+
+export function gitIn({ root, gitDir }: Checkout): Git {
+  const options = { cwd: root, timeout: GIT_TIMEOUT_MS, maxBuffer: GIT_OUTPUT_BYTES, windowsHide: true };
+  return async (args) => {
+    try {
+      return (await promisify(execFile)('git', [`--git-dir=${gitDir}`, ...QUIET, ...args], options)).stdout;
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+export async function readRefs(git: Git): Promise<Refs> {
+  const listed = await git([
+    'for-each-ref',
+    '--format=%(HEAD)\t%(objectname)\t%(refname)\t%(symref)',
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  const nameOf = (ref: string) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, '');
+  const refs: Refs = { head: {}, trunks: [...TRUNKS], tips: new Map(), local: new Set() };
+  for (const line of listed?.split('\n').filter(Boolean) ?? []) {
+    const [mark, commit = '', ref = '', pointsTo] = line.split('\t');
+    const branch = nameOf(ref);
+    if (pointsTo) refs.trunks.push(nameOf(pointsTo));
+    else refs.tips.set(branch, [...(refs.tips.get(branch) ?? []), commit]);
+    if (ref.startsWith('refs/heads/')) refs.local.add(branch);
+    if (mark === '*') refs.head = { branch, commit };
+  }
+  refs.head.commit ??= (await git(['rev-parse', '--verify', '--quiet', 'HEAD']))?.trim();
+  return refs;
+}
+
+/** Latest first. */
+export async function readMoves(git: Git): Promise<Move[]> {
+  const log = await git(['log', '-g', `-n${MOVES_READ}`, '--date=unix', '--format=%H %gd %gs', 'HEAD', '--']);
+  return [...(log ?? '').matchAll(/^(\w+) \S+@\{(\d+)\} (?:checkout: moving from (\S+) to )?/gm)].map(
+    ([, commit = '', seconds, from]) => ({ commit, atMs: Number(seconds) * 1000, from }),
+  );
+}
+
+/** Changes with most changes to a worktree's refs, and costs no call to git. */
+export function refsStamp({ gitDir, commonDir }: Checkout): string {
+  const own = ['HEAD', 'logs/HEAD'].map((name) => join(gitDir, name));
+  const shared = ['packed-refs', 'refs/heads', 'refs/remotes/origin', 'reftable/tables.list'].map((name) =>
+    join(commonDir, name),
+  );
+  return [...own, ...shared].map(stampOfFile).join();
+}
+
+function stampOfFile(path: string): string {
+  try {
+    const { mtimeMs, size, ino } = statSync(path);
+    return `${mtimeMs} ${size} ${ino}`;
+  } catch {
+    return '';
+  }
+}
