@@ -2,9 +2,9 @@ import { accessSync, constants, existsSync, lstatSync, type Stats } from 'node:f
 import { join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
+import { MB } from '../protocol/limits';
 import { git, onDisk, parentsOf, readable, splitPaths, type GitPath } from './git';
 
-const MB = 1024 * 1024;
 const FILES_BETWEEN_YIELDS = 500;
 const USUAL_MODES = [0o644, 0o755];
 

@@ -80,6 +80,13 @@ export class Catalogue {
     throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}. "waymark history list" shows them.`);
   }
 
+  /** The other conversations that share a message with one. */
+  forksOf(key: string): Conversation[] {
+    const sql = `${CONVERSATIONS} WHERE key != ?1 AND key IN (
+      SELECT conversation FROM messages WHERE key IN (SELECT key FROM messages WHERE conversation = ?1))`;
+    return this.store.all<Conversation>(sql, [key]);
+  }
+
   /** What `keep` would take of a transcript. Undefined for a conversation that has been deleted. */
   admitted(transcript: Transcript, path?: string): Transcript | undefined {
     return undeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));

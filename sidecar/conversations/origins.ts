@@ -1,7 +1,7 @@
 import type { Origin } from '../projects/matching';
 import { failureOf } from '../protocol/errors';
 import type { Store } from '../store/store';
-import { peekTranscript } from '../transcripts/discovery';
+import { peekTranscript } from '../transcripts/peek';
 import { readTranscript } from '../transcripts/read';
 
 export type StampedOrigin = Origin & { stamp: string };

@@ -17,7 +17,7 @@ export function deleteConversation(
   const { store, catalogue, ledger, recalls } = memory;
   const { key } = conversation;
   const notes = notesOnlyFrom(memory, conversation);
-  const forks = forksOf(memory, key);
+  const forks = catalogue.forksOf(key);
   const deletion = {
     conversation: infoOf(conversation, ledger.owed().has(key)),
     notes: notes.flatMap(({ name, shown }) => (shown ? name : [])),
@@ -44,12 +44,6 @@ export function finishDeletions({ store, catalogue }: Memory): void {
     'SELECT key FROM deleted_conversations WHERE key NOT IN (SELECT key FROM conversations)',
   );
   for (const { key } of keys) catalogue.text?.remove(key);
-}
-
-function forksOf({ store, catalogue }: Memory, key: string): Conversation[] {
-  const sql = `SELECT DISTINCT conversation FROM messages
-    WHERE conversation != ?1 AND key IN (SELECT key FROM messages WHERE conversation = ?1)`;
-  return store.all<{ conversation: string }>(sql, [key]).flatMap((row) => catalogue.get(row.conversation) ?? []);
 }
 
 /** Those whose every version the walker took from this conversation. One that a redo withdrew is not `shown`. */

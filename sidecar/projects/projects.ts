@@ -1,16 +1,13 @@
-import { statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { WaymarkError } from '../protocol/errors';
 import type { ProjectInfo } from '../protocol/projects';
 import type { Target } from '../protocol/table';
 import type { Store } from '../store/store';
-import { ifPresent } from '../system/files';
+import { isFolder } from '../system/files';
 import { newId } from '../system/ids';
 import { locate, rememberWorktrees } from './locating';
 import { allPlaces, canonical, folderPlace, placeAt, savePlace, type Place } from './places';
 import type { Switches } from './switches';
-
-const isFolder = (path: string) => ifPresent(() => statSync(path))?.isDirectory() ?? false;
 
 /** Which project a folder or a name stands for. */
 export class Projects {

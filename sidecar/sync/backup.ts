@@ -48,14 +48,10 @@ export function dueForRemoval(store: Store): { key: string; state: Bar | 'open' 
 }
 
 export async function removeBackups(memory: Memory, backups: Backups, privacy: Privacy): Promise<void> {
-  const { store, ledger } = memory;
+  const { store, catalogue, ledger } = memory;
   privacy.applyTo(memory);
   for (const { key, state } of dueForRemoval(store)) {
-    const forks = store.all<{ key: string }>(
-      `SELECT DISTINCT conversation AS key FROM messages WHERE conversation != ?1
-         AND key IN (SELECT key FROM messages WHERE conversation = ?1)`,
-      [key],
-    );
+    const forks = catalogue.forksOf(key);
     if (state === 'open') {
       await backups.lift(key);
       for (const fork of forks) store.run('UPDATE backups SET title = NULL WHERE conversation = ?', [fork.key]);

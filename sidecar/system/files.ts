@@ -13,6 +13,10 @@ export function makePrivateFolder(path: string): void {
   for (let made = path; made.length >= first.length; made = dirname(made)) syncFolder(dirname(made));
 }
 
+export function isFolder(path: string): boolean {
+  return ifPresent(() => fs.statSync(path))?.isDirectory() ?? false;
+}
+
 /** Runs a file operation, and gives undefined when its path does not exist. */
 export function ifPresent<T>(operation: () => T): T | undefined {
   try {

@@ -95,16 +95,19 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
   order.onPhase?.('reading');
   const all = await load(order);
   const messages = order.until ? all.slice(0, all.findIndex(({ key }) => key === order.until) + 1) : all;
-  const owed = keysOf(select(order, messages).filter((stretch) => stretch.owed));
+  const turns = select(order, messages);
+  const owed = keysOf(turns.filter((stretch) => stretch.owed));
   if (owed.length === 0) return 'nothing-new';
 
   const held = claims.get(memory) ?? new Claims();
   claims.set(memory, held);
-  return held.holding([conversation, ...owed], call.signal, async () => {
+  return held.holding([conversation, ...owed], call.signal, async (waited) => {
     let outcome: 'filed' | 'nothing-new' = 'nothing-new';
     let { capacityChars } = order.distiller;
     let spent = emptyBill();
-    let [left, hidden] = [select(order, messages), memory.ledger.hidden(conversation).size];
+    // The walk that held the claim may have marked some of these turns.
+    let left = waited ? select(order, messages) : turns;
+    let hidden = memory.ledger.hidden(conversation).size;
     for (let piece; (piece = nextPiece(left, capacityChars));) {
       // A conversation that has been deleted marks nothing, so its turns would be sent for ever.
       if (!memory.catalogue.get(conversation)) break;

@@ -122,10 +122,7 @@ export class Stream {
   }
 
   /** The next records after a number. `values` lacks those that cannot be read. */
-  async read<T>(
-    after: number,
-    schema: z.ZodType<T>,
-  ): Promise<{ values: T[]; unreadable: number; cursor: number; more: boolean }> {
+  async read<T>(after: number, schema: z.ZodType<T>): Promise<{ values: T[]; unreadable: number; cursor: number }> {
     const rows = await this.space.query<{ key: string; number: number; body: Buffer }>(
       `SELECT key, seq::float8 AS number, body FROM ${this.space.schema}.records
        WHERE stream = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_RECORDS}`,
@@ -135,7 +132,7 @@ export class Stream {
     const last = rows.at(-1)?.number ?? after;
     const more = rows.length === PAGE_RECORDS;
     this.head = Math.max(this.head, last);
-    return { values, unreadable: rows.length - values.length, cursor: more ? last : this.head, more };
+    return { values, unreadable: rows.length - values.length, cursor: more ? last : this.head };
   }
 
   /**

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../../../system/ids';
 import { words } from '../../../text/words';
 import type { Finding } from '../finding/finding';
 import { bearingOn, sameToolchain } from '../finding/shell';
@@ -146,5 +146,5 @@ function freeName(finding: Finding, notebook: Notebook): string {
     if (!notebook.named(name)) return name;
     first ??= name;
   }
-  return `${first ?? 'note'}-${createHash('sha256').update(finding.body).digest('hex').slice(0, 6)}`;
+  return `${first ?? 'note'}-${sha256(finding.body).slice(0, 6)}`;
 }

@@ -2,7 +2,7 @@ import { filesWritten, textOf, type Exchange } from '../reading/exchange';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { coverage, gist, isConcrete } from '../reading/vocabulary';
-import { asSentence, HEDGED, isQuestion, NARRATION, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
+import { asSentence, asserts, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
 import type { Account } from './finding';
 
 const MOST_POINTS = 4;
@@ -89,8 +89,4 @@ function pointsIn(summary: Sentence[]): string[] {
   return points;
 }
 
-function isPlain(sentence: string): boolean {
-  const text = unquoted(sentence);
-  if (text.length > LONGEST_POINT_CHARS || text.endsWith(':') || isQuestion(text)) return false;
-  return !HEDGED.test(text) && !NARRATION.test(text) && standsAlone(sentence);
-}
+const isPlain = (sentence: string) => asserts(sentence, LONGEST_POINT_CHARS) && standsAlone(sentence);

@@ -2,7 +2,7 @@ import { words } from '../../../text/words';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { countShared, gist, isConcrete } from '../reading/vocabulary';
-import { asSentence, HEDGED, isQuestion, NARRATION, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
+import { asSentence, asserts, isQuestion, NARRATION, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
 
 import { IMPERATIVE } from './rule-forms';
 
@@ -54,7 +54,7 @@ export function recapIn(reply: Sentence[]): string | undefined {
 /** A recap with no label: a reply that asks nothing, and opens by stating much of what the person has said. */
 export function summaryIn(reply: Sentence[], heard: () => ReadonlySet<string>): string | undefined {
   const opening = withoutOpeners(reply[0]?.text ?? '');
-  if (reply.some(({ text }) => isQuestion(text)) || !isPlain(opening) || !standsAlone(opening)) return undefined;
+  if (reply.some(({ text }) => isQuestion(text)) || !asserts(opening) || !standsAlone(opening)) return undefined;
   if (REPORTS_WORK.test(unquoted(opening)) || (!isConcrete(opening) && !opening.includes(';'))) return undefined;
   const summary = [opening, ...continuation(reply, 0)].map(asSentence).join(' ');
   const lawlike = NORMATIVE.test(summary) || opening.includes(';');
@@ -85,12 +85,6 @@ function announces(sentence: string): boolean {
   );
 }
 
-/** Whether a sentence asserts something, and does not ask, guess or tell of the assistant's own doings. */
-function isPlain(sentence: string): boolean {
-  const text = unquoted(sentence);
-  return !isQuestion(text) && !text.endsWith(':') && !HEDGED.test(text) && !NARRATION.test(text);
-}
-
 /**
  * The sentence of a reply that best says back, as a rule, what the person has just laid down. Less is asked of it
  * when the person has since endorsed the reply.
@@ -105,7 +99,7 @@ export function restatementIn(replies: Sentence[][], personSaid: string, endorse
       const text = withoutOpeners(sentence.text)
         .replace(/^this is the [\w ]{3,30}: /i, '')
         .replace(INTENT, '');
-      if (!isPlain(text) || REPORTS_WORK.test(unquoted(text)) || !standsAlone(text)) continue;
+      if (!asserts(text) || REPORTS_WORK.test(unquoted(text)) || !standsAlone(text)) continue;
       const acknowledged = answers || (endorsed && NORMATIVE.test(text));
       const score = scoreOf(text, heard, acknowledged);
       if (score > 0 && score >= (best?.score ?? 0)) best = { text, score };

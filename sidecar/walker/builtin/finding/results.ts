@@ -2,7 +2,7 @@ import { textOf, type Exchange } from '../reading/exchange';
 import { anyOf, has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { gist, isConcrete, isTechnical } from '../reading/vocabulary';
-import { asSentence, HEDGED, isQuestion, NARRATION, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
+import { asSentence, asserts, standsAlone, withoutOpeners } from '../reading/wording';
 import type { Account } from './finding';
 
 const MOST_REPAIRS = 3;
@@ -109,8 +109,4 @@ function fixIn({ text }: Sentence): string | undefined {
   return isStatement(fix) && gist(fix).size >= 3 ? fix : undefined;
 }
 
-function isStatement(sentence: string): boolean {
-  const text = unquoted(sentence);
-  if (text.length > LONGEST_PART_CHARS || text.endsWith(':')) return false;
-  return !isQuestion(text) && !HEDGED.test(text) && !NARRATION.test(text);
-}
+const isStatement = (sentence: string) => asserts(sentence, LONGEST_PART_CHARS);

@@ -69,6 +69,13 @@ export const NARRATION = has(
   `i, i'(?:ll|ve|m|d), my, me, let's, we'll, we can, we need, you, you'(?:re|ll|ve|d), your`,
 );
 
+/** Whether a sentence asserts something, and does not ask, guess or tell of the speaker's own doings. */
+export function asserts(sentence: string, limitChars = Infinity): boolean {
+  const text = unquoted(sentence);
+  if (text.length > limitChars || text.endsWith(':')) return false;
+  return !isQuestion(text) && !HEDGED.test(text) && !NARRATION.test(text);
+}
+
 const POINTS_BACK = has(`option (?:\\d|[a-d]|one|two|three), (?:phase|step|point|item) \\d, the (?:former|latter|above),
   (?:the|that) (?:first|second|third|last|other|same) (?:one|option|way|approach|idea), the rest, as above, the others,
   (?:do|did|doing|like) (?:this|that|so)(?=[.,]|$| again), (?:this|that) (?:way|one|approach|idea|part|stuff), image #\\d`);
