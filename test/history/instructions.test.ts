@@ -100,3 +100,27 @@ test('files that a person wrote are read as meant, and one that cannot be sent i
   await expect(call('instructions/set', { name: 'latin', text: files['huge.md'] })).rejects.toThrow(/not saved/);
   expect((await box.run(['instructions', 'show', 'latin'])).stdout).toBe('Café\n');
 });
+
+test('a manual instruction never becomes automatic for the way that its front matter is written', async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const { path } = await call('instructions/set', { name: 'review' });
+  async function read(content) {
+    writeFileSync(path, content);
+    return (await call('instructions/list')).instructions[0];
+  }
+  const heads = ['mode : manual', '  mode: manual\n  title: x', '"mode": “manual”', 'créé le: 2026\nmode: manual'];
+  for (const head of heads) {
+    const { mode, text, problem } = await read(`---\u00a0\n${head}\n---\nBody`);
+    expect({ head, mode, text, problem }).toEqual({ head, mode: 'manual', text: 'Body' });
+    expect(await call('instructions/set', { name: 'review', mode: 'automatic' })).toMatchObject({ text: 'Body' });
+    expect(readFileSync(path, 'utf8')).not.toContain('manual');
+  }
+  for (const opening of ['---\nmode: manual', '---\n---\nmode: manual\n---', '---\n```yaml\nmode: manual\n```\n---']) {
+    expect((await read(`${opening}\nBody`)).problem).toMatch(/front matter cannot be read/);
+    expect((await call('instructions/context')).text).toBe('');
+  }
+  for (const text of ['---\nAlways say this: hello\n---\nBody', `---\n${'-a: b\n'.repeat(200)}Body`])
+    expect(await read(text)).toEqual({ name: 'review', path, mode: 'automatic', text });
+  expect(await read('---\ntools:\n  mode: strict\n---\nBody')).toMatchObject({ mode: 'automatic', text: 'Body' });
+});

@@ -5,20 +5,18 @@ import {
   decodeInstruction,
   faultOfInstructionName,
   GLOBAL_INSTRUCTION,
-  INSTRUCTION_MODES,
   type Instruction,
   type InstructionMode,
 } from '../../protocol/instructions';
 import { formatCount } from '../../protocol/wording';
 import { ifPresent, makePrivateFolder, writeDurably } from '../../system/files';
 import { compareText } from '../../text/compare';
+import { hasStrayMode, modeIn, namesMode, split, withMode } from './front-matter';
 import { sectionBytes } from './render';
 
 /** With its frame, one instruction of this size reaches every hooked agent whole. */
 const LARGEST_BYTES = 8000;
 const LARGEST_FILE_BYTES = 1024 * 1024;
-const FRONT_MATTER = /^---[ \t]*\n((?:(?:[\w-]+:.*|[ \t#-].*|)\n)*?)---[ \t]*(?:\n|$)/;
-const MODE_LINE = /^mode:(.*)\n/im;
 
 const fold = (name: string) => name.normalize('NFC').toLowerCase();
 const isGlobal = (name: string) => fold(name) === GLOBAL_INSTRUCTION;
@@ -68,7 +66,7 @@ export class InstructionFiles {
     const wanted = mode ?? modeIn(head) ?? old?.mode ?? 'automatic';
     const problem = text === undefined ? undefined : faultOfText({ name, text: body });
     if (problem) throw new WaymarkError('bad-input', `The instruction was not saved. ${problem}`);
-    const opening = isGlobal(name) ? '' : `---\nmode: ${wanted}\n${head.replace(MODE_LINE, '')}---\n\n`;
+    const opening = isGlobal(name) ? '' : withMode(head, wanted);
     makePrivateFolder(dirname(path));
     // A file that links to the person's own copy stays a link.
     writeDurably(ifPresent(() => realpathSync(path)) ?? path, opening + (body && `${body}\n`));
@@ -109,7 +107,7 @@ function readInstruction(name: string, path: string): Instruction | undefined {
     if (!stat?.isFile()) return undefined;
     if (stat.size > LARGEST_FILE_BYTES) return unusable(tooLarge(stat.size));
     const { head, body: text } = split(decodeInstruction(readFileSync(path)));
-    const mode = MODE_LINE.test(head) ? modeIn(head) : 'automatic';
+    const mode = namesMode(head) ? modeIn(head) : 'automatic';
     const problem = mode ? faultOfText({ name, text }) : 'Its mode is unknown. Write "automatic" or "manual".';
     return { name, mode: mode ?? 'manual', path, text, problem };
   } catch (error) {
@@ -117,20 +115,10 @@ function readInstruction(name: string, path: string): Instruction | undefined {
   }
 }
 
-function split(content: string): { head: string; body: string } {
-  const lines = content.replace(/\r\n?/g, '\n').trimStart();
-  const [whole = '', head = ''] = FRONT_MATTER.exec(lines) ?? [];
-  // A rule above and below a list is Markdown, and no front matter.
-  return /^[\w-]+:/m.test(head) ? { head, body: lines.slice(whole.length).trim() } : { head: '', body: lines.trim() };
-}
-
-function modeIn(head: string): InstructionMode | undefined {
-  const word = MODE_LINE.exec(head)?.[1]?.replace(/#.*|["'\s]/g, '');
-  return INSTRUCTION_MODES.find((mode) => mode === word?.toLowerCase());
-}
-
 function faultOfText(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
   if (instruction.text.includes('\0')) return 'It is not plain text. Save it as UTF-8.';
+  if (hasStrayMode(instruction.text))
+    return 'Its front matter cannot be read. Put only "key: value" lines between two lines of "---".';
   const bytes = sectionBytes(instruction);
   return bytes > LARGEST_BYTES ? tooLarge(bytes) : undefined;
 }
