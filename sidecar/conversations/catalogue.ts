@@ -30,16 +30,20 @@ export interface Conversation {
   waited: string | null;
 }
 
-type Column = 'private' | 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
+type Column = 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
 
 const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
+
+const earlierOf = (a: string, b: string) => (a < b ? a : b);
 
 /** Which conversations a store knows, and which messages each has. A store file that a person names keeps no text. */
 export class Catalogue {
   constructor(
     private readonly store: Store,
     readonly text?: ConversationText,
+    /** Removes what else holds the words of a conversation that has been made private. */
+    private readonly onPrivate?: (conversation: Conversation) => void,
   ) {}
 
   /** Oldest first. */
@@ -76,6 +80,13 @@ export class Catalogue {
     throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}. "waymark history list" shows them.`);
   }
 
+  /** The other conversations that share a message with one. */
+  forksOf(key: string): Conversation[] {
+    const sql = `${CONVERSATIONS} WHERE key != ?1 AND key IN (
+      SELECT conversation FROM messages WHERE key IN (SELECT key FROM messages WHERE conversation = ?1))`;
+    return this.store.all<Conversation>(sql, [key]);
+  }
+
   /** What `keep` would take of a transcript. Undefined for a conversation that has been deleted. */
   admitted(transcript: Transcript, path?: string): Transcript | undefined {
     return undeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
@@ -85,8 +96,9 @@ export class Catalogue {
    * Takes in what is new or changed in a transcript, and gives the conversation's key. Messages that have left the
    * file are kept. The text is on disk before the catalogue refers to it.
    *
-   * Undated messages take the time that they are read. But in a conversation last heard of before `onSince`, all
-   * except the latest turn may have been said while memory was off, so they keep the earlier date.
+   * Undated messages take the time that they are read, and none is dated later than that. But in a conversation last
+   * heard of before `onSince`, all undated turns except the latest may have been said while memory was off, so they
+   * keep the earlier date.
    */
   keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
@@ -95,7 +107,7 @@ export class Catalogue {
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
       const { changed, latest } = this.take(key, admitted.messages, onSince);
-      this.describe(key, admitted, path, firstDate ?? latest, latest);
+      this.describe(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };
     });
   }
@@ -120,6 +132,13 @@ export class Catalogue {
     this.update(key, 'title', line);
   }
 
+  /** The flag comes first, so that it holds even if the removal fails and has to be tried again. */
+  setPrivate(key: string, hidden: boolean): void {
+    this.store.run('UPDATE conversations SET private = ?1 WHERE key = ?2 AND private != ?1', [hidden, key]);
+    const conversation = hidden && this.get(key);
+    if (conversation) this.onPrivate?.(conversation);
+  }
+
   private take(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
@@ -137,15 +156,15 @@ export class Catalogue {
 
     const firstDate = messages.find((message) => message.at)?.at;
     let position = rows.at(-1)?.position ?? 0;
-    let latest = rows.at(-1)?.at ?? firstDate ?? '';
+    const readAt = new Date().toISOString();
+    let latest = earlierOf(rows.at(-1)?.at ?? firstDate ?? '', readAt);
     this.store.transact(() => {
-      const readAt = new Date().toISOString();
       const recent =
         latest !== '' && latest < onSince ? fresh.findLastIndex(({ message }) => message.role === 'user') : 0;
       for (const [index, { message, json }] of fresh.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
         const said = message.at ?? (firstDate || index < recent ? latest : readAt);
-        if (said > latest) latest = said;
+        if (said > latest) latest = earlierOf(said, readAt);
         this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
           key,
           message.key,

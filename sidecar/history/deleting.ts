@@ -1,11 +1,11 @@
 import { infoOf, titleOf, type Conversation } from '../conversations/catalogue';
 import { markDeleted } from '../conversations/deleted';
 import type { Privacy } from '../conversations/privacy';
+import { dropRecalls } from '../memory/conversation-recalls';
 import { eraseEverywhere } from '../memory/forget';
 import type { Memory } from '../memory/memory';
 import type { Deletion } from '../protocol/history';
 import type { NoteSource } from '../protocol/notes';
-import { isRecallOf } from './recalls';
 
 /** Erases our copy of a conversation, its title and its recalls, from every snapshot and journal too. */
 export function deleteConversation(
@@ -17,7 +17,7 @@ export function deleteConversation(
   const { store, catalogue, ledger, recalls } = memory;
   const { key } = conversation;
   const notes = notesOnlyFrom(memory, conversation);
-  const forks = forksOf(memory, key);
+  const forks = catalogue.forksOf(key);
   const deletion = {
     conversation: infoOf(conversation, ledger.owed().has(key)),
     notes: notes.flatMap(({ name, shown }) => (shown ? name : [])),
@@ -30,7 +30,7 @@ export function deleteConversation(
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
-    recalls?.of(memory.id).drop(isRecallOf(conversation));
+    dropRecalls(recalls?.of(memory.id), conversation);
     markDeleted(store, key);
     for (const { name } of forgetNotes ? notes : []) eraseEverywhere(memory, name);
   });
@@ -44,12 +44,6 @@ export function finishDeletions({ store, catalogue }: Memory): void {
     'SELECT key FROM deleted_conversations WHERE key NOT IN (SELECT key FROM conversations)',
   );
   for (const { key } of keys) catalogue.text?.remove(key);
-}
-
-function forksOf({ store, catalogue }: Memory, key: string): Conversation[] {
-  const sql = `SELECT DISTINCT conversation FROM messages
-    WHERE conversation != ?1 AND key IN (SELECT key FROM messages WHERE conversation = ?1)`;
-  return store.all<{ conversation: string }>(sql, [key]).flatMap((row) => catalogue.get(row.conversation) ?? []);
 }
 
 /** Those whose every version the walker took from this conversation. One that a redo withdrew is not `shown`. */

@@ -2,6 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
+import type { Payer } from '../models/money/meter';
 import { versionsFrom, withdrawVersions } from '../notes/filing';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
@@ -11,7 +12,7 @@ import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
 import { Claims } from './claims';
-import type { CallContext, Distilled, Distiller } from './distiller';
+import type { Distilled, Distiller } from './distiller';
 import { hasEffects } from './footprint';
 import { groundAnswer } from './grounding';
 import { requestFor } from './request';
@@ -50,7 +51,7 @@ export interface Selection {
 export interface Walk extends Selection {
   distiller: Distiller;
   /** `onBill` is given the bill of the whole walk. */
-  call: CallContext;
+  call: Payer;
   /** The key of the last message to take. */
   until?: string;
   mayWait?: boolean;
@@ -94,16 +95,19 @@ export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-
   order.onPhase?.('reading');
   const all = await load(order);
   const messages = order.until ? all.slice(0, all.findIndex(({ key }) => key === order.until) + 1) : all;
-  const owed = keysOf(select(order, messages).filter((stretch) => stretch.owed));
+  const turns = select(order, messages);
+  const owed = keysOf(turns.filter((stretch) => stretch.owed));
   if (owed.length === 0) return 'nothing-new';
 
   const held = claims.get(memory) ?? new Claims();
   claims.set(memory, held);
-  return held.holding([conversation, ...owed], call.signal, async () => {
+  return held.holding([conversation, ...owed], call.signal, async (waited) => {
     let outcome: 'filed' | 'nothing-new' = 'nothing-new';
     let { capacityChars } = order.distiller;
     let spent = emptyBill();
-    let [left, hidden] = [select(order, messages), memory.ledger.hidden(conversation).size];
+    // The walk that held the claim may have marked some of these turns.
+    let left = waited ? select(order, messages) : turns;
+    let hidden = memory.ledger.hidden(conversation).size;
     for (let piece; (piece = nextPiece(left, capacityChars));) {
       // A conversation that has been deleted marks nothing, so its turns would be sent for ever.
       if (!memory.catalogue.get(conversation)) break;

@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { claudeSession } from '../support/conversations';
 import { filesHolding } from '../support/files';
 import { countOf, PASSPHRASE, usePostgres } from './support';
 
-const { database, linked } = usePostgres();
+const { database, linked, wire } = usePostgres();
 const backedUp = (db) => countOf(db, '(SELECT DISTINCT conversation FROM waymark.backup_parts) AS kept');
 
 test('a private conversation stays off the server, whichever machine or project has it, and its fork stays on', async () => {
@@ -83,4 +83,104 @@ test('removals reach the servers while memory is off, and so does forgetting a n
 
   await desktop.data(['on']);
   await expect.poll(() => laptop.sync().then(laptop.bodies)).toHaveProperty('later');
+});
+
+test('leaving a team goes by the link as it stands when its turn comes, and nothing is shared meanwhile', async () => {
+  const db = await database();
+  const [ana, ben, old, moved] = await Promise.all([linked(db), linked(db), wire(), wire()]);
+  const joinTeam = (home, author, port = undefined) =>
+    home.call('team/join', { url: db.url({ port }), space: 'shop', author, passphrase: PASSPHRASE });
+  const share = () => ana.call('team/share', { names: ['merger'] });
+  const leave = () => ana.call('team/leave', { erase: true });
+  /** Starts a call, and gives its outcome once it has reached for the server. */
+  async function underWay(through, call) {
+    const { connections } = through;
+    const outcome = call().catch((error) => error);
+    await expect.poll(() => through.connections, { interval: 1 }).toBeGreaterThan(connections);
+    return { outcome };
+  }
+  await ana.remember('merger', 'We merge with Wombat in June.');
+  await joinTeam(ana, 'Ana', old.port);
+  await share();
+
+  old.state = 'silent';
+  const leaving = await underWay(old, leave);
+  await expect(share()).rejects.toMatchObject({ code: 'not-found' });
+  old.state = 'down';
+  old.hangUp();
+  expect(await leaving.outcome).toMatchObject({ code: 'sync-server' });
+
+  old.state = 'silent';
+  const syncing = await underWay(old, ana.sync);
+  old.state = 'down';
+  const joining = await underWay(moved, () => joinTeam(ana, 'Ana', moved.port));
+  expect(await leave()).toEqual({ erased: true });
+  await Promise.all([syncing.outcome, joining.outcome]);
+  await joinTeam(ben, 'Ben');
+  expect((await ben.call('team/list')).notes).toEqual([]);
+});
+
+describe('a project that takes a name already on the server', () => {
+  const rename = (home, name, cwd = home.project) =>
+    home.data(['config', 'set', 'sync.name', name, '--scope', 'project'], { cwd });
+  const erase = (home) => home.call('sync/leave', { erase: 'project' });
+
+  async function renamed() {
+    const db = await database();
+    const [laptop, desktop] = await Promise.all([
+      linked(db),
+      linked(db, { remote: 'git@example.com:acme/notes.git', prepare: (box) => rename(box, 'notebook') }),
+    ]);
+    for (const [name, home] of Object.entries({ laptop, desktop })) {
+      await home.remember(name, `This is from the ${name}.`);
+      await home.sync();
+    }
+    expect(await countOf(db, 'waymark.streams')).toBe(2);
+    return { db, laptop, desktop };
+  }
+
+  test('has its earlier uploads erased with the rest, even after a new setup', async () => {
+    const { db, laptop } = await renamed();
+    await rename(laptop, 'notebook');
+    await laptop.sync();
+    expect(Object.keys(await laptop.bodies())).toEqual(['desktop', 'laptop']);
+    await laptop.call('sync/leave', { erase: 'none' });
+    await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE });
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(0);
+  });
+
+  test('has them erased before it has synced under that name', async () => {
+    const { db, laptop } = await renamed();
+    await laptop.data(['off']);
+    await rename(laptop, 'notebook');
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(0);
+  });
+
+  test('is not erased with the other once it has gone back', async () => {
+    const { db, laptop, desktop } = await renamed();
+    for (const name of ['notebook', '']) {
+      await rename(laptop, name);
+      await laptop.sync();
+    }
+    await erase(desktop);
+    expect(await countOf(db, 'waymark.streams')).toBe(1);
+    expect(await laptop.sync()).toMatchObject({ warnings: [] });
+  });
+
+  test('leaves the earlier uploads to another project here that has come to use them', async () => {
+    const { db, laptop } = await renamed();
+    await rename(laptop, 'shop');
+    await laptop.sync();
+    await rename(laptop, 'notebook');
+    await laptop.sync();
+    const cwd = join(laptop.root, 'heir');
+    mkdirSync(cwd);
+    await rename(laptop, 'shop', cwd);
+    await laptop.data(['sync', 'now'], { cwd });
+    expect(await laptop.names([], { cwd })).toEqual(['laptop']);
+    await erase(laptop);
+    expect(await countOf(db, 'waymark.streams')).toBe(1);
+  });
 });

@@ -105,6 +105,15 @@ describe('updates', () => {
     expect(window.events['walk/landed']).toHaveLength(1);
   });
 
+  test('a turn dated in the future counts as said when it was read, so a later one outranks it', async () => {
+    const { extract, bodies, call } = await withModel();
+    await extract(plain([said.january, 'Yes.'], '2150-01-01T00:00:00Z'));
+    const [{ date }] = (await call('history/list')).conversations;
+    expect(Date.parse(date)).toBeLessThanOrEqual(Date.now());
+    await extract(plain([said.february], new Date().toISOString()));
+    expect(await bodies()).toEqual({ db: 'Postgres 15.' });
+  });
+
   test('only a later turn retires a note, and that can be undone', async () => {
     const { extract, bodies, model, call } = await withModel();
     await extract(talk('february'));
@@ -142,6 +151,21 @@ describe('carves', () => {
       disputed: false,
     });
     expect([await block(), await attention()]).toEqual([expect.not.stringContaining('disputed'), []]);
+  });
+
+  test('what was said before a carve does not dispute it, and hides no later dispute', async () => {
+    const { extract, call, model, attention } = await carved();
+    const shown = () => call('notes/show', { name: 'db' });
+    await extract(plain(['db := The database is Postgres 12.'], '2020-01-01T00:00:00Z'));
+    expect(await shown()).toMatchObject({ suggestion: expect.any(String), disputed: false });
+    model.script(JSON.stringify({ notes: [], retire: ['db'] }));
+    await extract(plain(['We have no database now.'], '2020-02-01T00:00:00Z'));
+    expect(await attention()).toEqual([]);
+
+    model.script(dictated);
+    await extract(plain(['db := The database is Postgres 16.']));
+    await extract(plain(['db := The database is Postgres 13.'], '2020-03-01T00:00:00Z'));
+    expect(await shown()).toMatchObject({ disputed: true });
   });
 
   test('added detail is a suggestion and no dispute', async () => {

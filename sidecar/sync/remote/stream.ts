@@ -75,6 +75,31 @@ export async function openStream(space: Space, found: StreamRow | undefined, { g
   return new Stream(space, row);
 }
 
+/** A name that no store seeks. It leads from a stream to the one that a project left for it. */
+const leftFor = ({ id }: StreamRow) => `left for ${id}`;
+
+/** Keeps the uploads that a project leaves behind within reach of erasing. Moving back takes the earlier record away. */
+export async function recordMove(space: Space, from: StreamRow, to: StreamRow): Promise<void> {
+  const [onward, back] = [to, from].map((row) => space.cipher.label('stream', leftFor(row)));
+  await space.query(
+    `UPDATE ${space.schema}.streams
+     SET aliases = CASE id WHEN $1 THEN array_append(array_remove(aliases, $3), $3) ELSE array_remove(aliases, $4) END
+     WHERE id IN ($1, $2)`,
+    [from.id, to.id, onward, back],
+  );
+}
+
+/** Some streams, with all that were left for them, directly or by way of another. */
+export function withForerunners(space: Space, rows: StreamRow[], some: StreamRow[]): StreamRow[] {
+  const found = new Set(some);
+  for (const later of found) for (const row of rows) if (isNamed(space, row, leftFor(later))) found.add(row);
+  return [...found];
+}
+
+export async function eraseStreams(space: Space, rows: StreamRow[]): Promise<void> {
+  await space.query(`DELETE FROM ${space.schema}.streams WHERE id = ANY($1)`, [rows.map(({ id }) => id)]);
+}
+
 const replaced = () =>
   new WaymarkError('sync-server', 'The uploads were erased or replaced during this sync. Sync again.');
 
@@ -97,10 +122,7 @@ export class Stream {
   }
 
   /** The next records after a number. `values` lacks those that cannot be read. */
-  async read<T>(
-    after: number,
-    schema: z.ZodType<T>,
-  ): Promise<{ values: T[]; unreadable: number; cursor: number; more: boolean }> {
+  async read<T>(after: number, schema: z.ZodType<T>): Promise<{ values: T[]; unreadable: number; cursor: number }> {
     const rows = await this.space.query<{ key: string; number: number; body: Buffer }>(
       `SELECT key, seq::float8 AS number, body FROM ${this.space.schema}.records
        WHERE stream = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_RECORDS}`,
@@ -110,7 +132,7 @@ export class Stream {
     const last = rows.at(-1)?.number ?? after;
     const more = rows.length === PAGE_RECORDS;
     this.head = Math.max(this.head, last);
-    return { values, unreadable: rows.length - values.length, cursor: more ? last : this.head, more };
+    return { values, unreadable: rows.length - values.length, cursor: more ? last : this.head };
   }
 
   /**
@@ -141,9 +163,5 @@ export class Stream {
   async renew(): Promise<void> {
     this.epoch = newId();
     await this.space.query(`UPDATE ${this.space.schema}.streams SET epoch = $2 WHERE id = $1`, [this.id, this.epoch]);
-  }
-
-  async erase(): Promise<void> {
-    await this.space.query(`DELETE FROM ${this.space.schema}.streams WHERE id = $1`, [this.id]);
   }
 }
