@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Memories } from '../memory/memories';
@@ -8,7 +8,7 @@ import { canonical } from '../projects/places';
 import type { Settings } from '../projects/settings';
 import type { Restoration } from '../protocol/checkpoints';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import { ifPresent } from '../system/files';
+import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
 import { Queues } from '../system/queues';
 import { readable, toGitPath, type GitPath } from './git';
@@ -126,7 +126,7 @@ export class Checkpoints {
         await repository.keepOnly(records.filter((record) => record.root === root));
       }
       const folder = this.folderOf(project);
-      for (const name of ifPresent(() => readdirSync(folder)) ?? []) {
+      for (const name of namesIn(folder)) {
         if (!used.has(join(folder, name))) rmSync(join(folder, name), { recursive: true, force: true });
       }
     });

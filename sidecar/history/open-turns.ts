@@ -1,8 +1,8 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { ChatStep } from '../protocol/chat';
-import { ifPresent, makePrivateFolder, writeDurably } from '../system/files';
+import { makePrivateFolder, namesIn, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import { readJson } from '../system/json';
 import { TranscriptDraft } from '../transcripts/draft';
@@ -78,7 +78,7 @@ export class OpenTurnFiles {
   }
 
   names(): string[] {
-    return ifPresent(() => readdirSync(this.folder)) ?? [];
+    return namesIn(this.folder);
   }
 
   write(name: string, turn: OpenTurn): void {

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { ifPresent, readIfPresent } from '../system/files';
+import { ifPresent, namesIn, readIfPresent, statIfPresent } from '../system/files';
 
 const GIT_TIMEOUT_MS = 30_000;
 
@@ -30,10 +30,10 @@ export function findCheckout(folder: string): Checkout | undefined {
 
 function gitDirOf(root: string): string | undefined {
   const dotGit = join(root, '.git');
-  const stat = ifPresent(() => statSync(dotGit));
+  const stat = statIfPresent(dotGit);
   const linked = stat?.isFile() ? /^gitdir: (.+)/.exec(firstLine(dotGit) ?? '')?.[1] : undefined;
   const gitDir = linked === undefined ? stat?.isDirectory() && dotGit : resolve(root, linked);
-  return gitDir && ifPresent(() => statSync(join(gitDir, 'HEAD'))) ? gitDir : undefined;
+  return gitDir && statIfPresent(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
 /** The repository's main working tree, which gives the project its name. */
@@ -44,7 +44,7 @@ export function mainFolder({ root, commonDir }: Checkout): string {
 /** Every linked worktree that git has a record of, those whose folder is gone included. */
 export function worktreesOf(commonDir: string): string[] {
   const folder = join(commonDir, 'worktrees');
-  return (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+  return namesIn(folder).flatMap((name) => {
     const dotGit = firstLine(join(folder, name, 'gitdir'));
     return dotGit ? [dirname(resolve(folder, name, dotGit))] : [];
   });
@@ -52,7 +52,7 @@ export function worktreesOf(commonDir: string): string[] {
 
 /** Changes when the repository's remotes are edited. */
 export function configStamp(commonDir: string): string {
-  return String(ifPresent(() => statSync(join(commonDir, 'config')))?.mtimeMs);
+  return String(statIfPresent(join(commonDir, 'config'))?.mtimeMs);
 }
 
 /** Empty when git is missing or has no answer, which leaves the project known by its path alone. */

@@ -11,13 +11,20 @@ export function faultOfInstructionName(name: string): string | undefined {
   return usable ? undefined : 'Name it with up to 60 letters, digits and hyphens, such as "code-review".';
 }
 
-/** UTF-16 is known by its mark, and what is not UTF-8 is taken for Windows' Western encoding. */
+const MARKS = [
+  ['utf-8', [0xef, 0xbb, 0xbf]],
+  ['utf-16le', [0xff, 0xfe]],
+  ['utf-16be', [0xfe, 0xff]],
+] as const;
+
+/** A byte order mark is believed. Without one, what is not UTF-8 is taken for Windows' Western encoding. */
 export function decodeInstruction(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  const [marked] = MARKS.find(([, mark]) => mark.every((byte, at) => bytes[at] === byte)) ?? [];
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(marked, { fatal: !marked }).decode(bytes);
   } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
+    // Unless it streams, Node 20 reads this encoding as Latin-1, which has no curly quotes or euro sign.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { claimsOf, says, type Claims } from '../notes/likeness';
+import { decodeInstruction } from '../protocol/instructions';
 
 const NAMES = ['CLAUDE.md', 'AGENTS.md', 'CLAUDE.local.md', '.claude/CLAUDE.md'];
 const LARGEST_BYTES = 512 * 1024;
@@ -17,11 +18,7 @@ function passagesIn(path: string): Claims[] {
     const stamp = `${stat.size} ${stat.ctimeMs}`;
     const known = cache.get(path);
     if (known?.stamp === stamp) return known.passages;
-    const bytes = readFileSync(path);
-    const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(
-      bytes,
-    );
-    const sentences = text
+    const sentences = decodeInstruction(readFileSync(path))
       .replace(/\r\n?/g, '\n')
       .split(SENTENCE_END)
       .map((one) => one.replace(/\s+/g, ' '));

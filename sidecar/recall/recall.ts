@@ -1,7 +1,7 @@
 import type { Retriever } from '../protocol/kinds';
 import type { Hit, Recalled } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
-import { choose, type Candidate, type Choice } from './choosing';
+import type { Candidate, Choice } from './choosing';
 import type { Query, Ranker } from './ranker';
 import type { Shelf } from './ranking';
 import { appliesToAnyTask } from './standing';
@@ -58,14 +58,4 @@ export async function gather(ranker: Ranker, search: Search): Promise<Gathered> 
 
 export function recalledOf({ block, given }: Choice): Recalled {
   return { outcome: block === '' ? 'nothing' : 'found', block, notes: given.map(({ note }) => note) };
-}
-
-/** The block of the notes that pass the gate for one query, with no conversation and no worktree to check them in. */
-export async function recall(
-  ranker: Ranker,
-  shelves: readonly Shelf[],
-  query: Query,
-  budgetBytes: number,
-): Promise<Recalled> {
-  return recalledOf(choose((await gather(ranker, { shelves, queries: [query] })).candidates, budgetBytes));
 }

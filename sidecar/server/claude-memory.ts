@@ -7,7 +7,8 @@ import type { Place } from '../projects/places';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { HistoryFolder } from '../protocol/history-folders';
 import { readClaudeMemory } from '../transcripts/claude-memory';
-import { listTranscripts, peekTranscript } from '../transcripts/discovery';
+import { listTranscripts } from '../transcripts/discovery';
+import { peekTranscript } from '../transcripts/peek';
 import type { Services } from './services';
 
 /** The notes that Claude Code itself keeps for a project, as carves of the agent's. */

@@ -34,7 +34,7 @@ export async function loadSqlite(): Promise<(image?: Buffer) => Database> {
 }
 
 /** sql.js would cut text at a NUL and garble half a surrogate pair. */
-export function storable(text: string): string {
+function storable(text: string): string {
   return text.toWellFormed().replaceAll('\0', '\ufffd');
 }
 

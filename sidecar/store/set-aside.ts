@@ -1,7 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { ifPresent, makePrivateFolder, readIfPresent, writeDurably } from '../system/files';
+import { makePrivateFolder, namesIn, readIfPresent, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import { parseJson } from '../system/json';
 import { layoutOf, type Layout } from './layout';
@@ -27,7 +26,7 @@ export function setAside(layout: Layout, from: string, bytes: Buffer, what: stri
 
 export function damageOf(file: string): Damage[] {
   const folder = layoutOf(file).setAside;
-  return (ifPresent(() => readdirSync(folder)) ?? []).flatMap((name) => {
+  return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
     const report = parseJson(readIfPresent(path + REPORT_SUFFIX)?.toString() ?? '', Report);
     return report ? [{ ...report, path }] : [];

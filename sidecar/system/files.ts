@@ -14,7 +14,7 @@ export function makePrivateFolder(path: string): void {
 }
 
 export function isFolder(path: string): boolean {
-  return ifPresent(() => fs.statSync(path))?.isDirectory() ?? false;
+  return statIfPresent(path)?.isDirectory() ?? false;
 }
 
 /** Runs a file operation, and gives undefined when its path does not exist. */

@@ -4,8 +4,6 @@ import { failureOf, systemCode } from '../protocol/errors';
 import type { HistoryFolder } from '../protocol/history-folders';
 import type { Agent } from '../protocol/kinds';
 
-export { peekTranscript } from './peek';
-
 export interface Listing {
   paths: string[];
   unreadable: { path: string; reason: string }[];

@@ -124,3 +124,15 @@ test('a manual instruction never becomes automatic for the way that its front ma
     expect(await read(text)).toEqual({ name: 'review', path, mode: 'automatic', text });
   expect(await read('---\ntools:\n  mode: strict\n---\nBody')).toMatchObject({ mode: 'automatic', text: 'Body' });
 });
+
+test('Windows text keeps its quotes, and one bad byte after a byte order mark hides no front matter', async () => {
+  const { call } = await waymark().window();
+  const { path } = await call('instructions/set', { name: 'review' });
+  for (const [bytes, mode, text] of [
+    ['Don\x92t spend \x805', 'automatic', 'Don’t spend €5'],
+    ['\xef\xbb\xbf---\nmode: manual\n---\nCaf\xe9', 'manual', 'Caf\ufffd'],
+  ]) {
+    writeFileSync(path, bytes, 'latin1');
+    expect((await call('instructions/list')).instructions).toMatchObject([{ mode, text }]);
+  }
+});

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { historyFolders } from '../../sidecar/protocol/history-folders';
 import { readClaudeMemory } from '../../sidecar/transcripts/claude-memory';
-import { listTranscripts, peekTranscript, transcriptsUnder } from '../../sidecar/transcripts/discovery';
+import { listTranscripts, transcriptsUnder } from '../../sidecar/transcripts/discovery';
+import { peekTranscript } from '../../sidecar/transcripts/peek';
 import { scratchFolder } from '../support/scratch';
 import { exchanges, jsonLines, put } from './fixtures';
 

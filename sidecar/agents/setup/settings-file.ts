@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { FileChange } from '../../protocol/agents';
 import { WaymarkError } from '../../protocol/errors';
-import { ifPresent, makePrivateFolder, readIfPresent, writeDurably } from '../../system/files';
+import { ifPresent, makePrivateFolder, readIfPresent, statIfPresent, writeDurably } from '../../system/files';
 
 const BYTE_ORDER_MARK = '\ufeff';
 
@@ -16,7 +16,7 @@ export class SettingsFile {
   private readonly mark: string;
 
   constructor(readonly path: string) {
-    if (ifPresent(() => fs.statSync(path))?.isFile() === false) throw this.unusable('is not a file');
+    if (statIfPresent(path)?.isFile() === false) throw this.unusable('is not a file');
     const bytes = readIfPresent(path);
     if (bytes && (!isUtf8(bytes) || bytes.includes(0))) throw this.unusable('is not UTF-8 text');
     const text = bytes?.toString();

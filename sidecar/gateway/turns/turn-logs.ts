@@ -1,6 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, readIfPresent } from '../../system/files';
+import { namesIn, readIfPresent } from '../../system/files';
 import { TurnLog } from './turn-log';
 
 /** The turn logs of every project in one home. */
@@ -17,7 +16,7 @@ export class TurnLogs {
 
   /** Any project may have been given a note of user scope. */
   purge(note: string): void {
-    for (const project of ifPresent(() => readdirSync(this.folder)) ?? []) {
+    for (const project of namesIn(this.folder)) {
       if (readIfPresent(this.fileOf(project))?.includes(note)) this.of(project).purge(new Set([note]));
     }
   }

@@ -1,13 +1,10 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Worktree } from '../../memory/worktree';
 import { canonical } from '../../projects/places';
 import type { Note } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
-import { ifPresent } from '../../system/files';
+import { isFolder } from '../../system/files';
 import type { Core } from '../core';
-
-const isFolder = (path: string) => ifPresent(() => statSync(path))?.isDirectory() ?? false;
 
 /** Where a target asks from. A project that is given by name asks from its own folder, if it still has one. */
 export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Target): Promise<Worktree | undefined> {
