@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { describePhase } from '../../sidecar/protocol/wording';
 import { emptyBill } from '../../sidecar/protocol/bill';
@@ -30,6 +31,15 @@ describe('before it starts', () => {
     expect(await box.data(['ingest', '--dry-run', foreign.path])).toMatchObject({ owed: 1 });
     expect([model.requests, (await call('sidecar/status')).conversations]).toEqual([[], 3]);
     expect(await box.data(['ingest', foreign.path])).toMatchObject({ ingested: 1, created: 1, owed: 0 });
+  });
+
+  test('a dry run does not create the store file that it is given', async () => {
+    const { box, sessions } = await withBacklog(1);
+    const ingest = ['ingest', sessions[0].path, '--db', 'new.db'];
+    expect(await box.data([...ingest, '--dry-run'])).toMatchObject({ owed: 1, estimate: { calls: 1 } });
+    expect(readdirSync(box.project)).toEqual([]);
+    expect(await box.data(ingest)).toMatchObject({ ingested: 1, created: 1 });
+    expect(await box.data([...ingest, '--dry-run'])).toMatchObject({ owed: 0 });
   });
 });
 
@@ -195,6 +205,25 @@ describe('failures', () => {
     const { box, taken } = await withBacklog(5, { steps: [{ status: 401 }] });
     expect(await box.error(['ingest'])).toMatchObject({ exit: 1, code: 'model-login' });
     expect(taken()).toEqual([1, 2, 3]);
+  });
+
+  test.each([1, 2])('a run of %i in which nothing lands has failed, and can be taken up', async (count) => {
+    const { box, model } = await withBacklog(count, { steps: [{ status: 401 }] });
+    expect(await box.error(['ingest'])).toMatchObject({ exit: 1, code: 'model-login' });
+    model.script(dictated);
+    expect(await box.data(['run', 'resume'])).toMatchObject({ status: 'done', ingested: count, owed: 0 });
+  });
+
+  test('a failed run stops asking for a fix once its conversations have been filed', async () => {
+    const { box, model, sessions, state } = await withBacklog(1, { steps: [{ status: 401 }] });
+    const { stderr } = await box.run(['ingest']);
+    expect(stderr).toMatch(/: failed\. The model "scripted" needs a key .*--key-stdin"\.$/m);
+    expect(await state()).toMatchObject({ cause: { code: 'model-login' }, tally: { owed: 1 } });
+    model.script(dictated);
+    await box.data(['extract', '--input', sessions[0].path]);
+    const { status, cause, tally } = await state();
+    expect([status, cause, tally.owed]).toEqual(['failed', undefined, 0]);
+    expect((await box.run(['ingest'])).stdout).toContain('"waymark ingest --redo"');
   });
 
   test('three later on end a command that nobody can answer', async () => {

@@ -8,23 +8,30 @@ const LASTING: ErrorCode[] = ['model-quota', 'model-login', 'model-network', 'mo
 export class FailureStreak {
   private streak: { conversation: string; code: ErrorCode }[] = [];
   private anyLanded = false;
+  private last?: Failure;
 
   landed(): void {
     this.streak = [];
     this.anyLanded = true;
   }
 
+  /** The last failure, if nothing has landed. A run that is too short for a streak must not pass as done. */
+  ofAll(): Failure | undefined {
+    return this.anyLanded ? undefined : this.last;
+  }
+
   /** `retry` holds the conversations to take again once a pause is over. */
   failed(
     conversation: string,
-    { code }: Failure,
+    failure: Failure,
   ): { verdict: 'go-on' | 'give-up' } | { verdict: 'pause'; retry: string[] } {
+    const { code } = (this.last = failure);
     this.streak.push({ conversation, code });
     const latest = this.streak.slice(-IN_A_ROW);
     if (latest.length < IN_A_ROW) return { verdict: 'go-on' };
-    if (!this.anyLanded && latest.every((failure) => failure.code === code)) return { verdict: 'give-up' };
-    if (!latest.every((failure) => LASTING.includes(failure.code))) return { verdict: 'go-on' };
+    if (!this.anyLanded && latest.every((one) => one.code === code)) return { verdict: 'give-up' };
+    if (!latest.every((one) => LASTING.includes(one.code))) return { verdict: 'go-on' };
     this.streak = [];
-    return { verdict: 'pause', retry: latest.map((failure) => failure.conversation) };
+    return { verdict: 'pause', retry: latest.map((one) => one.conversation) };
   }
 }

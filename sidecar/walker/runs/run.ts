@@ -91,6 +91,8 @@ export class Run {
     const { record, parts } = this;
     try {
       for (let key; (key = await this.next()) !== undefined;) await this.take(key);
+      const cause = this.ending ? undefined : this.failures.ofAll();
+      if (cause) this.end('failed', { cause });
       record.status = this.queue.length === 0 && this.ending !== 'failed' ? 'done' : (this.ending ?? 'done');
       record.counts.owed = owedInOrder(parts.reach, parts.among).length;
       parts.save();

@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import { coverageOf } from '../../conversations/histories';
 import type { Privacy } from '../../conversations/privacy';
 import type { Address, Memories } from '../../memory/memories';
@@ -14,11 +15,12 @@ import { newId } from '../../system/ids';
 import { openingBill } from '../request';
 import type { Seats } from '../seats';
 import type { Tailer } from '../tailer';
+import { withScratchMemory } from '../verify/scratch';
 import { remainderOf, requireUsableBudget } from './budget';
 import { copyGiven, estimateRun, givenCandidates, storedCandidates, type Reach } from './queue';
 import { isActive, markInterrupted, runsOf, saveRun, type RunRecord } from './records';
 import { Run } from './run';
-import { stateOf } from './state';
+import { asItStands, stateOf } from './state';
 
 const PUSH_GAP_MS = 50;
 const TICK_MS = 1000;
@@ -59,10 +61,10 @@ export class Runs {
   }
 
   async plan(subject: Subject, given: RunOptions): Promise<RunPlan> {
-    const { memories, seats, tailer } = this.parts;
+    const { seats, tailer } = this.parts;
     const distiller = await seats.named(seats.requireSeated());
     requireUsableBudget(given, distiller.name, openingBill(distiller).usd !== null);
-    return memories.use(subject.address, async (memory) => {
+    return this.look(subject.address, async (memory) => {
       const reach = this.reachOf(memory, given);
       const scan = given.paths ? undefined : await tailer.refresh(memory);
       const { candidates, warnings } = scan
@@ -140,7 +142,7 @@ export class Runs {
   stateIn(memory?: Memory): RunState | undefined {
     if (this.current?.run) return this.current.run.state();
     const [last] = memory ? runsOf(this.parts.machine, memory.id, 1) : [];
-    return memory && last && stateOf(last, memory, this.parts.models.billOfRun(last.id));
+    return memory && last && stateOf(asItStands(last, memory), memory, this.parts.models.billOfRun(last.id));
   }
 
   undo(memory: Memory, id?: string): { run: RunState; notes: number } {
@@ -159,6 +161,14 @@ export class Runs {
     record.counts.owed = memory.ledger.owed().size;
     saveRun(machine, record);
     return { run: stateOf(record, memory, models.billOfRun(record.id)), notes };
+  }
+
+  /** An empty store stands in for a store file that does not exist yet, so that planning creates none. */
+  private look<T>(address: Address, work: (memory: Memory) => Promise<T>): Promise<T> {
+    const { memories, machine } = this.parts;
+    return address.portable && !memories.exists(address)
+      ? withScratchMemory(join(dirname(machine.file), 'scratch'), work)
+      : memories.use(address, work);
   }
 
   /** Sees a run to its end, which comes early if memory is turned off or its distiller loses the seat. */

@@ -29,3 +29,10 @@ export function stateOf(record: RunRecord, memory: Memory, bill: Bill): RunState
     })),
   };
 }
+
+/** Live walks may since have filed what a failed run left. Once they have filed it all, its cause needs no fixing. */
+export function asItStands(record: RunRecord, { ledger }: Memory): RunRecord {
+  if (record.status !== 'failed' || record.redoSince) return record;
+  const owed = Math.min(record.counts.owed, ledger.owed().size);
+  return { ...record, counts: { ...record.counts, owed }, cause: owed > 0 ? record.cause : undefined };
+}
