@@ -77,6 +77,14 @@ test('help and the version start no sidecar', async () => {
   expect(existsSync(box.home)).toBe(false);
 });
 
+test.each([
+  [['seat', 'builtin'], 'waymark seat primary builtin'],
+  [['install'], 'claude-code|codex'],
+  [['remember', 'We deploy on Fridays.'], 'Give a name, then the text'],
+])('the slip %j is answered with the right form', async (args, form) => {
+  expect(await waymark().run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(form) });
+});
+
 test("a person's text stays text, in arguments and on the terminal", async () => {
   const box = waymark();
   await box.data(['remember', "'; DROP TABLE notes; --", '--no-verify is never passed to git \x1b[2J commit.']);

@@ -65,7 +65,9 @@ async function ingest(cli: Cli, paths: string[], flags: IngestFlags): Promise<Ou
     for (const [name, value] of Object.entries({ 'ingest.order': order, 'ingest.pauseSeconds': pauseSeconds })) {
       if (value !== undefined) await cli.request('config/set', { target: { cwd: cli.target.cwd }, name, value });
     }
-    return { data: { ...untouched(plan), warnings }, text: 'Nothing is owed.' };
+    const filed = !given && !redo && history?.agents.length;
+    const again = filed ? ` "waymark ingest --redo" distils them all again, with ${plan.distiller}.` : '';
+    return { data: { ...untouched(plan), warnings }, text: `Nothing is owed.${again}` };
   }
   const interactive = isInteractive();
   if (interactive && estimate.calls > 0 && !flags.yes && !(await confirm('Start?'))) {

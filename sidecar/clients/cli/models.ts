@@ -72,6 +72,7 @@ export function addModelCommands(program: Command): void {
       new Argument('<seat>', 'Secondary is used only while Primary is empty').choices(['primary', 'secondary']),
     )
     .argument('<name>', "a model's name, builtin, editor:ID for one of the editor's own models, or none")
+    .showHelpAfterError('For example: waymark seat primary builtin. "waymark model list" shows who is seated.')
     .action(
       action(async ({ request }, seat: SeatName, name: string) => {
         const data = await request('models/seat', { seat, name });

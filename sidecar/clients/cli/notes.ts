@@ -61,6 +61,7 @@ function describeForgotten({ name, conversations, notes, files }: Forgotten): st
   return lines(
     `Forgot ${name}, with all its versions.`,
     held.length > 0 && `These conversations still hold its words:\n${indent(held.join('\n'))}`,
+    held.length > 0 && '"waymark history delete ID" erases our copy. The transcript is the agent\'s own file.',
     notes.length > 0 && `These notes say much the same: ${notes.join(', ')}`,
     files.length > 0 && `These damaged files, set aside earlier, hold its words:\n${indent(files.join('\n'))}`,
   );
@@ -69,12 +70,13 @@ function describeForgotten({ name, conversations, notes, files }: Forgotten): st
 export function addNoteCommands(program: Command): void {
   program
     .command('remember')
-    .description('carve a note, which the walker will never overwrite')
+    .description('write or edit a note, which the walker will then never overwrite')
     .argument('<name>', 'a short name, such as postgres-version')
     .argument('<text>', 'what to remember, or - to read it from standard input')
     .addOption(kindOption('what sort of note it is (default: fact)'))
     .option('--description <line>', 'a one-line summary (default: the first sentence)')
     .option('--file <path>', 'a file that it rests on, whose change marks it stale; may be repeated', morePaths)
+    .showHelpAfterError('Give a name, then the text in quotes: waymark remember deploy-day "We deploy on Tuesdays."')
     // The text may begin with a dash. A mistyped option still fails, as an argument too many.
     .allowUnknownOption()
     .action(

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../protocol/kinds';
 import type { Ranking, Recalled } from '../../protocol/recall';
-import { action } from './action';
+import { action, tell } from './action';
 import { readBytes, wholeNumber } from './arguments';
 import { marks, morePaths } from './notes';
 import { columns } from './terminal';
@@ -123,6 +123,9 @@ export function addRecallCommands(program: Command): void {
           retriever,
         });
         const warnings = [...new Set(results.flatMap((result) => warningFor(result, shadow) ?? []))];
+        // A script gets silence, which a person would take for a fault.
+        if (process.stdout.isTTY && results.length === 1 && results[0]?.outcome === 'nothing')
+          tell('No note fits, so nothing would be added. "waymark search" shows the nearest.');
         if (options.queries === undefined)
           return { data: results[0], text: results[0]?.block ?? '', verbatim: true, warnings };
         const text = results

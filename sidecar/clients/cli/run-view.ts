@@ -1,3 +1,4 @@
+import { totalTokens } from '../../protocol/bill';
 import type { RunLogEntry, RunPlan, RunState } from '../../protocol/runs';
 import {
   describeBill,
@@ -28,14 +29,10 @@ export function describePlan({ history, interrupted, conversations, owed, distil
 }
 
 export function describeEntry({ conversation, outcome, footprint, bill, failure }: RunLogEntry): string {
-  const result =
-    outcome === 'ingested'
-      ? describeFootprint(footprint) || 'no notes'
-      : failure
-        ? `failed. ${failure.message}`
-        : outcome;
+  const result = outcome === 'ingested' ? describeFootprint(footprint) || 'no notes' : outcome;
+  const billed = totalTokens(bill.tokens) > 0 ? `; ${describeBill(bill)}` : '';
   return lines(
-    `${conversation.title}: ${result}${bill.calls > 0 ? `; ${describeBill(bill)}` : ''}`,
+    `${conversation.title}: ${result}${billed}${failure ? `. ${failure.message}` : ''}`,
     listFootprint(footprint) || false,
   );
 }
@@ -48,7 +45,7 @@ export function describeProgress(run: RunState): string[] {
     describePosition(run),
     describeFootprint(tally),
     tally.failed > 0 && `${tally.failed} failed`,
-    leftMs !== null && `about ${formatDuration(leftMs)} left`,
+    leftMs !== null && leftMs >= 1000 && `about ${formatDuration(leftMs)} left`,
   ];
   const doing = current
     ? `${describePhase(current)}: ${current.conversation.title}`

@@ -45,6 +45,9 @@ async function setUp(cli: Cli, given: string, options: SetupOptions) {
     created && 'Set up a new encrypted space. Keep the passphrase: nothing on the server can be read without it.',
     synced && describeSynced(synced),
     `\n${describeSyncStatus(status)}`,
+    status.backup &&
+      status.server?.backedUp === 0 &&
+      '"waymark sync upload" backs up earlier conversations, and "waymark sync restore" fetches those of your other machines.',
   );
   return { data: { ...status, created }, text, warnings: [...warnings, ...(synced?.warnings ?? [])] };
 }
