@@ -95,6 +95,19 @@ test('the list is newest first, draws only what can be seen, searches the text a
   await row(MARKUP).waitFor();
 });
 
+test('a rename from the menu does not begin again when the list comes back after an empty search', async () => {
+  await row(TITLE).click({ button: 'right' });
+  await editor.page.getByRole('menuitem', { name: 'Rename Conversation…' }).hover();
+  await press('Enter');
+  await list.getByLabel(/^Title/).press('Escape');
+  await list.getByRole('searchbox').fill('nowhere-to-be-found');
+  await list.getByText('No conversation holds').waitFor();
+  await press('Escape');
+  await row(TITLE).waitFor();
+  await list.getByRole('searchbox').and(list.locator(':focus')).press('ArrowDown');
+  expect(await list.getByLabel(/^Title/).count()).toBe(0);
+});
+
 test('a conversation opens in a tab, as text, with its chips and recalls, and replays by the keyboard', async () => {
   await list.getByRole('listbox').press('Enter');
   tab = await editor.view('conversation');

@@ -5,6 +5,7 @@ import { run } from '../editor';
 import { useProject } from '../hooks';
 import { Icon } from '../parts/controls';
 import { TitleField } from '../parts/title-field';
+import { VirtualList } from '../parts/virtual-list';
 import { useVirtualRows } from '../parts/virtual-rows';
 import { sourceName } from '../shared/names';
 
@@ -15,110 +16,83 @@ const FOUND_ROW_PX = 60;
 interface ListProps {
   conversations: FoundConversation[];
   query: string;
-  /** Starts renaming one, each time that it changes. */
-  renaming?: { conversation: string };
+  /** The conversation whose title is being edited. */
+  edited?: string;
+  onEdit: (key: string | undefined) => void;
   onRename: (key: string, title: string) => void;
 }
 
-export function ConversationList({ conversations, query, renaming, onRename }: ListProps) {
+export function ConversationList({ conversations, query, edited, onEdit, onRename }: ListProps) {
   const { cwd } = useProject().target;
-  const rowPx = query === '' ? ROW_PX : FOUND_ROW_PX;
-  const rows = useVirtualRows(conversations.length, rowPx, query);
+  const rows = useVirtualRows(conversations.length, query === '' ? ROW_PX : FOUND_ROW_PX, query);
   const [selected, setSelected] = useState<string>();
-  const [edited, setEdited] = useState<string>();
   const indexOf = (key?: string) => conversations.findIndex((one) => one.key === key);
   const cursor = useMemo(() => Math.max(0, indexOf(selected)), [conversations, selected]);
 
-  function goTo(index: number) {
-    setSelected(conversations[index]?.key);
-    rows.reveal(index);
-  }
-  function rename(index: number) {
-    goTo(index);
-    setEdited(conversations[index]?.key);
-  }
   useEffect(() => {
-    if (renaming && indexOf(renaming.conversation) !== -1) rename(indexOf(renaming.conversation));
-  }, [renaming]);
+    if (indexOf(edited) === -1) return;
+    setSelected(edited);
+    rows.reveal(indexOf(edited));
+  }, [edited]);
 
   const open = ({ key, message }: FoundConversation, preserveFocus: boolean) =>
     void run('waymark.openConversation', { conversation: key, cwd, message, preserveFocus });
 
-  function onKeyDown(event: KeyboardEvent) {
-    const current = conversations[cursor];
-    if (!current || event.target !== event.currentTarget) return;
-    const moved = rows.movedBy(event.key, cursor);
-    if (moved !== undefined) goTo(moved);
-    else if (event.key === 'Enter' || event.key === ' ') open(current, event.key === ' ');
-    else if (event.key === 'F2') rename(cursor);
-    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey))
-      void run('waymark.deleteConversation', { conversation: current.key, cwd });
-    else return;
-    event.preventDefault();
-    event.stopPropagation();
+  function onKey({ key }: KeyboardEvent, one: FoundConversation) {
+    if (key === 'Enter' || key === ' ') open(one, key === ' ');
+    else if (key === 'F2') onEdit(one.key);
+    else return false;
+    return true;
   }
 
-  /** The editor shows its own context menu, and hands this to the command that is chosen. */
-  const menuOf = (one?: FoundConversation) =>
-    one &&
-    JSON.stringify({
-      webviewSection: 'conversation',
-      preventDefaultContextMenuItems: true,
-      conversation: one.key,
-      cwd,
-    });
+  const titleOf = ({ key, title }: FoundConversation) =>
+    key === edited ? (
+      <TitleField
+        title={title}
+        onDone={(typed, byKey) => {
+          onEdit(undefined);
+          if (typed !== undefined) onRename(key, typed);
+          if (byKey) rows.box.current?.focus();
+        }}
+      />
+    ) : (
+      <span class="name" title={title}>
+        {title}
+      </span>
+    );
 
-  const { box, first, end, measure } = rows;
   return (
-    <div
-      ref={box}
-      class="virtual-rows conversation-list"
-      role="listbox"
-      aria-label="Conversations, newest first. Enter opens one, F2 renames it and Delete deletes it."
-      aria-activedescendant={cursor >= first && cursor < end ? `conversation-${cursor}` : undefined}
-      data-vscode-context={menuOf(conversations[cursor])}
-      tabIndex={0}
-      onScroll={measure}
-      onKeyDown={onKeyDown}
-    >
-      <div role="presentation" style={{ height: `${conversations.length * rowPx}px` }}>
-        {conversations.slice(first, end).map((one, offset) => (
-          <div
-            key={one.key}
-            id={`conversation-${first + offset}`}
-            class={`conversation-row${first + offset === cursor ? ' cursor' : ''}`}
-            style={{ top: `${(first + offset) * rowPx}px`, height: `${rowPx}px` }}
-            role="option"
-            aria-selected={one.key === selected}
-            aria-posinset={first + offset + 1}
-            aria-setsize={conversations.length}
-            data-vscode-context={menuOf(one)}
-            onContextMenu={() => setSelected(one.key)}
-            onClick={({ detail: clicks }) => {
-              setSelected(one.key);
-              open(one, clicks < 2);
-            }}
-          >
+    <VirtualList
+      name="conversation-list"
+      label="Conversations, newest first. Enter opens one, F2 renames it and Delete deletes it."
+      items={conversations}
+      {...{ rows, cursor, onKey }}
+      onMove={(index) => setSelected(conversations[index]?.key)}
+      onDelete={({ key }) => void run('waymark.deleteConversation', { conversation: key, cwd })}
+      rowOf={(one) => ({
+        key: one.key,
+        class: 'conversation-row',
+        selected: one.key === selected,
+        menu: JSON.stringify({
+          webviewSection: 'conversation',
+          preventDefaultContextMenuItems: true,
+          conversation: one.key,
+          cwd,
+        }),
+        onContextMenu: () => setSelected(one.key),
+        onClick({ detail: clicks }) {
+          setSelected(one.key);
+          open(one, clicks < 2);
+        },
+        content: (
+          <>
             <Icon name="comment-discussion" />
-            {one.key === edited ? (
-              <TitleField
-                title={one.title}
-                onDone={(title, byKey) => {
-                  setEdited(undefined);
-                  if (title !== undefined) onRename(one.key, title);
-                  if (byKey) box.current?.focus();
-                }}
-              />
-            ) : (
-              <span class="name" title={one.title}>
-                {one.title}
-              </span>
-            )}
+            {titleOf(one)}
             <Details conversation={one} />
-          </div>
-        ))}
-      </div>
-    </div>
+          </>
+        ),
+      })}
+    />
   );
 }
 
@@ -126,7 +100,7 @@ function Details({ conversation }: { conversation: FoundConversation }) {
   const { source, date, owed, excerpt } = conversation;
   return (
     <>
-      <span class="details">
+      <span class="description details">
         <span>
           {sourceName(source)} ·{' '}
           <time dateTime={date} title={formatMoment(date)}>
@@ -147,7 +121,7 @@ function Details({ conversation }: { conversation: FoundConversation }) {
         )}
       </span>
       {excerpt && (
-        <span class="excerpt" title={excerpt}>
+        <span class="description" title={excerpt}>
           {excerpt}
         </span>
       )}

@@ -5,6 +5,7 @@ import { formatCount, plural } from '../../sidecar/protocol/wording';
 import { request, run } from '../editor';
 import { useAction, useLoad, useProject } from '../hooks';
 import { Button } from '../parts/controls';
+import { SearchBox } from '../parts/search-box';
 import { Empty, Loading, Problem } from '../parts/states';
 import { ConversationList } from './conversation-list';
 
@@ -15,6 +16,8 @@ export function History({ renaming }: { renaming?: { conversation: string } }) {
   const { target, status, revision } = useProject();
   const [typed, setTyped] = useState('');
   const [query, setQuery] = useState('');
+  const [edited, setEdited] = useState<string>();
+  useEffect(() => setEdited(renaming?.conversation), [renaming]);
   const shelf = useRef<HTMLDivElement>(null);
   const action = useAction();
   useEffect(() => {
@@ -54,30 +57,14 @@ export function History({ renaming }: { renaming?: { conversation: string } }) {
   const shown = found.data?.conversations ?? all;
   const searching = typed.trim() !== (found.data?.query ?? '') && !found.failure;
   const owed = all.filter((one) => one.owed).length;
-  function onSearchKey(event: KeyboardEvent) {
-    if (event.key === 'ArrowDown' || (event.key === 'Enter' && !event.isComposing))
-      shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
-    else if (event.key === 'Escape' && typed !== '') setTyped('');
-    else return;
-    event.preventDefault();
-    event.stopPropagation();
-  }
+  const focusList = () => shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
 
   return (
-    <div ref={shelf} class="history">
+    <div ref={shelf} class="shelf history">
       {searching && <Loading />}
       <Problem failure={failure} />
-      <div class="history-search">
-        <input
-          type="text"
-          role="searchbox"
-          aria-label="Search conversations"
-          placeholder="Search conversations"
-          maxLength={2000}
-          value={typed}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          onKeyDown={onSearchKey}
-        />
+      <div role="search">
+        <SearchBox label="Search conversations" value={typed} onChange={setTyped} onLeave={focusList} />
       </div>
       {shown.length === 0 ? (
         <Empty>
@@ -87,13 +74,14 @@ export function History({ renaming }: { renaming?: { conversation: string } }) {
         <ConversationList
           conversations={shown}
           query={found.data?.query ?? ''}
-          renaming={renaming}
+          edited={edited}
+          onEdit={setEdited}
           onRename={(conversation, title) =>
             action.perform(() => request('history/rename', { target, conversation, title }))
           }
         />
       )}
-      <p class="history-foot" role="status">
+      <p class="foot" role="status">
         {found.data
           ? `${found.data.more ? 'The latest ' : ''}${formatCount(shown.length)} found in ${formatCount(all.length)}`
           : `${plural(all.length, 'conversation')}${owed > 0 ? `, ${formatCount(owed)} owed` : ''}`}

@@ -6,6 +6,7 @@ import { formatCount, plural } from '../../sidecar/protocol/wording';
 import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';
 import { Button, IconButton, Select } from '../parts/controls';
+import { SearchBox } from '../parts/search-box';
 import { Empty, Loading, Problem } from '../parts/states';
 import type { Destination } from '../shared/messages';
 import { AUTHOR_NAMES, capitalise } from '../shared/names';
@@ -44,6 +45,8 @@ export function Library({ destination }: { destination?: Destination }) {
   // An action never reaches a note that a search or a filter has hidden.
   const selected = useMemo(() => shown.filter((note) => selection.keys.has(keyOf(note))), [shown, selection.keys]);
 
+  const suggested = useMemo(() => notes?.filter((note) => note.suggested).length ?? 0, [notes]);
+
   function narrow(next: Filters) {
     setFilters(next);
     setQuery('');
@@ -70,7 +73,7 @@ export function Library({ destination }: { destination?: Destination }) {
       {opened && (
         <NotePage key={JSON.stringify(opened)} {...opened} standing={standing} onClose={() => setOpened(undefined)} />
       )}
-      <div ref={shelf} class={opened ? 'library covered' : 'library'}>
+      <div ref={shelf} class={opened ? 'shelf library covered' : 'shelf library'}>
         <Problem failure={failure ?? search.failure} />
         {!notes ? (
           !failure && <Loading />
@@ -87,17 +90,7 @@ export function Library({ destination }: { destination?: Destination }) {
         ) : (
           <>
             <div class="filters" role="search">
-              <input
-                type="text"
-                aria-label="Search notes"
-                placeholder="Search notes"
-                value={query}
-                onInput={({ currentTarget }) => setQuery(currentTarget.value)}
-                onKeyDown={({ key }) => {
-                  if (key === 'ArrowDown' || key === 'Enter') focusList();
-                  if (key === 'Escape') setQuery('');
-                }}
-              />
+              <SearchBox label="Search notes" value={query} onChange={setQuery} onLeave={focusList} />
               <Select
                 label="Show"
                 value={filters.show}
@@ -142,6 +135,11 @@ export function Library({ destination }: { destination?: Destination }) {
               <span role="status">
                 {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
               </span>
+              {selected.length === 0 && suggested > 0 && filters.show !== 'suggested' && (
+                <Button look="link" onPress={() => narrow({ ...NO_FILTERS, show: 'suggested' })}>
+                  Review {plural(suggested, 'suggestion')}
+                </Button>
+              )}
               {selected.length > 0 && (
                 <>
                   <NoteActions notes={selected} cwd={target.cwd} onDone={unselect} />

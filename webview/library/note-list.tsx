@@ -1,5 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { Icon } from '../parts/controls';
+import { VirtualList } from '../parts/virtual-list';
 import { useVirtualRows } from '../parts/virtual-rows';
 import { staleWarning, KIND_ICONS } from '../shared/names';
 import { keyOf } from '../shared/search';
@@ -27,22 +28,15 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
     const key = order[index];
     if (key === undefined) return;
     onSelect(extend ? extendTo({ anchor: order[cursor], ...selection }, key, order) : moveTo(selection, key));
-    rows.reveal(index);
   }
 
-  function onKeyDown(event: KeyboardEvent) {
-    const note = notes[cursor];
-    if (!note) return;
-    const moved = rows.movedBy(event.key, cursor);
-    if (moved !== undefined) goTo(moved, event.shiftKey);
-    else if (event.key === 'Enter') onOpen(note);
+  function onKey(event: KeyboardEvent, note: ShelvedNote) {
+    if (event.key === 'Enter') onOpen(note);
     else if (event.key === ' ') onSelect(toggle(selection, keyOf(note)));
-    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey)) onDelete(note);
     else if (event.key === 'Escape') onSelect({ ...selection, keys: NOTHING.keys });
     else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) onSelect({ ...selection, keys: new Set(order) });
-    else return;
-    event.preventDefault();
-    event.stopPropagation();
+    else return false;
+    return true;
   }
 
   function onClick(event: MouseEvent, note: ShelvedNote) {
@@ -55,37 +49,22 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
     }
   }
 
-  const { box, first, end, measure } = rows;
   return (
-    <div
-      ref={box}
-      class="virtual-rows note-list"
-      role="listbox"
-      aria-label="Notes. Enter opens one, and Space selects it."
-      aria-multiselectable="true"
-      aria-activedescendant={cursor >= first && cursor < end ? `note-${cursor}` : undefined}
-      tabIndex={0}
-      onScroll={measure}
-      onKeyDown={onKeyDown}
-    >
-      <div role="presentation" style={{ height: `${notes.length * ROW_PX}px` }}>
-        {notes.slice(first, end).map((note, offset) => (
-          <div
-            key={keyOf(note)}
-            id={`note-${first + offset}`}
-            class={`note-row ${note.state}${first + offset === cursor ? ' cursor' : ''}`}
-            style={{ top: `${(first + offset) * ROW_PX}px`, height: `${ROW_PX}px` }}
-            role="option"
-            aria-selected={selection.keys.has(keyOf(note))}
-            aria-posinset={first + offset + 1}
-            aria-setsize={notes.length}
-            onClick={(event) => onClick(event, note)}
-          >
-            <Row note={note} />
-          </div>
-        ))}
-      </div>
-    </div>
+    <VirtualList
+      name="note-list"
+      label="Notes. Enter opens one, and Space selects it."
+      items={notes}
+      multiple
+      {...{ rows, cursor, onKey, onDelete }}
+      onMove={goTo}
+      rowOf={(note) => ({
+        key: keyOf(note),
+        class: `note-row ${note.state}`,
+        selected: selection.keys.has(keyOf(note)),
+        onClick: (event) => onClick(event, note),
+        content: <Row note={note} />,
+      })}
+    />
   );
 }
 

@@ -112,7 +112,7 @@ function Record({ note, where, standing }: { note: NoteRecord; where: NoteRef; s
       </p>
       {note.state !== 'active' && (
         <Callout tone="info">
-          This note is {note.state}, so it is not recalled. {note.reason}
+          This note is {note.state}, so it is not recalled. {note.reason && `Reason: ${note.reason}`}
         </Callout>
       )}
       {note.stale && <Callout>{staleWarning(note.stale)}</Callout>}

@@ -23,6 +23,7 @@ export function useVirtualRows(count: number, rowPx: number, question: string) {
 
   return {
     box,
+    rowPx,
     measure,
     first: Math.max(0, Math.floor(topPx / rowPx) - SPARE_ROWS),
     end: Math.ceil((topPx + heightPx) / rowPx) + SPARE_ROWS,
@@ -47,3 +48,5 @@ export function useVirtualRows(count: number, rowPx: number, question: string) {
     },
   };
 }
+
+export type VirtualRows = ReturnType<typeof useVirtualRows>;
