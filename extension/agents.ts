@@ -6,6 +6,8 @@ import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import type { Host } from './host';
 
+const COPILOT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
+
 interface Act {
   method: 'agents/install' | 'agents/uninstall';
   verb: string;
@@ -72,7 +74,7 @@ async function pick(host: Host, { verb, offers, ticks }: Act): Promise<Agent[]> 
     agent: standing.agent,
     label: SOURCE_NAMES[standing.agent],
     description: standing.connected ? 'connected' : standing.found ? undefined : 'not found on this machine',
-    detail: standing.connected || standing.agent === 'copilot' ? standing.summary : undefined,
+    detail: standing.connected ? standing.summary : standing.agent === 'copilot' ? COPILOT : undefined,
     picked: ticks(standing),
   }));
   if (items.length === 0) void vscode.window.showInformationMessage('No agent is connected to Waymark.');

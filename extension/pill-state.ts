@@ -68,7 +68,7 @@ function runState(run: RunState, problems: string[], prices: PillFacts['prices']
     attention: cause !== undefined || current?.stalled === true || problems.length > 0,
     lines: [
       `${RUN_STATUS_NAMES[run.status]}: ${describePosition(run)} in ${run.project.name}${leftMs ? `, about ${formatDuration(leftMs)} left` : ''}.`,
-      ...(cause ? [cause.message] : []),
+      ...(cause ? [advise(cause).message] : []),
       ...(current ? [`${current.conversation.title}: ${describePhase(current)}`] : []),
       `Bill: ${describeBill(tally)}`,
       ...(prices ? [`Rates for ${run.distiller}: ${describePrices(prices)}.`] : []),

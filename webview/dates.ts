@@ -10,6 +10,13 @@ export function formatDay(date: string | Date): string {
   return (day.getFullYear() === new Date().getFullYear() ? inYear : withYear).format(day);
 }
 
+/** Beside a day of another year, a day of this year needs its year too. */
+export function formatSpan(from: string, to: string): string {
+  const days = [new Date(from), new Date(to)];
+  const format = days.every((day) => day.getFullYear() === new Date().getFullYear()) ? inYear : withYear;
+  return [...new Set(days.map((day) => format.format(day)))].join(' to ');
+}
+
 export const formatMoment = (date: string) => withTime.format(new Date(date));
 
 export function formatAge(date: string, now: number): string {

@@ -6,7 +6,7 @@ import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/protocol/wording';
-import { withoutCommands } from '../../webview/shared/fixes';
+import { withoutCommands } from '../../webview/shared/terminal-words';
 import { cutTo, type EarlierTurn } from './context-window';
 import { commandLink, plain, remark } from './remarks';
 import type { Turn } from './turn';

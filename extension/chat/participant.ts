@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { plainLabel } from '../plain-text';
+import { inEditorWords } from '../../webview/shared/terminal-words';
 import type { Host } from '../host';
 import { answer } from './answer';
 import { attachedUris } from './attachments';
@@ -57,7 +58,7 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       if (record.exchange && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
       return {
         metadata,
-        errorDetails: { message: plainLabel(error instanceof Error ? error.message : String(error)) },
+        errorDetails: { message: plainLabel(inEditorWords(error instanceof Error ? error.message : String(error))) },
       };
     }
   });

@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { Scope } from '../../sidecar/protocol/table';
+import { keyFix } from '../../webview/shared/fixes';
+import { withoutCommands } from '../../webview/shared/terminal-words';
 import { plainMarkdown } from '../plain-text';
 
 const SHOW_NOTE = 'waymark.showNote';
@@ -70,6 +72,11 @@ const FIXES: Partial<Record<Failure['code'], vscode.Command>> = {
 
 /** Says why a conversation was not filed, with the button that fixes it. */
 export function showRefusal(stream: vscode.ChatResponseStream, { code, message }: Failure): void {
-  remark(stream, `$(warning) **Not filed into memory.** ${plain(message)}`);
-  stream.button(FIXES[code] ?? openPanel('Open Waymark'));
+  remark(stream, `$(warning) **Not filed into memory.** ${plain(withoutCommands(message))}`);
+  const key = keyFix(message);
+  stream.button(
+    key
+      ? { command: key.command, title: key.label, arguments: [key.argument] }
+      : (FIXES[code] ?? openPanel('Open Waymark')),
+  );
 }

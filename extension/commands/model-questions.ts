@@ -57,7 +57,11 @@ export async function askForModel(): Promise<ModelFields> {
   return { ...fields, name, baseUrl, model, key };
 }
 
-export async function askForChange({ name, model, baseUrl, contextTokens, prices }: ModelInfo): Promise<ModelFields> {
+/** `what` is the label of the thing to change, if that is known. */
+export async function askForChange(
+  { name, model, baseUrl, contextTokens, prices }: ModelInfo,
+  what?: string,
+): Promise<ModelFields> {
   const title = `Edit ${name}`;
   const changes: (vscode.QuickPickItem & { ask: () => Promise<Change> })[] = [
     { label: 'Key', ask: async () => ({ key: await askKey(title, 'The new key', false) }) },
@@ -90,5 +94,7 @@ export async function askForChange({ name, model, baseUrl, contextTokens, prices
       ask: async () => ({ contextTokens: await askNumber(title, 'Tokens', contextTokens) }),
     },
   ];
-  return { name, ...(await (await answered(vscode.window.showQuickPick(changes, { title }))).ask()) };
+  const change =
+    changes.find(({ label }) => label === what) ?? (await answered(vscode.window.showQuickPick(changes, { title })));
+  return { name, ...(await change.ask()) };
 }

@@ -10,7 +10,9 @@ import { answered, confirm, tell, withProgress, type Commands, type Parts } from
 import { askForChange, askForModel } from './model-questions';
 
 const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
-const ModelArgument = z.object({ name: z.string() });
+const ModelArgument = z.object({ name: z.string(), change: z.optional(z.string()) });
+
+const testIt = (name: string) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name } });
 
 /** An item with no seat adds a model. */
 type SeatItem = vscode.QuickPickItem & { seat?: string };
@@ -32,16 +34,21 @@ export function modelCommands({ host }: Parts): Commands {
           label: 'Ingest',
           command: 'waymark.ingest',
         });
-      }
+      } else if (chosen.seat === undefined) tell(`${name} is seated.`, testIt(name));
     },
 
     async addModel() {
       const { name } = await addModel();
-      tell(`Added ${name}.`, { label: 'Test It', command: 'waymark.testModel', argument: { name } });
+      tell(`Added ${name}.`, testIt(name));
     },
 
     async editModel(argument) {
-      await host.request('models/edit', await askForChange(await chooseModel(host, argument, 'Edit a model')));
+      const model = await chooseModel(host, argument, 'Edit a model');
+      const change = await askForChange(model, ModelArgument.safeParse(argument).data?.change);
+      const { name } = await host.request('models/edit', change);
+      const run = host.status()?.run;
+      const heldUp = run?.distiller === name && run.cause && (run.status === 'paused' || run.status === 'failed');
+      tell(`Saved ${name}.`, heldUp ? { label: 'Resume the Run', command: 'waymark.resumeRun' } : testIt(name));
     },
 
     async testModel(argument) {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
 import { formatCount, plural } from '../../sidecar/protocol/wording';
-import { withoutCommands } from '../../webview/shared/fixes';
+import { withoutCommands } from '../../webview/shared/terminal-words';
 import type { NoteRef } from '../../webview/shared/messages';
 import { answered, confirm, tell, type Commands, type Parts } from './command';
 import { notesFrom } from './note-picker';
@@ -82,10 +82,10 @@ export function noteActionCommands({ host }: Parts): Commands {
       const detail = 'Every version is erased from disk, and the walker will not bring it back. This cannot be undone.';
       await confirm(`Forget ${countOrName(namesOf(notes))} for good?`, detail, 'Forget');
       const { done, stillIn } = await act('forget', notes);
-      if (done.length > 0)
-        tell(
-          `Forgot ${countOrName(done)}.${stillIn.length > 0 ? ` The words still stand in ${someOf(stillIn)}.` : ''}`,
-        );
+      const rest = ` The words still stand in ${someOf(stillIn)}. A conversation can be deleted in the History view.`;
+      const history = { label: 'Show History', command: 'waymark.showHistory' };
+      if (stillIn.length > 0) tell(`Forgot ${countOrName(done)}.${rest}`, history);
+      else if (done.length > 0) tell(`Forgot ${countOrName(done)}.`);
       return done.length > 0;
     },
   };

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/protocol/home';
 import { plural } from '../../sidecar/protocol/wording';
+import { inEditorWords } from '../../webview/shared/terminal-words';
 import { plainLabel } from '../plain-text';
 import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
@@ -106,7 +107,7 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const width = Math.max(...checks.map(({ name }) => name.length));
       const lines = checks.map(({ state, name, detail }) => `${state.padEnd(7)}  ${name.padEnd(width)}  ${detail}`);
       const faults = [...host.warnings].map(([name, detail]) => `warning  ${name.padEnd(width)}  ${detail}`);
-      await documents.show('Waymark Doctor', `${[...lines, ...faults].join('\n')}\n`);
+      await documents.show('Waymark Doctor', `${inEditorWords([...lines, ...faults].join('\n'))}\n`);
     },
 
     showLog() {

@@ -1,29 +1,37 @@
+import * as z from 'zod/mini';
 import type { Params } from '../../sidecar/protocol/methods';
 import { describeBill, describeFootprint, plural } from '../../sidecar/protocol/wording';
 import { seatName } from '../../webview/shared/names';
 import { confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
+const Redo = z.object({ redo: z.literal(true) });
+
 export function runCommands({ host, panel }: Parts): Commands {
   const control = (action: Params<'run/control'>['action']) => () => host.request('run/control', { action });
 
   return {
-    async ingest() {
+    async ingest(argument) {
       const target = requireTarget(host);
+      const redo = Redo.safeParse(argument).success;
       const { owed, estimate, distiller } = await withProgress('Counting what is owed', (signal) =>
-        host.request('run/plan', { target }, signal),
+        host.request('run/plan', { target, redo }, signal),
       );
       if (owed === 0) {
-        tell('Nothing is owed. Every conversation that was found has been ingested.');
+        const again = { label: 'Ingest Again…', command: 'waymark.ingest', argument: { redo: true } };
+        if (redo || host.status()?.conversations === 0) tell('This project has no conversation to ingest.');
+        else tell('Nothing is owed. Every conversation that was found has been ingested.', again);
         return;
       }
-      if (estimate.calls > 0) {
+      if (redo || estimate.calls > 0) {
+        const replaced =
+          'The notes that the walker made from them are replaced. Your own stay, and the run can be undone.';
         await confirm(
-          `Ingest ${plural(owed, 'conversation')} with ${seatName(distiller)}?`,
-          `Expected bill: ${describeBill(estimate)}.`,
+          `Ingest ${plural(owed, 'conversation')}${redo ? ' again' : ''} with ${seatName(distiller)}?`,
+          `${redo ? `${replaced}\n\n` : ''}Expected bill: ${describeBill(estimate)}.`,
           'Ingest',
         );
       }
-      await host.request('run/start', { target, interactive: true });
+      await host.request('run/start', { target, redo, interactive: true });
       panel.open();
     },
 

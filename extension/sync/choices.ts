@@ -1,3 +1,4 @@
+import type { Status } from '../../sidecar/protocol/sidecar';
 import type { SyncStatus } from '../../sidecar/protocol/sync';
 
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
@@ -11,4 +12,22 @@ export function changedChoices(status: Choices & Pick<SyncStatus, 'server'>, cho
     memory: status.server && chosen.memory === status.memory ? undefined : chosen.memory,
     backup: chosen.backup === status.backup ? undefined : chosen.backup,
   };
+}
+
+/** What is still to be done once sync is set up, for it to be of use in this project. */
+export function nextStep(
+  { memory, backup, server }: Choices & Pick<SyncStatus, 'server'>,
+  { on, conversations }: Pick<Status, 'on' | 'conversations'>,
+): { advice: string; next?: { label: string; command: string } } {
+  if (!memory && !backup) {
+    const next = { label: 'Manage Sync', command: 'waymark.manageSync' };
+    return { advice: 'Memory sync and backup are both off here, so nothing of this project is sent.', next };
+  }
+  if (!on) {
+    const next = { label: 'Turn Memory On', command: 'waymark.turnOn' };
+    return { advice: 'Memory is off for this project, so its notes are not recalled or kept in sync yet.', next };
+  }
+  if (!backup || conversations <= (server?.backedUp ?? 0)) return { advice: '' };
+  const next = { label: 'Upload Them', command: 'waymark.uploadConversations' };
+  return { advice: 'Earlier conversations are not backed up yet.', next };
 }

@@ -1,6 +1,6 @@
 import { registerCommands, requireTarget, type Parts } from '../commands/command';
 import { manage } from './manage';
-import { setUp, syncNow } from './personal';
+import { moveBackups, setUp, syncNow } from './personal';
 import { shareNotes } from './team';
 
 export function registerSync({ host }: Parts): void {
@@ -11,6 +11,7 @@ export function registerSync({ host }: Parts): void {
       const { server, team } = await host.request('sync/status', { target });
       await ((server ?? team) ? syncNow(host, target) : manage(host, target));
     },
+    uploadConversations: () => moveBackups(host, requireTarget(host), 'upload'),
     manageSync: () => manage(host, requireTarget(host)),
     shareNotes: () => shareNotes(host, requireTarget(host)),
   });

@@ -3,6 +3,7 @@ import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
 import { describeStanding } from '../../sidecar/protocol/sync-wording';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/protocol/wording';
+import { inEditorWords } from '../../webview/shared/terminal-words';
 import { answered } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
@@ -13,7 +14,7 @@ type Item = vscode.QuickPickItem & { run?: (host: Host, target: Target) => Promi
 
 const onOff = (on: boolean) => (on ? 'on' : 'off');
 const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
-const trouble = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(failure.message)}`;
+const trouble = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(inEditorWords(failure.message))}`;
 
 /** Shows the menu again, with the setting as it then stands. */
 const setting =

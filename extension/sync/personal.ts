@@ -3,7 +3,8 @@ import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../.
 import type { Target } from '../../sidecar/protocol/table';
 import { confirm, tell, withProgress } from '../commands/command';
 import type { Host } from '../host';
-import { changedChoices } from './choices';
+import { changedChoices, nextStep } from './choices';
+import { connect } from './connecting';
 import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
 
 function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
@@ -21,26 +22,38 @@ function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSign
 export async function setUp(host: Host, target: Target): Promise<void> {
   const title = 'Set up sync';
   const status = await host.request('sync/status', { target });
-  const choices = changedChoices(status, await askForChoices(title, status));
+  const ticked = { memory: status.memory || !status.server, backup: status.backup };
+  const choices = changedChoices(status, await askForChoices(title, ticked));
   const url = await askForUrl(title);
   const passphrase = await askForPassphrase(title, 'A passphrase to encrypt with, the same on each of your machines.');
   // A server that was set up at the command line may have a schema of its own.
   const schema = status.server?.schema;
-  const after = await withProgress('Connecting', (signal) =>
-    host.request('sync/setup', { target, url, passphrase, schema, ...choices }, signal),
+  const after = await connect(title, { url, passphrase }, (secrets, signal) =>
+    host.request('sync/setup', { target, ...secrets, schema, ...choices }, signal),
   );
   // The project may have a value of its own, which would hide the change. One that keeps it out of a first setup stays.
   for (const name of ['memory', 'backup'] as const) {
     if (choices[name] === !after[name] && (status.server || after[name]))
       await host.request('config/set', { target: { ...target, scope: 'project' }, name: `sync.${name}` });
   }
-  await syncNow(host, target, 'Sync is set up. ');
+  const done = await sync(host, target);
+  const [linked, project] = await Promise.all([
+    host.request('sync/status', { target }),
+    host.request('sidecar/status', { target }),
+  ]);
+  const { advice, next } = nextStep(linked, project);
+  tell(`Sync is set up. ${linked.memory || linked.backup ? `${done} ` : ''}${advice}`.trim(), next);
 }
 
-export async function syncNow(host: Host, target: Target, opening = ''): Promise<void> {
+export async function syncNow(host: Host, target: Target): Promise<void> {
+  tell(await sync(host, target));
+}
+
+/** Shows any warnings, and gives what was done. */
+async function sync(host: Host, target: Target): Promise<string> {
   const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
-  tell(opening + describeSynced(synced));
   for (const warning of synced.warnings) tell(warning, undefined, vscode.window.showWarningMessage);
+  return describeSynced(synced);
 }
 
 export async function moveBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import type { Erase } from '../../sidecar/protocol/sync';
 import { answered, ask, required } from '../commands/command';
 
-export function askForUrl(title: string): Promise<string> {
+export function askForUrl(title: string, again?: { prompt: string; value: string }): Promise<string> {
   return ask(title, 'The connection string of a PostgreSQL database. It is kept in a file that only you can read.', {
     placeHolder: 'postgres://USER:PASSWORD@HOST/DATABASE',
     password: true,
     validateInput: (text) => (/^\s*postgres(ql)?:\/\//i.test(text) ? undefined : 'It begins with postgres://'),
+    ...again,
   });
 }
 

@@ -7,6 +7,7 @@ import { answered, ask, confirm, tell, withProgress } from '../commands/command'
 import { noteItem } from '../commands/note-picker';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
+import { connect } from './connecting';
 import { askForPassphrase, askForUrl } from './questions';
 
 export async function joinTeam(host: Host, target: Target): Promise<void> {
@@ -26,8 +27,8 @@ export async function joinTeam(host: Host, target: Target): Promise<void> {
   const passphrase = await askForPassphrase(title, 'The team’s passphrase.');
   const author = await ask(title, 'The name that teammates see on your notes.', { value: userInfo().username });
   if (localOnly) await host.request('config/set', { target, name: 'sync.localOnly', value: false });
-  const { created, team } = await withProgress('Connecting', (signal) =>
-    host.request('team/join', { target, url, space, passphrase, author }, signal),
+  const { created, team } = await connect(title, { url, passphrase }, (secrets, signal) =>
+    host.request('team/join', { target, ...secrets, space, author }, signal),
   );
   const done = created
     ? `Created ${space}.`

@@ -32,9 +32,10 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await palette('Waymark: Set Up Sync');
   await rows.filter({ hasText: 'Sync memory' }).waitFor();
   await editor.screenshot('sync-choices');
-  await tick('Sync memory', 'Back up conversations');
-  await answer('connection string', db.url());
+  await tick('Back up conversations');
+  await answer('connection string', db.url({ role: 'mistyped' }));
   await givePassphrase('A passphrase to encrypt');
+  await answer('password authentication failed', db.url());
   await toast('Sync is set up').waitFor();
   expect(await countOf(db, 'waymark.records')).toBe(2);
 

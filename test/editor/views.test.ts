@@ -217,6 +217,20 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   await textOf(reopened.locator('.run')).toContain('Done: 3 of 3');
 });
 
+test('history is ingested again with a new model, whose refused key is changed from the run', async () => {
+  const model = await scriptedModel(({ headers }) => (headers.authorization === 'Bearer right' ? {} : { status: 401 }));
+  await editor.box.data(['model', 'add', 'keyed', '--base-url', model.url, '--model', 'keyed']);
+  await editor.box.data(['seat', 'primary', 'keyed']);
+  const panel = await editor.view('panel');
+  await button(panel, 'Ingest again with keyed…').click();
+  await editor.confirm('Ingest');
+  await button(panel.locator('.run'), 'Change the Key').click();
+  await editor.answer('The new key', 'right');
+  await button(editor.toast('Saved keyed'), 'Resume the Run').click();
+  await textOf(panel.locator('.run')).toMatch(/Done: (\d+) of \1/);
+  await editor.box.data(['run', 'undo']);
+});
+
 test('after the sidecar was killed, live turns are still filed', async () => {
   await editor.box.data(['seat', 'primary', 'builtin']);
   await editor.box.data(['config', 'set', 'walk.every', '1', '--scope', 'project']);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { emptyBill } from '../../sidecar/protocol/bill';
+import { formatSpan } from '../../webview/dates';
 import { filterNotes, NO_FILTERS } from '../../webview/library/filters';
 import { extendTo, NOTHING, toggle } from '../../webview/library/selection';
 import { spendDays } from '../../webview/panel/spend-days';
@@ -55,4 +56,10 @@ test('the chart has a bar for every day up to today, in tokens when nothing has 
   const chart = (usd) => spendDays({ days: [spent(usd)], total: spent(usd), cap: { day: '2026-03-02' } });
   expect(chart(0.5).days.map(({ amount }) => amount)).toEqual([...Array(27).fill(0), 0.5, 0, 0]);
   expect([chart(null).unit, chart(null).days[27].amount]).toEqual(['tokens', 7]);
+});
+
+test('a span that began in another year gives both years', () => {
+  const now = new Date();
+  expect(formatSpan('2020-06-15T12:00:00Z', now.toISOString())).toMatch(new RegExp(`2020.* to .*${now.getFullYear()}`));
+  expect(formatSpan(now.toISOString(), now.toISOString())).not.toMatch(/\d{4}| to /);
 });

@@ -8,7 +8,7 @@ import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hoo
 import { Button, IconButton } from '../parts/controls';
 import { Empty, Loading, Problem } from '../parts/states';
 import { TitleField } from '../parts/title-field';
-import { withoutCommands } from '../shared/fixes';
+import { withoutCommands } from '../shared/terminal-words';
 import type { Visit } from '../shared/messages';
 import { sourceName } from '../shared/names';
 import { Replay } from './replay';

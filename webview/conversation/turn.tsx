@@ -5,7 +5,7 @@ import { describeBill, describeFootprint, formatCount, plural } from '../../side
 import { formatMoment } from '../dates';
 import { Icon } from '../parts/controls';
 import { FootprintNames, NoteLink } from '../parts/footprint';
-import { withoutCommands } from '../shared/fixes';
+import { withoutCommands } from '../shared/terminal-words';
 import { seatName } from '../shared/names';
 import { Markdown } from './markdown';
 

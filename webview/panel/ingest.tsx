@@ -4,7 +4,7 @@ import type { ModelInfo } from '../../sidecar/protocol/models';
 import type { Coverage } from '../../sidecar/protocol/projects';
 import type { RunPlan } from '../../sidecar/protocol/runs';
 import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/protocol/wording';
-import { formatDay } from '../dates';
+import { formatSpan } from '../dates';
 import { request, run } from '../editor';
 import { useAction, useProject, useQuery } from '../hooks';
 import { Button, Icon, NumberField, Select } from '../parts/controls';
@@ -85,7 +85,14 @@ function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }
               </Button>
             </>
           ) : plan ? (
-            describePrice(plan)
+            <>
+              {describePrice(plan)}{' '}
+              {owed === 0 && status.conversations > 0 && (
+                <Button look="link" onPress={() => run('waymark.ingest', { redo: true })}>
+                  Ingest again with {seatName(seat)}…
+                </Button>
+              )}
+            </>
           ) : planned.failure ? (
             'The run could not be priced.'
           ) : (
@@ -143,8 +150,7 @@ function History({ history: { agents, unmatched, warnings } }: { history: Covera
       {agents.length === 0 && <p>No agent has recorded a conversation in this project yet.</p>}
       {agents.map(({ agent, conversations, from, to }) => (
         <p key={agent}>
-          {SOURCE_NAMES[agent]}: {plural(conversations, 'conversation')},{' '}
-          {[...new Set([from, to].map(formatDay))].join(' to ')}
+          {SOURCE_NAMES[agent]}: {plural(conversations, 'conversation')}, {formatSpan(from, to)}
         </p>
       ))}
       {unmatched.length > 0 && (

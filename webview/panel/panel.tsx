@@ -6,6 +6,7 @@ import { Button, Switch } from '../parts/controls';
 import { Callout, Loading, Problem } from '../parts/states';
 import { Ingest } from './ingest';
 import { Models } from './models';
+import { Section } from './section';
 import { useSettings } from './settings';
 import { Spend } from './spend';
 import { Recall, Walks } from './switches';
@@ -47,6 +48,13 @@ export function Panel() {
           <Recall settings={settings} />
           <Walks settings={settings} />
           <Spend settings={settings} />
+          <Section title="Sync" about="For a second machine or a team, through a PostgreSQL of your own.">
+            <div class="row">
+              <Button icon="sync" onPress={() => run('waymark.manageSync')}>
+                Sync, backup and team memory
+              </Button>
+            </div>
+          </Section>
         </>
       ) : (
         !failure && !models.failure && <Loading />

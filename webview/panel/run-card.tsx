@@ -16,6 +16,7 @@ import { Button, Icon } from '../parts/controls';
 import { FootprintNames } from '../parts/footprint';
 import { Problem } from '../parts/states';
 import { seatName, shortBill } from '../shared/names';
+import { withoutCommands } from '../shared/terminal-words';
 
 const STATUS_ICONS: Record<RunState['status'], string> = {
   running: 'sync',
@@ -120,7 +121,9 @@ function Controls({ run: { status, active, current, tally } }: { run: RunState }
   const { perform, busy, failure } = useAction();
   const control = (action: Params<'run/control'>['action']) => () => perform(() => request('run/control', { action }));
   const held = status === 'paused' || status === 'pausing';
-  const resumable = status !== 'done' && status !== 'undone' && status !== 'budget' && project.on && project.owed > 0;
+  // A redo's conversations are owed to the run, and not to the project.
+  const left = project.owed > 0 || (status === 'failed' && tally.owed > 0);
+  const resumable = status !== 'done' && status !== 'undone' && status !== 'budget' && project.on && left;
   const undoable = status !== 'undone' && tally.ingested > 0;
   if (!active && !resumable && !undoable) return null;
 
@@ -186,7 +189,9 @@ function LogEntry({
       <div>
         {conversation.title}{' '}
         {describeFootprint(footprint) === '' ? (
-          <span class="muted">{failure?.message ?? (outcome === 'skipped' ? 'skipped, still owed' : 'no notes')}</span>
+          <span class="muted">
+            {failure ? withoutCommands(failure.message) : outcome === 'skipped' ? 'skipped, still owed' : 'no notes'}
+          </span>
         ) : (
           <FootprintNames {...{ footprint, linked }} />
         )}

@@ -37,7 +37,7 @@ export function Problem({ failure, tone = 'error' }: { failure: Attention | unde
     <Callout tone={tone}>
       {message}{' '}
       {fix && !leadsHere && (
-        <Button look="link" onPress={() => run(fix.command)}>
+        <Button look="link" onPress={() => run(fix.command, fix.argument)}>
           {fix.label}
         </Button>
       )}

@@ -51,6 +51,8 @@ export const VIEW_COMMANDS = [
   'waymark.doctor',
   'waymark.editModel',
   'waymark.forgetNotes',
+  'waymark.ingest',
+  'waymark.manageSync',
   'waymark.moveToUserScope',
   'waymark.openConversation',
   'waymark.openPanel',
