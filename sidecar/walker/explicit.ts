@@ -1,4 +1,4 @@
-import { addBills, type Bill } from '../protocol/bill';
+import { addBills, type Bill, totalTokens } from '../protocol/bill';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { Publish } from '../protocol/methods';
 import type { Walked } from '../protocol/walks';
@@ -44,7 +44,7 @@ export async function walkNow({ label, signal, publish, ...order }: ExplicitWalk
       for (const chip of hasEffects(landed) ? trailOf(memory, 1) : []) publish('walk/landed', chip);
     },
   }).catch((error: unknown) => {
-    if (bill.calls === 0) throw error;
+    if (totalTokens(bill.tokens) === 0) throw error;
     const { code, message } = failureOf(error);
     throw new WaymarkError(code, `${message} Billed so far: ${describeBill(bill)}.`);
   });

@@ -79,10 +79,20 @@ test('help and the version start no sidecar', async () => {
 
 test.each([
   [['seat', 'builtin'], 'waymark seat primary builtin'],
+  [['why'], 'waymark why NAME'],
+  [['history', 'restore'], 'waymark history checkpoints'],
   [['install'], 'claude-code|codex'],
   [['remember', 'We deploy on Fridays.'], 'Give a name, then the text'],
 ])('the slip %j is answered with the right form', async (args, form) => {
   expect(await waymark().run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(form) });
+});
+
+test.each(['--key', '--api-key'])('a key given with %s is neither kept nor echoed', async (flag) => {
+  const box = waymark();
+  const { code, stderr } = await box.run(['model', 'add', 'm', '--preset', 'openai', '--model', 'm', flag, 'sesame']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Use --key-stdin')]);
+  expect(stderr).not.toMatch(/sesame|--no-key/);
+  expect((await box.data(['model', 'list'])).models).toEqual([]);
 });
 
 test("a person's text stays text, in arguments and on the terminal", async () => {

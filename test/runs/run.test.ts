@@ -43,6 +43,19 @@ describe('before it starts', () => {
   });
 });
 
+test('a run leads on to connecting an agent until one is, and once undone it lists no notes', async () => {
+  const { box } = await withBacklog(2);
+  expect((await box.run(['ingest', '--limit', '1'])).stdout).toContain(
+    'Connect one with "waymark install claude-code"',
+  );
+  await box.data(['install', 'claude-code']);
+  expect((await box.run(['ingest'])).stdout).not.toContain('waymark install');
+  await box.data(['run', 'undo']);
+  const { stdout } = await box.run(['run', 'status']);
+  expect(stdout).toContain('what it filed from 1 conversation was taken back');
+  expect(stdout).not.toContain('1 new');
+});
+
 describe('limits', () => {
   test('a limit takes the first few, and the order and the pause are remembered', async () => {
     const { box, taken } = await withBacklog(4);
@@ -219,6 +232,7 @@ describe('failures', () => {
     const { stderr } = await box.run(['ingest']);
     expect(stderr).toMatch(/: failed\. The model "scripted" needs a key .*--key-stdin"\.$/m);
     expect(await state()).toMatchObject({ cause: { code: 'model-login' }, tally: { owed: 1 } });
+    expect((await box.error(['extract', '--input', sessions[0].path])).message).toMatch(/--key-stdin"\.$/);
     model.script(dictated);
     await box.data(['extract', '--input', sessions[0].path]);
     const { status, cause, tally } = await state();

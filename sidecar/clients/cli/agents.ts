@@ -48,6 +48,14 @@ async function missingSteps({ request, target }: Cli): Promise<(string | false)[
   ];
 }
 
+/** Notes reach no prompt until an agent is connected, so this names those that could be, while none is. */
+export async function adviseConnecting({ request }: Cli): Promise<string | undefined> {
+  const { agents } = await request('agents/check', { files: AGENTS.map((agent) => agentFiles(agent)) });
+  const commands = agents.filter(({ found }) => found).map(({ agent }) => `"waymark install ${agent}"`);
+  if (commands.length === 0 || agents.some(({ connected }) => connected)) return undefined;
+  return `Next: no agent recalls these notes yet. Connect one with ${commands.join(' or ')}.`;
+}
+
 export function addAgentCommands(program: Command): void {
   const verbs = [
     ['install', "add Waymark's hooks and MCP server to an agent's user settings"],

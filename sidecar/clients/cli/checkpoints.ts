@@ -18,6 +18,7 @@ export function addCheckpointCommands(program: Command): void {
     .command('restore')
     .description('put the files back as they stood just before a message')
     .argument('<checkpoint>', 'its id, or "undo" to take back the latest restore')
+    .showHelpAfterError('Give an id from "waymark history checkpoints", or undo.')
     .option('--dry-run', 'only show what would change')
     .option('-y, --yes', 'do not ask first')
     .action(action(restore));

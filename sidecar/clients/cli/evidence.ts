@@ -80,6 +80,7 @@ export function addEvidenceCommands(program: Command): void {
     .command('why')
     .description('say why a note was or was not recalled for the latest prompt')
     .argument('<name>', "the note's name")
+    .showHelpAfterError('Name the note: waymark why NAME. "waymark recalls" shows what the latest prompts were handed.')
     .option('--query <text>', 'try this prompt now')
     .option('--recall <id>', 'explain this entry of "waymark recalls"')
     .action(

@@ -6,10 +6,11 @@ import type { RunOptions, RunPlan } from '../../protocol/runs';
 import type { Tally } from '../../protocol/walks';
 import { plural } from '../../protocol/wording';
 import { action, tell, type Cli, type Outcome } from './action';
+import { adviseConnecting } from './agents';
 import { amount, isStream, wholeNumber } from './arguments';
 import { followRun } from './follow';
 import { describePlan, describeRun } from './run-view';
-import { confirm, isInteractive } from './terminal';
+import { confirm, isInteractive, lines } from './terminal';
 
 interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo'> {
   dryRun?: boolean;
@@ -74,7 +75,9 @@ async function ingest(cli: Cli, paths: string[], flags: IngestFlags): Promise<Ou
     return { data: untouched(plan), text: 'Not started.' };
   }
   if (!given) await cli.request('projects/attach', { target: cli.target });
-  return followRun(cli, () => cli.request('run/start', { ...params, interactive }), warnings);
+  const outcome = await followRun(cli, () => cli.request('run/start', { ...params, interactive }), warnings);
+  if (cli.json || cli.target.db !== undefined || outcome.failure) return outcome;
+  return { ...outcome, text: lines(outcome.text, await adviseConnecting(cli).catch(() => undefined)) };
 }
 
 async function resume(cli: Cli): Promise<Outcome> {

@@ -25,6 +25,7 @@ Getting started, in a project's folder:
   waymark on                      turn memory on, and copy the agents' history
   waymark seat primary builtin    choose the free built-in extractor
   waymark ingest                  distil that history into notes
+  waymark install claude-code     recall in its prompts; or codex, gemini, copilot
   waymark inject --query "..."    see what a prompt would be handed
 
 All state lives in $WAYMARK_HOME (default ~/.waymark).

@@ -67,6 +67,8 @@ export function describeProgress(run: RunState): string[] {
 
 export function describeEnd(run: RunState): string {
   const { tally, status, cause } = run;
+  if (status === 'undone')
+    return `Undone: what it filed from ${plural(tally.ingested, 'conversation')} was taken back. Bill: ${describeBill(tally)}.`;
   const others = (['failed', 'skipped'] as const).flatMap((kind) =>
     tally[kind] > 0 ? `, ${tally[kind]} ${kind}` : [],
   );
@@ -86,6 +88,8 @@ export function describeRun(run: RunState): string {
     run.active
       ? describeProgress(run).join('\n')
       : lines(describeEnd(run), run.status === 'failed' && run.cause?.message),
-    run.log.length > 0 && `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,
+    run.status !== 'undone' &&
+      run.log.length > 0 &&
+      `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,
   );
 }

@@ -32,7 +32,11 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
   }
   return lines(
     columns(rows),
-    !automatic && (server ?? team) && '\nMemory is not on here, so this project syncs only with "waymark sync now".',
+    !automatic &&
+      (server ?? team) &&
+      '\nMemory is not on here, so this project syncs only with "waymark sync now". "waymark on" turns it on.',
+    server?.recognisedBy.startsWith('its path') &&
+      '\nIf this folder has another path on your other machines, run "waymark config set sync.name NAME --scope project" on each.',
     trouble(server),
     trouble(team),
   );

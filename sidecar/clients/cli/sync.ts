@@ -41,13 +41,13 @@ async function setUp(cli: Cli, given: string, options: SetupOptions) {
   const warnings = passphraseWarnings(secrets.passphrase, created);
   const synced = await syncNow(cli).catch((error: unknown) => void warnings.push(failureOf(error).message));
   const status = await request('sync/status', { target });
+  const noBackups = status.server?.backedUp === 0;
   const text = lines(
     created && 'Set up a new encrypted space. Keep the passphrase: nothing on the server can be read without it.',
     synced && describeSynced(synced),
     `\n${describeSyncStatus(status)}`,
-    status.backup &&
-      status.server?.backedUp === 0 &&
-      '"waymark sync upload" backs up earlier conversations, and "waymark sync restore" fetches those of your other machines.',
+    noBackups && status.backup && '"waymark sync upload" backs up earlier conversations.',
+    noBackups && !created && '"waymark sync restore" fetches any conversations that your other machines backed up.',
   );
   return { data: { ...status, created }, text, warnings: [...warnings, ...(synced?.warnings ?? [])] };
 }
