@@ -7,7 +7,7 @@ import { plural } from '../../sidecar/protocol/wording';
 import { answered, confirm, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
-import { approve, registerCheckpointFiles } from './preview';
+import { approve, closePreviews, previewedIn, registerCheckpointFiles } from './preview';
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
 const Folder = z.object({ cwd: z.string() });
@@ -17,6 +17,8 @@ export function registerCheckpoints({ host }: Parts): void {
   registerCheckpointFiles(host);
   registerCommands(host, {
     async restore(argument) {
+      const previewed = previewedIn(argument);
+      if (previewed) return restore(host, previewed.target, previewed.checkpoint, 'Restore');
       const target = Folder.safeParse(argument).data ?? requireTarget(host);
       const checkpoint = await choose(host, target, Message.safeParse(argument).data);
       if (checkpoint) await restore(host, target, checkpoint.id, 'Restore');
@@ -66,11 +68,18 @@ async function restore(host: Host, target: Target, name: string, verb: string): 
   const preview = (checkpoint: string) => host.request('checkpoints/restore', { target, checkpoint, preview: true });
   let plan = await preview(name);
   if (await saveEditors(plan.folder)) plan = await preview(plan.checkpoint);
-  if (plan.changes.length > 0) await approve(plan, target, verb);
-  // The preview leaves the editors free, so the person may have typed since.
-  await saveEditors(plan.folder);
+  while (plan.changes.length > 0) {
+    await approve(plan, target, verb);
+    // The preview leaves the files free, so the person or an agent may have changed others since.
+    await saveEditors(plan.folder);
+    const approved = new Set(plan.changes.map(({ path }) => path));
+    plan = await preview(plan.checkpoint);
+    if (plan.changes.every(({ path }) => approved.has(path))) break;
+    tell('More files have changed since the preview, so here it is again.');
+  }
 
   const { changes, blocked, undo } = await host.request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
+  await closePreviews();
   const done = undo ? `Restored ${plural(changes.length, 'file')}.` : 'There is nothing to change.';
   const left = ` Left ${plural(blocked.length, 'file')} alone, with something ignored or too large in the way.`;
   const next = { label: 'Undo', command: 'waymark.undoRestore', argument: { target, checkpoint: undo } };

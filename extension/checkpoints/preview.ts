@@ -9,9 +9,9 @@ import { plainLabel } from '../plain-text';
 
 const SCHEME = 'waymark-checkpoint';
 const ACTIONS = {
-  create: ['diff-added', 'comes back'],
-  change: ['diff-modified', 'changes back'],
-  delete: ['diff-removed', 'is deleted'],
+  create: ['diff-added', 'will come back'],
+  change: ['diff-modified', 'will change back'],
+  delete: ['diff-removed', 'will be deleted'],
 } as const;
 
 /** A document's query says which checkpoint's file it is. One with no query is empty. */
@@ -24,6 +24,20 @@ export function registerCheckpointFiles(host: Host): void {
   host.context.subscriptions.push(
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, { provideTextDocumentContent }),
   );
+}
+
+/** The restore that a document is a preview of. */
+export function previewedIn(argument: unknown): Pick<Params<'checkpoints/file'>, 'target' | 'checkpoint'> | undefined {
+  const isPreview = argument instanceof vscode.Uri && argument.scheme === SCHEME && argument.query !== '';
+  return isPreview ? (JSON.parse(argument.query) as Params<'checkpoints/file'>) : undefined;
+}
+
+/** Once the files are restored, a preview would compare each with itself. */
+export async function closePreviews(): Promise<void> {
+  const previews = vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .filter(({ input }) => input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME);
+  await vscode.window.tabGroups.close(previews);
 }
 
 /** Lists the changes, shows any that the person picks, and ends the command quietly unless they go ahead. */
@@ -42,7 +56,9 @@ export async function approve(plan: Restoration, target: Target, verb: string): 
     const { change } = await answered(vscode.window.showQuickPick(items, { title: 'What would change', placeHolder }));
     if (!change) return;
     await showChange(plan, target, change);
-    const next = vscode.window.showWarningMessage('Nothing has been changed yet.', go, 'See Another File');
+    // The notification fades while a long diff is read, so the diff's title bar has a button too.
+    const waiting = 'Nothing has been changed yet. The Restore button above the diff also goes on from here.';
+    const next = vscode.window.showWarningMessage(waiting, go, 'See Another File');
     if ((await answered(next)) === go) return;
   }
 }

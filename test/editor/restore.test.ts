@@ -40,17 +40,25 @@ test('a restore is previewed, saves unsaved editors first, and can be undone', a
   await confirm('Save and Continue');
   await expect
     .poll(async () => (await rows.allInnerTexts()).join())
-    .toMatch(/Restore 2 files.*backoff.py.*is deleted/s);
-  await editor.pick('changes back');
+    .toMatch(/Restore 2 files.*backoff.py.*will be deleted/s);
+  await editor.pick('will change back');
   await page.locator('.monaco-diff-editor .char-insert, .monaco-diff-editor .char-delete').first().waitFor();
   await editor.screenshot('restore-preview');
   expect(pay()).toBe('# retries = 200\n');
 
+  box.write('shop/later.py', 'pass\n');
   await editor.toast('Nothing has been changed').getByRole('button', { name: 'Restore 2 files' }).click();
-  const done = editor.toast('Restored 2 files');
+  await rows.filter({ hasText: 'later.py' }).waitFor();
+  await page.keyboard.press('Escape');
+  expect(existsSync(join(box.project, 'later.py'))).toBe(true);
+
+  await page.locator('.editor-actions').getByRole('button', { name: 'Restore Files' }).click();
+  await editor.pick('Restore 3 files');
+  const done = editor.toast('Restored 3 files');
   await done.waitFor();
+  expect(await page.locator('.tab').filter({ hasText: 'restored' }).count()).toBe(0);
   expect([pay(), existsSync(join(box.project, 'backoff.py'))]).toEqual(['retries = 2\n', false]);
   await done.getByRole('button', { name: 'Undo' }).click();
-  await editor.pick('Undo the restore of 2 files');
+  await editor.pick('Undo the restore of 3 files');
   await expect.poll(pay).toBe('# retries = 200\n');
 });
