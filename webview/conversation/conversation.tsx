@@ -174,6 +174,7 @@ function Heading({ conversation, onReplay }: { conversation: ShownConversation; 
         <IconButton icon="edit" label="Rename (F2)" onPress={() => setRenaming(true)} />
         <IconButton icon="trash" label="Delete…" onPress={() => run('waymark.deleteConversation', named)} />
       </div>
+      {conversation.private && <p class="muted">A private conversation is not filed, continued or cloned.</p>}
       <Problem failure={action.failure} />
       {notices.map((notice) =>
         notice.standing ? (

@@ -29,7 +29,7 @@ export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentCh
         )}
         <span class="actions">{actions}</span>
       </header>
-      {prompt && <p class="prompt text">{prompt.text}</p>}
+      {prompt ? <p class="prompt text">{prompt.text}</p> : <p class="muted">No prompt was kept for this turn.</p>}
       {recalls.map((recall) => (
         <Recall key={recall.id} recall={recall} />
       ))}

@@ -8,6 +8,7 @@ import { TitleField } from '../parts/title-field';
 import { VirtualList } from '../parts/virtual-list';
 import { useVirtualRows } from '../parts/virtual-rows';
 import { sourceName } from '../shared/names';
+import { splitAtMatch } from './match';
 
 const ROW_PX = 44;
 /** A search's rows have a line more, for the words that matched. */
@@ -89,6 +90,7 @@ export function ConversationList({ conversations, query, edited, onEdit, onRenam
             <Icon name="comment-discussion" />
             {titleOf(one)}
             <Details conversation={one} />
+            {one.excerpt && <Excerpt text={one.excerpt} query={query} />}
           </>
         ),
       })}
@@ -97,34 +99,41 @@ export function ConversationList({ conversations, query, edited, onEdit, onRenam
 }
 
 function Details({ conversation }: { conversation: FoundConversation }) {
-  const { source, date, owed, excerpt } = conversation;
+  const { source, date, owed } = conversation;
   return (
-    <>
-      <span class="description details">
-        <span>
-          {sourceName(source)} ·{' '}
-          <time dateTime={date} title={formatMoment(date)}>
-            {formatDay(date)}
-          </time>
-        </span>
-        {conversation.private ? (
-          <span class="state" title="It is never walked">
-            <Icon name="lock-small" /> private
-          </span>
-        ) : (
-          owed && (
-            <span class="state" title="Some of its turns have not been walked yet">
-              <Icon name="circle-small-filled" />
-              owed
-            </span>
-          )
-        )}
+    <span class="description details">
+      <span>
+        {sourceName(source)} ·{' '}
+        <time dateTime={date} title={formatMoment(date)}>
+          {formatDay(date)}
+        </time>
       </span>
-      {excerpt && (
-        <span class="description" title={excerpt}>
-          {excerpt}
+      {conversation.private ? (
+        <span class="state" title="It is never walked">
+          <Icon name="lock-small" /> private
         </span>
+      ) : (
+        owed && (
+          <span class="state" title="Some of its turns have not been walked yet">
+            <Icon name="circle-small-filled" />
+            owed
+          </span>
+        )
       )}
-    </>
+    </span>
+  );
+}
+
+/** What leads up to the match gives way first, so that a narrow side bar still shows the match. */
+function Excerpt({ text, query }: { text: string; query: string }) {
+  const [before, match, after] = splitAtMatch(text, query);
+  return (
+    <span class="description excerpt" title={text}>
+      <span class="lead">{before}</span>
+      <span class="rest">
+        <mark>{match}</mark>
+        {after}
+      </span>
+    </span>
   );
 }
