@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
 import { advise, type Fix } from '../../webview/shared/fixes';
-import { inEditorWords } from '../../webview/shared/terminal-words';
 import { plainLabel } from '../plain-text';
 import type { Documents } from '../views/documents';
 import type { MemoryView } from '../views/memory-view';
@@ -44,7 +43,7 @@ export function tell(
   next?: Pick<Fix, 'label'> & { command: string; argument?: unknown },
   show: (message: string, ...items: string[]) => Thenable<string | undefined> = vscode.window.showInformationMessage,
 ): void {
-  void show(plainLabel(inEditorWords(message)), ...(next ? [next.label] : [])).then(
+  void show(plainLabel(message), ...(next ? [next.label] : [])).then(
     (chosen) => chosen && next && vscode.commands.executeCommand(next.command, next.argument),
   );
 }

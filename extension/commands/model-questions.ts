@@ -1,10 +1,14 @@
 import * as vscode from 'vscode';
+import type { Failure } from '../../sidecar/protocol/errors';
 import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
 import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
 import { formatCount } from '../../sidecar/protocol/wording';
 import { describePrices } from '../../webview/shared/names';
+import { withoutCommands } from '../../webview/shared/terminal-words';
 import { plainLabel } from '../plain-text';
 import { answered, ask, required } from './command';
+
+const ADDING = 'Add a model';
 
 type Change = Omit<ModelFields, 'name'>;
 
@@ -34,7 +38,7 @@ async function askNumber(title: string, prompt: string, value: number | undefine
 }
 
 export async function askForModel(): Promise<ModelFields> {
-  const title = 'Add a model';
+  const title = ADDING;
   const providers: (vscode.QuickPickItem & { fields: Change })[] = [
     ...PRESET_NAMES.map((preset) => ({
       label: PRESETS[preset].label,
@@ -55,6 +59,18 @@ export async function askForModel(): Promise<ModelFields> {
     : await askKey(title, 'The key, if it needs one', true);
   const name = await ask(title, 'Your name for it', { value: model.replace(/^.*\//, '').replace(/[^\w.-]+/g, '-') });
   return { ...fields, name, baseUrl, model, key };
+}
+
+/** Asks only for the answer that was turned down, under the reason. Undefined if the failure is about none of them. */
+export async function askAgain(
+  { name, baseUrl }: ModelFields,
+  { code, message }: Failure,
+): Promise<Partial<ModelFields> | undefined> {
+  if (code !== 'bad-usage') return undefined;
+  const reason = plainLabel(withoutCommands(message).replace(/ Give a key with --key-stdin\.$/, ''));
+  if (/\bnames?\b|already a model/.test(message)) return { name: await ask(ADDING, reason, { value: name }) };
+  if (message.startsWith('The base URL')) return { baseUrl: await ask(ADDING, reason, { value: baseUrl }) };
+  return message.startsWith('A key') ? { key: await ask(ADDING, reason, { password: true }) } : undefined;
 }
 
 /** `what` is the label of the thing to change, if that is known. */
@@ -83,10 +99,13 @@ export async function askForChange(
     {
       label: 'Prices',
       description: describePrices(prices),
-      ask: async () => ({
-        priceIn: await askNumber(title, 'Dollars per million input tokens', prices?.input),
-        priceOut: await askNumber(title, 'Dollars per million output tokens', prices?.output),
-      }),
+      async ask() {
+        const priceIn = await askNumber(title, 'Dollars per million input tokens', prices?.input);
+        // A model has both prices or neither.
+        const priceOut =
+          priceIn === null ? null : await askNumber(title, 'Dollars per million output tokens', prices?.output);
+        return { priceIn: priceOut === null ? null : priceIn, priceOut };
+      },
     },
     {
       label: 'Context window',

@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { WaymarkError } from '../../sidecar/protocol/errors';
+import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import { describeBill, formatDuration, plural } from '../../sidecar/protocol/wording';
 import { describePrices, seatName } from '../../webview/shared/names';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import { answered, confirm, tell, withProgress, type Commands, type Parts } from './command';
-import { askForChange, askForModel } from './model-questions';
+import { askAgain, askForChange, askForModel } from './model-questions';
 
 const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
 const ModelArgument = z.object({ name: z.string(), change: z.optional(z.string()) });
@@ -18,7 +18,17 @@ const testIt = (name: string) => ({ label: 'Test It', command: 'waymark.testMode
 type SeatItem = vscode.QuickPickItem & { seat?: string };
 
 export function modelCommands({ host }: Parts): Commands {
-  const addModel = async () => host.request('models/add', await askForModel());
+  async function addModel(): Promise<ModelInfo> {
+    for (let fields = await askForModel(); ;) {
+      try {
+        return await host.request('models/add', fields);
+      } catch (error) {
+        const amended = await askAgain(fields, failureOf(error));
+        if (!amended) throw error;
+        fields = { ...fields, ...amended };
+      }
+    }
+  }
 
   return {
     async chooseDistiller(argument) {

@@ -7,6 +7,15 @@ import { answered, confirm, tell, type Commands, type Parts } from './command';
 import { notesFrom } from './note-picker';
 
 const LISTED_NAMES = 3;
+const DONE = {
+  pin: 'Pinned',
+  unpin: 'Unpinned',
+  undo: 'Undid the last change to',
+  accept: 'Accepted the suggestion for',
+  dismiss: 'Dismissed the suggestion for',
+  reject: 'Rejected',
+  move: 'User scope now holds',
+};
 
 const countOrName = (names: string[]) => (names.length === 1 ? `"${names.join()}"` : plural(names.length, 'note'));
 const namesOf = (notes: NoteRef[]) => notes.map(({ name }) => name);
@@ -42,9 +51,18 @@ export function noteActionCommands({ host }: Parts): Commands {
     return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
   }
 
+  /** A view shows the change itself. From the palette, where there is no argument, nothing else would. */
+  async function change(action: keyof typeof DONE, notes: NoteRef[], argument: unknown, reason?: string) {
+    const { done } = await act(action, notes, reason);
+    const undo = { label: 'Undo', command: 'waymark.undoNotes', argument: { notes } };
+    if (argument === undefined && done.length > 0)
+      tell(`${DONE[action]} ${countOrName(done)}.`, action === 'reject' ? undo : undefined);
+    return done.length > 0;
+  }
+
   const simply =
-    (action: LibraryAction, title: string, among?: (note: LibraryNote) => boolean) => async (argument: unknown) =>
-      (await act(action, await notesFrom(host, argument, title, among))).done.length > 0;
+    (action: keyof typeof DONE, title: string, among?: (note: LibraryNote) => boolean) => async (argument: unknown) =>
+      change(action, await notesFrom(host, argument, title, among), argument);
 
   return {
     pinNotes: simply('pin', 'Pin a note', ({ pinned, state }) => !pinned && state === 'active'),
@@ -59,7 +77,7 @@ export function noteActionCommands({ host }: Parts): Commands {
       const reason = await answered(
         vscode.window.showInputBox({ title: `Reject ${countOrName(namesOf(notes))}`, prompt }),
       );
-      return (await act('reject', notes, reason.trim() || undefined)).done.length > 0;
+      return change('reject', notes, argument, reason.trim() || undefined);
     },
 
     async moveToUserScope(argument) {
@@ -74,7 +92,7 @@ export function noteActionCommands({ host }: Parts): Commands {
         'Notes in user scope are recalled in every project that has memory on.',
         'Move',
       );
-      return (await act('move', notes)).done.length > 0;
+      return change('move', notes, argument);
     },
 
     async forgetNotes(argument) {

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/protocol/wording';
+import { inEditorWords } from '../../webview/shared/terminal-words';
 import { layOutSource } from '../views/source-text';
 import { ask, confirm, required, requireTarget, tell, type Commands, type Parts } from './command';
 import { noteFrom } from './note-picker';
@@ -14,7 +15,14 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
     search: async () => memoryView.go({ note: await noteFrom(host, undefined, 'Search memory') }),
     showNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Show a note') }),
     editNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Edit a note'), edit: true }),
-    showSuggestions: () => memoryView.go({ show: 'suggested' }),
+
+    async showSuggestions() {
+      const target = requireTarget(host);
+      const { notes = [] } = await host.request('library/list', { target });
+      const [first, ...others] = notes.filter(({ suggested }) => suggested);
+      const only = others.length === 0 && first && { name: first.name, scope: first.scope, cwd: target.cwd };
+      await memoryView.go(only ? { note: only } : { show: 'suggested' });
+    },
 
     async remember() {
       const target = requireTarget(host);
@@ -58,7 +66,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
       tell(
         [
           `Claude Code’s own notes: ${plural(created, 'note')} new, ${updated} updated, ${unchanged} unchanged.`,
-          ...warnings,
+          ...warnings.map(inEditorWords),
         ].join(' '),
       );
     },

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Params } from '../../sidecar/protocol/methods';
 import { describeBill, describeFootprint, plural } from '../../sidecar/protocol/wording';
-import { seatName } from '../../webview/shared/names';
+import { seatInSentence } from '../../webview/shared/names';
 import { confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
 const Redo = z.object({ redo: z.literal(true) });
@@ -26,7 +26,7 @@ export function runCommands({ host, panel }: Parts): Commands {
         const replaced =
           'The notes that the walker made from them are replaced. Your own stay, and the run can be undone.';
         await confirm(
-          `Ingest ${plural(owed, 'conversation')}${redo ? ' again' : ''} with ${seatName(distiller)}?`,
+          `Ingest ${plural(owed, 'conversation')}${redo ? ' again' : ''} with ${seatInSentence(distiller)}?`,
           `${redo ? `${replaced}\n\n` : ''}Expected bill: ${describeBill(estimate)}.`,
           'Ingest',
         );
@@ -64,7 +64,9 @@ export function runCommands({ host, panel }: Parts): Commands {
         host.request('walk/sleep', { target }, signal),
       );
       const filed = describeFootprint(walked.footprint);
-      tell(filed ? `Filed the latest conversation: ${filed}.` : 'The latest conversation has nothing new to keep.');
+      if (filed) tell(`Filed the latest conversation: ${filed}.`);
+      else if (walked.ingested > 0) tell('The latest conversation has nothing new to keep.');
+      else tell('No turn is waiting to be filed.');
     },
   };
 }

@@ -14,6 +14,9 @@ export function changedChoices(status: Choices & Pick<SyncStatus, 'server'>, cho
   };
 }
 
+/** A folder that is no repository is matched with another machine's only if their paths are the same. */
+export const isKnownByPath = (server: SyncStatus['server']) => server?.recognisedBy.startsWith('its path') === true;
+
 /** What is still to be done once sync is set up, for it to be of use in this project. */
 export function nextStep(
   { memory, backup, server }: Choices & Pick<SyncStatus, 'server'>,
@@ -26,6 +29,10 @@ export function nextStep(
   if (!on) {
     const next = { label: 'Turn Memory On', command: 'waymark.turnOn' };
     return { advice: 'Memory is off for this project, so its notes are not recalled or kept in sync yet.', next };
+  }
+  if (isKnownByPath(server)) {
+    const next = { label: 'Name It', command: 'waymark.nameProject' };
+    return { advice: 'If this folder has another path on your other machines, it needs a name to be matched.', next };
   }
   if (!backup || conversations <= (server?.backedUp ?? 0)) return { advice: '' };
   const next = { label: 'Upload Them', command: 'waymark.uploadConversations' };

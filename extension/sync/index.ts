@@ -1,6 +1,6 @@
 import { registerCommands, requireTarget, type Parts } from '../commands/command';
 import { manage } from './manage';
-import { moveBackups, setUp, syncNow } from './personal';
+import { moveBackups, nameProject, setUp, syncNow } from './personal';
 import { shareNotes } from './team';
 
 export function registerSync({ host }: Parts): void {
@@ -12,6 +12,7 @@ export function registerSync({ host }: Parts): void {
       await ((server ?? team) ? syncNow(host, target) : manage(host, target));
     },
     uploadConversations: () => moveBackups(host, requireTarget(host), 'upload'),
+    nameProject: () => nameProject(host, requireTarget(host)),
     manageSync: () => manage(host, requireTarget(host)),
     shareNotes: () => shareNotes(host, requireTarget(host)),
   });

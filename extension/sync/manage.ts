@@ -7,7 +7,8 @@ import { inEditorWords } from '../../webview/shared/terminal-words';
 import { answered } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
-import { moveBackups, returnToLocalOnly, setUp, syncNow } from './personal';
+import { isKnownByPath } from './choices';
+import { moveBackups, nameProject, returnToLocalOnly, setUp, syncNow } from './personal';
 import { joinTeam, leaveTeam, shareNotes, showTeamNotes } from './team';
 
 type Item = vscode.QuickPickItem & { run?: (host: Host, target: Target) => Promise<void> };
@@ -36,11 +37,16 @@ function serverItems({ server, memory, backup }: SyncStatus): Item[] {
     description: 'this project’s conversations',
     run: (...at) => moveBackups(...at, 'upload'),
   };
+  const naming: Item = {
+    label: '$(tag) Name this project…',
+    description: 'to match a folder at another path on another machine',
+    run: nameProject,
+  };
   return [
     {
       label: '$(sync) Sync now',
       description: `last synced ${describeStanding(server)}`,
-      detail: trouble(server),
+      detail: trouble(server) ?? plainLabel(`This project is known by ${server.recognisedBy}`),
       run: syncNow,
     },
     { label: '$(bookmark) Sync memory', description: onOff(memory), run: setting('sync.memory', !memory) },
@@ -51,6 +57,7 @@ function serverItems({ server, memory, backup }: SyncStatus): Item[] {
       description: 'this project’s conversations',
       run: (...at) => moveBackups(...at, 'restore'),
     },
+    ...(isKnownByPath(server) ? [naming] : []),
     { label: '$(plug) Change the server…', description: plainLabel(server.where), run: setUp },
   ];
 }
@@ -89,7 +96,7 @@ export async function manage(host: Host, target: Target): Promise<void> {
     {
       label: `$(${localOnly ? 'lock' : 'unlock'}) Local only`,
       description: onOff(localOnly),
-      detail: 'Contacts no sync server. The models that you chose are still called',
+      detail: 'When it is on, no sync server is contacted. The models that you chose are still called',
       run: localOnly
         ? setting('sync.localOnly', false)
         : (...at) => returnToLocalOnly(...at, (server ?? team) !== null),

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/protocol/sync-wording';
 import type { Target } from '../../sidecar/protocol/table';
-import { confirm, tell, withProgress } from '../commands/command';
+import { inEditorWords } from '../../webview/shared/terminal-words';
+import { ask, confirm, tell, withProgress } from '../commands/command';
 import type { Host } from '../host';
 import { changedChoices, nextStep } from './choices';
 import { connect } from './connecting';
@@ -52,8 +53,17 @@ export async function syncNow(host: Host, target: Target): Promise<void> {
 /** Shows any warnings, and gives what was done. */
 async function sync(host: Host, target: Target): Promise<string> {
   const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
-  for (const warning of synced.warnings) tell(warning, undefined, vscode.window.showWarningMessage);
+  for (const warning of synced.warnings) tell(inEditorWords(warning), undefined, vscode.window.showWarningMessage);
   return describeSynced(synced);
+}
+
+export async function nameProject(host: Host, target: Target): Promise<void> {
+  const value = await ask(
+    'Name this project for sync',
+    'Give it the same name on each machine. If the name is in use already, this folder’s earlier uploads stay behind on the server.',
+  );
+  await host.request('config/set', { target: { ...target, scope: 'project' }, name: 'sync.name', value });
+  await syncNow(host, target);
 }
 
 export async function moveBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {

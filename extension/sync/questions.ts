@@ -27,7 +27,11 @@ export async function askForPassphrase(title: string, prompt: string): Promise<s
 }
 
 export async function askForChoices(title: string, now: { memory: boolean; backup: boolean }): Promise<typeof now> {
-  const memory = { label: 'Sync memory', detail: 'Notes, their versions and the ledger', picked: now.memory };
+  const memory = {
+    label: 'Sync memory',
+    detail: 'Notes, their versions, and which turns have been filed',
+    picked: now.memory,
+  };
   const backup = { label: 'Back up conversations', detail: 'Each goes up when a turn finishes', picked: now.backup };
   const placeHolder = 'This turns Local only off. What may go to your server?';
   const options = { title, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startCluster } from '../postgres/cluster';
 import { countOf, PASSPHRASE } from '../postgres/support';
+import { waymark } from '../support/waymark';
 import { openWorkbench, type Workbench } from './workbench';
 
 let editor: Workbench;
@@ -36,8 +37,20 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await answer('connection string', db.url({ role: 'mistyped' }));
   await givePassphrase('A passphrase to encrypt');
   await answer('password authentication failed', db.url());
-  await toast('Sync is set up').waitFor();
+  await toast('Sync is set up').getByRole('button', { name: 'Name It' }).waitFor();
   expect(await countOf(db, 'waymark.records')).toBe(2);
+
+  await toast('Sync is set up').getByRole('button', { name: 'Name It' }).click();
+  await answer('the same name on each machine', 'notebook');
+  await expect.poll(async () => (await box.data(['sync', 'status'])).server.recognisedBy).toBe('the name notebook');
+
+  const second = waymark();
+  const { stdout } = await second.run(['sync', 'setup', db.url()], { input: `${PASSPHRASE}\n` });
+  expect(stdout).toMatch(/config set sync\.name.*"waymark sync restore"/s);
+  await second.data(['on']);
+  await second.data(['config', 'set', 'sync.name', 'notebook', '--scope', 'project']);
+  await expect.poll(() => second.data(['sync', 'now']).then(() => second.names())).toContain('rounding');
+  await second.data(['sync', 'leave']);
 
   await palette('Waymark: Share Notes');
   await answer('connection string', db.url());

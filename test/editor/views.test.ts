@@ -128,6 +128,33 @@ test('the library edits, filters, and acts on many notes from the keyboard', asy
   await button(library, 'Clear the search and filters').click();
 });
 
+test('the palette says what it did to a note, and a lone suggestion opens at once, in a narrow side bar', async () => {
+  const { box, toast } = editor;
+  const name = 'waymark list';
+  await box.data(['remember', name, 'Use yarn as the package manager.']);
+  await editor.palette('Waymark: Reject a Note');
+  await editor.pick('Use yarn');
+  await editor.answer('Why?', '');
+  await button(toast(`Rejected "${name}".`), 'Undo').click();
+  await expect.poll(() => box.names()).toContain(name);
+  await box.data(['forget', name]);
+
+  await box.data(['remember', 'package-manager', 'Use pnpm as the package manager.']);
+  claudeSession(box).turn('We decided to use npm as the package manager from now on, not pnpm.');
+  const library = await editor.view('library');
+  await editor.sideBarWidth(170);
+  await button(library, 'Review 1 suggestion').click();
+  await button(library, 'Accept').waitFor();
+  const [bin, title] = await Promise.all(
+    [library.locator('.note-page .toolbar button').last(), library.locator('h1')].map((part) => part.boundingBox()),
+  );
+  expect(bin.y + bin.height).toBeLessThanOrEqual(title.y);
+  await editor.screenshot('narrow-suggestion', '.part.sidebar');
+  await button(library, 'Accept').click();
+  await button(library, 'Back to Notes').click();
+  await editor.sideBarWidth(300);
+});
+
 test('the panel sets the switches and the pace', async () => {
   await editor.pill.click();
   const panel = await editor.view('panel');
@@ -152,7 +179,8 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   await editor.answer('address', model.url);
   await editor.answer('id for the model', 'scripted');
   await editor.answer('The key', 'a-test-key');
-  await editor.answer('Your name', 'scripted');
+  await editor.answer('Your name', 'my model');
+  await editor.answer('with no spaces', 'scripted');
   await button(panel, 'Test').click();
   await textOf(panel.locator('.models')).toContain('with 1 note');
   expect(model.requests[0].headers.authorization).toBe('Bearer a-test-key');

@@ -53,7 +53,7 @@ test('every command that advice names is in the palette, and what only a termina
   const { commands } = JSON.parse(readFileSync('package.json', 'utf8')).contributes;
   const titles = commands.map(({ title }) => title.replace('…', ''));
   expect(PALETTE_TITLES.filter(([, title]) => !titles.includes(title))).toEqual([]);
-  for (const kept of ['"waymark embedder local"', '"waymark model edit a --key-command COMMAND"'])
+  for (const kept of ['"waymark on-call"', '"waymark embedder local"', '"waymark model edit a --key-command COMMAND"'])
     expect(inEditorWords(kept)).toBe(kept);
 });
 
@@ -70,11 +70,12 @@ test('a refused key leads to that model’s key, and a wrong id says what to edi
 test.each([
   ['waymark.manageSync', { memory: false }, {}],
   ['waymark.turnOn', {}, { on: false }],
+  ['waymark.nameProject', { server: { recognisedBy: 'its path, /shop' } }, {}],
   ['waymark.uploadConversations', { backup: true }, {}],
-  [undefined, { backup: true, server: { backedUp: 2 } }, {}],
+  [undefined, { backup: true, server: { backedUp: 2, recognisedBy: 'its remote' } }, {}],
   [undefined, {}, {}],
 ])('setting up sync leads on to %s', (command, sync, project) => {
-  const linked = { memory: true, backup: false, server: { backedUp: 0 }, ...sync };
+  const linked = { memory: true, backup: false, server: { backedUp: 0, recognisedBy: 'its remote' }, ...sync };
   expect(nextStep(linked, { on: true, conversations: 2, ...project }).next?.command).toBe(command);
 });
 

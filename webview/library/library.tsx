@@ -136,7 +136,7 @@ export function Library({ destination }: { destination?: Destination }) {
                 {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
               </span>
               {selected.length === 0 && suggested > 0 && filters.show !== 'suggested' && (
-                <Button look="link" onPress={() => narrow({ ...NO_FILTERS, show: 'suggested' })}>
+                <Button look="link" onPress={() => run('waymark.showSuggestions')}>
                   Review {plural(suggested, 'suggestion')}
                 </Button>
               )}

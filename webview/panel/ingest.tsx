@@ -9,7 +9,7 @@ import { request, run } from '../editor';
 import { useAction, useProject, useQuery } from '../hooks';
 import { Button, Icon, NumberField, Select } from '../parts/controls';
 import { Problem } from '../parts/states';
-import { seatName } from '../shared/names';
+import { seatInSentence, seatName } from '../shared/names';
 import { RunCard } from './run-card';
 import { Section } from './section';
 import type { Settings } from './settings';
@@ -89,7 +89,7 @@ function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }
               {describePrice(plan)}{' '}
               {owed === 0 && status.conversations > 0 && (
                 <Button look="link" onPress={() => run('waymark.ingest', { redo: true })}>
-                  Ingest again with {seatName(seat)}…
+                  Ingest again with {seatInSentence(seat)}…
                 </Button>
               )}
             </>

@@ -24,6 +24,8 @@ export function seatName(seat: string): string {
   return seat === 'builtin' ? 'Built-in extractor' : seat.replace(/^editor:(.*)/s, '$1 (editor)');
 }
 
+export const seatInSentence = (seat: string) => (seat === 'builtin' ? 'the built-in extractor' : seatName(seat));
+
 export function sourceName(source: string): string {
   return Object.entries(SOURCE_NAMES).find(([id]) => id === source)?.[1] ?? source;
 }

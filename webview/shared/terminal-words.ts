@@ -15,6 +15,9 @@ export const PALETTE_TITLES: [begins: string, title: string][] = [
   ['config set recall.enabled', 'Toggle Recall'],
   ['config set sync.', 'Manage Sync, Backup and Team Memory'],
   ['list', 'Show a Note'],
+  ['show', 'Show a Note'],
+  ['accept', 'Accept a Suggestion'],
+  ['dismiss', 'Dismiss a Suggestion'],
   ['forget', 'Forget a Note'],
   ['history list', 'Show History'],
   ['history checkpoints', 'Restore Files to Before a Message'],
@@ -29,10 +32,13 @@ export const PALETTE_TITLES: [begins: string, title: string][] = [
 /** What these options do, the palette's command does not. */
 const TERMINAL_ONLY = /--key-command|--no-memory/;
 
+const startsWithWords = (command: string, begins: string) =>
+  `${command} `.startsWith(begins.endsWith('.') ? begins : `${begins} `);
+
 /** Names the palette's command in place of each terminal command that has one. */
 export function inEditorWords(message: string): string {
   return message.replace(/(?<!give its path to )"waymark ([^"]+)"/g, (quoted, command: string) => {
-    const [, title] = PALETTE_TITLES.find(([begins]) => command.startsWith(begins)) ?? [];
+    const [, title] = PALETTE_TITLES.find(([begins]) => startsWithWords(command, begins)) ?? [];
     return title === undefined || TERMINAL_ONLY.test(command) ? quoted : `"Waymark: ${title}"`;
   });
 }
