@@ -1,16 +1,26 @@
 import * as vscode from 'vscode';
 import type { Status } from '../sidecar/protocol/sidecar';
 
+/** The ids of the walkthrough's steps that need no doing. */
+export function stepsDone(status: Status | undefined): string[] {
+  return [
+    ...(status?.on ? ['consent'] : []),
+    ...(Object.values(status?.seats ?? {}).some((seat) => seat !== 'none') ? ['distiller'] : []),
+    ...(status?.notes ? ['history'] : []),
+  ];
+}
+
 /** The keys that the manifest's `when` clauses and the walkthrough read. */
 export class ContextKeys {
   private readonly last = new Map<string, unknown>();
 
   set(status: Status | undefined, recall: boolean): void {
+    const done = stepsDone(status);
     const keys = {
-      'waymark.on': status?.on === true,
+      'waymark.on': done.includes('consent'),
       'waymark.recall': status?.on === true && recall,
-      'waymark.seated': Object.values(status?.seats ?? {}).some((seat) => seat !== 'none'),
-      'waymark.hasNotes': (status?.notes ?? 0) > 0,
+      'waymark.seated': done.includes('distiller'),
+      'waymark.hasNotes': done.includes('history'),
       'waymark.runActive': status?.run?.active === true,
       'waymark.runStatus': status?.run?.status,
     };

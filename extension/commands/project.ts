@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/protocol/home';
 import { plural } from '../../sidecar/protocol/wording';
 import { inEditorWords } from '../../webview/shared/terminal-words';
+import { stepsDone } from '../context-keys';
 import { plainLabel } from '../plain-text';
 import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
@@ -17,11 +18,17 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
     openPanel: () => panel.open(),
 
     async getStarted() {
-      const open = () =>
-        vscode.commands.executeCommand('workbench.action.openWalkthrough', `${host.context.extension.id}#start`, false);
+      const walkthrough = `${host.context.extension.id}#start`;
+      const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough, false);
       // The first Welcome page that a profile ever opens shows the editor's own walkthrough, whichever was asked for.
       await open();
       await open();
+      // The editor does not tick a step that was done before its first walkthrough opened.
+      for (const step of stepsDone(host.status())) {
+        await vscode.commands
+          .executeCommand('welcome.markStepComplete', `${walkthrough}#${step}`)
+          .then(undefined, () => undefined);
+      }
     },
 
     async turnOn() {

@@ -41,6 +41,7 @@ export function drive(page: Page) {
     lines: page.locator('.part.editor .view-lines'),
     lens: page.locator('.part.editor .codelens-decoration'),
     hover: page.locator('.monaco-hover:visible'),
+    stepsTicked: page.locator('.getting-started-step .codicon.complete'),
     pick,
 
     /** Runs a command by its title, such as "Waymark: Turn Memory On". */

@@ -68,6 +68,12 @@ test('the palette turns memory on, seats a distiller and ingests', async () => {
   await textOf(editor.pill).toContain('1 note');
 });
 
+test('a walkthrough that is opened late has ticked the steps that are done', async () => {
+  await editor.palette('Waymark: Get Started');
+  await expect.poll(() => editor.stepsTicked.count()).toBe(3);
+  await editor.pill.click();
+});
+
 test('the palette remembers and searches, and a note leads to its turn', async () => {
   await editor.palette('Waymark: Remember');
   await editor.answer('What should be remembered', 'Deploys happen on Tuesdays.');
@@ -139,7 +145,9 @@ test('the palette says what it did to a note, and a lone suggestion opens at onc
   await expect.poll(() => box.names()).toContain(name);
   await box.data(['forget', name]);
 
-  await box.data(['remember', 'package-manager', 'Use pnpm as the package manager.']);
+  // A second version adds the Undo button, with which the toolbar wraps.
+  for (const tool of ['bun', 'pnpm'])
+    await box.data(['remember', 'package-manager', `Use ${tool} as the package manager.`]);
   claudeSession(box).turn('We decided to use npm as the package manager from now on, not pnpm.');
   const library = await editor.view('library');
   await editor.sideBarWidth(170);
