@@ -57,7 +57,7 @@ export async function approve(plan: Restoration, target: Target, verb: string): 
     if (!change) return;
     await showChange(plan, target, change);
     // The notification fades while a long diff is read, so the diff's title bar has a button too.
-    const waiting = 'Nothing has been changed yet. The Restore button above the diff also goes on from here.';
+    const waiting = 'The diff is only a preview. Go on from here, or from the Restore button above it.';
     const next = vscode.window.showWarningMessage(waiting, go, 'See Another File');
     if ((await answered(next)) === go) return;
   }

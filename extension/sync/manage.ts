@@ -96,7 +96,7 @@ export async function manage(host: Host, target: Target): Promise<void> {
     {
       label: `$(${localOnly ? 'lock' : 'unlock'}) Local only`,
       description: onOff(localOnly),
-      detail: 'When it is on, no sync server is contacted. The models that you chose are still called',
+      detail: 'If on, no sync server is contacted. Your models are still called',
       run: localOnly
         ? setting('sync.localOnly', false)
         : (...at) => returnToLocalOnly(...at, (server ?? team) !== null),

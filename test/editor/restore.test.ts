@@ -47,7 +47,7 @@ test('a restore is previewed, saves unsaved editors first, and can be undone', a
   expect(pay()).toBe('# retries = 200\n');
 
   box.write('shop/later.py', 'pass\n');
-  await editor.toast('Nothing has been changed').getByRole('button', { name: 'Restore 2 files' }).click();
+  await editor.toast('only a preview').getByRole('button', { name: 'Restore 2 files' }).click();
   await rows.filter({ hasText: 'later.py' }).waitFor();
   await page.keyboard.press('Escape');
   expect(existsSync(join(box.project, 'later.py'))).toBe(true);

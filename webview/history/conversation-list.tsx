@@ -129,7 +129,9 @@ function Excerpt({ text, query }: { text: string; query: string }) {
   const [before, match, after] = splitAtMatch(text, query);
   return (
     <span class="description excerpt" title={text}>
-      <span class="lead">{before}</span>
+      <span class="lead">
+        <bdi>{before}</bdi>
+      </span>
       <span class="rest">
         <mark>{match}</mark>
         {after}
