@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/protocol/home';
 import { plural } from '../../sidecar/protocol/wording';
+import { inEditorWords } from '../../webview/shared/terminal-words';
+import { stepsDone } from '../context-keys';
 import { plainLabel } from '../plain-text';
 import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
@@ -16,11 +18,17 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
     openPanel: () => panel.open(),
 
     async getStarted() {
-      const open = () =>
-        vscode.commands.executeCommand('workbench.action.openWalkthrough', `${host.context.extension.id}#start`, false);
+      const walkthrough = `${host.context.extension.id}#start`;
+      const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough, false);
       // The first Welcome page that a profile ever opens shows the editor's own walkthrough, whichever was asked for.
       await open();
       await open();
+      // The editor does not tick a step that was done before its first walkthrough opened.
+      for (const step of stepsDone(host.status())) {
+        await vscode.commands
+          .executeCommand('welcome.markStepComplete', `${walkthrough}#${step}`)
+          .then(undefined, () => undefined);
+      }
     },
 
     async turnOn() {
@@ -106,7 +114,7 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const width = Math.max(...checks.map(({ name }) => name.length));
       const lines = checks.map(({ state, name, detail }) => `${state.padEnd(7)}  ${name.padEnd(width)}  ${detail}`);
       const faults = [...host.warnings].map(([name, detail]) => `warning  ${name.padEnd(width)}  ${detail}`);
-      await documents.show('Waymark Doctor', `${[...lines, ...faults].join('\n')}\n`);
+      await documents.show('Waymark Doctor', `${inEditorWords([...lines, ...faults].join('\n'))}\n`);
     },
 
     showLog() {

@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import type { Erase } from '../../sidecar/protocol/sync';
 import { answered, ask, required } from '../commands/command';
 
-export function askForUrl(title: string): Promise<string> {
+export function askForUrl(title: string, again?: { prompt: string; value: string }): Promise<string> {
   return ask(title, 'The connection string of a PostgreSQL database. It is kept in a file that only you can read.', {
     placeHolder: 'postgres://USER:PASSWORD@HOST/DATABASE',
     password: true,
     validateInput: (text) => (/^\s*postgres(ql)?:\/\//i.test(text) ? undefined : 'It begins with postgres://'),
+    ...again,
   });
 }
 
@@ -26,7 +27,11 @@ export async function askForPassphrase(title: string, prompt: string): Promise<s
 }
 
 export async function askForChoices(title: string, now: { memory: boolean; backup: boolean }): Promise<typeof now> {
-  const memory = { label: 'Sync memory', detail: 'Notes, their versions and the ledger', picked: now.memory };
+  const memory = {
+    label: 'Sync memory',
+    detail: 'Notes, their versions, and which turns have been filed',
+    picked: now.memory,
+  };
   const backup = { label: 'Back up conversations', detail: 'Each goes up when a turn finishes', picked: now.backup };
   const placeHolder = 'This turns Local only off. What may go to your server?';
   const options = { title, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;

@@ -68,6 +68,12 @@ test('the palette turns memory on, seats a distiller and ingests', async () => {
   await textOf(editor.pill).toContain('1 note');
 });
 
+test('a walkthrough that is opened late has ticked the steps that are done', async () => {
+  await editor.palette('Waymark: Get Started');
+  await expect.poll(() => editor.stepsTicked.count()).toBe(3);
+  await editor.pill.click();
+});
+
 test('the palette remembers and searches, and a note leads to its turn', async () => {
   await editor.palette('Waymark: Remember');
   await editor.answer('What should be remembered', 'Deploys happen on Tuesdays.');
@@ -128,6 +134,35 @@ test('the library edits, filters, and acts on many notes from the keyboard', asy
   await button(library, 'Clear the search and filters').click();
 });
 
+test('the palette says what it did to a note, and a lone suggestion opens at once, in a narrow side bar', async () => {
+  const { box, toast } = editor;
+  const name = 'waymark list';
+  await box.data(['remember', name, 'Use yarn as the package manager.']);
+  await editor.palette('Waymark: Reject a Note');
+  await editor.pick('Use yarn');
+  await editor.answer('Why?', '');
+  await button(toast(`Rejected "${name}".`), 'Undo').click();
+  await expect.poll(() => box.names()).toContain(name);
+  await box.data(['forget', name]);
+
+  // A second version adds the Undo button, with which the toolbar wraps.
+  for (const tool of ['bun', 'pnpm'])
+    await box.data(['remember', 'package-manager', `Use ${tool} as the package manager.`]);
+  claudeSession(box).turn('We decided to use npm as the package manager from now on, not pnpm.');
+  const library = await editor.view('library');
+  await editor.sideBarWidth(170);
+  await button(library, 'Review 1 suggestion').click();
+  await button(library, 'Accept').waitFor();
+  const [bin, title] = await Promise.all(
+    [library.locator('.note-page .toolbar button').last(), library.locator('h1')].map((part) => part.boundingBox()),
+  );
+  expect(bin.y + bin.height).toBeLessThanOrEqual(title.y);
+  await editor.screenshot('narrow-suggestion', '.part.sidebar');
+  await button(library, 'Accept').click();
+  await button(library, 'Back to Notes').click();
+  await editor.sideBarWidth(300);
+});
+
 test('the panel sets the switches and the pace', async () => {
   await editor.pill.click();
   const panel = await editor.view('panel');
@@ -152,7 +187,8 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   await editor.answer('address', model.url);
   await editor.answer('id for the model', 'scripted');
   await editor.answer('The key', 'a-test-key');
-  await editor.answer('Your name', 'scripted');
+  await editor.answer('Your name', 'my model');
+  await editor.answer('with no spaces', 'scripted');
   await button(panel, 'Test').click();
   await textOf(panel.locator('.models')).toContain('with 1 note');
   expect(model.requests[0].headers.authorization).toBe('Bearer a-test-key');
@@ -215,6 +251,20 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   model.script(notesReply());
   await button(reopened, 'Continue with what is left').click();
   await textOf(reopened.locator('.run')).toContain('Done: 3 of 3');
+});
+
+test('history is ingested again with a new model, whose refused key is changed from the run', async () => {
+  const model = await scriptedModel(({ headers }) => (headers.authorization === 'Bearer right' ? {} : { status: 401 }));
+  await editor.box.data(['model', 'add', 'keyed', '--base-url', model.url, '--model', 'keyed']);
+  await editor.box.data(['seat', 'primary', 'keyed']);
+  const panel = await editor.view('panel');
+  await button(panel, 'Ingest again with keyed…').click();
+  await editor.confirm('Ingest');
+  await button(panel.locator('.run'), 'Change the Key').click();
+  await editor.answer('The new key', 'right');
+  await button(editor.toast('Saved keyed'), 'Resume the Run').click();
+  await textOf(panel.locator('.run')).toMatch(/Done: (\d+) of \1/);
+  await editor.box.data(['run', 'undo']);
 });
 
 test('after the sidecar was killed, live turns are still filed', async () => {

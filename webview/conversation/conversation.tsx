@@ -8,7 +8,7 @@ import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hoo
 import { Button, IconButton } from '../parts/controls';
 import { Empty, Loading, Problem } from '../parts/states';
 import { TitleField } from '../parts/title-field';
-import { withoutCommands } from '../shared/fixes';
+import { withoutCommands } from '../shared/terminal-words';
 import type { Visit } from '../shared/messages';
 import { sourceName } from '../shared/names';
 import { Replay } from './replay';
@@ -174,6 +174,7 @@ function Heading({ conversation, onReplay }: { conversation: ShownConversation; 
         <IconButton icon="edit" label="Rename (F2)" onPress={() => setRenaming(true)} />
         <IconButton icon="trash" label="Delete…" onPress={() => run('waymark.deleteConversation', named)} />
       </div>
+      {conversation.private && <p class="muted">A private conversation is not filed, continued or cloned.</p>}
       <Problem failure={action.failure} />
       {notices.map((notice) =>
         notice.standing ? (

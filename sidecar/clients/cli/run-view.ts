@@ -1,3 +1,4 @@
+import { totalTokens } from '../../protocol/bill';
 import type { RunLogEntry, RunPlan, RunState } from '../../protocol/runs';
 import {
   describeBill,
@@ -28,14 +29,10 @@ export function describePlan({ history, interrupted, conversations, owed, distil
 }
 
 export function describeEntry({ conversation, outcome, footprint, bill, failure }: RunLogEntry): string {
-  const result =
-    outcome === 'ingested'
-      ? describeFootprint(footprint) || 'no notes'
-      : failure
-        ? `failed. ${failure.message}`
-        : outcome;
+  const result = outcome === 'ingested' ? describeFootprint(footprint) || 'no notes' : outcome;
+  const billed = totalTokens(bill.tokens) > 0 ? `; ${describeBill(bill)}` : '';
   return lines(
-    `${conversation.title}: ${result}${bill.calls > 0 ? `; ${describeBill(bill)}` : ''}`,
+    `${conversation.title}: ${result}${billed}${failure ? `. ${failure.message}` : ''}`,
     listFootprint(footprint) || false,
   );
 }
@@ -48,7 +45,7 @@ export function describeProgress(run: RunState): string[] {
     describePosition(run),
     describeFootprint(tally),
     tally.failed > 0 && `${tally.failed} failed`,
-    leftMs !== null && `about ${formatDuration(leftMs)} left`,
+    leftMs !== null && leftMs >= 1000 && `about ${formatDuration(leftMs)} left`,
   ];
   const doing = current
     ? `${describePhase(current)}: ${current.conversation.title}`
@@ -70,6 +67,8 @@ export function describeProgress(run: RunState): string[] {
 
 export function describeEnd(run: RunState): string {
   const { tally, status, cause } = run;
+  if (status === 'undone')
+    return `Undone: what it filed from ${plural(tally.ingested, 'conversation')} was taken back. Bill: ${describeBill(tally)}.`;
   const others = (['failed', 'skipped'] as const).flatMap((kind) =>
     tally[kind] > 0 ? `, ${tally[kind]} ${kind}` : [],
   );
@@ -89,6 +88,8 @@ export function describeRun(run: RunState): string {
     run.active
       ? describeProgress(run).join('\n')
       : lines(describeEnd(run), run.status === 'failed' && run.cause?.message),
-    run.log.length > 0 && `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,
+    run.status !== 'undone' &&
+      run.log.length > 0 &&
+      `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,
   );
 }
