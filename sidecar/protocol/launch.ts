@@ -12,13 +12,17 @@ export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Fa
 const INHERITED =
   /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
-/** V8 would otherwise hold on to some 30 MB for short-lived objects after one busy spell. */
-const YOUNG_HEAP = '--max-semi-space-size=4';
+const V8_OPTIONS = [
+  // V8 would otherwise hold on to some 30 MB for short-lived objects after one busy spell.
+  '--max-semi-space-size=4',
+  // Optimising SQLite takes as much processor time as the rest of a start, so it waits for sustained work.
+  '--wasm-tiering-budget=2000000000',
+];
 
 /** Starts a sidecar that outlives this process, and waits until it listens or has given way to another. */
 export async function launchSidecar(script: string, home: string, signal: AbortSignal): Promise<'ready' | 'held'> {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const child = spawn(process.execPath, [YOUNG_HEAP, script, home], {
+  const child = spawn(process.execPath, [...V8_OPTIONS, script, home], {
     cwd: parse(home).root,
     env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },
     detached: true,
