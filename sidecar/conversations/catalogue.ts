@@ -39,12 +39,16 @@ const earlierOf = (a: string, b: string) => (a < b ? a : b);
 
 /** Which conversations a store knows, and which messages each has. A store file that a person names keeps no text. */
 export class Catalogue {
+  private sources?: Coverage['agents'];
+
   constructor(
     private readonly store: Store,
     readonly text?: ConversationText,
     /** Removes what else holds the words of a conversation that has been made private. */
     private readonly onPrivate?: (conversation: Conversation) => void,
-  ) {}
+  ) {
+    store.onCommit(() => (this.sources = undefined));
+  }
 
   /** Oldest first. */
   all(): Conversation[] {
@@ -56,10 +60,10 @@ export class Catalogue {
   }
 
   bySource(): Coverage['agents'] {
-    return this.store.all<Coverage['agents'][number]>(
+    return (this.sources ??= this.store.all<Coverage['agents'][number]>(
       `SELECT source AS agent, count(*) AS conversations, min(first_at) AS "from", max(last_at) AS "to"
        FROM conversations GROUP BY source`,
-    );
+    ));
   }
 
   get(key: string): Conversation | undefined {

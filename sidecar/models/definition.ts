@@ -57,7 +57,7 @@ export function withFields(fields: ModelFields, before?: Definition): Omit<Defin
 
   const contextTokens = changed(fields.contextTokens, before?.contextTokens);
   if (contextTokens !== undefined && contextTokens < LEAST_CONTEXT_TOKENS) {
-    throw refuse(`--context is the model's window in tokens, and must be at least ${LEAST_CONTEXT_TOKENS}.`);
+    throw refuse(`A context window must be at least ${LEAST_CONTEXT_TOKENS} tokens. Give the model's real one.`);
   }
   return {
     name: fields.name,

@@ -81,8 +81,9 @@ test.each([
   [['seat', 'builtin'], 'waymark seat primary builtin'],
   [['why'], 'waymark why NAME'],
   [['history', 'restore'], 'waymark history checkpoints'],
-  [['install'], 'claude-code|codex'],
+  [['install'], 'claude-code, codex'],
   [['remember', 'We deploy on Fridays.'], 'Give a name, then the text'],
+  [['history', 'rename'], 'Usage: waymark history rename [options] <conversation> <title...>'],
 ])('the slip %j is answered with the right form', async (args, form) => {
   expect(await waymark().run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(form) });
 });

@@ -66,7 +66,7 @@ export function addAgentCommands(program: Command): void {
       .command(verb)
       .description(description)
       .addArgument(new Argument('<agent>', 'the agent').choices(AGENTS))
-      .showHelpAfterError(`Usage: waymark ${verb} ${AGENTS.join('|')}`)
+      .showHelpAfterError(`The agents: ${AGENTS.join(', ')}.`)
       .option('--dry-run', 'show what would change, and change nothing')
       .option('-y, --yes', 'do not ask first')
       .action(action((cli, agent: Agent, options: SetupOptions) => setUp(cli, verb, agent, options)));

@@ -37,7 +37,7 @@ const program = new Command('waymark')
   .description('Long-term memory for coding agents.')
   .version(BUILD.version)
   .enablePositionalOptions()
-  .showHelpAfterError('Add --help for the usage.')
+  .showHelpAfterError('Add --help for more.')
   .configureOutput({ writeErr: (text) => json || process.stderr.write(text) })
   .addHelpText('after', GETTING_STARTED)
   .exitOverride();
@@ -57,6 +57,11 @@ for (const [heading, adders] of Object.entries(groups)) {
 }
 program.helpCommand(true);
 addCommonOptions(program);
+program.commands.forEach(function showUsageAfterError(command) {
+  const usage = () => `Usage: ${command.createHelp().commandUsage(command)}\n`;
+  command.configureOutput({ outputError: (text, write) => write(text + usage()) });
+  command.commands.forEach(showUsageAfterError);
+});
 
 // A reader such as `head` may close the pipe once it has enough.
 process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));
