@@ -22,6 +22,11 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
     for (const label of labels) await pick(label);
     await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
   };
+  /** The workbench shows three notifications in 800 ms at most, and a test is faster than a person. */
+  const read = async (text) => {
+    await toast(text).waitFor();
+    await page.waitForTimeout(800);
+  };
   const givePassphrase = async (prompt) => {
     await answer(prompt, PASSPHRASE);
     await answer('Type it again', PASSPHRASE);
@@ -37,7 +42,7 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await answer('connection string', db.url({ role: 'mistyped' }));
   await givePassphrase('A passphrase to encrypt');
   await answer('password authentication failed', db.url());
-  await toast('Sync is set up').getByRole('button', { name: 'Name It' }).waitFor();
+  await read('Sync is set up');
   expect(await countOf(db, 'waymark.records')).toBe(2);
 
   await toast('Sync is set up').getByRole('button', { name: 'Name It' }).click();
@@ -57,16 +62,17 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await answer('name of the team', 'shop');
   await givePassphrase('The team’s passphrase');
   await answer('The name that teammates see', 'Ana');
+  await read('Created shop');
   await toast('Created shop').getByRole('button', { name: 'Share Notes' }).click();
   await tick('rounding');
-  await toast('You share 1 note').waitFor();
+  await read('You share 1 note');
   expect((await box.data(['team', 'list'])).notes).toMatchObject([{ name: 'rounding', author: 'Ana' }]);
 
   await palette('Waymark: Manage Sync');
   await rows.filter({ hasText: 'Upload everything now' }).waitFor();
   await editor.screenshot('sync-manage');
   await pick('Restore everything');
-  await toast('nothing to restore').waitFor();
+  await read('nothing to restore');
 
   await palette('Waymark: Manage Sync');
   await pick('Local only');
