@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { open, type FileHandle } from 'node:fs/promises';
+import { closeSync, openSync, read, statSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { WaymarkError } from '../protocol/errors';
 
 /** A file, or bytes that a client handed over with a name for them. */
@@ -8,6 +8,8 @@ export type Input = { path: string } | { bytes: Buffer; name: string };
 /** Small enough that working through one does not hold up a recall. */
 const CHUNK_BYTES = 512 * 1024;
 const FIRST_CHUNK_BYTES = 64 * 1024;
+
+const readAsync = promisify(read);
 
 const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
 
@@ -33,23 +35,34 @@ function converterFor([a, b, c, d]: Buffer): (chunk: Buffer) => Buffer {
   return (chunk) => Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
-/** Reads into one buffer while the caller works through the other. The first chunk is small, for a caller that peeks. */
+/**
+ * Reads into one buffer while the caller works through the other. The first chunk is small, for a caller that peeks.
+ * Only reading waits for another thread, since each such wait costs as much as parsing a small file.
+ */
 async function* fileChunks(path: string): AsyncGenerator<Buffer> {
-  const file = await openOrdinary(path);
+  let unreadBytes = sizeOfOrdinary(path);
+  const file = openSync(path, 'r');
+  function readInto(buffer: Buffer<ArrayBuffer>) {
+    const result = readAsync(file, buffer, 0, buffer.length, null);
+    // A failure is thrown by the next turn of the loop, if there is one.
+    result.catch(() => undefined);
+    return result;
+  }
   let spare: Buffer<ArrayBuffer> | undefined;
-  let reading = file.read(Buffer.allocUnsafe(FIRST_CHUNK_BYTES));
+  let reading: ReturnType<typeof readInto> | undefined = readInto(Buffer.allocUnsafe(FIRST_CHUNK_BYTES));
   try {
-    for (;;) {
-      const { buffer, bytesRead } = await reading;
+    while (reading) {
+      const { buffer, bytesRead }: Awaited<typeof reading> = await reading;
       if (bytesRead === 0) return;
-      reading = file.read(spare ?? Buffer.allocUnsafe(bytesRead < FIRST_CHUNK_BYTES ? FIRST_CHUNK_BYTES : CHUNK_BYTES));
-      // A failure is thrown by the next turn of the loop, if there is one.
-      reading.catch(() => undefined);
+      unreadBytes -= bytesRead;
+      const ended: boolean = bytesRead < buffer.length && unreadBytes <= 0;
+      reading = ended ? undefined : readInto(spare ?? Buffer.allocUnsafe(CHUNK_BYTES));
       yield buffer.subarray(0, bytesRead);
       spare = buffer.length === CHUNK_BYTES ? buffer : undefined;
     }
   } finally {
-    await file.close();
+    await reading?.catch(() => undefined);
+    closeSync(file);
   }
 }
 
@@ -60,7 +73,8 @@ function* bufferChunks(bytes: Buffer): Generator<Buffer> {
 }
 
 /** A pipe can be read only once, and opening one that has no writer would wait for ever. */
-function openOrdinary(path: string): Promise<FileHandle> {
-  if (statSync(path).isFile()) return open(path);
+function sizeOfOrdinary(path: string): number {
+  const stat = statSync(path);
+  if (stat.isFile()) return stat.size;
   throw new WaymarkError('file-error', `${path} is not an ordinary file. Name a file.`);
 }
