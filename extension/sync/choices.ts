@@ -1,5 +1,6 @@
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { SyncStatus } from '../../sidecar/protocol/sync';
+import { isKnownByPath } from '../../sidecar/protocol/sync-wording';
 
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
 
@@ -13,9 +14,6 @@ export function changedChoices(status: Choices & Pick<SyncStatus, 'server'>, cho
     backup: chosen.backup === status.backup ? undefined : chosen.backup,
   };
 }
-
-/** A folder that is no repository is matched with another machine's only if their paths are the same. */
-export const isKnownByPath = (server: SyncStatus['server']) => server?.recognisedBy.startsWith('its path') === true;
 
 /** What is still to be done once sync is set up, for it to be of use in this project. */
 export function nextStep(

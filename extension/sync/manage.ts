@@ -1,13 +1,12 @@
 import * as vscode from 'vscode';
 import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
-import { describeStanding } from '../../sidecar/protocol/sync-wording';
+import { describeStanding, isKnownByPath } from '../../sidecar/protocol/sync-wording';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/protocol/wording';
 import { inEditorWords } from '../../webview/shared/terminal-words';
 import { answered } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
-import { isKnownByPath } from './choices';
 import { moveBackups, nameProject, returnToLocalOnly, setUp, syncNow } from './personal';
 import { joinTeam, leaveTeam, shareNotes, showTeamNotes } from './team';
 

@@ -1,4 +1,4 @@
-import type { BackupResult, Erase, ServerStatus, Synced, SyncProgress } from './sync';
+import type { BackupResult, Erase, ServerStatus, Synced, SyncProgress, SyncStatus } from './sync';
 import { formatCount, formatDuration, plural } from './wording';
 
 export const LOCAL_ONLY = 'No sync server is contacted. The models that you chose are still called.';
@@ -8,6 +8,9 @@ export const LEFT: Record<Erase, string> = {
   project: "Local only is on. This project's uploads were erased, and any others stay on the server.",
   none: 'Local only is on. Your uploads stay on the server.',
 };
+
+/** A folder that is no repository is matched with another machine's only if their paths are the same. */
+export const isKnownByPath = (server: SyncStatus['server']) => server?.recognisedBy.startsWith('its path') === true;
 
 export function describeSynced({ sent, received, backedUp }: Synced): string {
   if (sent + received + backedUp === 0) return 'Everything is in sync.';

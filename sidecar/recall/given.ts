@@ -2,9 +2,9 @@ import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } 
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Note } from '../protocol/notes';
-import { makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from '../system/files';
+import { makePrivateFolder, OWNER_ONLY_FILE } from '../system/files';
 import { sha256 } from '../system/ids';
-import { parseJson } from '../system/json';
+import { readJson } from '../system/json';
 
 const CONVERSATIONS_KEPT = 1000;
 
@@ -43,7 +43,7 @@ export class GivenFiles {
   constructor(private readonly folder: string) {}
 
   read(conversation: string): Given {
-    return parseJson(readIfPresent(this.pathOf(conversation))?.toString() ?? '', Given) ?? { notes: {} };
+    return readJson(this.pathOf(conversation), Given) ?? { notes: {} };
   }
 
   write(conversation: string, given: Given): void {

@@ -8,7 +8,7 @@ import { ConversationRef } from '../protocol/recall';
 import { Scope } from '../protocol/table';
 import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
-import { parseJson } from '../system/json';
+import { parseJson, readJson } from '../system/json';
 import { withoutEntries } from './block';
 import { GivenFiles } from './given';
 
@@ -83,7 +83,7 @@ export class RecallLog {
 
   /** When a prompt last brought up each note, by its id. These dates outlive the entries that they came from. */
   lastMatched(): Record<string, string> {
-    const dates = parseJson(readIfPresent(this.matched)?.toString() ?? '', Dates) ?? {};
+    const dates = readJson(this.matched, Dates) ?? {};
     for (const { at, notes } of recordsIn(this.latest))
       for (const { id, score } of notes) if (score > 0) dates[id] = at;
     return dates;

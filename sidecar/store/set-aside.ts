@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { makePrivateFolder, namesIn, readIfPresent, writeDurably } from '../system/files';
+import { makePrivateFolder, namesIn, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
-import { parseJson } from '../system/json';
+import { readJson } from '../system/json';
 import { layoutOf, type Layout } from './layout';
 
 const REPORT_SUFFIX = '.json';
@@ -28,7 +28,7 @@ export function damageOf(file: string): Damage[] {
   const folder = layoutOf(file).setAside;
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
-    const report = parseJson(readIfPresent(path + REPORT_SUFFIX)?.toString() ?? '', Report);
+    const report = readJson(path + REPORT_SUFFIX, Report);
     return report ? [{ ...report, path }] : [];
   });
 }

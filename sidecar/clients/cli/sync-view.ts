@@ -1,5 +1,5 @@
 import type { ServerStatus, SyncStatus } from '../../protocol/sync';
-import { describeStanding, LOCAL_ONLY } from '../../protocol/sync-wording';
+import { describeStanding, isKnownByPath, LOCAL_ONLY } from '../../protocol/sync-wording';
 import { formatDuration, plural } from '../../protocol/wording';
 import { columns, lines } from './terminal';
 
@@ -35,7 +35,7 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
     !automatic &&
       (server ?? team) &&
       '\nMemory is not on here, so this project syncs only with "waymark sync now". "waymark on" turns it on.',
-    server?.recognisedBy.startsWith('its path') &&
+    isKnownByPath(server) &&
       '\nIf this folder has another path on your other machines, run "waymark config set sync.name NAME --scope project" on each.',
     trouble(server),
     trouble(team),
