@@ -1,19 +1,33 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectionOver, dial } from '../../sidecar/protocol/connection';
 import { hooked } from '../clients/hooks-support';
 import { claudeSession } from '../support/conversations';
-import { HOUR_MS, times } from './scale';
+import { copyBuild } from '../support/files';
+import { scratchFolder } from '../support/scratch';
+import { HOUR_MS, SHORT, times } from './scale';
 
 const TURNS = times(10_000, 400);
+/** A new sidecar grows while V8 optimises it. The full form's compared readings come long after that. */
+const WARM_UP_TURNS = times(0, 800);
 const PER_CONVERSATION = 40;
 /** Starting a process for each hook would take most of the time, and the sidecar sees the same call either way. */
 const REAL_PROCESS_EVERY = 50;
 
+/** Over a few hundred turns, garbage that awaits collection outweighs any leak. So this build collects it often. */
+function collectingBuild() {
+  const folder = join(scratchFolder(), 'dist');
+  copyBuild(folder);
+  const collect = `require('v8').setFlagsFromString('--expose-gc'); setInterval(require('vm').runInNewContext('gc'), 500);`;
+  appendFileSync(join(folder, 'sidecar.js'), collect);
+  return { cli: join(folder, 'cli.js') };
+}
+
 test.runIf(process.platform === 'linux')(
   'memory and open files stay flat through many hooked turns',
   async () => {
-    const { box, call, fire, inputOf } = await hooked();
+    const { box, call, fire, inputOf } = await hooked(SHORT ? collectingBuild() : {});
     const { pid } = await call('sidecar/status');
     async function hook(turn, event, session, fields = {}) {
       if (turn % REAL_PROCESS_EVERY === 0) return fire(event, session, fields);
@@ -25,7 +39,7 @@ test.runIf(process.platform === 'linux')(
 
     const samples = [];
     let session;
-    for (let turn = 0; turn < TURNS; turn++) {
+    for (let turn = 0; turn < WARM_UP_TURNS + TURNS; turn++) {
       if (turn % PER_CONVERSATION === 0) await hook(turn, 'SessionStart', (session = claudeSession(box)));
       const prompt =
         turn % 10 === 0
@@ -38,7 +52,7 @@ test.runIf(process.platform === 'linux')(
         .reply(`The worker timed out. ${'Detail. '.repeat(150)}`);
       await hook(turn, 'Stop', session);
       if ((turn + 1) % PER_CONVERSATION === 0) await hook(turn, 'SessionEnd', session);
-      if ((turn + 1) % (TURNS / 10) !== 0) continue;
+      if (turn < WARM_UP_TURNS || (turn + 1) % (TURNS / 10) !== 0) continue;
       await expect.poll(() => call('sidecar/status')).toMatchObject({ pid, waitingTurns: 0, walking: false });
       const residentMb = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
       samples.push({
@@ -50,7 +64,7 @@ test.runIf(process.platform === 'linux')(
 
     console.table(samples);
     const { notes, conversations, attention } = await call('sidecar/status');
-    expect([notes > 0, conversations, attention]).toEqual([true, TURNS / PER_CONVERSATION, []]);
+    expect([notes > 0, conversations, attention]).toEqual([true, (WARM_UP_TURNS + TURNS) / PER_CONVERSATION, []]);
     const least = (from, to, field) => Math.min(...samples.slice(from, to).map((sample) => sample[field]));
     expect(least(7, 10, 'residentMb')).toBeLessThan(least(2, 5, 'residentMb') * 1.25);
     expect(least(7, 10, 'files')).toBeLessThanOrEqual(least(2, 5, 'files') + 2);
