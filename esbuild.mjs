@@ -118,7 +118,7 @@ await buildInto(options.outdir, [
   { ...node, entryPoints: { sidecar: 'sidecar/server/start.ts' } },
   {
     ...modular,
-    entryPoints: { embedder: 'sidecar/recall/vectors/worker.ts' },
+    entryPoints: { embedder: 'sidecar/ranking/vectors/worker.ts' },
     conditions: ['onnxruntime-web-use-extern-wasm'],
   },
   {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { agentFiles } from '../sidecar/protocol/agent-files';
-import { describeChanges } from '../sidecar/protocol/agent-wording';
+import { agentFiles } from '../sidecar/connect/agent-files';
+import { describeChanges } from '../sidecar/wording/agents';
 import type { AgentStanding } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Note } from '../sidecar/protocol/notes';
-import { plural } from '../sidecar/protocol/wording';
+import { plural } from '../sidecar/wording/format';
 import { staleWarning } from '../webview/shared/names';
 import { answered, registerCommands, tell } from './commands/command';
 import { noteItem } from './commands/note-picker';

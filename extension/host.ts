@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Connection } from '../sidecar/protocol/connection';
+import type { Connection } from '../sidecar/connect/connection';
 import type { Events } from '../sidecar/protocol/methods';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';

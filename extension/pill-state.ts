@@ -11,7 +11,7 @@ import {
   formatUsd,
   plural,
   RUN_STATUS_NAMES,
-} from '../sidecar/protocol/wording';
+} from '../sidecar/wording/format';
 import { advise } from '../webview/shared/fixes';
 import { describePrices } from '../webview/shared/names';
 

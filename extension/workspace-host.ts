@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../sidecar/protocol/errors';
-import { waymarkHome } from '../sidecar/protocol/home';
+import { waymarkHome } from '../sidecar/connect/home';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';
 import { coalesce } from './coalesce';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { existsSync } from 'node:fs';
-import { connectSidecar } from '../../sidecar/protocol/connect';
-import { waymarkHome } from '../../sidecar/protocol/home';
+import { connectSidecar } from '../../sidecar/connect/connect';
+import { waymarkHome } from '../../sidecar/connect/home';
 
 /** VS Code runs this once the extension has been uninstalled, never on an update. The notes are left alone. */
 async function disconnectAgents(home: string): Promise<void> {

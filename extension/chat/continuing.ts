@@ -5,7 +5,7 @@ import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { Target } from '../../sidecar/protocol/table';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { withoutCommands } from '../../webview/shared/terminal-words';
 import { cutTo, type EarlierTurn } from './context-window';
 import { commandLink, plain, remark } from './remarks';

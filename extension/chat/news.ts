@@ -1,6 +1,6 @@
 import type * as vscode from 'vscode';
 import type { Chip, Footprint } from '../../sidecar/protocol/walks';
-import { describeFootprint } from '../../sidecar/protocol/wording';
+import { describeFootprint } from '../../sidecar/wording/format';
 import type { Host } from '../host';
 import type { Conversation, Conversations } from './conversations';
 import { noteLink, remark, showRefusal } from './remarks';

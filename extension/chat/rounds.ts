@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { ChatMessage, ChatStep, ChatToolCall } from '../../sidecar/protocol/chat';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { BYTES_PER_TOKEN, cutTo, fitted, roughTokens, type EarlierTurn } from './context-window';
 import { noteAllowed } from './models/consent';
 import { toEditorMessages } from './models/messages';

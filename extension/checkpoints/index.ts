@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { answered, confirm, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';

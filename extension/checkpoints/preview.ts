@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { FileChange, Restoration } from '../../sidecar/protocol/checkpoints';
 import type { Params } from '../../sidecar/protocol/methods';
 import type { Target } from '../../sidecar/protocol/table';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { answered } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';

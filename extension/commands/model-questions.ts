@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
 import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
-import { formatCount } from '../../sidecar/protocol/wording';
+import { formatCount } from '../../sidecar/wording/format';
 import { describePrices } from '../../webview/shared/names';
 import { withoutCommands } from '../../webview/shared/terminal-words';
 import { plainLabel } from '../plain-text';

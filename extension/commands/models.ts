@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../sidecar/protocol/models';
-import { describeBill, formatDuration, plural } from '../../sidecar/protocol/wording';
+import { describeBill, formatDuration, plural } from '../../sidecar/wording/format';
 import { describePrices, seatName } from '../../webview/shared/names';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
-import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { formatCount, plural } from '../../sidecar/wording/format';
 import { withoutCommands } from '../../webview/shared/terminal-words';
 import type { NoteRef } from '../../webview/shared/messages';
 import { answered, confirm, tell, type Commands, type Parts } from './command';

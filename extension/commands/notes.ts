@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { inEditorWords } from '../../webview/shared/terminal-words';
 import { layOutSource } from '../views/source-text';
 import { ask, confirm, required, requireTarget, tell, type Commands, type Parts } from './command';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { logFile, waymarkHome } from '../../sidecar/protocol/home';
-import { plural } from '../../sidecar/protocol/wording';
+import { logFile, waymarkHome } from '../../sidecar/connect/home';
+import { plural } from '../../sidecar/wording/format';
 import { inEditorWords } from '../../webview/shared/terminal-words';
 import { stepsDone } from '../context-keys';
 import { plainLabel } from '../plain-text';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { Params } from '../../sidecar/protocol/methods';
-import { describeBill, describeFootprint, plural } from '../../sidecar/protocol/wording';
+import { describeBill, describeFootprint, plural } from '../../sidecar/wording/format';
 import { seatInSentence } from '../../webview/shared/names';
 import { confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 

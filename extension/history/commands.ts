@@ -4,7 +4,7 @@ import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { LONGEST_TITLE_CHARS, type Deletion } from '../../sidecar/protocol/history';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { nameInChat } from '../chat/continuing';
 import { answered, ask, required, requireTarget, tell, type Commands, type Parts } from '../commands/command';
 import { plainLabel } from '../plain-text';

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import * as vscode from 'vscode';
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
-import { connectSidecar, greet } from '../../sidecar/protocol/connect';
-import { dial, requestError, type Connection } from '../../sidecar/protocol/connection';
+import { connectSidecar, greet } from '../../sidecar/connect/connect';
+import { dial, requestError, type Connection } from '../../sidecar/connect/connection';
 import { failureOf, type Failure } from '../../sidecar/protocol/errors';
 import type { MethodName, Params, Result } from '../../sidecar/protocol/methods';
 import { EDITOR_COMPLETE, type EditorCompletion } from '../../sidecar/protocol/walks';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection } from '../../sidecar/protocol/connection';
+import type { Connection } from '../../sidecar/connect/connection';
 import { failureOf, WaymarkError, type Failure } from '../../sidecar/protocol/errors';
 import type { Events } from '../../sidecar/protocol/methods';
 import { untilAborted } from './abort';

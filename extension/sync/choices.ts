@@ -1,6 +1,6 @@
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { SyncStatus } from '../../sidecar/protocol/sync';
-import { isKnownByPath } from '../../sidecar/protocol/sync-wording';
+import { isKnownByPath } from '../../sidecar/wording/sync';
 
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
-import { describeStanding, isKnownByPath } from '../../sidecar/protocol/sync-wording';
+import { describeStanding, isKnownByPath } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/table';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { inEditorWords } from '../../webview/shared/terminal-words';
 import { answered } from '../commands/command';
 import type { Host } from '../host';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/protocol/sync-wording';
+import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/table';
 import { inEditorWords } from '../../webview/shared/terminal-words';
 import { ask, confirm, tell, withProgress } from '../commands/command';

@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import * as vscode from 'vscode';
 import { WaymarkError, type Failure } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { answered, ask, confirm, tell, withProgress } from '../commands/command';
 import { noteItem } from '../commands/note-picker';
 import type { Host } from '../host';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { connectSidecar } from '../protocol/connect';
-import type { Connection } from '../protocol/connection';
+import { connectSidecar } from '../connect/connect';
+import type { Connection } from '../connect/connection';
 
 /**
  * Requests for a client that lives long and asks rarely. Each makes its own connection, so the sidecar can exit when

@@ -4,7 +4,7 @@ import { rememberWorktrees } from '../projects/locating';
 import { placeMatcher } from '../projects/matching';
 import { allPlaces, type Place } from '../projects/places';
 import { failureOf } from '../protocol/errors';
-import type { HistoryFolder } from '../protocol/history-folders';
+import type { HistoryFolder } from '../connect/history-folders';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { listTranscripts } from '../transcripts/discovery';

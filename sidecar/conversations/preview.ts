@@ -4,7 +4,7 @@ import type { Input } from '../transcripts/bytes';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { keyOf } from './keys';
-import { visitGiven } from './given';
+import { visitGiven } from './named-paths';
 
 /** What the walker would see in some files and folders. A message that forks share shows once, in the earliest. */
 export async function preview(inputs: readonly Input[], signal: AbortSignal) {

@@ -1,8 +1,8 @@
 import { infoOf, titleOf, type Conversation } from '../conversations/catalogue';
 import { markDeleted } from '../conversations/deleted';
 import type { Privacy } from '../conversations/privacy';
-import { dropRecalls } from '../memory/conversation-recalls';
-import { eraseEverywhere } from '../memory/forget';
+import { dropRecalls } from '../recall/conversation-recalls';
+import { eraseEverywhere } from '../library/forget';
 import type { Memory } from '../memory/memory';
 import type { Deletion } from '../protocol/history';
 import type { NoteSource } from '../protocol/notes';

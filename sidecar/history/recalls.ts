@@ -1,5 +1,5 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
-import { isRecallOf } from '../memory/conversation-recalls';
+import { isRecallOf } from '../recall/conversation-recalls';
 import type { Memory } from '../memory/memory';
 import type { ShownTurn } from '../protocol/history';
 

@@ -1,7 +1,7 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
 import type { Memory } from '../memory/memory';
 import { WaymarkError } from '../protocol/errors';
-import { plural } from '../protocol/wording';
+import { plural } from '../wording/format';
 import type { ToolCall } from '../transcripts/transcript';
 import type { ShownCall } from '../protocol/history';
 

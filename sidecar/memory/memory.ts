@@ -3,10 +3,10 @@ import { Copies } from '../conversations/copies';
 import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/text';
 import type { Scope } from '../protocol/table';
-import { NoteIndex } from '../recall/note-index';
+import { NoteIndex } from '../ranking/note-index';
 import type { RecallLogs } from '../recall/log';
 import type { Store } from '../store/store';
-import { dropRecalls } from './conversation-recalls';
+import { dropRecalls } from '../recall/conversation-recalls';
 
 /** One open store of notes, with all that is built on it. */
 export interface Memory {

@@ -3,8 +3,8 @@ import { NOTE_KINDS } from '../protocol/kinds';
 import type { Note } from '../protocol/notes';
 import { compareText } from '../text/compare';
 import { terms } from '../text/words';
-import { tellingness } from './common-words';
-import { searchTerms } from './search-terms';
+import { tellingness } from '../ranking/common-words';
+import { searchTerms } from '../ranking/search-terms';
 
 /** The share of the shorter name's terms, or of the shorter body's, that two notes on one subject have in common. */
 const NAME_SHARE = 0.6;

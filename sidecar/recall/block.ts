@@ -1,4 +1,4 @@
-import { warningsOf } from '../protocol/note-warnings';
+import { warningsOf } from '../wording/note-warnings';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';

@@ -1,6 +1,6 @@
 import { handleOf } from '../notes/wording';
 import type { Considered } from '../protocol/evidence';
-import { describeStale, isUnchecked } from '../protocol/note-warnings';
+import { describeStale, isUnchecked } from '../wording/note-warnings';
 import type { Hit } from '../protocol/recall';
 import { amendmentsAmong } from './amendments';
 import { BlockDraft } from './block';

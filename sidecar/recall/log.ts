@@ -10,7 +10,7 @@ import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDura
 import { sha256 } from '../system/ids';
 import { parseJson, readJson } from '../system/json';
 import { withoutEntries } from './block';
-import { GivenFiles } from './given';
+import { GivenFiles } from './delivered-notes';
 
 /** A log is two files of this size at most, the latest and the one before. */
 const FILE_LIMIT_BYTES = 2 * 1024 * 1024;

@@ -2,8 +2,8 @@ import type { Retriever } from '../protocol/kinds';
 import type { Hit, Recalled } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
 import type { Candidate, Choice } from './choosing';
-import type { Query, Ranker } from './ranker';
-import type { Shelf } from './ranking';
+import type { Query, Ranker } from '../ranking/ranker';
+import type { Shelf } from '../ranking/ranking';
 import { appliesToAnyTask } from './standing';
 
 export interface Search {

@@ -2,7 +2,7 @@ import { notesWhere } from '../notes/notes';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
-import type { Shelf } from './ranking';
+import type { Shelf } from '../ranking/ranking';
 
 /** Far more than a block holds. */
 const MOST_READ = 200;

@@ -1,4 +1,4 @@
-import { plural } from '../protocol/wording';
+import { plural } from '../wording/format';
 
 const UNITS = [
   ['day', 86_400_000],

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readdirSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { failureOf } from '../protocol/errors';
-import { logFile } from '../protocol/home';
-import type { LaunchReport } from '../protocol/launch';
+import { logFile } from '../connect/home';
+import type { LaunchReport } from '../connect/launch';
 import { makePrivateFolder } from '../system/files';
 import { takeLock } from '../system/lock';
 import { fileLog } from '../system/log';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD } from '../protocol/build';
 import { WaymarkError } from '../protocol/errors';
 import type { Log } from '../system/log';
-import type { Client } from './clients';
+import type { Client } from '../core/clients';
 import { createHandlers } from './handlers';
 import { createServices, type Services } from './services';
 import { openSession } from './session';

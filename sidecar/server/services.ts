@@ -1,10 +1,10 @@
 import type { Log } from '../system/log';
-import { createCheckpoints } from './checkpoints';
-import { createCore } from './core';
-import type { Feature } from './feature';
-import { createGateway } from './gateway';
-import { createHistory } from './history';
-import { createSync } from './sync';
+import { createCheckpoints } from '../checkpoints';
+import { createCore } from '../core/core';
+import type { Feature } from '../core/feature';
+import { createGateway } from '../gateway';
+import { createHistory } from '../history';
+import { createSync } from '../sync';
 
 export type Services = Awaited<ReturnType<typeof createServices>>;
 

@@ -1,11 +1,11 @@
 import type { Socket } from 'node:net';
 import { ErrorCodes, ResponseError, type CancellationToken } from 'vscode-jsonrpc/node';
 import { BUILD } from '../protocol/build';
-import { rpcOver } from '../protocol/connection';
+import { rpcOver } from '../connect/connection';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
-import type { Client } from './clients';
+import type { Client } from '../core/clients';
 import type { Call, Handlers } from './handlers/types';
 import { refuseExcess, watchSize } from './limits';
 

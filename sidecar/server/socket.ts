@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
-import { addressFile, readAddress } from '../protocol/home';
+import { addressFile, readAddress } from '../connect/home';
 import { OWNER_ONLY_FILE, writeDurably } from '../system/files';
 
 /** A socket's path holds 104 bytes on macOS and 108 on Linux. */

@@ -4,7 +4,7 @@ import type { Place } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { BackupResult, Synced, SyncProgress } from '../protocol/sync';
-import { describeUnreadable } from '../protocol/sync-wording';
+import { describeUnreadable } from '../wording/sync';
 import type { TableChange } from '../store/changes';
 import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from './backup';
 import { bind, bindingOf } from './binding';

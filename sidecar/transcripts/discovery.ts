@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { failureOf, systemCode } from '../protocol/errors';
-import type { HistoryFolder } from '../protocol/history-folders';
+import type { HistoryFolder } from '../connect/history-folders';
 import type { Agent } from '../protocol/kinds';
 
 export interface Listing {

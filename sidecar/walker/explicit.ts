@@ -2,7 +2,7 @@ import { addBills, type Bill, totalTokens } from '../protocol/bill';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { Publish } from '../protocol/methods';
 import type { Walked } from '../protocol/walks';
-import { describeBill } from '../protocol/wording';
+import { describeBill } from '../wording/format';
 import type { Distiller } from './distiller';
 import { addEffects, countsOf, footprintOf, hasEffects, noEffects, trailOf } from './footprint';
 import { clearNotices } from './notices';

@@ -1,6 +1,6 @@
 import type { Memory } from '../memory/memory';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
-import { rank } from '../recall/ranking';
+import { rank } from '../ranking/ranking';
 import type { Distiller, DistilRequest } from './distiller';
 import { afterPiece, nextPiece, type Piece, type Stretch } from './turns';
 

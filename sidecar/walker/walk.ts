@@ -11,12 +11,12 @@ import { newId } from '../system/ids';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
-import { Claims } from './claims';
+import { Claims } from './walk-locks';
 import type { Distilled, Distiller } from './distiller';
 import { hasEffects } from './footprint';
-import { groundAnswer } from './grounding';
+import { groundAnswer } from './note-provenance';
 import { requestFor } from './request';
-import { stampAnswer } from './stamping';
+import { stampAnswer } from './save-notes';
 import {
   afterPiece,
   keysOf,

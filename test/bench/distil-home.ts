@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Keys } from '../../sidecar/models/keys';
 import { Registry } from '../../sidecar/models/registry';
-import { waymarkHome } from '../../sidecar/protocol/home';
+import { waymarkHome } from '../../sidecar/connect/home';
 import { layoutOf } from '../../sidecar/store/layout';
 import { MACHINE_FORMAT } from '../../sidecar/store/machine-format';
 import { openStore } from '../../sidecar/store/open';

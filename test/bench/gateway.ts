@@ -1,4 +1,4 @@
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { startGateway } from '../gateway/client';
 import { mockUpstream } from '../gateway/upstream';
 import { sandboxIn } from '../support/sandbox';

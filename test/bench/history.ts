@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { claudeSession } from '../support/conversations';
 import { sandboxIn } from '../support/sandbox';
 import { inScratch, ms, percentile, timed } from './measure';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { claudeSession } from '../support/conversations';
 import { dataPath } from '../support/data';
 import { sandboxIn } from '../support/sandbox';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { searching } from '../../sidecar/recall/searching';
+import { searching } from '../../sidecar/ranking/searching';
 import { CHATTER, STORES } from '../recall/gate-cases';
 import { embeddingWith, openShelf, putNotes, wordModel } from '../recall/shelves';
 import { messagesIn, notesFrom, promptsOf } from './recall-corpus';

@@ -2,7 +2,7 @@ import { strict as assert } from 'node:assert';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { startCluster, startWire } from '../postgres/cluster';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { agentFiles } from '../../sidecar/protocol/agent-files';
+import { agentFiles } from '../../sidecar/connect/agent-files';
 import { AGENTS } from '../../sidecar/protocol/kinds';
 import { copyBuild } from '../support/files';
 import { waymark } from '../support/waymark';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { DEFAULT_MODEL, download } from '../../sidecar/recall/vectors/download';
+import { DEFAULT_MODEL, download } from '../../sidecar/ranking/vectors/download';
 
 /** A folder that holds the real model. It is fetched once, and kept between runs. */
 export async function modelFolder() {

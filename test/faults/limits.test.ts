@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { dial } from '../../sidecar/protocol/connection';
+import { dial } from '../../sidecar/connect/connection';
 import { LIMITS, MB } from '../../sidecar/protocol/limits';
 import { withModel } from '../support/distilling';
 import { hanging } from '../runs/backlog';

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { hooked } from '../clients/hooks-support';
 import { claudeSession } from '../support/conversations';
 import { copyBuild } from '../support/files';

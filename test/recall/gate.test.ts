@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { searching } from '../../sidecar/recall/searching';
+import { searching } from '../../sidecar/ranking/searching';
 import { scratchFolder } from '../support/scratch';
 import { CHATTER, STORES } from './gate-cases';
 import { embeddingWith, openShelf } from './shelves';

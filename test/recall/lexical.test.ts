@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/forgetting';
-import { LexicalIndex } from '../../sidecar/recall/lexical';
-import { rank } from '../../sidecar/recall/ranking';
+import { LexicalIndex } from '../../sidecar/ranking/lexical';
+import { rank } from '../../sidecar/ranking/ranking';
 import { scratchFolder } from '../support/scratch';
 import { openShelf, putNotes } from './shelves';
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { namedDays } from '../../sidecar/recall/named-days';
-import { rank } from '../../sidecar/recall/ranking';
-import { searching } from '../../sidecar/recall/searching';
+import { namedDays } from '../../sidecar/ranking/named-days';
+import { rank } from '../../sidecar/ranking/ranking';
+import { searching } from '../../sidecar/ranking/searching';
 import { scratchFolder } from '../support/scratch';
 import { embeddingWith, openShelf } from './shelves';
 

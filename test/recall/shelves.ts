@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { addVersion, ensureNote } from '../../sidecar/notes/notes';
-import { NoteIndex } from '../../sidecar/recall/note-index';
-import { Choice } from '../../sidecar/recall/vectors/choice';
-import { Embedding } from '../../sidecar/recall/vectors/embedding';
+import { NoteIndex } from '../../sidecar/ranking/note-index';
+import { Choice } from '../../sidecar/ranking/vectors/choice';
+import { Embedding } from '../../sidecar/ranking/vectors/embedding';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { terms } from '../../sidecar/text/words';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseLabels } from '../../sidecar/walker/verify/labels';
+import { parseLabels } from '../../sidecar/verify/labels';
 import { jsonLines, plain } from '../support/conversations';
 import { notesReply, scriptedModel } from '../support/scripted-model';
 import { waymark } from '../support/waymark';

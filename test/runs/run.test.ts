@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { describePhase } from '../../sidecar/protocol/wording';
+import { describePhase } from '../../sidecar/wording/format';
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { Attempt } from '../../sidecar/walker/runs/attempt';
 import { claudeSession } from '../support/conversations';

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readAddress } from '../../sidecar/protocol/home';
+import { readAddress } from '../../sidecar/connect/home';
 import { writeDurably } from '../../sidecar/system/files';
 import { takeLock } from '../../sidecar/system/lock';
 import { processBirth } from '../../sidecar/system/processes';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { logFile } from '../../sidecar/protocol/home';
+import { logFile } from '../../sidecar/connect/home';
 import { copyBuild } from '../support/files';
 import { scratchFolder } from '../support/scratch';
 import { waymark } from '../support/waymark';

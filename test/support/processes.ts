@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
-import { readAddress } from '../../sidecar/protocol/home';
+import { readAddress } from '../../sidecar/connect/home';
 import { processBirth } from '../../sidecar/system/processes';
 
 export const isRunning = (pid) => processBirth(pid) !== undefined;

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { connectionOver, dial } from '../../sidecar/protocol/connection';
+import { connectionOver, dial } from '../../sidecar/connect/connection';
 import { sandboxIn } from './sandbox';
 import { scratchFolder } from './scratch';
 

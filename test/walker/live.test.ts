@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createMessageConnection, SocketMessageReader, SocketMessageWriter } from 'vscode-jsonrpc/node';
-import { dial } from '../../sidecar/protocol/connection';
+import { dial } from '../../sidecar/connect/connection';
 import { claudeSession } from '../support/conversations';
 import { dictated, withModel } from '../support/distilling';
 import { isRunning } from '../support/processes';

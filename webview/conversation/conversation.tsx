@@ -1,7 +1,7 @@
 import './conversation.css';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { formatMoment } from '../dates';
 import { describeTab, request, run } from '../editor';
 import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hooks';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
-import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { formatCount, plural } from '../../sidecar/wording/format';
 import { request } from '../editor';
 import { useLoad, useProject } from '../hooks';
 import { Icon, IconButton } from '../parts/controls';

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { ShownCall, ShownMessage, ShownTurn } from '../../sidecar/protocol/history';
 import type { Chip } from '../../sidecar/protocol/walks';
-import { describeBill, describeFootprint, formatCount, plural } from '../../sidecar/protocol/wording';
+import { describeBill, describeFootprint, formatCount, plural } from '../../sidecar/wording/format';
 import { formatMoment } from '../dates';
 import { Icon } from '../parts/controls';
 import { FootprintNames, NoteLink } from '../parts/footprint';

@@ -1,7 +1,7 @@
 import './history.css';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { FoundConversation } from '../../sidecar/protocol/history';
-import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { formatCount, plural } from '../../sidecar/wording/format';
 import { request, run } from '../editor';
 import { useAction, useLoad, useProject } from '../hooks';
 import { Button } from '../parts/controls';

@@ -2,7 +2,7 @@ import './library.css';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { AUTHORS, NOTE_KINDS } from '../../sidecar/protocol/kinds';
 import type { LibraryNote } from '../../sidecar/protocol/library';
-import { formatCount, plural } from '../../sidecar/protocol/wording';
+import { formatCount, plural } from '../../sidecar/wording/format';
 import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';
 import { Button, IconButton, Select } from '../parts/controls';

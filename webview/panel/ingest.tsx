@@ -3,7 +3,7 @@ import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import type { Coverage } from '../../sidecar/protocol/projects';
 import type { RunPlan } from '../../sidecar/protocol/runs';
-import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/protocol/wording';
+import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
 import { formatSpan } from '../dates';
 import { request, run } from '../editor';
 import { useAction, useProject, useQuery } from '../hooks';

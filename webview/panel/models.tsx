@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ModelInfo, ModelTest } from '../../sidecar/protocol/models';
-import { formatDuration, plural } from '../../sidecar/protocol/wording';
+import { formatDuration, plural } from '../../sidecar/wording/format';
 import { request, run } from '../editor';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon, IconButton } from '../parts/controls';

@@ -1,5 +1,5 @@
 import './panel.css';
-import { plural } from '../../sidecar/protocol/wording';
+import { plural } from '../../sidecar/wording/format';
 import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';
 import { Button, Switch } from '../parts/controls';

@@ -9,7 +9,7 @@ import {
   formatDuration,
   plural,
   RUN_STATUS_NAMES,
-} from '../../sidecar/protocol/wording';
+} from '../../sidecar/wording/format';
 import { request, run as runCommand } from '../editor';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon } from '../parts/controls';

@@ -1,5 +1,5 @@
 import type { Usage } from '../../sidecar/protocol/models';
-import { describeBill, formatCount, formatUsd, plural } from '../../sidecar/protocol/wording';
+import { describeBill, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
 import { formatDay } from '../dates';
 import { useQuery } from '../hooks';
 import { NumberField } from '../parts/controls';

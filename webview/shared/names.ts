@@ -1,9 +1,9 @@
 import { totalTokens, type Bill } from '../../sidecar/protocol/bill';
 import { SOURCE_NAMES, type Author, type NoteKind } from '../../sidecar/protocol/kinds';
 import type { Prices } from '../../sidecar/protocol/models';
-import { describeStale } from '../../sidecar/protocol/note-warnings';
+import { describeStale } from '../../sidecar/wording/note-warnings';
 import type { StaleFile } from '../../sidecar/protocol/notes';
-import { formatUsd, plural } from '../../sidecar/protocol/wording';
+import { formatUsd, plural } from '../../sidecar/wording/format';
 
 /** A codicon for each kind of note. */
 export const KIND_ICONS: Record<NoteKind, string> = {

@@ -9,7 +9,7 @@ import {
   describePosition,
   formatCount,
   RUN_STATUS_NAMES,
-} from '../../sidecar/protocol/wording';
+} from '../../sidecar/wording/format';
 import { formatAge, formatMoment } from '../dates';
 import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';

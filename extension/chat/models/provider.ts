@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { ModelInfo } from '../../../sidecar/protocol/models';
-import { formatUsd } from '../../../sidecar/protocol/wording';
+import { formatUsd } from '../../../sidecar/wording/format';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
 import { roughTokens } from '../context-window';

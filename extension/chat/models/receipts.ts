@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { addBills, emptyBill, totalTokens, type Bill } from '../../../sidecar/protocol/bill';
 import type { ChatReply } from '../../../sidecar/protocol/chat';
 import type { Target } from '../../../sidecar/protocol/table';
-import { formatCount, formatUsd } from '../../../sidecar/protocol/wording';
+import { formatCount, formatUsd } from '../../../sidecar/wording/format';
 
 /** What one turn's calls to the person's own model came to. */
 export interface Receipt {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { firingFile } from '../../protocol/hook-files';
+import { firingFile } from '../../connect/hook-files';
 import { readJson } from '../../system/json';
 
 const Recorded = z.object({ at: z.iso.datetime(), outcome: z.string(), message: z.string().default('') });

@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { Prompt } from '../../checkpoints/checkpoints';
 import type { Projects } from '../../projects/projects';
 import { failureOf, WaymarkError } from '../../protocol/errors';
-import { recordFiring } from '../../protocol/hook-files';
+import { recordFiring } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
 import type { PromptRecall } from '../../protocol/recall';
@@ -14,7 +14,7 @@ import { DIALECTS } from '../dialects';
 import { keyOfEvent, parseEvent, type HookEvent } from './event';
 import { Follower, type FollowerParts } from './follower';
 import { takeMissed } from './missed';
-import { describeRecall, News } from './news';
+import { describeRecall, News } from './walk-notices';
 
 /** Room beside the block for the date and time. */
 const TIME_BYTES = 200;

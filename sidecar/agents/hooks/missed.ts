@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import * as z from 'zod';
-import { missedFile } from '../../protocol/hook-files';
+import { missedFile } from '../../connect/hook-files';
 import { AGENTS } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
 

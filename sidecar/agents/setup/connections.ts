@@ -2,13 +2,13 @@ import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
 import { AgentFiles, type AgentSetup, type AgentStanding } from '../../protocol/agents';
-import { firingFile } from '../../protocol/hook-files';
+import { firingFile } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
 import { writeDurably } from '../../system/files';
 import { readJson } from '../../system/json';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
-import { APPROVE_IN_CODEX, standingOf } from './standing';
+import { APPROVE_IN_CODEX, standingOf } from './connection-status';
 
 const Installed = z.object({
   files: AgentFiles,

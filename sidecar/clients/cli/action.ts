@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { connectSidecar } from '../../protocol/connect';
-import type { Connection } from '../../protocol/connection';
+import { connectSidecar } from '../../connect/connect';
+import type { Connection } from '../../connect/connection';
 import type { Failure } from '../../protocol/errors';
-import { waymarkHome } from '../../protocol/home';
+import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/table';
 import { printable } from './terminal';
 

@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
-import { agentFiles } from '../../protocol/agent-files';
+import { agentFiles } from '../../connect/agent-files';
 import type { AgentSetup } from '../../protocol/agents';
-import { describeChanges } from '../../protocol/agent-wording';
+import { describeChanges } from '../../wording/agents';
 import { WaymarkError } from '../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../protocol/kinds';
 import { action, tell, type Cli, type Outcome } from './action';

@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import type { Restoration } from '../../protocol/checkpoints';
 import { WaymarkError } from '../../protocol/errors';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action, tell, type Cli, type Outcome } from './action';
 import { columns, confirm, indent, isInteractive, lines } from './terminal';
 

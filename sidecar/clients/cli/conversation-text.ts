@@ -1,7 +1,7 @@
 import type { ConversationInfo } from '../../protocol/conversations';
 import type { ShownConversation, ShownMessage, ShownTurn } from '../../protocol/history';
 import { SOURCE_NAMES } from '../../protocol/kinds';
-import { describeFootprint } from '../../protocol/wording';
+import { describeFootprint } from '../../wording/format';
 import { day, indent, lines } from './terminal';
 import { listFootprint } from './walks';
 

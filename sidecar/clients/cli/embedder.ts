@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { EmbedderStatus } from '../../protocol/embedder';
 import { WaymarkError } from '../../protocol/errors';
-import { formatCount, plural } from '../../protocol/wording';
+import { formatCount, plural } from '../../wording/format';
 import { action, tell, type Cli, type Outcome } from './action';
 
 const PROGRESS_EVERY_MS = 2000;

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Considered, Explanation, RecallRecord } from '../../protocol/evidence';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action } from './action';
 import { wholeNumber } from './arguments';
 import { columns, indent, lines } from './terminal';

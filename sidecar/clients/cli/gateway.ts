@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
-import { connectSidecar } from '../../protocol/connect';
-import { dial, type Connection } from '../../protocol/connection';
+import { connectSidecar } from '../../connect/connect';
+import { dial, type Connection } from '../../connect/connection';
 import type { Gateway, GatewayEvents } from '../../protocol/gateway';
 import { action, tell, type Cli } from './action';
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { connectionOver, dial } from '../../protocol/connection';
+import { connectionOver, dial } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
 import type { Status } from '../../protocol/sidecar';
-import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../protocol/wording';
+import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../wording/format';
 import { action } from './action';
 import { columns, lines } from './terminal';
 

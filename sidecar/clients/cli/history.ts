@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action } from './action';
 import { wholeNumber } from './arguments';
 import { describeConversation, rowOf } from './conversation-text';

@@ -4,7 +4,7 @@ import { emptyBill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { RunOptions, RunPlan } from '../../protocol/runs';
 import type { Tally } from '../../protocol/walks';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action, tell, type Cli, type Outcome } from './action';
 import { adviseConnecting } from './agents';
 import { amount, isStream, wholeNumber } from './arguments';

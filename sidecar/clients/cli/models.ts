@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import type { ModelInfo, SeatName, Seats } from '../../protocol/models';
-import { describeBill, formatCount, plural } from '../../protocol/wording';
+import { describeBill, formatCount, plural } from '../../wording/format';
 import { action, type Cli, type Outcome } from './action';
 import { fieldsFrom, withModelOptions, type ModelOptions } from './model-options';
 import { columns, indent, lines } from './terminal';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { NOTE_KINDS, type NoteKind } from '../../protocol/kinds';
-import { describeStale } from '../../protocol/note-warnings';
+import { describeStale } from '../../wording/note-warnings';
 import type { Forgotten, Note, NoteRecord } from '../../protocol/notes';
 import { action, type Cli } from './action';
 import { readBytes } from './arguments';

@@ -1,6 +1,6 @@
 import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import type { RunState } from '../../protocol/runs';
-import { describePhase, describePosition, RUN_STATUS_NAMES } from '../../protocol/wording';
+import { describePhase, describePosition, RUN_STATUS_NAMES } from '../../wording/format';
 import { tell } from './action';
 import { describeEntry, describeProgress } from './run-view';
 

@@ -2,7 +2,7 @@ import { isAbsolute, resolve, win32 } from 'node:path';
 import type { Command } from 'commander';
 import { SOURCE_NAMES } from '../../protocol/kinds';
 import type { Coverage } from '../../protocol/projects';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action } from './action';
 import { columns, day, indent, lines } from './terminal';
 

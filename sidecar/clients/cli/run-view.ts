@@ -8,7 +8,7 @@ import {
   formatDuration,
   plural,
   RUN_STATUS_NAMES,
-} from '../../protocol/wording';
+} from '../../wording/format';
 import { describeCoverage } from './projects';
 import { indent, lines } from './terminal';
 import { listFootprint } from './walks';

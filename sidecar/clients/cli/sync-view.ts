@@ -1,6 +1,6 @@
 import type { ServerStatus, SyncStatus } from '../../protocol/sync';
-import { describeStanding, isKnownByPath, LOCAL_ONLY } from '../../protocol/sync-wording';
-import { formatDuration, plural } from '../../protocol/wording';
+import { describeStanding, isKnownByPath, LOCAL_ONLY } from '../../wording/sync';
+import { formatDuration, plural } from '../../wording/format';
 import { columns, lines } from './terminal';
 
 function trouble(status: ServerStatus | null): string | undefined {

@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import { ERASURES } from '../../protocol/kinds';
 import type { Erase } from '../../protocol/sync';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../protocol/sync-wording';
+import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../wording/sync';
 import { action, tell, type Cli } from './action';
 import { passphraseWarnings, readSecrets, URL_ABOUT } from './sync-input';
 import { describeSyncStatus } from './sync-view';

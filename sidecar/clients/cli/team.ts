@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import type { Command } from 'commander';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action } from './action';
 import { passphraseWarnings, readSecrets, URL_ABOUT } from './sync-input';
 import { describeSyncStatus } from './sync-view';

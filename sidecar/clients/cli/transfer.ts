@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import type { Imported, Note } from '../../protocol/notes';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import { action } from './action';
 import { inputFrom } from './arguments';
 import { day, lines } from './terminal';

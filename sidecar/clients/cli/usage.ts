@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { GatewayTotals, GatewayUsage, Miss } from '../../protocol/gateway';
 import type { CapState, Usage, UsageBill } from '../../protocol/models';
-import { describeBill, formatCount, formatDuration, formatUsd, plural } from '../../protocol/wording';
+import { describeBill, formatCount, formatDuration, formatUsd, plural } from '../../wording/format';
 import { action } from './action';
 import { wholeNumber } from './arguments';
 import { columns, indent, lines } from './terminal';

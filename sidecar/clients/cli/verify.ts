@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { ReplayedTurn, Share, Verification, VerifySummary } from '../../protocol/verify';
-import { describeBill, formatCount, plural } from '../../protocol/wording';
+import { describeBill, formatCount, plural } from '../../wording/format';
 import { action, tell } from './action';
 import { inputFrom, wholeNumber } from './arguments';
 import { columns, lines } from './terminal';

@@ -6,7 +6,7 @@ import type { ReadConversation } from '../../protocol/conversations';
 import { WaymarkError } from '../../protocol/errors';
 import { SOURCE_NAMES } from '../../protocol/kinds';
 import type { Chip, Footprint, Walked } from '../../protocol/walks';
-import { describeBill, describeFootprint } from '../../protocol/wording';
+import { describeBill, describeFootprint } from '../../wording/format';
 import { action, tell, type Outcome } from './action';
 import { inputFrom, wholeNumber } from './arguments';
 import { indent, lines } from './terminal';

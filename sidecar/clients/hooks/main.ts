@@ -3,8 +3,8 @@
  * time, since any other code is shown as an error or blocks the prompt. It loads as little as it can.
  */
 import type { Build } from '../../protocol/build';
-import { readAddress, waymarkHome } from '../../protocol/home';
-import { buildTag, readInvitation, recordFiring, type Firing } from '../../protocol/hook-files';
+import { readAddress, waymarkHome } from '../../connect/home';
+import { buildTag, readInvitation, recordFiring, type Firing } from '../../connect/hook-files';
 import { AGENTS } from '../../protocol/kinds';
 import { Expired, pipes, readUntil, writeAll } from './descriptors';
 import { askDirectly } from './direct';

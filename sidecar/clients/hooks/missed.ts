@@ -1,5 +1,5 @@
 import { appendFileSync, statSync } from 'node:fs';
-import { missedFile } from '../../protocol/hook-files';
+import { missedFile } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
 
 /** All that a walk needs. The prompt and the reply are left out, since nothing here has been scrubbed. */

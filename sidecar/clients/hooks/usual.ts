@@ -1,7 +1,7 @@
 /** The slower ways of doing a hook's work. They are built apart, so that a warm hook never reads them. */
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { connectSidecar } from '../../protocol/connect';
+import { connectSidecar } from '../../connect/connect';
 import type { Params } from '../../protocol/methods';
 
 export function readInput(): Promise<string> {

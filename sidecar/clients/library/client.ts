@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { failureOf } from '../../protocol/errors';
-import { waymarkHome } from '../../protocol/home';
+import { waymarkHome } from '../../connect/home';
 import { connectingPerCall } from '../per-call';
 import type { Memory, MemoryOptions } from './types';
 

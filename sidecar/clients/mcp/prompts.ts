@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { GetPromptRequestSchema, ListPromptsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import type { Connection } from '../../protocol/connection';
+import type { Connection } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
 
 const DESCRIPTION_CHARS = 100;

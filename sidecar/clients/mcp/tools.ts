@@ -2,10 +2,10 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { Passage } from '../../protocol/agents';
-import type { Connection } from '../../protocol/connection';
+import type { Connection } from '../../connect/connection';
 import { failureOf } from '../../protocol/errors';
 import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
-import { warningsOf } from '../../protocol/note-warnings';
+import { warningsOf } from '../../wording/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
 
 const EARLIER_VERSIONS_SHOWN = 5;

@@ -1,5 +1,5 @@
 import type { PromptRecall } from '../../protocol/recall';
-import { digestOfNote, type Accounts } from '../../recall/given';
+import { digestOfNote, type Accounts } from '../../recall/delivered-notes';
 import type { Turn } from './turn-log';
 
 /** What a context holds, worked out from the turns that are still in it. */

@@ -7,7 +7,7 @@ import { withEndpoint } from '../keys';
 import { Meter } from '../money/meter';
 import { termsOf } from '../money/terms';
 import { converse } from './converse';
-import { Thoughts } from './thoughts';
+import { Thoughts } from './reasoning-cache';
 
 export interface ChatCall {
   /** What the spend is booked to. */

@@ -9,10 +9,10 @@ import { retrier } from '../calls/retries';
 import { promptTokens, receivedBill } from '../money/bills';
 import type { Meter } from '../money/meter';
 import { UNPRICED } from '../money/terms';
-import { concede, type Concessions } from './concessions';
+import { concede, type Concessions } from './request-fallbacks';
 import { finishedCall, flattened, type PartialCall } from './exchange';
-import { Teller } from './teller';
-import type { Thoughts } from './thoughts';
+import { Teller } from './stream-filter';
+import type { Thoughts } from './reasoning-cache';
 
 const PROTOCOLS = { openai: () => import('./openai'), anthropic: () => import('./anthropic') };
 

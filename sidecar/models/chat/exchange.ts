@@ -5,8 +5,8 @@ import { newId } from '../../system/ids';
 import { parseJson } from '../../system/json';
 import type { Dialect } from '../calls/dialect';
 import type { Endpoint, Exchange, Prompt } from '../calls/exchange';
-import type { Concessions } from './concessions';
-import type { Thought, Thoughts } from './thoughts';
+import type { Concessions } from './request-fallbacks';
+import type { Thought, Thoughts } from './reasoning-cache';
 
 /** A tool call as far as it has arrived. */
 export interface PartialCall extends Thought {

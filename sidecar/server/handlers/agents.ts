@@ -1,8 +1,8 @@
 import { searchConversations } from '../../conversations/search';
 import type { AgentFiles, agentMethods } from '../../protocol/agents';
-import { connectionsOf, startHooks } from '../agents';
+import { connectionsOf, startHooks } from '../../agents';
 import type { Services } from '../services';
-import { absolute } from '../targets';
+import { absolute } from '../../core/targets';
 import { toolTarget } from './tools';
 import type { HandlersOf } from './types';
 

@@ -1,7 +1,7 @@
 import type { chatMethods } from '../../protocol/chat';
-import { earlierBlocks } from '../chat/blocks';
-import { rememberText } from '../chat/remember';
-import { storeTurn } from '../chat/turns';
+import { earlierBlocks } from '../../history/chat/blocks';
+import { rememberText } from '../../history/chat/remember';
+import { storeTurn } from '../../history/chat/turns';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

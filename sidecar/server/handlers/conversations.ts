@@ -2,7 +2,7 @@ import { infoOf, listOf } from '../../conversations/catalogue';
 import { preview } from '../../conversations/preview';
 import type { conversationMethods } from '../../protocol/conversations';
 import type { Services } from '../services';
-import { inputOf } from './input';
+import { inputOf } from '../../core/client-input';
 import type { HandlersOf } from './types';
 
 export function conversationHandlers({

@@ -1,17 +1,18 @@
-import { collectGarbage } from '../../memory/gc';
+import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archiving';
 import type { evidenceMethods } from '../../protocol/evidence';
-import { standing } from '../recalls/inject';
-import { aboutFile, readLog } from '../recalls/reading';
-import { why } from '../recalls/why';
-import { worktreeOf } from '../recalls/worktrees';
+import { standing } from '../../recall/inject';
+import { aboutFile, readLog } from '../../recall/reading';
+import { why } from '../../recall/why';
+import { worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
 export function evidenceHandlers(services: Services): HandlersOf<typeof evidenceMethods> {
   return {
     'recall/why': (params) => why(services, params),
-    'recall/verify': async (params, { signal }) => (await import('../recalls/verify')).verify(services, params, signal),
+    'recall/verify': async (params, { signal }) =>
+      (await import('../../verify/verify-request')).verify(services, params, signal),
     'notes/gc': ({ target, ...options }) =>
       services.targets.read(target, async (memory) => ({
         dryRun: options.dryRun,

@@ -9,7 +9,7 @@ import type { Memory } from '../../memory/memory';
 import type { historyMethods } from '../../protocol/history';
 import type { Target } from '../../protocol/table';
 import { sha256 } from '../../system/ids';
-import { instructionHandlers } from '../history/instructions';
+import { instructionHandlers } from '../../instructions/instructions';
 import type { Services } from '../services';
 import type { Call, HandlersOf } from './types';
 

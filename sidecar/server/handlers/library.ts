@@ -1,9 +1,9 @@
 import { WaymarkError } from '../../protocol/errors';
 import type { libraryMethods } from '../../protocol/library';
-import { changeNotes, forgetNotes, moveNotes } from '../library/acting';
-import { sourceOf, toolsCalled } from '../library/conversations';
-import { listLibrary, Revisions } from '../library/listing';
-import { worktreeOf } from '../recalls/worktrees';
+import { changeNotes, forgetNotes, moveNotes } from '../../library/bulk-note-actions';
+import { sourceOf, toolsCalled } from '../../library/conversations';
+import { listLibrary, Revisions } from '../../library/listing';
+import { worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

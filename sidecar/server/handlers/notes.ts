@@ -1,5 +1,5 @@
-import { carveIn, withHashes } from '../../memory/carve';
-import { forget } from '../../memory/forget';
+import { carveIn, withHashes } from '../../library/carve';
+import { forget } from '../../library/forget';
 import type { Memory } from '../../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/carving';
 import { parseNotes } from '../../notes/import-format';
@@ -8,10 +8,10 @@ import { findNote, listNotes, requireNote, withVersions } from '../../notes/note
 import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/table';
 import { archiveOf, importArchive, parseArchive } from '../../sync/records/archive';
-import { claudeMemoryNotes } from '../claude-memory';
+import { claudeMemoryNotes } from '../../library/claude-memory';
 import type { Services } from '../services';
-import { labelled, worktreeOf } from '../recalls/worktrees';
-import { nameOf, textOf } from './input';
+import { labelled, worktreeOf } from '../../core/worktrees';
+import { nameOf, textOf } from '../../core/client-input';
 import type { HandlersOf } from './types';
 
 export function noteHandlers(services: Services): HandlersOf<typeof noteMethods> {

@@ -5,7 +5,7 @@ import { WaymarkError } from '../../protocol/errors';
 import type { projectMethods, SettingInfo } from '../../protocol/projects';
 import { SETTINGS, type SettingName } from '../../protocol/settings';
 import type { Target } from '../../protocol/table';
-import { plural } from '../../protocol/wording';
+import { plural } from '../../wording/format';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

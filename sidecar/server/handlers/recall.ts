@@ -1,7 +1,7 @@
 import type { recallMethods } from '../../protocol/recall';
-import { each, inject } from '../recalls/inject';
-import { recallForPrompt } from '../recalls/prompt';
-import { inScene, whereabouts } from '../recalls/scene';
+import { each, inject } from '../../recall/inject';
+import { recallForPrompt } from '../../recall/prompt-recall';
+import { inScene, whereabouts } from '../../recall/recall-context';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

@@ -2,7 +2,7 @@ import { WaymarkError } from '../../protocol/errors';
 import type { runMethods, RunOptions } from '../../protocol/runs';
 import type { Target } from '../../protocol/table';
 import type { Services } from '../services';
-import { absolute } from '../targets';
+import { absolute } from '../../core/targets';
 import type { HandlersOf } from './types';
 
 export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runMethods> {

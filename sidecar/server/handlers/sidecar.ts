@@ -1,8 +1,8 @@
 import { BUILD } from '../../protocol/build';
 import type { sidecarMethods } from '../../protocol/sidecar';
-import { examine } from '../doctor';
+import { examine } from '../../health/doctor';
 import type { Services } from '../services';
-import { statusOf } from '../status';
+import { statusOf } from '../../health/status';
 import type { HandlersOf } from './types';
 
 export function sidecarHandlers(services: Services, stop: () => void): HandlersOf<typeof sidecarMethods> {

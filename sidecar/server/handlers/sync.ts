@@ -6,7 +6,7 @@ import { emptyResult } from '../../sync/backup';
 import { share, sharedNotes, unshare } from '../../sync/team/shares';
 import { teammatesNotes } from '../../sync/team/teammates';
 import type { Services } from '../services';
-import { syncStatusOf } from '../sync/status';
+import { syncStatusOf } from '../../sync/status';
 import type { Call, HandlersOf } from './types';
 
 export function syncHandlers(services: Services): HandlersOf<typeof syncMethods> {

@@ -1,12 +1,12 @@
-import { carveIn } from '../../memory/carve';
+import { carveIn } from '../../library/carve';
 import { reject } from '../../notes/carving';
 import { findNote, requireNote, withVersions } from '../../notes/notes';
 import { WaymarkError } from '../../protocol/errors';
 import type { Target } from '../../protocol/table';
 import type { toolMethods } from '../../protocol/tools';
 import { renderBlock } from '../../recall/block';
-import { inScene } from '../recalls/scene';
-import { labelled, worktreeOf } from '../recalls/worktrees';
+import { inScene } from '../../recall/recall-context';
+import { labelled, worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

@@ -1,5 +1,5 @@
 import type { CheckedParams, MethodName, Result } from '../../protocol/methods';
-import type { Client } from '../clients';
+import type { Client } from '../../core/clients';
 
 export interface Call {
   client: Client;

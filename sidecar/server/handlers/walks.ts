@@ -7,9 +7,9 @@ import { nothingWalked, walkNow, type ExplicitWalk } from '../../walker/explicit
 import { trailOf } from '../../walker/footprint';
 import { openingBill } from '../../walker/request';
 import type { Subject } from '../../walker/runs/runs';
-import { worktreeOf } from '../recalls/worktrees';
+import { worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
-import { inputOf } from './input';
+import { inputOf } from '../../core/client-input';
 import type { HandlersOf } from './types';
 
 export function walkHandlers(services: Services): HandlersOf<typeof walkMethods> {

@@ -1,4 +1,4 @@
-import { eraseEverywhere } from '../../memory/forget';
+import { eraseEverywhere } from '../../library/forget';
 import type { Memory } from '../../memory/memory';
 import { eraseVersion } from '../../notes/forgetting';
 import { settle } from '../../notes/notes';

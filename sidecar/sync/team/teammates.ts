@@ -1,4 +1,4 @@
-import { eraseEverywhere } from '../../memory/forget';
+import { eraseEverywhere } from '../../library/forget';
 import type { Memory } from '../../memory/memory';
 import { addVersion, findNote, listNotes, noteById } from '../../notes/notes';
 import { cleanName, cleanWording, handleOf } from '../../notes/wording';

@@ -8,7 +8,7 @@ import type { Distilled, Distiller, DistilRequest, KnownNote } from '../distille
 import { renderInput } from './input';
 import { INSTRUCTIONS, REMINDERS } from './instructions';
 import { beforeLoop, parseReply, replySchema } from './reply';
-import { MOST_OUTPUT_TOKENS, roomIn } from './room';
+import { MOST_OUTPUT_TOKENS, roomIn } from './token-budget';
 import { tidied } from './tidying';
 
 /** Low, so that values are copied and not varied, but above zero, so that a second try can differ. */

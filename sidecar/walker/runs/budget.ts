@@ -1,7 +1,7 @@
 import type { Bill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { RunOptions } from '../../protocol/runs';
-import { formatUsd, plural } from '../../protocol/wording';
+import { formatUsd, plural } from '../../wording/format';
 
 /** Sums of prices carry rounding noise, which must not refuse a call that fits exactly. */
 const NOISE = 1e-9;

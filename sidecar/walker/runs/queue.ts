@@ -1,7 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/copies';
-import { visitGiven } from '../../conversations/given';
+import { visitGiven } from '../../conversations/named-paths';
 import { keyOf } from '../../conversations/keys';
 import type { Memory } from '../../memory/memory';
 import { compareText } from '../../text/compare';

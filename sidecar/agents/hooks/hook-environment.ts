@@ -1,0 +1,44 @@
+import { rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute } from 'node:path';
+import { BUILD } from '../../protocol/build';
+import { historyFolders } from '../../connect/history-folders';
+import { buildTag, invitationFile, writeInvitation } from '../../connect/hook-files';
+import type { Agent } from '../../protocol/kinds';
+import type { Services } from '../../server/services';
+
+/** The variable that moves each agent's history. The editor reports Copilot's. */
+const FOLDER_VARIABLES: Partial<Record<Agent, string>> = {
+  'claude-code': 'CLAUDE_CONFIG_DIR',
+  codex: 'CODEX_HOME',
+  gemini: 'GEMINI_CLI_HOME',
+};
+
+/** Stands in for the greeting, which a hook skips to save a round trip. */
+export class HookEnvironment {
+  private readonly recorded = new Set<string>();
+
+  constructor(private readonly services: Services) {}
+
+  /** Tells hooks which build this is and which variables to hand over, or that memory is off everywhere. */
+  invite(): void {
+    const { home, projects, models } = this.services;
+    const variables = [...Object.values(FOLDER_VARIABLES), ...models.keyVariables()];
+    if (projects.list().some(({ on }) => on)) writeInvitation(home, { build: buildTag(BUILD), variables });
+    else rmSync(invitationFile(home), { force: true });
+  }
+
+  take(agent: Agent, variables: Record<string, string>): void {
+    const { models, switches, histories } = this.services;
+    const folderVariables: string[] = Object.values(FOLDER_VARIABLES);
+    if (Object.keys(variables).some((name) => !folderVariables.includes(name))) models.offerKeys(variables);
+
+    const name = FOLDER_VARIABLES[agent];
+    const folder = (name && variables[name]) ?? '';
+    const known = `${agent} ${folder}`;
+    if (!name || this.recorded.has(known) || (folder && !isAbsolute(folder)) || !switches.consent()) return;
+    const folders = historyFolders({ [name]: folder }, process.platform, homedir());
+    histories.record(folders.filter((one) => one.agent === agent));
+    this.recorded.add(known);
+  }
+}

@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { AgentFiles } from '../protocol/agents';
+import { historyFolders } from './history-folders';
+import type { Agent } from '../protocol/kinds';
+
+/** An agent's settings, which lie beside its history. A client works this out, as it does the history folders. */
+export function agentFiles(agent: Agent, env: NodeJS.ProcessEnv = process.env, home = homedir()): AgentFiles {
+  const histories = historyFolders(env, process.platform, home).flatMap((one) => (one.agent === agent ? one.path : []));
+  const [first = home] = histories;
+  const folder = dirname(first);
+  switch (agent) {
+    case 'claude-code': {
+      const mcp = join(env.CLAUDE_CONFIG_DIR?.trim() ? folder : home, '.claude.json');
+      return { agent, hooks: join(folder, 'settings.json'), mcp };
+    }
+    case 'codex':
+      return { agent, hooks: join(folder, 'hooks.json'), mcp: join(folder, 'config.toml') };
+    case 'gemini':
+      return { agent, hooks: join(folder, 'settings.json'), mcp: join(folder, 'settings.json') };
+    case 'copilot': {
+      const editor = histories.find((path) => existsSync(path)) ?? first;
+      return { agent, hooks: join(home, '.copilot', 'hooks', 'waymark.json'), mcp: join(editor, 'mcp.json') };
+    }
+  }
+}

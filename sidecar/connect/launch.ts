@@ -1,0 +1,50 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { parse } from 'node:path';
+import { createInterface } from 'node:readline';
+import { WaymarkError, type Failure } from '../protocol/errors';
+import { logFile } from './home';
+
+/** The one line that a new sidecar writes to whoever started it. `held` means that another has the lock. */
+export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Failure);
+
+/** Only what describes the machine is passed on. The sidecar serves every client, so no client's keys or folders are. */
+const INHERITED =
+  /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
+
+const V8_OPTIONS = [
+  // V8 would otherwise hold on to some 30 MB for short-lived objects after one busy spell.
+  '--max-semi-space-size=4',
+  // Optimising SQLite takes as much processor time as the rest of a start, so it waits for sustained work.
+  '--wasm-tiering-budget=2000000000',
+];
+
+/** Starts a sidecar that outlives this process, and waits until it listens or has given way to another. */
+export async function launchSidecar(script: string, home: string, signal: AbortSignal): Promise<'ready' | 'held'> {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const child = spawn(process.execPath, [...V8_OPTIONS, script, home], {
+    cwd: parse(home).root,
+    env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  try {
+    await once(child, 'spawn');
+    const { value: line } = (await createInterface({ input: child.stdout, signal })[Symbol.asyncIterator]().next()) as {
+      value?: string;
+    };
+    if (line === undefined) {
+      throw new WaymarkError(
+        'sidecar-unavailable',
+        `The sidecar did not start. See ${logFile(home)}, or reinstall Waymark.`,
+      );
+    }
+    const report = JSON.parse(line) as LaunchReport;
+    if (report.kind === 'failed') throw new WaymarkError(report.code, report.message);
+    return report.kind;
+  } finally {
+    child.stdout.destroy();
+    child.unref();
+  }
+}

@@ -1,0 +1,21 @@
+import { resolve } from 'node:path';
+import { Worktree } from '../memory/worktree';
+import { canonical } from '../projects/places';
+import type { Note } from '../protocol/notes';
+import type { Target } from '../protocol/table';
+import { isFolder } from '../system/files';
+import type { Core } from './core';
+
+/** Where a target asks from. A project that is given by name asks from its own folder, if it still has one. */
+export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Target): Promise<Worktree | undefined> {
+  const place = await targets.place(target);
+  const named = resolve(target.cwd, target.db === undefined ? (target.project ?? '') : '');
+  const folder = [named, place.folder].find(isFolder);
+  return folder === undefined ? undefined : new Worktree(canonical(folder), place.folder || undefined);
+}
+
+/** Marks on notes what is stale or unmerged where the target asks from. */
+export async function labelled<N extends Note>(core: Pick<Core, 'targets'>, target: Target, notes: N[]): Promise<N[]> {
+  const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(core, target);
+  return worktree ? Promise.all(notes.map((note) => worktree.label(note))) : notes;
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { RequestLog } from './evidence/request-log';
+import { TurnLogs } from './turns/turn-logs';
+import type { CheckedParams } from '../protocol/methods';
+import type { Attention, Finding } from '../protocol/sidecar';
+import type { Target } from '../protocol/table';
+import type { Client } from '../core/clients';
+import type { Core } from '../core/core';
+import type { Gateways } from './gateways';
+
+/** The proxy loads when it is first started. Forgetting reaches its files whether or not it is running. */
+export function createGateway(core: Core) {
+  const { home, memories, targets, projects } = core;
+  const folder = join(home, 'gateway');
+  const logs = new TurnLogs(folder);
+  const requests = new RequestLog(folder);
+  let gateways: Gateways | undefined;
+  memories.recalls.onPurge(({ id }) => logs.purge(id));
+
+  async function runningIn(target: Target) {
+    if (!gateways) return [];
+    const { project } = await targets.place(target);
+    return [...gateways.running].filter(([, { route }]) => projects.current(route.place).project === project);
+  }
+
+  async function attention(target: Target): Promise<Attention[]> {
+    const [[, first] = []] = await runningIn(target);
+    const failure = first && gateways?.relay.failures.get(projects.current(first.route.place).project);
+    return failure
+      ? [{ ...failure, message: `The gateway's last request went without memory. ${failure.message}` }]
+      : [];
+  }
+
+  return {
+    async start(params: CheckedParams<'gateway/start'>, client: Client) {
+      const { Gateways } = await import('./gateways');
+      return (gateways ??= new Gateways(core, logs, requests)).start(params, client);
+    },
+    async stop(target: Target): Promise<number> {
+      const its = new Set((await runningIn(target)).map(([, running]) => running));
+      return gateways?.stop((running) => its.has(running), 'asked') ?? 0;
+    },
+    usage(days?: number) {
+      gateways?.relay.chores.flush();
+      return requests.usage((id) => projects.info(id).name, days);
+    },
+    busy: () => gateways?.relay.capture.busy ?? false,
+    async finish(): Promise<void> {
+      gateways?.stop(() => true, 'exiting');
+      gateways?.relay.chores.flush();
+      await gateways?.relay.capture.finish();
+    },
+    attention,
+    findings: async (target: Target): Promise<Finding[]> => [
+      ...(await runningIn(target)).map(([url, { route }]): Finding => ({
+        state: 'ok',
+        detail: `Listening on ${new URL(url).host}, for ${route.upstream.origin}.`,
+      })),
+      ...(await attention(target)).map(({ message }): Finding => ({ state: 'warning', detail: message })),
+    ],
+  };
+}

@@ -1,0 +1,118 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Memory } from '../memory/memory';
+import { countNotes } from '../notes/notes';
+import { offError } from '../projects/switches';
+import { BUILD } from '../protocol/build';
+import { failureOf } from '../protocol/errors';
+import { logFile } from '../connect/home';
+import type { Check, Finding } from '../protocol/sidecar';
+import type { Target } from '../protocol/table';
+import { plural } from '../wording/format';
+import { damageOf } from '../store/set-aside';
+import type { Store } from '../store/store';
+import { writeDurably } from '../system/files';
+import { agentFindings } from '../agents/health';
+import { recallFindings } from '../recall/health';
+import type { Services } from '../server/services';
+import { attentionIn } from './status';
+
+const ok = (detail: string): Finding => ({ state: 'ok', detail });
+const warning = (detail: string): Finding => ({ state: 'warning', detail });
+const WARNINGS_SHOWN = 5;
+/** A home with less room than this counts as full. */
+const PROBE_BYTES = 1024 * 1024;
+
+/** Looks at everything that memory rests on. A check that throws has failed, and the rest still run. */
+export async function examine(services: Services, target: Target): Promise<Check[]> {
+  const { home, machine, targets } = services;
+  const probes: Record<string, () => Finding[] | Promise<Finding[]>> = {
+    sidecar: () => [
+      ok(`Waymark ${BUILD.version} on Node ${process.versions.node}, process ${process.pid}. Log: ${logFile(home)}`),
+    ],
+    home: () => [homeFinding(home)],
+    settings: () => storeFindings(machine, 'Intact.'),
+    store: () => targets.read(target, memoryFindings),
+    'user scope': () => targets.read({ cwd: target.cwd, scope: 'user' }, memoryFindings),
+    switch: async () => {
+      const off = services.switches.offReason(await targets.place(target));
+      return [off ? warning(offError(off).message) : ok('Memory is on for this project.')];
+    },
+    seat: () => seatFindings(services),
+    history: () => historyFindings(services, target),
+    recall: () => recallFindings(services, target),
+    embedder: () => services.ranker.findings(),
+    agents: () => agentFindings(services),
+    walker: () =>
+      targets
+        .read(target, (memory) => (memory ? attentionIn(memory, true) : []))
+        .then(
+          (all) => all.flatMap(({ code, message }) => (code === 'store-damaged' ? [] : warning(message))),
+          () => [],
+        ),
+  };
+  for (const [name, feature] of Object.entries(services.features))
+    probes[name] = () => feature.findings?.(target) ?? [];
+  const checks: Check[] = [];
+  for (const [name, probe] of Object.entries(probes)) {
+    try {
+      checks.push(...(await probe()).map((finding) => ({ name, ...finding })));
+    } catch (error) {
+      checks.push({ name, state: 'failed', detail: failureOf(error).message });
+    }
+  }
+  return checks;
+}
+
+function homeFinding(home: string): Finding {
+  const probe = join(home, 'run', 'probe');
+  writeDurably(probe, Buffer.alloc(PROBE_BYTES));
+  rmSync(probe);
+  const open = process.platform !== 'win32' && (statSync(home).mode & 0o077) !== 0;
+  return open ? warning(`Other users can list ${home}. Close it with "chmod 700".`) : ok(home);
+}
+
+function memoryFindings(memory: Memory | undefined): Finding[] {
+  if (!memory) return [ok('Nothing is stored yet.')];
+  return storeFindings(memory.store, `${plural(countNotes(memory.store), 'note')} in ${memory.store.file}`);
+}
+
+function storeFindings(store: Store, summary: string): Finding[] {
+  const [verdict] = store.all<{ quick_check: string }>('PRAGMA quick_check');
+  const broken = `SQLite finds a fault in ${store.file}. Export its notes, move it away and import them.`;
+  return [
+    verdict?.quick_check === 'ok' ? ok(summary) : { state: 'failed', detail: broken },
+    ...damageOf(store.file).map(({ at, what, lossy, path }): Finding => ({
+      state: lossy ? 'failed' : 'warning',
+      detail: `${at.slice(0, 10)}: ${what} The damaged part was set aside as ${path}. Delete it to clear this report.`,
+    })),
+  ];
+}
+
+async function seatFindings({ seats, models }: Services): Promise<Finding[]> {
+  try {
+    const { name } = await seats.named(seats.requireSeated());
+    const capped = 'Live walks have reached the daily cap. See "waymark usage".';
+    return [ok(`The distiller is ${name}.`), ...(models.capState().reached ? [warning(capped)] : [])];
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    if (code === 'no-seat' || code === 'no-window') return [warning(message)];
+    throw error;
+  }
+}
+
+function historyFindings({ targets, tailer, histories }: Services, target: Target): Promise<Finding[]> {
+  return targets
+    .read(target, async (memory) => {
+      const scan = memory && (await tailer.refreshIfOn(memory));
+      if (!scan) return [];
+      const folders = histories.folders().filter(({ path }) => existsSync(path));
+      const where =
+        folders.length > 0
+          ? `Reading ${folders.map(({ path }) => path).join(', ')}`
+          : 'No agent has a history here yet.';
+      const more = scan.warnings.length > WARNINGS_SHOWN ? ['"waymark project history" lists the rest.'] : [];
+      return [ok(where), ...[...scan.warnings.slice(0, WARNINGS_SHOWN), ...more].map(warning)];
+    })
+    .catch(() => []);
+}

@@ -1,0 +1,62 @@
+import type { Memory } from '../memory/memory';
+import { countNotes, disputedNames } from '../notes/notes';
+import { BUILD } from '../protocol/build';
+import { failureOf } from '../protocol/errors';
+import type { Attention, Status } from '../protocol/sidecar';
+import type { Target } from '../protocol/table';
+import { damageOf } from '../store/set-aside';
+import { standingNotices } from '../walker/notices';
+import type { Services } from '../server/services';
+
+/** Answers even when the project's store will not open, with the reason among what needs attention. */
+export async function statusOf(services: Services, target: Target): Promise<Status> {
+  const { home, targets, switches, projects, models, runs } = services;
+  const place = await targets.place(target);
+  const off = switches.offReason(place);
+  const general = {
+    pid: process.pid,
+    version: BUILD.version,
+    home,
+    consent: switches.consent() ?? false,
+    project: place.project ? projects.info(place.project) : null,
+    on: off === undefined,
+    off,
+    seats: models.seats(),
+  };
+  const empty = { notes: 0, conversations: 0, owed: 0, waitingTurns: 0, walking: false, run: runs.stateIn() ?? null };
+  try {
+    const held = await targets.read(target, (memory) => memory && holdings(services, memory));
+    const others = await Promise.all(
+      Object.values(services.features).map(async (one) => one.attention?.(target) ?? []),
+    );
+    return { ...general, ...empty, ...held, attention: [...(held?.attention ?? []), ...others.flat()] };
+  } catch (error) {
+    return { ...general, ...empty, attention: [failureOf(error)] };
+  }
+}
+
+function holdings({ switches, live, runs }: Services, memory: Memory) {
+  const since = switches.onSince(memory.id);
+  return {
+    notes: countNotes(memory.store),
+    conversations: memory.catalogue.count(),
+    owed: memory.ledger.owed().size,
+    waitingTurns: since ? memory.ledger.waitingTurns(since) : 0,
+    walking: live.isWalking(memory.id),
+    run: runs.stateIn(memory) ?? null,
+    attention: attentionIn(memory, since !== undefined),
+  };
+}
+
+export function attentionIn(memory: Memory, on: boolean): Attention[] {
+  const disputes = disputedNames(memory.store).map((name): Attention => ({
+    code: 'disputed',
+    message: `A conversation disputes your note "${name}". Compare them with "waymark show", then "waymark accept" or "waymark dismiss".`,
+  }));
+  const losses = damageOf(memory.store.file).filter(({ lossy }) => lossy);
+  const damage = losses.map(({ what }): Attention => ({
+    code: 'store-damaged',
+    message: `${what} See "waymark doctor".`,
+  }));
+  return [...damage, ...(on ? standingNotices(memory) : []), ...disputes];
+}

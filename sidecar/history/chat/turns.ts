@@ -1,0 +1,62 @@
+import { isDeleted } from '../../conversations/deleted';
+import { transcriptOf } from '../open-turns';
+import type { Memory } from '../../memory/memory';
+import type { CheckedParams, Result } from '../../protocol/methods';
+import type { Client } from '../../core/clients';
+import type { Services } from '../../server/services';
+
+/** The editor waits two seconds for a message to be stored, and then calls the model. */
+const CHECKPOINT_MS = 1900;
+
+type Turn = CheckedParams<'chat/store'>;
+
+export async function storeTurn(services: Services, turn: Turn, client: Client): Promise<Result<'chat/store'>> {
+  const { targets, switches, memories, history } = services;
+  await history.replies.recovered;
+  const off = switches.offReason(await targets.place(turn.target));
+  if (off) {
+    await history.replies.cutShort(turn);
+    return { off };
+  }
+  const { address } = await targets.forIngest(turn.target);
+  const conversation = turn.continues ?? `waymark:${turn.conversation}`;
+  const kept = await memories.use(address, (memory) => keep(services, memory, conversation, turn, client));
+  if (!kept) return { deleted: true };
+  if (turn.reply === undefined && turn.target.db === undefined) {
+    await services.checkpoints.before({
+      project: address.id,
+      cwd: turn.target.cwd,
+      conversation,
+      message: { id: turn.turn },
+      expiresAt: Date.parse(turn.at) + CHECKPOINT_MS,
+    });
+  }
+  return {};
+}
+
+/** False when the conversation has been deleted. */
+function keep({ settings, live, history }: Services, memory: Memory, key: string, turn: Turn, client: Client): boolean {
+  const { store, catalogue } = memory;
+  if (isDeleted(store, key)) return false;
+  const transcript = transcriptOf(turn, turn.target.cwd, new Set(settings.get('walk.tools', memory.id)));
+  if (!transcript) return true;
+
+  const ended = turn.reply !== undefined && !turn.growing;
+  if (!ended && catalogue.text)
+    history.replies.hold(turn, { project: memory.id, conversation: key, transcript }, client);
+  if (turn.growing) {
+    live.heard(memory.id, key);
+    return true;
+  }
+  const stored = store.transact(() => {
+    if (turn.continues === undefined) catalogue.keep(transcript);
+    else if (!catalogue.extend(key, transcript)) return false;
+    catalogue.update(key, 'live', 1);
+    if (turn.model !== undefined) catalogue.update(key, 'model', turn.model);
+    return true;
+  });
+  if (ended) history.replies.release(turn);
+  live.heard(memory.id, key);
+  live.wake(memory.id, key);
+  return stored;
+}

@@ -1,0 +1,128 @@
+import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import {
+  decodeInstruction,
+  faultOfInstructionName,
+  GLOBAL_INSTRUCTION,
+  type Instruction,
+  type InstructionMode,
+} from '../protocol/instructions';
+import { formatCount } from '../wording/format';
+import { ifPresent, makePrivateFolder, namesIn, writeDurably } from '../system/files';
+import { compareText } from '../text/compare';
+import { hasStrayMode, modeIn, namesMode, split, withMode } from './front-matter';
+import { sectionBytes } from './render';
+
+/** With its frame, one instruction of this size reaches every hooked agent whole. */
+const LARGEST_BYTES = 8000;
+const LARGEST_FILE_BYTES = 1024 * 1024;
+
+const fold = (name: string) => name.normalize('NFC').toLowerCase();
+const isGlobal = (name: string) => fold(name) === GLOBAL_INSTRUCTION;
+
+/** The Markdown files that hold one project's instructions and the global one. They are read afresh each time. */
+export class InstructionFiles {
+  /** With no project there is only the global one. */
+  constructor(
+    private readonly home: string,
+    private readonly project: string,
+  ) {}
+
+  /** The global one first, then by name. */
+  list(): Instruction[] {
+    const files = this.project === '' ? [] : namesIn(this.folder());
+    const own = files
+      .filter((file) => /^[^.].*\.md$/is.test(file))
+      .sort(compareText)
+      .flatMap((file) => {
+        const instruction = readInstruction(file.slice(0, -3), join(this.folder(), file));
+        if (!instruction || !isGlobal(instruction.name)) return instruction ?? [];
+        return { ...instruction, problem: 'Its name belongs to the global instruction. Rename the file.' };
+      });
+    const global = readInstruction(GLOBAL_INSTRUCTION, this.pathOf(GLOBAL_INSTRUCTION));
+    return global ? [{ ...global, mode: 'automatic' }, ...own] : own;
+  }
+
+  /** Those that a model is given: the automatic ones, and any manual ones that are named. */
+  inForce(manual: readonly string[] = []): Instruction[] {
+    const pulled = new Set(manual.map(fold));
+    return this.list().filter(
+      ({ name, mode, text, problem }) => text !== '' && !problem && (mode === 'automatic' || pulled.has(fold(name))),
+    );
+  }
+
+  /** `text` may bring front matter of its own. */
+  set(name: string, { text, mode }: { text?: string; mode?: InstructionMode }): Instruction {
+    const old = this.find(name);
+    const fault = old ? undefined : faultOfInstructionName(name);
+    if (fault) throw new WaymarkError('bad-usage', fault);
+    if (isGlobal(name) && mode === 'manual')
+      throw new WaymarkError('bad-usage', 'The global instruction is always automatic. Give this one another name.');
+    if (old && text === undefined && mode === undefined) return old;
+
+    const path = old?.path ?? this.pathOf(name);
+    const { head, body } = split(text ?? (old ? decodeInstruction(readFileSync(path)) : ''));
+    const wanted = mode ?? modeIn(head) ?? old?.mode ?? 'automatic';
+    const problem = text === undefined ? undefined : faultOfText({ name, text: body });
+    if (problem) throw new WaymarkError('bad-input', `The instruction was not saved. ${problem}`);
+    const opening = isGlobal(name) ? '' : withMode(head, wanted);
+    makePrivateFolder(dirname(path));
+    // A file that links to the person's own copy stays a link.
+    writeDurably(ifPresent(() => realpathSync(path)) ?? path, opening + (body && `${body}\n`));
+    return this.require(name);
+  }
+
+  remove(name: string): Instruction {
+    const instruction = this.require(name);
+    rmSync(instruction.path);
+    return instruction;
+  }
+
+  private find(name: string): Instruction | undefined {
+    const all = this.list();
+    return all.find((one) => one.name === name) ?? all.find((one) => fold(one.name) === fold(name));
+  }
+
+  private require(name: string): Instruction {
+    const instruction = this.find(name);
+    if (instruction) return instruction;
+    throw new WaymarkError('not-found', `There is no instruction "${name}". "waymark instructions list" shows them.`);
+  }
+
+  private folder(): string {
+    return join(this.home, 'instructions', this.project);
+  }
+
+  private pathOf(name: string): string {
+    return isGlobal(name) ? join(this.home, 'instructions', 'global.md') : join(this.folder(), `${name}.md`);
+  }
+}
+
+/** A file that cannot be used is listed with its problem, so that it keeps no other from the model. */
+function readInstruction(name: string, path: string): Instruction | undefined {
+  const unusable = (problem: string): Instruction => ({ name, mode: 'automatic', path, text: '', problem });
+  try {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    if (!stat?.isFile()) return undefined;
+    if (stat.size > LARGEST_FILE_BYTES) return unusable(tooLarge(stat.size));
+    const { head, body: text } = split(decodeInstruction(readFileSync(path)));
+    const mode = namesMode(head) ? modeIn(head) : 'automatic';
+    const problem = mode ? faultOfText({ name, text }) : 'Its mode is unknown. Write "automatic" or "manual".';
+    return { name, mode: mode ?? 'manual', path, text, problem };
+  } catch (error) {
+    return unusable(failureOf(error).message);
+  }
+}
+
+function faultOfText(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
+  if (instruction.text.includes('\0')) return 'It is not plain text. Save it as UTF-8.';
+  if (hasStrayMode(instruction.text))
+    return 'Its front matter cannot be read. Put only "key: value" lines between two lines of "---".';
+  const bytes = sectionBytes(instruction);
+  return bytes > LARGEST_BYTES ? tooLarge(bytes) : undefined;
+}
+
+function tooLarge(bytes: number): string {
+  return `It takes ${formatCount(bytes)} bytes, and agents accept ${formatCount(LARGEST_BYTES)}. Shorten it, or split it in two.`;
+}

@@ -1,0 +1,45 @@
+import { readFile } from 'node:fs/promises';
+import { titleOf } from '../conversations/catalogue';
+import { eraseNote, type Erased } from '../notes/forgetting';
+import type { Forgotten } from '../protocol/notes';
+import { damageOf } from '../store/set-aside';
+import type { Memory } from '../memory/memory';
+
+/** Erases a note from every snapshot, journal and recall log, and says where else its words still stand. */
+export async function forget(memory: Memory, name: string): Promise<Forgotten> {
+  const { store, catalogue } = memory;
+  const erased = store.erase(() => eraseEverywhere(memory, name));
+
+  const conversations: Forgotten['conversations'] = [];
+  for (const conversation of catalogue.all()) {
+    const { key, id, source, path } = conversation;
+    const messages = [...((await catalogue.text?.read(key))?.values() ?? [])];
+    if (isSource(erased, id) || messages.some(({ text, call }) => erased.heldBy(call?.command ?? text))) {
+      conversations.push({
+        id,
+        title: titleOf(conversation),
+        source,
+        path: path ?? undefined,
+        copy: catalogue.text?.pathOf(key),
+      });
+    }
+  }
+  const files: string[] = [];
+  for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
+  return { name: erased.name, conversations, notes: erased.echoes, files };
+}
+
+/** Takes a note out of the store, the recall logs and its conversations' titles. Call it inside `Store.erase`. */
+export function eraseEverywhere({ store, catalogue, recalls }: Memory, name: string, tombstoneId?: string): Erased {
+  const erased = eraseNote(store, name, tombstoneId);
+  // If the logs cannot be purged the note stays, so that forgetting can be tried again.
+  for (const id of [erased.id, ...(erased.formerIds ?? [])]) recalls?.purge({ ...erased, id });
+  for (const { key, id, title } of catalogue.all()) {
+    if (isSource(erased, id) && erased.touches(title)) catalogue.update(key, 'title', '');
+  }
+  return erased;
+}
+
+function isSource({ sources }: Erased, conversation: string): boolean {
+  return sources.some((source) => source.conversation === conversation);
+}

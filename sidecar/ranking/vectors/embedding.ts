@@ -1,0 +1,191 @@
+import { failureOf, type Failure } from '../../protocol/errors';
+import { plural } from '../../wording/format';
+import type { Store } from '../../store/store';
+import { cutMiddle } from '../../text/shorten';
+import { scrub } from '../../text/scrub';
+import type { Shelf } from '../collection';
+import { unit } from './arithmetic';
+import type { Choice } from './choice';
+import type { EmbedCall, Embedder } from './embedder';
+import { NoteVectors } from './note-vectors';
+import type { VectorIndex } from './vector-index';
+
+const QUERY_LIMIT_CHARS = 1200;
+/** How long a search that names no limit waits for the embedder, and the most notes that it waits to have embedded. */
+const PATIENT = { waitMs: 10_000, notes: 1000 };
+/** A prompt waits for a few new notes, but not for a backlog. */
+const HURRIED_NOTES = 4;
+/** With more of the notes unembedded than this, vectors would favour the rest. */
+const MISSING_SHARE = 0.1;
+
+/** What is needed to rank some stores by meaning for one query. */
+export interface Meaning {
+  /** Of unit length. */
+  query: Float32Array;
+  unrelated: number;
+  indexOf: (shelf: Shelf) => VectorIndex | undefined;
+}
+
+export type Sought = { meaning: Meaning } | Failure;
+
+/** Keeps a store open while `work` runs. It does not call `work` for a store that background work must leave alone. */
+export type Hold = (shelf: Shelf, work: () => Promise<void>) => Promise<void>;
+
+/** Keeps stores' vectors up to date with their notes and with the chosen embedder, and embeds queries. */
+export class Embedding {
+  private readonly vectors = new WeakMap<Store, NoteVectors>();
+  private readonly followed = new WeakSet<Store>();
+  private readonly inBackground = new Set<Store>();
+  private readonly filling = new Set<{ vectors: NoteVectors }>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly choice: Choice,
+    private readonly hold: Hold,
+  ) {}
+
+  get busy(): boolean {
+    return this.inBackground.size > 0;
+  }
+
+  /** How far the stores that are being embedded have got. */
+  progress(): { done: number; total: number } | undefined {
+    const stores = [...new Set(Array.from(this.filling, ({ vectors }) => vectors))].filter(
+      ({ missing }) => missing > 0,
+    );
+    const done = stores.reduce((sum, { index }) => sum + index.size, 0);
+    return stores.length === 0 ? undefined : { done, total: stores.reduce((sum, { missing }) => sum + missing, done) };
+  }
+
+  /** From now on, embeds a store's notes in the background as they change. */
+  follow(shelf: Shelf): void {
+    if (!this.followed.has(shelf.store)) {
+      this.followed.add(shelf.store);
+      shelf.store.onCommit((changes) => {
+        if (changes.some(({ table }) => table === 'notes')) this.catchUp(shelf);
+      });
+    }
+    this.catchUp(shelf);
+  }
+
+  /** Embeds what some stores lack. Gives how many notes they have, and how many had no vector. */
+  complete(shelves: readonly Shelf[], signal: AbortSignal): Promise<{ notes: number; embedded: number }> {
+    return this.choice.use(callFor(shelves, false, signal), async (embedder, call) => {
+      const counts = { notes: 0, embedded: 0 };
+      for (const shelf of shelves) {
+        const vectors = await this.loaded(shelf, embedder, call);
+        counts.embedded += vectors.missing;
+        await this.fill(vectors, call);
+        counts.notes += vectors.index.size;
+        this.follow(shelf);
+      }
+      return counts;
+    });
+  }
+
+  /** Embeds a query, or says why it must be answered without. With no `waitMs`, it is a person who waits. */
+  async seek(shelves: readonly Shelf[], text: string, waitMs?: number): Promise<Sought> {
+    const automatic = waitMs !== undefined;
+    const resting = this.choice.recentFailure(automatic);
+    if (resting) return resting;
+    for (const shelf of shelves) this.follow(shelf);
+
+    // Once this returns a store may be closed, so whatever is still under way must let go of it.
+    const done = new AbortController();
+    const limitMs = Math.round(waitMs ?? PATIENT.waitMs);
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<Sought>((settle) => {
+      const embedded = () =>
+        shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join() + String(this.choice.loading);
+      let before = embedded();
+      timer = setInterval(() => {
+        const failure: Failure = {
+          code: 'model-timeout',
+          message: `The embedder did not answer within ${limitMs} ms.`,
+        };
+        // A person waits for as long as the model is loading or notes are being embedded.
+        if (!automatic && (before !== (before = embedded()) || this.choice.loading)) return;
+        if (!automatic) this.choice.recordFailure(failure);
+        settle(failure);
+      }, limitMs);
+    });
+    const sought = this.choice
+      .use(callFor(shelves, automatic, done.signal), (embedder, call) => this.meaningOf(shelves, text, embedder, call))
+      .catch(failureOf);
+    try {
+      return await Promise.race([sought, late]);
+    } finally {
+      clearInterval(timer);
+      done.abort();
+    }
+  }
+
+  close(): void {
+    this.closing.abort();
+    this.choice.close();
+  }
+
+  private async meaningOf(
+    shelves: readonly Shelf[],
+    text: string,
+    embedder: Embedder,
+    call: EmbedCall,
+  ): Promise<Sought> {
+    const all = new Map<Shelf, NoteVectors>();
+    for (const shelf of shelves) {
+      const vectors = await this.loaded(shelf, embedder, call);
+      if (vectors.missing <= (call.automatic ? HURRIED_NOTES : PATIENT.notes)) await this.fill(vectors, call);
+      all.set(shelf, vectors);
+    }
+    const missing = [...all.values()].reduce((sum, vectors) => sum + vectors.missing, 0);
+    const notes = [...all.values()].reduce((sum, { index }) => sum + index.size, missing);
+    if (missing > notes * MISSING_SHARE) {
+      return {
+        code: 'model-timeout',
+        message: `The embedder has ${plural(missing, 'note')} of ${notes} still to embed.`,
+      };
+    }
+    // Cutting first could split a secret, and so hide it from the scrubber.
+    const [query] = await embedder.model.embed([cutMiddle(scrub(text), QUERY_LIMIT_CHARS)], call);
+    if (query?.length !== embedder.dimensions) throw new Error("The embedder's vectors changed in length");
+    return {
+      meaning: { query: unit(query), unrelated: embedder.unrelated, indexOf: (shelf) => all.get(shelf)?.index },
+    };
+  }
+
+  private catchUp(shelf: Shelf): void {
+    const { store } = shelf;
+    if (this.inBackground.has(store) || this.closing.signal.aborted) return;
+    if (!this.choice.exists() || this.choice.recentFailure(true)) return;
+    this.inBackground.add(store);
+    void this.hold(shelf, () =>
+      this.choice.use(callFor([shelf], true, this.closing.signal), async (embedder, call) => {
+        await this.fill(await this.loaded(shelf, embedder, call), call);
+      }),
+    )
+      // The choice keeps the failure for `doctor`, and the next change or search tries again.
+      .catch(() => undefined)
+      .finally(() => this.inBackground.delete(store));
+  }
+
+  private async loaded({ store }: Shelf, embedder: Embedder, { signal }: EmbedCall): Promise<NoteVectors> {
+    signal.throwIfAborted();
+    let vectors = this.vectors.get(store);
+    if (vectors?.embedder !== embedder) {
+      vectors?.close();
+      this.vectors.set(store, (vectors = new NoteVectors(store, embedder)));
+    }
+    await vectors.ready(signal);
+    return vectors;
+  }
+
+  private async fill(vectors: NoteVectors, call: EmbedCall): Promise<void> {
+    const entry = { vectors };
+    this.filling.add(entry);
+    await vectors.fill(call).finally(() => this.filling.delete(entry));
+  }
+}
+
+function callFor([first]: readonly Shelf[], automatic: boolean, signal: AbortSignal): EmbedCall {
+  return { project: first?.id ?? '', automatic, signal };
+}

@@ -1,0 +1,38 @@
+import { wasDeleted } from '../conversations/deleted';
+import type { ConversationRef } from '../protocol/recall';
+import type { Memory } from '../memory/memory';
+
+/** What our stored copy of a conversation tells recall. */
+export interface ConversationState {
+  private: boolean;
+  /** The key of the last message before its latest compaction. */
+  mark?: string;
+  repliedAt?: string;
+  lastReply: () => Promise<string | undefined>;
+}
+
+/** Its prompts are kept out of the recall log, as a private one's are. */
+const DELETED: ConversationState = { private: true, lastReply: () => Promise.resolve(undefined) };
+
+export function conversationState(
+  { store, catalogue }: Memory,
+  { source, id }: ConversationRef,
+): ConversationState | undefined {
+  const [found] = store.all<{ key: string; compacted: string | null; private: number }>(
+    // The participant can continue any agent's conversation.
+    `SELECT key, compacted, private FROM conversations WHERE ?1 IN (source, 'waymark') AND id = ?2
+     ORDER BY last_at DESC LIMIT 1`,
+    [source, id],
+  );
+  if (!found) return wasDeleted(store, { source, id }) ? DELETED : undefined;
+  const [reply] = store.all<{ key: string; at: string }>(
+    `SELECT key, at FROM messages WHERE conversation = ? AND role = 'assistant' ORDER BY position DESC LIMIT 1`,
+    [found.key],
+  );
+  return {
+    private: found.private === 1,
+    mark: found.compacted ?? undefined,
+    repliedAt: reply?.at,
+    lastReply: async () => reply && (await catalogue.text?.read(found.key))?.get(reply.key)?.text,
+  };
+}

@@ -1,0 +1,44 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { WaymarkError } from '../protocol/errors';
+
+/** The time that one recall has. Work that overruns goes on unheard, and warms the store and the index for the next. */
+export class Deadline {
+  constructor(
+    private readonly limitMs: number,
+    private readonly caller: AbortSignal,
+    private readonly startedAt: number,
+  ) {}
+
+  leftMs(): number {
+    return this.limitMs - (performance.now() - this.startedAt);
+  }
+
+  /** Settles as the work does, or fails when time is up. The work must `check` before it changes anything. */
+  async race<T>(work: Promise<T>): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<never>((_, reject) => {
+      // A timer may fire a little early, and `check` must agree with it.
+      timer = setTimeout(() => reject(this.late()), Math.max(0, this.leftMs()) + 2);
+    });
+    try {
+      return await Promise.race([work, late]);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Throws if the answer would reach nobody. It waits a turn first, to hear of a caller that left meanwhile. */
+  async check(): Promise<void> {
+    await yieldTurn();
+    if (this.leftMs() <= 0) throw this.late();
+    if (this.caller.aborted) throw new WaymarkError('cancelled', 'The caller stopped waiting for recall.');
+  }
+
+  private late(): WaymarkError {
+    return new WaymarkError(
+      'recall-late',
+      `Recall missed its deadline of ${this.limitMs} ms, so the prompt went on without memory. ` +
+        'If this keeps happening, raise the setting recall.deadlineMs.',
+    );
+  }
+}

@@ -1,0 +1,94 @@
+import type { Memory } from '../memory/memory';
+import type { Worktree } from '../memory/worktree';
+import { retiredOnBranches } from '../notes/notes';
+import { canonical } from '../projects/places';
+import { wasTurnedOff } from '../projects/switches';
+import type { Hit } from '../protocol/recall';
+import type { Target } from '../protocol/table';
+import { instructionsIn } from './instructions';
+import type { Query } from '../ranking/ranker';
+import type { Candidate, Known } from './choosing';
+import type { Core } from '../core/core';
+import { worktreeOf } from '../core/worktrees';
+
+/** The stores and the worktree that one request recalls from. */
+export interface Scene {
+  /** The project's id or the store file's path, which names the log. Empty in a folder that has neither. */
+  id: string;
+  /** The project's own store, if it has one. */
+  memory?: Memory;
+  /** That store and user scope, which the standing notes come from. */
+  own: Memory[];
+  /** Those, the team's and any other projects'. */
+  shelves: Memory[];
+  worktree?: Worktree;
+  asHere: (hit: Hit) => Promise<Hit>;
+  /** Notes that only an unmerged branch has retired. They hold here, yet are in no index. */
+  unindexed: () => Promise<Hit[]>;
+}
+
+const holds = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
+
+export async function logIdOf({ targets, memories }: Core, target: Target): Promise<string> {
+  return target.db === undefined ? (await targets.place(target)).project : memories.ofFile(canonical(target.db)).id;
+}
+
+/** Opens what a recall needs, and creates nothing. Another project that is gone or turned off is left out. */
+export async function inScene<T>(
+  core: Core,
+  { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
+  work: (scene: Scene) => Promise<T>,
+): Promise<T> {
+  const { targets, projects, switches, memories } = core;
+  const place = await targets.place(target);
+  const worktree = await worktreeOf(core, target);
+  const others = (alsoProjects.length > 0 ? projects.list() : []).filter(
+    ({ id }) =>
+      alsoProjects.includes(id) && id !== place.project && !wasTurnedOff(switches.offReason({ ...place, project: id })),
+  );
+  const team = await targets.team(target);
+  return targets.shelves(target, (own) =>
+    memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (borrowed) => {
+      const memory = own.find(({ scope }) => scope === 'project');
+      async function asHere(hit: Hit): Promise<Hit> {
+        if (hit.scope === 'user') return hit;
+        if (hit.sharedBy !== undefined) return worktree?.label(hit) ?? hit;
+        const lender =
+          borrowed.length > 0 && !(memory && holds(memory, hit))
+            ? borrowed.find((other) => holds(other, hit))
+            : undefined;
+        if (lender) return { ...hit, project: { id: lender.id, name: projects.info(lender.id).name } };
+        return worktree && memory ? worktree.versionHere(memory.store, hit) : hit;
+      }
+      async function unindexed(): Promise<Hit[]> {
+        const retired = memory && worktree?.branches ? retiredOnBranches(memory.store) : [];
+        const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
+        return here.filter(({ state }) => state === 'active');
+      }
+      const id = target.db === undefined ? place.project : (memory?.id ?? '');
+      return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere, unindexed });
+    }),
+  );
+}
+
+/** What ranking may use of where the prompt was made. */
+export function whereabouts(
+  { worktree }: Scene,
+  files: readonly string[] = [],
+): Pick<Query, 'openFiles' | 'packageFolder'> {
+  const openFiles = files.flatMap((file) => worktree?.pathOf(file) ?? []);
+  return { openFiles, packageFolder: worktree?.packageFolder(openFiles) };
+}
+
+/** Leaves out notes that were forgotten while recall waited, or the log would hold them after it had been purged. */
+export function stillHeld({ shelves }: Scene, candidates: readonly Candidate[]): Candidate[] {
+  return candidates.filter(({ note }) => shelves.some((shelf) => holds(shelf, note)));
+}
+
+export function knownFromInstructions({ worktree }: Scene): Known {
+  const saidIn = instructionsIn(worktree?.foldersUp() ?? []);
+  return (note) => {
+    const file = saidIn(note.body);
+    return file && `${file} already says it`;
+  };
+}

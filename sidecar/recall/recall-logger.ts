@@ -1,0 +1,62 @@
+import { failureOf } from '../protocol/errors';
+import type { RecallRecord } from '../protocol/evidence';
+import type { PromptRecall } from '../protocol/recall';
+import { considered, type Choice } from './choosing';
+import { recalledOf, type Gathered } from './recall';
+import { newId } from '../system/ids';
+import { scrub } from '../text/scrub';
+import { cutMiddle } from '../text/shorten';
+import type { Core } from '../core/core';
+
+const QUERY_LOGGED_CHARS = 2000;
+const QUERY_SCRUBBED_CHARS = 50_000;
+const PASSED_OVER_LOGGED = 20;
+
+export type Asked = Pick<RecallRecord, 'project' | 'conversation' | 'event' | 'query' | 'shadow' | 'budgetBytes'>;
+
+/** Times one recall, and logs how it ended. */
+export class Recording {
+  constructor(
+    private readonly core: Core,
+    readonly asked: Asked,
+    private readonly startedAt = performance.now(),
+  ) {}
+
+  /** Gives what the caller is told, which in shadow mode is nothing. */
+  chose(choice: Choice, { retriever, fallback }: Gathered): PromptRecall {
+    const recalled = recalledOf(choice);
+    const id = this.log({
+      outcome: choice.block === '' ? 'nothing' : 'found',
+      notes: choice.given.map(considered),
+      passedOver: choice.passedOver.slice(0, PASSED_OVER_LOGGED).map(considered),
+      block: choice.block,
+      retriever,
+      fallback,
+    });
+    return this.asked.shadow
+      ? { outcome: 'off', block: '', notes: [], shadow: true, id }
+      : { ...recalled, fallback, id };
+  }
+
+  failed(error: unknown): void {
+    this.log({ outcome: 'failed', notes: [], passedOver: [], block: '', failure: failureOf(error) });
+  }
+
+  private log(ending: Omit<RecallRecord, keyof Asked | 'id' | 'at' | 'elapsedMs'>): string | undefined {
+    const { asked, core } = this;
+    if (asked.project === '') return undefined;
+    const elapsedMs = Math.round((performance.now() - this.startedAt) * 10) / 10;
+    const record: RecallRecord = { id: newId(), at: new Date().toISOString(), ...asked, ...ending, elapsedMs };
+    core.memories.recalls.soon(asked.project, (log) => {
+      // Half a credential is not recognised, so far more is scrubbed than is kept.
+      record.query = cutMiddle(scrub(cutMiddle(record.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS);
+      try {
+        log.append(record);
+        core.publish('recall/logged', record);
+      } catch (error) {
+        core.log('recall not logged', { code: failureOf(error).code });
+      }
+    });
+    return record.id;
+  }
+}

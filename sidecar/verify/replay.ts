@@ -1,0 +1,80 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Memory } from '../memory/memory';
+import { estimateTokens } from '../models/tokens';
+import type { ReplayedTurn } from '../protocol/verify';
+import { choose } from '../recall/choosing';
+import { isShortPrompt, replyAsQuery } from '../recall/prompts';
+import type { Ranker } from '../ranking/ranker';
+import { gather } from '../recall/recall';
+import { standingNotes } from '../recall/standing';
+import { shed } from '../transcripts/shed';
+import type { Message } from '../transcripts/transcript';
+import type { Sample } from './split';
+
+export interface Replay {
+  memory: Memory;
+  ranker: Ranker;
+  budgetBytes: number;
+  /** The keys of messages that were filed or have been replayed. A fork or a resume repeats them. */
+  seen: Set<string>;
+  /** Whether every filed conversation has dates, so that a note from after a prompt can be told and kept from it. */
+  dated: boolean;
+  signal: AbortSignal;
+}
+
+/** A turn with the reply that it really had, which a judge may read. */
+export type Replayed = ReplayedTurn & { reply: string };
+
+/** Puts a conversation's prompts to the store as a live one would: standing notes first, and each note once. */
+export async function replay(
+  { memory, ranker, budgetBytes, seen, dated, signal }: Replay,
+  { file, transcript: { id, messages, compacted } }: Sample,
+): Promise<Replayed[]> {
+  const rows: Replayed[] = [];
+  const starts = messages.flatMap(({ role }, at) => (role === 'user' ? at : []));
+  const repliesIn = (from = 0, to?: number) => messages.slice(from, to).filter(({ role }) => role === 'assistant');
+  let given: Set<string> | undefined;
+
+  for (const [index, at] of starts.entries()) {
+    const { key, text: prompt, at: askedAt }: Partial<Message> = messages[at] ?? {};
+    if (at >= compacted && (starts[index - 1] ?? at) < compacted) given = undefined;
+    if (key === undefined || prompt === undefined || seen.has(key)) continue;
+    seen.add(key);
+    await yieldTurn();
+    signal.throwIfAborted();
+
+    const startedAt = performance.now();
+    const lastReply = isShortPrompt(prompt) ? repliesIn(0, at).at(-1)?.text : undefined;
+    const texts = lastReply ? [prompt, replyAsQuery(lastReply)] : [prompt];
+    const { candidates } = await gather(ranker, {
+      shelves: [memory],
+      queries: texts.map((text) => ({ text, retriever: 'bm25' })),
+      standing: given ? [] : standingNotes([memory], 'all'),
+    });
+    const had = (given ??= new Set());
+    const past = candidates.filter(({ note }) => !dated || askedAt === undefined || note.date <= askedAt);
+    const choice = choose(past, budgetBytes, (note) => (had.has(note.id) ? 'given' : undefined));
+    const latencyMs = Math.round((performance.now() - startedAt) * 100) / 100;
+    for (const { note } of choice.given) had.add(note.id);
+
+    const { block } = choice;
+    const withBlock = block === '' ? prompt : `${block}\n\n${prompt}`;
+    rows.push({
+      conversation: id,
+      file,
+      turn: index + 1,
+      prompt,
+      notes: choice.given.map(({ note }) => note.name),
+      matched: choice.given.filter(({ claim }) => claim === 'relevant').length,
+      block,
+      tokensWithout: estimateTokens(prompt),
+      tokensWith: estimateTokens(withBlock),
+      latencyMs,
+      clean: Buffer.byteLength(block) <= budgetBytes && shed(withBlock) === shed(prompt),
+      reply: repliesIn(at, starts[index + 1])
+        .map(({ text }) => text)
+        .join('\n\n'),
+    });
+  }
+  return rows;
+}

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
+import { keyOf } from '../conversations/keys';
+import { visitGiven } from '../conversations/named-paths';
+import { pathWithin } from '../notes/files';
+import { WaymarkError } from '../protocol/errors';
+import { plural } from '../wording/format';
+import { compareText } from '../text/compare';
+import { readTranscript } from '../transcripts/read';
+import type { Transcript } from '../transcripts/transcript';
+
+const REPLAYED_SHARE = 0.3;
+
+export interface Sample {
+  path: string;
+  /** The path from the folder that was given. */
+  file: string;
+  transcript: Transcript;
+  /** Empty when the transcript has no dates. */
+  lastAt: string;
+}
+
+export interface Split {
+  older: Sample[];
+  newest: Sample[];
+  checksum: string;
+  warnings: string[];
+}
+
+/** Reads the conversations under a folder, and holds out the newest. File times do not count, since a copy changes them. */
+export async function splitHistory(folder: string, signal: AbortSignal): Promise<Split> {
+  const samples = new Map<string, Sample>();
+  const checksum = createHash('sha256');
+  const warnings = await visitGiven([folder], async (path) => {
+    const { transcript, warnings: faults } = await readTranscript({ path }, { signal });
+    const file = pathWithin(folder, path) || basename(path);
+    checksum.update(`${await checksumOf(path)}  ${file}\n`);
+    if (!transcript?.messages.some(({ role }) => role === 'user')) return faults;
+    const key = keyOf(transcript, path);
+    // Of one conversation at two stages of growth, the longer stands for both.
+    if (transcript.messages.length > (samples.get(key)?.transcript.messages.length ?? 0))
+      samples.set(key, { path, file, transcript, lastAt: transcript.messages.findLast(({ at }) => at)?.at ?? '' });
+    return faults;
+  });
+
+  const byName = new Intl.Collator('en', { numeric: true });
+  const ordered = [...samples.values()].sort(
+    (a, b) => compareText(a.lastAt, b.lastAt) || byName.compare(a.file, b.file),
+  );
+  if (ordered.length < 2) {
+    throw new WaymarkError(
+      'bad-input',
+      `${folder} holds ${plural(ordered.length, 'conversation')}. Give a folder with two or more: some to file and some to replay.`,
+    );
+  }
+  const undated = ordered.filter(({ lastAt }) => lastAt === '').length;
+  if (undated > 0)
+    warnings.push(`${plural(undated, 'conversation')} had no dates, and went first, in order of file name.`);
+  const held = Math.max(1, Math.round(ordered.length * REPLAYED_SHARE));
+  return { older: ordered.slice(0, -held), newest: ordered.slice(-held), checksum: checksum.digest('hex'), warnings };
+}
+
+async function checksumOf(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) hash.update(chunk);
+  return hash.digest('hex');
+}

@@ -1,0 +1,108 @@
+import type { Memory } from '../memory/memory';
+import type { Caller } from '../models/callers';
+import { countNotes } from '../notes/notes';
+import { addBills, emptyBill, type Bill } from '../protocol/bill';
+import { BUILD } from '../protocol/build';
+import { failureOf, WaymarkError } from '../protocol/errors';
+import type { Verification } from '../protocol/verify';
+import { plural } from '../wording/format';
+import type { Ranker } from '../ranking/ranker';
+import { cutMiddle } from '../text/shorten';
+import type { Distiller } from '../walker/distiller';
+import { walkNow } from '../walker/explicit';
+import { judgeTurn } from './judge';
+import { applyLabels, type Label } from './labels';
+import { replay, type Replayed } from './replay';
+import type { Split } from './split';
+import { measuresOf } from './summary';
+
+/** What the spend is booked to. */
+const LABEL = 'verify';
+const PROMPT_SHOWN_CHARS = 2000;
+
+export interface Trial {
+  split: Split;
+  ranker: Ranker;
+  distiller: Distiller;
+  budgetBytes: number;
+  judge?: Caller;
+  labels?: Label[];
+  signal: AbortSignal;
+}
+
+/** Fills an empty store from the older conversations, and measures recall on the newest. */
+export async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
+  const {
+    split: { older, newest, checksum, warnings },
+    distiller,
+    judge,
+    labels,
+    signal,
+  } = trial;
+  let bill = emptyBill();
+  for (const { transcript, path } of older) {
+    // The files that it names are as they are today, which says nothing of how they were, so none is looked at.
+    const { key } = memory.catalogue.keep({ ...transcript, cwd: undefined }, path);
+    const order = { memory, conversation: key, transcript, tools: [], distiller, label: LABEL, signal };
+    bill = addBills(bill, await walkNow({ ...order, publish: () => undefined }));
+  }
+
+  const seen = new Set(older.flatMap(({ transcript }) => transcript.messages.map(({ key }) => key)));
+  const dated = older.every(({ lastAt }) => lastAt !== '');
+  const rows: Replayed[] = [];
+  for (const sample of newest)
+    for (const row of await replay({ ...trial, memory, seen, dated }, sample)) rows.push(row);
+  if (rows.length === 0) {
+    throw new WaymarkError(
+      'bad-input',
+      'The newest conversations only repeat older ones, so there is nothing to replay. Give a folder with more.',
+    );
+  }
+
+  const stray = labels ? applyLabels(rows, labels) : [];
+  const judged = judge && (await judgeAll(judge, rows, signal));
+  return {
+    summary: {
+      version: BUILD.version,
+      checksum,
+      distiller: distiller.name,
+      conversations: { filed: older.length, replayed: newest.length },
+      notes: countNotes(memory.store),
+      ...measuresOf(rows, judge !== undefined || labels !== undefined),
+      bill: addBills(bill, judged?.bill ?? emptyBill()),
+    },
+    rows: rows.map(({ reply, ...row }) => ({ ...row, prompt: cutMiddle(row.prompt, PROMPT_SHOWN_CHARS) })),
+    warnings: [...warnings, ...stray, ...(judged?.warnings ?? [])],
+    failure: judged?.failure,
+  };
+}
+
+/** Fills in the verdicts that no label gave. A judge that fails is not asked again, and what it did say is kept. */
+async function judgeAll(
+  judge: Caller,
+  rows: Replayed[],
+  signal: AbortSignal,
+): Promise<Pick<Verification, 'warnings' | 'failure'> & { bill: Bill }> {
+  const due = rows.filter(
+    ({ block, relevant, incorrect }) => block !== '' && (relevant === undefined || incorrect === undefined),
+  );
+  let bill = emptyBill();
+  let unread = 0;
+  for (const row of due) {
+    const before = bill;
+    const onBill = (soFar: Bill) => (bill = addBills(before, soFar));
+    try {
+      const verdicts = await judgeTurn(judge, { purpose: 'explicit', project: LABEL, signal, onBill }, row);
+      if (!verdicts) unread++;
+      row.relevant ??= verdicts?.relevant;
+      row.incorrect ??= verdicts?.incorrect;
+    } catch (error) {
+      signal.throwIfAborted();
+      return { bill, warnings: [], failure: failureOf(error) };
+    }
+  }
+  const message = `The judge "${judge.name}" gave no readable verdict on ${plural(unread, 'turn')}. Try a stronger model.`;
+  if (unread > 0 && unread === due.length)
+    return { bill, warnings: [], failure: { code: 'bad-model-output', message } };
+  return { bill, warnings: unread > 0 ? [message] : [] };
+}

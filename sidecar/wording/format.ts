@@ -1,0 +1,82 @@
+import type { Bill } from '../protocol/bill';
+import type { RunState } from '../protocol/runs';
+import type { Footprint } from '../protocol/walks';
+
+/** Phrases that the terminal and the editor share, so that they say the same thing. */
+
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Small sums keep two significant digits, so that a bill is seen to move. */
+export function formatUsd(usd: number): string {
+  const digits = usd > 0 && usd < 0.1 ? Math.min(8, 1 - Math.floor(Math.log10(usd))) : 2;
+  return `$${usd.toFixed(digits)}`;
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function describeTokens({ tokens: { input, cached, output, thinking } }: Bill): string {
+  const ofWhich = cached > 0 ? ` (${formatCount(cached)} cached)` : '';
+  return `${formatCount(input + cached)} in${ofWhich}, ${formatCount(output)} out, ${formatCount(thinking)} thinking`;
+}
+
+/** With no price on file it gives the tokens and no dollar figure. */
+export function describeBill(bill: Bill): string {
+  if (bill.calls === 0) return 'no model calls';
+  const price = bill.usd === null ? 'no price on file' : formatUsd(bill.usd);
+  return `${price}${bill.estimated ? ', estimated' : ''} (${plural(bill.calls, 'call')}; tokens: ${describeTokens(bill)})`;
+}
+
+/** Such as "2 new, 1 updated". Empty when nothing was created, updated or protected. */
+export function describeFootprint(footprint: Footprint | Record<keyof Footprint, number>): string {
+  const labels = { created: 'new', updated: 'updated', protected: 'protected' };
+  return (['created', 'updated', 'protected'] as const)
+    .map((kind) => ({
+      label: labels[kind],
+      count: typeof footprint[kind] === 'number' ? footprint[kind] : footprint[kind].length,
+    }))
+    .flatMap(({ label, count }) => (count > 0 ? `${formatCount(count)} ${label}` : []))
+    .join(', ');
+}
+
+export const RUN_STATUS_NAMES: Record<RunState['status'], string> = {
+  running: 'Running',
+  pausing: 'Pausing after this one',
+  paused: 'Paused',
+  stopping: 'Stopping after this one',
+  done: 'Done',
+  stopped: 'Stopped',
+  budget: 'Stopped at the budget',
+  failed: 'Gave up',
+  interrupted: 'Interrupted',
+  undone: 'Undone',
+};
+
+export function describePosition({ position, total }: RunState): string {
+  return `${formatCount(position)} of ${formatCount(total)}`;
+}
+
+/** What the current conversation is going through, such as "distilling 12s, restarted once". */
+export function describePhase({
+  phase,
+  elapsedMs,
+  silentMs,
+  stalled,
+  restarts,
+}: NonNullable<RunState['current']>): string {
+  return [
+    phase === 'distilling' ? `${phase} ${formatDuration(elapsedMs)}` : phase,
+    ...(restarts > 0 ? [plural(restarts, 'restart')] : []),
+    ...(stalled ? [`no output for ${formatDuration(silentMs)}: the call may be stalled`] : []),
+  ].join(', ');
+}
