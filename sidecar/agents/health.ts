@@ -6,10 +6,10 @@ import type { HistoryFolder } from '../connect/history-folders';
 import { AGENTS, type Agent } from '../protocol/kinds';
 import type { Finding } from '../protocol/sidecar';
 import { connectionsOf } from '.';
-import type { Services } from '../server/services';
+import type { Core } from '../core/core';
 
 /** The check that ends `waymark install`, for every agent that is connected, is on this machine or has run a hook. */
-export async function agentFindings(services: Services): Promise<Finding[]> {
+export async function agentFindings(services: Core): Promise<Finding[]> {
   const { hookFailures } = await import('./setup/connection-status');
   const connections = await connectionsOf(services);
   const installed = connections.installed().map(({ files }) => files);

@@ -1,28 +1,29 @@
 import { dirname } from 'node:path';
-import { Hooks } from './hooks/hooks';
+import type { RecallServices } from '../recall';
+import { Hooks, type HookParts } from './hooks/hooks';
 import { Launcher } from './launcher';
 import type { Connections } from './setup/connections';
 import { failureOf } from '../protocol/errors';
 import type { CheckedParams } from '../protocol/methods';
 import { HookEnvironment } from './hooks/hook-environment';
 import { recallForPrompt } from '../recall/prompt-recall';
-import type { Services } from '../server/services';
+import type { Core } from '../core/core';
 
 const MISSED_POLL_MS = 1000;
 const INVITATION_TABLES = ['projects', 'settings', 'models'];
 
-function launcherOf({ home }: Services): Launcher {
+function launcherOf({ home }: Core): Launcher {
   return new Launcher(home, { node: process.execPath, folder: dirname(process.argv[1] ?? '') });
 }
 
 /** The parsers for agents' settings load on first use. */
-export async function connectionsOf(services: Services): Promise<Connections> {
+export async function connectionsOf(services: Core): Promise<Connections> {
   const { Connections } = await import('./setup/connections');
   return new Connections(services.home, launcherOf(services));
 }
 
 /** Readies the home for hooks, keeps it so while the sidecar runs, and gives the way to answer one. */
-export function startHooks(services: Services) {
+export function startHooks(services: RecallServices & Pick<HookParts, 'checkpoints'>) {
   const { log, machine } = services;
   const hooks = new Hooks({ ...services, recall: (params, signal) => recallForPrompt(services, params, signal) });
   const environment = new HookEnvironment(services);

@@ -8,7 +8,7 @@ import {
   SocketMessageWriter,
   type MessageConnection,
 } from 'vscode-jsonrpc/node';
-import { WaymarkError, type ErrorCode } from '../protocol/errors';
+import { WaymarkError, type Failure } from '../protocol/errors';
 import { logFile, readAddress } from './home';
 import type { Events, MethodName, Params, Result } from '../protocol/methods';
 
@@ -38,12 +38,13 @@ export function requestError(error: unknown, home: string): WaymarkError {
   if (error instanceof WaymarkError) return error;
   const data: unknown = error instanceof ResponseError ? error.data : undefined;
   if (error instanceof Error && typeof data === 'object' && data !== null && 'code' in data) {
-    return new WaymarkError(data.code as ErrorCode, error.message);
+    const { code, message = error.message, fix } = data as Pick<Failure, 'code'> & Partial<Failure>;
+    return new WaymarkError(code, message, fix);
   }
-  return new WaymarkError(
-    'sidecar-unavailable',
-    `The sidecar went away before it answered. Try again, or see ${logFile(home)}.`,
-  );
+  return new WaymarkError('sidecar-unavailable', 'The sidecar went away before it answered. Try again.', {
+    action: 'show-log',
+    path: logFile(home),
+  });
 }
 
 export function rpcOver(socket: Socket): MessageConnection {

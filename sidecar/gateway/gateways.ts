@@ -7,7 +7,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { Gateway, GatewayEvents } from '../protocol/gateway';
 import type { CheckedParams } from '../protocol/methods';
 import type { Client } from '../core/clients';
-import type { Core } from '../core/core';
+import type { RecallServices } from '../recall';
 import { worktreeOf } from '../core/worktrees';
 import { Relay } from './relay';
 import type { Route } from './route';
@@ -31,7 +31,7 @@ export class Gateways {
   private starting: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly core: Core,
+    private readonly core: RecallServices,
     logs: TurnLogs,
     requests: RequestLog,
   ) {

@@ -5,17 +5,17 @@ import type { CheckedParams } from '../protocol/methods';
 import type { Attention, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
 import type { Client } from '../core/clients';
-import type { Core } from '../core/core';
+import type { RecallServices } from '../recall';
 import type { Gateways } from './gateways';
 
 /** The proxy loads when it is first started. Forgetting reaches its files whether or not it is running. */
-export function createGateway(core: Core) {
+export function createGateway(core: RecallServices) {
   const { home, memories, targets, projects } = core;
   const folder = join(home, 'gateway');
   const logs = new TurnLogs(folder);
   const requests = new RequestLog(folder);
   let gateways: Gateways | undefined;
-  memories.recalls.onPurge(({ id }) => logs.purge(id));
+  memories.onErasure({ noteForgotten: ({ id }) => logs.purge(id) });
 
   async function runningIn(target: Target) {
     if (!gateways) return [];

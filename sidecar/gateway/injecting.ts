@@ -12,7 +12,7 @@ import { noteById } from '../notes/notes';
 import { holdsBlock } from '../recall/block';
 import { newId } from '../system/ids';
 import { textsOf } from '../transcripts/json';
-import type { Core } from '../core/core';
+import type { RecallServices } from '../recall';
 import { Deadline } from '../recall/deadline';
 import { recallForPrompt } from '../recall/prompt-recall';
 import { inScene } from '../recall/recall-context';
@@ -35,7 +35,7 @@ export class Injecting {
   private sound = new Set<string>();
 
   constructor(
-    private readonly core: Core,
+    private readonly core: RecallServices,
     private readonly logs: TurnLogs,
   ) {
     core.memories.onChange((_, changes) => {

@@ -15,7 +15,7 @@ import type { Reply } from './wire/wire';
 import { OWN_CALL_HEADER } from '../models/calls/transport';
 import { failureOf, type Failure } from '../protocol/errors';
 import { stringOf } from '../transcripts/json';
-import type { Core } from '../core/core';
+import type { RecallServices } from '../recall';
 import { Capture } from './capture';
 import { Evidence } from './evidence/request-logger';
 import type { Flight } from './request-state';
@@ -37,7 +37,7 @@ export class Relay {
   private readonly evidence: Evidence;
 
   constructor(
-    private readonly core: Core,
+    private readonly core: RecallServices,
     private readonly logs: TurnLogs,
     requests: RequestLog,
   ) {
@@ -46,7 +46,7 @@ export class Relay {
     this.loans = new Loans(core);
     this.injecting = new Injecting(core, logs);
     this.policyOf = policies(core);
-    core.memories.recalls.onPurge(() => this.answers.clear());
+    core.memories.onErasure({ noteForgotten: () => this.answers.clear() });
   }
 
   /** Opens what the first request would otherwise wait for. A fault is left for that request to record. */

@@ -14,8 +14,7 @@ import type { Store } from '../store/store';
 import { writeDurably } from '../system/files';
 import { agentFindings } from '../agents/health';
 import { recallFindings } from '../recall/health';
-import type { Services } from '../server/services';
-import { attentionIn } from './status';
+import { attentionIn, type HealthServices } from './status';
 
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
 const warning = (detail: string): Finding => ({ state: 'warning', detail });
@@ -24,7 +23,7 @@ const WARNINGS_SHOWN = 5;
 const PROBE_BYTES = 1024 * 1024;
 
 /** Looks at everything that memory rests on. A check that throws has failed, and the rest still run. */
-export async function examine(services: Services, target: Target): Promise<Check[]> {
+export async function examine(services: HealthServices, target: Target): Promise<Check[]> {
   const { home, machine, targets } = services;
   const probes: Record<string, () => Finding[] | Promise<Finding[]>> = {
     sidecar: () => [
@@ -89,7 +88,7 @@ function storeFindings(store: Store, summary: string): Finding[] {
   ];
 }
 
-async function seatFindings({ seats, models }: Services): Promise<Finding[]> {
+async function seatFindings({ seats, models }: HealthServices): Promise<Finding[]> {
   try {
     const { name } = await seats.named(seats.requireSeated());
     const capped = 'Live walks have reached the daily cap. See "waymark usage".';
@@ -101,7 +100,7 @@ async function seatFindings({ seats, models }: Services): Promise<Finding[]> {
   }
 }
 
-function historyFindings({ targets, tailer, histories }: Services, target: Target): Promise<Finding[]> {
+function historyFindings({ targets, tailer, histories }: HealthServices, target: Target): Promise<Finding[]> {
   return targets
     .read(target, async (memory) => {
       const scan = memory && (await tailer.refreshIfOn(memory));

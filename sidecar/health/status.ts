@@ -6,10 +6,13 @@ import type { Attention, Status } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
 import { damageOf } from '../store/set-aside';
 import { standingNotices } from '../walker/notices';
-import type { Services } from '../server/services';
+import type { Feature } from '../core/feature';
+import type { RecallServices } from '../recall';
+
+export type HealthServices = RecallServices & { features: Record<string, Feature> };
 
 /** Answers even when the project's store will not open, with the reason among what needs attention. */
-export async function statusOf(services: Services, target: Target): Promise<Status> {
+export async function statusOf(services: HealthServices, target: Target): Promise<Status> {
   const { home, targets, switches, projects, models, runs } = services;
   const place = await targets.place(target);
   const off = switches.offReason(place);
@@ -35,7 +38,7 @@ export async function statusOf(services: Services, target: Target): Promise<Stat
   }
 }
 
-function holdings({ switches, live, runs }: Services, memory: Memory) {
+function holdings({ switches, live, runs }: HealthServices, memory: Memory) {
   const since = switches.onSince(memory.id);
   return {
     notes: countNotes(memory.store),

@@ -1,7 +1,6 @@
 import { infoOf, titleOf, type Conversation } from '../conversations/catalogue';
 import { markDeleted } from '../conversations/deleted';
 import type { Privacy } from '../conversations/privacy';
-import { dropRecalls } from '../recall/conversation-recalls';
 import { eraseEverywhere } from '../library/forget';
 import type { Memory } from '../memory/memory';
 import type { Deletion } from '../protocol/history';
@@ -14,7 +13,7 @@ export function deleteConversation(
   conversation: Conversation,
   { forgetNotes, dryRun }: { forgetNotes: boolean; dryRun: boolean },
 ): Deletion {
-  const { store, catalogue, ledger, recalls } = memory;
+  const { store, catalogue, ledger, erasureListeners } = memory;
   const { key } = conversation;
   const notes = notesOnlyFrom(memory, conversation);
   const forks = catalogue.forksOf(key);
@@ -30,7 +29,7 @@ export function deleteConversation(
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
-    dropRecalls(recalls?.of(memory.id), conversation);
+    for (const listener of erasureListeners) listener.conversationWithdrawn?.(memory.id, conversation);
     markDeleted(store, key);
     for (const { name } of forgetNotes ? notes : []) eraseEverywhere(memory, name);
   });

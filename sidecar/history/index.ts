@@ -4,12 +4,18 @@ import { failureOf } from '../protocol/errors';
 import type { Attention, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
 import { newId } from '../system/ids';
+import type { createCheckpoints } from '../checkpoints';
 import type { Core } from '../core/core';
 import { instructionProblems } from '../instructions/instructions';
 import { Replies } from './replies';
 
 /** The tables that a list of conversations is made from. */
 const LISTED = ['conversations', 'messages', 'ledger'];
+
+export type ChatServices = Core & {
+  history: ReturnType<typeof createHistory>;
+  checkpoints: ReturnType<typeof createCheckpoints>;
+};
 
 export function createHistory(core: Core) {
   const revisions = new WeakMap<Memory, string>();

@@ -1,6 +1,6 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
 import { isRecallOf } from '../recall/conversation-recalls';
-import type { Memory } from '../memory/memory';
+import type { RecallLog } from '../recall/log';
 import type { ShownTurn } from '../protocol/history';
 
 const COMPARED_CHARS = 200;
@@ -9,11 +9,11 @@ const SLACK_MS = 2000;
 
 /** The logged recalls that came to something, by the index of the turn that each was for. */
 export function recallsByTurn(
-  memory: Memory,
+  log: RecallLog,
   conversation: Conversation,
   turns: DatedMessage[][],
 ): Map<number, ShownTurn['recalls']> {
-  const records = memory.recalls?.of(memory.id).read(Infinity, isRecallOf(conversation), conversation.id) ?? [];
+  const records = log.read(Infinity, isRecallOf(conversation), conversation.id);
   const prompts = turns.map(([first], index) => ({
     index,
     opening: first?.role === 'user' ? first.text.slice(0, COMPARED_CHARS) : undefined,

@@ -5,6 +5,7 @@ import type { Bill } from '../protocol/bill';
 import type { Failure } from '../protocol/errors';
 import type { ShownConversation, ShownMessage, ShownTurn } from '../protocol/history';
 import type { Chip } from '../protocol/walks';
+import type { RecallLog } from '../recall/log';
 import { footprintOf, hasEffects, labelOf } from '../walker/footprint';
 import { recallsByTurn } from './recalls';
 import { inTurns, outcomeOf, requireText } from './turns';
@@ -12,6 +13,7 @@ import { inTurns, outcomeOf, requireText } from './turns';
 /** A conversation with all that memory did in it. `growing` is a reply that has not ended. */
 export async function showConversation(
   memory: Memory,
+  recallLog: RecallLog,
   conversation: Conversation,
   growing: readonly DatedMessage[] = [],
 ): Promise<ShownConversation> {
@@ -20,7 +22,7 @@ export async function showConversation(
   const stored = await memory.catalogue.messages(key);
   const held = new Set(stored.map((message) => message.key));
   const turns = inTurns([...stored, ...growing.filter((message) => !held.has(message.key))]);
-  const recalls = recallsByTurn(memory, conversation, turns);
+  const recalls = recallsByTurn(recallLog, conversation, turns);
   const chips = chipsByMessage(memory, key);
   const owed = memory.ledger.owed().has(key);
   const notices = memory.store.all<Failure & { at: string; standing: number }>(

@@ -1,5 +1,5 @@
 import type { Instruction } from '../protocol/instructions';
-import { withoutMarkers } from '../recall/block';
+import { withoutMarkers } from '../text/markers';
 import { sha256 } from '../system/ids';
 
 type Section = Pick<Instruction, 'name' | 'text'>;

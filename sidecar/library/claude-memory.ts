@@ -9,10 +9,10 @@ import type { HistoryFolder } from '../connect/history-folders';
 import { readClaudeMemory } from '../transcripts/claude-memory';
 import { listTranscripts } from '../transcripts/discovery';
 import { peekTranscript } from '../transcripts/peek';
-import type { Services } from '../server/services';
+import type { Core } from '../core/core';
 
 /** The notes that Claude Code itself keeps for a project, as carves of the agent's. */
-export async function claudeMemoryNotes(services: Services, place: Place, history: HistoryFolder[]) {
+export async function claudeMemoryNotes(services: Core, place: Place, history: HistoryFolder[]) {
   const folders = await memoryFolders(
     services,
     place,
@@ -50,7 +50,7 @@ export async function claudeMemoryNotes(services: Services, place: Place, histor
  * Two folders can share one slug, so the transcripts beside a memory folder say whose it is. The slug decides only
  * once they have all been purged.
  */
-async function memoryFolders({ machine }: Services, place: Place, history: HistoryFolder[]): Promise<string[]> {
+async function memoryFolders({ machine }: Core, place: Place, history: HistoryFolder[]): Promise<string[]> {
   const placeOf = placeMatcher(machine);
   const found = new Set<string>();
   for (const root of history) {

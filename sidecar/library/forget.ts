@@ -30,10 +30,16 @@ export async function forget(memory: Memory, name: string): Promise<Forgotten> {
 }
 
 /** Takes a note out of the store, the recall logs and its conversations' titles. Call it inside `Store.erase`. */
-export function eraseEverywhere({ store, catalogue, recalls }: Memory, name: string, tombstoneId?: string): Erased {
+export function eraseEverywhere(
+  { store, catalogue, erasureListeners }: Memory,
+  name: string,
+  tombstoneId?: string,
+): Erased {
   const erased = eraseNote(store, name, tombstoneId);
   // If the logs cannot be purged the note stays, so that forgetting can be tried again.
-  for (const id of [erased.id, ...(erased.formerIds ?? [])]) recalls?.purge({ ...erased, id });
+  for (const id of [erased.id, ...(erased.formerIds ?? [])]) {
+    for (const listener of erasureListeners) listener.noteForgotten?.({ ...erased, id });
+  }
   for (const { key, id, title } of catalogue.all()) {
     if (isSource(erased, id) && erased.touches(title)) catalogue.update(key, 'title', '');
   }

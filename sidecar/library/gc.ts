@@ -1,3 +1,4 @@
+import type { RecallLog } from '../recall/log';
 import { archive } from '../notes/archiving';
 import { duplicatesAmong } from '../notes/duplicates';
 import { listNotes } from '../notes/notes';
@@ -21,13 +22,14 @@ const isProtected = (note: Note) => note.pinned || note.author !== 'walker';
 /** Archives the notes that no longer earn their place, or in a dry run only names them. */
 export async function collectGarbage(
   memory: Memory,
+  recallLog: RecallLog,
   worktree: Worktree | undefined,
   { dryRun, unusedDays }: { dryRun: boolean; unusedDays: number },
 ): Promise<Archived[]> {
   const listed = listNotes(memory.store);
   const notes =
     worktree && memory.scope === 'project' ? await Promise.all(listed.map((note) => worktree.label(note))) : listed;
-  const idleDays = idleness(memory);
+  const idleDays = idleness(memory, recallLog);
   const branches = worktree?.branches;
   const [onTrunk, here] = branches ? [await branches.isOnTrunk(), (await branches.now()).branch] : [true];
 
@@ -64,8 +66,8 @@ export async function collectGarbage(
 }
 
 /** Days since a note was said, filed or matched by a prompt. Old history that was filed today has not had its chance. */
-function idleness({ id, store, recalls }: Memory): (note: Note) => number {
-  const matched = recalls?.of(id).lastMatched() ?? {};
+function idleness({ store }: Memory, recallLog: RecallLog): (note: Note) => number {
+  const matched = recallLog.lastMatched();
   const rows = store.all<{ id: string; at: string }>(
     'SELECT versions.id, at FROM versions JOIN walks ON walks.id = walk',
   );

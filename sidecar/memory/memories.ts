@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Scope } from '../protocol/table';
-import { RecallLogs } from '../recall/log';
 import type { TableChange } from '../store/changes';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
-import { createMemory, type Memory } from './memory';
+import { createMemory, type ErasureListener, type Memory } from './memory';
 
 const CLOSE_UNUSED_MS = 15 * 60_000;
 const LOCK_WAIT_MS = 10_000;
@@ -36,14 +35,12 @@ interface Entry {
 
 /** Opens stores on demand, shares them among their users, and closes those that nobody needs. */
 export class Memories {
-  readonly recalls: RecallLogs;
+  private readonly erasureListeners: ErasureListener[] = [];
   private readonly entries = new Map<string, Entry>();
   private readonly listeners: Listener[] = [];
   private foldersOf: (id: string) => string[] = () => [];
 
-  constructor(private readonly home: string) {
-    this.recalls = new RecallLogs(join(home, 'recalls'));
-  }
+  constructor(private readonly home: string) {}
 
   /** Says where each project's folders are, so that a note can record the files that it rests on. */
   locateWith(foldersOf: (id: string) => string[]): void {
@@ -53,6 +50,10 @@ export class Memories {
   /** Hears of each commit to a store in the home. */
   onChange(listener: Listener): void {
     this.listeners.push(listener);
+  }
+
+  onErasure(listener: ErasureListener): void {
+    this.erasureListeners.push(listener);
   }
 
   ofProject(id: string): Address {
@@ -112,7 +113,7 @@ export class Memories {
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
     const memory = createMemory(id, scope, store, {
       textFolder: portable ? undefined : join(dirname(file), 'conversations'),
-      recalls: this.recalls,
+      erasureListeners: this.erasureListeners,
       folders: () => this.foldersOf(id),
     });
     if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));

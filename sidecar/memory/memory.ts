@@ -1,12 +1,18 @@
-import { Catalogue } from '../conversations/catalogue';
+import { Catalogue, type Conversation } from '../conversations/catalogue';
 import { Copies } from '../conversations/copies';
 import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/text';
+import type { Erased } from '../notes/forgetting';
 import type { Scope } from '../protocol/table';
 import { NoteIndex } from '../ranking/note-index';
-import type { RecallLogs } from '../recall/log';
 import type { Store } from '../store/store';
-import { dropRecalls } from '../recall/conversation-recalls';
+
+/** A feature that keeps quotes outside the store, and must erase them too. If it throws, the erasure is rolled back. */
+export interface ErasureListener {
+  noteForgotten?(erased: Erased): void;
+  /** The conversation is being deleted or marked private. */
+  conversationWithdrawn?(storeId: string, conversation: Conversation): void;
+}
 
 /** One open store of notes, with all that is built on it. */
 export interface Memory {
@@ -18,21 +24,22 @@ export interface Memory {
   catalogue: Catalogue;
   copies: Copies;
   ledger: Ledger;
-  /** Every recall log of this home. Any of them may quote a note of this store. */
-  recalls?: RecallLogs;
+  erasureListeners: readonly ErasureListener[];
   /** The project's folders on this machine. */
   folders?: () => string[];
 }
 
-interface Surroundings extends Pick<Memory, 'recalls' | 'folders'> {
+interface Surroundings extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
   /** Without it, no conversation text is kept. */
   textFolder?: string;
 }
 
 export function createMemory(id: string, scope: Scope, store: Store, surroundings: Surroundings = {}): Memory {
-  const { textFolder, recalls, folders } = surroundings;
+  const { textFolder, erasureListeners = [], folders } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
-  const catalogue = new Catalogue(store, text, (conversation) => dropRecalls(recalls?.of(id), conversation));
+  const catalogue = new Catalogue(store, text, (conversation) => {
+    for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
+  });
   const [index, copies, ledger] = [new NoteIndex(store), new Copies(store, catalogue), new Ledger(store)];
-  return { id, scope, store, index, catalogue, copies, ledger, recalls, folders };
+  return { id, scope, store, index, catalogue, copies, ledger, erasureListeners, folders };
 }

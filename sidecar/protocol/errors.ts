@@ -1,3 +1,5 @@
+import type { Fix } from './fixes';
+
 /** Stable reasons for a failure. Scripts read them from `--json`, so a code is never renamed. */
 export type ErrorCode =
   | 'bad-usage'
@@ -38,8 +40,9 @@ export type ErrorCode =
 
 export interface Failure {
   code: ErrorCode;
-  /** Names the cause and the fix. Never holds a key or a conversation's text. */
+  /** Names the cause, and gives any advice that needs no command. Never holds a key or a conversation's text. */
   message: string;
+  fix?: Fix;
 }
 
 /** A failure that a person can act on. Anything else that is thrown is a bug or a fault of the system. */
@@ -47,6 +50,7 @@ export class WaymarkError extends Error implements Failure {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    readonly fix?: Fix,
   ) {
     super(message);
   }
@@ -72,12 +76,13 @@ const FILE_FAULTS: Record<string, [cause: string, fix: string]> = {
 
 /** Describes anything thrown in the form that clients show. */
 export function failureOf(error: unknown): Failure {
-  if (error instanceof WaymarkError) return { code: error.code, message: error.message };
+  if (error instanceof WaymarkError)
+    return { code: error.code, message: error.message, ...(error.fix && { fix: error.fix }) };
   const fault = FILE_FAULTS[systemCode(error) ?? ''];
   if (fault && error instanceof Error) {
     const path = 'path' in error && typeof error.path === 'string' ? `: ${error.path}` : '';
     return { code: 'file-error', message: `${fault[0]}${path}. ${fault[1]}` };
   }
   const detail = error instanceof Error ? error.message : String(error);
-  return { code: 'internal', message: `Unexpected error: ${detail}. Run "waymark doctor" for the state of things.` };
+  return { code: 'internal', message: `Unexpected error: ${detail}.`, fix: { action: 'run-doctor' } };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Build } from './build';
 import type { Failure } from './errors';
+import type { Fix } from './fixes';
 import { AGENTS } from './kinds';
 import type { OffReason, ProjectInfo } from './projects';
 import type { RunState } from './runs';
@@ -16,6 +17,7 @@ export interface Welcome extends Build {
 export interface Attention {
   code: Failure['code'] | 'disputed';
   message: string;
+  fix?: Fix;
 }
 
 export interface Status {
@@ -42,6 +44,7 @@ export interface Status {
 export interface Finding {
   state: 'ok' | 'warning' | 'failed';
   detail: string;
+  fix?: Fix;
 }
 
 export interface Check extends Finding {

@@ -2,15 +2,15 @@ import type { Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
 import { plural } from '../wording/format';
 import { logIdOf } from './recall-context';
-import type { Services } from '../server/services';
+import type { RecallServices } from '.';
 
 const RECALLS_EXAMINED = 20;
 
 /** What holds recall back, and how the latest recalls went. */
-export async function recallFindings(services: Services, target: Target): Promise<Finding[]> {
-  const { settings, memories } = services;
+export async function recallFindings(services: RecallServices, target: Target): Promise<Finding[]> {
+  const { settings, recallLogs } = services;
   const id = await logIdOf(services, target);
-  const recent = id === '' ? [] : memories.recalls.of(id).read(RECALLS_EXAMINED);
+  const recent = id === '' ? [] : recallLogs.of(id).read(RECALLS_EXAMINED);
   const failed = recent.filter(({ failure }) => failure);
   const warnings = [
     !settings.get('recall.enabled', id) &&

@@ -6,7 +6,7 @@ import type { Target } from '../protocol/table';
 import { choose, considered } from './choosing';
 import { gather } from './recall';
 import { standingNotes } from './standing';
-import type { Core } from '../core/core';
+import type { RecallServices } from '.';
 import { Conversing } from './conversation-recall';
 import { Recording } from './recall-logger';
 import { inScene, knownFromInstructions, stillHeld, whereabouts } from './recall-context';
@@ -25,8 +25,11 @@ export async function each<T>(
 }
 
 /** Recall that a harness asks for. It works on a fresh home, and has no deadline, so its bytes do not hang on timing. */
-export async function inject(core: Core, params: CheckedParams<'recall/inject'>): Promise<{ results: Recalled[] }> {
-  const { targets, settings, memories, ranker } = core;
+export async function inject(
+  core: RecallServices,
+  params: CheckedParams<'recall/inject'>,
+): Promise<{ results: Recalled[] }> {
+  const { targets, settings, recallLogs, ranker } = core;
   const { target, queries, retriever, start = false } = params;
   if (await targets.turnedOff(target))
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
@@ -42,7 +45,7 @@ export async function inject(core: Core, params: CheckedParams<'recall/inject'>)
 
     return each(queries, async (text, at) => {
       const conversing =
-        conversation && new Conversing(memories.recalls, scene, conversation, { compacted: start && at === 0, shadow });
+        conversation && new Conversing(recallLogs, scene, conversation, { compacted: start && at === 0, shadow });
       const query = conversing?.stored?.private ? '' : text;
       const recording = new Recording(core, {
         project: scene.id,
@@ -69,7 +72,7 @@ export async function inject(core: Core, params: CheckedParams<'recall/inject'>)
 }
 
 /** What a new conversation would start with. Nothing is logged. */
-export function standing(core: Core, target: Target): Promise<Standing> {
+export function standing(core: RecallServices, target: Target): Promise<Standing> {
   return inScene(core, { target }, async (scene) => {
     const { candidates } = await gather(core.ranker, {
       ...scene,

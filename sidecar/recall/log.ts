@@ -1,6 +1,8 @@
 import { appendFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Conversation } from '../conversations/catalogue';
+import type { ErasureListener } from '../memory/memory';
 import type { Erased } from '../notes/forgetting';
 import type { RecallRecord } from '../protocol/evidence';
 import { RETRIEVERS } from '../protocol/kinds';
@@ -10,6 +12,7 @@ import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDura
 import { sha256 } from '../system/ids';
 import { parseJson, readJson } from '../system/json';
 import { withoutEntries } from './block';
+import { isRecallOf } from './conversation-recalls';
 import { GivenFiles } from './delivered-notes';
 
 /** A log is two files of this size at most, the latest and the one before. */
@@ -124,8 +127,7 @@ function without(record: RecallRecord, erased: Erased): RecallRecord {
 }
 
 /** All the recall logs of one home. */
-export class RecallLogs {
-  private readonly purgers: ((erased: Erased) => void)[] = [];
+export class RecallLogs implements ErasureListener {
   private readonly owed: (() => void)[] = [];
 
   constructor(private readonly folder: string) {}
@@ -147,15 +149,13 @@ export class RecallLogs {
     for (const write of this.owed.splice(0)) write();
   }
 
-  /** For whatever else keeps blocks. If it throws, the note is not forgotten. */
-  onPurge(purger: (erased: Erased) => void): void {
-    this.purgers.push(purger);
+  conversationWithdrawn(storeId: string, conversation: Conversation): void {
+    this.of(storeId).drop(isRecallOf(conversation));
   }
 
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */
-  purge(erased: Erased): void {
+  noteForgotten(erased: Erased): void {
     this.catchUp();
-    for (const purger of this.purgers) purger(erased);
     for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
     }

@@ -6,7 +6,7 @@ import type { Accounts } from './delivered-notes';
 import { isShortPrompt, replyAsQuery } from './prompts';
 import { gather } from './recall';
 import { describeTime } from './time';
-import type { Core } from '../core/core';
+import type { RecallServices } from '.';
 import { Conversing } from './conversation-recall';
 import { Deadline } from './deadline';
 import { Recording } from './recall-logger';
@@ -20,13 +20,13 @@ const OFF: PromptRecall = { outcome: 'off', block: '', notes: [] };
 
 /** Automatic recall for a live conversation, with the standing instructions that it lacks. */
 export async function recallForPrompt(
-  core: Core,
+  core: RecallServices,
   params: CheckedParams<'recall/prompt'>,
   signal: AbortSignal,
   accounts?: Accounts,
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
-  const { targets, switches, settings, memories, ranker } = core;
+  const { targets, switches, settings, recallLogs, ranker } = core;
   const { target, conversation, event, prompt } = params;
   const deadlineIn = (id?: string) =>
     new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
@@ -45,7 +45,7 @@ export async function recallForPrompt(
   const shadow = settings.get('recall.shadow', project);
   const deadline = deadlineIn(project);
   const conversingIn = (scene: Scene) =>
-    new Conversing(memories.recalls, scene, conversation, { compacted: event === 'compact', shadow, accounts });
+    new Conversing(recallLogs, scene, conversation, { compacted: event === 'compact', shadow, accounts });
   if (!settings.get('recall.enabled', project)) {
     if (params.instructions === false) return OFF;
     return deadline.race(

@@ -6,7 +6,7 @@ import { recalledOf, type Gathered } from './recall';
 import { newId } from '../system/ids';
 import { scrub } from '../text/scrub';
 import { cutMiddle } from '../text/shorten';
-import type { Core } from '../core/core';
+import type { RecallServices } from '.';
 
 const QUERY_LOGGED_CHARS = 2000;
 const QUERY_SCRUBBED_CHARS = 50_000;
@@ -17,7 +17,7 @@ export type Asked = Pick<RecallRecord, 'project' | 'conversation' | 'event' | 'q
 /** Times one recall, and logs how it ended. */
 export class Recording {
   constructor(
-    private readonly core: Core,
+    private readonly core: RecallServices,
     readonly asked: Asked,
     private readonly startedAt = performance.now(),
   ) {}
@@ -47,7 +47,7 @@ export class Recording {
     if (asked.project === '') return undefined;
     const elapsedMs = Math.round((performance.now() - this.startedAt) * 10) / 10;
     const record: RecallRecord = { id: newId(), at: new Date().toISOString(), ...asked, ...ending, elapsedMs };
-    core.memories.recalls.soon(asked.project, (log) => {
+    core.recallLogs.soon(asked.project, (log) => {
       // Half a credential is not recognised, so far more is scrubbed than is kept.
       record.query = cutMiddle(scrub(cutMiddle(record.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS);
       try {

@@ -6,7 +6,7 @@ import type { Note } from '../protocol/notes';
 import { choose, considered } from './choosing';
 import { gather } from './recall';
 import { standingNotes } from './standing';
-import type { Core } from '../core/core';
+import type { RecallServices } from '.';
 import { inScene, whereabouts, type Scene } from './recall-context';
 
 const RANKS_SEARCHED = 200;
@@ -15,7 +15,7 @@ type Verdict = Pick<Explanation, 'recalled' | 'because' | 'score'>;
 
 /** Explains one note's fate. Nothing is logged, and no conversation is touched. */
 export function why(
-  core: Core,
+  core: RecallServices,
   { target, name, query, recall: id }: CheckedParams<'recall/why'>,
 ): Promise<Explanation> {
   if (query !== undefined && id !== undefined)
@@ -27,7 +27,7 @@ export function why(
     if (query !== undefined) return { name: note.name, query, ...(await tryAfresh(core, scene, note, query)) };
 
     const wanted = (record: RecallRecord) => id === undefined || record.id === id;
-    const [record] = scene.id === '' ? [] : core.memories.recalls.of(scene.id).read(1, wanted, id);
+    const [record] = scene.id === '' ? [] : core.recallLogs.of(scene.id).read(1, wanted, id);
     if (!record) {
       const cause = id === undefined ? 'No recall has been logged here yet' : `The log holds no recall ${id}`;
       throw new WaymarkError('not-found', `${cause}. See "waymark recalls", or try a prompt with --query.`);
@@ -57,7 +57,12 @@ function fromLog(record: RecallRecord, note: Note): Verdict {
 }
 
 /** As `inject --query` would decide it. */
-async function tryAfresh({ ranker, settings }: Core, scene: Scene, note: Note, text: string): Promise<Verdict> {
+async function tryAfresh(
+  { ranker, settings }: RecallServices,
+  scene: Scene,
+  note: Note,
+  text: string,
+): Promise<Verdict> {
   const query = { text, ...whereabouts(scene) };
   const { candidates } = await gather(ranker, {
     ...scene,

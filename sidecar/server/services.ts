@@ -4,13 +4,14 @@ import { createCore } from '../core/core';
 import type { Feature } from '../core/feature';
 import { createGateway } from '../gateway';
 import { createHistory } from '../history';
+import { withRecall } from '../recall';
 import { createSync } from '../sync';
 
 export type Services = Awaited<ReturnType<typeof createServices>>;
 
 /** The core, and the features that are built on it. */
 export async function createServices(home: string, log: Log) {
-  const core = await createCore(home, log);
+  const core = withRecall(await createCore(home, log));
   const named = {
     gateway: createGateway(core),
     history: createHistory(core),

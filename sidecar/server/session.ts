@@ -6,6 +6,7 @@ import { failureOf, WaymarkError } from '../protocol/errors';
 import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
 import type { Client } from '../core/clients';
+import { withFix } from '../wording/fixes';
 import type { Call, Handlers } from './handlers/types';
 import { refuseExcess, watchSize } from './limits';
 
@@ -41,14 +42,16 @@ export function openSession(socket: Socket, { handlers, log, track, onClose }: S
       refuseExcess(params, calls.size);
       return await track(() => dispatch(handlers, method, params, { client, signal: abort.signal }));
     } catch (error) {
-      const { code, message } = failureOf(error);
+      const failure = failureOf(error);
+      const { code, message, fix } = failure;
       if (code === 'internal' || code === 'file-error') log('call failed', { method, code });
       const number = !isMethod(method)
         ? ErrorCodes.MethodNotFound
         : code === 'bad-usage'
           ? ErrorCodes.InvalidParams
           : SERVER_ERROR;
-      return new ResponseError(number, message, { code });
+      // A client that reads only the JSON-RPC message still learns the fix.
+      return new ResponseError(number, withFix(message, fix), failure);
     } finally {
       calls.delete(abort);
     }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { CheckedParams } from '../protocol/methods';
 import type { Verification } from '../protocol/verify';
 import { parseLabels } from './labels';
-import { withScratchMemory } from './scratch';
+import { withScratchMemory } from '../memory/scratch-memory';
 import { splitHistory } from './split';
 import { verifyIn } from './verify';
 import { nameOf, textOf } from '../core/client-input';

@@ -1,10 +1,19 @@
 import type { Memory } from '../memory/memory';
 import type { Failure } from '../protocol/errors';
+import type { Fix } from '../protocol/fixes';
 import type { Notice } from '../protocol/walks';
 import { labelOf } from './footprint';
 
+export interface NoticeRow extends Pick<Failure, 'code' | 'message'> {
+  fix: string | null;
+}
+
+export function failureIn({ code, message, fix }: NoticeRow): Failure {
+  return fix === null ? { code, message } : { code, message, fix: JSON.parse(fix) as Fix };
+}
+
 /** Records why a conversation was not walked. Gives the notice only the first time for that conversation and cause. */
-export function raiseNotice(memory: Memory, conversation: string, { code, message }: Failure): Notice | undefined {
+export function raiseNotice(memory: Memory, conversation: string, { code, message, fix }: Failure): Notice | undefined {
   const { store } = memory;
   const told =
     store.count('SELECT count(*) FROM notices WHERE conversation = ? AND code = ?', [conversation, code]) > 0;
@@ -14,12 +23,12 @@ export function raiseNotice(memory: Memory, conversation: string, { code, messag
       code,
     ]);
     store.run(
-      `INSERT INTO notices VALUES (?, ?, ?3, ?4, 1)
-       ON CONFLICT DO UPDATE SET message = ?3, at = ?4, standing = 1 WHERE NOT standing OR message != ?3`,
-      [conversation, code, message, new Date().toISOString()],
+      `INSERT INTO notices VALUES (?, ?, ?3, ?4, 1, ?5)
+       ON CONFLICT DO UPDATE SET message = ?3, fix = ?5, at = ?4, standing = 1 WHERE NOT standing OR message != ?3`,
+      [conversation, code, message, new Date().toISOString(), fix ? JSON.stringify(fix) : null],
     );
   });
-  return told ? undefined : { code, message, project: memory.id, conversation: labelOf(memory, conversation) };
+  return told ? undefined : { code, message, fix, project: memory.id, conversation: labelOf(memory, conversation) };
 }
 
 export function clearNotices({ store }: Memory, conversation: string): void {
@@ -28,9 +37,9 @@ export function clearNotices({ store }: Memory, conversation: string): void {
 
 /** The latest notice for each cause that still keeps some conversation owed. */
 export function standingNotices({ store, ledger }: Memory): Failure[] {
-  const rows = store.all<Failure & { conversation: string }>(
-    'SELECT conversation, code, message FROM notices WHERE standing ORDER BY at',
+  const rows = store.all<NoticeRow & { conversation: string }>(
+    'SELECT conversation, code, message, fix FROM notices WHERE standing ORDER BY at',
   );
   const owed = rows.filter(({ conversation }) => ledger.owed().has(conversation));
-  return [...new Map(owed.map(({ code, message }) => [code, { code, message }])).values()];
+  return [...new Map(owed.map((row) => [row.code, failureIn(row)])).values()];
 }

@@ -5,7 +5,7 @@ import { BUILD } from '../../protocol/build';
 import { historyFolders } from '../../connect/history-folders';
 import { buildTag, invitationFile, writeInvitation } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
-import type { Services } from '../../server/services';
+import type { Core } from '../../core/core';
 
 /** The variable that moves each agent's history. The editor reports Copilot's. */
 const FOLDER_VARIABLES: Partial<Record<Agent, string>> = {
@@ -18,7 +18,7 @@ const FOLDER_VARIABLES: Partial<Record<Agent, string>> = {
 export class HookEnvironment {
   private readonly recorded = new Set<string>();
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Core) {}
 
   /** Tells hooks which build this is and which variables to hand over, or that memory is off everywhere. */
   invite(): void {

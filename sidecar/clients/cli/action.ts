@@ -6,6 +6,7 @@ import type { Connection } from '../../connect/connection';
 import type { Failure } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/table';
+import { withFix } from '../../wording/fixes';
 import { printable } from './terminal';
 
 /** What a command is given. */
@@ -94,8 +95,9 @@ function print({ data, text, verbatim, warnings = [], failure, exitCode }: Outco
   process.exitCode = exitCode;
 }
 
-export function printFailure({ code, message }: Failure, json: boolean, data?: unknown): void {
-  if (json) process.stdout.write(`${JSON.stringify({ ok: false, error: { code, message }, data })}\n`);
+export function printFailure({ code, message: cause, fix }: Failure, json: boolean, data?: unknown): void {
+  const message = withFix(cause, fix);
+  if (json) process.stdout.write(`${JSON.stringify({ ok: false, error: { code, message, fix }, data })}\n`);
   else tell(`waymark: ${message}`);
   process.exitCode = code === 'bad-usage' ? 2 : 1;
 }

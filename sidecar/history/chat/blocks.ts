@@ -4,11 +4,11 @@ import type { EarlierBlock, HandedNote } from '../../protocol/chat';
 import type { ProjectInfo } from '../../protocol/projects';
 import type { Target } from '../../protocol/table';
 import { renderBlock } from '../../recall/block';
-import type { Services } from '../../server/services';
+import type { Core } from '../../core/core';
 
 /** Each note is given in the version that was handed over, so that a later update changes no earlier request. */
 export async function earlierBlocks(
-  { targets, memories, projects }: Services,
+  { targets, memories, projects }: Core,
   target: Target,
   blocks: HandedNote[][],
 ): Promise<EarlierBlock[]> {

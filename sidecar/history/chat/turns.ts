@@ -3,14 +3,14 @@ import { transcriptOf } from '../open-turns';
 import type { Memory } from '../../memory/memory';
 import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Client } from '../../core/clients';
-import type { Services } from '../../server/services';
+import type { ChatServices } from '..';
 
 /** The editor waits two seconds for a message to be stored, and then calls the model. */
 const CHECKPOINT_MS = 1900;
 
 type Turn = CheckedParams<'chat/store'>;
 
-export async function storeTurn(services: Services, turn: Turn, client: Client): Promise<Result<'chat/store'>> {
+export async function storeTurn(services: ChatServices, turn: Turn, client: Client): Promise<Result<'chat/store'>> {
   const { targets, switches, memories, history } = services;
   await history.replies.recovered;
   const off = switches.offReason(await targets.place(turn.target));
@@ -35,7 +35,13 @@ export async function storeTurn(services: Services, turn: Turn, client: Client):
 }
 
 /** False when the conversation has been deleted. */
-function keep({ settings, live, history }: Services, memory: Memory, key: string, turn: Turn, client: Client): boolean {
+function keep(
+  { settings, live, history }: ChatServices,
+  memory: Memory,
+  key: string,
+  turn: Turn,
+  client: Client,
+): boolean {
   const { store, catalogue } = memory;
   if (isDeleted(store, key)) return false;
   const transcript = transcriptOf(turn, turn.target.cwd, new Set(settings.get('walk.tools', memory.id)));

@@ -16,7 +16,9 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
     'notes/gc': ({ target, ...options }) =>
       services.targets.read(target, async (memory) => ({
         dryRun: options.dryRun,
-        archived: memory ? await collectGarbage(memory, await worktreeOf(services, target), options) : [],
+        archived: memory
+          ? await collectGarbage(memory, services.recallLogs.of(memory.id), await worktreeOf(services, target), options)
+          : [],
       })),
     'notes/undoGc': ({ target }) =>
       services.targets.existing(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),

@@ -49,7 +49,12 @@ export function historyHandlers(services: Services): HandlersOf<typeof historyMe
       }),
     'history/show': (params, call) =>
       about(params, call, async (memory, found) => {
-        const conversation = await showConversation(memory, found, history.replies.growing(memory.id, found.key));
+        const conversation = await showConversation(
+          memory,
+          services.recallLogs.of(memory.id),
+          found,
+          history.replies.growing(memory.id, found.key),
+        );
         const revision = sha256(JSON.stringify(conversation));
         return revision === params.known ? { revision } : { revision, conversation };
       }),

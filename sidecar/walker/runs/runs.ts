@@ -15,7 +15,7 @@ import { newId } from '../../system/ids';
 import { openingBill } from '../request';
 import type { Seats } from '../seats';
 import type { Tailer } from '../tailer';
-import { withScratchMemory } from '../../verify/scratch';
+import { withScratchMemory } from '../../memory/scratch-memory';
 import { remainderOf, requireUsableBudget } from './budget';
 import { copyGiven, estimateRun, givenCandidates, storedCandidates, type Reach } from './queue';
 import { isActive, markInterrupted, runsOf, saveRun, type RunRecord } from './records';

@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createMemory, type Memory } from '../memory/memory';
+import { createMemory, type Memory } from './memory';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
 import { makePrivateFolder } from '../system/files';

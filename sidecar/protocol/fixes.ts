@@ -1,0 +1,46 @@
+import type { Agent } from './kinds';
+
+/** A part of a model's definition that a person can be asked to correct. */
+export type ModelField = 'name' | 'key' | 'keyCommand' | 'address' | 'modelId' | 'context' | 'prices';
+
+/**
+ * What the person can do about a failure or a warning. The sidecar never names a command in a message:
+ * `wording/fixes.ts` words a fix for the terminal, and `webview/shared/fixes.ts` makes it a button in the editor.
+ */
+export type Fix =
+  | { action: 'turn-on' }
+  | { action: 'run-doctor' }
+  | { action: 'show-log'; path: string }
+  | { action: 'change-setting'; setting: string; value?: string }
+  // Models and runs
+  | { action: 'choose-distiller'; seat?: 'primary' | 'secondary' }
+  | { action: 'add-model' }
+  | { action: 'edit-model'; model: string; field?: ModelField }
+  | { action: 'show-usage' }
+  | { action: 'ingest' }
+  | { action: 'ingest-file'; path: string }
+  | { action: 'extract' }
+  | { action: 'stop-run' }
+  // Notes and recall
+  | { action: 'list-notes'; all?: boolean }
+  | { action: 'review-suggestion'; note: string }
+  | { action: 'forget-note'; note: string }
+  | { action: 'remember-for-user' }
+  | { action: 'export-notes'; all?: boolean }
+  | { action: 'list-recalls' }
+  | { action: 'use-local-embedder'; fromFolder?: boolean }
+  | { action: 'list-instructions' }
+  // Projects, agents and conversations
+  | { action: 'list-projects' }
+  | { action: 'link-project' }
+  | { action: 'show-history-folders' }
+  | { action: 'connect-agent'; agent: Agent }
+  | { action: 'list-conversations' }
+  | { action: 'unmark-private'; conversation?: string }
+  | { action: 'list-checkpoints' }
+  | { action: 'undo-restore'; checkpoint: string }
+  // Sync and teams
+  | { action: 'set-up-sync'; withoutMemory?: boolean }
+  | { action: 'join-team' }
+  | { action: 'leave-team' }
+  | { action: 'list-shared-notes' };

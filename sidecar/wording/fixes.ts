@@ -1,0 +1,94 @@
+import type { Fix, ModelField } from '../protocol/fixes';
+
+const MODEL_OPTIONS: Record<ModelField, string> = {
+  name: '',
+  key: '--key-stdin',
+  keyCommand: '--key-command COMMAND',
+  address: '--base-url URL --protocol NAME',
+  modelId: '--model ID --base-url URL',
+  context: '--context TOKENS',
+  prices: '--price-in N --price-out N',
+};
+
+/** A name or path as one shell word, so that a pasted command does only what it says. */
+const shellWord = (text: string) =>
+  /^[\p{L}\p{N}_./:@=+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+const command = (...words: (string | false | undefined)[]) => `"waymark ${words.filter(Boolean).join(' ')}"`;
+
+/** A sentence that names the terminal command for a fix. */
+export function describeFix(fix: Fix): string {
+  switch (fix.action) {
+    case 'turn-on':
+      return `Run ${command('on')} in the project.`;
+    case 'run-doctor':
+      return `See ${command('doctor')}.`;
+    case 'show-log':
+      return `The log is ${fix.path}.`;
+    case 'change-setting':
+      return `Change it with ${command('config set', fix.setting, fix.value ?? 'N')}.`;
+    case 'choose-distiller':
+      return `Run ${command('seat', fix.seat ?? 'primary', 'builtin')} for the free built-in extractor, or seat a model of your own (${command('model add')}).`;
+    case 'add-model':
+      return `Add one with ${command('model add')}.`;
+    case 'edit-model':
+      return `Use ${command('model edit', shellWord(fix.model), fix.field && MODEL_OPTIONS[fix.field])}.`;
+    case 'show-usage':
+      return `See ${command('usage')}.`;
+    case 'ingest':
+      return `Start a run with ${command('ingest')}.`;
+    case 'ingest-file':
+      return `If it is this project's, run ${command('ingest', shellWord(fix.path))}.`;
+    case 'extract':
+      return `Use ${command('extract')}.`;
+    case 'stop-run':
+      return `See ${command('run status')}, or end it with ${command('run stop')}.`;
+    case 'list-notes':
+      return `${command('list', fix.all && '--all')} shows the names.`;
+    case 'review-suggestion':
+      return `Compare them with ${command('show', shellWord(fix.note))}, then ${command('accept')} or ${command('dismiss')}.`;
+    case 'forget-note':
+      return `To remove it, use ${command('forget', shellWord(fix.note))}.`;
+    case 'remember-for-user':
+      return `For user scope, use ${command('remember --scope user')}.`;
+    case 'export-notes':
+      return `${command('export', fix.all && '--all')} saves the notes.`;
+    case 'list-recalls':
+      return `See ${command('recalls')}.`;
+    case 'use-local-embedder':
+      return fix.fromFolder
+        ? `Use a model that is on disk with ${command('embedder local --folder DIR')}.`
+        : `${command('embedder local')} downloads one.`;
+    case 'list-instructions':
+      return `${command('instructions list')} shows them.`;
+    case 'list-projects':
+      return `${command('project list')} shows the projects.`;
+    case 'link-project':
+      return `Use ${command('project link')} to join them.`;
+    case 'show-history-folders':
+      return `${command('project history')} lists them.`;
+    case 'connect-agent':
+      return `Run ${command('install', fix.agent)}.`;
+    case 'list-conversations':
+      return `${command('history list')} shows them.`;
+    case 'unmark-private':
+      return `${command('history private', shellWord(fix.conversation ?? 'ID'), '--undo')} lifts that.`;
+    case 'list-checkpoints':
+      return `${command('history checkpoints')} lists them.`;
+    case 'undo-restore':
+      return `${command('history restore', fix.checkpoint)} takes it back.`;
+    case 'set-up-sync':
+      return `Run ${command('sync setup URL', fix.withoutMemory && '--no-memory')}.`;
+    case 'join-team':
+      return `Run ${command('team join URL SPACE')}.`;
+    case 'leave-team':
+      return `Run ${command('team leave')} first.`;
+    case 'list-shared-notes':
+      return `${command('team list')} shows what is shared.`;
+  }
+}
+
+/** A message and its fix as plain text, for the terminal, hooks, MCP and HTTP errors. */
+export function withFix(message: string, fix: Fix | undefined): string {
+  return fix ? `${message} ${describeFix(fix)}` : message;
+}
