@@ -62,7 +62,10 @@ export class Gateways {
     const { target } = params;
     const upstream = checkedUpstream(params.upstream);
     if (target.db !== undefined || target.scope === 'user')
-      throw new WaymarkError('bad-usage', 'The gateway serves a project. Leave out --db and --scope user.');
+      throw new WaymarkError(
+        'bad-usage',
+        'The gateway serves a project, not a store file or user scope. Start it for a project.',
+      );
     const place = await projects.ensure(target);
     const root = (await worktreeOf(this.core, target))?.root ?? target.cwd;
     const route = { target, place, root, upstream: new URL(upstream) };

@@ -56,7 +56,7 @@ export function createGateway(core: RecallServices) {
         state: 'ok',
         detail: `Listening on ${new URL(url).host}, for ${route.upstream.origin}.`,
       })),
-      ...(await attention(target)).map(({ message }): Finding => ({ state: 'warning', detail: message })),
+      ...(await attention(target)).map(({ message, fix }): Finding => ({ state: 'warning', detail: message, fix })),
     ],
   };
 }

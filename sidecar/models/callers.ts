@@ -84,7 +84,7 @@ export async function endpointCaller(
 }
 
 /** A model that is not among the person's. Neither it nor its key is stored, and its calls are billed like any other. */
-export function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Promise<Caller> {
+export async function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Promise<Caller> {
   const { name, protocol, baseUrl, model } = endpoint;
   const definition: Definition = { ...withFields({ name, protocol, baseUrl, model }), key: { source: 'none' } };
   const registry: EndpointParts['registry'] = {
@@ -92,7 +92,16 @@ export function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Promise<
     learn: (_, dialect) => void (definition.dialect = dialect),
   };
   const keys = { resolve: () => Promise.resolve(endpoint.key), distrust: () => undefined };
-  return endpointCaller({ ...parts, registry, keys }, name);
+  const caller = await endpointCaller({ ...parts, registry, keys }, name);
+  return {
+    ...caller,
+    call: (payer, work) =>
+      caller.call(payer, work).catch((error: unknown) => {
+        if (!(error instanceof WaymarkError) || error.fix?.action !== 'edit-model') throw error;
+        // A borrowed model has no definition to edit.
+        throw new WaymarkError(error.code, error.message, { action: 'choose-distiller' });
+      }),
+  };
 }
 
 export function editorCaller({ spend, patience }: CallerParts, model: EditorModel): Caller {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { WaymarkError } from '../protocol/errors';
+import type { ModelField } from '../protocol/fixes';
 import type { ModelFields } from '../protocol/models';
 import { PRESET_NAMES, PRESETS, PROTOCOLS, type Preset } from '../protocol/presets';
 import { Dialect } from './calls/dialect';
@@ -29,26 +30,39 @@ export type Definition = z.infer<typeof Definition>;
 /** The distiller's instructions, a turn and a reply do not fit in less. */
 const LEAST_CONTEXT_TOKENS = 2048;
 
-const refuse = (message: string) => new WaymarkError('bad-usage', message);
+/** Makes the error for a bad value. Clients read `fix.field` to learn which value to ask for again. */
+export type FieldError = (field: ModelField, message: string) => WaymarkError;
+
+/** `before` is the stored model, and is absent while one is being added. */
+export function fieldErrorFor(model: string, before?: Definition): FieldError {
+  return (field, message) =>
+    new WaymarkError('bad-usage', message, { action: 'edit-model', model, field, ...(!before && { adding: true }) });
+}
 
 export function checkNewName(name: string): void {
+  const invalid = fieldErrorFor(name);
   if (/^(?:builtin$|none$|editor:)/i.test(name)) {
-    throw refuse('The names "builtin", "none" and those starting with "editor:" are reserved. Choose another.');
+    throw invalid(
+      'name',
+      'The names "builtin", "none" and those starting with "editor:" are reserved. Choose another.',
+    );
   }
   if (!/^[\p{L}\p{N}][\p{L}\p{N}._:/@+-]{0,63}$/u.test(name)) {
-    throw refuse('A model\'s name is up to 64 letters, digits and the marks ". _ - : / @ +", with no spaces.');
+    throw invalid('name', 'A model\'s name is up to 64 letters, digits and the marks ". _ - : / @ +", with no spaces.');
   }
 }
 
 /** Lays `fields` over a model, or over nothing for a new one. The key is a matter for `keyFor`. */
 export function withFields(fields: ModelFields, before?: Definition): Omit<Definition, 'key'> {
+  const invalid = fieldErrorFor(fields.name, before);
   const preset: Preset | undefined = fields.preset && PRESETS[fields.preset];
   const url = fields.baseUrl ?? preset?.baseUrl ?? before?.baseUrl;
   const model = fields.model ?? before?.model;
-  if (url === undefined) throw refuse(`Give --base-url URL, or --preset with one of ${PRESET_NAMES.join(', ')}.`);
-  if (model === undefined) throw refuse("Give --model ID, the provider's id for the model.");
+  if (url === undefined)
+    throw invalid('address', `A model needs a base URL, or one of the presets: ${PRESET_NAMES.join(', ')}.`);
+  if (!model) throw invalid('modelId', "A model needs the provider's id for it.");
 
-  const baseUrl = checkedUrl(url);
+  const baseUrl = checkedUrl(url, invalid);
   const sameHost = before !== undefined && isSameHost(before.baseUrl, baseUrl);
   const presetOfHost = PRESET_NAMES.find((name) => isSameHost(PRESETS[name].baseUrl, baseUrl));
   const hostProtocol = sameHost ? undefined : presetOfHost && PRESETS[presetOfHost].protocol;
@@ -56,8 +70,11 @@ export function withFields(fields: ModelFields, before?: Definition): Omit<Defin
   const sameEndpoint = before?.baseUrl === baseUrl && before.model === model && before.protocol === protocol;
 
   const contextTokens = changed(fields.contextTokens, before?.contextTokens);
-  if (contextTokens !== undefined && contextTokens < LEAST_CONTEXT_TOKENS) {
-    throw refuse(`A context window must be at least ${LEAST_CONTEXT_TOKENS} tokens. Give the model's real one.`);
+  if (contextTokens !== undefined && (!Number.isSafeInteger(contextTokens) || contextTokens < LEAST_CONTEXT_TOKENS)) {
+    throw invalid(
+      'context',
+      `A context window must be a whole number of at least ${LEAST_CONTEXT_TOKENS} tokens. Give the model's real one.`,
+    );
   }
   return {
     name: fields.name,
@@ -66,7 +83,7 @@ export function withFields(fields: ModelFields, before?: Definition): Omit<Defin
     baseUrl,
     model,
     contextTokens,
-    prices: pricesOf(fields, before),
+    prices: pricesOf(fields, invalid, before),
     dialect: sameEndpoint ? before.dialect : undefined,
   };
 }
@@ -75,13 +92,17 @@ function changed(value: number | null | undefined, before: number | undefined): 
   return value === null ? undefined : (value ?? before);
 }
 
-function pricesOf(fields: ModelFields, before?: Definition): Definition['prices'] {
+function pricesOf(fields: ModelFields, invalid: FieldError, before?: Definition): Definition['prices'] {
   const input = changed(fields.priceIn, before?.prices?.input);
   const output = changed(fields.priceOut, before?.prices?.output);
   const cached = changed(fields.priceCached, before?.prices?.cached);
+  if ([input, output, cached].some((price = 0) => price < 0)) throw invalid('prices', 'A price cannot be negative.');
   if (input !== undefined && output !== undefined) return { input, output, cached };
   if (input === undefined && output === undefined && typeof fields.priceCached !== 'number') return undefined;
-  throw refuse('A model needs both --price-in and --price-out, in dollars per million tokens, or neither.');
+  throw invalid(
+    'prices',
+    'A model needs both an input and an output price, in dollars per million tokens, or neither.',
+  );
 }
 
 export function isSameHost(a: string, b: string): boolean {
@@ -89,13 +110,13 @@ export function isSameHost(a: string, b: string): boolean {
 }
 
 /** The address is shown and logged, so it may hold nothing secret, and one that is refused is not repeated. */
-function checkedUrl(text: string): string {
+function checkedUrl(text: string, invalid: FieldError): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
-    throw refuse('The base URL must start with http:// or https://, as in http://localhost:8080/v1.');
+    throw invalid('address', 'The base URL must start with http:// or https://, as in http://localhost:8080/v1.');
   }
   if (url.username || url.password || url.search || url.hash) {
-    throw refuse('The base URL cannot hold a login, a query or a fragment. Give a key with --key-stdin.');
+    throw invalid('address', 'The base URL cannot hold a login, a query or a fragment. Give the key separately.');
   }
   return url.origin + url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$|(?<=\/v1)\/messages$/, '');
 }

@@ -39,8 +39,11 @@ export class Embeddings {
     return withDeadline(name, CALL_MS, call.signal, async (signal) => {
       const model = this.parts.registry.get(name);
       if (model.protocol !== 'openai') {
-        const fix = 'Add an OpenAI-compatible embedding model, or use "waymark embedder local".';
-        throw new WaymarkError('bad-usage', `The protocol of "${name}" has no embeddings. ${fix}`);
+        throw new WaymarkError(
+          'bad-usage',
+          `The protocol of "${name}" has no embeddings. Add an OpenAI-compatible embedding model, or use a local one.`,
+          { action: 'use-local-embedder' },
+        );
       }
       return withEndpoint(this.parts.keys, model, signal, (endpoint) =>
         this.withRetries(model, endpoint, texts, { ...call, signal }),
@@ -110,5 +113,6 @@ async function attempt({ name, baseUrl, model, key }: Endpoint, input: readonly 
   throw new WaymarkError(
     'bad-model-output',
     `The model "${name}" did not give one vector for each text. Check that its id is an embedding model's.`,
+    { action: 'edit-model', model: name, field: 'modelId' },
   );
 }

@@ -1,20 +1,18 @@
-import { WaymarkError } from '../protocol/errors';
 import type { ModelFields } from '../protocol/models';
 import { PRESETS, type Preset } from '../protocol/presets';
 import { newId } from '../system/ids';
-import { isSameHost, type Definition, type KeySource } from './definition';
+import { fieldErrorFor, isSameHost, type Definition, type KeySource } from './definition';
 import { isUsableKey } from './keys';
-
-const refuse = (message: string) => new WaymarkError('bad-usage', message);
 
 /** Where a model's key comes from after an add or an edit, and the new secret for the key file if there is one. */
 export function keyFor(fields: ModelFields, baseUrl: string, before?: Definition): { key: KeySource; secret?: string } {
+  const invalid = fieldErrorFor(fields.name, before);
   const [key, variable, command] = [fields.key, fields.keyEnv, fields.keyCommand].map((text) => text?.trim());
   if ([key, variable, command, fields.keyAction].filter(Boolean).length > 1) {
-    throw refuse('Give the key in one way only: --key-stdin, --key-env or --key-command.');
+    throw invalid('key', 'Give the key in one way only: the key itself, an environment variable or a command.');
   }
   if (key) {
-    if (!isUsableKey(key)) throw refuse('A key is one line of ASCII with no spaces. Check what was pasted.');
+    if (!isUsableKey(key)) throw invalid('key', 'A key is one line of ASCII with no spaces. Check what was pasted.');
     return { key: { source: 'file', id: newId() }, secret: key };
   }
   if (command) return { key: { source: 'command', id: newId() }, secret: command };
@@ -22,7 +20,7 @@ export function keyFor(fields: ModelFields, baseUrl: string, before?: Definition
     // Some keys would pass for names, but none of them is free of long runs that mix cases.
     const looksLikeKey = /[a-z]/.test(variable) && /[A-Z]/.test(variable) && /[^_]{24}/.test(variable);
     if (!/^[A-Za-z_]\w*$/.test(variable) || looksLikeKey) {
-      throw refuse('--key-env takes the name of a variable, such as OPENAI_API_KEY, and not its value.');
+      throw invalid('key', "Give the name of the key's variable, such as OPENAI_API_KEY, and not its value.");
     }
     return { key: { source: 'env', variable } };
   }
@@ -32,9 +30,10 @@ export function keyFor(fields: ModelFields, baseUrl: string, before?: Definition
 
 function keptKey(before: Definition, baseUrl: string, confirmed: boolean): KeySource {
   if (confirmed || before.key.source === 'none' || isSameHost(before.baseUrl, baseUrl)) return before.key;
-  throw refuse(
+  throw fieldErrorFor(before.name, before)(
+    'key',
     `The key of "${before.name}" was given for ${new URL(before.baseUrl).origin}. For ${new URL(baseUrl).origin}, ` +
-      'give a key again, or add --keep-key to send it the same one, or --no-key to send none.',
+      'give a key again, or choose to keep the same key or to send no key.',
   );
 }
 

@@ -60,18 +60,22 @@ export class Keys {
   /** Undefined for a model that needs no key. */
   async resolve({ name, key }: Definition, signal: AbortSignal): Promise<string | undefined> {
     if (key.source === 'none') return undefined;
-    const missing = (problem: string) => new WaymarkError('model-login', `The model "${name}" has no key: ${problem}.`);
+    const missing = (problem: string, field: 'key' | 'keyCommand' = 'key') =>
+      new WaymarkError('model-login', `The model "${name}" has no key: ${problem}.`, {
+        action: 'edit-model',
+        model: name,
+        field,
+      });
     if (key.source === 'env') {
       const value = this.variables.get(key.variable);
       if (value && isUsableKey(value)) return value;
       throw missing(
-        `${key.variable} ${value ? 'does not hold one' : 'is not set'}. Set it where your editor, your agent or waymark ` +
-          `starts, or store a key with "waymark model edit ${name} --key-stdin"`,
+        `${key.variable} ${value ? 'does not hold one' : 'is not set'}. Set it where your editor, your agent or Waymark ` +
+          'starts, or store a key',
       );
     }
     const secret = this.read()[key.id];
-    if (!secret)
-      throw missing(`it is not in ${this.file}. Give it again with "waymark model edit ${name} --key-stdin"`);
+    if (!secret) throw missing(`it is not in ${this.file}. Give it again`);
     if (key.source === 'file') return secret;
 
     const known = this.printed.get(key.id);
@@ -79,8 +83,7 @@ export class Keys {
     const { line, problem } = await firstLineOf(secret, this.home, signal);
     signal.throwIfAborted();
     if (problem ?? !isUsableKey(line)) {
-      const fix = `Try it in a terminal, and correct it with "waymark model edit ${name} --key-command COMMAND"`;
-      throw missing(`its key command ${problem ?? 'printed none'}. ${fix}`);
+      throw missing(`its key command ${problem ?? 'printed none'}. Try it in a terminal, and correct it`, 'keyCommand');
     }
     this.printed.set(key.id, { key: line, until: this.now() + COMMAND_KEY_LIFE_MS });
     return line;

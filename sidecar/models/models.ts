@@ -81,8 +81,11 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
     async caller(name: string) {
       const [which] = registry.find(name) ? [] : seatsHeldBy(settings, name);
       if (!which) return endpointCaller(parts, name);
-      const fix = `Add it again, or choose another with "waymark seat ${which} NAME".`;
-      throw new WaymarkError('not-found', `The ${which} seat names the model "${name}", which is gone. ${fix}`);
+      throw new WaymarkError(
+        'not-found',
+        `The ${which} seat names the model "${name}", which is gone. Add it again, or choose another.`,
+        { action: 'choose-distiller', seat: which },
+      );
     },
     borrowedCaller: (endpoint: Endpoint) => borrowedCaller(parts, endpoint),
     editorCaller: (model: EditorModel) => editorCaller(parts, model),

@@ -26,14 +26,18 @@ export class Registry {
     const model = this.find(name);
     if (model) return model;
     const names = this.all().map((other) => other.name);
-    const others = names.length > 0 ? `, or use one of: ${names.join(', ')}` : '';
-    throw new WaymarkError('not-found', `There is no model "${name}". Add it with "waymark model add"${others}.`);
+    const others = names.length > 0 ? ` The models are: ${names.join(', ')}.` : '';
+    throw new WaymarkError('not-found', `There is no model "${name}".${others}`, { action: 'add-model' });
   }
 
   add(fields: ModelFields): void {
     checkNewName(fields.name);
     if (this.find(fields.name)) {
-      throw new WaymarkError('bad-usage', `There is already a model "${fields.name}". Use "waymark model edit".`);
+      throw new WaymarkError(
+        'bad-usage',
+        `There is already a model "${fields.name}". Choose another name, or edit that model.`,
+        { action: 'edit-model', model: fields.name, field: 'name' },
+      );
     }
     this.apply(fields);
   }

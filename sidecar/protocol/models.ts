@@ -18,22 +18,25 @@ export interface Prices {
   cached?: number;
 }
 
-const Price = z.number().min(0).nullable().optional();
+const Price = z.number().nullable().optional();
 
-/** What can be set on a model. A field that is left out stays as it is, and null clears it. */
+/**
+ * What can be set on a model. An omitted field is left as it is, and null clears it. Only types are checked here.
+ * `models/definition.ts` checks the values, so that each error carries a fix that names its field.
+ */
 export const ModelFields = z.object({
   name: z.string(),
   preset: z.enum(PRESET_NAMES).optional(),
   protocol: z.enum(PROTOCOLS).optional(),
   baseUrl: z.string().optional(),
-  model: z.string().trim().min(1).optional(),
+  model: z.string().trim().optional(),
   /** At most one of the next four. A blank one counts as left out. */
   key: z.string().optional(),
   keyEnv: z.string().optional(),
   keyCommand: z.string().optional(),
   /** `keep` lets the present key follow the model to another host. */
   keyAction: z.enum(['keep', 'remove']).optional(),
-  contextTokens: z.number().int().nullable().optional(),
+  contextTokens: z.number().nullable().optional(),
   priceIn: Price,
   priceOut: Price,
   priceCached: Price,

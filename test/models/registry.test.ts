@@ -113,7 +113,10 @@ describe('keys', () => {
   test('a key follows its model to another host only when told to', async () => {
     const { models, distil, server } = await withModel({ key: KEY });
     const other = await scriptedModel();
-    await expect(models.edit({ name: 'm', baseUrl: other.url, key: '' })).rejects.toThrow('--keep-key');
+    await expect(models.edit({ name: 'm', baseUrl: other.url, key: '' })).rejects.toMatchObject({
+      message: expect.stringContaining('keep the same key'),
+      fix: { action: 'edit-model', model: 'm', field: 'key' },
+    });
     await models.edit({ name: 'm', baseUrl: other.url, keyAction: 'keep' });
     await distil();
     await models.edit({ name: 'm', baseUrl: server.url, keyAction: 'remove' });
@@ -178,6 +181,8 @@ describe('seats', () => {
     models.setSeat('primary', 'm');
     expect(models.remove('m').brokenSeats).toEqual(['primary']);
     expect(seatNamed(models.seats().primary)).toEqual({ kind: 'model', name: 'm' });
-    await expect(modelDistiller(models, 'm')).rejects.toThrow('waymark seat primary NAME');
+    await expect(modelDistiller(models, 'm')).rejects.toMatchObject({
+      fix: { action: 'choose-distiller', seat: 'primary' },
+    });
   });
 });

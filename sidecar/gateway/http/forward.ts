@@ -111,7 +111,7 @@ export function forward(
   call.on('error', (error) => (fault ??= error));
   call.on('close', () => {
     if (answered) return;
-    const cause = `${upstream.origin} did not answer (${systemCode(fault) ?? 'no reason given'}). Check --upstream and the network.`;
+    const cause = `${upstream.origin} did not answer (${systemCode(fault) ?? 'no reason given'}). Check the upstream's address and the network.`;
     if (!response.destroyed) answerError(response, 502, 'api_error', cause);
     tapOf?.();
   });

@@ -29,7 +29,10 @@ export class Listener {
       await once(listener.server.listen(port, LOOPBACK), 'listening');
     } catch (error) {
       const cause = systemCode(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${systemCode(error) ?? ''})`;
-      throw new WaymarkError('gateway-port', `Port ${port} ${cause}. Give another with --port, or leave it out.`);
+      throw new WaymarkError(
+        'gateway-port',
+        `Port ${port} ${cause}. Give another port, or give none to get a free one.`,
+      );
     }
     // A connection that cannot be accepted must not end the sidecar.
     listener.server.on('error', () => undefined);

@@ -1,4 +1,5 @@
 import { WaymarkError, type ErrorCode } from '../../protocol/errors';
+import type { ModelField } from '../../protocol/fixes';
 import { promptText, type Endpoint, type Prompt } from './exchange';
 import type { Fault } from './fault';
 
@@ -27,24 +28,32 @@ export function diagnose(fault: Fault): { code: ErrorCode; passing: boolean } {
 /** The error to show for a fault: its cause, what the server said if that is safe to repeat, and the fix. */
 export function explain(fault: Fault, endpoint: Endpoint, prompt: Prompt): WaymarkError {
   const { code, passing } = diagnose(fault);
-  const [cause, fix] = wording(code, passing, fault, endpoint);
+  const [cause, advice, field] = wording(code, passing, fault, endpoint);
   const { status, said = '', codes } = fault.detail;
   const quoted = status === 401 ? '' : quotable(said, endpoint.key, promptText(prompt));
   const evidence = code === 'model-network' ? codes : [status && `HTTP ${status}`, quoted].filter(Boolean).join(': ');
-  return new WaymarkError(code, `The model "${endpoint.name}" ${cause}${evidence ? ` (${evidence})` : ''}. ${fix}`);
+  return new WaymarkError(
+    code,
+    `The model "${endpoint.name}" ${cause}${evidence ? ` (${evidence})` : ''}. ${advice}`,
+    field && { action: 'edit-model', model: endpoint.name, field },
+  );
 }
 
-function wording(code: ErrorCode, passing: boolean, fault: Fault, endpoint: Endpoint): [cause: string, fix: string] {
+function wording(
+  code: ErrorCode,
+  passing: boolean,
+  fault: Fault,
+  endpoint: Endpoint,
+): [cause: string, advice: string, field?: ModelField] {
   const { status = 0, retryAfterMs } = fault.detail;
-  const edit = (flags: string) => `"waymark model edit ${endpoint.name} ${flags}"`;
   switch (code) {
     case 'model-login':
-      return [endpoint.key ? 'refused its key' : 'needs a key', `Give it a valid one with ${edit('--key-stdin')}.`];
+      return [endpoint.key ? 'refused its key' : 'needs a key', 'Give it a valid one.', 'key'];
     case 'model-quota':
       if (!passing) return ['is out of credit or quota', 'Top up the account, or seat another model.'];
       return ['is rate-limited', `Try again ${retryAfterMs ? `in ${Math.ceil(retryAfterMs / 1000)} s` : 'later'}.`];
     case 'model-context':
-      return ['found the request too long', `Set its real context window with ${edit('--context TOKENS')}.`];
+      return ['found the request too long', 'Set its real context window.', 'context'];
     case 'model-timeout':
       return ['went silent', 'Check that its server is not overloaded, or seat a faster model.'];
     case 'model-network':
@@ -58,10 +67,11 @@ function wording(code: ErrorCode, passing: boolean, fault: Fault, endpoint: Endp
       if (fault.kind === 'not-a-model' || status < 400) {
         return [
           `does not answer in the ${endpoint.protocol} protocol at ${endpoint.baseUrl}`,
-          `Correct it with ${edit('--base-url URL --protocol NAME')}. Most base URLs end in /v1.`,
+          'Correct its base URL or protocol. Most base URLs end in /v1.',
+          'address',
         ];
       }
-      return ['rejected the request', `Check its id and address with ${edit('--model ID --base-url URL')}.`];
+      return ['rejected the request', 'Check its id and address.', 'modelId'];
   }
 }
 

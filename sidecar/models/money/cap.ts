@@ -50,7 +50,8 @@ export class Cap {
     throw new WaymarkError(
       'cap-reached',
       `Live walks have reached the daily cap of ${amount(state[limit].cap)} (${amount(state[limit].used)} used). ` +
-        `New turns stay owed, and recall goes on. Wait until tomorrow, or raise it with "waymark config set cap.${limit} N".`,
+        `New turns stay owed, and recall goes on. Wait until tomorrow, or raise it.`,
+      { action: 'change-setting', setting: `cap.${limit}` },
     );
   }
 
