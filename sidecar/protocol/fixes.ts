@@ -15,7 +15,8 @@ export type Fix =
   // Models and runs
   | { action: 'choose-distiller'; seat?: 'primary' | 'secondary' }
   | { action: 'add-model' }
-  | { action: 'edit-model'; model: string; field?: ModelField }
+  // `adding` says that the model was being added, so there is no saved one to edit.
+  | { action: 'edit-model'; model: string; field?: ModelField; adding?: true }
   | { action: 'show-usage' }
   | { action: 'ingest' }
   | { action: 'ingest-file'; path: string }

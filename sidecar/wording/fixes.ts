@@ -16,6 +16,11 @@ const shellWord = (text: string) =>
 
 const command = (...words: (string | false | undefined)[]) => `"waymark ${words.filter(Boolean).join(' ')}"`;
 
+function describeAddAgain(field: ModelField | undefined): string {
+  const correction = field && (field === 'name' ? 'another name' : MODEL_OPTIONS[field]);
+  return `Run ${command('model add')} again${correction ? ` with ${correction}` : ''}.`;
+}
+
 /** A sentence that names the terminal command for a fix. */
 export function describeFix(fix: Fix): string {
   switch (fix.action) {
@@ -32,6 +37,7 @@ export function describeFix(fix: Fix): string {
     case 'add-model':
       return `Add one with ${command('model add')}.`;
     case 'edit-model':
+      if (fix.adding) return describeAddAgain(fix.field);
       return `Use ${command('model edit', shellWord(fix.model), fix.field && MODEL_OPTIONS[fix.field])}.`;
     case 'show-usage':
       return `See ${command('usage')}.`;
