@@ -65,10 +65,10 @@ export async function connectSidecar({
       launchAt = Date.now() + RELAUNCH_MS;
     }
   }
-  throw new WaymarkError(
-    'sidecar-unavailable',
-    `Another sidecar holds ${home} and does not listen. See ${logFile(home)}.`,
-  );
+  throw new WaymarkError('sidecar-unavailable', `Another sidecar holds ${home} and does not listen.`, {
+    action: 'show-log',
+    path: logFile(home),
+  });
 }
 
 /** Gives nothing when this sidecar is on its way out, whether or not we asked it to go. */

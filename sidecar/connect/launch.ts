@@ -35,13 +35,13 @@ export async function launchSidecar(script: string, home: string, signal: AbortS
       value?: string;
     };
     if (line === undefined) {
-      throw new WaymarkError(
-        'sidecar-unavailable',
-        `The sidecar did not start. See ${logFile(home)}, or reinstall Waymark.`,
-      );
+      throw new WaymarkError('sidecar-unavailable', 'The sidecar did not start. If this goes on, reinstall Waymark.', {
+        action: 'show-log',
+        path: logFile(home),
+      });
     }
     const report = JSON.parse(line) as LaunchReport;
-    if (report.kind === 'failed') throw new WaymarkError(report.code, report.message);
+    if (report.kind === 'failed') throw new WaymarkError(report.code, report.message, report.fix);
     return report.kind;
   } finally {
     child.stdout.destroy();

@@ -98,3 +98,8 @@ export function describeFix(fix: Fix): string {
 export function withFix(message: string, fix: Fix | undefined): string {
   return fix ? `${message} ${describeFix(fix)}` : message;
 }
+
+/** `withFix` for a failure, a notice or anything else that holds a message and its fix. */
+export function describeFailure({ message, fix }: { message: string; fix?: Fix }): string {
+  return withFix(message, fix);
+}

@@ -6,7 +6,8 @@ import type { Connection } from '../../connect/connection';
 import type { Failure } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/table';
-import { withFix } from '../../wording/fixes';
+import { describeFailure } from '../../wording/fixes';
+import { printJson } from './json-output';
 import { printable } from './terminal';
 
 /** What a command is given. */
@@ -91,14 +92,13 @@ function print({ data, text, verbatim, warnings = [], failure, exitCode }: Outco
     printFailure(failure, json, data);
     return;
   }
-  if (json) process.stdout.write(`${JSON.stringify({ ok: true, data })}\n`);
+  if (json) printJson({ ok: true, data });
   process.exitCode = exitCode;
 }
 
-export function printFailure({ code, message: cause, fix }: Failure, json: boolean, data?: unknown): void {
-  const message = withFix(cause, fix);
-  if (json) process.stdout.write(`${JSON.stringify({ ok: false, error: { code, message, fix }, data })}\n`);
-  else tell(`waymark: ${message}`);
+export function printFailure({ code, message, fix }: Failure, json: boolean, data?: unknown): void {
+  if (json) printJson({ ok: false, error: { code, message, fix }, data });
+  else tell(`waymark: ${describeFailure({ message, fix })}`);
   process.exitCode = code === 'bad-usage' ? 2 : 1;
 }
 

@@ -4,6 +4,7 @@ import { InvalidArgumentError } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { LIMITS, MB } from '../../protocol/limits';
 import type { Input } from '../../protocol/notes';
+import { decodeText } from '../../text/decode';
 
 export function wholeNumber(least: number): (text: string) => number {
   return (text) => {
@@ -19,8 +20,12 @@ export function amount(text: string): number {
   throw new InvalidArgumentError('Give a number, 0 or more, with a point for decimals.');
 }
 
-/** "-" is standard input. */
-export async function readBytes(file: string): Promise<Buffer> {
+/** The text of a file, or of standard input for "-". */
+export async function readText(file: string): Promise<string> {
+  return decodeText(await readBytes(file), file === '-' ? 'Standard input' : file);
+}
+
+async function readBytes(file: string): Promise<Buffer> {
   const stream: AsyncIterable<Buffer> = file === '-' ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let bytes = 0;

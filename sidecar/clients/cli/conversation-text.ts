@@ -2,6 +2,7 @@ import type { ConversationInfo } from '../../protocol/conversations';
 import type { ShownConversation, ShownMessage, ShownTurn } from '../../protocol/history';
 import { SOURCE_NAMES } from '../../protocol/kinds';
 import { describeFootprint } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { day, indent, lines } from './terminal';
 import { listFootprint } from './walks';
 
@@ -17,7 +18,7 @@ export function rowOf(one: ConversationInfo): string[] {
 
 export function describeConversation(conversation: ShownConversation): string {
   const { title, turns, notices } = conversation;
-  const standing = notices.flatMap((notice) => (notice.standing ? `Not filed: ${notice.message}` : []));
+  const standing = notices.flatMap((notice) => (notice.standing ? `Not filed: ${describeFailure(notice)}` : []));
   const head = lines(title, rowOf(conversation).slice(0, -1).join('  '), ...standing);
   return [head, ...turns.map(describeTurn)].join('\n\n');
 }
@@ -26,7 +27,7 @@ function describeTurn({ number, messages, recalls, chips, interrupted }: ShownTu
   const said = messages.map((message, index) => describeMessage(message, messages[index - 1]));
   const recalled = recalls.map(({ notes, failure, shadow }) =>
     failure
-      ? `Recall failed: ${failure.message}`
+      ? `Recall failed: ${describeFailure(failure)}`
       : `${shadow ? 'Logged, not given' : 'Recalled'}: ${notes.map(({ name }) => name).join(', ')}`,
   );
   return lines(

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { Considered, Explanation, RecallRecord } from '../../protocol/evidence';
 import { plural } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { action } from './action';
 import { wholeNumber } from './arguments';
 import { columns, indent, lines } from './terminal';
@@ -30,7 +31,7 @@ function describeRecall(record: RecallRecord, full: boolean): string {
   ];
   const details = lines(
     query !== '' && quoted(query),
-    failure ? `Failed: ${failure.message}` : notes.length === 0 && 'Nothing was given.',
+    failure ? `Failed: ${describeFailure(failure)}` : notes.length === 0 && 'Nothing was given.',
     record.fallback,
     rows.length > 0 && columns(rows),
     full && block !== '' && block,

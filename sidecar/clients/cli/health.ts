@@ -4,6 +4,7 @@ import { connectionOver, dial } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
 import type { Status } from '../../protocol/sidecar';
 import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../wording/format';
+import { describeFailure, withFix } from '../../wording/fixes';
 import { action } from './action';
 import { columns, lines } from './terminal';
 
@@ -38,7 +39,7 @@ function describeStatus(status: Status): string {
   return lines(
     columns(rows),
     run?.status === 'interrupted' && '\nThe last run was cut short. "waymark run resume" goes on with what is left.',
-    ...attention.map(({ message }) => `\nNeeds attention: ${message}`),
+    ...attention.map((problem) => `\nNeeds attention: ${describeFailure(problem)}`),
   );
 }
 
@@ -90,7 +91,7 @@ export function addHealthCommands(program: Command): void {
     .action(
       action(async ({ request, target }) => {
         const data = await request('sidecar/doctor', { target });
-        const text = columns(data.checks.map(({ state, name, detail }) => [state, name, detail]));
+        const text = columns(data.checks.map(({ state, name, detail, fix }) => [state, name, withFix(detail, fix)]));
         return { data, text, exitCode: data.checks.some(({ state }) => state === 'failed') ? CHECK_NOT_MET : 0 };
       }),
     );

@@ -1,13 +1,8 @@
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
-import {
-  decodeInstruction,
-  INSTRUCTION_MODES,
-  type Instruction,
-  type InstructionMode,
-} from '../../protocol/instructions';
+import { INSTRUCTION_MODES, type Instruction, type InstructionMode } from '../../protocol/instructions';
 import { action } from './action';
-import { readBytes } from './arguments';
+import { readText } from './arguments';
 import { columns } from './terminal';
 
 const PREVIEW_CHARS = 60;
@@ -59,7 +54,7 @@ export function addInstructionCommands(program: Command): void {
     .action(
       action(
         async ({ request, target }, name: string, given: string | undefined, { mode }: { mode?: InstructionMode }) => {
-          const text = given === '-' ? decodeInstruction(await readBytes('-')) : given;
+          const text = given === '-' ? await readText('-') : given;
           const data = await request('instructions/set', { target, name, text, mode });
           return { data, text: data.path, warnings: warningsOf([data]) };
         },

@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import type { ModelFields } from '../../protocol/models';
 import { PRESET_NAMES, PROTOCOLS } from '../../protocol/presets';
-import { amount, readBytes, wholeNumber } from './arguments';
+import { amount, readText, wholeNumber } from './arguments';
 import { askUnseen } from './terminal';
 
 type Figure = number | 'none';
@@ -75,5 +75,5 @@ export async function fieldsFrom(name: string, options: ModelOptions): Promise<M
 }
 
 async function readKey(): Promise<string> {
-  return process.stdin.isTTY ? askUnseen('Key') : (await readBytes('-')).toString();
+  return process.stdin.isTTY ? askUnseen('Key') : readText('-');
 }

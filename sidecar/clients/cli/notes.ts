@@ -5,7 +5,7 @@ import { NOTE_KINDS, type NoteKind } from '../../protocol/kinds';
 import { describeStale } from '../../wording/note-warnings';
 import type { Forgotten, Note, NoteRecord } from '../../protocol/notes';
 import { action, type Cli } from './action';
-import { readBytes } from './arguments';
+import { readText } from './arguments';
 import { columns, day, indent, lines } from './terminal';
 
 interface ListOptions {
@@ -93,7 +93,7 @@ export function addNoteCommands(program: Command): void {
               `"${text}" is no option, and too little for a note. Give the text to remember.`,
             );
           }
-          const body = text === '-' ? (await readBytes(text)).toString() : text;
+          const body = text === '-' ? await readText('-') : text;
           const data = await request('notes/remember', { target, name, body, kind, description, files });
           const scrubbed = data.body.includes('[redacted]') && !body.includes('[redacted]');
           return {

@@ -3,7 +3,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../protocol/kinds';
 import type { Ranking, Recalled } from '../../protocol/recall';
 import { action, tell } from './action';
-import { readBytes, wholeNumber } from './arguments';
+import { readText, wholeNumber } from './arguments';
 import { marks, morePaths } from './notes';
 import { columns } from './terminal';
 
@@ -42,10 +42,7 @@ async function queriesOf(words: string[], { query, queries: file }: QueryOptions
     );
   }
   if (file === undefined) return typed;
-  const bytes = await readBytes(file);
-  const encoding =
-    bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe || bytes[0] === 0 ? 'utf-16be' : 'utf-8';
-  const rows = new TextDecoder(encoding).decode(bytes).split(/\r\n|\r|\n/);
+  const rows = (await readText(file)).split(/\r\n|\r|\n/);
   return rows.flatMap((line, index) => {
     const text = line.trim() === '' ? [] : queryIn(line.trim());
     if (text !== undefined) return text;

@@ -9,6 +9,7 @@ import {
   plural,
   RUN_STATUS_NAMES,
 } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { describeCoverage } from './projects';
 import { indent, lines } from './terminal';
 import { listFootprint } from './walks';
@@ -32,7 +33,7 @@ export function describeEntry({ conversation, outcome, footprint, bill, failure 
   const result = outcome === 'ingested' ? describeFootprint(footprint) || 'no notes' : outcome;
   const billed = totalTokens(bill.tokens) > 0 ? `; ${describeBill(bill)}` : '';
   return lines(
-    `${conversation.title}: ${result}${billed}${failure ? `. ${failure.message}` : ''}`,
+    `${conversation.title}: ${result}${billed}${failure ? `. ${describeFailure(failure)}` : ''}`,
     listFootprint(footprint) || false,
   );
 }
@@ -60,7 +61,7 @@ export function describeProgress(run: RunState): string[] {
     ]
       .join(' ')
       .trim(),
-    ...(cause ? [cause.message] : []),
+    ...(cause ? [describeFailure(cause)] : []),
     `Bill: ${describeBill(tally)}`,
   ];
 }
@@ -75,7 +76,7 @@ export function describeEnd(run: RunState): string {
   return lines(
     `${RUN_STATUS_NAMES[status]}${status === 'done' ? '' : ` at ${describePosition(run)}`}: ${plural(tally.ingested, 'conversation')} ingested${others.join('')}, ${tally.owed} still owed.`,
     `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeBill(tally)}.`,
-    (status === 'budget' || status === 'stopped') && cause?.message,
+    (status === 'budget' || status === 'stopped') && cause && describeFailure(cause),
     (status === 'interrupted' || (status === 'stopped' && !cause)) &&
       tally.owed > 0 &&
       '"waymark run resume" goes on with what is left.',
@@ -87,7 +88,7 @@ export function describeRun(run: RunState): string {
     `Run ${run.id} for ${run.project.name}, with ${run.distiller}`,
     run.active
       ? describeProgress(run).join('\n')
-      : lines(describeEnd(run), run.status === 'failed' && run.cause?.message),
+      : lines(describeEnd(run), run.status === 'failed' && run.cause && describeFailure(run.cause)),
     run.status !== 'undone' &&
       run.log.length > 0 &&
       `Latest:\n${indent(run.log.slice(0, 5).map(describeEntry).join('\n'))}`,

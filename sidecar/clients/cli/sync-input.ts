@@ -1,5 +1,5 @@
 import { WaymarkError } from '../../protocol/errors';
-import { readBytes } from './arguments';
+import { readText } from './arguments';
 import { askUnseen } from './terminal';
 
 const STRONG_CHARS = 12;
@@ -9,10 +9,7 @@ export const URL_ABOUT = 'postgres://USER:PASSWORD@HOST/DATABASE, or - to give i
 /** Asks at a terminal. Otherwise each is a line of standard input, the connection string first if it is "-". */
 export async function readSecrets(given: string): Promise<{ url: string; passphrase: string }> {
   if (!process.stdin.isTTY) {
-    const read = (await readBytes('-'))
-      .toString()
-      .replace(/^\ufeff/, '')
-      .split(/\r?\n/);
+    const read = (await readText('-')).split(/\r?\n/);
     const [url = '', passphrase = ''] = given === '-' ? read : [given, ...read];
     return { url, passphrase };
   }

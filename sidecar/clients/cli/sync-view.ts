@@ -1,13 +1,14 @@
 import type { ServerStatus, SyncStatus } from '../../protocol/sync';
 import { describeStanding, isKnownByPath, LOCAL_ONLY } from '../../wording/sync';
 import { formatDuration, plural } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { columns, lines } from './terminal';
 
 function trouble(status: ServerStatus | null): string | undefined {
   if (!status?.failure) return undefined;
   const retry =
     status.retryAt && ` The next try is in ${formatDuration(Math.max(1000, Date.parse(status.retryAt) - Date.now()))}.`;
-  return `\nNeeds attention: ${status.failure.message}${retry ?? ''}`;
+  return `\nNeeds attention: ${describeFailure(status.failure)}${retry ?? ''}`;
 }
 
 export function describeSyncStatus({ localOnly, memory, backup, automatic, server, team }: SyncStatus): string {

@@ -4,6 +4,7 @@ import { failureOf, WaymarkError } from '../../protocol/errors';
 import { ERASURES } from '../../protocol/kinds';
 import type { Erase } from '../../protocol/sync';
 import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../wording/sync';
+import { describeFailure } from '../../wording/fixes';
 import { action, tell, type Cli } from './action';
 import { passphraseWarnings, readSecrets, URL_ABOUT } from './sync-input';
 import { describeSyncStatus } from './sync-view';
@@ -40,7 +41,7 @@ async function setUp(cli: Cli, given: string, options: SetupOptions) {
   const secrets = await readSecrets(given);
   const { created } = await request('sync/setup', { target, ...secrets, schema, memory, backup });
   const warnings = passphraseWarnings(secrets.passphrase, created);
-  const synced = await syncNow(cli).catch((error: unknown) => void warnings.push(failureOf(error).message));
+  const synced = await syncNow(cli).catch((error: unknown) => void warnings.push(describeFailure(failureOf(error))));
   const status = await request('sync/status', { target });
   const noBackups = status.server?.backedUp === 0;
   const text = lines(

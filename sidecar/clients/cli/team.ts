@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import type { Command } from 'commander';
 import { plural } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { action } from './action';
 import { passphraseWarnings, readSecrets, URL_ABOUT } from './sync-input';
 import { describeSyncStatus } from './sync-view';
@@ -48,7 +49,9 @@ export function addTeamCommands(program: Command): void {
       .action(
         action(async ({ request, target }, names: string[]) => {
           const data = await request(`team/${act}`, { target, names });
-          const warnings = data.failure ? [`The team will see this after the next sync. ${data.failure.message}`] : [];
+          const warnings = data.failure
+            ? [`The team will see this after the next sync. ${describeFailure(data.failure)}`]
+            : [];
           return { data, text: `${done} ${plural(names.length, 'note')}.`, warnings };
         }),
       );

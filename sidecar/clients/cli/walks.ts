@@ -7,6 +7,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { SOURCE_NAMES } from '../../protocol/kinds';
 import type { Chip, Footprint, Walked } from '../../protocol/walks';
 import { describeBill, describeFootprint } from '../../wording/format';
+import { describeFailure } from '../../wording/fixes';
 import { action, tell, type Outcome } from './action';
 import { inputFrom, wholeNumber } from './arguments';
 import { indent, lines } from './terminal';
@@ -111,7 +112,7 @@ export function addWalkCommands(program: Command): void {
         connection.on('walk/landed', (chip) => chip.project === project.id && tell(describeChip(chip)));
         connection.on(
           'walk/notice',
-          (notice) => notice.project === project.id && tell(`${notice.conversation.title}: ${notice.message}`),
+          (notice) => notice.project === project.id && tell(`${notice.conversation.title}: ${describeFailure(notice)}`),
         );
         await request('projects/attach', { target, catchUp: true });
         tell(`Following the conversations in ${project.name}. Ctrl+C stops.`);

@@ -7,6 +7,7 @@ import { failureOf } from '../../protocol/errors';
 import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
 import { warningsOf } from '../../wording/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
+import { describeFailure } from '../../wording/fixes';
 
 const EARLIER_VERSIONS_SHOWN = 5;
 const READS = { readOnlyHint: true, openWorldHint: false };
@@ -87,7 +88,7 @@ async function answer(work: () => Promise<string>): Promise<CallToolResult> {
   try {
     return { content: [{ type: 'text', text: await work() }] };
   } catch (error) {
-    return { content: [{ type: 'text', text: failureOf(error).message }], isError: true };
+    return { content: [{ type: 'text', text: describeFailure(failureOf(error)) }], isError: true };
   }
 }
 
