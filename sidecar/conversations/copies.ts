@@ -73,7 +73,7 @@ export class Copies {
     } catch (error) {
       const { code, message } = failureOf(error);
       this.known = undefined;
-      if (code === 'unknown-format') this.record(path, { ...copy, warnings: [message] });
+      if (code === 'unknown-format' || code === 'bad-input') this.record(path, { ...copy, warnings: [message] });
       throw error;
     }
   }

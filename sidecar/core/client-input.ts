@@ -1,20 +1,24 @@
-import type { Input as Sent } from '../protocol/notes';
-import { utf8Chunks, type Input } from '../transcripts/bytes';
+/** Reads what a client sends as input: a file's path, or bytes such as its standard input. */
+import type { Input } from '../protocol/notes';
+import { decodeText } from '../text/decode';
+import { byteChunks, displayName, type ByteSource } from '../transcripts/bytes';
 import { absolute } from './targets';
 
-export function inputOf(sent: Sent): Input {
-  return 'path' in sent
-    ? { path: absolute(sent.path) }
-    : { bytes: Buffer.from(sent.base64, 'base64'), name: sent.name };
+export function inputOf(input: Input): ByteSource {
+  return 'path' in input
+    ? { path: absolute(input.path) }
+    : { bytes: Buffer.from(input.base64, 'base64'), name: input.name };
 }
 
-export function nameOf(sent: Sent): string {
-  return 'path' in sent ? sent.path : sent.name === '-' ? 'standard input' : sent.name;
+/** What to call the input in the middle of a sentence. */
+export function nameOf(input: Input): string {
+  return 'path' in input ? input.path : input.name === '-' ? 'standard input' : input.name;
 }
 
-export async function textOf(sent: Sent): Promise<string> {
-  const copies: Buffer[] = [];
-  // The reader uses a chunk's memory again, so each is copied.
-  for await (const chunk of utf8Chunks(inputOf(sent))) copies.push(Buffer.from(chunk));
-  return Buffer.concat(copies).toString();
+/** The whole input as text. Rejects with `bad-input` if it is not valid text. */
+export async function textOf(input: Input): Promise<string> {
+  const source = inputOf(input);
+  const chunks: Buffer[] = [];
+  for await (const chunk of byteChunks(source)) chunks.push(chunk);
+  return decodeText(Buffer.concat(chunks), displayName(source));
 }

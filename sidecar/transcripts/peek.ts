@@ -1,10 +1,10 @@
 import type { Format, Origin } from './format';
-import { formatOf, FORMATS, MAX_UNCLAIMED } from './formats';
-import { entriesOf } from './records';
+import { formatOf, FORMATS, MAX_UNRECOGNISED_LINES } from './formats';
+import { readRecords } from './records';
 
 /**
- * Where a conversation took place, from as little of its file as will tell. Empty for a file that does not say or is of
- * no known format. Rejects with the system's error for one that has to be opened and cannot be.
+ * Finds a conversation's working folder, reading as little of its file as possible. Empty if the file does not say or
+ * is of no known format. Rejects if the file has to be read and cannot be opened or is not valid text.
  */
 export async function peekTranscript(path: string): Promise<Origin> {
   for (const format of FORMATS) {
@@ -12,15 +12,15 @@ export async function peekTranscript(path: string): Promise<Origin> {
     if (origin) return origin;
   }
   let format: Format | undefined;
-  let unclaimed = 0;
-  for await (const entries of entriesOf({ path })) {
+  let unrecognised = 0;
+  for await (const entries of readRecords({ path })) {
     for (const entry of entries) {
       if ('record' in entry) {
         format ??= formatOf(entry.record);
         const origin = format?.originIn(entry.record);
         if (origin) return origin;
       }
-      if (!format && ++unclaimed > MAX_UNCLAIMED) return {};
+      if (!format && ++unrecognised > MAX_UNRECOGNISED_LINES) return {};
     }
   }
   return {};

@@ -1,55 +1,55 @@
 import { parse } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
-import type { Input } from './bytes';
+import { displayName, type ByteSource } from './bytes';
 import { TranscriptDraft } from './draft';
 import type { Reader } from './format';
-import { formatOf, FORMATS, MAX_UNCLAIMED } from './formats';
-import { type Entry, entriesOf } from './records';
+import { formatOf, FORMATS, MAX_UNRECOGNISED_LINES } from './formats';
+import { type ParsedRecord, readRecords } from './records';
 import type { Reading, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
 
-/** Reading shares its process with recall, so it lets the event loop turn this often. */
+/** Reading shares its process with recall, so it yields to the event loop this often. */
 const MAX_BUSY_MS = 4;
 
 /**
- * Reads the conversation in a file of any known format. Rejects with `unknown-format` for any other file, with the
- * system's error for one that cannot be opened, and with the signal's reason once it is aborted.
+ * Reads the conversation in a file of any known format. Rejects with `bad-input` if the file is not valid text,
+ * `unknown-format` if no format matches, the system's error if it cannot be opened, and the signal's reason on abort.
  */
-export async function readTranscript(input: Input, options: ReadOptions = {}): Promise<Reading> {
-  const name = 'path' in input ? input.path : input.name;
-  const label = name === '-' ? 'Standard input' : name;
+export async function readTranscript(source: ByteSource, options: ReadOptions = {}): Promise<Reading> {
+  const name = 'path' in source ? source.path : source.name;
+  const label = displayName(source);
   const warnings = new Warnings(label);
-  const file = { path: 'path' in input ? input.path : undefined, stem: parse(name).name, warnings };
+  const file = { path: 'path' in source ? source.path : undefined, stem: parse(name).name, warnings };
   let reading: { draft: TranscriptDraft; reader: Reader } | undefined;
-  const unclaimed: Entry[] = [];
+  const unrecognised: ParsedRecord[] = [];
 
-  function hand(entry: Entry) {
+  function dispatch(entry: ParsedRecord) {
     if ('record' in entry) reading?.reader.take(entry.record, entry.place);
     else warnings.skipped(entry.place, entry.fault);
   }
 
-  let turnedAt = performance.now();
-  for await (const entries of entriesOf(input, options.signal)) {
+  let yieldedAt = performance.now();
+  for await (const entries of readRecords(source, options.signal)) {
     for (const entry of entries) {
       if (reading) {
-        hand(entry);
+        dispatch(entry);
         continue;
       }
-      if (unclaimed.push(entry) > MAX_UNCLAIMED) throw unknownFormat(label);
+      if (unrecognised.push(entry) > MAX_UNRECOGNISED_LINES) throw unknownFormat(label);
       const format = 'record' in entry && formatOf(entry.record);
       if (!format) continue;
       const draft = new TranscriptDraft(format.source, options.shownTools);
       reading = { draft, reader: format.open(draft, file) };
-      unclaimed.splice(0).forEach(hand);
+      unrecognised.splice(0).forEach(dispatch);
     }
-    if (performance.now() - turnedAt < MAX_BUSY_MS) continue;
+    if (performance.now() - yieldedAt < MAX_BUSY_MS) continue;
     await setImmediate();
-    turnedAt = performance.now();
+    yieldedAt = performance.now();
   }
 
-  if (!unclaimed.every((entry) => 'tooLong' in entry)) throw unknownFormat(label);
-  unclaimed.forEach(hand);
+  if (!unrecognised.every((entry) => 'tooLong' in entry)) throw unknownFormat(label);
+  unrecognised.forEach(dispatch);
   await reading?.reader.end?.();
   const transcript = reading?.draft.finish(file.stem);
   return { ...(transcript && { transcript }), warnings: warnings.list() };

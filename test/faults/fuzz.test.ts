@@ -47,7 +47,10 @@ test.each(FORMATS)(
   async (_, records) => {
     const property = fc.asyncProperty(fc.array(damage, { minLength: 1, maxLength: 4 }), async (damages) => {
       const reading = await read(damages.reduce(damaged, Buffer.from(jsonLines(records)))).catch((error) => {
-        expect(error).toMatchObject({ code: 'unknown-format', message: expect.stringContaining('talk.jsonl') });
+        expect(error).toMatchObject({
+          code: expect.stringMatching(/^(unknown-format|bad-input)$/),
+          message: expect.stringContaining('talk.jsonl'),
+        });
       });
       const messages = reading?.transcript?.messages ?? [];
       expect(new Set(messages.map(({ key }) => key)).size).toBe(messages.length);

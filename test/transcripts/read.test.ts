@@ -29,8 +29,16 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
     ['UTF-16BE', Buffer.from(utf16).swap16()],
     ['no last line break', text.trimEnd()],
     ['a half-written last line', `${text}{"role":"us`],
+    ['half a character at the end', Buffer.from(`${text}{"role":"user","content":"🏗`).subarray(0, -2)],
     ['a JSON list', JSON.stringify(records, null, 2)],
   ])('%s changes nothing', async (_, content) => expect(await read(content)).toEqual(await read(text)));
+
+  test('a file in Windows-1252 is refused, with the cause', async () => {
+    await expect(read(Buffer.from(jsonLines(exchanges('Ship to Zürich.')[source]), 'latin1'))).rejects.toMatchObject({
+      code: 'bad-input',
+      message: expect.stringMatching(/^talk\.jsonl is not valid UTF-8 text\..*Windows-1252/),
+    });
+  });
 
   test('a damaged first line is reported without its content', async () => {
     const reading = await read(`{"private words\n${text}`);

@@ -9,8 +9,8 @@ import { plain } from './plain';
 /** Every format that is read. The first to recognise a record reads the file, so the loosest comes last. */
 export const FORMATS: readonly Format[] = [claudeCode, codex, copilot, gemini, plain];
 
-/** How many lines may pass with no format recognised before a file is given up on. */
-export const MAX_UNCLAIMED = 1000;
+/** A file in which no format is recognised within this many lines is of no known format. */
+export const MAX_UNRECOGNISED_LINES = 1000;
 
 export function formatOf(record: Fields): Format | undefined {
   return FORMATS.find((format) => format.recognises(record));
