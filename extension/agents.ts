@@ -4,6 +4,7 @@ import { describeChanges } from '../sidecar/wording/agents';
 import type { AgentStanding } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
+import { advise } from '../webview/shared/fixes';
 import type { Host } from './host';
 
 const COPILOT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
@@ -33,10 +34,7 @@ const ACTS: Record<string, Act> = {
 
 export function registerAgents(host: Host): void {
   for (const [command, act] of Object.entries(ACTS)) {
-    const run = () =>
-      perform(host, act).catch((error: unknown) =>
-        tell('error', `${act.verb} agents failed.`, failureOf(error).message),
-      );
+    const run = () => perform(host, act).catch((error: unknown) => showFailure(`${act.verb} agents failed.`, error));
     host.context.subscriptions.push(vscode.commands.registerCommand(command, run));
   }
 }
@@ -61,11 +59,8 @@ async function perform(host: Host, act: Act): Promise<void> {
   if (act.method === 'agents/install' && host.status()?.on === false) {
     report.push('Memory is off for this project. The agents get nothing here until you turn it on.');
   }
-  tell(
-    'information',
-    detail ? 'Done. It takes effect when each agent next starts.' : 'Nothing needed to change.',
-    report.join('\n\n'),
-  );
+  const outcome = detail ? 'Done. It takes effect when each agent next starts.' : 'Nothing needed to change.';
+  void vscode.window.showInformationMessage(outcome, { modal: true, detail: report.join('\n\n') });
 }
 
 async function pick(host: Host, { verb, offers, ticks }: Act): Promise<Agent[]> {
@@ -83,8 +78,10 @@ async function pick(host: Host, { verb, offers, ticks }: Act): Promise<Agent[]> 
   return chosen?.map(({ agent }) => agent) ?? [];
 }
 
-/** A dialog's detail is plain text. A notification would turn part of a path into a link. */
-function tell(kind: 'information' | 'error', message: string, detail: string): void {
-  if (kind === 'error') void vscode.window.showErrorMessage(message, { modal: true, detail });
-  else void vscode.window.showInformationMessage(message, { modal: true, detail });
+/** Uses a dialog, whose detail is plain text. A notification would turn part of a path into a link. */
+function showFailure(title: string, error: unknown): void {
+  const { message, button } = advise(failureOf(error));
+  void vscode.window
+    .showErrorMessage(title, { modal: true, detail: message }, ...(button ? [button.label] : []))
+    .then((chosen) => chosen && button && vscode.commands.executeCommand(button.command, button.argument));
 }

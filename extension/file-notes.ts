@@ -4,7 +4,7 @@ import { plural } from '../sidecar/wording/format';
 import { staleWarning } from '../webview/shared/names';
 import { answered, registerCommands, tell } from './commands/command';
 import { noteItem } from './commands/note-picker';
-import { plainMarkdown } from './plain-text';
+import { markdownCommandLink, plainMarkdown } from './plain-text';
 import type { WorkspaceHost } from './workspace-host';
 
 const HOVER_NOTES = 5;
@@ -80,11 +80,11 @@ function looksLikeCode(word: string): boolean {
 }
 
 function cardOf(note: Note, ref: object): vscode.MarkdownString {
-  const link = `command:waymark.showNote?${encodeURIComponent(JSON.stringify([ref])).replace(/[()]/g, (mark) => (mark === '(' ? '%28' : '%29'))}`;
+  const link = markdownCommandLink(plainMarkdown(note.name), 'Show this note', 'waymark.showNote', ref);
   const body = note.body.length > HOVER_CHARS ? `${note.body.slice(0, HOVER_CHARS)}…` : note.body;
   const card = new vscode.MarkdownString(
     [
-      `[${plainMarkdown(note.name)}](${link} "Show this note") · ${note.kind}, ${note.date.slice(0, 10)}`,
+      `${link} · ${note.kind}, ${note.date.slice(0, 10)}`,
       plainMarkdown(body),
       ...(note.stale ? [`*${plainMarkdown(staleWarning(note.stale))}*`] : []),
     ].join('\n\n'),

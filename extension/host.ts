@@ -4,6 +4,7 @@ import type { Events } from '../sidecar/protocol/methods';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';
 import type { EditorCompletion } from '../sidecar/protocol/walks';
+import type { EditorProblem } from '../webview/shared/messages';
 
 /** What each of the extension's features is given. The link to the sidecar mends itself behind it. */
 export interface Host {
@@ -21,5 +22,5 @@ export interface Host {
   status(): Status | undefined;
   onStatus: vscode.Event<Status | undefined>;
   /** Shows a fault in the status bar until it is cleared with no message. */
-  warn(source: string, message?: string): void;
+  warn(source: string, problem?: EditorProblem): void;
 }

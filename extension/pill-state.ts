@@ -12,14 +12,15 @@ import {
   plural,
   RUN_STATUS_NAMES,
 } from '../sidecar/wording/format';
-import { advise } from '../webview/shared/fixes';
+import { advise, type FixButton } from '../webview/shared/fixes';
 import { describePrices } from '../webview/shared/names';
+import type { EditorProblem } from '../webview/shared/messages';
 
 export interface PillFacts {
   trusted: boolean;
   hasFolder: boolean;
   status: Status | undefined;
-  warnings: string[];
+  warnings: EditorProblem[];
   /** What the run's distiller charges, if that is known. */
   prices?: Prices | null;
 }
@@ -29,6 +30,8 @@ export interface PillState {
   label: string;
   /** Plain text, a paragraph each. The first says what state it is in. */
   lines: string[];
+  /** The fixes for the problems among the lines. */
+  buttons?: FixButton[];
   attention?: boolean;
 }
 
@@ -36,10 +39,14 @@ export interface PillState {
 export function pillState({ trusted, hasFolder, status, warnings, prices }: PillFacts): PillState {
   const off = (why: string) => ({ icon: 'circle-slash', label: 'Memory off', lines: [why] });
   if (!trusted) return off('Waymark reads and stores nothing in Restricted Mode.');
-  const problems = [...new Set([...warnings, ...(status?.attention.map((one) => advise(one).message) ?? [])])];
-  if (status?.run?.active) return runState(status.run, problems, prices);
+  const active = status?.run?.active ? status.run : undefined;
+  const advice = [...warnings, ...(status?.attention ?? [])].map(advise);
+  const problems = [...new Set(advice.map(({ message }) => message))];
+  const fixes = [...(active?.cause ? [advise(active.cause)] : []), ...advice].flatMap(({ button }) => button ?? []);
+  const buttons = [...new Map(fixes.map((button) => [JSON.stringify(button), button])).values()];
+  if (active) return { ...runState(active, problems, prices), buttons };
   if (problems.length > 0)
-    return { icon: 'warning', label: 'Memory needs attention', lines: problems, attention: true };
+    return { icon: 'warning', label: 'Memory needs attention', lines: problems, buttons, attention: true };
   if (!hasFolder) return off('Open a folder to give it a memory.');
   if (!status) return { icon: 'loading~spin', label: 'Memory', lines: ['Waymark is starting.'] };
   if (!status.on) return off('Memory is off for this project. Click to turn it on.');

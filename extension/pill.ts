@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Prices } from '../sidecar/protocol/models';
-import { plainMarkdown } from './plain-text';
+import { markdownCommandLink, plainMarkdown } from './plain-text';
 import { pillState } from './pill-state';
 import type { WorkspaceHost } from './workspace-host';
 
@@ -20,7 +20,13 @@ export function registerPill(host: WorkspaceHost): void {
   function draw() {
     const status = host.status();
     if (status?.run?.active && priced?.run !== status.run.id) void lookUpPrices(status.run.id, status.run.distiller);
-    const { icon, label, lines, attention } = pillState({
+    const {
+      icon,
+      label,
+      lines,
+      buttons = [],
+      attention,
+    } = pillState({
       trusted: vscode.workspace.isTrusted,
       hasFolder: host.target() !== undefined,
       status,
@@ -28,7 +34,12 @@ export function registerPill(host: WorkspaceHost): void {
       prices: priced?.prices,
     });
     item.text = `$(${icon}) ${label}`;
-    item.tooltip = new vscode.MarkdownString(['**Waymark**', ...lines.map(plainMarkdown)].join('\n\n'));
+    const links = buttons.map(({ label, command, argument }) =>
+      markdownCommandLink(plainMarkdown(label), label, command, ...(argument ? [argument] : [])),
+    );
+    const tooltip = new vscode.MarkdownString(['**Waymark**', ...lines.map(plainMarkdown), ...links].join('\n\n'));
+    tooltip.isTrusted = { enabledCommands: buttons.map(({ command }) => command) };
+    item.tooltip = tooltip;
     item.accessibilityInformation = { label: `Waymark: ${label}. ${lines.join(' ')}` };
     item.backgroundColor = attention ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
   }

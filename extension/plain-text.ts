@@ -12,3 +12,12 @@ export function plainMarkdown(text: string): string {
 export function plainLabel(text: string): string {
   return text.replace(/\s+/g, ' ').replace(/([\]$])\(/g, '$1\u200b(');
 }
+
+/** A Markdown link that runs a command. `label` must already be escaped. */
+export function markdownCommandLink(label: string, tooltip: string, command: string, ...args: unknown[]): string {
+  const query = encodeURIComponent(JSON.stringify(args)).replace(
+    /[()*~!']/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+  );
+  return `[${label}](command:${command}?${query} "${tooltip}")`;
+}

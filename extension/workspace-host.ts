@@ -3,6 +3,7 @@ import { failureOf, WaymarkError } from '../sidecar/protocol/errors';
 import { waymarkHome } from '../sidecar/connect/home';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';
+import type { EditorProblem } from '../webview/shared/messages';
 import { coalesce } from './coalesce';
 import { ContextKeys } from './context-keys';
 import { Folders } from './folders';
@@ -16,7 +17,7 @@ export class WorkspaceHost implements Host {
   readonly folders = new Folders();
   readonly log = vscode.window.createOutputChannel('Waymark', { log: true });
   /** Faults to show in the status bar, by who reported them. */
-  readonly warnings = new Map<string, string>();
+  readonly warnings = new Map<string, EditorProblem>();
 
   /** Rises each time the status is read afresh, which is whenever the sidecar says that something has changed. */
   revision = 0;
@@ -42,7 +43,7 @@ export class WorkspaceHost implements Host {
         home: waymarkHome(),
         script: this.context.asAbsolutePath('dist/sidecar.js'),
         log: this.log,
-        errorOf: ({ code, message }) => new WaymarkError(code, message),
+        errorOf: ({ code, message, fix }) => new WaymarkError(code, message, fix),
         complete: (request, token) => this.complete(request, token),
       }),
     onConnect: () => {
@@ -52,7 +53,7 @@ export class WorkspaceHost implements Host {
     },
     onFault: (failure) => {
       if (failure) this.log.error(failure.message);
-      this.warn('sidecar', failure?.message);
+      this.warn('sidecar', failure);
     },
   });
 
@@ -103,10 +104,10 @@ export class WorkspaceHost implements Host {
 
   readonly status = (): Status | undefined => this.latest;
 
-  readonly warn = (source: string, message?: string): void => {
-    if (this.warnings.get(source) === message) return;
-    if (message === undefined) this.warnings.delete(source);
-    else this.warnings.set(source, message);
+  readonly warn = (source: string, problem?: EditorProblem): void => {
+    if (JSON.stringify(this.warnings.get(source)) === JSON.stringify(problem)) return;
+    if (problem) this.warnings.set(source, problem);
+    else this.warnings.delete(source);
     this.warningsChanged.fire();
   };
 
@@ -116,7 +117,10 @@ export class WorkspaceHost implements Host {
       this.folders.all().map(({ uri }) => this.refreshFolder({ cwd: uri.fsPath }).then(() => undefined, failureOf)),
     );
     // The link reports, and mends, a lost sidecar.
-    this.warn('status', faults.find((fault) => fault && fault.code !== 'sidecar-unavailable')?.message);
+    this.warn(
+      'status',
+      faults.find((fault) => fault && fault.code !== 'sidecar-unavailable'),
+    );
   });
 
   isOn(resource: vscode.Uri): boolean {

@@ -24,8 +24,9 @@ export function listen(listeners: Listeners): void {
     if (message.type === 'state') listeners.state(message.state);
     else if (!('id' in message)) listeners.go(message);
     else {
-      if (message.type === 'answer') pending.get(message.id)?.resolve(message.result);
-      else pending.get(message.id)?.reject(new WaymarkError(message.failure.code, message.failure.message));
+      const call = pending.get(message.id);
+      if (message.type === 'answer') call?.resolve(message.result);
+      else call?.reject(new WaymarkError(message.failure.code, message.failure.message, message.failure.fix));
       pending.delete(message.id);
     }
   });

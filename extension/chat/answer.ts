@@ -11,7 +11,7 @@ import { showNews } from './news';
 import { earlierTurns, personsMessage } from './prompt';
 import { recallFor } from './recalling';
 import type { Exchange } from './record';
-import { plain, remark, TURN_ON } from './remarks';
+import { remark, showProblem, TURN_ON } from './remarks';
 import { replyInRounds } from './rounds';
 import { Storing } from './storing';
 import type { Confirmations } from './tools/confirmations';
@@ -49,7 +49,7 @@ export async function answer(turn: Turn, { receipts, confirmations, offerModel }
     exchange.time = recollection.time;
     const stored = await within(STORE_DEADLINE_MS, signal, storing.begin());
     if (stored instanceof Error && recollection.outcome !== 'failed') {
-      remark(stream, `$(warning) **This turn is not being stored.** ${plain(failureOf(stored).message)}`);
+      showProblem(stream, 'This turn is not being stored.', failureOf(stored));
     }
 
     const attachments = await readAttachments(turn, (request.model.maxInputTokens * BYTES_PER_TOKEN) / 2);

@@ -6,10 +6,11 @@ import { describeBill, plural } from '../../sidecar/wording/format';
 import { cutTo } from './context-window';
 import { continueConversation } from './continuing';
 import { drawOnProject } from './other-projects';
-import { pullInstruction, splitInstruction } from './instructing';
+import { pullInstruction } from './instructing';
 import { footprintOf, showFootprint, showNews } from './news';
 import { noteLink, plain, remark, showRefusal } from './remarks';
 import type { Turn } from './turn';
+import { splitInstruction } from './record';
 
 /** Slash commands are the person's own acts, so they work whatever the recall switches say. */
 type SlashCommand = (turn: Turn, target: Target, text: string) => Promise<void>;

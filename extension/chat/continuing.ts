@@ -6,9 +6,9 @@ import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { withoutCommands } from '../../webview/shared/terminal-words';
+import type { EditorProblem } from '../../webview/shared/messages';
 import { cutTo, type EarlierTurn } from './context-window';
-import { commandLink, plain, remark } from './remarks';
+import { commandLink, plain, remark, showProblem } from './remarks';
 import type { Turn } from './turn';
 import { within } from './waiting';
 
@@ -79,17 +79,17 @@ async function findIn({ host, signal }: Turn, inFocus: Target, name: string) {
 export async function continuedTurns({ host, stream, signal, target, record }: Turn): Promise<EarlierTurn[]> {
   if (!record.continues || !target) return [];
   const { key: conversation, through } = record.continues;
-  let fault = 'Reading them took too long.';
+  let problem: EditorProblem = { message: 'Reading them took too long.' };
   try {
     const asked = host.request('history/context', { target, conversation, through });
     const context = await within(HISTORY_DEADLINE_MS, signal, asked);
     if (context) return context.turns.map(asEarlierTurn);
   } catch (error) {
-    const { code, message } = failureOf(error);
-    fault = code === 'not-found' ? 'The conversation has been deleted.' : withoutCommands(message);
+    const failure = failureOf(error);
+    problem = failure.code === 'not-found' ? { message: 'The conversation has been deleted.' } : failure;
   }
   signal.throwIfAborted();
-  remark(stream, `$(warning) **Answering without the earlier turns.** ${plain(fault)}`);
+  showProblem(stream, 'Answering without the earlier turns.', problem);
   return [];
 }
 

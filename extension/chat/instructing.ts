@@ -1,17 +1,12 @@
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
-import { plain, remark } from './remarks';
+import type { EditorProblem } from '../../webview/shared/messages';
+import { plain, remark, showProblem } from './remarks';
 import type { Turn } from './turn';
 import { within } from './waiting';
 
 const INSTRUCTIONS_DEADLINE_MS = 5000;
 const OFFERED_INSTRUCTIONS = 8;
-
-/** What follows `/instruction`: a name, and perhaps a message. */
-export function splitInstruction(text: string): { name: string; message: string } {
-  const [whole = '', quoted, word = ''] = /^\s*(?:"([^"]+)"|(\S+))\s*/.exec(text) ?? [];
-  return { name: quoted ?? word, message: text.slice(whole.length).trim() };
-}
 
 /** `/instruction NAME` pulls a manual instruction into this conversation, from here on. False if there is none. */
 export async function pullInstruction(turn: Turn, target: Target, name: string): Promise<boolean> {
@@ -58,16 +53,16 @@ export async function pullInstruction(turn: Turn, target: Target, name: string):
 /** The instructions in force, which open every request. If they cannot be read, it says so and the answer goes on. */
 export async function standingInstructions({ host, stream, signal, target, record }: Turn): Promise<string> {
   if (!target) return '';
-  let fault = 'Reading them took too long.';
+  let problem: EditorProblem = { message: 'Reading them took too long.' };
   try {
     const asked = host.request('instructions/context', { target, manual: record.instructions });
     const context = await within(INSTRUCTIONS_DEADLINE_MS, signal, asked);
     if (context) return context.text;
   } catch (error) {
     // Recall has said so, when there is no sidecar.
-    if (failureOf(error).code === 'sidecar-unavailable') return '';
-    fault = failureOf(error).message;
+    problem = failureOf(error);
+    if (problem.code === 'sidecar-unavailable') return '';
   }
-  if (!signal.aborted) remark(stream, `$(warning) **Answering without your instructions.** ${plain(fault)}`);
+  if (!signal.aborted) showProblem(stream, 'Answering without your instructions.', problem);
   return '';
 }

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { WaymarkError } from '../../sidecar/protocol/errors';
+import { advise } from '../../webview/shared/fixes';
+import { buttonCommand } from '../fix-button';
 import { plainLabel } from '../plain-text';
-import { inEditorWords } from '../../webview/shared/terminal-words';
 import type { Host } from '../host';
 import { answer } from './answer';
 import { attachedUris } from './attachments';
@@ -55,11 +57,11 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
-      if (record.exchange && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
-      return {
-        metadata,
-        errorDetails: { message: plainLabel(inEditorWords(error instanceof Error ? error.message : String(error))) },
-      };
+      const fix = error instanceof WaymarkError ? error.fix : undefined;
+      const { message, button } = advise({ message: error instanceof Error ? error.message : String(error), fix });
+      if (button) stream.button(buttonCommand(button));
+      else if (record.exchange && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
+      return { metadata, errorDetails: { message: plainLabel(message) } };
     }
   });
   participant.iconPath = new vscode.ThemeIcon('bookmark');

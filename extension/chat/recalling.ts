@@ -2,9 +2,11 @@ import * as vscode from 'vscode';
 import type { EarlierBlock, HandedNote } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
+import { withLead } from '../../webview/shared/fixes';
+import type { EditorProblem } from '../../webview/shared/messages';
 import { attachedUris } from './attachments';
 import { handed } from './record';
-import { noteLink, plain, remark } from './remarks';
+import { noteLink, plain, remark, showProblem } from './remarks';
 import type { Turn } from './turn';
 import { within } from './waiting';
 
@@ -30,7 +32,7 @@ const nothing = (outcome: Recollection['outcome']): Recollection => ({ outcome, 
 export async function recallFor(turn: Turn): Promise<Recollection> {
   const { host, stream, target, signal } = turn;
   if (!target) return nothing('off');
-  let fault = 'Recall took too long.';
+  let problem: EditorProblem = { message: 'Recall took too long.' };
   try {
     const recollection = await within(RECALL_DEADLINE_MS, signal, recall(turn, target));
     if (recollection) {
@@ -40,11 +42,11 @@ export async function recallFor(turn: Turn): Promise<Recollection> {
       return recollection;
     }
   } catch (error) {
-    fault = failureOf(error).message;
+    problem = failureOf(error);
   }
   signal.throwIfAborted();
-  host.warn('recall', `The last answer went without memory. ${fault}`);
-  remark(stream, `$(warning) **Answering without memory.** ${plain(fault)}`);
+  host.warn('recall', withLead('The last answer went without memory.', problem));
+  showProblem(stream, 'Answering without memory.', problem);
   return nothing('failed');
 }
 

@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { HandedNote } from '../../sidecar/protocol/chat';
 import type { Hit } from '../../sidecar/protocol/recall';
-import { splitInstruction } from './instructing';
 
 const Notes = z.array(
   z.object({
@@ -66,4 +65,10 @@ export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRec
 
 export function handed({ id, version, scope, project }: Hit): HandedNote {
   return { id, version, scope, project: project?.id };
+}
+
+/** What follows `/instruction`: a name, and perhaps a message. */
+export function splitInstruction(text: string): { name: string; message: string } {
+  const [whole = '', quoted, word = ''] = /^\s*(?:"([^"]+)"|(\S+))\s*/.exec(text) ?? [];
+  return { name: quoted ?? word, message: text.slice(whole.length).trim() };
 }

@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { Scope } from '../../sidecar/protocol/table';
-import { keyFix } from '../../webview/shared/fixes';
-import { withoutCommands } from '../../webview/shared/terminal-words';
-import { plainMarkdown } from '../plain-text';
+import { advise } from '../../webview/shared/fixes';
+import { markdownCommandLink, plainMarkdown } from '../plain-text';
+import type { EditorProblem } from '../../webview/shared/messages';
+import { buttonCommand } from '../fix-button';
 
 const SHOW_NOTE = 'waymark.showNote';
 
@@ -29,11 +30,7 @@ export function plain(text: string): string {
 }
 
 export function commandLink(label: string, tooltip: string, command: string, ...args: unknown[]): string {
-  const query = encodeURIComponent(JSON.stringify(args)).replace(
-    /[()*~!']/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16)}`,
-  );
-  return `[${plain(label)}](command:${command}?${query} "${tooltip}")`;
+  return markdownCommandLink(plain(label), tooltip, command, ...args);
 }
 
 export function noteLink({ name, scope, cwd }: NoteAddress): string {
@@ -54,7 +51,8 @@ const openPanel = (title: string): vscode.Command => ({ command: 'waymark.openPa
 
 export const CHECK_MODEL = openPanel('Check the Model');
 
-const FIXES: Partial<Record<Failure['code'], vscode.Command>> = {
+/** Where to send the user when a walk's failure carries no fix. */
+const WALK_BUTTONS: Partial<Record<Failure['code'], vscode.Command>> = {
   'memory-off': TURN_ON,
   'cap-reached': openPanel('Change the Daily Cap'),
   'model-login': openPanel('Check the Model’s Key'),
@@ -70,13 +68,20 @@ const FIXES: Partial<Record<Failure['code'], vscode.Command>> = {
   'bad-model-output': CHOOSE_DISTILLER,
 };
 
-/** Says why a conversation was not filed, with the button that fixes it. */
-export function showRefusal(stream: vscode.ChatResponseStream, { code, message }: Failure): void {
-  remark(stream, `$(warning) **Not filed into memory.** ${plain(withoutCommands(message))}`);
-  const key = keyFix(message);
-  stream.button(
-    key
-      ? { command: key.command, title: key.label, arguments: [key.argument] }
-      : (FIXES[code] ?? openPanel('Open Waymark')),
-  );
+/** Writes a warning under a bold `heading`, with the button that fixes it, or else `fallback`. */
+export function showProblem(
+  stream: vscode.ChatResponseStream,
+  heading: string,
+  problem: EditorProblem,
+  fallback?: vscode.Command,
+): void {
+  const { message, button } = advise(problem);
+  remark(stream, `$(warning) **${heading}** ${plain(message)}`);
+  const command = button ? buttonCommand(button) : fallback;
+  if (command) stream.button(command);
+}
+
+/** Says why a conversation was not filed. It always offers a button. */
+export function showRefusal(stream: vscode.ChatResponseStream, { code, message, fix }: Failure): void {
+  showProblem(stream, 'Not filed into memory.', { message, fix }, WALK_BUTTONS[code] ?? openPanel('Open Waymark'));
 }

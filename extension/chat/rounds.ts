@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { ChatMessage, ChatStep, ChatToolCall } from '../../sidecar/protocol/chat';
+import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/wording/format';
 import { BYTES_PER_TOKEN, cutTo, fitted, roughTokens, type EarlierTurn } from './context-window';
 import { noteAllowed } from './models/consent';
@@ -73,6 +74,9 @@ export async function replyInRounds(
         ...(sent.droppedTurns > 0 ? [`${plural(sent.droppedTurns, 'earlier turn')} left out`] : []),
       ];
     }
+  } catch (error) {
+    const { failure } = receipt;
+    throw failure ? new WaymarkError(failure.code, failure.message, failure.fix) : error;
   } finally {
     receipt.close();
   }

@@ -2,6 +2,7 @@ import type { ChatStep } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Result } from '../../sidecar/protocol/methods';
 import { coalesce } from '../coalesce';
+import { withLead } from '../../webview/shared/fixes';
 import type { OfferModel } from './models/editor-models';
 import { seatNameOf } from './models/provider';
 import type { Confirm } from './tools/confirmations';
@@ -80,7 +81,7 @@ export class Storing {
         host.warn('chat');
         return stored;
       } catch (error) {
-        host.warn('chat', `The last @waymark turn was not stored. ${failureOf(error).message}`);
+        host.warn('chat', withLead('The last @waymark turn was not stored.', failureOf(error)));
         return error instanceof Error ? error : undefined;
       }
     }));

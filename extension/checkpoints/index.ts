@@ -11,7 +11,7 @@ import { approve, closePreviews, previewedIn, registerCheckpointFiles } from './
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
 const Folder = z.object({ cwd: z.string() });
-const Undo = z.object({ target: Folder, checkpoint: z.string() });
+const Undo = z.object({ target: z.optional(Folder), checkpoint: z.string() });
 
 export function registerCheckpoints({ host }: Parts): void {
   registerCheckpointFiles(host);
@@ -24,10 +24,7 @@ export function registerCheckpoints({ host }: Parts): void {
       if (checkpoint) await restore(host, target, checkpoint.id, 'Restore');
     },
     undoRestore(argument) {
-      const { target, checkpoint } = Undo.safeParse(argument).data ?? {
-        target: requireTarget(host),
-        checkpoint: 'undo',
-      };
+      const { target = requireTarget(host), checkpoint = 'undo' } = Undo.safeParse(argument).data ?? {};
       return restore(host, target, checkpoint, 'Undo the restore of');
     },
   });

@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
-import { advise, type Fix } from '../../webview/shared/fixes';
+import { advise } from '../../webview/shared/fixes';
 import { plainLabel } from '../plain-text';
 import type { Documents } from '../views/documents';
 import type { MemoryView } from '../views/memory-view';
 import type { ProjectPanel } from '../views/project-panel';
 import type { WorkspaceHost } from '../workspace-host';
+import type { EditorProblem } from '../../webview/shared/messages';
 
 export interface Parts {
   host: WorkspaceHost;
@@ -28,8 +29,7 @@ export function registerCommands({ context, log }: WorkspaceHost, commands: Comm
         const failure = failureOf(error);
         if (failure.code === 'cancelled') return undefined;
         log.error(`waymark.${name} failed: ${failure.code}`);
-        const { message, fix } = advise(failure);
-        tell(message, fix, vscode.window.showErrorMessage);
+        notifyProblem(failure, vscode.window.showErrorMessage);
         return undefined;
       }
     };
@@ -37,11 +37,19 @@ export function registerCommands({ context, log }: WorkspaceHost, commands: Comm
   }
 }
 
+type ShowMessage = (message: string, ...items: string[]) => Thenable<string | undefined>;
+
+/** Shows a problem as a notification, with the button that fixes it. */
+export function notifyProblem(problem: EditorProblem, show: ShowMessage = vscode.window.showWarningMessage): void {
+  const { message, button } = advise(problem);
+  tell(message, button, show);
+}
+
 /** Shows a notification, and does not wait for it to be closed. */
 export function tell(
   message: string,
-  next?: Pick<Fix, 'label'> & { command: string; argument?: unknown },
-  show: (message: string, ...items: string[]) => Thenable<string | undefined> = vscode.window.showInformationMessage,
+  next?: { label: string; command: string; argument?: unknown },
+  show: ShowMessage = vscode.window.showInformationMessage,
 ): void {
   void show(plainLabel(message), ...(next ? [next.label] : [])).then(
     (chosen) => chosen && next && vscode.commands.executeCommand(next.command, next.argument),

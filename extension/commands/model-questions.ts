@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
+import type { ModelField } from '../../sidecar/protocol/fixes';
 import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
 import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
 import { formatCount } from '../../sidecar/wording/format';
 import { describePrices } from '../../webview/shared/names';
-import { withoutCommands } from '../../webview/shared/terminal-words';
 import { plainLabel } from '../plain-text';
 import { answered, ask, required } from './command';
 
@@ -64,29 +64,31 @@ export async function askForModel(): Promise<ModelFields> {
 /** Asks only for the answer that was turned down, under the reason. Undefined if the failure is about none of them. */
 export async function askAgain(
   { name, baseUrl }: ModelFields,
-  { code, message }: Failure,
+  { code, message, fix }: Failure,
 ): Promise<Partial<ModelFields> | undefined> {
-  if (code !== 'bad-usage') return undefined;
-  const reason = plainLabel(withoutCommands(message).replace(/ Give a key with --key-stdin\.$/, ''));
-  if (/\bnames?\b|already a model/.test(message)) return { name: await ask(ADDING, reason, { value: name }) };
-  if (message.startsWith('The base URL')) return { baseUrl: await ask(ADDING, reason, { value: baseUrl }) };
-  return message.startsWith('A key') ? { key: await ask(ADDING, reason, { password: true }) } : undefined;
+  if (code !== 'bad-usage' || fix?.action !== 'edit-model') return undefined;
+  const reason = plainLabel(message);
+  if (fix.field === 'name') return { name: await ask(ADDING, reason, { value: name }) };
+  if (fix.field === 'address') return { baseUrl: await ask(ADDING, reason, { value: baseUrl }) };
+  return fix.field === 'key' ? { key: await ask(ADDING, reason, { password: true }) } : undefined;
 }
 
-/** `what` is the label of the thing to change, if that is known. */
+/** Asks for the new value of `field`. With no field, it first asks which one to change. */
 export async function askForChange(
   { name, model, baseUrl, contextTokens, prices }: ModelInfo,
-  what?: string,
+  field?: string,
 ): Promise<ModelFields> {
   const title = `Edit ${name}`;
-  const changes: (vscode.QuickPickItem & { ask: () => Promise<Change> })[] = [
-    { label: 'Key', ask: async () => ({ key: await askKey(title, 'The new key', false) }) },
+  const changes: (vscode.QuickPickItem & { field: ModelField; ask: () => Promise<Change> })[] = [
+    { field: 'key', label: 'Key', ask: async () => ({ key: await askKey(title, 'The new key', false) }) },
     {
+      field: 'modelId',
       label: 'Model id',
       description: plainLabel(model),
       ask: async () => ({ model: await ask(title, 'The provider’s id for the model', { value: model }) }),
     },
     {
+      field: 'address',
       label: 'Address',
       description: plainLabel(baseUrl),
       async ask() {
@@ -97,6 +99,7 @@ export async function askForChange(
       },
     },
     {
+      field: 'prices',
       label: 'Prices',
       description: describePrices(prices),
       async ask() {
@@ -108,12 +111,13 @@ export async function askForChange(
       },
     },
     {
+      field: 'context',
       label: 'Context window',
       description: `${formatCount(contextTokens)} tokens`,
       ask: async () => ({ contextTokens: await askNumber(title, 'Tokens', contextTokens) }),
     },
   ];
   const change =
-    changes.find(({ label }) => label === what) ?? (await answered(vscode.window.showQuickPick(changes, { title })));
+    changes.find((one) => one.field === field) ?? (await answered(vscode.window.showQuickPick(changes, { title })));
   return { name, ...(await change.ask()) };
 }

@@ -10,7 +10,7 @@ import { answered, confirm, tell, withProgress, type Commands, type Parts } from
 import { askAgain, askForChange, askForModel } from './model-questions';
 
 const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
-const ModelArgument = z.object({ name: z.string(), change: z.optional(z.string()) });
+const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
 
 const testIt = (name: string) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name } });
 
@@ -54,7 +54,7 @@ export function modelCommands({ host }: Parts): Commands {
 
     async editModel(argument) {
       const model = await chooseModel(host, argument, 'Edit a model');
-      const change = await askForChange(model, ModelArgument.safeParse(argument).data?.change);
+      const change = await askForChange(model, ModelArgument.safeParse(argument).data?.field);
       const { name } = await host.request('models/edit', change);
       const run = host.status()?.run;
       const heldUp = run?.distiller === name && run.cause && (run.status === 'paused' || run.status === 'failed');
@@ -84,7 +84,7 @@ async function chooseModel(host: Host, argument: unknown, title: string): Promis
   const { models } = await host.request('models/list', {});
   const named = models.find(({ name }) => name === ModelArgument.safeParse(argument).data?.name);
   if (named) return named;
-  if (models.length === 0) throw new WaymarkError('not-found', 'There are no models yet. Run "Waymark: Add a Model".');
+  if (models.length === 0) throw new WaymarkError('not-found', 'There are no models yet.', { action: 'add-model' });
   const items = models.map((model) => ({ label: plainLabel(model.name), description: plainLabel(model.model), model }));
   return (await answered(vscode.window.showQuickPick(items, { title }))).model;
 }

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
 import { formatCount, plural } from '../../sidecar/wording/format';
-import { withoutCommands } from '../../webview/shared/terminal-words';
 import type { NoteRef } from '../../webview/shared/messages';
-import { answered, confirm, tell, type Commands, type Parts } from './command';
+import { withLead } from '../../webview/shared/fixes';
+import { answered, confirm, notifyProblem, tell, type Commands, type Parts } from './command';
 import { notesFrom } from './note-picker';
 
 const LISTED_NAMES = 3;
@@ -45,8 +45,7 @@ export function noteActionCommands({ host }: Parts): Commands {
     }
     const refused = results.flatMap((result) => result.refused);
     if (refused[0]) {
-      const message = `${countOrName(refused.map(({ name }) => name))} did not change. ${withoutCommands(refused[0].message)}`;
-      tell(message, undefined, vscode.window.showWarningMessage);
+      notifyProblem(withLead(`${countOrName(refused.map(({ name }) => name))} did not change.`, refused[0]));
     }
     return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
   }

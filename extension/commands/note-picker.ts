@@ -8,6 +8,7 @@ import { matchNotes, SEARCH_HITS } from '../../webview/shared/search';
 import { coalesce } from '../coalesce';
 import { plainLabel } from '../plain-text';
 import type { WorkspaceHost } from '../workspace-host';
+import { withFix } from '../../sidecar/wording/fixes';
 import { answered, requireTarget } from './command';
 
 const SHOWN_NOTES = 200;
@@ -76,7 +77,8 @@ async function pickNote(
       });
       show(matchNotes(notes, query, results[0]?.hits ?? []), 'No note matches');
     } catch (error) {
-      show([], `The search failed. ${failureOf(error).message}`);
+      const { message, fix } = failureOf(error);
+      show([], `The search failed. ${withFix(message, fix)}`);
     }
     picker.busy = false;
   });

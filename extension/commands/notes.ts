@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/wording/format';
-import { inEditorWords } from '../../webview/shared/terminal-words';
 import { layOutSource } from '../views/source-text';
 import { ask, confirm, required, requireTarget, tell, type Commands, type Parts } from './command';
 import { noteFrom } from './note-picker';
@@ -56,7 +55,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
       const conversation = SourceArgument.safeParse(argument).data?.conversation;
       const source = await host.request('library/source', { target, name, conversation });
       const { text, citedLine } = layOutSource(source);
-      await documents.show(source.title, text, citedLine);
+      await documents.show(source.title, text, { line: citedLine });
     },
 
     async importClaudeNotes() {
@@ -66,7 +65,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
       tell(
         [
           `Claude Code’s own notes: ${plural(created, 'note')} new, ${updated} updated, ${unchanged} unchanged.`,
-          ...warnings.map(inEditorWords),
+          ...warnings,
         ].join(' '),
       );
     },

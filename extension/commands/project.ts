@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/connect/home';
 import { plural } from '../../sidecar/wording/format';
-import { inEditorWords } from '../../webview/shared/terminal-words';
 import { stepsDone } from '../context-keys';
 import { plainLabel } from '../plain-text';
+import { advise } from '../../webview/shared/fixes';
+import { buttonCommand } from '../fix-button';
 import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
 
 const consentText = (home: string) =>
@@ -111,10 +112,20 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const { checks } = await withProgress('Checking Waymark', (signal) =>
         host.request('sidecar/doctor', { target }, signal),
       );
-      const width = Math.max(...checks.map(({ name }) => name.length));
-      const lines = checks.map(({ state, name, detail }) => `${state.padEnd(7)}  ${name.padEnd(width)}  ${detail}`);
-      const faults = [...host.warnings].map(([name, detail]) => `warning  ${name.padEnd(width)}  ${detail}`);
-      await documents.show('Waymark Doctor', `${inEditorWords([...lines, ...faults].join('\n'))}\n`);
+      const rows = [
+        ...checks.map(({ state, name, detail, fix }) => ({ state, name, ...advise({ message: detail, fix }) })),
+        ...[...host.warnings].map(([name, problem]) => ({ state: 'warning', name, ...advise(problem) })),
+      ];
+      const width = Math.max(...rows.map(({ name }) => name.length));
+      const lines: string[] = [];
+      const lenses: vscode.CodeLens[] = [];
+      for (const { state, name, message, button } of rows) {
+        // Running Doctor again would fix nothing.
+        if (button && button.command !== 'waymark.doctor')
+          lenses.push(new vscode.CodeLens(new vscode.Range(lines.length, 0, lines.length, 0), buttonCommand(button)));
+        lines.push(...`${state.padEnd(7)}  ${name.padEnd(width)}  ${message}`.split('\n'));
+      }
+      await documents.show('Waymark Doctor', `${lines.join('\n')}\n`, { lenses });
     },
 
     showLog() {

@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Gateway } from '../../sidecar/protocol/gateway';
 import type { Target } from '../../sidecar/protocol/table';
-import { ask, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
+import { ask, notifyProblem, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
 import { plainLabel } from '../plain-text';
+import { withLead } from '../../webview/shared/fixes';
 
 const LAST_UPSTREAM = 'gateway.upstream';
 const COPY = 'Copy Base URL';
@@ -17,10 +18,10 @@ export function registerGateway({ host }: Parts): void {
     for (const [url, { target, gateway }] of started) {
       const { upstream, port } = gateway;
       await host.request('gateway/start', { target, upstream, port }).catch((error: unknown) => {
-        const { code, message } = failureOf(error);
-        if (code === 'sidecar-unavailable') return;
+        const failure = failureOf(error);
+        if (failure.code === 'sidecar-unavailable') return;
         started.delete(url);
-        tell(`The gateway has stopped. ${message}`, undefined, vscode.window.showWarningMessage);
+        notifyProblem(withLead('The gateway has stopped.', failure));
       });
     }
   }

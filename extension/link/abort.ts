@@ -9,7 +9,7 @@ export async function untilAborted<T>(work: Promise<T>, signal?: AbortSignal, on
       onAbort?.();
       reject(
         signal.reason instanceof Error && signal.reason.name === 'TimeoutError'
-          ? new WaymarkError('sidecar-unavailable', 'The sidecar did not answer in time. Run "Waymark: Doctor".')
+          ? new WaymarkError('sidecar-unavailable', 'The sidecar did not answer in time.', { action: 'run-doctor' })
           : new WaymarkError('cancelled', 'Cancelled.'),
       );
     };

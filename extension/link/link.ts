@@ -68,7 +68,7 @@ export class Link {
         onFault(failure);
         this.retry = setTimeout(() => this.start(), Math.min(LAST_RETRY_MS, retryMs * 2 ** ++this.failures));
       }
-      throw new WaymarkError(failure.code, failure.message);
+      throw new WaymarkError(failure.code, failure.message, failure.fix);
     }
     this.current = connection;
     this.failures = 0;

@@ -3,10 +3,10 @@ import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
 import { describeStanding, isKnownByPath } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { inEditorWords } from '../../webview/shared/terminal-words';
 import { answered } from '../commands/command';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
+import { advise } from '../../webview/shared/fixes';
 import { moveBackups, nameProject, returnToLocalOnly, setUp, syncNow } from './personal';
 import { joinTeam, leaveTeam, shareNotes, showTeamNotes } from './team';
 
@@ -14,7 +14,7 @@ type Item = vscode.QuickPickItem & { run?: (host: Host, target: Target) => Promi
 
 const onOff = (on: boolean) => (on ? 'on' : 'off');
 const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
-const trouble = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(inEditorWords(failure.message))}`;
+const trouble = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(advise(failure).message)}`;
 
 /** Shows the menu again, with the setting as it then stands. */
 const setting =

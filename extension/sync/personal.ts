@@ -1,8 +1,7 @@
 import * as vscode from 'vscode';
 import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/table';
-import { inEditorWords } from '../../webview/shared/terminal-words';
-import { ask, confirm, tell, withProgress } from '../commands/command';
+import { ask, confirm, notifyProblem, tell, withProgress } from '../commands/command';
 import type { Host } from '../host';
 import { changedChoices, nextStep } from './choices';
 import { connect } from './connecting';
@@ -53,7 +52,7 @@ export async function syncNow(host: Host, target: Target): Promise<void> {
 /** Shows any warnings, and gives what was done. */
 async function sync(host: Host, target: Target): Promise<string> {
   const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
-  for (const warning of synced.warnings) tell(inEditorWords(warning), undefined, vscode.window.showWarningMessage);
+  for (const warning of synced.warnings) notifyProblem({ message: warning });
   return describeSynced(synced);
 }
 

@@ -3,10 +3,11 @@ import * as vscode from 'vscode';
 import { WaymarkError, type Failure } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { answered, ask, confirm, tell, withProgress } from '../commands/command';
+import { answered, ask, confirm, notifyProblem, tell, withProgress } from '../commands/command';
 import { noteItem } from '../commands/note-picker';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
+import { withLead } from '../../webview/shared/fixes';
 import { connect } from './connecting';
 import { askForPassphrase, askForUrl } from './questions';
 
@@ -68,8 +69,7 @@ export async function shareNotes(host: Host, target: Target): Promise<void> {
     if (names.length > 0)
       ({ failure } = await withProgress('Sharing', (signal) => host.request(`team/${act}`, { target, names }, signal)));
   }
-  if (failure)
-    tell(`The team will see this after the next sync. ${failure.message}`, undefined, vscode.window.showWarningMessage);
+  if (failure) notifyProblem(withLead('The team will see this after the next sync.', failure));
   else tell(`You share ${plural(ticked.size, 'note')} with the team.`);
 }
 

@@ -6,27 +6,36 @@ const LANGUAGE = 'waymark-text';
 
 /** Read-only plain-text documents, which are never written to disk and in which no markup is read. */
 export class Documents {
-  private readonly texts = new Map<string, string>();
+  private readonly pages = new Map<string, { text: string; lenses?: vscode.CodeLens[] }>();
   private opened = 0;
 
   constructor({ subscriptions }: vscode.ExtensionContext) {
     subscriptions.push(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        provideTextDocumentContent: ({ query }) => this.texts.get(query) ?? 'This page has expired. Open it again.',
+        provideTextDocumentContent: ({ query }) =>
+          this.pages.get(query)?.text ?? 'This page has expired. Open it again.',
       }),
-      vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.texts.delete(uri.query)),
+      vscode.languages.registerCodeLensProvider(
+        { scheme: SCHEME },
+        { provideCodeLenses: ({ uri }) => this.pages.get(uri.query)?.lenses },
+      ),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => uri.scheme === SCHEME && this.pages.delete(uri.query)),
     );
   }
 
-  /** `line`, counted from zero, is selected and scrolled to. */
-  async show(title: string, text: string, line?: number): Promise<void> {
+  /** `line`, counted from zero, is selected and scrolled to. `lenses` are buttons above lines. */
+  async show(
+    title: string,
+    text: string,
+    { line, lenses }: { line?: number; lenses?: vscode.CodeLens[] },
+  ): Promise<void> {
     const query = String(++this.opened);
-    this.texts.set(query, text);
+    this.pages.set(query, { text, lenses });
     const path = title.replace(/[\\/\s]+/g, ' ').trim();
     const opened = await vscode.workspace.openTextDocument(vscode.Uri.from({ scheme: SCHEME, path, query }));
     const document = await vscode.languages.setTextDocumentLanguage(opened, LANGUAGE);
     // Changing a document's language closes it under the old one, which drops its text here.
-    this.texts.set(query, text);
+    this.pages.set(query, { text, lenses });
     const selection = line === undefined ? undefined : document.lineAt(line).range;
     const editor = await vscode.window.showTextDocument(document, { preview: true, selection });
     if (selection) editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);

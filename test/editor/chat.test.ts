@@ -326,7 +326,7 @@ test('a model with a small window gets our own command tool, which also waits to
 test("a model's failure is shown with its fix, and the conversation goes on", async () => {
   model.script({ status: 401, error: 'No key' }, 'Back again.');
   await chat.ask('@waymark Is the warehouse open?', 'The model "house-model" needs a key');
-  await chat.button('Check the Model').waitFor();
+  await chat.button('Change the Key').waitFor();
   await editor.screenshot('chat-error');
   await chat.ask('@waymark And now?', 'Back again.');
   expect(model.requests[1].texts.join()).toContain('Is the warehouse open?');

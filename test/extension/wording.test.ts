@@ -1,15 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { pillState } from '../../extension/pill-state';
 import { plainLabel, plainMarkdown } from '../../extension/plain-text';
 import { nextStep } from '../../extension/sync/choices';
-import { explain } from '../../sidecar/models/calls/explain';
+
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { advise } from '../../webview/shared/fixes';
-import { inEditorWords, PALETTE_TITLES } from '../../webview/shared/terminal-words';
 
 const status = { on: true, project: { name: 'shop' }, notes: 12, owed: 3, walking: false, run: null, attention: [] };
-const PROMPT = { system: 'Distil.', messages: [] };
+
 const tokens = { input: 900, cached: 0, output: 80, thinking: 20 };
 const run = {
   status: 'running',
@@ -29,7 +27,7 @@ test.each([
   ['Memory off', pill({}, { trusted: false })],
   ['12 notes', pill({})],
   ['Walking', pill({ walking: true })],
-  ['Memory needs attention', pill({}, { status: undefined, warnings: ['The sidecar did not start.'] })],
+  ['Memory needs attention', pill({}, { status: undefined, warnings: [{ message: 'The sidecar did not start.' }] })],
   ['Memory needs attention', pill({ attention: [{ code: 'cap-reached', message: 'The cap is reached.' }] })],
   ['41/372 · $0.42', pill({ run })],
   ['41/372 · 1,000 tokens', pill({ run: { ...run, tally: { ...run.tally, usd: null } } })],
@@ -38,33 +36,36 @@ test.each([
   expect(state.label).toBe(label);
 });
 
-test('advice for the terminal gives way to a button, or else names the palette’s command', () => {
-  const message = 'No seat is set. Run "waymark seat primary builtin" first. Turns wait.';
-  expect(advise({ code: 'no-seat', message })).toMatchObject({
-    message: 'No seat is set. Turns wait.',
-    fix: { command: 'waymark.chooseDistiller' },
+test('a fix becomes a button, which wins over the default for its code', () => {
+  const message = 'The model "my model" refused its key.';
+  expect(
+    advise({ code: 'model-login', message, fix: { action: 'edit-model', model: 'my model', field: 'key' } }),
+  ).toEqual({
+    message,
+    button: { label: 'Change the Key', command: 'waymark.editModel', argument: { name: 'my model', field: 'key' } },
   });
-  expect(advise({ code: 'bad-input', message })).toEqual({
-    message: 'No seat is set. Run "Waymark: Choose a Distiller" first. Turns wait.',
+  expect(advise({ code: 'model-login', message }).button.label).toBe('Edit a Model');
+  expect(advise({ code: 'bad-input', message })).toEqual({ message });
+});
+
+test.each([
+  [{ action: 'use-local-embedder' }, '"waymark embedder local"'],
+  [{ action: 'edit-model', model: 'a', field: 'keyCommand' }, '"waymark model edit a --key-command COMMAND"'],
+  [
+    { action: 'change-setting', setting: 'checkpoints.enabled', value: 'true' },
+    '"waymark config set checkpoints.enabled true"',
+  ],
+])('a fix with no editor command names the terminal’s: %o', (fix, command) => {
+  expect(advise({ code: 'model-login', message: 'It failed.', fix })).toEqual({
+    message: expect.stringContaining(command),
   });
 });
 
-test('every command that advice names is in the palette, and what only a terminal can do stays as it is', () => {
-  const { commands } = JSON.parse(readFileSync('package.json', 'utf8')).contributes;
-  const titles = commands.map(({ title }) => title.replace('…', ''));
-  expect(PALETTE_TITLES.filter(([, title]) => !titles.includes(title))).toEqual([]);
-  for (const kept of ['"waymark on-call"', '"waymark embedder local"', '"waymark model edit a --key-command COMMAND"'])
-    expect(inEditorWords(kept)).toBe(kept);
-});
-
-test('a refused key leads to that model’s key, and a wrong id says what to edit', () => {
-  const refusal = (status) =>
-    advise(explain({ kind: 'status', words: '', detail: { status } }, { name: 'my model', key: 'k' }, PROMPT));
-  expect(refusal(401)).toEqual({
-    message: 'The model "my model" refused its key (HTTP 401).',
-    fix: { label: 'Change the Key', command: 'waymark.editModel', argument: { name: 'my model', change: 'Key' } },
-  });
-  expect(refusal(404).message).toMatch(/Check its id and address with "Waymark: Edit a Model"\.$/);
+test('the pill offers each fix once, a paused run’s first', () => {
+  const problem = { code: 'no-seat', message: 'No seat is set.', fix: { action: 'choose-distiller' } };
+  const cause = { code: 'model-login', message: 'Refused.', fix: { action: 'edit-model', model: 'a', field: 'key' } };
+  const { buttons } = pill({ attention: [problem], run: { ...run, cause } }, { warnings: [problem] });
+  expect(buttons.map(({ label }) => label)).toEqual(['Change the Key', 'Choose a Distiller']);
 });
 
 test.each([

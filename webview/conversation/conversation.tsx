@@ -6,9 +6,8 @@ import { formatMoment } from '../dates';
 import { describeTab, request, run } from '../editor';
 import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hooks';
 import { Button, IconButton } from '../parts/controls';
-import { Empty, Loading, Problem } from '../parts/states';
+import { Empty, Loading, Problem, ProblemText } from '../parts/states';
 import { TitleField } from '../parts/title-field';
-import { withoutCommands } from '../shared/terminal-words';
 import type { Visit } from '../shared/messages';
 import { sourceName } from '../shared/names';
 import { Replay } from './replay';
@@ -181,7 +180,7 @@ function Heading({ conversation, onReplay }: { conversation: ShownConversation; 
           <Problem key={notice.code} failure={notice} tone="warning" />
         ) : (
           <p key={notice.code} class="muted">
-            The walker was held up on {formatMoment(notice.at)}. {withoutCommands(notice.message)}
+            The walker was held up on {formatMoment(notice.at)}. <ProblemText problem={notice} />
           </p>
         ),
       )}

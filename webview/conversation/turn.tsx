@@ -5,8 +5,8 @@ import { describeBill, describeFootprint, formatCount, plural } from '../../side
 import { formatMoment } from '../dates';
 import { Icon } from '../parts/controls';
 import { FootprintNames, NoteLink } from '../parts/footprint';
-import { withoutCommands } from '../shared/terminal-words';
 import { seatName } from '../shared/names';
+import { ProblemText } from '../parts/states';
 import { Markdown } from './markdown';
 
 /** More calls than this in a row are folded away. */
@@ -92,7 +92,11 @@ function Recall({ recall: { notes, failure, shadow } }: { recall: ShownTurn['rec
         <Icon name={failure ? 'warning' : 'history'} />
         {failure ? 'Recall failed' : `${formatCount(notes.length)} ${shadow ? 'logged, not given' : 'recalled'}`}
       </span>
-      {failure && <span class="muted">{withoutCommands(failure.message)}</span>}
+      {failure && (
+        <span class="muted">
+          <ProblemText problem={failure} />
+        </span>
+      )}
       {notes.map(({ id, name, scope, because }) => (
         <span key={id} title={because}>
           <NoteLink {...{ name, scope }} />

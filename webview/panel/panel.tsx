@@ -3,7 +3,7 @@ import { plural } from '../../sidecar/wording/format';
 import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';
 import { Button, Switch } from '../parts/controls';
-import { Callout, Loading, Problem } from '../parts/states';
+import { Loading, Problem } from '../parts/states';
 import { Ingest } from './ingest';
 import { Models } from './models';
 import { Section } from './section';
@@ -34,10 +34,7 @@ export function Panel() {
         </div>
         <Switch label="Memory" value={status.on} onChange={(on) => run(on ? 'waymark.turnOn' : 'waymark.turnOff')} />
       </header>
-      {warnings.map((warning) => (
-        <Callout key={warning}>{warning}</Callout>
-      ))}
-      {status.attention.map((one) => (
+      {[...warnings, ...status.attention].map((one) => (
         <Problem key={one.message} failure={one} tone="warning" />
       ))}
       <Problem failure={failure ?? models.failure} />

@@ -14,9 +14,8 @@ import { request, run as runCommand } from '../editor';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon } from '../parts/controls';
 import { FootprintNames } from '../parts/footprint';
-import { Problem } from '../parts/states';
+import { Problem, ProblemText } from '../parts/states';
 import { seatName, shortBill } from '../shared/names';
-import { withoutCommands } from '../shared/terminal-words';
 
 const STATUS_ICONS: Record<RunState['status'], string> = {
   running: 'sync',
@@ -190,7 +189,7 @@ function LogEntry({
         {conversation.title}{' '}
         {describeFootprint(footprint) === '' ? (
           <span class="muted">
-            {failure ? withoutCommands(failure.message) : outcome === 'skipped' ? 'skipped, still owed' : 'no notes'}
+            {failure ? <ProblemText problem={failure} /> : outcome === 'skipped' ? 'skipped, still owed' : 'no notes'}
           </span>
         ) : (
           <FootprintNames {...{ footprint, linked }} />

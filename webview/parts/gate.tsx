@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { run } from '../editor';
 import { ProjectContext } from '../hooks';
-import type { ViewCommand, WindowState } from '../shared/messages';
+import type { WindowState } from '../shared/messages';
+import { advise, type FixButton } from '../shared/fixes';
 import { Button } from './controls';
 import { Empty, Loading } from './states';
 
@@ -14,11 +15,11 @@ interface GateProps {
 
 /** Shows a view once there is a project to show, and until then says what is missing. */
 export function Gate({ state, quiet, children }: GateProps) {
-  const missing = (why: string, label: string, command: ViewCommand) => (
+  const missing = (why: string, { label, command, argument }: FixButton) => (
     <Empty>
       <p>{why}</p>
       {!quiet && (
-        <Button look="primary" onPress={() => run(command)}>
+        <Button look="primary" onPress={() => run(command, argument)}>
           {label}
         </Button>
       )}
@@ -27,18 +28,20 @@ export function Gate({ state, quiet, children }: GateProps) {
   if (!state) return <Loading />;
   const { trusted, folder, status, ...rest } = state;
   if (!trusted)
-    return missing(
-      'Waymark reads and stores nothing in Restricted Mode.',
-      'Manage Workspace Trust',
-      'workbench.trust.manage',
-    );
+    return missing('Waymark reads and stores nothing in Restricted Mode.', {
+      label: 'Manage Workspace Trust',
+      command: 'workbench.trust.manage',
+    });
   if (!folder)
-    return missing(
-      'Memory belongs to a project, and no folder is open.',
-      'Open Folder',
-      'workbench.action.files.openFolder',
-    );
-  if (!status) return rest.warnings[0] ? missing(rest.warnings[0], 'Show Log', 'waymark.showLog') : <Loading />;
+    return missing('Memory belongs to a project, and no folder is open.', {
+      label: 'Open Folder',
+      command: 'workbench.action.files.openFolder',
+    });
+  if (!status) {
+    if (!rest.warnings[0]) return <Loading />;
+    const { message, button } = advise(rest.warnings[0]);
+    return missing(message, button ?? { label: 'Show Log', command: 'waymark.showLog' });
+  }
   return (
     <ProjectContext.Provider key={folder.target.cwd} value={{ ...rest, ...folder, status }}>
       {children}

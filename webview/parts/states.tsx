@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
-import type { Attention } from '../../sidecar/protocol/sidecar';
+
 import { run } from '../editor';
 import { advise } from '../shared/fixes';
+import type { EditorProblem } from '../shared/messages';
 import { Button, Icon } from './controls';
 
 export function Loading() {
@@ -28,19 +29,33 @@ export function Callout({
   );
 }
 
-/** A failure, with the button that fixes it where there is one. Nothing when there is no failure. */
-export function Problem({ failure, tone = 'error' }: { failure: Attention | undefined; tone?: 'warning' | 'error' }) {
-  if (!failure) return null;
-  const { message, fix } = advise(failure);
-  const leadsHere = fix?.command === 'waymark.openPanel' && document.body.dataset.view === 'panel';
+/** A problem's message, followed by the button that fixes it if there is one. */
+export function ProblemText({ problem }: { problem: EditorProblem }) {
+  const { message, button } = advise(problem);
+  const leadsHere = button?.command === 'waymark.openPanel' && document.body.dataset.view === 'panel';
   return (
-    <Callout tone={tone}>
+    <>
       {message}{' '}
-      {fix && !leadsHere && (
-        <Button look="link" onPress={() => run(fix.command, fix.argument)}>
-          {fix.label}
+      {button && !leadsHere && (
+        <Button look="link" onPress={() => run(button.command, button.argument)}>
+          {button.label}
         </Button>
       )}
-    </Callout>
+    </>
   );
+}
+
+/** A callout for a failure. Renders nothing if there is none. */
+export function Problem({
+  failure,
+  tone = 'error',
+}: {
+  failure: EditorProblem | undefined;
+  tone?: 'warning' | 'error';
+}) {
+  return failure ? (
+    <Callout tone={tone}>
+      <ProblemText problem={failure} />
+    </Callout>
+  ) : null;
 }

@@ -1,47 +1,143 @@
+import type { Fix, ModelField } from '../../sidecar/protocol/fixes';
 import type { Attention } from '../../sidecar/protocol/sidecar';
-import type { ViewCommand } from './messages';
-import { inEditorWords, withoutCommands } from './terminal-words';
+import { withFix } from '../../sidecar/wording/fixes';
+import type { EditorProblem, ViewCommand } from './messages';
 
-export interface Fix {
+export interface FixButton {
   label: string;
   command: ViewCommand;
   argument?: object;
 }
 
-const DISTILLER: Fix = { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' };
-const PANEL: Fix = { label: 'Open Project Panel', command: 'waymark.openPanel' };
-const MODEL: Fix = { label: 'Edit a Model', command: 'waymark.editModel' };
-const SYNC: Fix = { label: 'Manage Sync', command: 'waymark.manageSync' };
-const DOCTOR: Fix = { label: 'Run Doctor', command: 'waymark.doctor' };
+/** A problem as the editor shows it. */
+export interface Advice {
+  message: string;
+  button?: FixButton;
+}
 
-const FIXES: Partial<Record<Attention['code'], Fix>> = {
-  'memory-off': { label: 'Turn Memory On', command: 'waymark.turnOn' },
+const TURN_ON: FixButton = { label: 'Turn Memory On', command: 'waymark.turnOn' };
+const DISTILLER: FixButton = { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' };
+const PANEL: FixButton = { label: 'Open Project Panel', command: 'waymark.openPanel' };
+const MODEL: FixButton = { label: 'Edit a Model', command: 'waymark.editModel' };
+const SYNC: FixButton = { label: 'Manage Sync', command: 'waymark.manageSync' };
+const DOCTOR: FixButton = { label: 'Run Doctor', command: 'waymark.doctor' };
+const LOG: FixButton = { label: 'Show Log', command: 'waymark.showLog' };
+const REVIEW: FixButton = { label: 'Review', command: 'waymark.showSuggestions' };
+const CAP: FixButton = { ...PANEL, label: 'Change the Daily Cap' };
+
+/** The settings that the editor has a control for. */
+const SETTING_BUTTONS: Partial<Record<string, FixButton>> = {
+  'cap.usd': CAP,
+  'cap.requests': CAP,
+  'cap.tokens': CAP,
+  'ingest.order': PANEL,
+  'ingest.pauseSeconds': PANEL,
+  'recall.enabled': PANEL,
+  'recall.onPrompt': PANEL,
+  'recall.onReply': PANEL,
+  'recall.time': PANEL,
+  'walk.every': PANEL,
+  'walk.tools': PANEL,
+  'sync.backup': SYNC,
+  'sync.localOnly': SYNC,
+  'sync.memory': SYNC,
+  'sync.name': { label: 'Name This Project', command: 'waymark.nameProject' },
+};
+
+/** Undefined for a field that the editor cannot change. */
+const MODEL_FIELD_LABELS: Record<ModelField, string | undefined> = {
+  name: undefined,
+  key: 'Change the Key',
+  keyCommand: undefined,
+  address: 'Change the Address',
+  modelId: 'Edit the Model',
+  context: 'Change the Context Window',
+  prices: 'Change the Prices',
+};
+
+type FixByAction = { [One in Fix as One['action']]: One };
+
+const terminalOnly = () => undefined;
+
+const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => FixButton | undefined } = {
+  'turn-on': () => TURN_ON,
+  'run-doctor': () => DOCTOR,
+  'show-log': () => LOG,
+  'change-setting': ({ setting }) => SETTING_BUTTONS[setting],
+  'choose-distiller': ({ seat }) => (seat ? { ...DISTILLER, argument: { seat } } : DISTILLER),
+  'add-model': () => ({ label: 'Add a Model', command: 'waymark.addModel' }),
+  'edit-model': ({ model, field }) => {
+    const label = field ? MODEL_FIELD_LABELS[field] : 'Edit the Model';
+    // An unknown model id may also mean a wrong address, so the user gets the whole menu.
+    const argument = { name: model, field: field === 'modelId' ? undefined : field };
+    return label === undefined ? undefined : { ...MODEL, label, argument };
+  },
+  'show-usage': () => ({ ...PANEL, label: 'Show Spend' }),
+  ingest: () => ({ label: 'Ingest', command: 'waymark.ingest' }),
+  'ingest-file': terminalOnly,
+  extract: terminalOnly,
+  'stop-run': () => ({ ...PANEL, label: 'Show the Run' }),
+  'list-notes': ({ all }) => (all ? undefined : { label: 'Find a Note', command: 'waymark.showNote' }),
+  'review-suggestion': () => REVIEW,
+  'forget-note': ({ note }) => ({
+    label: 'Forget the Note…',
+    command: 'waymark.forgetNotes',
+    argument: { name: note },
+  }),
+  'remember-for-user': terminalOnly,
+  'export-notes': terminalOnly,
+  'list-recalls': terminalOnly,
+  'use-local-embedder': terminalOnly,
+  'list-instructions': () => ({ label: 'Open an Instruction', command: 'waymark.editInstruction' }),
+  'list-projects': terminalOnly,
+  'link-project': terminalOnly,
+  'show-history-folders': () => ({ label: 'Assign a Folder', command: 'waymark.assignFolder' }),
+  'connect-agent': () => ({ label: 'Connect Agents', command: 'waymark.connectAgents' }),
+  'list-conversations': () => ({ label: 'Show History', command: 'waymark.showHistory' }),
+  'unmark-private': terminalOnly,
+  'list-checkpoints': () => ({ label: 'Choose a Checkpoint', command: 'waymark.restore' }),
+  'undo-restore': ({ checkpoint }) => ({
+    label: 'Undo the Restore',
+    command: 'waymark.undoRestore',
+    argument: { checkpoint },
+  }),
+  'set-up-sync': ({ withoutMemory }) =>
+    withoutMemory ? undefined : { label: 'Set Up Sync', command: 'waymark.setUpSync' },
+  'join-team': () => ({ label: 'Join a Team', command: 'waymark.shareNotes' }),
+  'leave-team': () => SYNC,
+  'list-shared-notes': () => SYNC,
+};
+
+/** Where to send the user when a problem carries no fix. */
+const BUTTONS_BY_CODE: Partial<Record<string, FixButton>> = {
+  'memory-off': TURN_ON,
   'no-seat': DISTILLER,
   'no-window': DISTILLER,
   'model-login': MODEL,
   'model-context': MODEL,
   'model-rejected': MODEL,
-  'cap-reached': PANEL,
+  'cap-reached': CAP,
   'run-busy': PANEL,
   'store-damaged': DOCTOR,
   internal: DOCTOR,
-  'sidecar-unavailable': { label: 'Show Log', command: 'waymark.showLog' },
+  'sidecar-unavailable': LOG,
   'sync-server': SYNC,
   'sync-denied': SYNC,
   'sync-passphrase': SYNC,
-  disputed: { label: 'Review', command: 'waymark.showSuggestions' },
-};
+  disputed: REVIEW,
+} satisfies Partial<Record<Attention['code'], FixButton>>;
 
-/** A refused or missing key leads straight to the box for a new one. */
-export function keyFix(message: string): Fix | undefined {
-  const name = /"waymark model edit ([^"]+) --key-stdin"/.exec(message)?.[1];
-  return name === undefined ? undefined : { ...MODEL, label: 'Change the Key', argument: { name, change: 'Key' } };
+function buttonFor<Action extends keyof FixByAction>(action: Action, fix: FixByAction[Action]): FixButton | undefined {
+  return BUTTONS[action](fix);
 }
 
-/** The sidecar words its advice for the terminal. Where a button can do the same, that sentence gives way to it. */
-export function advise({ code, message }: Attention): { message: string; fix?: Fix } {
-  const fix = keyFix(message) ?? FIXES[code];
-  if (!fix) return { message: inEditorWords(message) };
-  // These lead to a menu, so the advice is needed to say what to choose there.
-  return { message: fix === MODEL || fix === SYNC ? inEditorWords(message) : withoutCommands(message), fix };
+/** Turns a problem's fix into a button. If the editor has no command for it, the message names the terminal's. */
+export function advise({ code = '', message, fix }: EditorProblem): Advice {
+  const button = fix ? buttonFor(fix.action, fix) : BUTTONS_BY_CODE[code];
+  return button ? { message, button } : { message: withFix(message, fix) };
+}
+
+/** Puts a sentence before a problem's message, and keeps its code and fix. */
+export function withLead(lead: string, { code, message, fix }: EditorProblem): EditorProblem {
+  return { code, message: `${lead} ${message}`, fix };
 }

@@ -1,4 +1,5 @@
 import type { Failure } from '../../sidecar/protocol/errors';
+import type { Fix } from '../../sidecar/protocol/fixes';
 import type { MethodName } from '../../sidecar/protocol/methods';
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { Scope, Target } from '../../sidecar/protocol/table';
@@ -49,11 +50,13 @@ export const VIEW_COMMANDS = [
   'waymark.deleteConversation',
   'waymark.dismissSuggestions',
   'waymark.doctor',
+  'waymark.editInstruction',
   'waymark.editModel',
   'waymark.forgetNotes',
   'waymark.ingest',
   'waymark.manageSync',
   'waymark.moveToUserScope',
+  'waymark.nameProject',
   'waymark.openConversation',
   'waymark.openPanel',
   'waymark.pinNotes',
@@ -61,6 +64,9 @@ export const VIEW_COMMANDS = [
   'waymark.remember',
   'waymark.removeModel',
   'waymark.restore',
+  'waymark.setUpSync',
+  'waymark.shareNotes',
+  'waymark.showHistory',
   'waymark.showLog',
   'waymark.showNote',
   'waymark.showSource',
@@ -68,6 +74,7 @@ export const VIEW_COMMANDS = [
   'waymark.turnOff',
   'waymark.turnOn',
   'waymark.undoNotes',
+  'waymark.undoRestore',
   'waymark.undoRun',
   'waymark.unpinNotes',
   'workbench.action.files.openFolder',
@@ -82,13 +89,20 @@ export interface NoteRef {
   cwd: string;
 }
 
+/** A failure or a warning, from the sidecar or from the extension itself. */
+export interface EditorProblem {
+  code?: string;
+  message: string;
+  fix?: Fix;
+}
+
 export interface WindowState {
   trusted: boolean;
   /** The folder in focus. Absent in an empty window. */
   folder?: { name: string; target: Target };
   folders: number;
   status?: Status;
-  warnings: string[];
+  warnings: EditorProblem[];
   /** Rises whenever something that a view has asked for may have changed. */
   revision: number;
   /** Rises, with `revision`, when files may have changed and made a note stale. */

@@ -15,7 +15,7 @@ import { run } from '../editor';
 import { useProject, useQuery } from '../hooks';
 import { Button, Icon } from '../parts/controls';
 import { FootprintNames, NoteLink } from '../parts/footprint';
-import { Callout, Empty, Loading, Problem } from '../parts/states';
+import { Empty, Loading, Problem, ProblemText } from '../parts/states';
 import { seatName, shortBill, sourceName } from '../shared/names';
 
 const STEPS = 100;
@@ -39,10 +39,7 @@ export function Trail() {
 
   return (
     <div class="trail">
-      {warnings.map((warning) => (
-        <Callout key={warning}>{warning}</Callout>
-      ))}
-      {status.attention.map((one) => (
+      {[...warnings, ...status.attention].map((one) => (
         <Problem key={one.message} failure={one} tone="warning" />
       ))}
       <Problem failure={failure} />
@@ -153,7 +150,7 @@ function Recall({
           </li>
         ))}
       </ul>
-      {(failure ?? fallback) && <p class="muted">{failure?.message ?? fallback}</p>}
+      {(failure ?? fallback) && <p class="muted">{failure ? <ProblemText problem={failure} /> : fallback}</p>}
     </Step>
   );
 }

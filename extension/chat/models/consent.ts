@@ -28,7 +28,7 @@ export class Announcements {
 
   private async announce(model: vscode.LanguageModelChat): Promise<boolean> {
     const name = plainLabel(model.name);
-    this.host.warn('consent', `Distilling with ${name} waits for your answer, in Notifications.`);
+    this.host.warn('consent', { message: `Distilling with ${name} waits for your answer, in Notifications.` });
     const choice = await vscode.window.showInformationMessage(
       `Waymark is about to distil a conversation into notes with ${name}. The editor may ask you to allow that.`,
       'Continue',

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { failureOf } from '../../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../../sidecar/protocol/models';
 import { formatUsd } from '../../../sidecar/wording/format';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
 import { roughTokens } from '../context-window';
 import { signalOf } from '../waiting';
+import { withFixInMessage } from '../../fix-button';
 import { fromEditorMessage } from './messages';
 import { addReply, type Receipts } from './receipts';
 
@@ -70,6 +72,9 @@ export function registerProvider(host: Host, receipts: Receipts): void {
         tell(reply.text.slice(toldChars));
         for (const { id, name, input } of reply.calls)
           progress.report(new vscode.LanguageModelToolCallPart(id, name, input));
+      } catch (error) {
+        if (receipt) receipt.failure = failureOf(error);
+        throw withFixInMessage(error);
       } finally {
         listening.dispose();
       }

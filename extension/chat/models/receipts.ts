@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { addBills, emptyBill, totalTokens, type Bill } from '../../../sidecar/protocol/bill';
 import type { ChatReply } from '../../../sidecar/protocol/chat';
+import type { Failure } from '../../../sidecar/protocol/errors';
 import type { Target } from '../../../sidecar/protocol/table';
 import { formatCount, formatUsd } from '../../../sidecar/wording/format';
 
@@ -13,6 +14,8 @@ export interface Receipt {
   modelOptions: { waymarkReceipt: string };
   bill: Bill;
   last?: ChatReply;
+  /** Why a call failed. The editor passes on only an error's message, which would lose the fix. */
+  failure?: Failure;
   close(): void;
 }
 

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { HandedNote } from '../../../sidecar/protocol/chat';
+import { WaymarkError } from '../../../sidecar/protocol/errors';
 import { NOTE_KINDS } from '../../../sidecar/protocol/kinds';
 import type { Host } from '../../host';
 import { handed } from '../record';
-import { noteLink, plain, remark } from '../remarks';
+import { noteLink, remark, showProblem } from '../remarks';
 import type { Turn } from '../turn';
 import { signalOf } from '../waiting';
+import { withFixInMessage } from '../../fix-button';
 import { checked, type Tool } from './tool';
 
 const Remember = z.object({ name: z.string(), body: z.string(), kind: z.optional(z.enum(NOTE_KINDS)) });
@@ -38,7 +40,9 @@ export function registerMemoryTools(host: Host): void {
       async invoke({ input }, token) {
         const target = host.target();
         if (!target) throw new Error('No folder is open, so there is no memory. Go on without it.');
-        const { output } = await act(host, target.cwd, input, signalOf(token));
+        const { output } = await act(host, target.cwd, input, signalOf(token)).catch((error: unknown) => {
+          throw withFixInMessage(error);
+        });
         return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(output)]);
       },
     });
@@ -65,9 +69,11 @@ export function memoryTools({ host, stream, signal }: Turn, cwd: string, lookedU
       inputSchema,
       async run(input) {
         const { output, summary, notes } = await act(host, cwd, input, signal).catch((error: unknown) => {
-          if (error instanceof Error && !signal.aborted)
-            remark(stream, `$(warning) ${DOING[name] ?? name} failed. ${plain(error.message)}`);
-          throw error;
+          if (error instanceof Error && !signal.aborted) {
+            const problem = error instanceof WaymarkError ? error : { message: error.message };
+            showProblem(stream, `${DOING[name] ?? name} failed.`, problem);
+          }
+          throw withFixInMessage(error);
         });
         lookedUp.push(...notes.map(handed));
         remark(stream, `$(bookmark) ${summary}`);

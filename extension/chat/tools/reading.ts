@@ -2,6 +2,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { relative } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { failureOf } from '../../../sidecar/protocol/errors';
+import { decodeText } from '../../../sidecar/text/decode';
 import { plain } from '../remarks';
 import type { Turn } from '../turn';
 import { confined, type Bounds } from './confined';
@@ -10,6 +12,7 @@ import { checked, objectSchema, type Tool } from './tool';
 const LINES_AT_ONCE = 400;
 const MOST_FILES = 20_000;
 const MOST_MATCHES = 100;
+const MOST_SKIPPED_FILES = 5;
 const LARGEST_FILE_BYTES = 1_000_000;
 const SHOWN_LINE_CHARS = 240;
 const GENERATED = '**/{.git,node_modules,.venv,venv,__pycache__,dist,target,.next}/**';
@@ -50,30 +53,46 @@ export function searchTool({ stream, token, signal }: Turn, bounds: Bounds): Too
       stream.progress(text ? `Searching for “${plain(text)}”` : 'Listing files');
       const files = await vscode.workspace.findFiles(glob?.length ? glob : '**/*', GENERATED, MOST_FILES, token);
       const found: string[] = [];
+      const skipped: string[] = [];
       for (const path of files.map(({ fsPath }) => fsPath).sort()) {
         signal.throwIfAborted();
         if (found.length > MOST_MATCHES) break;
-        const lines = text ? await linesHolding(path, text) : [''];
-        if (lines.length === 0 || !(await confined(bounds, path).catch(() => undefined))) continue;
-        found.push(...lines.slice(0, MOST_MATCHES + 1).map((line) => relative(bounds.cwd, path) + line));
+        const name = relative(bounds.cwd, path);
+        const { lines = [], problem } = text ? await matchingLines(path, name, text) : { lines: [''] };
+        if ((lines.length === 0 && !problem) || !(await confined(bounds, path).catch(() => undefined))) continue;
+        if (problem) skipped.push(`[Not searched: ${problem}]`);
+        found.push(...lines.slice(0, MOST_MATCHES + 1).map((line) => name + line));
       }
       const partial = found.length > MOST_MATCHES || files.length === MOST_FILES;
-      const output = found.slice(0, MOST_MATCHES).join('\n') || 'Nothing found.';
+      const matches = found.slice(0, MOST_MATCHES).join('\n') || 'Nothing found.';
+      const output = [matches, ...skipped.slice(0, MOST_SKIPPED_FILES)].join('\n');
       return { output: partial ? `${output}\n[There may be more. Narrow the search.]` : output, ok: true };
     },
   };
 }
 
-/** Large, binary and unreadable files hold none. */
-async function linesHolding(path: string, text: string): Promise<string[]> {
-  const content = await stat(path)
-    .then((file) => (file.isFile() && file.size <= LARGEST_FILE_BYTES ? readFile(path, 'utf8') : ''))
-    .catch(() => '');
+/** Large, binary and unreadable files have no matches. A text file that cannot be decoded gives a `problem`. */
+async function matchingLines(
+  path: string,
+  name: string,
+  text: string,
+): Promise<{ lines?: string[]; problem?: string }> {
+  const bytes = await stat(path)
+    .then((file) => (file.isFile() && file.size <= LARGEST_FILE_BYTES ? readFile(path) : undefined))
+    .catch(() => undefined);
+  if (!bytes) return {};
+  let content: string;
+  try {
+    content = decodeText(bytes, name);
+  } catch (error) {
+    return bytes.includes(0) ? {} : { problem: failureOf(error).message };
+  }
   const wanted = text.toLowerCase();
-  if (content.includes('\0') || !content.toLowerCase().includes(wanted)) return [];
-  return content
+  if (content.includes('\0') || !content.toLowerCase().includes(wanted)) return {};
+  const lines = content
     .split('\n')
     .flatMap((line, index) =>
       line.toLowerCase().includes(wanted) ? `:${index + 1}: ${line.trim().slice(0, SHOWN_LINE_CHARS)}` : [],
     );
+  return { lines };
 }
