@@ -1,13 +1,17 @@
+/** Applies one action to many notes. A note that cannot be changed is reported, and does not stop the rest. */
+
 import { titleOf } from '../conversations/catalogue';
+import type { Core } from '../core/core';
 import { inBatches, type Commit } from '../memory/batches';
-import { eraseEverywhere, forget } from './forget';
 import type { Memory } from '../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../notes/carving';
 import { addVersion, findNote, requireNote } from '../notes/notes';
 import { sameWords } from '../notes/wording';
-import { WaymarkError } from '../protocol/errors';
+import { failureOf, WaymarkError } from '../protocol/errors';
 import type { Acted, LibraryAction } from '../protocol/library';
+import type { Target } from '../protocol/table';
 import type { Store } from '../store/store';
+import { eraseEverywhere, forget } from './forget';
 
 const CHANGES: Record<
   Exclude<LibraryAction, 'move' | 'forget'>,
@@ -21,25 +25,32 @@ const CHANGES: Record<
   dismiss: dismissSuggestion,
 };
 
-export function changeNotes(
-  { store }: Memory,
-  action: keyof typeof CHANGES,
+export function actOnNotes(
+  { targets }: Core,
+  target: Target,
+  action: LibraryAction,
   names: string[],
   reason?: string,
 ): Promise<Acted> {
-  return actOnEach(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
+  return targets.existing(target, 'such note', (memory) => {
+    const { store, scope } = memory;
+    if (action === 'forget') return forgetNotes(memory, names);
+    if (action !== 'move') return actOnEach(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
+    if (scope === 'user') throw new WaymarkError('bad-usage', 'Those notes are in user scope already.');
+    return targets.write({ cwd: target.cwd, scope: 'user' }, (user) => moveToUserScope(memory, user, names));
+  });
 }
 
 /**
  * No transaction spans stores, so each note is copied first and retired after: a crash leaves it in both, never in
  * neither. Its cues, files and sources are the project's, and stay there with its versions.
  */
-export async function moveNotes({ store }: Memory, user: Memory, names: string[]): Promise<Acted> {
-  const copied = await actOnEach(user.store, 'transact', names, (given) => {
-    const { name, body, description, kind, pinned, state } = requireNote(store, given);
+async function moveToUserScope({ store }: Memory, user: Memory, names: string[]): Promise<Acted> {
+  const copied = await actOnEach(user.store, 'transact', names, (requestedName) => {
+    const { name, body, description, kind, pinned, state } = requireNote(store, requestedName);
     if (state !== 'active') throw new WaymarkError('bad-input', `"${name}" is ${state}. Undo that first.`);
-    const there = findNote(user.store, name);
-    if (there?.state === 'active' && !sameWords(there.body, body)) {
+    const existing = findNote(user.store, name);
+    if (existing?.state === 'active' && !sameWords(existing.body, body)) {
       throw new WaymarkError(
         'forbidden',
         `User scope has another note named "${name}". Edit or forget that one first.`,
@@ -61,8 +72,11 @@ export async function moveNotes({ store }: Memory, user: Memory, names: string[]
   return { ...retired, refused: [...copied.refused, ...retired.refused] };
 }
 
-/** For one note, all text is searched for its words. For many, other notes are, and of conversations only their sources. */
-export async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
+/**
+ * To report where the words remain, one note is searched for in all stored text. For several notes that would be slow,
+ * so only other notes are searched, and their source conversations are listed unread.
+ */
+async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
   const { store, catalogue } = memory;
   const [only] = names;
   if (only !== undefined && names.length === 1 && findNote(store, only)) {
@@ -71,34 +85,34 @@ export async function forgetNotes(memory: Memory, names: string[]): Promise<Acte
   }
   const sources = new Set<string>();
   const echoes = new Set<string>();
-  const acted = await actOnEach(store, 'erase', names, (name) => {
+  const result = await actOnEach(store, 'erase', names, (name) => {
     const erased = eraseEverywhere(memory, name);
-    for (const echo of erased.echoes) echoes.add(echo);
+    for (const echo of erased.similarNotes) echoes.add(echo);
     for (const { conversation } of erased.sources) sources.add(conversation);
   });
   const titles = catalogue
     .all()
     .filter(({ id }) => sources.has(id))
     .map(titleOf);
-  return { ...acted, stillIn: [...titles, ...[...echoes].filter((name) => findNote(store, name))] };
+  return { ...result, stillIn: [...titles, ...[...echoes].filter((name) => findNote(store, name))] };
 }
 
-/** `work` refuses a note by throwing a `WaymarkError` before it has written anything. */
+/** To refuse a note, `work` must throw a `WaymarkError` before it has written anything. */
 async function actOnEach(
   store: Store,
   commit: Commit,
   names: string[],
   work: (name: string) => unknown,
 ): Promise<Acted> {
-  const acted: Acted = { done: [], refused: [], stillIn: [] };
+  const result: Acted = { done: [], refused: [], stillIn: [] };
   await inBatches(store, commit, [...new Set(names)], (name) => {
     try {
       work(name);
-      acted.done.push(name);
+      result.done.push(name);
     } catch (error) {
       if (!(error instanceof WaymarkError)) throw error;
-      acted.refused.push({ name, code: error.code, message: error.message });
+      result.refused.push({ name, ...failureOf(error) });
     }
   });
-  return acted;
+  return result;
 }

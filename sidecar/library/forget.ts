@@ -5,7 +5,7 @@ import type { Forgotten } from '../protocol/notes';
 import { damageOf } from '../store/set-aside';
 import type { Memory } from '../memory/memory';
 
-/** Erases a note from every snapshot, journal and recall log, and says where else its words still stand. */
+/** Erases a note from every snapshot, journal and recall log, and reports where else its words remain. */
 export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   const { store, catalogue } = memory;
   const erased = store.erase(() => eraseEverywhere(memory, name));
@@ -24,19 +24,20 @@ export async function forget(memory: Memory, name: string): Promise<Forgotten> {
       });
     }
   }
+  // Damaged store files are binary, and are decoded loosely only to search them.
   const files: string[] = [];
   for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
-  return { name: erased.name, conversations, notes: erased.echoes, files };
+  return { name: erased.name, conversations, notes: erased.similarNotes, files };
 }
 
-/** Takes a note out of the store, the recall logs and its conversations' titles. Call it inside `Store.erase`. */
+/** Removes a note from the store, the recall logs and its conversations' titles. Call it inside `Store.erase`. */
 export function eraseEverywhere(
   { store, catalogue, erasureListeners }: Memory,
   name: string,
   tombstoneId?: string,
 ): Erased {
   const erased = eraseNote(store, name, tombstoneId);
-  // If the logs cannot be purged the note stays, so that forgetting can be tried again.
+  // A listener that throws rolls the erasure back, so that forgetting can be tried again.
   for (const id of [erased.id, ...(erased.formerIds ?? [])]) {
     for (const listener of erasureListeners) listener.noteForgotten?.({ ...erased, id });
   }

@@ -1,3 +1,5 @@
+/** Saves what the person or their agent does to a note on purpose. The versions added here outrank the walker's. */
+
 import { WaymarkError } from '../protocol/errors';
 import type { Author, NoteKind } from '../protocol/kinds';
 import type { Basis, Note, NoteContent, Version } from '../protocol/notes';
@@ -7,20 +9,18 @@ import { addVersion, ensureNote, findNote, requireNote, setPinned, versionsOf } 
 import { byDate } from './version-order';
 import { cleanName, cleanWording, sameWords } from './wording';
 
-/** What the person or their agent does to a note on purpose. Each act adds a version that outranks the walker's. */
-
 export interface Carve extends Basis {
   name: string;
   body: string;
   description?: string;
   kind?: NoteKind;
-  /** Repository-relative. The default is those of the note that it replaces. */
+  /** Repository-relative paths. Defaults to the files of the version that it replaces. */
   files?: string[];
 }
 
-export type Carver = Exclude<Author, 'walker'>;
+export type CarveAuthor = Exclude<Author, 'walker'>;
 
-function refuseAgent(author: Carver, note?: Note): void {
+function assertMayChange(author: CarveAuthor, note?: Note): void {
   if (author !== 'agent' || note?.author !== 'user') return;
   throw new WaymarkError(
     'forbidden',
@@ -28,19 +28,20 @@ function refuseAgent(author: Carver, note?: Note): void {
   );
 }
 
-const today = () => new Date().toISOString();
+const nowIso = () => new Date().toISOString();
 
-export function remember(store: Store, carve: Carve, author: Carver = 'user'): Note {
+/** Creates a note, or adds a version to the note of that name. */
+export function remember(store: Store, carve: Carve, author: CarveAuthor = 'user'): Note {
   const name = cleanName(carve.name);
   const wording = cleanWording(carve.body, carve.description);
   return store.transact(() => {
     const earlier = findNote(store, name);
-    refuseAgent(author, earlier);
+    assertMayChange(author, earlier);
     return addVersion(store, ensureNote(store, name), {
       ...wording,
       kind: carve.kind ?? earlier?.kind ?? 'fact',
       author,
-      date: today(),
+      date: nowIso(),
       cues: earlier?.cues ?? '',
       files: carve.files ?? earlier?.files ?? [],
       hashes: carve.files ? carve.hashes : earlier?.hashes,
@@ -53,10 +54,11 @@ export function remember(store: Store, carve: Carve, author: Carver = 'user'): N
   });
 }
 
-export function reject(store: Store, name: string, reason?: string, author: Carver = 'user'): Note {
+/** Takes a note out of recall, and keeps it on record. */
+export function reject(store: Store, name: string, reason?: string, author: CarveAuthor = 'user'): Note {
   const note = requireNote(store, name);
-  refuseAgent(author, note);
-  const rejected = { state: 'rejected' as const, reason: reason && scrub(reason), date: today() };
+  assertMayChange(author, note);
+  const rejected = { state: 'rejected' as const, reason: reason && scrub(reason), date: nowIso() };
   return addVersion(store, note.id, { ...note, ...rejected, author, parent: note.version });
 }
 
@@ -68,44 +70,47 @@ export function pin(store: Store, name: string, pinned: boolean): Note {
 
 export function acceptSuggestion(store: Store, name: string): Note {
   const note = requireNote(store, name);
-  return adopt(store, note, suggestionFor(store, note));
+  return saveAsUser(store, note, requireSuggestion(store, note));
 }
 
 /** Keeps the carve as it is, and ends any dispute. */
 export function dismissSuggestion(store: Store, name: string): Note {
   const note = requireNote(store, name);
-  suggestionFor(store, note);
-  return adopt(store, note, note);
+  requireSuggestion(store, note);
+  return saveAsUser(store, note, note);
 }
 
-/** Goes back to what the note said before. Undoing again goes further back. */
+/** Restores the latest earlier version that differs from the current one. Undoing again goes further back. */
 export function undo(store: Store, name: string): Note {
   const note = requireNote(store, name);
   const versions = versionsOf(store, note.id);
-  const seen = new Set<string>();
+  const visited = new Set<string>();
   let version = versions.find(({ id }) => id === note.version);
-  while (version && !seen.has(version.id)) {
-    seen.add(version.id);
+  while (version && !visited.has(version.id)) {
+    visited.add(version.id);
     if (!version.restores && (version.state !== note.state || !sameWords(version.body, note.body))) {
-      return adopt(store, note, version, version.id);
+      return saveAsUser(store, note, version, version.id);
     }
-    version = before(version, versions);
+    version = previousVersion(version, versions);
   }
-  throw new WaymarkError('not-found', `"${note.name}" has no earlier version. To remove it, use "waymark forget".`);
+  throw new WaymarkError('not-found', `"${note.name}" has no earlier version.`, {
+    action: 'forget-note',
+    note: note.name,
+  });
 }
 
-/** A walker's version follows the one said before it, whichever was filed first. A carve follows its parent. */
-function before(version: Version, versions: Version[]): Version | undefined {
+/** The walker's versions are ordered by when they were said, whichever was filed first. A carve follows its parent. */
+function previousVersion(version: Version, versions: Version[]): Version | undefined {
   if (version.author !== 'walker') return versions.find(({ id }) => id === (version.restores ?? version.parent));
   return versions.toSorted(byDate).findLast((other) => other.author === 'walker' && byDate(other, version) < 0);
 }
 
-function suggestionFor(store: Store, note: Note): Version {
+function requireSuggestion(store: Store, note: Note): Version {
   const suggestion = versionsOf(store, note.id).find(({ id }) => id === note.suggestion);
   if (suggestion) return suggestion;
   throw new WaymarkError('not-found', `The walker has no suggestion for "${note.name}".`);
 }
 
-function adopt(store: Store, note: Note, content: NoteContent, restores?: string): Note {
+function saveAsUser(store: Store, note: Note, content: NoteContent, restores?: string): Note {
   return addVersion(store, note.id, { ...content, author: 'user', parent: note.version, restores, conflicts: false });
 }

@@ -1,24 +1,24 @@
 import { termsOfWord, words } from '../text/words';
 
-const CUES_LIMIT_CHARS = 900;
-const MERGED_LIMIT_CHARS = 1400;
-const CUE_LIMIT_CHARS = 80;
+const MAX_CUES_CHARS = 900;
+const MAX_MERGED_CHARS = 1400;
+const MAX_WORD_CHARS = 80;
 
-/** The distinct telling words of some texts, in order, as far as they fit. */
-export function cuesFrom(texts: readonly string[], limitChars = CUES_LIMIT_CHARS): string {
+/** The distinct words of some texts, without stop words, in order and up to `limitChars`. */
+export function cuesFrom(texts: readonly string[], limitChars = MAX_CUES_CHARS): string {
   const seen = new Set<string>();
   let cues = '';
   for (const word of texts.flatMap(words)) {
-    const meaning = termsOfWord(word).join();
-    if (meaning === '' || word.length > CUE_LIMIT_CHARS || seen.has(meaning)) continue;
+    const termKey = termsOfWord(word).join();
+    if (termKey === '' || word.length > MAX_WORD_CHARS || seen.has(termKey)) continue;
     if (cues.length + word.length > limitChars) break;
-    seen.add(meaning);
+    seen.add(termKey);
     cues += `${word} `;
   }
   return cues.trimEnd();
 }
 
-/** An update keeps the words that led to the earlier version, since people come back with the first symptom. */
+/** An updated note keeps its earlier cues, since people often describe a problem by its first symptom again. */
 export function mergeCues(fresh: string, earlier = ''): string {
-  return earlier === '' ? fresh : cuesFrom([fresh, earlier], MERGED_LIMIT_CHARS);
+  return earlier === '' ? fresh : cuesFrom([fresh, earlier], MAX_MERGED_CHARS);
 }

@@ -1,32 +1,36 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Note } from '../protocol/notes';
-import { claimsOf, says, type Claims } from './likeness';
+import { claimsOf, restates, type TermClaims } from './same-subject';
 
-/** A note that says much more is another note, which happens to hold this one's words. */
-const LEAST_SIZE_SHARE = 0.6;
-const MOST_COMPARED = 200;
-const NOTES_PER_TURN = 500;
+/** A note is no duplicate of a much longer one that happens to contain its words. */
+const MIN_SIZE_RATIO = 0.6;
+const MAX_CANDIDATES = 200;
+const NOTES_PER_YIELD = 500;
 
-/**
- * Pairs each note that another makes needless with that other, which says all of it and is kept. The notes come in the
- * order of their right to stay.
- */
+/** Maps each duplicate to the note that restates all of it and is kept. Of two alike, the first in `notes` is kept. */
 export async function duplicatesAmong(notes: readonly Note[]): Promise<Map<Note, Note>> {
-  const holders = new Map<string, { note: Note; claims: Claims }[]>();
+  const keptByTerm = new Map<string, { note: Note; claims: TermClaims }[]>();
   const duplicates = new Map<Note, Note>();
-  for (const [at, note] of notes.entries()) {
-    if (at % NOTES_PER_TURN === 0) await yieldTurn();
+  for (const [index, note] of notes.entries()) {
+    if (index % NOTES_PER_YIELD === 0) await yieldToEventLoop();
     const claims = claimsOf(note.body);
-    const [fewest = []] = [...claims.keys()].map((term) => holders.get(term) ?? []).sort((a, b) => a.length - b.length);
-    const kept = fewest
-      .slice(0, MOST_COMPARED)
-      .find((other) => claims.size >= other.claims.size * LEAST_SIZE_SHARE && says(other.claims, claims, 1));
-    if (kept) {
-      duplicates.set(note, kept.note);
+    // A match has every term, so it is among the notes that have the rarest one.
+    const [candidates = []] = [...claims.keys()]
+      .map((term) => keptByTerm.get(term) ?? [])
+      .sort((a, b) => a.length - b.length);
+    const original = candidates
+      .slice(0, MAX_CANDIDATES)
+      .find((other) => claims.size >= other.claims.size * MIN_SIZE_RATIO && restates(other.claims, claims, 1));
+    if (original) {
+      duplicates.set(note, original.note);
       continue;
     }
-    const holder = { note, claims };
-    for (const term of claims.keys()) if (holders.get(term)?.push(holder) === undefined) holders.set(term, [holder]);
+    const kept = { note, claims };
+    for (const term of claims.keys()) {
+      const withTerm = keptByTerm.get(term);
+      if (withTerm) withTerm.push(kept);
+      else keptByTerm.set(term, [kept]);
+    }
   }
   return duplicates;
 }

@@ -2,23 +2,25 @@ import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { terms, words } from '../text/words';
 import { requireNote } from './notes';
+import { countShared } from './same-subject';
 import { addTombstone, nameHash } from './tombstones';
 import { handleOf } from './wording';
 
-/** A text holds a note's words when it has this share of them. */
-const HOLDS_SHARE = 0.7;
+/** A text repeats a note when it has this share of the note's terms. */
+const MIN_REPEATED_SHARE = 0.7;
 
+/** What is needed to find and remove the other traces of an erased note. */
 export interface Erased {
   id: string;
-  /** The ids that it had before it was merged with a namesake. */
+  /** The ids that it had before sync merged it with a note of the same name. */
   formerIds?: string[];
   name: string;
   sources: NoteSource[];
   /** The names of other notes that say the same, in any version. */
-  echoes: string[];
-  /** Whether some text still says what any version of the note said. */
+  similarNotes: string[];
+  /** Whether a text repeats most of any version of the note. */
   heldBy: (text: string) => boolean;
-  /** Whether some text has any of the note's telling words. */
+  /** Whether a text has any of the note's terms. */
   touches: (text: string) => boolean;
 }
 
@@ -27,7 +29,7 @@ export interface Erased {
  * inside `Store.erase`.
  */
 export function eraseNote(store: Store, name: string, tombstoneId?: string): Erased {
-  // A note that a redo or an undone run withdrew shows nowhere, but its text is still stored.
+  // A note whose versions are all withdrawn is listed nowhere, but its text is still stored and must be erasable.
   const [withdrawn] = store.all<{ id: string; name: string }>(
     'SELECT id, name FROM notes WHERE handle = ? AND version IS NULL',
     [handleOf(name)],
@@ -39,12 +41,12 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
   );
   const bodies = versions.map((version) => version.body);
   const sources = versions.flatMap((version) => JSON.parse(version.sources) as NoteSource[]);
-  const telling = new Set(versions.flatMap(({ body, description }) => terms(`${body} ${description}`)));
-  const wanted = [...new Set(bodies)].map((body) => [...new Set(terms(body))]).filter((set) => set.length > 0);
-  const touches = (text: string) => terms(text).some((term) => telling.has(term));
+  const noteTerms = new Set(versions.flatMap(({ body, description }) => terms(`${body} ${description}`)));
+  const termsByVersion = [...new Set(bodies)].map((body) => [...new Set(terms(body))]).filter((set) => set.length > 0);
+  const touches = (text: string) => terms(text).some((term) => noteTerms.has(term));
   const heldBy = (text: string) => {
     const found = new Set(terms(text));
-    return wanted.some((set) => set.filter((term) => found.has(term)).length >= set.length * HOLDS_SHARE);
+    return termsByVersion.some((set) => countShared(set, found) >= set.length * MIN_REPEATED_SHARE);
   };
 
   store.run('DELETE FROM versions WHERE note = ?', [note.id]);
@@ -55,29 +57,29 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
     .map(({ id }) => id);
   store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
   const erased = { id: note.id, formerIds, name: note.name, sources, touches, heldBy };
-  return { ...erased, echoes: clearEchoes(store, erased) };
+  return { ...erased, similarNotes: eraseTraces(store, erased) };
 }
 
 /**
- * Takes the note's words out of other notes' cues, and deletes withdrawn versions that say the same, which nobody can
- * see or forget. Gives the names of the other notes that say it in their own text.
+ * Removes the note's words from other notes' cues, and deletes the withdrawn versions that repeat it, since nobody can
+ * see those to forget them. Returns the names of the visible notes that repeat it.
  */
-function clearEchoes(store: Store, { sources, touches, heldBy }: Omit<Erased, 'echoes'>): string[] {
-  type Row = Record<'id' | 'name' | 'text' | 'cues', string> & Record<'withdrawn' | 'sibling', number>;
+function eraseTraces(store: Store, { sources, touches, heldBy }: Omit<Erased, 'similarNotes'>): string[] {
+  type Row = Record<'id' | 'name' | 'text' | 'cues', string> & Record<'withdrawn' | 'sameSource', number>;
   const rows = store.all<Row>(
     `SELECT versions.id, name, description || ' ' || body AS text, cues, withdrawn_by IS NOT NULL AS withdrawn,
-       EXISTS (SELECT 1 FROM json_each(sources) WHERE value ->> 'conversation' IN (SELECT value FROM json_each(?))) AS sibling
+       EXISTS (SELECT 1 FROM json_each(sources) WHERE value ->> 'conversation' IN (SELECT value FROM json_each(?))) AS sameSource
      FROM versions JOIN notes ON notes.id = versions.note`,
     [JSON.stringify(sources.map((source) => source.conversation))],
   );
   const echoes = new Set<string>();
-  for (const { id, name, text, cues, withdrawn, sibling } of rows) {
+  for (const { id, name, text, cues, withdrawn, sameSource } of rows) {
     if (heldBy(text)) {
       if (withdrawn) eraseVersion(store, id, nameHash(name));
       else echoes.add(name);
     }
     // Notes from the same conversations took their cues from the same turns.
-    if (sibling ? touches(cues) : heldBy(cues)) {
+    if (sameSource ? touches(cues) : heldBy(cues)) {
       const kept = words(cues).filter((word) => !touches(word));
       store.run('UPDATE versions SET cues = ? WHERE id = ?', [kept.join(' '), id]);
     }
@@ -86,7 +88,7 @@ function clearEchoes(store: Store, { sources, touches, heldBy }: Omit<Erased, 'e
   return [...echoes];
 }
 
-/** Deletes one version, and leaves its id so that no merge brings it back. */
+/** Deletes one version, and records its id so that sync cannot bring it back. `hash` is the `nameHash` of its note. */
 export function eraseVersion(store: Store, id: string, hash: string): void {
   store.run('DELETE FROM versions WHERE id = ?', [id]);
   store.run('INSERT OR IGNORE INTO erased_versions VALUES (?, ?)', [id, hash]);

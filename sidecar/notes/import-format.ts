@@ -6,13 +6,13 @@ import { jsonValues } from '../system/json';
 import { scrub } from '../text/scrub';
 import { cleanName, cleanWording } from './wording';
 
-const PROBLEMS_SHOWN = 5;
+const MAX_PROBLEMS_SHOWN = 5;
 
 const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
   z.string().trim().toLowerCase().pipe(z.enum(values));
 const Id = z.union([z.string(), z.number().transform(String)]);
 
-/** Only forms that mean one instant everywhere. A time with no zone is taken as UTC. */
+/** Accepts only ISO dates, which cannot be misread. A time with no zone is taken as UTC. */
 const IsoDate = z
   .string()
   .trim()
@@ -25,7 +25,7 @@ const IsoDate = z
   )
   .transform((text) => new Date(/T[\d:.]+$/.test(text) ? `${text}Z` : text).toISOString());
 
-const Content = z.object({
+const ContentSchema = z.object({
   body: z.string('a note needs a "body" that is text'),
   description: z.string().nullish(),
   kind: oneOf(NOTE_KINDS).nullish(),
@@ -46,13 +46,13 @@ const Content = z.object({
   reason: z.string().nullish(),
 });
 
-const Line = Content.extend({
+const LineSchema = ContentSchema.extend({
   name: z.string('a note needs a "name" that is text'),
   id: Id.nullish(),
   pinned: z.boolean().nullish(),
   versions: z
     .array(
-      Content.extend({
+      ContentSchema.extend({
         id: z.string(),
         parent: z.string().optional(),
         restores: z.string().optional(),
@@ -67,7 +67,7 @@ export interface ImportedNote {
   id?: string;
   pinned?: boolean;
   content: NoteContent;
-  /** False when the line gave no date, and the content has the time of the import. */
+  /** False when the line gave no date, in which case `content.date` is the time of the import. */
   dated: boolean;
   versions: Version[];
 }
@@ -88,24 +88,26 @@ export function parseNotes(text: string, file: string): ImportedNote[] {
   return notes;
 }
 
+/** The error that refuses a whole file, listing its first few problems. */
 export function refuseFile(file: string, problems: string[]): WaymarkError {
-  const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more.`] : [];
+  const more = problems.length > MAX_PROBLEMS_SHOWN ? [`and ${problems.length - MAX_PROBLEMS_SHOWN} more.`] : [];
   const lines = [
     `Nothing was imported from ${file}. Fix these and try again:`,
-    ...problems.slice(0, PROBLEMS_SHOWN),
+    ...problems.slice(0, MAX_PROBLEMS_SHOWN),
     ...more,
   ];
   return new WaymarkError('bad-input', lines.join('\n  '));
 }
 
+/** The error for one record that fails its schema. */
 export function refuseValue(issues: z.ZodError['issues']): WaymarkError {
-  const faults = issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-  return new WaymarkError('bad-input', `${faults.join('; ')}.`);
+  const problems = issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  return new WaymarkError('bad-input', `${problems.join('; ')}.`);
 }
 
 function parseNote(value: unknown, now: string): ImportedNote {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Write one {"name", "body"} object a line.');
-  const { data: line, error } = Line.safeParse(value);
+  const { data: line, error } = LineSchema.safeParse(value);
   if (!line) throw refuseValue(error.issues);
   return {
     name: cleanName(line.name),
@@ -123,21 +125,21 @@ function parseNote(value: unknown, now: string): ImportedNote {
   };
 }
 
-function contentOf(given: z.infer<typeof Content>, now: string): NoteContent {
+function contentOf(parsed: z.infer<typeof ContentSchema>, now: string): NoteContent {
   return {
-    ...cleanWording(given.body, given.description ?? ''),
-    kind: given.kind ?? 'fact',
-    author: given.author ?? 'user',
-    cues: scrub(given.cues ?? ''),
-    files: (given.files ?? []).map(scrub),
-    hashes: given.hashes
-      ? Object.fromEntries(Object.entries(given.hashes).map(([file, hash]) => [scrub(file), hash]))
+    ...cleanWording(parsed.body, parsed.description ?? ''),
+    kind: parsed.kind ?? 'fact',
+    author: parsed.author ?? 'user',
+    cues: scrub(parsed.cues ?? ''),
+    files: (parsed.files ?? []).map(scrub),
+    hashes: parsed.hashes
+      ? Object.fromEntries(Object.entries(parsed.hashes).map(([file, hash]) => [scrub(file), hash]))
       : undefined,
-    branch: given.branch ? scrub(given.branch) : undefined,
-    commit: given.commit ?? undefined,
-    date: given.date ?? now,
-    sources: given.sources ?? (given.conversation ? [{ conversation: given.conversation, messages: [] }] : []),
-    state: given.state ?? 'active',
-    reason: given.reason ? scrub(given.reason) : undefined,
+    branch: parsed.branch ? scrub(parsed.branch) : undefined,
+    commit: parsed.commit ?? undefined,
+    date: parsed.date ?? now,
+    sources: parsed.sources ?? (parsed.conversation ? [{ conversation: parsed.conversation, messages: [] }] : []),
+    state: parsed.state ?? 'active',
+    reason: parsed.reason ? scrub(parsed.reason) : undefined,
   };
 }

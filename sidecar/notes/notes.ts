@@ -1,3 +1,5 @@
+/** Reads and writes the `notes` and `versions` tables. A note is saved by `addVersion`. */
+
 import { WaymarkError } from '../protocol/errors';
 import type { Basis, Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
 import type { Parameter } from '../store/database';
@@ -23,9 +25,10 @@ type NoteRow = ContentRow &
   };
 type VersionRow = ContentRow & { id: string; parent: string | null; restores: string | null; conflicts: number };
 
-const RETIREMENTS_READ = 30;
-const CONTENT = 'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
-const NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, shared_by, ${CONTENT}
+const MAX_RETIRED_LISTED = 30;
+const CONTENT_COLUMNS =
+  'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
+const SELECT_NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, shared_by, ${CONTENT_COLUMNS}
   FROM notes JOIN versions ON versions.id = notes.version`;
 
 function contentOf(row: ContentRow): NoteContent {
@@ -64,19 +67,20 @@ function toNote(row: NoteRow): Note {
 
 /** In order of name. Notes that are not active are left out unless `all` is set. */
 export function listNotes(store: Store, all = false): Note[] {
-  return store.all<NoteRow>(`${NOTES} WHERE ? OR state = 'active' ORDER BY handle`, [all]).map(toNote);
+  return store.all<NoteRow>(`${SELECT_NOTES} WHERE ? OR state = 'active' ORDER BY handle`, [all]).map(toNote);
 }
 
-/** The notes that meet an SQL condition on `notes` and their current `versions`, which may end in an order and a limit. */
+/** The notes that meet an SQL condition on `notes` and their current `versions`. It may end in ORDER BY and LIMIT. */
 export function notesWhere(store: Store, condition: string, params: readonly Parameter[] = []): Note[] {
-  return store.all<NoteRow>(`${NOTES} WHERE notes.id = versions.note AND ${condition}`, params).map(toNote);
+  return store.all<NoteRow>(`${SELECT_NOTES} WHERE notes.id = versions.note AND ${condition}`, params).map(toNote);
 }
 
-/** The latest notes that the walker retired while on some branch. */
+/** The most recently retired notes whose retirement was recorded on a branch. */
 export function retiredOnBranches(store: Store): Note[] {
-  return notesWhere(store, `state = 'retired' AND branch IS NOT NULL ORDER BY date DESC LIMIT ${RETIREMENTS_READ}`);
+  return notesWhere(store, `state = 'retired' AND branch IS NOT NULL ORDER BY date DESC LIMIT ${MAX_RETIRED_LISTED}`);
 }
 
+/** Counts the active notes. */
 export function countNotes(store: Store): number {
   return store.count(`SELECT count(*) FROM notes JOIN versions ON versions.id = version WHERE state = 'active'`);
 }
@@ -86,23 +90,23 @@ export function disputedNames(store: Store): string[] {
 }
 
 export function noteById(store: Store, id: string): Note | undefined {
-  return store.all<NoteRow>(`${NOTES} WHERE notes.id = ?`, [id]).map(toNote)[0];
+  return store.all<NoteRow>(`${SELECT_NOTES} WHERE notes.id = ?`, [id]).map(toNote)[0];
 }
 
 export function findNote(store: Store, name: string): Note | undefined {
-  return store.all<NoteRow>(`${NOTES} WHERE handle = ?`, [handleOf(name)]).map(toNote)[0];
+  return store.all<NoteRow>(`${SELECT_NOTES} WHERE handle = ?`, [handleOf(name)]).map(toNote)[0];
 }
 
 export function requireNote(store: Store, name: string): Note {
   const note = findNote(store, name);
   if (note) return note;
-  throw new WaymarkError('not-found', `There is no note named "${name}". "waymark list" shows the names.`);
+  throw new WaymarkError('not-found', `There is no note named "${name}".`, { action: 'list-notes' });
 }
 
 /** In the order that they were filed. Versions that a redo or an undone run withdrew are left out. */
 export function versionsOf(store: Store, noteId: string): Version[] {
   const rows = store.all<VersionRow>(
-    `SELECT id, parent, restores, conflicts, ${CONTENT} FROM versions WHERE note = ? AND withdrawn_by IS NULL ORDER BY id`,
+    `SELECT id, parent, restores, conflicts, ${CONTENT_COLUMNS} FROM versions WHERE note = ? AND withdrawn_by IS NULL ORDER BY id`,
     [noteId],
   );
   return rows.map((row) => ({
@@ -118,16 +122,16 @@ export function withVersions(store: Store, note: Note): NoteRecord {
   return { ...note, versions: versionsOf(store, note.id) };
 }
 
-/** The id of the note of this name, which is created if there is none. It shows nowhere until it has a version. */
+/** The id of the note with this name, which is created if there is none. A note is invisible until it has a version. */
 export function ensureNote(store: Store, name: string, id = newId()): string {
   const handle = handleOf(name);
-  const [known] = store.all<{ id: string }>('SELECT id FROM notes WHERE handle = ?', [handle]);
-  if (known) return known.id;
+  const [existing] = store.all<{ id: string }>('SELECT id FROM notes WHERE handle = ?', [handle]);
+  if (existing) return existing.id;
   store.run('INSERT INTO notes (id, name, handle) VALUES (?, ?, ?)', [id, name, handle]);
   return id;
 }
 
-/** Gives whether that changed anything. */
+/** Returns whether the pin changed. */
 export function setPinned(store: Store, id: string, pinned: boolean): boolean {
   return (
     store.run('UPDATE notes SET pinned = ?1, repins = repins + 1 WHERE id = ?2 AND pinned != ?1', [pinned, id]) > 0
@@ -135,12 +139,13 @@ export function setPinned(store: Store, id: string, pinned: boolean): boolean {
 }
 
 export type NewVersion = Omit<Version, 'id'> & {
-  /** The walk that filed it, and the key of the last message that it came from. */
+  /** The id of the walk that filed it. */
   walk?: string;
+  /** The key of the last message that it came from. */
   said?: string;
 };
 
-/** Adds a version, and gives the note as it then stands. The version order decides whether the new one is current. */
+/** Saves a version and returns the updated note. `version-order.ts` decides whether the new version is current. */
 export function addVersion(store: Store, noteId: string, version: NewVersion, id = newId()): Note {
   return store.transact(() => {
     const { description, body, kind, author, cues, date, state, reason, parent, restores, walk, said } = version;
@@ -148,7 +153,7 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
     const content = [description, body, kind, author, cues, files, date, sources, state, reason];
     const basis = [version.branch, version.commit, version.hashes && JSON.stringify(version.hashes)];
     store.run(
-      `INSERT INTO versions (${CONTENT}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(19)})`,
+      `INSERT INTO versions (${CONTENT_COLUMNS}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(19)})`,
       [...content, ...basis, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
     );
     settle(store, noteId);
@@ -158,7 +163,7 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
   });
 }
 
-/** Works out a note's current version, and any suggestion, after its versions have changed. */
+/** Recomputes a note's current version, suggestion and dispute. Call it after any change to its versions. */
 export function settle(store: Store, noteId: string): void {
   const versions = store.all<Pick<Version, 'id' | 'author' | 'date' | 'state'> & { parent: string; conflicts: number }>(
     `SELECT id, coalesce(parent, '') AS parent, author, date, state, conflicts
@@ -170,7 +175,7 @@ export function settle(store: Store, noteId: string): void {
     current && current.author !== 'walker'
       ? latest(versions.filter((version) => version.author === 'walker' && version.parent === current.id))
       : undefined;
-  // A carve is the answer to whatever was said before it, however late that is filed.
+  // Something said before the carve never disputes it, even if it was filed afterwards.
   const disputed = current?.state === 'active' && suggestion?.conflicts === 1 && suggestion.date >= current.date;
   store.run('UPDATE notes SET version = ?, suggestion = ?, disputed = ? WHERE id = ?', [
     current?.id,

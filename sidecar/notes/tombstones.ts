@@ -1,3 +1,8 @@
+/**
+ * Tombstones keep a forgotten note from being filed again, without keeping its text. Name hashes and sketches are
+ * stored and synced, so `handleOf`, `terms` and `sketch` must keep giving the same results.
+ */
+
 import { createHash } from 'node:crypto';
 import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
@@ -7,11 +12,11 @@ import { handleOf } from './wording';
 
 const SKETCH_BYTES = 64;
 const UNIQUE_ID_CHARS = 16;
-/** The share of words in common that makes a note the forgotten one: from any turn, or from the very same turns. */
-const ALIKE_ANYWHERE = 0.8;
-const ALIKE_FROM_SAME_TURNS = 0.3;
+/** How similar a text must be to count as a forgotten note: in general, and when it cites the same messages. */
+const MIN_SIMILARITY = 0.8;
+const MIN_SIMILARITY_SAME_TURNS = 0.3;
 
-interface Wording {
+interface SourcedText {
   body: string;
   sources: NoteSource[];
 }
@@ -24,15 +29,15 @@ export interface Tombstone {
 }
 
 export const nameHash = (name: string) => sha256(`forgotten ${handleOf(name)}`);
-/** A long id is unique everywhere, and the same in a fork. A short one is unique only within its conversation. */
-const messagesOf = (sources: NoteSource[]) =>
+/** A long message id is globally unique and survives a fork. A short one needs its conversation's id as a prefix. */
+const messageKeysOf = (sources: NoteSource[]) =>
   sources.flatMap(({ conversation, messages }) =>
     messages.map((id) => (id.length >= UNIQUE_ID_CHARS ? id : `${conversation} ${id}`)),
   );
 
 /**
- * A MinHash of a text's words, cut to one byte for each hash. It tells how alike two texts are, and is too coarse to
- * give back any word.
+ * A MinHash of a text's terms, cut to one byte for each hash. It estimates how similar two texts are, and is too coarse
+ * to reveal any word.
  */
 function sketch(text: string): Buffer {
   const lowest = new Uint32Array(SKETCH_BYTES).fill(0xffffffff);
@@ -46,23 +51,23 @@ function sketch(text: string): Buffer {
   return Buffer.from(Array.from(lowest, (low) => low & 0xff));
 }
 
-function likeness(a: Buffer, b: Buffer): number {
+function similarity(a: Buffer, b: Buffer): number {
   return a.filter((byte, index) => byte === b[index]).length / SKETCH_BYTES;
 }
 
 export function addTombstone(store: Store, id: string, name: string, bodies: string[], sources: NoteSource[]): void {
   const sketches = [...new Set(bodies)].map((body) => sketch(body).toString('base64'));
-  keepTombstone(store, nameHash(name), { id, sketches, messages: messagesOf(sources) });
+  keepTombstone(store, nameHash(name), { id, sketches, messages: messageKeysOf(sources) });
 }
 
-/** Adds to what any tombstone of the same id holds. */
+/** Saves a tombstone, merged with any stored one of the same id. */
 export function keepTombstone(store: Store, hash: string, { id, sketches, messages }: Tombstone): void {
-  const known = tombstonesOf(store, hash).find((other) => other.id === id);
+  const existing = tombstonesOf(store, hash).find((other) => other.id === id);
   store.run('INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)', [
     id,
     hash,
-    union(sketches, known?.sketches).join(' '),
-    JSON.stringify(union(messages, known?.messages)),
+    union(sketches, existing?.sketches).join(' '),
+    JSON.stringify(union(messages, existing?.messages)),
   ]);
 }
 
@@ -76,6 +81,7 @@ export function tombstonesOf(store: Store, hash: string): Tombstone[] {
   }));
 }
 
+/** Sorted, without repeats. */
 export function union(a: readonly string[], b: readonly string[] = []): string[] {
   return [...new Set([...a, ...b])].sort();
 }
@@ -89,21 +95,21 @@ export function isForgottenName(store: Store, name: string): boolean {
 }
 
 /** True when a note says what a forgotten one said, under any name. */
-export function saysWhatWasForgotten(store: Store, { body, sources }: Wording): boolean {
+export function matchesForgottenNote(store: Store, { body, sources }: SourcedText): boolean {
   const tombstones = store.all<{ sketches: string; messages: string }>('SELECT sketches, messages FROM tombstones');
   if (tombstones.length === 0) return false;
-  const own = sketch(body);
-  const cited = new Set(messagesOf(sources));
+  const bodySketch = sketch(body);
+  const cited = new Set(messageKeysOf(sources));
   return tombstones.some(({ sketches, messages }) => {
     const sameTurns = (JSON.parse(messages) as string[]).some((message) => cited.has(message));
-    const enough = sameTurns ? ALIKE_FROM_SAME_TURNS : ALIKE_ANYWHERE;
-    return sketches.split(' ').some((other) => likeness(own, Buffer.from(other, 'base64')) >= enough);
+    const threshold = sameTurns ? MIN_SIMILARITY_SAME_TURNS : MIN_SIMILARITY;
+    return sketches.split(' ').some((other) => similarity(bodySketch, Buffer.from(other, 'base64')) >= threshold);
   });
 }
 
-/** Takes out the sentences that say what a forgotten note said, so that they do not return as another note's cues. */
+/** Removes the sentences that repeat a forgotten note, so that its words do not return as another note's cues. */
 export function withoutForgotten(store: Store, texts: string[], sources: NoteSource[]): string[] {
   if (store.count('SELECT count(*) FROM tombstones') === 0) return texts;
   const sentences = texts.flatMap((text) => text.split(/\n|(?<=[.!?])\s/));
-  return sentences.filter((body) => !saysWhatWasForgotten(store, { body, sources }));
+  return sentences.filter((body) => !matchesForgottenNote(store, { body, sources }));
 }

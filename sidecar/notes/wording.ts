@@ -1,3 +1,5 @@
+/** Validates, scrubs and normalises a note's name, body and description. */
+
 import { WaymarkError } from '../protocol/errors';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
@@ -8,7 +10,7 @@ const DESCRIPTION_LIMIT_CHARS = 200;
 
 const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
-/** What a name is looked up by, so that "Postgres version" and "postgres-version" are one note. */
+/** The key that a name is looked up by, so that "Postgres version" and "postgres-version" are one note. */
 export function handleOf(name: string): string {
   return oneLine(name.normalize('NFKC'))
     .toLowerCase()
@@ -37,6 +39,6 @@ export function cleanWording(body: string, description = ''): { body: string; de
 
 /** True when two texts differ only in spacing or a closing full stop. */
 export function sameWords(a: string, b: string): boolean {
-  const plain = (text: string) => oneLine(text).replace(/\.$/, '');
-  return plain(a) === plain(b);
+  const normalise = (text: string) => oneLine(text).replace(/\.$/, '');
+  return normalise(a) === normalise(b);
 }

@@ -18,7 +18,7 @@ export type Source = (typeof SOURCES)[number];
 export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
 export type Retriever = (typeof RETRIEVERS)[number];
 
-/** Which uploads go when a person returns to Local only. */
+/** Which uploaded data is erased from the server when a person returns to Local only. */
 export const ERASURES = ['all', 'project', 'none'] as const;
 
 export const SOURCE_NAMES: Record<Source, string> = {

@@ -4,7 +4,7 @@ import type { Source } from './kinds';
 import type { Note } from './notes';
 import { method, Target, type Scope } from './table';
 
-/** As much of a note as a row in a list shows. */
+/** The fields of a note that a row of the library shows. */
 export interface LibraryNote extends Pick<
   Note,
   'name' | 'description' | 'kind' | 'author' | 'date' | 'state' | 'pinned' | 'stale'
@@ -14,21 +14,21 @@ export interface LibraryNote extends Pick<
   suggested: boolean;
 }
 
-/** `move` takes a project's note to user scope. */
+/** `move` moves a project's note to user scope. */
 export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'undo', 'accept', 'dismiss', 'move', 'forget']);
 export type LibraryAction = z.infer<typeof LibraryAction>;
 
 export interface Acted {
   done: string[];
   refused: (Failure & { name: string })[];
-  /** After `forget`: the conversations' titles, the notes and the files in which the words still stand. */
+  /** After `forget`: the titles of the conversations, and the notes and files, that still contain the words. */
   stillIn: string[];
 }
 
 export interface SourceConversation {
   title: string;
   source: Source;
-  /** `cited` marks those that the note came from. */
+  /** `cited` marks the messages that the note came from. */
   messages: { role: 'user' | 'assistant'; text: string; at: string; cited: boolean }[];
 }
 
@@ -41,7 +41,7 @@ export const libraryMethods = {
     revision: string;
     notes?: LibraryNote[];
   }>(),
-  /** Does one thing to many notes of one scope, as the person. A note that refuses does not hold up the rest. */
+  /** Applies one action to many notes of one scope, as the person. A refused note does not stop the rest. */
   'library/act': method(
     z.object({
       target: Target,

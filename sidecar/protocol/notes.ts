@@ -12,11 +12,11 @@ export interface NoteSource {
   messages: string[];
 }
 
-/** The state of the repository that a note was written against. What was not known is absent. */
+/** The state of the repository when a note was written. A field that was unknown is absent. */
 export interface Basis {
   branch?: string;
   commit?: string;
-  /** By repository-relative path. Empty for a file that had already changed or gone when the note was filed. */
+  /** File hashes by repository-relative path. A hash is empty if the file had changed or gone before filing. */
   hashes?: Record<string, string>;
 }
 
@@ -47,7 +47,7 @@ export interface Version extends NoteContent {
   parent?: string;
   /** For an undo, the version that it went back to. */
   restores?: string;
-  /** For the walker's version of a carve, whether the two cannot both hold. */
+  /** For the walker's suggestion on a carve, whether it contradicts the carve. */
   conflicts?: boolean;
 }
 
@@ -63,9 +63,9 @@ export interface Note extends NoteContent {
   disputed: boolean;
   /** For a note from the team's space, who shared it. */
   sharedBy?: string;
-  /** The files that it rests on which differ in the asking worktree. Absent when none does. */
+  /** The files that it rests on which have changed or gone in the caller's worktree. Absent when there are none. */
   stale?: StaleFile[];
-  /** Present when its `branch` is another one, whose work is in neither the asking worktree nor the default branch. */
+  /** Set when its `branch` is merged into neither the caller's branch nor the default one: whether it still exists. */
   unmerged?: 'open' | 'deleted';
 }
 
@@ -78,8 +78,9 @@ export interface Forgotten {
   name: string;
   /** Conversations whose text still holds the note's words. */
   conversations: { id: string; title: string; source: string; path?: string; copy?: string }[];
-  /** Other notes that say the same, and damaged files that were set aside with the words in them. */
+  /** The names of other notes that say the same. */
   notes: string[];
+  /** Damaged store files that were set aside and contain the words. */
   files: string[];
 }
 
@@ -89,8 +90,9 @@ export interface Imported {
   unchanged: number;
   /** Notes left out because they were forgotten here. */
   forgotten: number;
-  /** From an `export --all` file: notes erased here because they were forgotten there, and walks added to the ledger. */
+  /** For an `export --all` file: the notes erased here because the file has their tombstones. */
   erased?: number;
+  /** For an `export --all` file: the walks added to the ledger. */
   walks?: number;
 }
 
@@ -101,11 +103,11 @@ export const Input = z.union([
 ]);
 export type Input = z.infer<typeof Input>;
 
-const Named = z.object({ target: Target, name: z.string() });
+const NamedNote = z.object({ target: Target, name: z.string() });
 
 export const noteMethods = {
   'notes/remember': method(
-    Named.extend({
+    NamedNote.extend({
       body: z.string(),
       description: z.string().optional(),
       kind: z.enum(NOTE_KINDS).optional(),
@@ -116,15 +118,15 @@ export const noteMethods = {
   'notes/list': method(
     z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),
   ).returns<{ scope: Scope; notes: Note[] }>(),
-  'notes/show': method(Named).returns<NoteRecord>(),
-  'notes/forget': method(Named).returns<Forgotten>(),
-  'notes/reject': method(Named.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
-  'notes/pin': method(Named.extend({ pinned: z.boolean() })).returns<Note>(),
-  'notes/undo': method(Named).returns<Note>(),
-  'notes/accept': method(Named).returns<Note>(),
-  'notes/dismiss': method(Named).returns<Note>(),
+  'notes/show': method(NamedNote).returns<NoteRecord>(),
+  'notes/forget': method(NamedNote).returns<Forgotten>(),
+  'notes/reject': method(NamedNote.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
+  'notes/pin': method(NamedNote.extend({ pinned: z.boolean() })).returns<Note>(),
+  'notes/undo': method(NamedNote).returns<Note>(),
+  'notes/accept': method(NamedNote).returns<Note>(),
+  'notes/dismiss': method(NamedNote).returns<Note>(),
   'notes/export': method(z.object({ target: Target })).returns<{ notes: NoteRecord[] }>(),
-  /** All that sync would carry of one store, as the lines of a file that `notes/import` takes. */
+  /** Everything in one store that sync would carry, as the lines of a file that `notes/import` accepts. */
   'notes/exportAll': method(z.object({ target: Target })).returns<{ lines: object[] }>(),
   'notes/import': method(z.object({ target: Target, input: Input })).returns<Imported>(),
   /** Imports the notes in Claude Code's own memory folder for the project. */

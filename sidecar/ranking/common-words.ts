@@ -1,6 +1,6 @@
 import { searchTerms } from './search-terms';
 
-/** Words that turn up in talk on any subject, with the commonest small words of some other languages. */
+/** Words that occur in talk on any subject, and the commonest function words of some other languages. */
 const VAGUE = searchTerms(`
   able actually add ago agree ahead almost alone along already alright always amazing another answer anymore anyone
   anything anyway apply approach around ask available avoid away awesome back bad based basically become begin best
@@ -41,7 +41,7 @@ const COMMON = searchTerms(`
 
 export const isVague = (term: string) => VAGUE.has(term);
 
-/** How much a term says about a text's subject, from 0 to 1, before anything is known of the store. */
+/** How specific a term is to a text's subject, from 0 to 1. It is a prior, independent of the notes in the store. */
 export function tellingness(term: string): number {
   return VAGUE.has(term) ? 0.1 : COMMON.has(term) ? 0.4 : 1;
 }

@@ -1,70 +1,53 @@
 import { posix } from 'node:path';
-import { NOTE_KINDS } from '../protocol/kinds';
+import { overlaps, sameSubject, subjectOfNote, type NoteSubject, type OverlapThreshold } from '../notes/same-subject';
 import type { Note } from '../protocol/notes';
-import { compareText } from '../text/compare';
-import { terms } from '../text/words';
 import { tellingness } from '../ranking/common-words';
 import { searchTerms } from '../ranking/search-terms';
+import { compareText } from '../text/compare';
 
-/** The share of the shorter name's terms, or of the shorter body's, that two notes on one subject have in common. */
-const NAME_SHARE = 0.6;
-const BODY_SHARE = 0.5;
-const RELEVANT_SHARE = 0.35;
-const LEAST_IN_NAME = 2;
-const LEAST_IN_BODY = 3;
-/** Words that say what sort of note it is, and nothing of its subject. */
-const OF_ANY_NOTE = new Set(terms(`${NOTE_KINDS.join(' ')} rule policy convention always never must use`));
+/** Lower than `sameSubject` asks, since passing the gate already ties a note to the prompt's subject. */
+const RELEVANT_OVERLAP: OverlapThreshold = { minTerms: 2, minShare: 0.35 };
 
-interface Subject {
-  name: Set<string>;
-  body: Set<string>;
+interface NoteTerms {
+  subject: NoteSubject;
+  /** Its search terms, without the common words. */
+  specific: Set<string>;
 }
 
-function overlap(a: Set<string>, b: Set<string>, least: number, share: number): boolean {
-  let shared = 0;
-  for (const term of a) if (b.has(term)) shared++;
-  return shared >= Math.max(least, Math.min(a.size, b.size) * share);
+function analyse(note: Note): NoteTerms {
+  const specific = [...searchTerms(`${note.name} ${note.body}`)].filter((term) => tellingness(term) === 1);
+  return { subject: subjectOfNote(note), specific: new Set(specific) };
 }
 
-function subjectIn({ name, body }: Note): Subject & { telling: Set<string> } {
-  const own = (text: string) => new Set(terms(text).filter((term) => !OF_ANY_NOTE.has(term)));
-  const telling = new Set([...searchTerms(`${name} ${body}`)].filter((term) => tellingness(term) === 1));
-  return { name: own(name), body: own(body), telling };
-}
-
-const alike = (a: Subject, b: Subject) =>
-  overlap(a.name, b.name, LEAST_IN_NAME, NAME_SHARE) || overlap(a.body, b.body, LEAST_IN_BODY, BODY_SHARE);
-
-/** True when each rests on its own copy of a file, as the packages of a monorepo do. */
-function areApart(a: Note, b: Note): boolean {
+/** True when the notes rest on different files of the same name, as those about two packages of a monorepo do. */
+function concernDifferentPackages(a: Note, b: Note): boolean {
   if (a.files.some((file) => b.files.includes(file))) return false;
   return a.files.some((file) => b.files.some((other) => posix.basename(file) === posix.basename(other)));
 }
 
-/** Whether some text has most of the words of a note's name or body. */
+/** Whether a text, such as a prompt, is on a note's subject. */
 export function isSubjectOf(note: Note, text: string): boolean {
-  const said = new Set(terms(text));
-  return alike(subjectIn(note), { name: said, body: said });
+  return sameSubject(subjectOfNote(note), subjectOfNote({ name: text, body: text }));
 }
 
 /**
- * Gives a way to find those of some notes that may amend another: said later, on the same subject. A distiller that
- * knows of an amendment updates the note, so this catches those that it filed apart. `relevant` notes passed the gate,
- * which already ties them to the subject, so less is asked of them.
+ * Returns a function that lists which of `notes` may amend a note: those said later on the same subject, latest first.
+ * A distiller that notices an amendment updates the note itself, so this catches the ones that it filed separately.
+ * `relevant` holds the notes that passed the gate.
  */
 export function amendmentsAmong<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
-  const subjects = new Map<N, ReturnType<typeof subjectIn>>();
-  function subjectOf(note: N) {
-    const subject = subjects.get(note) ?? subjectIn(note);
-    subjects.set(note, subject);
-    return subject;
+  const cache = new Map<N, NoteTerms>();
+  function termsOf(note: N): NoteTerms {
+    const analysed = cache.get(note) ?? analyse(note);
+    cache.set(note, analysed);
+    return analysed;
   }
   const latestFirst = [...new Set(notes)].sort((a, b) => compareText(b.date, a.date));
   return (note) =>
     latestFirst.filter((other) => {
-      if (other.date <= note.date || other.unmerged || areApart(note, other)) return false;
-      const [subject, its] = [subjectOf(note), subjectOf(other)];
-      const near = relevant.has(other) && overlap(subject.telling, its.telling, LEAST_IN_NAME, RELEVANT_SHARE);
-      return near || alike(subject, its);
+      if (other.date <= note.date || other.unmerged || concernDifferentPackages(note, other)) return false;
+      const [earlier, later] = [termsOf(note), termsOf(other)];
+      if (relevant.has(other) && overlaps(earlier.specific, later.specific, RELEVANT_OVERLAP)) return true;
+      return sameSubject(earlier.subject, later.subject);
     });
 }

@@ -1,29 +1,37 @@
+/** Finds the notes that an agent's own instruction files already state, so that recall need not repeat them. */
+
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { claimsOf, says, type Claims } from '../notes/likeness';
-import { decodeInstruction } from '../protocol/instructions';
+import { claimsOf, restates, type TermClaims } from '../notes/same-subject';
+import { decodeText } from '../text/decode';
 
-const NAMES = ['CLAUDE.md', 'AGENTS.md', 'CLAUDE.local.md', '.claude/CLAUDE.md'];
-const LARGEST_BYTES = 512 * 1024;
-const CACHED_FILES = 100;
+const FILE_NAMES = ['CLAUDE.md', 'AGENTS.md', 'CLAUDE.local.md', '.claude/CLAUDE.md'];
+const MAX_FILE_BYTES = 512 * 1024;
+const MAX_CACHED_FILES = 100;
 const SENTENCE_END = /(?<=[.!?])\s+|\n(?=\s*(?:\n|[-*+#]|\d+\.))/;
 
-const cache = new Map<string, { stamp: string; passages: Claims[] }>();
+const cache = new Map<string, { stamp: string; passages: TermClaims[] }>();
 
-/** Each sentence, and each with the next, since a note may run two together. A file that cannot be read says nothing. */
-function passagesIn(path: string): Claims[] {
+/**
+ * The claims of each sentence, and of each pair of adjacent sentences, since a note may join two. A file that cannot be
+ * read or decoded has none, so no note is left out because of it.
+ */
+function readPassages(path: string): TermClaims[] {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
-    if (!stat?.isFile() || stat.size > LARGEST_BYTES) return [];
+    if (!stat?.isFile() || stat.size > MAX_FILE_BYTES) return [];
     const stamp = `${stat.size} ${stat.ctimeMs}`;
-    const known = cache.get(path);
-    if (known?.stamp === stamp) return known.passages;
-    const sentences = decodeInstruction(readFileSync(path))
+    const cached = cache.get(path);
+    if (cached?.stamp === stamp) return cached.passages;
+    const sentences = decodeText(readFileSync(path), path)
       .replace(/\r\n?/g, '\n')
       .split(SENTENCE_END)
-      .map((one) => one.replace(/\s+/g, ' '));
-    const passages = sentences.flatMap((one, at) => [claimsOf(one), claimsOf(`${one}\n${sentences[at + 1] ?? ''}`)]);
-    if (cache.size >= CACHED_FILES) cache.clear();
+      .map((sentence) => sentence.replace(/\s+/g, ' '));
+    const passages = sentences.flatMap((sentence, index) => [
+      claimsOf(sentence),
+      claimsOf(`${sentence}\n${sentences[index + 1] ?? ''}`),
+    ]);
+    if (cache.size >= MAX_CACHED_FILES) cache.clear();
     cache.set(path, { stamp, passages });
     return passages;
   } catch {
@@ -31,10 +39,10 @@ function passagesIn(path: string): Claims[] {
   }
 }
 
-/** Reads the agents' instruction files in some folders. Gives a way to ask which of them, if any, says some text. */
+/** Reads the instruction files in `folders`. The returned function names the first that states all of a text. */
 export function instructionsIn(folders: readonly string[]): (text: string) => string | undefined {
   const files = folders
-    .flatMap((folder) => NAMES.map((name) => ({ name, passages: passagesIn(join(folder, name)) })))
+    .flatMap((folder) => FILE_NAMES.map((name) => ({ name, passages: readPassages(join(folder, name)) })))
     .filter(({ passages }) => passages.length > 0);
   return (text) => {
     if (files.length === 0) return undefined;
@@ -42,7 +50,8 @@ export function instructionsIn(folders: readonly string[]): (text: string) => st
       .split(SENTENCE_END)
       .map(claimsOf)
       .filter(({ size }) => size > 0);
-    const saysAll = (passages: Claims[]) => sentences.every((one) => passages.some((passage) => says(passage, one)));
-    return sentences.length > 0 ? files.find(({ passages }) => saysAll(passages))?.name : undefined;
+    const statesAll = (passages: TermClaims[]) =>
+      sentences.every((sentence) => passages.some((passage) => restates(passage, sentence)));
+    return sentences.length > 0 ? files.find(({ passages }) => statesAll(passages))?.name : undefined;
   };
 }

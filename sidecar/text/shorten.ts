@@ -1,4 +1,4 @@
-/** Cuts text to a length, ellipsis included, at a space where there is one near. */
+/** Cuts text to `limitChars`, ellipsis included, at a space if one is near the end. */
 export function shorten(text: string, limitChars: number): string {
   if (text.length <= limitChars) return text;
   const space = text.lastIndexOf(' ', limitChars - 1);
@@ -6,7 +6,7 @@ export function shorten(text: string, limitChars: number): string {
   return `${kept.replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-/** Cuts the middle out of a long text, since a paste's point is usually before it or after it. */
+/** Cuts the middle out of a long text, since the request usually comes before or after a long paste. */
 export function cutMiddle(text: string, limitChars: number): string {
   if (text.length <= limitChars) return text;
   const mark = '\n[… cut …]\n';

@@ -1,3 +1,8 @@
+/**
+ * Splits text into words and terms. Stored tombstones are hashed from `terms`, so its output must not change, and nor
+ * must the stop words. Add synonyms in `synonyms.ts`.
+ */
+
 import { stemmer } from 'stemmer';
 import { STOP_WORDS } from './stop-words';
 
@@ -14,8 +19,8 @@ const CONTRACTION = /['’](?:s|d|m|ll|re|ve)$/i;
 const ACCENT = /[\u0300-\u036f]/g;
 const UNACCENTED: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', '’': "'" };
 
-const LONGEST_TERM_CHARS = 80;
-const CACHED_WORDS = 50_000;
+const MAX_TERM_CHARS = 80;
+const MAX_CACHED_WORDS = 50_000;
 const cache = new Map<string, readonly string[]>();
 
 /** The words of a text as they were written. An identifier or a path is one word. */
@@ -35,14 +40,14 @@ export function terms(text: string): string[] {
 
 /** The terms of one item from `words`. A stop word has none. */
 export function termsOfWord(word: string): readonly string[] {
-  let known = cache.get(word);
-  if (!known) {
-    known = UNSPACED.test(word) ? characterPairs(word) : splitWord(word.replace(CONTRACTION, ''));
-    if (cache.size >= CACHED_WORDS) cache.clear();
-    // A match keeps its whole text alive, so the cache holds a copy.
-    if (word.length <= LONGEST_TERM_CHARS) cache.set(Buffer.from(word).toString(), known);
+  let found = cache.get(word);
+  if (!found) {
+    found = UNSPACED.test(word) ? characterPairs(word) : splitWord(word.replace(CONTRACTION, ''));
+    if (cache.size >= MAX_CACHED_WORDS) cache.clear();
+    // A regex match keeps its whole source string in memory, so the key is a copy.
+    if (word.length <= MAX_TERM_CHARS) cache.set(Buffer.from(word).toString(), found);
   }
-  return known;
+  return found;
 }
 
 function characterPairs(run: string): string[] {
@@ -57,15 +62,15 @@ function splitWord(word: string): string[] {
   if (parts.length > 1) {
     const segments = word.split(/[/\\]/);
     for (const name of segments.length > 1 ? segments : []) {
-      if (PART_BREAK.test(name)) found.push(whole(name));
+      if (PART_BREAK.test(name)) found.push(joinedTerm(name));
     }
-    found.push(whole(word));
+    found.push(joinedTerm(word));
   }
-  return found.filter((term) => term !== '' && term.length <= LONGEST_TERM_CHARS);
+  return found.filter((term) => term !== '' && term.length <= MAX_TERM_CHARS);
 }
 
 /** One term for `maxRetries`, `max_retries` and `MAX-RETRIES`. */
-function whole(word: string): string {
+function joinedTerm(word: string): string {
   return stem(fold(word.replace(/[-_]/g, '').replaceAll('\\', '/')));
 }
 

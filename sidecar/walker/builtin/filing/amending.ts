@@ -1,8 +1,10 @@
+import { countShared } from '../../../notes/same-subject';
+import { categoryOf } from '../../../text/known-tools';
 import { memoised } from '../reading/memo';
 import { every, has, opens } from '../reading/phrases';
-import { categoryOf, countShared, coverage, gist, isIdentifier } from '../reading/vocabulary';
+import { coverage, gist, isIdentifier } from '../reading/vocabulary';
 import { asSentence, ruleFor, standsAlone, unquoted } from '../reading/wording';
-import { sameSubject, subjectOf } from './subject';
+import { supersedes, subjectOf } from './subject';
 
 const LONGEST_BODY_CHARS = 2000;
 const FEWEST_CLAUSE_WORDS = 3;
@@ -55,7 +57,7 @@ export function withRule(body: string, rule: string): string | undefined {
   const later = [rule, ...clausesOf(rule)].map(subjectOf);
   const outdated = (clause: string) => {
     const earlier = subjectOf(clause);
-    return later.some((subject) => sameSubject(earlier, subject));
+    return later.some((subject) => supersedes(earlier, subject));
   };
   const clauses = clausesOf(body);
   const kept = clauses.filter((clause) => IS_EXCEPTION.test(clause) || !outdated(clause));

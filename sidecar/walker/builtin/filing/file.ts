@@ -1,12 +1,13 @@
+import { countShared } from '../../../notes/same-subject';
 import { sha256 } from '../../../system/ids';
 import { words } from '../../../text/words';
-import type { Finding } from '../finding/finding';
+import type { NoteCandidate } from '../finding/finding';
 import { bearingOn, sameToolchain } from '../finding/shell';
-import { countShared, coverage, gist } from '../reading/vocabulary';
+import { coverage, gist } from '../reading/vocabulary';
 import { asSentence } from '../reading/wording';
 import { AMENDED, leftStanding, withException, without, withRule, withSettlement } from './amending';
 import { descriptionOf, namesFor } from './naming';
-import type { Entry, Notebook } from './notebook';
+import type { NotebookEntry, Notebook } from './notebook';
 import { subjectOf } from './subject';
 
 /** The share of the shorter text's terms that two settlements must have in common to be on one subject. */
@@ -22,7 +23,7 @@ interface Update {
 }
 
 /** Writes a finding into the notebook: as an update where a note has its subject, and otherwise as a new note. */
-export function file(found: Finding, notebook: Notebook, saidAt: string | undefined): void {
+export function file(found: NoteCandidate, notebook: Notebook, saidAt: string | undefined): void {
   const finding = asAmended(found, notebook, saidAt);
   takeBack(finding, notebook);
   if (finding.body === '') return;
@@ -38,7 +39,7 @@ export function file(found: Finding, notebook: Notebook, saidAt: string | undefi
 }
 
 /** What is left of a settlement whose amendment was filed before it, as happens when the newest is ingested first. */
-function asAmended(finding: Finding, notebook: Notebook, saidAt: string | undefined): Finding {
+function asAmended(finding: NoteCandidate, notebook: Notebook, saidAt: string | undefined): NoteCandidate {
   if (finding.form !== 'settlement' || saidAt === undefined) return finding;
   const later = notebook.near(finding.body).filter(({ body, date = '' }) => body.startsWith(AMENDED) && date > saidAt);
   const best = closest(finding.body, later);
@@ -52,7 +53,7 @@ function asAmended(finding: Finding, notebook: Notebook, saidAt: string | undefi
   return { ...finding, amends: false, body: trimmed(finding.body), replaces };
 }
 
-function write({ name, body }: Update, { kind, turns, files = [], cues }: Finding, notebook: Notebook): void {
+function write({ name, body }: Update, { kind, turns, files = [], cues }: NoteCandidate, notebook: Notebook): void {
   const named = words(body).filter(
     (word) => FILE_NAME.test(word) && !body.includes(`/${word}`) && !body.includes(`.${word}`),
   );
@@ -61,7 +62,7 @@ function write({ name, body }: Update, { kind, turns, files = [], cues }: Findin
 }
 
 /** Removes the passages that a finding replaces, and any note that this leaves empty. */
-function takeBack(finding: Finding, notebook: Notebook): void {
+function takeBack(finding: NoteCandidate, notebook: Notebook): void {
   for (const passage of finding.replaces ?? []) {
     const holder = notebook.near(passage).find(({ body }) => body.includes(passage));
     if (!holder) continue;
@@ -76,7 +77,7 @@ function takeBack(finding: Finding, notebook: Notebook): void {
   }
 }
 
-function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
+function updateFor(finding: NoteCandidate, notebook: Notebook): Update | undefined {
   const { form, body } = finding;
   if (form === 'command') return commandUpdate(finding, notebook);
   const topic = [...subjectOf(body).topic.values()].join(' ');
@@ -95,7 +96,7 @@ function updateFor(finding: Finding, notebook: Notebook): Update | undefined {
 }
 
 /** Updates the first note on a rule's subject, and strikes any other that the rule leaves with nothing to say. */
-function ruleUpdate(rule: string, entries: Entry[], notebook: Notebook): Update | undefined {
+function ruleUpdate(rule: string, entries: NotebookEntry[], notebook: Notebook): Update | undefined {
   const [first, ...others] = entries.flatMap((entry) => {
     const body = withRule(entry.body, rule);
     return body === undefined ? [] : [{ name: entry.name, body }];
@@ -104,19 +105,22 @@ function ruleUpdate(rule: string, entries: Entry[], notebook: Notebook): Update 
   return first;
 }
 
-function settlementUpdate({ body, amends }: Finding, entries: Entry[]): Update | undefined {
+function settlementUpdate({ body, amends }: NoteCandidate, entries: NotebookEntry[]): Update | undefined {
   const best = closest(body, entries);
   if (!best || best.shared < 3 || best.share < (amends ? AMENDED_SETTLEMENT : SAME_SETTLEMENT)) return undefined;
   if (!amends && best.shared < 6) return undefined;
   return { name: best.entry.name, body: withSettlement(best.entry.body, body) };
 }
 
-function exceptionUpdate({ body }: Finding, entries: Entry[]): Update | undefined {
+function exceptionUpdate({ body }: NoteCandidate, entries: NotebookEntry[]): Update | undefined {
   const best = closest(body, entries);
   return best && best.shared >= 2 ? { name: best.entry.name, body: withException(best.entry.body, body) } : undefined;
 }
 
-function closest(text: string, entries: Entry[]): { entry: Entry; shared: number; share: number } | undefined {
+function closest(
+  text: string,
+  entries: NotebookEntry[],
+): { entry: NotebookEntry; shared: number; share: number } | undefined {
   const own = gist(text);
   const scored = entries.map((entry) => {
     const other = gist(entry.body);
@@ -127,7 +131,7 @@ function closest(text: string, entries: Entry[]): { entry: Entry; shared: number
 }
 
 /** A job keeps one note for each tool that does it. What the person says to run replaces what was seen to run. */
-function commandUpdate(finding: Finding, notebook: Notebook): Update | undefined {
+function commandUpdate(finding: NoteCandidate, notebook: Notebook): Update | undefined {
   const [purpose, command = ''] = finding.body.split('`');
   for (const name of namesFor(finding)) {
     const entry = notebook.named(name);
@@ -140,7 +144,7 @@ function commandUpdate(finding: Finding, notebook: Notebook): Update | undefined
   return undefined;
 }
 
-function freeName(finding: Finding, notebook: Notebook): string {
+function freeName(finding: NoteCandidate, notebook: Notebook): string {
   let first: string | undefined;
   for (const name of namesFor(finding)) {
     if (!notebook.named(name)) return name;

@@ -1,5 +1,5 @@
 import { termsOfWord, words } from '../../../text/words';
-import type { Finding } from '../finding/finding';
+import type { NoteCandidate } from '../finding/finding';
 import { toolOf } from '../finding/shell';
 import { anyOf } from '../reading/phrases';
 import { shortened } from '../reading/wording';
@@ -21,7 +21,7 @@ const NAMES_NO_THING = new RegExp(
 );
 
 /** Names for a new note, best first, for the caller to take the first that is free. */
-export function* namesFor({ form, title, body }: Finding): Generator<string> {
+export function* namesFor({ form, title, body }: NoteCandidate): Generator<string> {
   const topic = form === 'command' ? toolsIn(body) : namingWords(title ?? body);
   const rest = words(form === 'command' ? (body.split('`')[1] ?? '').replace(/^cd /, '') : body).filter(
     (word) => termsOfWord(word).length > 0 && !/^\d/.test(word) && !/^(?:run|source)$|activate$/.test(word),

@@ -3,7 +3,7 @@ import { terms } from '../../../text/words';
 import type { DistilRequest, Draft } from '../../distiller';
 
 /** A note in the store, or a draft that this request has made. */
-export interface Entry {
+export interface NotebookEntry {
   name: string;
   body: string;
   kind?: NoteKind;
@@ -14,8 +14,8 @@ export interface Entry {
 /** The store's notes as they will be once this request's drafts are filed. */
 export interface Notebook {
   /** The entries closest in wording to a text. */
-  near(text: string): Entry[];
-  named(name: string): Entry | undefined;
+  near(text: string): NotebookEntry[];
+  named(name: string): NotebookEntry | undefined;
   write(draft: Draft): void;
   strike(name: string): void;
   changes(): { notes: Draft[]; retire: string[] };
@@ -30,17 +30,17 @@ export function openNotebook(related: DistilRequest['related']): Notebook {
   const drafts = new Map<string, Draft>();
   const struck = new Set<string>();
   const stored = new Set<string>();
-  const answers = new Map<string, Entry[]>();
+  const answers = new Map<string, NotebookEntry[]>();
   const namesByTerm = new Map<string, string[]>();
 
-  function fromStore(text: string): Entry[] {
+  function fromStore(text: string): NotebookEntry[] {
     const notes = answers.get(text) ?? related(text, STORED_CANDIDATES);
     answers.set(text, notes);
     for (const { name } of notes) stored.add(name);
     return notes.filter(({ name }) => !struck.has(name)).map((note) => drafts.get(note.name) ?? note);
   }
 
-  function fromDrafts(text: string): Entry[] {
+  function fromDrafts(text: string): NotebookEntry[] {
     const scores = new Map<string, number>();
     for (const term of new Set(terms(text))) {
       const names = namesByTerm.get(term) ?? [];

@@ -1,11 +1,14 @@
+import { countShared, FILLER_WORDS } from '../../../notes/same-subject';
+import { categoryOf } from '../../../text/known-tools';
+import { standardWord } from '../../../text/synonyms';
 import { termsOfWord, words } from '../../../text/words';
 import { claimOf } from '../reading/claim';
 import { memoised } from '../reading/memo';
 import { every, has } from '../reading/phrases';
-import { asDigits, categoryOf, countShared, termSet } from '../reading/vocabulary';
+import { asDigits, termSet } from '../reading/vocabulary';
 
 /** What a rule is about, apart from what it says about it. */
-export interface Subject {
+export interface ParsedRule {
   /** Each term of the subject, with the word to name it by, in the order said. */
   topic: Map<string, string>;
   /** Exact values: numbers, quoted strings, and tools that have rivals. */
@@ -63,34 +66,18 @@ const ANY_OCCASION = termSet(`start begin exist develop development daily task t
   mandatory required forbidden banned allowed python javascript typescript java rust ruby manage dependency isolate`);
 const PURPOSE = / for (.+)/i;
 
-const NOT_SUBJECT = termSet(`always never ever use using used prefer preferred like want need go going went stick switch
+const NOT_SUBJECT = termSet(`${FILLER_WORDS} ever using used preferred like want need go going went stick switch
   switched move moved migrate upgrade upgraded downgrade decided decide chose choose chosen picked agreed make ensure
-  sure keep avoid stop stopped longer anymore instead rather still new old every everywhere consistently add include
+  sure keep stop stopped longer anymore still new old every everywhere consistently add include
   included incorporate apply follow set change changed update updated raise lower bump will shall get got put
-  project repo repository codebase team code convention rule policy standard practice approach thing things way
-  one let's please really also default actually anywhere work working writing write define defining creating letter
+  codebase team code convention rule policy standard practice approach thing things way
+  one let's really also default actually anywhere work working writing write define defining creating letter
   ms second seconds sec minute minutes hour hours day days week weeks character characters chars string dropped
-  refrain disregard utilize adopt standard specific entirely workflow process future must focus remember settled`);
-const SYNONYMS: Record<string, string> = {
-  arg: 'argument',
-  args: 'argument',
-  param: 'argument',
-  params: 'argument',
-  parameter: 'argument',
-  parameters: 'argument',
-  db: 'database',
-  postgresql: 'postgres',
-  indent: 'indentation',
-  maximum: 'max',
-  prod: 'production',
-  env: 'environment',
-  deps: 'dependencies',
-  docs: 'documentation',
-};
+  refrain disregard utilize adopt standard specific entirely workflow process future focus remember settled`);
 
 export const subjectOf = memoised(parse);
 
-function parse(rule: string): Subject {
+function parse(rule: string): ParsedRule {
   const plain = rule
     .replace(LEAD_IN, '')
     .replace(EVERYWHERE, '')
@@ -100,7 +87,7 @@ function parse(rule: string): Subject {
   const asked = alternative ? claim.replace(alternative[0], '') : claim;
   const forbids = FORBIDS.test(asked);
   const affix = affixOf(asked);
-  const subject: Subject = {
+  const subject: ParsedRule = {
     topic: new Map(),
     values: new Set(),
     rejected: contentTerms(forbids ? asked : (alternative?.[1] ?? '')),
@@ -135,7 +122,7 @@ function parse(rule: string): Subject {
   return subject;
 }
 
-function coreAndScope(claim: string): Pick<Subject, 'core' | 'scope'> {
+function coreAndScope(claim: string): Pick<ParsedRule, 'core' | 'scope'> {
   const text = claim.replace(/\b(?:the )?use of\b|\bto use\b/gi, 'use');
   const at = SCOPE.exec(text)?.index ?? text.length;
   const scope = [...contentTerms(text.slice(at))].filter((term) => !ANY_OCCASION.has(term));
@@ -149,7 +136,7 @@ function affixOf(claim: string): 'prefix' | 'suffix' | undefined {
   return /^(?:end|suffix)/i.test(word) ? 'suffix' : 'prefix';
 }
 
-function addWord(subject: Subject, written: string, mayBeChoice: boolean): void {
+function addWord(subject: ParsedRule, written: string, mayBeChoice: boolean): void {
   const word = canonical(written);
   const category = mayBeChoice ? categoryOf(word) : undefined;
   if (category !== undefined || /^v?\d/.test(asDigits(word) ?? word)) subject.values.add(asDigits(word) ?? word);
@@ -164,7 +151,7 @@ function addWord(subject: Subject, written: string, mayBeChoice: boolean): void 
 
 function canonical(word: string): string {
   const lower = word.toLowerCase();
-  return Object.hasOwn(SYNONYMS, lower) ? (SYNONYMS[lower] ?? lower) : categoryOf(lower) ? lower : word;
+  return standardWord(word) ?? (categoryOf(lower) ? lower : word);
 }
 
 function contentTerms(text: string): Set<string> {
@@ -173,7 +160,7 @@ function contentTerms(text: string): Set<string> {
 }
 
 /** Whether a later rule is on the subject of an earlier one, so that the two should not both stand. */
-export function sameSubject(earlier: Subject, later: Subject): boolean {
+export function supersedes(earlier: ParsedRule, later: ParsedRule): boolean {
   const shared = countShared(earlier.topic.keys(), later.topic);
   const [fewer, more] = [
     Math.min(earlier.topic.size, later.topic.size),
@@ -193,7 +180,7 @@ export function sameSubject(earlier: Subject, later: Subject): boolean {
 }
 
 /** Whether two rules speak for or against one thing, and the later holds wherever the earlier did. */
-function coversSameThing(earlier: Subject, later: Subject): boolean {
+function coversSameThing(earlier: ParsedRule, later: ParsedRule): boolean {
   const { core, scope } = later;
   if (core.size === 0 || core.size !== earlier.core.size || countShared(core, earlier.core) < core.size) return false;
   const reversed = earlier.forbids !== later.forbids;
@@ -203,17 +190,17 @@ function coversSameThing(earlier: Subject, later: Subject): boolean {
 }
 
 /** Whether one rule turns down the very thing that the other asks for, in the same place or everywhere. */
-function overturns(rule: Subject, other: Subject): boolean {
+function overturns(rule: ParsedRule, other: ParsedRule): boolean {
   if (rule.rejected.size === 0 || countShared(rule.rejected, other.wanted) < rule.rejected.size) return false;
   const rest = [...other.wanted].filter((term) => !rule.rejected.has(term) && !/^\d/.test(term));
   if (rest.length === 0) return rule.wanted.size <= 2;
   return rest.every((term) => rule.wanted.has(term)) || (other.choice && rule.choice && rule.wanted.size <= 1);
 }
 
-function isAffix({ topic }: Subject): boolean {
+function isAffix({ topic }: ParsedRule): boolean {
   return topic.has('prefix') || topic.has('suffix');
 }
 
-function hasNumber({ values }: Subject): boolean {
+function hasNumber({ values }: ParsedRule): boolean {
   return [...values].some((value) => /^\d/.test(value));
 }

@@ -1,8 +1,8 @@
-import type { Exchange } from '../reading/exchange';
+import { categoryOf } from '../../../text/known-tools';
+import type { ParsedTurn } from '../reading/exchange';
 import { has } from '../reading/phrases';
-import { categoryOf } from '../reading/vocabulary';
 import { asSentence, isQuestion, shortened } from '../reading/wording';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 
 const LONGEST_REASON_CHARS = 110;
 
@@ -17,7 +17,7 @@ const ROLELESS = has('indentation, casing, hosting, browser tests, python packag
  * Gives a choice that is only a name what a later reader needs: what the thing is for, what it took the place of, and
  * why. These come from the choice of the turn before, which it may overturn, and from the assistant's words about it.
  */
-export function filledOut(rule: Finding, recent: Exchange[], lastRules: Finding[]): Finding {
+export function filledOut(rule: NoteCandidate, recent: ParsedTurn[], lastRules: NoteCandidate[]): NoteCandidate {
   const [, name, instead] = BARE_CHOICE.exec(rule.body) ?? [];
   const exchange = recent.at(-1);
   if (name === undefined || !exchange) return rule;

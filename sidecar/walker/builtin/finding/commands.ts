@@ -1,7 +1,7 @@
 import type { Message } from '../../../transcripts/transcript';
-import type { Exchange } from '../reading/exchange';
+import type { ParsedTurn } from '../reading/exchange';
 import { has } from '../reading/phrases';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { routinesIn, type Job, type Routine } from './shell';
 
 const PURPOSE: Record<Job, string> = {
@@ -37,14 +37,14 @@ export function succeededAt(steps: Message[], index: number): Routine[] {
 }
 
 /** How the project is built, tested, linted and run, from the commands that succeeded. */
-export function findCommands({ steps, number }: Exchange): Finding[] {
+export function findCommands({ steps, number }: ParsedTurn): NoteCandidate[] {
   const from = steps.length - MOST_STEPS;
   const routines = steps.flatMap((_, index) => (index < from ? [] : succeededAt(steps, index)));
   const distinct = new Map(routines.map((routine) => [routine.command, routine]));
   return [...distinct.values()].map((routine) => routineFinding(routine, number));
 }
 
-export function routineFinding({ job, command }: Routine, turn: number): Finding {
+export function routineFinding({ job, command }: Routine, turn: number): NoteCandidate {
   const variant = new RegExp(`\\b${job}[:_-]([a-z\\d]+)`).exec(command)?.[1];
   const aim = job === 'install' && INSTALLS_ITSELF.test(command) ? 'Install the project' : PURPOSE[job];
   const purpose = variant ? `${aim} (${variant})` : aim;

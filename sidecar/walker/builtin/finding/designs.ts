@@ -1,9 +1,9 @@
-import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import { filesWritten, textOf, type ParsedTurn } from '../reading/exchange';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { coverage, gist, isConcrete } from '../reading/vocabulary';
 import { asSentence, asserts, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
-import type { Account } from './finding';
+import type { WorkSummary } from './finding';
 
 const MOST_POINTS = 4;
 const LONGEST_POINT_CHARS = 200;
@@ -34,7 +34,7 @@ const STATES_BEHAVIOUR =
   sends, accepts, rejects, skips, supports?, instead of, rather than, when, per`);
 
 /** How work that the person asked for behaves, in a few sentences of the assistant's closing summary. */
-export function designIn({ said, replies, steps }: Exchange): Account | undefined {
+export function designIn({ said, replies, steps }: ParsedTurn): WorkSummary | undefined {
   const summary = replies.at(-1) ?? [];
   if (steps.at(-1)?.role !== 'assistant' || ASKS_FOR_CHORE.test(textOf(said))) return undefined;
   if (filesWritten(steps).every((path) => NOT_PRODUCT_CODE.test(path))) return undefined;

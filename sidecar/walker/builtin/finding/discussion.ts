@@ -1,10 +1,11 @@
-import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import { countShared } from '../../../notes/same-subject';
+import { filesWritten, textOf, type ParsedTurn } from '../reading/exchange';
 import type { Sentence } from '../reading/prose';
 import { asks } from '../reading/stance';
-import { countShared, coverage, gist } from '../reading/vocabulary';
+import { coverage, gist } from '../reading/vocabulary';
 import { claimOf } from '../reading/claim';
 import { HEDGED, isQuestion, ruleFor, TEMPORARY } from '../reading/wording';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { CHANGES_A_RULE, recapIn, restatementIn, summaryIn } from './restatement';
 import { IMPERATIVE } from './rule-forms';
 import { isOnlyTalk, isTweak, rulingsIn, steers, TAKEN_IN } from './steering';
@@ -12,13 +13,13 @@ import { mainIdentifier, recurringWords } from './titles';
 
 /** A run of turns in which the person steers the assistant on one matter. */
 export interface Discussion {
-  exchanges: Exchange[];
+  exchanges: ParsedTurn[];
   /** What stands so far, oldest first. */
   points: Point[];
   /** The body of the settlement that was last found. */
   filed?: string;
   /** The person's own rules that were found along the way, and that no settlement has taken in. */
-  rules: Finding[];
+  rules: NoteCandidate[];
 }
 
 interface Point {
@@ -34,13 +35,13 @@ const LONGEST_BODY_CHARS = 1300;
 const SAME_POINT = 0.4;
 
 /** The discussion that an exchange belongs to: the one under way, or a new one. */
-export function discussionOf(exchange: Exchange, current: Discussion | undefined): Discussion {
+export function discussionOf(exchange: ParsedTurn, current: Discussion | undefined): Discussion {
   if (!current || !continues(exchange, current)) return { exchanges: [exchange], points: [], rules: [] };
   current.exchanges.push(exchange);
   return current;
 }
 
-function continues(exchange: Exchange, { exchanges }: Discussion): boolean {
+function continues(exchange: ParsedTurn, { exchanges }: Discussion): boolean {
   const last = exchanges.at(-1);
   if (!last || exchanges.length >= LONGEST_DISCUSSION_TURNS) return false;
   // Once the assistant has done the work, only an objection is still about the same matter.
@@ -63,7 +64,11 @@ function sharesTerms(text: string, sentences: Sentence[], wanted: number): boole
 }
 
 /** Moves a discussion on by its latest exchange. Returns what now stands, if that has changed. */
-export function settle(discussion: Discussion, exchange: Exchange, rules: Finding[]): Finding | undefined {
+export function settle(
+  discussion: Discussion,
+  exchange: ParsedTurn,
+  rules: NoteCandidate[],
+): NoteCandidate | undefined {
   discussion.rules.push(...rules);
   discussion.points = nextPoints(discussion, exchange, rules);
   const stated = discussion.points.map((point) => point.text).join(' ');
@@ -90,7 +95,7 @@ export function settle(discussion: Discussion, exchange: Exchange, rules: Findin
 }
 
 /** Whether the points restate a rule. A recap sums up the requirements that it touches on, in whatever words. */
-function takesIn(points: Point[], { body, kind }: Finding): boolean {
+function takesIn(points: Point[], { body, kind }: NoteCandidate): boolean {
   const stated = points.map((point) => point.text).join(' ');
   if (coverage(claimOf(body), stated) >= TAKEN_IN) return true;
   const recap = gist(points.find((point) => point.recap)?.text ?? '');
@@ -102,7 +107,7 @@ function takesIn(points: Point[], { body, kind }: Finding): boolean {
   );
 }
 
-function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]): Point[] {
+function nextPoints(discussion: Discussion, exchange: ParsedTurn, rules: NoteCandidate[]): Point[] {
   const turn = exchange.number;
   const said = textOf(exchange.said);
   const heard = () => new Set(discussion.exchanges.flatMap((each) => [...gist(textOf(each.said))]));
@@ -135,18 +140,18 @@ function nextPoints(discussion: Discussion, exchange: Exchange, rules: Finding[]
 }
 
 /** What the assistant made of a correction, when nothing stands yet and the person says that it is right. */
-function endorsedIn({ exchanges, points, rules }: Discussion, { stance }: Exchange): string | undefined {
+function endorsedIn({ exchanges, points, rules }: Discussion, { stance }: ParsedTurn): string | undefined {
   const previous = exchanges.at(-2);
   if (stance !== 'assent' || !previous || exchanges.length < 3 || points.length + rules.length > 0) return undefined;
   return steersFirmly(previous) ? restatementIn(previous.replies.slice(-1), textOf(previous.said), true) : undefined;
 }
 
-function steersFirmly({ said, replies }: Exchange): boolean {
+function steersFirmly({ said, replies }: ParsedTurn): boolean {
   return !asks(replies.at(-1) ?? []) && said.every(({ text }) => !isQuestion(text) && !HEDGED.test(text));
 }
 
 /** Drops what the assistant said last if the person now throws it out. A "no" to a question is only an answer. */
-function withoutRejected({ points, exchanges }: Discussion, { stance, said }: Exchange): Point[] {
+function withoutRejected({ points, exchanges }: Discussion, { stance, said }: ParsedTurn): Point[] {
   const previous = exchanges.at(-2);
   const refuses = stance === 'correction' && /^(?:no|nope|wrong|that's (?:not|wrong))\b/i.test(said[0]?.text ?? '');
   const rejects = stance === 'withdrawal' || (refuses && !asks(previous?.replies.at(-1) ?? []));

@@ -1,6 +1,7 @@
+import { categoryOf } from '../../../text/known-tools';
 import { words } from '../../../text/words';
 import { anyOf, has, opens } from '../reading/phrases';
-import { categoryOf, gist, hasProperName, isConcrete, isIdentifier, isTechnical } from '../reading/vocabulary';
+import { gist, hasProperName, isConcrete, isIdentifier, isTechnical } from '../reading/vocabulary';
 import { NARRATION } from '../reading/wording';
 import type { Statement } from './framing';
 

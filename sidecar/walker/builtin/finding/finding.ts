@@ -1,7 +1,7 @@
 import type { NoteKind } from '../../../protocol/kinds';
 
 /** Something worth keeping, before it is known whether it makes a note or updates one. */
-export interface Finding {
+export interface NoteCandidate {
   /**
    * Decides how it is matched to existing notes. A `rule` is one statement on one subject, a `settlement` is the
    * outcome of a discussion and may have many parts, and an `exception` only ever adds to a rule. A `result` (a fault and
@@ -22,4 +22,4 @@ export interface Finding {
 }
 
 /** What a piece of work came to, before it is known what vouches for it. */
-export type Account = Pick<Finding, 'form' | 'body' | 'title' | 'turns'>;
+export type WorkSummary = Pick<NoteCandidate, 'form' | 'body' | 'title' | 'turns'>;

@@ -1,9 +1,9 @@
 import type { Turn } from '../../distiller';
-import { readTurn, type Exchange } from '../reading/exchange';
+import { readTurn, type ParsedTurn } from '../reading/exchange';
 import { filledOut } from './choices';
 import { findCommands } from './commands';
 import { discussionOf, settle, type Discussion } from './discussion';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { findOutcomes } from './outcomes';
 import { findPlaces } from './places';
 import { findAccepted } from './proposals';
@@ -16,8 +16,8 @@ const REPORT_TURNS = 4;
 const FINDERS_OF_WORK = [findCommands, findOutcomes, findPlaces];
 
 /** A finding, with the time of the turn that gave it. */
-export interface Found {
-  finding: Finding;
+export interface DatedCandidate {
+  finding: NoteCandidate;
   saidAt: string | undefined;
 }
 
@@ -26,8 +26,8 @@ export interface Found {
  * only by what came before it, which is why walking turn by turn ends in the same notes as an ingest. A finding with an
  * empty body only withdraws what it replaces.
  */
-export function* findingsIn(background: Turn[], turns: Turn[]): Generator<Found | undefined> {
-  const exchanges: Exchange[] = [];
+export function* findingsIn(background: Turn[], turns: Turn[]): Generator<DatedCandidate | undefined> {
+  const exchanges: ParsedTurn[] = [];
   let discussion: Discussion | undefined;
   for (const turn of background) {
     const exchange = yield* readTurn(turn, exchanges.at(-1));
@@ -38,7 +38,7 @@ export function* findingsIn(background: Turn[], turns: Turn[]): Generator<Found 
   // Of the background, only the discussion that is still under way can bear on a new turn.
   const from = background.length - (discussion?.exchanges.length ?? 0);
   discussion = undefined;
-  let lastRules: Finding[] = [];
+  let lastRules: NoteCandidate[] = [];
   for (const [index, turn] of [...background, ...turns].entries()) {
     if (index < from) continue;
     const previous = exchanges[index - 1];
@@ -65,7 +65,7 @@ export function* findingsIn(background: Turn[], turns: Turn[]): Generator<Found 
 }
 
 /** "Scratch that" takes back the last thing that the person laid down. */
-function withdrawal({ stance, number }: Exchange, lastRules: Finding[]): Finding | undefined {
+function withdrawal({ stance, number }: ParsedTurn, lastRules: NoteCandidate[]): NoteCandidate | undefined {
   const rule = lastRules.at(-1);
   return stance === 'withdrawal' && rule ? { ...rule, body: '', turns: [number], replaces: [rule.body] } : undefined;
 }

@@ -1,9 +1,9 @@
 import { anyOf, every, has, opens } from '../reading/phrases';
 import { unquoted, withoutOpeners } from '../reading/wording';
-import type { Setting } from './setting';
+import type { SentenceContext } from './setting';
 
 /** What is known of a sentence once its framing is off. */
-export interface Statement extends Setting {
+export interface Statement extends SentenceContext {
   /** With quotations blanked. */
   text: string;
   /** As it was written. */
@@ -63,7 +63,7 @@ const OPENING_CHARS = 32;
 const MOST_FRAMES = 4;
 
 /** Takes off the words that frame a rule, and notes what they said about it. */
-export function unframed(sentence: string, setting: Setting): Statement {
+export function unframed(sentence: string, setting: SentenceContext): Statement {
   const standing =
     setting.listed || FROM_NOW_ON.test(unquoted(sentence)) || CALLS_IT_A_RULE.test(sentence) || TAKES_UP.test(sentence);
   let written = withoutOpeners(withoutOpeners(sentence).replace(BACKSTORY, '').replace(FROM_NOW_ON, keepComma).trim());

@@ -1,9 +1,9 @@
-import { filesWritten, type Exchange } from '../reading/exchange';
+import { filesWritten, type ParsedTurn } from '../reading/exchange';
 import { has, opens } from '../reading/phrases';
 import { isQuestion, unquoted } from '../reading/wording';
 import { succeededAt } from './commands';
 import { designIn, EXPLAINS_DESIGN } from './designs';
-import type { Account, Finding } from './finding';
+import type { WorkSummary, NoteCandidate } from './finding';
 import { resultIn } from './results';
 
 const MOST_FILES = 5;
@@ -19,7 +19,7 @@ const DOUBTS =
   (?:will|i'll|let me) (?:try|test|check)`);
 
 /** What finished work came to, once checks have passed on it or the person has said that it works. */
-export function findOutcomes(exchange: Exchange, recent: Exchange[]): Finding[] {
+export function findOutcomes(exchange: ParsedTurn, recent: ParsedTurn[]): NoteCandidate[] {
   const previous = recent.at(-2);
   const checked = checkOn(exchange);
   return [
@@ -29,7 +29,7 @@ export function findOutcomes(exchange: Exchange, recent: Exchange[]): Finding[] 
 }
 
 /** What the person's answer does to the work before it: vouches for it, or shows that its tests proved nothing. */
-function onHindsight(work: Exchange, answer: Exchange, recent: Exchange[]): Finding[] {
+function onHindsight(work: ParsedTurn, answer: ParsedTurn, recent: ParsedTurn[]): NoteCandidate[] {
   const checked = checkOn(work);
   const evidence = checked ?? verdictOn(work, answer);
   if (evidence === undefined || (checked && !REFUTES.test(answer.said[0]?.text ?? ''))) return [];
@@ -38,18 +38,23 @@ function onHindsight(work: Exchange, answer: Exchange, recent: Exchange[]): Find
 }
 
 /** A commit proves no repair, but a summary that sets out to explain committed work does describe the code. */
-function committedDesign(work: Exchange): Finding[] {
+function committedDesign(work: ParsedTurn): NoteCandidate[] {
   const lastCall = work.steps.findLast(({ call }) => call?.wrote === true || call?.command !== undefined)?.call;
   if (lastCall?.ok !== true || !/\bgit commit\b/.test(lastCall.command ?? '')) return [];
   const explained = work.replies.at(-1)?.some(({ text }) => text.endsWith(':') && EXPLAINS_DESIGN.test(text));
   return findingOf(explained ? designIn(work) : undefined, work, 'Committed without a test run.', work.number);
 }
 
-function outcomeOf(work: Exchange, recent: Exchange[], evidence: string, turn: number): Finding[] {
+function outcomeOf(work: ParsedTurn, recent: ParsedTurn[], evidence: string, turn: number): NoteCandidate[] {
   return findingOf(resultIn(work, recent) ?? designIn(work), work, evidence, turn);
 }
 
-function findingOf(account: Account | undefined, work: Exchange, evidence: string, turn: number): Finding[] {
+function findingOf(
+  account: WorkSummary | undefined,
+  work: ParsedTurn,
+  evidence: string,
+  turn: number,
+): NoteCandidate[] {
   if (!account) return [];
   const turns = [...new Set([...account.turns, work.number, turn])];
   const files = filesWritten(work.steps).slice(0, MOST_FILES);
@@ -57,7 +62,7 @@ function findingOf(account: Account | undefined, work: Exchange, evidence: strin
 }
 
 /** The tests or build that passed after an exchange's last edit and last failure. */
-function checkOn({ steps }: Exchange): string | undefined {
+function checkOn({ steps }: ParsedTurn): string | undefined {
   const lastEdit = steps.findLastIndex(({ call }) => call?.wrote && !call.paths?.every((path) => path.endsWith('.md')));
   if (lastEdit < 0) return undefined;
   const lastFailure = steps.findLastIndex(({ call }) => call?.command !== undefined && call.ok === false);
@@ -68,7 +73,7 @@ function checkOn({ steps }: Exchange): string | undefined {
 }
 
 /** The person's word on the work before. Mere praise counts only for work that changed something. */
-function verdictOn(work: Exchange, { said }: Exchange): string | undefined {
+function verdictOn(work: ParsedTurn, { said }: ParsedTurn): string | undefined {
   const opening = said.slice(0, 2).map(({ text }) => unquoted(text));
   const verdict = opening.find((text) => CONFIRMS.test(text));
   if (verdict !== undefined) return DOUBTS.test(verdict) || isQuestion(verdict) ? undefined : 'Confirmed working.';

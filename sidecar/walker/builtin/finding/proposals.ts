@@ -1,8 +1,9 @@
+import { categoryOf } from '../../../text/known-tools';
 import { words } from '../../../text/words';
-import { textOf, type Exchange } from '../reading/exchange';
+import { textOf, type ParsedTurn } from '../reading/exchange';
 import { anyOf, has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
-import { categoryOf, gist, hasProperName, isConcrete } from '../reading/vocabulary';
+import { gist, hasProperName, isConcrete } from '../reading/vocabulary';
 import {
   asSentence,
   isQuestion,
@@ -12,7 +13,7 @@ import {
   TEMPORARY,
   withoutOpeners,
 } from '../reading/wording';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { asOrder } from './framing';
 
 const LONGEST_PICK_CHARS = 80;
@@ -38,7 +39,7 @@ const CHORE = opens(
 );
 
 /** What the person settles with a bare "yes" or "option 2", in the words in which the assistant offered it. */
-export function findAccepted(exchange: Exchange, previous: Exchange | undefined): Finding | undefined {
+export function findAccepted(exchange: ParsedTurn, previous: ParsedTurn | undefined): NoteCandidate | undefined {
   const offer = previous?.replies.at(-1);
   const said = textOf(exchange.said);
   if (!previous || !offer || TEMPORARY.test(said) || said.includes('?')) return undefined;
@@ -79,7 +80,7 @@ function proposalIn(offer: Sentence[]): string | undefined {
   return LASTING_CHOICE.test(choice) && exact && standsAlone(choice) ? asSentence(choice) : undefined;
 }
 
-function pickedOption({ said }: Exchange, offer: Sentence[], previous: Exchange): string | undefined {
+function pickedOption({ said }: ParsedTurn, offer: Sentence[], previous: ParsedTurn): string | undefined {
   const pick = withoutOpeners(said[0]?.text ?? '').replace(/^fine,? /i, '');
   if (pick === '' || pick.length > LONGEST_PICK_CHARS) return undefined;
   const chosen = pick

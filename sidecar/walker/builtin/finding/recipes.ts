@@ -1,8 +1,8 @@
-import type { Exchange } from '../reading/exchange';
+import type { ParsedTurn } from '../reading/exchange';
 import type { Sentence } from '../reading/prose';
 import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, unquoted, withoutOpeners } from '../reading/wording';
 import { routineFinding } from './commands';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { routinesIn } from './shell';
 
 const LONGEST_RECIPE_CHARS = 220;
@@ -15,7 +15,7 @@ const LABELLED = /^[A-Z][\w -]{4,40}: `|^(?:run|use) `[^`]+` (?:to|when|whenever
 const EVERYDAY = /^(?:git|ls|cat|cd|grep|rg|find|rm|cp|mv|mkdir|echo|sed|head|tail|which|curl) /;
 
 /** How a task is done, where the person says so, or the assistant sums up a command that it has seen succeed. */
-export function findRecipes(exchange: Exchange, recent: Exchange[]): Finding[] {
+export function findRecipes(exchange: ParsedTurn, recent: ParsedTurn[]): NoteCandidate[] {
   const succeeded = new Set(
     recent.flatMap(({ steps }) => steps.flatMap(({ call }) => (call?.ok ? [call.command] : []))),
   );
@@ -41,7 +41,7 @@ function commandIn(text: string): string {
   return COMMAND.exec(text)?.[1] ?? '';
 }
 
-function recipeOf(text: string, turn: number): Finding[] {
+function recipeOf(text: string, turn: number): NoteCandidate[] {
   const command = commandIn(text);
   if (command === '') return [];
   const [routine] = routinesIn(command);

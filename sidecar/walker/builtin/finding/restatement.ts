@@ -1,7 +1,8 @@
+import { countShared } from '../../../notes/same-subject';
 import { words } from '../../../text/words';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
-import { countShared, gist, isConcrete } from '../reading/vocabulary';
+import { gist, isConcrete } from '../reading/vocabulary';
 import { asSentence, asserts, isQuestion, NARRATION, standsAlone, unquoted, withoutOpeners } from '../reading/wording';
 
 import { IMPERATIVE } from './rule-forms';

@@ -1,9 +1,9 @@
-import { textOf, type Exchange } from '../reading/exchange';
+import { textOf, type ParsedTurn } from '../reading/exchange';
 import { anyOf, has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { gist, isConcrete, isTechnical } from '../reading/vocabulary';
 import { asSentence, asserts, standsAlone, withoutOpeners } from '../reading/wording';
-import type { Account } from './finding';
+import type { WorkSummary } from './finding';
 
 const MOST_REPAIRS = 3;
 const LONGEST_PART_CHARS = 360;
@@ -40,7 +40,7 @@ const ONLY_PRODS = has('still, same (?:error|problem|thing), no luck, ^fix, ^try
 const PLACES_ONLY = opens('in, with, how, how the, still');
 
 /** The cause and repair of a fault that the person reported in an exchange, or in those leading up to it. */
-export function resultIn(exchange: Exchange, recent: Exchange[]): Account | undefined {
+export function resultIn(exchange: ParsedTurn, recent: ParsedTurn[]): WorkSummary | undefined {
   const upToIt = recent.slice(0, recent.indexOf(exchange) + 1);
   if (!upToIt.some(({ said }) => SYMPTOM.test(textOf(said)))) return undefined;
   // The cause may have been named a turn before the repair, when the person only said "go ahead" or "try it".
@@ -68,7 +68,7 @@ export function resultIn(exchange: Exchange, recent: Exchange[]): Account | unde
 }
 
 /** The fault in the person's words, by which they will know it again. */
-function symptomIn(exchanges: Exchange[]): string | undefined {
+function symptomIn(exchanges: ParsedTurn[]): string | undefined {
   const reports = exchanges.map(({ said }) =>
     said
       .map(

@@ -1,7 +1,8 @@
+import { categoryOf } from '../../../text/known-tools';
 import type { NoteKind } from '../../../protocol/kinds';
 import { words } from '../../../text/words';
 import { anyOf, has, opens } from '../reading/phrases';
-import { categoryOf, hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
+import { hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
 import { statesFact, TROUBLE } from './facts';
 import type { Statement } from './framing';
 import { isForeignRule } from './other-languages';

@@ -1,17 +1,17 @@
 import { win32 } from 'node:path';
 import { terms } from '../../../text/words';
-import { filesWritten, type Exchange } from '../reading/exchange';
+import { filesWritten, type ParsedTurn } from '../reading/exchange';
 import { announcesRules } from '../reading/own-words';
 import { has, opens } from '../reading/phrases';
 import type { Sentence } from '../reading/prose';
 import { hasProperName, isConcrete, isTechnical } from '../reading/vocabulary';
 import { asSentence, HEDGED, isQuestion, standsAlone, TEMPORARY, unquoted, withoutOpeners } from '../reading/wording';
 import { coordinated } from './coordination';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { unframed } from './framing';
 import { laterClauses, qualityIn, withSubject } from './in-passing';
 import { kindOf } from './rule-forms';
-import { PRAISE_THEN_BUT, settingOf, type Setting } from './setting';
+import { PRAISE_THEN_BUT, settingOf, type SentenceContext } from './setting';
 
 const MOST_RULES_PER_TURN = 40;
 const LONGEST_RULE_CHARS = 400;
@@ -45,11 +45,11 @@ const MAKE_BELIEVE = has('pretend, role-?play, hypothetical(?:ly)?, imagine (?:t
 const DENIAL = /^(?:\S+ ){1,5}(?:doesn't|does not|isn't|is not|don't|aren't) [^,.;]{3,60}\.$/i;
 
 /** The rules, choices, preferences and facts that the person states in so many words. Pauses after each sentence. */
-export function* findRules(exchange: Exchange): Generator<undefined, Finding[]> {
+export function* findRules(exchange: ParsedTurn): Generator<undefined, NoteCandidate[]> {
   const { said, number } = exchange;
   const setting = settingOf(exchange);
-  const found: Finding[] = [];
-  let last: Finding | undefined;
+  const found: NoteCandidate[] = [];
+  let last: NoteCandidate | undefined;
   for (const [index, sentence] of said.entries()) {
     if (found.length >= MOST_RULES_PER_TURN || MAKE_BELIEVE.test(sentence.text)) break;
     yield;
@@ -69,10 +69,10 @@ export function* findRules(exchange: Exchange): Generator<undefined, Finding[]> 
   return found;
 }
 
-type Rule = Omit<Finding, 'turns'>;
+type Rule = Omit<NoteCandidate, 'turns'>;
 
 /** A decision that names nothing is given the one file in which it was carried out. */
-function placed({ kind, body }: Rule, { steps }: Exchange): string {
+function placed({ kind, body }: Rule, { steps }: ParsedTurn): string {
   if (kind !== 'decision' || isConcrete(body) || hasProperName(body)) return body;
   const [path, ...others] = filesWritten(steps);
   return path === undefined || others.length > 0 ? body : `${body.slice(0, -1)} (in \`${win32.basename(path)}\`).`;
@@ -89,7 +89,7 @@ function exceptionIn({ text }: Sentence): Rule | undefined {
 }
 
 /** The rule that a sentence is, or else one that it holds: "that broke the build - never edit dist by hand". */
-function ruleAnywhereIn(sentence: string, before: string, setting: Setting): Rule | undefined {
+function ruleAnywhereIn(sentence: string, before: string, setting: SentenceContext): Rule | undefined {
   const whole = ruleIn(sentence.replace(PRAISE_THEN_BUT, '').replace(BEFORE_A_REMINDER, ''), setting);
   if (whole) return whole;
   const quality = qualityIn(sentence, before);
@@ -103,7 +103,7 @@ function ruleAnywhereIn(sentence: string, before: string, setting: Setting): Rul
   return undefined;
 }
 
-function ruleIn(sentence: string, setting: Setting): Rule | undefined {
+function ruleIn(sentence: string, setting: SentenceContext): Rule | undefined {
   const asked = isQuestion(withoutOpeners(sentence));
   if (sentence.endsWith(':') || (asked && !(POLITE_REQUEST.test(sentence) && FOR_GOOD.test(sentence))))
     return undefined;

@@ -1,9 +1,9 @@
-import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import { filesWritten, textOf, type ParsedTurn } from '../reading/exchange';
 import { has, opens } from '../reading/phrases';
 import { isQuestion, unquoted, withoutOpeners } from '../reading/wording';
 
 /** What the rest of a turn says about the sentences in it. */
-export interface Setting {
+export interface SentenceContext {
   /** The sentence is one of a list of rules. */
   listed: boolean;
   /** The person is correcting the assistant. */
@@ -36,7 +36,7 @@ const LOOKS_INTO_IT = has(
 const MOST_QUIET_SENTENCES = 2;
 const LONGEST_QUIET_REPLY_CHARS = 240;
 
-export function settingOf({ said, stance, steps, replies }: Exchange): Setting {
+export function settingOf({ said, stance, steps, replies }: ParsedTurn): SentenceContext {
   const whole = unquoted(textOf(said));
   const troubled = COMPLAINS.test(whole);
   const busy =

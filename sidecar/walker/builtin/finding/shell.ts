@@ -1,4 +1,4 @@
-import { categoryOf } from '../reading/vocabulary';
+import { categoryOf } from '../../../text/known-tools';
 
 /** A shell command that does one of a project's routine jobs. */
 export interface Routine {

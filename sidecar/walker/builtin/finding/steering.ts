@@ -1,8 +1,8 @@
-import { filesWritten, textOf, type Exchange } from '../reading/exchange';
+import { filesWritten, textOf, type ParsedTurn } from '../reading/exchange';
 import { has } from '../reading/phrases';
 import { coverage, gist, isConcrete } from '../reading/vocabulary';
 import { asSentence, HEDGED, isQuestion, standsAlone, withoutOpeners } from '../reading/wording';
-import type { Finding } from './finding';
+import type { NoteCandidate } from './finding';
 import { NORMATIVE } from './restatement';
 import { IMPERATIVE } from './rule-forms';
 
@@ -15,7 +15,7 @@ const COMMENT = has(
 );
 
 /** A change that was asked for, made at once, and backed by no rule or reason. The code is its record. */
-export function isTweak({ said, steps }: Exchange): boolean {
+export function isTweak({ said, steps }: ParsedTurn): boolean {
   const text = textOf(said);
   return (
     filesWritten(steps).length > 0 &&
@@ -24,12 +24,12 @@ export function isTweak({ said, steps }: Exchange): boolean {
   );
 }
 
-export function isOnlyTalk(exchanges: Exchange[]): boolean {
+export function isOnlyTalk(exchanges: ParsedTurn[]): boolean {
   return exchanges.every(({ steps }) => steps.every(({ role }) => role !== 'tool'));
 }
 
 /** Whether the person lays something down, and does not only chat, muse or ask. */
-export function steers({ stance, said }: Exchange): boolean {
+export function steers({ stance, said }: ParsedTurn): boolean {
   const firm = said.map(({ text }) => text).filter((text) => !isQuestion(text) && !HEDGED.test(text));
   if (stance === 'request' || firm.length === 0) return false;
   if (stance === 'correction' || textOf(said).length <= TERSE_CHARS) return true;
@@ -40,7 +40,7 @@ export function steers({ stance, said }: Exchange): boolean {
 }
 
 /** The sentences of a correction or an answer that lay down exact behaviour, and are not rules in their own right. */
-export function rulingsIn({ said, stance }: Exchange, rules: Finding[], exchanges: Exchange[]): string[] {
+export function rulingsIn({ said, stance }: ParsedTurn, rules: NoteCandidate[], exchanges: ParsedTurn[]): string[] {
   if (stance !== 'correction' && stance !== 'answer') return [];
   // While work is under way most corrections are about that work, so more is asked of them than in a talk on design.
   const onlyTalk = isOnlyTalk(exchanges);

@@ -1,12 +1,12 @@
 import { termsOfWord, words } from '../../../text/words';
-import { textOf, type Exchange } from '../reading/exchange';
+import { textOf, type ParsedTurn } from '../reading/exchange';
 import { gist, isIdentifier } from '../reading/vocabulary';
 import { NORMATIVE } from './restatement';
 
 const TITLE_WORDS = 3;
 
 /** The function or setting that the discussion is about, which is named when it opens. */
-export function mainIdentifier(exchanges: Exchange[], stated: string): string | undefined {
+export function mainIdentifier(exchanges: ParsedTurn[], stated: string): string | undefined {
   const opening = exchanges[0];
   if (!opening) return undefined;
   const named = (text: string) => [
@@ -19,7 +19,7 @@ export function mainIdentifier(exchanges: Exchange[], stated: string): string | 
 }
 
 /** The words of a settlement that the person used most, in the order in which they first came up. */
-export function recurringWords(exchanges: Exchange[], stated: string): string | undefined {
+export function recurringWords(exchanges: ParsedTurn[], stated: string): string | undefined {
   const settled = gist(stated);
   const counts = new Map<string, { word: string; count: number }>();
   for (const word of exchanges.flatMap(({ said }) => words(textOf(said)))) {

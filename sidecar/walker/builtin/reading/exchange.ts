@@ -5,7 +5,7 @@ import { linesOf, sentencesOf, type Sentence } from './prose';
 import { stanceOf, type Stance } from './stance';
 
 /** A turn, read. */
-export interface Exchange {
+export interface ParsedTurn {
   number: number;
   /** The person's own sentences. */
   said: Sentence[];
@@ -23,7 +23,7 @@ const OPENING_REPLIES = 2;
 const CLOSING_REPLIES = 12;
 
 /** Reads a turn, pausing after each message. */
-export function* readTurn(turn: Turn, previous: Exchange | undefined): Generator<undefined, Exchange> {
+export function* readTurn(turn: Turn, previous: ParsedTurn | undefined): Generator<undefined, ParsedTurn> {
   const from = (role: Message['role']) => turn.messages.filter((message) => message.role === role);
   const typed = from('user');
   // The walker may hand over a reply apart from the message that it answers.

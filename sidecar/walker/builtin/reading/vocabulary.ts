@@ -1,39 +1,11 @@
+import { countShared } from '../../../notes/same-subject';
+import { categoryOf } from '../../../text/known-tools';
 import { terms, words } from '../../../text/words';
 import { memoised } from './memo';
 
 /** The index terms of some words, as a set. */
 export function termSet(text: string): Set<string> {
   return new Set(terms(text));
-}
-
-/** Choices that usually exclude one another, under the name of what is being chosen. */
-const RIVALS: Record<string, string> = {
-  'package manager': 'npm pnpm yarn bun',
-  'python packaging': 'pip pipenv poetry uv conda pdm',
-  database: 'postgres postgresql mysql mariadb sqlite mongodb mongo dynamodb cockroachdb',
-  'test runner': 'jest vitest mocha ava jasmine',
-  'python test runner': 'pytest unittest',
-  'browser tests': 'playwright cypress selenium puppeteer',
-  bundler: 'vite webpack esbuild rollup parcel turbopack',
-  linter: 'eslint biome oxlint tslint',
-  'python linter': 'ruff flake8 pylint',
-  'ui framework': 'react vue svelte angular preact',
-  'web framework': 'fastify koa hono django flask fastapi',
-  orm: 'prisma drizzle typeorm sequelize knex kysely',
-  hosting: 'vercel netlify heroku aws gcp azure',
-  'date library': 'dayjs luxon date-fns momentjs',
-  'message broker': 'kafka rabbitmq sqs nats',
-  indentation: 'tabs spaces',
-  casing: 'camelcase pascalcase snake_case kebab-case uppercase lowercase upper_snake_case screaming_snake_case',
-};
-
-const CATEGORY = new Map(
-  Object.entries(RIVALS).flatMap(([category, rivals]) => rivals.split(' ').map((rival) => [rival, category] as const)),
-);
-
-/** What a word is one choice of: "package manager" for "pnpm". */
-export function categoryOf(word: string): string | undefined {
-  return CATEGORY.get(word.toLowerCase());
 }
 
 const TECHNICAL = termSet(`annotation api argument array assert async attribute auth backend backoff boolean branch
@@ -89,12 +61,6 @@ export function asDigits(word: string): string | undefined {
 export const gist = memoised(
   (text): ReadonlySet<string> => new Set(terms(text).map((term) => DIGITS.get(term) ?? term)),
 );
-
-export function countShared(a: Iterable<string>, b: Pick<ReadonlySet<string>, 'has'>): number {
-  let count = 0;
-  for (const term of a) if (b.has(term)) count += 1;
-  return count;
-}
 
 /** The share of one text's terms that another text has too, from 0 to 1. */
 export function coverage(part: string, whole: string): number {

@@ -1,6 +1,7 @@
+import { categoryOf } from '../../../text/known-tools';
 import { memoised } from './memo';
 import { anyOf, every, has, interjection, opens } from './phrases';
-import { categoryOf, isIdentifier } from './vocabulary';
+import { isIdentifier } from './vocabulary';
 
 const FILLER = interjection(`ok(?:ay)?, oh, ah, hm+, well, so, now, right, alright, all right, yes, yeah, yep, sure, no,
   nope, nah, wait, hey, hi, great, good, fine, cool, nice, perfect, excellent, thanks, thank you, sorry, exactly, agreed,

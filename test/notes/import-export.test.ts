@@ -101,3 +101,26 @@ test("Claude Code's own memory is imported on request, from this project's folde
     { name: 'testing', author: 'agent', body: 'Use a real database in tests.' },
   ]);
 });
+
+const ZURICH = jsonLines([{ name: 'office', body: 'The office is in Zürich.' }]);
+
+test.each([
+  ['UTF-8 with a byte-order mark', Buffer.from(`\ufeff${ZURICH}`)],
+  ['UTF-16LE', Buffer.from(`\ufeff${ZURICH}`, 'utf16le')],
+  ['UTF-16BE', Buffer.from(`\ufeff${ZURICH}`, 'utf16le').swap16()],
+])('import reads %s', async (_encoding, bytes) => {
+  const box = waymark();
+  await box.data(['import', box.write('notes.jsonl', bytes)]);
+  expect((await box.data(['show', 'office'])).body).toBe('The office is in Zürich.');
+});
+
+test('import refuses Windows-1252 with the cause, from a file or from standard input', async () => {
+  const box = waymark();
+  const bytes = Buffer.from(ZURICH, 'latin1');
+  expect(await box.error(['import', box.write('notes.jsonl', bytes)])).toMatchObject({
+    code: 'bad-input',
+    message: expect.stringMatching(/notes\.jsonl is not valid UTF-8.*Windows-1252.*Save it as UTF-8/),
+  });
+  expect((await box.error(['import', '-'], { input: bytes })).message).toMatch(/standard input is not valid UTF-8/i);
+  expect(await box.names()).toEqual([]);
+});

@@ -4,15 +4,16 @@ import { requireNote } from '../notes/notes';
 import { WaymarkError } from '../protocol/errors';
 import type { SourceConversation } from '../protocol/library';
 
-const CONVERSATIONS_FOR_TOOLS = 30;
+const RECENT_CONVERSATIONS = 30;
 
-export async function sourceOf(
+/** A conversation that a note came from, the latest by default, with the note's source messages marked. */
+export async function readSourceConversation(
   { store, catalogue }: Memory,
   name: string,
   conversation?: string,
 ): Promise<SourceConversation> {
   const note = requireNote(store, name);
-  const source = note.sources.find((one) => one.conversation === (conversation ?? one.conversation));
+  const source = note.sources.find((candidate) => candidate.conversation === (conversation ?? candidate.conversation));
   if (!source)
     throw new WaymarkError(
       'not-found',
@@ -39,9 +40,10 @@ export async function sourceOf(
   };
 }
 
-export async function toolsCalled({ catalogue }: Memory): Promise<string[]> {
+/** The tools that the latest conversations called, apart from those whose calls a distiller always sees. */
+export async function recentToolNames({ catalogue }: Memory): Promise<string[]> {
   const names = new Set<string>();
-  for (const { key } of catalogue.all().slice(-CONVERSATIONS_FOR_TOOLS)) {
+  for (const { key } of catalogue.all().slice(-RECENT_CONVERSATIONS)) {
     for (const { call } of (await catalogue.text?.read(key))?.values() ?? []) {
       if (call && !call.deliberate) names.add(call.name);
     }

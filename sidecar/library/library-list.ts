@@ -1,19 +1,24 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { Core } from '../core/core';
+import { worktreeOf } from '../core/worktrees';
 import type { Memory } from '../memory/memory';
 import type { Worktree } from '../memory/worktree';
 import { staleFiles } from '../notes/files';
 import { noteById } from '../notes/notes';
 import type { LibraryNote } from '../protocol/library';
+import type { Target } from '../protocol/table';
 import type { Store } from '../store/store';
 import { newId } from '../system/ids';
 
-const NOTES_PER_TURN = 250;
+const PAGE_SIZE = 250;
 
 type Row = Omit<LibraryNote, 'scope' | 'pinned' | 'suggested'> &
   Record<'pinned' | 'suggested' | 'hasFiles', number> & { id: string };
 
-/** Names the state of each open store's notes, so that a client need not fetch an unchanged list again. */
-export class Revisions {
+/**
+ * Keeps a token for each open store that changes whenever its notes do, so that a client can skip an unchanged list.
+ */
+export class LibraryRevisions {
   private readonly current = new WeakMap<Store, string>();
 
   of(memories: Memory[]): string {
@@ -30,14 +35,28 @@ export class Revisions {
   }
 }
 
-/** Latest first. It reads a page at a time, so that no prompt's recall waits for a large library. */
-export async function listLibrary(memories: Memory[], worktree: Worktree | undefined): Promise<LibraryNote[]> {
+/** The notes of the project and of user scope. They are left out if the client has the current revision. */
+export function listLibrary(
+  core: Core,
+  revisions: LibraryRevisions,
+  target: Target,
+  knownRevision?: string,
+): Promise<{ revision: string; notes?: LibraryNote[] }> {
+  return core.targets.shelves(target, async (memories) => {
+    const revision = revisions.of(memories);
+    if (revision === knownRevision) return { revision };
+    return { revision, notes: await readRows(memories, await worktreeOf(core, target)) };
+  });
+}
+
+/** Latest first. It yields between pages, so that a large library does not delay a recall. */
+async function readRows(memories: Memory[], worktree: Worktree | undefined): Promise<LibraryNote[]> {
   const notes: LibraryNote[] = [];
   for (const { store, scope } of memories) {
     for (let page = pageAfter(store, ''); page.length > 0; page = pageAfter(store, page.at(-1)?.id ?? '')) {
       for (const { id, hasFiles, pinned, suggested, ...row } of page) {
-        const whole = hasFiles && scope === 'project' ? noteById(store, id) : undefined;
-        const stale = whole && worktree ? staleFiles(whole, (file) => worktree.hashOf(file)) : [];
+        const fullNote = hasFiles && scope === 'project' ? noteById(store, id) : undefined;
+        const stale = fullNote && worktree ? staleFiles(fullNote, (file) => worktree.hashOf(file)) : [];
         notes.push({
           ...row,
           scope,
@@ -46,7 +65,7 @@ export async function listLibrary(memories: Memory[], worktree: Worktree | undef
           ...(stale.length > 0 && { stale }),
         });
       }
-      await yieldTurn();
+      await yieldToEventLoop();
     }
   }
   return notes.sort((a, b) => Number(a.date < b.date) - Number(a.date > b.date));
@@ -57,6 +76,6 @@ function pageAfter(store: Store, id: string): Row[] {
     `SELECT notes.id, name, description, kind, author, date, state, pinned,
        suggestion IS NOT NULL AS suggested, files <> '[]' AS hasFiles
      FROM notes JOIN versions ON versions.id = notes.version WHERE notes.id > ? ORDER BY notes.id LIMIT ?`,
-    [id, NOTES_PER_TURN],
+    [id, PAGE_SIZE],
   );
 }

@@ -1,20 +1,32 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { HistoryFolder } from '../connect/history-folders';
+import type { Core } from '../core/core';
 import type { ImportedNote } from '../notes/import-format';
+import { importNotes } from '../notes/save-imported-notes';
 import { cleanName, cleanWording } from '../notes/wording';
 import { placeMatcher } from '../projects/matching';
 import type { Place } from '../projects/places';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import type { HistoryFolder } from '../connect/history-folders';
+import type { Imported } from '../protocol/notes';
+import type { Target } from '../protocol/table';
 import { readClaudeMemory } from '../transcripts/claude-memory';
 import { listTranscripts } from '../transcripts/discovery';
 import { peekTranscript } from '../transcripts/peek';
-import type { Core } from '../core/core';
 
-/** The notes that Claude Code itself keeps for a project, as carves of the agent's. */
-export async function claudeMemoryNotes(services: Core, place: Place, history: HistoryFolder[]) {
+/** Imports the notes that Claude Code itself keeps for a project, as the agent's carves. */
+export async function importClaudeMemory(
+  core: Core,
+  target: Target,
+  history: HistoryFolder[],
+): Promise<Imported & { warnings: string[] }> {
+  const { notes, warnings } = await readProjectNotes(core, await core.targets.place(target), history);
+  return { ...(await core.targets.write(target, ({ store }) => importNotes(store, notes))), warnings };
+}
+
+async function readProjectNotes(core: Core, place: Place, history: HistoryFolder[]) {
   const folders = await memoryFolders(
-    services,
+    core,
     place,
     history.filter(({ agent }) => agent === 'claude-code'),
   );
@@ -26,9 +38,9 @@ export async function claudeMemoryNotes(services: Core, place: Place, history: H
   }
   const notes: ImportedNote[] = [];
   const warnings: string[] = [];
-  for (const read of folders.map((folder) => readClaudeMemory(folder))) {
-    warnings.push(...read.warnings);
-    for (const { name, body, description, kind, date, path } of read.notes) {
+  for (const parsed of folders.map((folder) => readClaudeMemory(folder))) {
+    warnings.push(...parsed.warnings);
+    for (const { name, body, description, kind, date, path } of parsed.notes) {
       try {
         const sources = [{ conversation: 'claude-code-memory', path, messages: [] }];
         const content = { ...cleanWording(body, description), kind, date, sources, cues: '', files: [] };
@@ -47,23 +59,23 @@ export async function claudeMemoryNotes(services: Core, place: Place, history: H
 }
 
 /**
- * Two folders can share one slug, so the transcripts beside a memory folder say whose it is. The slug decides only
- * once they have all been purged.
+ * Claude Code names a project's folder by a slug of its path, which two paths can share. So the transcripts beside a
+ * memory folder decide whose it is, and the slug counts only when none is left.
  */
 async function memoryFolders({ machine }: Core, place: Place, history: HistoryFolder[]): Promise<string[]> {
   const placeOf = placeMatcher(machine);
   const found = new Set<string>();
   for (const root of history) {
-    const claimed = new Set<string>();
+    const attributed = new Set<string>();
     for (const path of listTranscripts(root).paths) {
       const folder = join(dirname(path), 'memory');
       const { cwd } = found.has(folder) || !existsSync(folder) ? { cwd: undefined } : await peekTranscript(path);
       if (cwd === undefined) continue;
-      claimed.add(folder);
+      attributed.add(folder);
       if (cwd === place.folder || (place.project && placeOf({ cwd })?.project === place.project)) found.add(folder);
     }
-    const bySlug = join(root.path, place.folder.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
-    if (!claimed.has(bySlug) && existsSync(bySlug)) found.add(bySlug);
+    const slugFolder = join(root.path, place.folder.replace(/[^A-Za-z0-9]/g, '-'), 'memory');
+    if (!attributed.has(slugFolder) && existsSync(slugFolder)) found.add(slugFolder);
   }
   return [...found];
 }

@@ -1,0 +1,38 @@
+import type { Core } from '../core/core';
+import { labelled } from '../core/worktrees';
+import type { Memory } from '../memory/memory';
+import { findNote, listNotes, requireNote, withVersions } from '../notes/notes';
+import type { NoteKind } from '../protocol/kinds';
+import type { Note, NoteRecord } from '../protocol/notes';
+import type { Scope, Target } from '../protocol/table';
+
+/** The target's notes, labelled stale or unmerged for its worktree. `all` includes those that are not active. */
+export function listTargetNotes(
+  core: Core,
+  target: Target,
+  { all, kind }: { all?: boolean; kind?: NoteKind },
+): Promise<{ scope: Scope; notes: Note[] }> {
+  return core.targets.read(target, async (memory) => {
+    const notes = memory ? listNotes(memory.store, all).filter((note) => kind === undefined || note.kind === kind) : [];
+    return { scope: target.scope ?? 'project', notes: await labelled(core, target, notes) };
+  });
+}
+
+/** A note with its versions. A teammate's note is shown only when the target has none of that name. */
+export async function showNote(core: Core, target: Target, name: string): Promise<NoteRecord> {
+  const { targets, memories } = core;
+  async function readFrom({ store }: Memory): Promise<NoteRecord> {
+    const note = withVersions(store, requireNote(store, name));
+    return (await labelled(core, target, [note]))[0] ?? note;
+  }
+  const ownNote = await targets.read(target, (own) => own && findNote(own.store, name));
+  const teamNote = await memories.useExisting(ownNote ? [] : await targets.team(target), ([team]) =>
+    team && findNote(team.store, name) ? readFrom(team) : undefined,
+  );
+  return teamNote ?? targets.existing(target, `note named "${name}"`, readFrom);
+}
+
+/** Every note, whatever its state, with its versions. */
+export function exportNotes(memory: Memory | undefined): NoteRecord[] {
+  return memory ? listNotes(memory.store, true).map((note) => withVersions(memory.store, note)) : [];
+}
