@@ -37,7 +37,7 @@ class WaymarkMemory(AgentMiddleware):
         return {"messages": [HumanMessage(f"{block}\n{prompt.text}", id=prompt.id)]} if block else None
 
     def after_agent(self, state, runtime):
-        # Waymark sheds its own block, and passes over the turns that it has already filed.
+        # Waymark strips its own block, and skips the turns that it has already filed.
         said = [message for message in state["messages"] if message.type in ROLES and message.text]
         lines = [json.dumps({"role": ROLES[message.type], "content": message.text}) + "\n" for message in said]
         self.waymark(["extract", "--input", "-"], EXTRACT_TIMEOUT_SECONDS, "".join(lines))

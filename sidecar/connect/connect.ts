@@ -10,10 +10,10 @@ import type { Params } from '../protocol/methods';
 import type { Welcome } from '../protocol/sidecar';
 
 const CONNECT_TIMEOUT_MS = 30_000;
-/** A sidecar that takes a connection and then says nothing for this long is frozen. */
-const GREETING_TIMEOUT_MS = 10_000;
+/** A sidecar that accepts a connection but does not answer within this time is taken to be frozen. */
+const HANDSHAKE_TIMEOUT_MS = 10_000;
 const POLL_MS = 25;
-/** While another sidecar has the lock, it is either about to listen or about to exit. */
+/** The wait between launches. A sidecar that holds the lock but does not listen is either starting or exiting. */
 const RELAUNCH_MS = 750;
 
 export interface ConnectOptions {
@@ -24,7 +24,7 @@ export interface ConnectOptions {
   timeoutMs?: number;
 }
 
-/** Introduces a client, and hands over what the sidecar needs from its environment. */
+/** The handshake: sends `sidecar/hello`, then the model keys that the sidecar wants from this client's environment. */
 export async function greet(
   request: Connection['request'],
   client: ConnectOptions['client'],
@@ -47,22 +47,22 @@ export async function connectSidecar({
   timeoutMs = CONNECT_TIMEOUT_MS,
 }: ConnectOptions): Promise<Connection> {
   const signal = AbortSignal.timeout(timeoutMs);
-  let launchAt = 0;
+  let nextLaunchAt = 0;
   while (!signal.aborted) {
     const socket = await dial(home);
     const connection =
       socket &&
-      (await tryGreeting(
+      (await tryHandshake(
         connectionOver(socket, home),
         client,
-        AbortSignal.timeout(Math.min(timeoutMs, GREETING_TIMEOUT_MS)),
+        AbortSignal.timeout(Math.min(timeoutMs, HANDSHAKE_TIMEOUT_MS)),
       ));
     if (connection) return connection;
-    if (Date.now() < launchAt) {
+    if (Date.now() < nextLaunchAt) {
       await sleep(POLL_MS);
     } else {
       await launchSidecar(script, home, signal);
-      launchAt = Date.now() + RELAUNCH_MS;
+      nextLaunchAt = Date.now() + RELAUNCH_MS;
     }
   }
   throw new WaymarkError('sidecar-unavailable', `Another sidecar holds ${home} and does not listen.`, {
@@ -71,8 +71,8 @@ export async function connectSidecar({
   });
 }
 
-/** Gives nothing when this sidecar is on its way out, whether or not we asked it to go. */
-async function tryGreeting(
+/** Returns undefined if the sidecar is exiting, or is older than this client and has just been asked to exit. */
+async function tryHandshake(
   connection: Connection,
   client: ConnectOptions['client'],
   signal: AbortSignal,

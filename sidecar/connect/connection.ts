@@ -47,24 +47,25 @@ export function requestError(error: unknown, home: string): WaymarkError {
   });
 }
 
-export function rpcOver(socket: Socket): MessageConnection {
+export function createRpc(socket: Socket): MessageConnection {
   const reader = new SocketMessageReader(socket);
-  // Its timer for a half-received message renews itself for ever, and would keep the process alive after a hang-up.
+  // The reader's timer for a half-received message repeats for ever, and would keep the process alive after a hang-up.
   reader.partialMessageTimeout = 0;
   return createMessageConnection(reader, new SocketMessageWriter(socket));
 }
 
+/** Wraps an open socket. `home` is used only to name the log and the process in errors. */
 export function connectionOver(socket: Socket, home: string): Connection {
-  const rpc = rpcOver(socket);
+  const rpc = createRpc(socket);
   const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(() => rpc.dispose());
   rpc.listen();
 
   return {
     async request<M extends MethodName>(method: M, params: Params<M>, signal?: AbortSignal) {
       const cancellation = new CancellationTokenSource();
-      let giveUp = () => {};
-      const givenUp = new Promise<never>((_, reject) => {
-        giveUp = () => {
+      let onAbort = () => {};
+      const aborted = new Promise<never>((_, reject) => {
+        onAbort = () => {
           cancellation.cancel();
           const pid = readAddress(home)?.pid ?? 'unknown';
           reject(
@@ -75,14 +76,14 @@ export function connectionOver(socket: Socket, home: string): Connection {
           );
         };
       });
-      signal?.addEventListener('abort', giveUp);
+      signal?.addEventListener('abort', onAbort);
       try {
-        if (signal?.aborted) giveUp();
-        return await Promise.race([givenUp, rpc.sendRequest<Result<M>>(method, params, cancellation.token)]);
+        if (signal?.aborted) onAbort();
+        return await Promise.race([aborted, rpc.sendRequest<Result<M>>(method, params, cancellation.token)]);
       } catch (error) {
         throw requestError(error, home);
       } finally {
-        signal?.removeEventListener('abort', giveUp);
+        signal?.removeEventListener('abort', onAbort);
       }
     },
     on: (event, listener) => void rpc.onNotification(event, listener),

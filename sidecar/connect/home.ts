@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 
 /** The folder that holds all of Waymark's state. */
 export function waymarkHome(env: NodeJS.ProcessEnv = process.env): string {
-  const named = env.WAYMARK_HOME?.replace(/^~(?=$|[/\\])/, () => homedir());
-  return named ? resolve(named) : join(homedir(), '.waymark');
+  const override = env.WAYMARK_HOME?.replace(/^~(?=$|[/\\])/, () => homedir());
+  return override ? resolve(override) : join(homedir(), '.waymark');
 }
 
 /** The running sidecar writes its process id and its socket's path here, a line each. */
@@ -17,7 +17,7 @@ export function logFile(home: string): string {
   return join(home, 'sidecar.log');
 }
 
-/** Where the last sidecar listened. It may have died since. */
+/** The process id and socket of the last sidecar that listened, which may have exited since. */
 export function readAddress(home: string): { pid: number; socket: string } | undefined {
   try {
     const [, pid, socket] = /^(\d+)\n(.+)$/s.exec(readFileSync(addressFile(home), 'utf8')) ?? [];

@@ -5,23 +5,23 @@ import { createInterface } from 'node:readline';
 import { WaymarkError, type Failure } from '../protocol/errors';
 import { logFile } from './home';
 
-/** The one line that a new sidecar writes to whoever started it. `held` means that another has the lock. */
+/** The one JSON line that a new sidecar writes to its standard output. `held` means another sidecar has the lock. */
 export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Failure);
 
-/** Only what describes the machine is passed on. The sidecar serves every client, so no client's keys or folders are. */
-const INHERITED =
+/** The sidecar serves every client, so it inherits only machine-wide variables, never one client's keys or folders. */
+const INHERITED_VARIABLES =
   /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
 const V8_OPTIONS = [
-  // V8 would otherwise hold on to some 30 MB for short-lived objects after one busy spell.
+  // Without this cap, V8 keeps its enlarged young-generation heap after one burst of work.
   '--max-semi-space-size=4',
-  // Optimising SQLite takes as much processor time as the rest of a start, so it waits for sustained work.
+  // Defers optimising SQLite's WebAssembly until there is sustained work, since it would slow every start.
   '--wasm-tiering-budget=2000000000',
 ];
 
-/** Starts a sidecar that outlives this process, and waits until it listens or has given way to another. */
+/** Starts a sidecar that outlives this process, and waits until it listens or finds that another has the lock. */
 export async function launchSidecar(script: string, home: string, signal: AbortSignal): Promise<'ready' | 'held'> {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name));
   const child = spawn(process.execPath, [...V8_OPTIONS, script, home], {
     cwd: parse(home).root,
     env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },

@@ -61,7 +61,7 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-const FILE_FAULTS: Record<string, [cause: string, fix: string]> = {
+const FILE_ERRORS: Record<string, [cause: string, advice: string]> = {
   ENOENT: ['No such file or folder', 'Check the path.'],
   ENOTDIR: ['Part of the path is not a folder', 'Check the path.'],
   EEXIST: ['A file is in the way', 'Move it, or choose another path.'],
@@ -74,11 +74,11 @@ const FILE_FAULTS: Record<string, [cause: string, fix: string]> = {
   EFBIG: ['The file size limit was reached', 'Raise the limit and try again.'],
 };
 
-/** Describes anything thrown in the form that clients show. */
+/** Converts anything thrown into a `Failure` that clients can show. */
 export function failureOf(error: unknown): Failure {
   if (error instanceof WaymarkError)
     return { code: error.code, message: error.message, ...(error.fix && { fix: error.fix }) };
-  const fault = FILE_FAULTS[systemCode(error) ?? ''];
+  const fault = FILE_ERRORS[systemCode(error) ?? ''];
   if (fault && error instanceof Error) {
     const path = 'path' in error && typeof error.path === 'string' ? `: ${error.path}` : '';
     return { code: 'file-error', message: `${fault[0]}${path}. ${fault[1]}` };

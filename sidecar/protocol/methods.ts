@@ -18,7 +18,7 @@ import { runMethods, type RunState } from './runs';
 import { sidecarMethods } from './sidecar';
 import { walkMethods, type Chip, type Notice } from './walks';
 
-/** Every method that the sidecar answers. Client and handler types both follow from it. */
+/** Every method that the sidecar answers. Client and handler types are both derived from it. */
 export const methods = {
   ...sidecarMethods,
   ...projectMethods,
@@ -45,14 +45,14 @@ export type Params<M extends MethodName> = z.input<(typeof methods)[M]['params']
 export type CheckedParams<M extends MethodName> = z.output<(typeof methods)[M]['params']>;
 export type Result<M extends MethodName> = Required<(typeof methods)[M]>['result'];
 
-/** What the sidecar tells every connected client, unasked. */
+/** The notifications that the sidecar sends to every connected client. */
 export interface Events extends ChatEvents, EvidenceEvents, GatewayEvents, HistoryEvents, SyncEvents {
   /** Something that `sidecar/status` or a list of notes shows may have changed. */
   'status/changed': Record<string, never>;
   'run/changed': RunState;
-  /** A walk outside a run left a footprint. */
+  /** A walk outside a run has created, updated or protected notes. */
   'walk/landed': Chip;
-  /** Sent once for each conversation and cause. */
+  /** A conversation could not be walked. Sent once for each conversation and cause. */
   'walk/notice': Notice;
 }
 

@@ -3,7 +3,7 @@ import * as z from 'zod';
 /** One row of the method table: the schema that the sidecar checks params with, and the type that it answers with. */
 export interface Method<Params extends z.ZodType, Result> {
   params: Params;
-  /** Carries the type only. */
+  /** Never set. It exists only to carry the result's type. */
   result?: Result;
 }
 
@@ -17,7 +17,7 @@ export const NoParams = z.object({});
 export const Scope = z.enum(['project', 'user']);
 export type Scope = z.infer<typeof Scope>;
 
-/** Which memory a call is about. Paths are absolute, since the sidecar has no working folder of the client's. */
+/** Which memory a call is about. Paths are absolute, since the sidecar does not share the client's working folder. */
 export const Target = z.object({
   cwd: z.string().min(1),
   /** A folder or a project's name, in place of `cwd`. With `db` it is only a label. */

@@ -1,3 +1,4 @@
+// The sidecar's entry point. It takes the lock before loading the rest, so that a redundant sidecar exits quickly.
 import { chmodSync, existsSync, readdirSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { failureOf } from '../protocol/errors';
@@ -7,8 +8,6 @@ import { makePrivateFolder } from '../system/files';
 import { takeLock } from '../system/lock';
 import { fileLog } from '../system/log';
 
-/** The sidecar's entry point. It takes the lock before loading the rest, so that one that is not needed exits quickly. */
-
 const home = process.argv[2];
 if (!home) throw new Error('The sidecar is started by its clients, with the Waymark home as its argument.');
 const log = fileLog(logFile(home));
@@ -17,7 +16,7 @@ function report(message: LaunchReport): void {
   try {
     writeSync(1, `${JSON.stringify(message)}\n`);
   } catch {
-    // Whoever started us has gone. Other clients may still come.
+    // The client that started the sidecar has exited. Others may still connect.
   }
 }
 
@@ -33,7 +32,7 @@ process.on('uncaughtException', (error) => {
 });
 
 async function run(home: string): Promise<void> {
-  // A folder that already holds other things is the person's to manage. What we put in it is private either way.
+  // Only an empty home is made private: the mode of a folder in use is the user's choice. Our files are private anyway.
   if (existsSync(home) && readdirSync(home).length === 0) chmodSync(home, 0o700);
   makePrivateFolder(home);
   if (takeLock(join(home, 'run', 'lock')).kind === 'held') {

@@ -5,13 +5,14 @@ import type { Log } from '../system/log';
 import type { Client } from '../core/clients';
 import { createHandlers } from './handlers';
 import { createServices, type Services } from './services';
-import { openSession } from './session';
-import { listen, type Listener } from './socket';
+import { openSession } from './client-session';
+import { listen, type SocketListener } from './socket';
 
-const WATCH_MS = 250;
-/** How long work in hand may take to land once the sidecar is asked to exit, and then to notice that it was dropped. */
-const FINISH_MS = 8000;
-const DROP_MS = 2000;
+const IDLE_CHECK_MS = 250;
+/** At shutdown, how long work in progress may take to finish before it is cancelled. */
+const FINISH_TIMEOUT_MS = 8000;
+/** How long cancelled work may then take to stop. */
+const CANCEL_TIMEOUT_MS = 2000;
 
 export interface ServeOptions {
   home: string;
@@ -19,7 +20,7 @@ export interface ServeOptions {
   onListening: () => void;
 }
 
-/** Serves clients, and returns when the process should exit. */
+/** Serves clients. Returns after shutting down, when asked to stop, idle for too long, or cut off from the home. */
 export async function serve({ home, log, onListening }: ServeOptions): Promise<void> {
   const services = await createServices(home, log);
   const { clients, runs } = services;
@@ -52,32 +53,32 @@ export async function serve({ home, log, onListening }: ServeOptions): Promise<v
   while (!stopping.signal.aborted && listener.ownsHome() && listener.reachable()) {
     if (clients.all.size > 0 || calls.size > 0 || isWorking(services)) busyAt = performance.now();
     if (performance.now() - Math.max(busyAt, lastClientAt) > services.settings.get('sidecar.idleSeconds') * 1000) break;
-    await sleep(WATCH_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
+    await sleep(IDLE_CHECK_MS, undefined, { signal: stopping.signal }).catch(() => undefined);
   }
   stopping.abort();
-  await finish(services, listener, calls);
+  await shutDown(services, listener, calls);
 }
 
 function isWorking({ runs, live, ranker, features }: Services): boolean {
   return runs.busy || live.busy || ranker.busy() || Object.values(features).some((feature) => feature.busy?.());
 }
 
-async function finish(services: Services, listener: Listener, calls: Set<Promise<unknown>>): Promise<void> {
+async function shutDown(services: Services, listener: SocketListener, calls: Set<Promise<unknown>>): Promise<void> {
   const { runs, live, tailer, memories, machine, log } = services;
   listener.close();
-  // With the home gone or in other hands, any write of ours could land in someone else's store.
+  // If the home was deleted or another sidecar has taken it, a write could damage that sidecar's stores.
   if (!listener.ownsHome()) return;
 
   const features = Object.values(services.features).map(async (feature) => feature.finish?.());
-  const landed = Promise.all([runs.interrupt(), live.finish(), tailer.finish(), ...features, ...calls]).then(
+  const finished = Promise.all([runs.interrupt(), live.finish(), tailer.finish(), ...features, ...calls]).then(
     () => true,
   );
-  if (!(await Promise.race([landed, sleep(FINISH_MS, false)]))) {
+  if (!(await Promise.race([finished, sleep(FINISH_TIMEOUT_MS, false)]))) {
     live.cancel();
     void runs.interrupt({ atOnce: true });
-    await Promise.race([landed, sleep(DROP_MS)]);
+    await Promise.race([finished, sleep(CANCEL_TIMEOUT_MS)]);
   }
-  // The last answers are written on later turns of the event loop.
+  // Lets the last responses reach their sockets, which takes a few turns of the event loop.
   await sleep(20);
   services.ranker.close();
   memories.close();

@@ -7,24 +7,25 @@ import { addressFile, readAddress } from '../connect/home';
 import { OWNER_ONLY_FILE, writeDurably } from '../system/files';
 
 /** A socket's path holds 104 bytes on macOS and 108 on Linux. */
-const LONGEST_PATH_BYTES = 100;
+const MAX_PATH_BYTES = 100;
 const SOCKET_NAME = 'sidecar.sock';
-const BORROWED_FOLDER = '/tmp/waymark-socket-';
+/** For a home whose path is too long to hold the socket. */
+const TEMP_FOLDER_PREFIX = '/tmp/waymark-socket-';
 const isWindows = process.platform === 'win32';
 
-export interface Listener {
-  /** False once the home has been deleted, or given to another sidecar. */
+export interface SocketListener {
+  /** False once the home has been deleted, or another sidecar has taken it. */
   ownsHome(): boolean;
   /** False once something, such as a cleaner of temporary files, has removed the socket. */
   reachable(): boolean;
-  /** Takes no more clients. Those that are connected stay so. */
+  /** Stops accepting clients. Existing connections stay open. */
   close(): void;
 }
 
-/** Listens where only this user can connect, and says where in the address file. Call it with the lock held. */
-export async function listen(home: string, onClient: (socket: Socket) => void): Promise<Listener> {
+/** Listens on a socket that only this user can reach, and writes the address file. Call it with the lock held. */
+export async function listen(home: string, onClient: (socket: Socket) => void): Promise<SocketListener> {
   const stale = readAddress(home)?.socket;
-  if (stale?.startsWith(BORROWED_FOLDER) && basename(stale) === SOCKET_NAME) removeSocket(stale);
+  if (stale?.startsWith(TEMP_FOLDER_PREFIX) && basename(stale) === SOCKET_NAME) removeSocket(stale);
   const path = socketPath(home);
   removeSocket(path, false);
 
@@ -39,7 +40,7 @@ export async function listen(home: string, onClient: (socket: Socket) => void): 
     reachable: () => isWindows || existsSync(path),
     close() {
       // Closing unlinks the path, which may by now be another sidecar's.
-      if (!ownsHome() && !path.startsWith(BORROWED_FOLDER)) return;
+      if (!ownsHome() && !path.startsWith(TEMP_FOLDER_PREFIX)) return;
       server.close();
       removeSocket(path);
     },
@@ -49,15 +50,15 @@ export async function listen(home: string, onClient: (socket: Socket) => void): 
 function socketPath(home: string): string {
   if (isWindows) return `\\\\.\\pipe\\waymark-${randomUUID()}`;
   const inHome = join(dirname(addressFile(home)), SOCKET_NAME);
-  return Buffer.byteLength(inHome) <= LONGEST_PATH_BYTES ? inHome : join(mkdtempSync(BORROWED_FOLDER), SOCKET_NAME);
+  return Buffer.byteLength(inHome) <= MAX_PATH_BYTES ? inHome : join(mkdtempSync(TEMP_FOLDER_PREFIX), SOCKET_NAME);
 }
 
-function removeSocket(path: string, withFolder = path.startsWith(BORROWED_FOLDER)): void {
+function removeSocket(path: string, withFolder = path.startsWith(TEMP_FOLDER_PREFIX)): void {
   if (isWindows) return;
   try {
     rmSync(path, { force: true });
     if (withFolder) rmdirSync(dirname(path));
   } catch {
-    // It is gone already, or no longer ours. Listening reports anything that is really in the way.
+    // It is already gone, or belongs to someone else. If it is in the way, `listen` fails and says so.
   }
 }

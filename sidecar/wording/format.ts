@@ -1,8 +1,7 @@
+// Formats counts, money, time and run states, in the same words for the terminal and the editor.
 import type { Bill } from '../protocol/bill';
 import type { RunState } from '../protocol/runs';
 import type { Footprint } from '../protocol/walks';
-
-/** Phrases that the terminal and the editor share, so that they say the same thing. */
 
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
@@ -12,7 +11,7 @@ export function plural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Small sums keep two significant digits, so that a bill is seen to move. */
+/** Small sums keep two significant digits, so that a small bill does not show as $0.00. */
 export function formatUsd(usd: number): string {
   const digits = usd > 0 && usd < 0.1 ? Math.min(8, 1 - Math.floor(Math.log10(usd))) : 2;
   return `$${usd.toFixed(digits)}`;
@@ -26,8 +25,8 @@ export function formatDuration(ms: number): string {
 }
 
 export function describeTokens({ tokens: { input, cached, output, thinking } }: Bill): string {
-  const ofWhich = cached > 0 ? ` (${formatCount(cached)} cached)` : '';
-  return `${formatCount(input + cached)} in${ofWhich}, ${formatCount(output)} out, ${formatCount(thinking)} thinking`;
+  const cachedPart = cached > 0 ? ` (${formatCount(cached)} cached)` : '';
+  return `${formatCount(input + cached)} in${cachedPart}, ${formatCount(output)} out, ${formatCount(thinking)} thinking`;
 }
 
 /** With no price on file it gives the tokens and no dollar figure. */
@@ -66,7 +65,7 @@ export function describePosition({ position, total }: RunState): string {
   return `${formatCount(position)} of ${formatCount(total)}`;
 }
 
-/** What the current conversation is going through, such as "distilling 12s, restarted once". */
+/** The state of a run's current conversation, such as "distilling 12s, 1 restart". */
 export function describePhase({
   phase,
   elapsedMs,

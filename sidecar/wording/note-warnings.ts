@@ -1,21 +1,23 @@
 import type { Basis, Note, StaleFile } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 
-const FILES_NAMED = 3;
+const MAX_FILES_LISTED = 3;
 
-/** True for a note that names no file, or only files of a folder that was not at hand when it was filed. */
+/** True if the note has no file hashes to check staleness against: it names no file, or its folder was missing. */
 export function isUnchecked({ hashes = {} }: Basis): boolean {
   return Object.keys(hashes).length === 0;
 }
 
 export function describeStale(stale: readonly StaleFile[]): string {
   const named = stale
-    .slice(0, FILES_NAMED)
+    .slice(0, MAX_FILES_LISTED)
     .map(({ file, state }) => `${file} ${state === 'gone' ? 'is gone' : 'has changed'}`);
-  return [...named, ...(stale.length > FILES_NAMED ? [`${stale.length - FILES_NAMED} more`] : [])].join(' and ');
+  return [...named, ...(stale.length > MAX_FILES_LISTED ? [`${stale.length - MAX_FILES_LISTED} more`] : [])].join(
+    ' and ',
+  );
 }
 
-/** What a reader must know before trusting a note, in the words of the block. */
+/** Reasons to doubt a note, worded as they appear in a block. */
 export function warningsOf(note: Note & Pick<Hit, 'project'>): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy } = note;
   return [

@@ -5,7 +5,7 @@ import { claudeSession, jsonLines, plain } from '../support/conversations';
 import { filesHolding } from '../support/files';
 import { waymark } from '../support/waymark';
 
-test('the main job: history in, and the right note back for a new prompt', async () => {
+test('after an ingest, a new prompt recalls the right note', async () => {
   const box = waymark();
   claudeSession(box, { date: '2026-03-04T10:00:00Z' })
     .turn('Invoices are off by a cent now and then.', 'That is rounding in floating point.')

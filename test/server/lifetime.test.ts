@@ -43,7 +43,7 @@ test('it exits when idle, but not while a client is connected', async () => {
   await expect.poll(() => isRunning(pid)).toBe(false);
 });
 
-test('it outlives clients that crash or talk nonsense', async () => {
+test('it survives clients that crash or send malformed messages', async () => {
   const box = waymark();
   const { pid } = await box.data(['status']);
   const framed = (body) => `Content-Length: ${body.length}\r\n\r\n${body}`;

@@ -27,7 +27,7 @@ const inUse = () => {
   throw Object.assign(new Error('in use'), { code: 'EPERM' });
 };
 
-test('on Windows a rename waits for a scanner to let go, and one that never does costs nothing', () => {
+test('on Windows a rename is retried while a scanner holds the file, and loses no data if it never succeeds', () => {
   const file = join(scratchFolder(), 'file');
   pretend('win32');
   vi.mocked(fs.renameSync).mockImplementationOnce(inUse).mockImplementationOnce(inUse);
@@ -58,7 +58,7 @@ test('on Windows the sidecar listens on a pipe whose name cannot be guessed', as
   expect(names[0]).not.toBe(names[1]);
 });
 
-test('on Windows, where a process has no known birth, a lock lapses after a minute of silence', () => {
+test('on Windows, where process start times are unknown, a lock expires after a minute without a refresh', () => {
   const folder = scratchFolder();
   pretend('win32');
   takeLock(folder);

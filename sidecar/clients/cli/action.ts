@@ -8,10 +8,10 @@ import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/table';
 import { describeFailure } from '../../wording/fixes';
 import { printJson } from './json-output';
-import { printable } from './terminal';
+import { replaceControlCharacters, printStatus } from './terminal';
 
-/** What a command is given. */
-export interface Cli {
+/** What every command's handler receives: the common options, and a lazy connection to the sidecar. */
+export interface CommandContext {
   home: string;
   target: Target;
   json: boolean;
@@ -20,20 +20,23 @@ export interface Cli {
   request: Connection['request'];
 }
 
-/** What a command gives back: `data` for `--json`, and `text` for a person. */
-export interface Outcome {
+/** A command's result: `data` is printed under `--json`, and `text` otherwise. */
+export interface CommandResult {
   data: unknown;
   text: string;
-  /** Set when `text` is a document or a block, which is printed byte for byte. */
+  /** Prints `text` unchanged, control characters included. For documents and blocks that programs read. */
   verbatim?: boolean;
-  /** For standard error, with or without `--json`. */
+  /** Printed on standard error, with or without `--json`. */
   warnings?: string[];
-  /** Set when the command gave up, yet has a result to show. */
+  /** Set when the command failed but still has a partial result to print. */
   failure?: Failure;
   exitCode?: number;
   /** Set by a command that printed its result while it ran. */
   printed?: true;
 }
+
+/** The exit code of a command that ran, but whose check did not pass. */
+export const CHECK_NOT_MET = 3;
 
 interface CommonOptions {
   project?: string;
@@ -42,7 +45,10 @@ interface CommonOptions {
   json?: boolean;
 }
 
-/** Each command gets its own copy of these, so that a value such as `--query --json` stays that option's text. */
+/**
+ * Adds the common options to a command and all its subcommands. If only the root had them, it would take the
+ * `--json` in `--query --json` for its own flag.
+ */
 export function addCommonOptions(command: Command): void {
   command
     .optionsGroup('Common options:')
@@ -55,17 +61,20 @@ export function addCommonOptions(command: Command): void {
   for (const child of command.commands) addCommonOptions(child);
 }
 
-/** Wraps a command's work for Commander. `Args` are its arguments and then its options. */
+/**
+ * Makes a Commander action that runs `work`, prints its result and closes the connection. `Args` are the command's
+ * arguments followed by its options.
+ */
 export function action<Args extends unknown[]>(
-  work: (cli: Cli, ...args: Args) => Promise<Outcome>,
+  work: (cli: CommandContext, ...args: Args) => Promise<CommandResult>,
 ): (this: Command, ...args: Args) => Promise<void> {
   return async function (this: Command, ...args: Args): Promise<void> {
     const { project, scope, db, json = false } = this.optsWithGlobals<CommonOptions>();
     const home = waymarkHome();
     let connecting: Promise<Connection> | undefined;
-    const connect: Cli['connect'] = (timeoutMs) =>
+    const connect: CommandContext['connect'] = (timeoutMs) =>
       (connecting ??= connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'command', timeoutMs }));
-    const cli: Cli = {
+    const cli: CommandContext = {
       home,
       json,
       target: { cwd: process.cwd(), project, scope, db: db === undefined ? undefined : resolve(db) },
@@ -73,9 +82,9 @@ export function action<Args extends unknown[]>(
       request: async (method, params, signal) => (await connect()).request(method, params, signal),
     };
     try {
-      const outcome = await work(cli, ...args);
-      if (db !== undefined && !existsSync(db)) tell(`Warning: ${db} does not exist, so it has no notes yet.`);
-      if (!outcome.printed) print(outcome, json);
+      const result = await work(cli, ...args);
+      if (db !== undefined && !existsSync(db)) printStatus(`Warning: ${db} does not exist, so it has no notes yet.`);
+      if (!result.printed) print(result, json);
     } finally {
       await connecting?.then(
         (connection) => connection.close(),
@@ -85,9 +94,9 @@ export function action<Args extends unknown[]>(
   };
 }
 
-function print({ data, text, verbatim, warnings = [], failure, exitCode }: Outcome, json: boolean): void {
-  for (const warning of warnings) tell(`Warning: ${warning}`);
-  if (!json && text !== '') process.stdout.write(`${verbatim ? text : printable(text)}\n`);
+function print({ data, text, verbatim, warnings = [], failure, exitCode }: CommandResult, json: boolean): void {
+  for (const warning of warnings) printStatus(`Warning: ${warning}`);
+  if (!json && text !== '') process.stdout.write(`${verbatim ? text : replaceControlCharacters(text)}\n`);
   if (failure) {
     printFailure(failure, json, data);
     return;
@@ -98,11 +107,6 @@ function print({ data, text, verbatim, warnings = [], failure, exitCode }: Outco
 
 export function printFailure({ code, message, fix }: Failure, json: boolean, data?: unknown): void {
   if (json) printJson({ ok: false, error: { code, message, fix }, data });
-  else tell(`waymark: ${describeFailure({ message, fix })}`);
+  else printStatus(`waymark: ${describeFailure({ message, fix })}`);
   process.exitCode = code === 'bad-usage' ? 2 : 1;
-}
-
-/** Progress and warnings go to standard error, so that standard output holds the result alone. */
-export function tell(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
 }

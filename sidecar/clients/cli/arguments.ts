@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
@@ -6,18 +6,27 @@ import { LIMITS, MB } from '../../protocol/limits';
 import type { Input } from '../../protocol/notes';
 import { decodeText } from '../../text/decode';
 
-export function wholeNumber(least: number): (text: string) => number {
+/** Returns a Commander parser for integers of at least `minimum`. */
+export function wholeNumber(minimum: number): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number.isSafeInteger(Number(text))) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    if (/^\d+$/.test(text) && Number(text) >= minimum && Number.isSafeInteger(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number, ${minimum} or more.`);
   };
 }
 
-/** Takes "0.5" and "$0.5". A comma could be a decimal point or a separator, so it is refused. */
+/** Parses "0.5" and "$0.5". A comma could be a decimal point or a separator, so it is refused. */
 export function amount(text: string): number {
   const digits = /^\$?((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)$/i.exec(text.trim())?.[1];
   if (digits !== undefined && Number.isFinite(Number(digits))) return Number(digits);
   throw new InvalidArgumentError('Give a number, 0 or more, with a point for decimals.');
+}
+
+/** A Commander parser for a repeatable path option. */
+export const collectPaths = (path: string, paths: string[] = []) => [...paths, resolve(path)];
+
+/** A conversation is named by its id or by its transcript's path, which the sidecar needs to be absolute. */
+export function conversationName(argument: string): string {
+  return existsSync(argument) ? resolve(argument) : argument;
 }
 
 /** The text of a file, or of standard input for "-". */
@@ -33,21 +42,21 @@ async function readBytes(file: string): Promise<Buffer> {
     chunks.push(chunk);
     bytes += chunk.length;
     if (bytes <= LIMITS.pipedMb * MB) continue;
-    const fix = isStream(file) ? 'Save it to a file, and name the file.' : 'Split it.';
-    throw new WaymarkError('bad-input', `The input is over ${LIMITS.pipedMb} MB. ${fix}`);
+    const advice = isStream(file) ? 'Save it to a file, and name the file.' : 'Split it.';
+    throw new WaymarkError('bad-input', `The input is over ${LIMITS.pipedMb} MB. ${advice}`);
   }
   return Buffer.concat(chunks);
 }
 
-/** Standard input and pipes exist only in this process, and can be read only once. */
+/** Whether `file` is standard input, a pipe or a device. The sidecar cannot open those by path. */
 export function isStream(file: string): boolean {
   if (file === '-' || /^\/(dev\/(stdin|fd\/)|proc\/self\/)/.test(resolve(file))) return true;
   const stat = statSync(file, { throwIfNoEntry: false });
   return stat !== undefined && !stat.isFile() && !stat.isDirectory();
 }
 
-/** The sidecar reads files and folders itself. */
-export async function inputFrom(file: string): Promise<Input> {
+/** Describes an input to the sidecar: a path for it to read itself, or the contents of a stream. */
+export async function toSidecarInput(file: string): Promise<Input> {
   if (!isStream(file)) return { path: resolve(file) };
   return { base64: (await readBytes(file === '/dev/stdin' ? '-' : file)).toString('base64'), name: '-' };
 }

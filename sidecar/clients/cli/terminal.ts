@@ -1,40 +1,57 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import type stringWidth from 'string-width';
 import { WaymarkError } from '../../protocol/errors';
 
-/** Keeps a note's text from driving the terminal. */
-export function printable(text: string): string {
+/** Replaces control characters, so that stored text cannot send escape sequences to the terminal. */
+export function replaceControlCharacters(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 }
 
-/** Lines up rows in columns. The last column is left as it is. */
+/** Progress and warnings go to standard error, so that standard output holds the result alone. */
+export function printStatus(text: string): void {
+  process.stderr.write(`${replaceControlCharacters(text)}\n`);
+}
+
+/** The number of terminal cells that text fills. */
+function displayWidth(text: string): number {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- its Unicode tables are slow to load, so only on use
+  return (require('string-width') as { default: typeof stringWidth }).default(text);
+}
+
+/** Aligns rows in columns. */
 export function columns(rows: readonly (readonly string[])[]): string {
+  const measured = rows.map((row) =>
+    row.map(replaceControlCharacters).map((text) => ({ text, width: displayWidth(text) })),
+  );
   const widths: number[] = [];
-  for (const row of rows) row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
-  const padded = (cell: string, index: number, row: readonly string[]) =>
-    index === row.length - 1 ? cell : cell.padEnd(widths[index] ?? 0);
-  return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
+  for (const row of measured)
+    row.forEach(({ width }, column) => (widths[column] = Math.max(widths[column] ?? 0, width)));
+  return measured
+    .map((row) => row.map(({ text, width }, column) => text + ' '.repeat((widths[column] ?? 0) - width)))
+    .map((row) => row.join('  ').trimEnd())
+    .join('\n');
 }
 
 export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, '  ');
 }
 
-/** Joins the lines that are there. */
-export function lines(...parts: (string | false | undefined | null)[]): string {
+/** Joins the strings with newlines, skipping `false`, `null` and `undefined`. */
+export function joinLines(...parts: (string | false | undefined | null)[]): string {
   return parts.filter((part) => typeof part === 'string').join('\n');
 }
 
-export function day(date: string): string {
+export function formatDay(date: string): string {
   return date.slice(0, 10);
 }
 
-/** Whether a person is there to see progress and to answer. */
+/** Whether both standard input and standard error are terminals, so that a question can be asked. */
 export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** Empty if the person ends the input. */
+/** Asks a question at the terminal. The answer is empty if the input ends first. */
 export async function ask(question: string): Promise<string> {
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   try {
@@ -49,10 +66,10 @@ export async function confirm(question: string): Promise<boolean> {
 }
 
 /** Asks for a secret at a terminal, and does not echo it. */
-export async function askUnseen(what: string): Promise<string> {
-  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const prompt = createInterface({ input: process.stdin, output: nowhere, terminal: true });
-  process.stderr.write(`${what} (not shown): `);
+export async function askSecret(label: string): Promise<string> {
+  const discard = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const prompt = createInterface({ input: process.stdin, output: discard, terminal: true });
+  process.stderr.write(`${label} (not shown): `);
   try {
     return await new Promise<string>((resolve, reject) => {
       prompt.once('line', resolve);

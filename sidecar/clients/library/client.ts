@@ -1,21 +1,31 @@
 import { resolve } from 'node:path';
 import { failureOf } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
-import { connectingPerCall } from '../per-call';
-import type { Memory, MemoryOptions } from './types';
+import { createPerCallRequest } from '../per-call-request';
+import type { MemoryClient, MemoryOptions } from './types';
 
-export type * from './types';
+export type { NoteKind, Retriever } from '../../protocol/kinds';
+export type {
+  ClientHit as Hit,
+  ClientNote as Note,
+  Extraction,
+  Injection,
+  InjectOptions,
+  MemoryClient as Memory,
+  MemoryOptions,
+  PlainMessage as Message,
+} from './types';
 
 const CALL_TIMEOUT_MS = 10_000;
 const EXTRACT_TIMEOUT_MS = 600_000;
 const BLOCK = /^<waymark-memory>\r?\n(?:.*\r?\n)*?<\/waymark-memory>(?:\r?\n){0,2}/gm;
 
-/** One project's memory, or one store file's. The sidecar is started when a call needs it. */
-export function openMemory({ cwd = '', project, db, home, timeoutMs }: MemoryOptions = {}): Memory {
+/** Opens one project's memory, or one store file's. The sidecar is started when a call needs it. */
+export function openMemory({ cwd = '', project, db, home, timeoutMs }: MemoryOptions = {}): MemoryClient {
   const folder = home === undefined ? waymarkHome() : resolve(home);
   const target = { cwd: resolve(cwd), project, db: db === undefined ? undefined : resolve(cwd, db) };
-  const request = connectingPerCall(folder, timeoutMs ?? CALL_TIMEOUT_MS);
-  const requestSlowly = connectingPerCall(folder, Math.max(timeoutMs ?? 0, EXTRACT_TIMEOUT_MS));
+  const request = createPerCallRequest(folder, timeoutMs ?? CALL_TIMEOUT_MS);
+  const longRequest = createPerCallRequest(folder, Math.max(timeoutMs ?? 0, EXTRACT_TIMEOUT_MS));
 
   return {
     async inject(query, options) {
@@ -35,14 +45,14 @@ export function openMemory({ cwd = '', project, db, home, timeoutMs }: MemoryOpt
         typeof conversation === 'string'
           ? { path: resolve(target.cwd, conversation) }
           : { name: '-', base64: Buffer.from(conversation.map(jsonLine).join('')).toString('base64') };
-      return requestSlowly('walk/extract', { ...options, target, input });
+      return longRequest('walk/extract', { ...options, target, input });
     },
     remember: (name, body, options) => request('notes/remember', { ...options, target, name, body }),
     reject: (name, reason) => request('notes/reject', { target, name, reason }),
   };
 }
 
-/** A prompt without its blocks and the blank line after each, for the other half of an A/B run. */
+/** Removes each memory block and the blank line after it, to make the control prompt of an A/B run. */
 export function stripBlocks(prompt: string): string {
   return prompt.replace(BLOCK, '');
 }

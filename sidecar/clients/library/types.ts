@@ -1,7 +1,8 @@
-/** The client's public types. They stand alone, so that a harness needs no other package's types. */
+// The typed client's public types. They import nothing that depends on zod, so a harness needs no other package's types.
+import type { Author, NoteKind, Retriever } from '../../protocol/kinds';
 
 export interface MemoryOptions {
-  /** The folder whose project is meant. The default is the working folder. */
+  /** A folder of the project to use. The default is the working folder. */
   cwd?: string;
   /** A folder or a project's name, in place of `cwd`. With `db` it is only a label. */
   project?: string;
@@ -14,7 +15,7 @@ export interface MemoryOptions {
 }
 
 /** One line of a plain transcript. */
-export interface Message {
+export interface PlainMessage {
   role: 'user' | 'assistant' | 'tool';
   content: string | { type: 'text'; text: string }[];
   id?: string;
@@ -24,22 +25,20 @@ export interface Message {
   tool_calls?: unknown[];
 }
 
-export type NoteKind = 'decision' | 'constraint' | 'preference' | 'fact' | 'procedure' | 'result';
-export type Retriever = 'bm25' | 'vector' | 'hybrid';
-
-export interface Note {
+/** The fields of a note that the client promises. */
+export interface ClientNote {
   name: string;
   description: string;
   body: string;
   kind: NoteKind;
-  author: 'walker' | 'agent' | 'user';
+  author: Author;
   pinned: boolean;
   files: string[];
   /** When it was said, not when it was filed. */
   date: string;
 }
 
-export interface Hit extends Note {
+export interface ClientHit extends ClientNote {
   score: number;
 }
 
@@ -56,7 +55,7 @@ export interface Injection {
   outcome: 'found' | 'nothing' | 'off' | 'failed';
   /** Empty unless something was found. */
   block: string;
-  notes: Hit[];
+  notes: ClientHit[];
   error?: { code: string; message: string };
 }
 
@@ -73,14 +72,14 @@ export interface Extraction {
 }
 
 /** Every method but `inject` rejects with an `Error` that has a stable `code`. There is nothing to close. */
-export interface Memory {
+export interface MemoryClient {
   /** The block for a prompt. It never rejects, so that a prompt can always go on without memory. */
   inject(query: string, options?: InjectOptions): Promise<Injection>;
   /** Ranks the notes, however weak the match. */
-  search(query: string, options?: { limit?: number; retriever?: Retriever }): Promise<Hit[]>;
-  /** Files a conversation, given as its messages or as a transcript's path. Turns already filed are passed over. */
-  extract(conversation: readonly Message[] | string, options?: { distiller?: string }): Promise<Extraction>;
-  remember(name: string, body: string, options?: { kind?: NoteKind }): Promise<Note>;
-  /** Marks a note as wrong, so that it is no longer recalled. */
-  reject(name: string, reason?: string): Promise<Note>;
+  search(query: string, options?: { limit?: number; retriever?: Retriever }): Promise<ClientHit[]>;
+  /** Files a conversation, given as its messages or as a transcript's path. Turns already filed are skipped. */
+  extract(conversation: readonly PlainMessage[] | string, options?: { distiller?: string }): Promise<Extraction>;
+  remember(name: string, body: string, options?: { kind?: NoteKind }): Promise<ClientNote>;
+  /** Marks a note as wrong, which takes it out of recall. */
+  reject(name: string, reason?: string): Promise<ClientNote>;
 }

@@ -5,7 +5,7 @@ import { WaymarkError } from '../../protocol/errors';
 
 const DESCRIPTION_CHARS = 100;
 
-/** Puts the project's manual instructions in an agent's slash menu. They are read each time that it asks. */
+/** Serves the project's manual instructions as MCP prompts, which agents list as slash commands. Never cached. */
 export function addPrompts({ server }: McpServer, request: Connection['request'], cwd: string): void {
   const target = { cwd };
   server.registerCapabilities({ prompts: {} });

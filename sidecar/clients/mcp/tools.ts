@@ -10,9 +10,9 @@ import type { NoteRecord } from '../../protocol/notes';
 import { describeFailure } from '../../wording/fixes';
 
 const EARLIER_VERSIONS_SHOWN = 5;
-const READS = { readOnlyHint: true, openWorldHint: false };
-/** Every version of a note is kept, so the person can undo either kind of write. */
-const WRITES = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
+const READ_ANNOTATIONS = { readOnlyHint: true, openWorldHint: false };
+/** Writes are not destructive: every version of a note is kept, so the user can undo them. */
+const WRITE_ANNOTATIONS = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
 
 const name = z.string().describe("The note's name, as recall gives it");
 const query = z.string().trim().min(1).describe('What you want to know, or the symptom, in plain words');
@@ -25,10 +25,10 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       description:
         'Search the notes kept from earlier conversations about this project: decisions, constraints, preferences, procedures and fixes.',
       inputSchema: { query },
-      annotations: READS,
+      annotations: READ_ANNOTATIONS,
     },
     (args, { signal }) =>
-      answer(async () => (await request('tools/recall', { ...args, cwd }, signal)).block || 'No note matches.'),
+      toolResult(async () => (await request('tools/recall', { ...args, cwd }, signal)).block || 'No note matches.'),
   );
 
   server.registerTool(
@@ -36,9 +36,9 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
     {
       description: 'Read one note in full, with its author, its files and what it said before.',
       inputSchema: { name },
-      annotations: READS,
+      annotations: READ_ANNOTATIONS,
     },
-    (args, { signal }) => answer(async () => describeNote(await request('tools/read', { ...args, cwd }, signal))),
+    (args, { signal }) => toolResult(async () => describeNote(await request('tools/read', { ...args, cwd }, signal))),
   );
 
   server.registerTool(
@@ -51,10 +51,10 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
         body: z.string().describe('The fact, in sentences that stand alone, with exact values'),
         kind: z.enum(NOTE_KINDS).optional(),
       },
-      annotations: WRITES,
+      annotations: WRITE_ANNOTATIONS,
     },
     (args, { signal }) =>
-      answer(async () => `Remembered "${(await request('tools/remember', { ...args, cwd }, signal)).name}".`),
+      toolResult(async () => `Remembered "${(await request('tools/remember', { ...args, cwd }, signal)).name}".`),
   );
 
   server.registerTool(
@@ -63,10 +63,10 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       description:
         'Mark a note as wrong, so that it is no longer recalled. If you know what is right, call remember with its name instead.',
       inputSchema: { name, reason: z.string().max(2000).optional().describe('What shows that it is wrong') },
-      annotations: WRITES,
+      annotations: WRITE_ANNOTATIONS,
     },
     (args, { signal }) =>
-      answer(async () => `Rejected "${(await request('tools/reject', { ...args, cwd }, signal)).name}".`),
+      toolResult(async () => `Rejected "${(await request('tools/reject', { ...args, cwd }, signal)).name}".`),
   );
 
   server.registerTool(
@@ -74,17 +74,17 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
     {
       description: "Search what was said in this project's past conversations, with any agent. Try recall first.",
       inputSchema: { query, limit: z.number().int().min(1).max(20).optional().describe('The most passages (8)') },
-      annotations: READS,
+      annotations: READ_ANNOTATIONS,
     },
     (args, { signal }) =>
-      answer(async () =>
+      toolResult(async () =>
         describePassages((await request('tools/searchConversations', { ...args, cwd }, signal)).passages),
       ),
   );
 }
 
-/** Finding nothing is an answer. Memory that is off, and any failure, is an error that says why. */
-async function answer(work: () => Promise<string>): Promise<CallToolResult> {
+/** Wraps text as a tool result. A failure, including memory being off, becomes an error result that says why. */
+async function toolResult(work: () => Promise<string>): Promise<CallToolResult> {
   try {
     return { content: [{ type: 'text', text: await work() }] };
   } catch (error) {
@@ -92,7 +92,7 @@ async function answer(work: () => Promise<string>): Promise<CallToolResult> {
   }
 }
 
-/** Recorded words are quoted, so that none can pass for ours or for the agent's own markers. */
+/** Quotes stored text and escapes known tags, so that it cannot pose as Waymark's output or the agent's own markup. */
 function quoted(text: string): string {
   return text.replace(/^/gm, '> ').replace(/<(?=\s*\/?\s*(?:waymark-memory|system-reminder|hook_context))/gi, '&lt;');
 }

@@ -1,6 +1,7 @@
 import type { CheckedParams, MethodName, Result } from '../../protocol/methods';
 import type { Client } from '../../core/clients';
 
+/** What a handler knows about a call besides its params. */
 export interface Call {
   client: Client;
   /** Aborts when the client cancels the call or goes away. */

@@ -1,0 +1,132 @@
+import { Argument, type Command } from 'commander';
+import type { ModelInfo, SeatName, Seats } from '../../../protocol/models';
+import { describeBill, formatCount, plural } from '../../../wording/format';
+import { action, type CommandContext, type CommandResult } from '../action';
+import { readModelFields, withModelOptions, type ModelOptions } from './model-options';
+import { columns, indent, joinLines } from '../terminal';
+
+const ADD_EXAMPLES = `
+Examples:
+  waymark model add haiku --preset anthropic --model claude-haiku-4-5 --key-stdin
+  waymark model add local --base-url http://localhost:8080/v1 --model qwen3-8b --context 16384
+
+A preset with no key option reads its provider's usual variable, such as ANTHROPIC_API_KEY.`;
+
+export function addModelCommands(program: Command): void {
+  const model = program.command('model').description('add, list, edit, test and remove models');
+
+  withModelOptions(model.command('add').description('add an OpenAI-compatible or Anthropic endpoint'))
+    .addHelpText('after', ADD_EXAMPLES)
+    .action(action((cli, name: string, options: ModelOptions) => saveModel(cli, 'add', name, options)));
+
+  model
+    .command('list')
+    .description('show the models and the seats')
+    .action(
+      action(async ({ request }) => {
+        const data = await request('models/list', {});
+        const listed = data.models.map(describeModel).join('\n\n') || 'No models yet. See "waymark model add --help".';
+        return { data, text: `${listed}\n\n${describeSeats(data.seats)}` };
+      }),
+    );
+
+  withModelOptions(model.command('edit').description('change a model; what is left out, or a blank key, is kept'))
+    .option('--keep-key', 'send the present key to the new host of --base-url')
+    .action(action((cli, name: string, options: ModelOptions) => saveModel(cli, 'edit', name, options)));
+
+  model
+    .command('test')
+    .description('have a model distil one sample turn; the call is billed like any other')
+    .argument('<name>', "the model's name")
+    .action(
+      action(async ({ request }, name: string) => {
+        const data = await request('models/test', { name });
+        const outcome = `took ${plural(data.notes, 'note')} from the sample turn`;
+        return {
+          data,
+          text: `${name} answered in ${formatCount(data.elapsedMs)} ms and ${outcome}.\nBill: ${describeBill(data.bill)}`,
+          warnings: data.notes === 0 ? ['The sample holds a decision, so this model may be too weak to distil.'] : [],
+        };
+      }),
+    );
+
+  model
+    .command('remove')
+    .description('remove a model and its key')
+    .argument('<name>', "the model's name")
+    .action(
+      action(async ({ request }, name: string) => {
+        const data = await request('models/remove', { name });
+        const warnings = data.brokenSeats.map(
+          (seat) => `The ${seat} seat still names ${name}, and is broken until you run "waymark seat ${seat} NAME".`,
+        );
+        return { data, text: `Removed ${name}.`, warnings };
+      }),
+    );
+
+  program
+    .command('seat')
+    .description('choose the distiller')
+    .addArgument(
+      new Argument('<seat>', 'Secondary is used only while Primary is empty').choices(['primary', 'secondary']),
+    )
+    .argument('<name>', "a model's name, builtin, editor:ID for one of the editor's own models, or none")
+    .showHelpAfterError('For example: waymark seat primary builtin. "waymark model list" shows who is seated.')
+    .action(
+      action(async ({ request }, seat: SeatName, name: string) => {
+        const data = await request('models/seat', { seat, name });
+        return { data, text: describeSeats(data) };
+      }),
+    );
+}
+
+async function saveModel(
+  { request }: CommandContext,
+  verb: 'add' | 'edit',
+  name: string,
+  options: ModelOptions,
+): Promise<CommandResult> {
+  const data = await request(`models/${verb}`, await readModelFields(name, options));
+  const { key } = data;
+  const warnings: string[] = [];
+
+  // On connecting, the client sent only the key variables that models used until this change.
+  if (key.source === 'env') {
+    const value = process.env[key.variable]?.trim();
+    if (value) await request('models/keys', { values: { [key.variable]: value } });
+    else if (!key.handedOver) warnings.push(`${key.variable} is not set here, so the model has no key yet.`);
+    key.handedOver ||= Boolean(value);
+  }
+  if (options.keyStdin && key.source === 'none') warnings.push('Standard input was blank, so the model has no key.');
+
+  const next = `\nTry it with "waymark model test ${name}", and use it with "waymark seat primary ${name}".`;
+  return { data, text: joinLines(describeModel(data), verb === 'add' && next), warnings };
+}
+
+function describeSeats({ primary, secondary }: Seats): string {
+  return `Primary seat: ${primary}\nSecondary seat: ${secondary}`;
+}
+
+const CONTEXT_SOURCE_LABELS = { model: '', catalogue: ', from the catalogue', assumed: ', assumed; --context sets it' };
+
+function describeModel(model: ModelInfo): string {
+  const rows = [
+    ['model', `${model.model} at ${model.baseUrl} (${model.protocol} protocol)`],
+    ['key', describeKey(model.key)],
+    ['context', `${formatCount(model.contextTokens)} tokens${CONTEXT_SOURCE_LABELS[model.contextFrom]}`],
+    ['price', describePrices(model.prices)],
+  ];
+  return joinLines([model.name, ...model.seats.map((seat) => `(${seat} seat)`)].join(' '), indent(columns(rows)));
+}
+
+function describeKey(key: ModelInfo['key']): string {
+  if (key.source === 'env') return `from the variable ${key.variable}${key.handedOver ? '' : ', which is not set'}`;
+  return { none: 'none', file: 'stored', command: 'from a command' }[key.source];
+}
+
+function describePrices(prices: ModelInfo['prices']): string {
+  if (!prices) return 'none on file';
+  const { input, output, cached = input, from } = prices;
+  const source = from === 'catalogue' ? ', from the catalogue' : '';
+  return `$${input} in, $${cached} cached, $${output} out per million tokens${source}`;
+}

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { toTsv } from '../../sidecar/clients/cli/views/verify-table';
+import { waymark } from '../support/waymark';
+
+test('columns line up when cells hold wide characters', async () => {
+  const box = waymark();
+  await box.data(['remember', '数据库', 'We use Postgres.']);
+  await box.data(['remember', 'database', 'We use Postgres.']);
+  const { stdout } = await box.run(['list']);
+  expect(stdout).toMatch(/^数据库 {4}fact/m);
+  expect(stdout).toMatch(/^database {2}fact/m);
+});
+
+test('standard input honours a byte-order mark, and text in another encoding is refused', async () => {
+  const box = waymark();
+  const body = 'The office is in Zürich.';
+  for (const encoding of ['utf8', 'utf16le']) {
+    const input = Buffer.from(`\ufeff${body}`, encoding);
+    expect(await box.data(['remember', encoding, '-'], { input })).toMatchObject({ body });
+  }
+  expect(await box.error(['remember', 'latin', '-'], { input: Buffer.from(body, 'latin1') })).toMatchObject({
+    code: 'bad-input',
+    message: expect.stringContaining('Standard input is not valid UTF-8'),
+  });
+  expect((await box.names()).sort()).toEqual(['utf16le', 'utf8']);
+});
+
+test("verify's table keeps a prompt as text in a spreadsheet", () => {
+  const cells = {
+    '=1+1': "'=1+1",
+    '@SUM(A1)': "'@SUM(A1)",
+    '\t-x': "'-x",
+    '＋1': "'＋1",
+    '"quoted" start': `'"quoted" start`,
+    '3/4': "'3/4",
+    TRUE: "'TRUE",
+    'say "hi"\tand\r\ngo': 'say "hi" and go',
+  };
+  const rows = Object.keys(cells).map((prompt) => ({ prompt, notes: [], tokensWith: 2, tokensWithout: 1 }));
+  const [header, ...lines] = toTsv({ rows, summary: {} })
+    .split('\n')
+    .map((line) => line.split('\t'));
+  expect(lines.map((line) => line[header.indexOf('prompt')])).toEqual(Object.values(cells));
+});
+
+test('a failure names its fix once, as text and under --json, where the structured fix is beside it', async () => {
+  const box = waymark();
+  const error = await box.error(['watch']);
+  const message = 'Memory is not on here. Run "waymark on" in the project.';
+  expect(error).toEqual({ exit: 1, code: 'memory-off', message, fix: { action: 'turn-on' } });
+  expect((await box.run(['watch'])).stderr).toBe(`waymark: ${message}\n`);
+});
