@@ -1,3 +1,8 @@
+/**
+ * `conversations/` is the storage layer: the catalogue, the stored text, the ledger and the import of agents' transcripts.
+ * The walker, recall and sync build on it, and it knows nothing of notes or clients. What a user does with a stored
+ * conversation (show, search, clone, delete, continue in chat) is in `history/`, which sits above all of those.
+ */
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
 import { LONGEST_TITLE_CHARS } from '../protocol/history';
@@ -6,14 +11,15 @@ import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
-import { undeleted } from './deleted';
+import { withoutDeleted } from './deleted';
 import { storedKeyOf } from './keys';
 import type { Ledger } from './ledger';
-import { digestOf, type ConversationText } from './text';
+import { checksumOf, type ConversationText } from './text';
 
 /** A message with the date that the catalogue gave it. */
 export type DatedMessage = Message & { at: string };
 
+/** A row of the `conversations` table. `replying`, `private` and `live` are 0 or 1. */
 export interface Conversation {
   key: string;
   id: string;
@@ -23,36 +29,39 @@ export interface Conversation {
   firstAt: string;
   lastAt: string;
   replying: number;
+  /** The key of the last message before the latest compaction. */
   compacted: string | null;
   private: number;
+  /** Whether live walks may take its new turns. */
   live: number;
+  /** The seat name of the model that answered in `@waymark`. */
   model: string | null;
   waited: string | null;
 }
 
 type Column = 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
 
-const CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
+const SELECT_CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
 
 const earlierOf = (a: string, b: string) => (a < b ? a : b);
 
-/** Which conversations a store knows, and which messages each has. A store file that a person names keeps no text. */
+/** The conversations in a store, and their messages. `text` is absent for a standalone store file, which keeps none. */
 export class Catalogue {
-  private sources?: Coverage['agents'];
+  private countsBySource?: Coverage['agents'];
 
   constructor(
     private readonly store: Store,
     readonly text?: ConversationText,
-    /** Removes what else holds the words of a conversation that has been made private. */
+    /** Called when a conversation becomes private, to remove its text from other places such as the recall log. */
     private readonly onPrivate?: (conversation: Conversation) => void,
   ) {
-    store.onCommit(() => (this.sources = undefined));
+    store.onCommit(() => (this.countsBySource = undefined));
   }
 
   /** Oldest first. */
   all(): Conversation[] {
-    return this.store.all<Conversation>(`${CONVERSATIONS} ORDER BY last_at, first_at, id`);
+    return this.store.all<Conversation>(`${SELECT_CONVERSATIONS} ORDER BY last_at, first_at, id`);
   }
 
   count(): number {
@@ -60,20 +69,20 @@ export class Catalogue {
   }
 
   bySource(): Coverage['agents'] {
-    return (this.sources ??= this.store.all<Coverage['agents'][number]>(
+    return (this.countsBySource ??= this.store.all<Coverage['agents'][number]>(
       `SELECT source AS agent, count(*) AS conversations, min(first_at) AS "from", max(last_at) AS "to"
        FROM conversations GROUP BY source`,
     ));
   }
 
   get(key: string): Conversation | undefined {
-    return this.store.all<Conversation>(`${CONVERSATIONS} WHERE key = ?`, [key])[0];
+    return this.store.all<Conversation>(`${SELECT_CONVERSATIONS} WHERE key = ?`, [key])[0];
   }
 
-  /** Takes a key, an id, the start of an id, or a transcript's path. */
+  /** Finds a conversation by key, id, id prefix or transcript path. Throws unless exactly one matches. */
   named(name: string): Conversation {
-    const keyed = this.get(name);
-    if (keyed) return keyed;
+    const byKey = this.get(name);
+    if (byKey) return byKey;
     const all = this.all();
     const exact = all.filter(({ id, path }) => id === name || path === name);
     const [found, ...others] = exact.length > 0 ? exact : all.filter(({ id }) => id.startsWith(name));
@@ -81,46 +90,46 @@ export class Catalogue {
     const problem = found
       ? `Several conversations match "${name}". Give more of the id, or the file`
       : `No conversation matches "${name}"`;
-    throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}. "waymark history list" shows them.`);
+    throw new WaymarkError(found ? 'bad-usage' : 'not-found', `${problem}.`, { action: 'list-conversations' });
   }
 
   /** The other conversations that share a message with one. */
   forksOf(key: string): Conversation[] {
-    const sql = `${CONVERSATIONS} WHERE key != ?1 AND key IN (
+    const sql = `${SELECT_CONVERSATIONS} WHERE key != ?1 AND key IN (
       SELECT conversation FROM messages WHERE key IN (SELECT key FROM messages WHERE conversation = ?1))`;
     return this.store.all<Conversation>(sql, [key]);
   }
 
-  /** What `keep` would take of a transcript. Undefined for a conversation that has been deleted. */
+  /** The part of a transcript that `save` would store. Undefined for a conversation that has been deleted. */
   admitted(transcript: Transcript, path?: string): Transcript | undefined {
-    return undeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
+    return withoutDeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
   }
 
   /**
-   * Takes in what is new or changed in a transcript, and gives the conversation's key. Messages that have left the
+   * Stores what is new or changed in a transcript, and returns the conversation's key. Messages that have left the
    * file are kept. The text is on disk before the catalogue refers to it.
    *
-   * Undated messages take the time that they are read, and none is dated later than that. But in a conversation last
-   * heard of before `onSince`, all undated turns except the latest may have been said while memory was off, so they
-   * keep the earlier date.
+   * An undated message gets the time at which it is read, and no message is dated later than that. The exception is a
+   * conversation whose last stored message predates `onSince`, when memory was turned on: its undated turns, except
+   * the latest, may have been said while memory was off, so they keep that earlier date.
    */
   keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
-    const admitted = undeleted(this.store, transcript, key);
+    const admitted = withoutDeleted(this.store, transcript, key);
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
-      const { changed, latest } = this.take(key, admitted.messages, onSince);
-      this.describe(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
+      const { changed, latest } = this.saveMessages(key, admitted.messages, onSince);
+      this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };
     });
   }
 
-  /** Adds a turn that was said elsewhere than in the conversation's own transcript. False if there is no such one. */
-  extend(key: string, { messages, replying }: Transcript): boolean {
+  /** Appends a turn from outside the conversation's own transcript. False if the conversation does not exist. */
+  appendTurn(key: string, { messages, replying }: Transcript): boolean {
     if (!this.get(key)) return false;
     this.store.transact(() => {
-      this.update(key, 'last_at', this.take(key, messages).latest);
+      this.update(key, 'last_at', this.saveMessages(key, messages).latest);
       this.update(key, 'replying', Number(replying));
     });
     return true;
@@ -136,26 +145,26 @@ export class Catalogue {
     this.update(key, 'title', line);
   }
 
-  /** The flag comes first, so that it holds even if the removal fails and has to be tried again. */
-  setPrivate(key: string, hidden: boolean): void {
-    this.store.run('UPDATE conversations SET private = ?1 WHERE key = ?2 AND private != ?1', [hidden, key]);
-    const conversation = hidden && this.get(key);
+  /** The flag is set before `onPrivate` runs, so that it holds even if that cleanup fails. */
+  setPrivate(key: string, isPrivate: boolean): void {
+    this.store.run('UPDATE conversations SET private = ?1 WHERE key = ?2 AND private != ?1', [isPrivate, key]);
+    const conversation = isPrivate && this.get(key);
     if (conversation) this.onPrivate?.(conversation);
   }
 
-  private take(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {
+  private saveMessages(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
       [key],
     );
     const known = new Map(rows.map((row) => [row.key, row]));
-    const fresh = messages
+    const changedMessages = messages
       .map((message) => ({ message, json: JSON.stringify(message) }))
-      .filter(({ message, json }) => known.get(message.key)?.digest !== digestOf(json));
-    if (fresh.length > 0)
+      .filter(({ message, json }) => known.get(message.key)?.digest !== checksumOf(json));
+    if (changedMessages.length > 0)
       this.text?.append(
         key,
-        fresh.map(({ json }) => json),
+        changedMessages.map(({ json }) => json),
       );
 
     const firstDate = messages.find((message) => message.at)?.at;
@@ -163,23 +172,23 @@ export class Catalogue {
     const readAt = new Date().toISOString();
     let latest = earlierOf(rows.at(-1)?.at ?? firstDate ?? '', readAt);
     this.store.transact(() => {
-      const recent =
-        latest !== '' && latest < onSince ? fresh.findLastIndex(({ message }) => message.role === 'user') : 0;
-      for (const [index, { message, json }] of fresh.entries()) {
+      const firstRecent =
+        latest !== '' && latest < onSince ? changedMessages.findLastIndex(({ message }) => message.role === 'user') : 0;
+      for (const [index, { message, json }] of changedMessages.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
-        const said = message.at ?? (firstDate || index < recent ? latest : readAt);
-        if (said > latest) latest = earlierOf(said, readAt);
+        const messageAt = message.at ?? (firstDate || index < firstRecent ? latest : readAt);
+        if (messageAt > latest) latest = earlierOf(messageAt, readAt);
         this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
           key,
           message.key,
           ++position,
           latest,
-          digestOf(json),
+          checksumOf(json),
           message.role,
         ]);
       }
     });
-    return { changed: fresh.length > 0, latest };
+    return { changed: changedMessages.length > 0, latest };
   }
 
   /**
@@ -195,9 +204,9 @@ export class Catalogue {
     const texts =
       (await this.text?.read(key)) ?? new Map(transcript?.messages.map((message) => [message.key, message]));
     const lost = this.text ? rows.filter((row) => !texts.has(row.key)) : [];
-    // A conversation that was deleted while its text was read has lost nothing.
+    // A conversation that was deleted while its text was being read is not damaged.
     if (!this.get(key)) return [];
-    if (lost.length > 0) throw this.dropLost(key, lost);
+    if (lost.length > 0) throw this.dropLostMessages(key, lost);
     return rows.flatMap(({ key: messageKey, at }) => {
       const message = texts.get(messageKey);
       return message ? [{ ...message, at }] : [];
@@ -208,7 +217,7 @@ export class Catalogue {
     this.store.run(`UPDATE conversations SET ${column} = ?1 WHERE key = ?2 AND ${column} IS NOT ?1`, [value, key]);
   }
 
-  private describe(
+  private saveConversationRow(
     key: string,
     transcript: Transcript,
     path: string | undefined,
@@ -226,8 +235,8 @@ export class Catalogue {
     );
   }
 
-  /** Lets the next read of the agent's transcript store those messages again. */
-  private dropLost(key: string, lost: { key: string }[]): WaymarkError {
+  /** Drops the rows of messages whose text is lost, so that the next import stores them again. Returns the error to throw. */
+  private dropLostMessages(key: string, lost: { key: string }[]): WaymarkError {
     this.store.transact(() => {
       for (const row of lost) this.store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, row.key]);
       this.store.run('DELETE FROM transcripts WHERE conversation = ?', [key]);
@@ -241,15 +250,15 @@ export class Catalogue {
 }
 
 /** Newest first. */
-export function listOf({ catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger }): ConversationInfo[] {
+export function listConversations({ catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger }): ConversationInfo[] {
   const owed = ledger.owed();
   return catalogue
     .all()
-    .map((one) => infoOf(one, owed.has(one.key)))
+    .map((one) => conversationInfo(one, owed.has(one.key)))
     .reverse();
 }
 
-export function infoOf(conversation: Conversation, owed: boolean): ConversationInfo {
+export function conversationInfo(conversation: Conversation, owed: boolean): ConversationInfo {
   const { key, id, source, lastAt, path } = conversation;
   return {
     key,

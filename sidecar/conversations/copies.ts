@@ -4,15 +4,16 @@ import type { Store } from '../store/store';
 import { readTranscript } from '../transcripts/read';
 import type { Catalogue } from './catalogue';
 
-/** The state of our copy of one transcript file. */
-export interface Copy {
+/** The outcome of the last import of one transcript file. */
+export interface ImportedFile {
+  /** The file's stamp at that time, followed by the tool switches that applied. */
   stamp: string;
   /** The conversation's key. Absent when the file holds none, or one that has been deleted. */
   conversation?: string;
   warnings: string[];
 }
 
-export interface CopyOptions {
+export interface ImportOptions {
   /** The tools whose memory switch is on. */
   tools: readonly string[];
   /** Whether live walks may take the conversation's new turns. */
@@ -26,68 +27,69 @@ export function fileStamp(path: string): string | undefined {
   return stat && `${stat.size} ${stat.mtimeMs} ${stat.ino}`;
 }
 
+/** The modification time within a file stamp, in milliseconds. */
 export function modifiedAt(stamp: string): number {
   return Number(stamp.split(' ')[1]);
 }
 
-/** Keeps a store's conversations level with their transcript files, reading a file only when it has changed. */
+/** Imports transcript files into a store's catalogue, reading a file only when it has changed. */
 export class Copies {
-  private known?: Map<string, Copy>;
+  private cache?: Map<string, ImportedFile>;
 
   constructor(
     private readonly store: Store,
     private readonly catalogue: Catalogue,
   ) {
     store.onCommit((changes) => {
-      if (changes.some(({ table, gone }) => table === 'transcripts' && gone.length > 0)) this.known = undefined;
+      if (changes.some(({ table, gone }) => table === 'transcripts' && gone.length > 0)) this.cache = undefined;
     });
   }
 
-  /** The copy of a file, if it was made from the file as it now stands and with these tool switches. */
-  current(path: string, stamp: string, tools: readonly string[]): Copy | undefined {
-    const copy = this.all().get(path);
-    return copy?.stamp === withTools(stamp, tools) ? copy : undefined;
+  /** The last import of a file, unless the file or the tool switches have changed since. */
+  current(path: string, stamp: string, tools: readonly string[]): ImportedFile | undefined {
+    const imported = this.all().get(path);
+    return imported?.stamp === withTools(stamp, tools) ? imported : undefined;
   }
 
   /**
-   * Reads a file whole, so a rewrite is no different from an append. A file of no known format throws, and is not
-   * read again until it changes.
+   * Imports the whole file, so a rewrite is handled like an append. A file that is not valid text, or of no known
+   * format, throws and is not read again until it changes.
    */
   async refresh(
     path: string,
     stamp: string,
-    { tools, live, signal }: CopyOptions,
-  ): Promise<Copy & { changed: boolean }> {
-    const copy: Copy = { stamp: withTools(stamp, tools), warnings: [] };
+    { tools, live, signal }: ImportOptions,
+  ): Promise<ImportedFile & { changed: boolean }> {
+    const imported: ImportedFile = { stamp: withTools(stamp, tools), warnings: [] };
     try {
       const { transcript, warnings } = await readTranscript({ path }, { shownTools: new Set(tools), signal });
       return this.store.transact(() => {
         const admitted = transcript && this.catalogue.admitted(transcript, path);
-        const kept = admitted && this.catalogue.keep(admitted, path);
-        if (kept && live) this.catalogue.update(kept.key, 'live', 1);
+        const saved = admitted && this.catalogue.keep(admitted, path);
+        if (saved && live) this.catalogue.update(saved.key, 'live', 1);
         return {
-          ...this.record(path, { ...copy, conversation: kept?.key, warnings }),
-          changed: kept?.changed ?? false,
+          ...this.record(path, { ...imported, conversation: saved?.key, warnings }),
+          changed: saved?.changed ?? false,
         };
       });
     } catch (error) {
       const { code, message } = failureOf(error);
-      this.known = undefined;
-      if (code === 'unknown-format' || code === 'bad-input') this.record(path, { ...copy, warnings: [message] });
+      this.cache = undefined;
+      if (code === 'unknown-format' || code === 'bad-input') this.record(path, { ...imported, warnings: [message] });
       throw error;
     }
   }
 
-  private record(path: string, copy: Copy): Copy {
-    const values = [path, copy.stamp, copy.conversation, JSON.stringify(copy.warnings)];
+  private record(path: string, imported: ImportedFile): ImportedFile {
+    const values = [path, imported.stamp, imported.conversation, JSON.stringify(imported.warnings)];
     this.store.run('INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?)', values);
-    this.known?.set(path, copy);
-    return copy;
+    this.cache?.set(path, imported);
+    return imported;
   }
 
-  private all(): Map<string, Copy> {
+  private all(): Map<string, ImportedFile> {
     type Row = { path: string; stamp: string; conversation: string | null; warnings: string };
-    return (this.known ??= new Map(
+    return (this.cache ??= new Map(
       this.store
         .all<Row>('SELECT * FROM transcripts')
         .map(({ path, stamp, conversation, warnings }) => [

@@ -1,3 +1,4 @@
+/** Records deleted conversations and their messages, so that no later import brings them back. */
 import { SOURCES } from '../protocol/kinds';
 import type { ConversationRef } from '../protocol/recall';
 import type { Store } from '../store/store';
@@ -8,12 +9,12 @@ export function isDeleted(store: Store, key: string): boolean {
   return store.count('SELECT 1 FROM deleted_conversations WHERE key = ?', [key]) > 0;
 }
 
-/** An agent's conversation keeps its id when it passes through the gateway or is continued in `@waymark`. */
+/** Checks the id under every source, because it stays the same through the gateway and when continued in `@waymark`. */
 export function wasDeleted(store: Store, { source, id }: ConversationRef): boolean {
   return source !== 'plain' && SOURCES.some((one) => isDeleted(store, `${one}:${id}`));
 }
 
-/** Takes a conversation out of the catalogue for good. The ledger keeps its marks, which hold no words. */
+/** Removes a conversation from the catalogue permanently. The ledger keeps its marks, which hold no text. */
 export function markDeleted(store: Store, key: string): void {
   store.transact(() => {
     store.run('INSERT OR IGNORE INTO deleted_conversations VALUES (?, ?)', [key, new Date().toISOString()]);
@@ -29,31 +30,36 @@ export function markDeleted(store: Store, key: string): void {
 }
 
 /**
- * What may be stored of a transcript: nothing of a deleted conversation, and of a later fork of one only its own turns.
- * `key` is the one that it would be stored under.
+ * The part of a transcript that may be stored: nothing of a deleted conversation, and only the new turns of a later
+ * fork of one. `key` is the key that it would be stored under.
  */
-export function undeleted(store: Store, transcript: Transcript, key: string): Transcript | undefined {
+export function withoutDeleted(store: Store, transcript: Transcript, key: string): Transcript | undefined {
   if (store.count('SELECT 1 FROM deleted_conversations LIMIT 1') === 0) return transcript;
   const stored = store.count('SELECT 1 FROM conversations WHERE key = ?', [key]) > 0;
   if (isDeleted(store, key) || (!stored && wasDeleted(store, transcript))) return undefined;
   const { messages, source, compacted } = transcript;
-  const repeats = store.all<{ key: string; conversation: string; last: number; held: number }>(
-    `SELECT key, conversation, last, EXISTS (SELECT 1 FROM messages WHERE key = gone.key) AS held
+  const deletedMessages = store.all<{ key: string; conversation: string; last: number; stillStored: number }>(
+    `SELECT key, conversation, last, EXISTS (SELECT 1 FROM messages WHERE key = gone.key) AS stillStored
      FROM deleted_messages AS gone WHERE key IN (SELECT value FROM json_each(?))`,
     [JSON.stringify(messages.map((message) => message.key))],
   );
-  if (repeats.length === 0) return transcript;
+  if (deletedMessages.length === 0) return transcript;
 
-  // Two plain transcripts that merely open alike share a key, so they are told apart as namesakes are.
+  // Unrelated plain transcripts that open alike share message keys, so apply the last-message rule of `storedKeyOf`.
   if (source === 'plain') {
-    const same = repeats.some(
+    const same = deletedMessages.some(
       (one) => one.conversation.startsWith('plain:') && (one.last === 1 || one.key === messages.at(-1)?.key),
     );
     return same && !stored ? undefined : transcript;
   }
-  const gone = new Set(repeats.flatMap((one) => (one.held ? [] : one.key)));
-  const kept = (some: Transcript['messages']) => some.filter((message) => !gone.has(message.key));
-  const title = titleFrom(kept(messages));
+  const gone = new Set(deletedMessages.flatMap((one) => (one.stillStored ? [] : one.key)));
+  const withoutRemoved = (some: Transcript['messages']) => some.filter((message) => !gone.has(message.key));
+  const title = titleFrom(withoutRemoved(messages));
   if (title === undefined) return undefined;
-  return { ...transcript, title, messages: kept(messages), compacted: kept(messages.slice(0, compacted)).length };
+  return {
+    ...transcript,
+    title,
+    messages: withoutRemoved(messages),
+    compacted: withoutRemoved(messages.slice(0, compacted)).length,
+  };
 }

@@ -4,35 +4,40 @@ import { rememberWorktrees } from '../projects/locating';
 import { placeMatcher } from '../projects/matching';
 import { allPlaces, type Place } from '../projects/places';
 import { failureOf } from '../protocol/errors';
+import type { Fix } from '../protocol/fixes';
 import type { HistoryFolder } from '../connect/history-folders';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
+import { withFix } from '../wording/fixes';
 import { listTranscripts } from '../transcripts/discovery';
 import type { Catalogue } from './catalogue';
-import { fileStamp, modifiedAt, type Copies, type CopyOptions } from './copies';
-import { isPlaced, Origins, type StampedOrigin } from './origins';
+import { fileStamp, modifiedAt, type Copies, type ImportOptions } from './copies';
+import { hasFolder, OriginCache, type StampedOrigin } from './origin-cache';
 
 export interface Scan {
   /** The keys of the conversations that gained or changed a message. */
   changed: string[];
+  /** The files, folders and lines that could not be read. */
+  problems: { message: string; fix?: Fix }[];
+  /** The same problems as plain text, which is the form that `warnings` has in commands' JSON output. */
   warnings: string[];
-  /** How many conversations record each folder that is no project's. */
+  /** The number of conversations for each working folder that belongs to no project. */
   unmatched: Map<string, number>;
 }
 
-/** The agents' history folders on this machine, and which project each transcript in them belongs to. */
+/** Scans the agents' history folders on this machine, and imports the transcripts that belong to a project. */
 export class Histories {
-  private readonly origins: Origins;
+  private readonly origins: OriginCache;
 
   constructor(private readonly machine: Store) {
-    this.origins = new Origins(machine);
+    this.origins = new OriginCache(machine);
   }
 
   folders(): HistoryFolder[] {
     return this.machine.all<HistoryFolder>('SELECT agent, path FROM history_folders ORDER BY agent, path');
   }
 
-  /** Clients work the folders out from their own environment, which the sidecar does not share. */
+  /** Remembers the folders that a client found through its environment, which the sidecar does not share. */
   record(folders: readonly HistoryFolder[]): void {
     this.machine.transact(() => {
       for (const { agent, path } of folders) {
@@ -41,58 +46,61 @@ export class Histories {
     });
   }
 
-  /** Copies what is new in a project's transcripts. An unchanged file costs one `stat`, and another project's none. */
-  async scan(project: string, copies: Copies, options: CopyOptions): Promise<Scan> {
-    const scan: Scan = { changed: [], warnings: [], unmatched: new Map() };
+  /**
+   * Imports what is new in a project's transcripts. An unchanged file costs one `stat`, and another project's none.
+   * A file that cannot be read becomes a warning, and the rest are still imported.
+   */
+  async scan(project: string, copies: Copies, options: ImportOptions): Promise<Scan> {
+    const scan: Scan = { changed: [], problems: [], warnings: [], unmatched: new Map() };
     for (const [path, stamp] of await this.filesOf(project, scan, options.signal)) {
       try {
         const current = copies.current(path, stamp, options.tools);
-        const fresh = current ? undefined : await copies.refresh(path, stamp, options);
-        if (fresh?.changed && fresh.conversation) scan.changed.push(fresh.conversation);
-        for (const warning of (current ?? fresh)?.warnings ?? []) scan.warnings.push(warning);
+        const imported = current ? undefined : await copies.refresh(path, stamp, options);
+        if (imported?.changed && imported.conversation) scan.changed.push(imported.conversation);
+        for (const message of (current ?? imported)?.warnings ?? []) scan.problems.push({ message });
       } catch (error) {
         options.signal?.throwIfAborted();
-        scan.warnings.push(failureOf(error).message);
+        scan.problems.push(failureOf(error));
       }
     }
-    return scan;
+    return { ...scan, warnings: scan.problems.map(({ message, fix }) => withFix(message, fix)) };
   }
 
-  /** The project's transcripts with their stamps. What it learns of the others goes into `scan`. */
+  /** The project's transcripts with their stamps. Warnings and unmatched folders are added to `scan`. */
   private async filesOf(project: string, scan: Scan, signal?: AbortSignal): Promise<[path: string, stamp: string][]> {
     const { machine, origins } = this;
     for (const place of allPlaces(machine)) if (place.project === project) rememberWorktrees(machine, place);
     const placeOf = placeMatcher(machine);
     const isOurs = (place?: Place) => place?.project === project && place.approved === 1;
     const ours: [string, string][] = [];
-    const unplaced: [string, StampedOrigin][] = [];
+    const withoutFolder: [string, StampedOrigin][] = [];
 
     for (const { paths, unreadable } of this.folders().map(listTranscripts)) {
-      scan.warnings.push(...unreadable.map(({ reason }) => reason));
+      scan.problems.push(...unreadable.map(({ reason }) => ({ message: reason })));
       for (const path of paths) {
         try {
           const known = origins.get(path);
-          const stamp = known && isPlaced(known) && !isOurs(placeOf(known)) ? known.stamp : fileStamp(path);
+          const stamp = known && hasFolder(known) && !isOurs(placeOf(known)) ? known.stamp : fileStamp(path);
           if (stamp === undefined) continue;
-          const origin = known?.stamp === stamp ? known : await origins.look(path, stamp);
+          const origin = known?.stamp === stamp ? known : await origins.read(path, stamp);
           const place = placeOf(origin);
           if (place?.since && modifiedAt(stamp) < place.since) continue;
           if (isOurs(place)) ours.push([path, stamp]);
-          else if (!isPlaced(origin)) unplaced.push([path, origin]);
+          else if (!hasFolder(origin)) withoutFolder.push([path, origin]);
           else if (!place && origin.cwd) scan.unmatched.set(origin.cwd, (scan.unmatched.get(origin.cwd) ?? 0) + 1);
         } catch (error) {
-          scan.warnings.push(failureOf(error).message);
+          scan.problems.push(failureOf(error));
         }
         signal?.throwIfAborted();
       }
     }
     origins.save();
 
-    // A file that records no folder is no project's, but one that lies among ours is worth a word.
-    const ourFolders = new Set(unplaced.length > 0 ? ours.map(([path]) => dirname(path)) : []);
-    for (const [path, origin] of unplaced) {
-      const fault = ourFolders.has(dirname(path)) && (await origins.faultOf(path, origin));
-      if (fault) scan.warnings.push(fault);
+    // A file that records no folder belongs to no project. Warn only if it sits beside this project's transcripts.
+    const ourFolders = new Set(withoutFolder.length > 0 ? ours.map(([path]) => dirname(path)) : []);
+    for (const [path, origin] of withoutFolder) {
+      const warning = ourFolders.has(dirname(path)) && (await origins.warningFor(path, origin));
+      if (warning) scan.problems.push(warning);
     }
     return ours;
   }

@@ -2,10 +2,10 @@ import type { Bill } from '../protocol/bill';
 import type { TableChange } from '../store/changes';
 import type { Store } from '../store/store';
 
-/** What one walk did, as note ids. The names are looked up when it is shown, so a forgotten name is stored nowhere. */
+/** The ids of the notes that one walk affected. Names are looked up for display, so a forgotten name is stored nowhere. */
 export type Effects = Record<'created' | 'updated' | 'protected', string[]>;
 
-export interface WalkRecord {
+export interface LedgerWalk {
   id: string;
   conversation: string;
   /** The id of the last message walked. */
@@ -16,7 +16,7 @@ export interface WalkRecord {
   bill: Bill;
 }
 
-/** A message is owed unless it is marked or private. With a date, marks made before that date do not count. */
+/** SQL for whether the message `own` is owed: not marked and not private. Marks made before the date `?1` are ignored. */
 const OWED = `NOT EXISTS (
     SELECT 1 FROM ledger JOIN walks ON walks.id = ledger.walk WHERE ledger.message = own.key AND walks.at >= ?1)
   AND own.key NOT IN (SELECT key FROM messages WHERE conversation IN (SELECT key FROM conversations WHERE private))`;
@@ -25,17 +25,17 @@ const HAS_OWED = `EXISTS (SELECT 1 FROM messages AS own WHERE own.conversation =
 
 /** Which messages have been walked, and by which distiller. */
 export class Ledger {
-  /** Kept up as the store changes, since the status asks for it after every walk. */
-  private standing?: { owed: Set<string>; hidden: string };
+  /** Updated incrementally on each commit, because the status asks for it after every walk. */
+  private cache?: { owed: Set<string>; privateKeys: string };
 
   constructor(private readonly store: Store) {
-    store.onCommit((changes) => this.keepUp(changes));
+    store.onCommit((changes) => this.updateCache(changes));
   }
 
-  /** The keys of the conversations that have unmarked messages. `redoSince` leaves earlier marks out of account. */
+  /** The keys of the conversations that have unmarked messages. Marks made before `redoSince` are ignored. */
   owed(redoSince?: string): ReadonlySet<string> {
     const query = () => new Set(this.keys(`SELECT key FROM conversations AS c WHERE ${HAS_OWED}`, [redoSince ?? '']));
-    return redoSince ? query() : (this.standing ??= { owed: query(), hidden: this.privateKeys() }).owed;
+    return redoSince ? query() : (this.cache ??= { owed: query(), privateKeys: this.privateKeys() }).owed;
   }
 
   /** Which of these messages are owed. They need not be in the catalogue. */
@@ -49,7 +49,7 @@ export class Ledger {
     return this.store.count(sql, ['', conversation, since]) > 0;
   }
 
-  /** How many turns that were said since some time wait for a live walk. */
+  /** How many turns dated `since` or later wait for a live walk. */
   waitingTurns(since: string): number {
     const sql = `SELECT count(DISTINCT key) FROM messages AS own WHERE role = 'user' AND at >= ?2 AND ${OWED}
       AND conversation IN (SELECT key FROM conversations WHERE live AND last_at >= ?2)`;
@@ -63,8 +63,8 @@ export class Ledger {
     return new Set(this.keys(sql, [conversation]));
   }
 
-  /** Call it in the transaction that files the walk's notes, so a crash neither loses a turn nor files it twice. */
-  mark(walk: WalkRecord, messageKeys: string[]): void {
+  /** Call it in the transaction that saves the walk's notes, so that a crash neither loses a turn nor files it twice. */
+  mark(walk: LedgerWalk, messageKeys: string[]): void {
     const { id, conversation, message, distiller, run, effects, bill } = walk;
     const values = [id, conversation, message, distiller, run, new Date().toISOString()];
     this.store.run('INSERT INTO walks VALUES (?, ?, ?, ?, ?, ?, ?, ?)', [
@@ -79,15 +79,15 @@ export class Ledger {
     return this.store.count('SELECT 1 FROM walks WHERE run = ? LIMIT 1', [run]) > 0;
   }
 
-  /** Leaves a run's turns as they stood before it. */
+  /** Removes a run's marks, so that the turns that only it walked are owed again. */
   unmarkRun(run: string): void {
     this.store.run('DELETE FROM ledger WHERE walk IN (SELECT id FROM walks WHERE run = ?)', [run]);
     this.store.run('DELETE FROM walks WHERE run = ?', [run]);
   }
 
   /** The latest walks that left a footprint, newest first. */
-  trail(limit: number): (WalkRecord & { effects: Effects; at: string })[] {
-    type Row = Omit<WalkRecord, 'bill' | 'run'> & { at: string; footprint: string; bill: string; run: string | null };
+  trail(limit: number): (LedgerWalk & { effects: Effects; at: string })[] {
+    type Row = Omit<LedgerWalk, 'bill' | 'run'> & { at: string; footprint: string; bill: string; run: string | null };
     const sql = 'SELECT * FROM walks WHERE footprint IS NOT NULL ORDER BY id DESC LIMIT ?';
     return this.store.all<Row>(sql, [limit]).map(({ footprint, bill, run, ...walk }) => ({
       ...walk,
@@ -97,13 +97,13 @@ export class Ledger {
     }));
   }
 
-  private keepUp(changes: TableChange[]): void {
-    const { standing } = this;
-    if (!standing) return;
+  private updateCache(changes: TableChange[]): void {
+    const { cache } = this;
+    if (!cache) return;
     const firstColumn = (name: string) =>
       changes.flatMap(({ table, gone, rows }) => (table === name ? [...gone, ...rows].map(([cell]) => cell) : []));
-    if (firstColumn('conversations').length > 0 && this.privateKeys() !== standing.hidden) {
-      this.standing = undefined;
+    if (firstColumn('conversations').length > 0 && this.privateKeys() !== cache.privateKeys) {
+      this.cache = undefined;
       return;
     }
     const [messages, conversations] = [firstColumn('ledger'), firstColumn('messages')];
@@ -117,8 +117,8 @@ export class Ledger {
     );
     for (const key of touched) {
       const owed = this.store.count(`SELECT ${HAS_OWED} FROM (SELECT ?2 AS key) AS c`, ['', key]) > 0;
-      if (owed) standing.owed.add(key);
-      else standing.owed.delete(key);
+      if (owed) cache.owed.add(key);
+      else cache.owed.delete(key);
     }
   }
 

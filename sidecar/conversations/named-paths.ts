@@ -3,7 +3,8 @@ import { failureOf, WaymarkError } from '../protocol/errors';
 import { transcriptsUnder } from '../transcripts/discovery';
 
 /**
- * Visits each transcript under some paths, and gives the warnings. A file that the person named must be readable. One
+ * Calls `visit` for each transcript under some paths, and returns the warnings. An unreadable file is an error if the
+ * user named it. In a named folder it is only a warning, unless no file in the folder is readable. One
  * that merely sits in a named folder is reported, unless nothing in the folder is readable.
  */
 export async function visitGiven(
@@ -14,18 +15,18 @@ export async function visitGiven(
   const seen = new Set<string>();
   for (const path of paths) {
     const files = transcriptsUnder(path);
-    const faults: unknown[] = [];
+    const errors: unknown[] = [];
     for (const file of files.filter((one) => !seen.has(one))) {
       seen.add(file);
       try {
         for (const warning of await visit(file)) warnings.push(warning);
       } catch (error) {
         if (!(error instanceof WaymarkError) && failureOf(error).code !== 'file-error') throw error;
-        faults.push(error);
+        errors.push(error);
         warnings.push(failureOf(error).message);
       }
     }
-    if (faults.length > 0 && faults.length === files.length) throw faults[0];
+    if (errors.length > 0 && errors.length === files.length) throw errors[0];
     if (files.length === 0 && statSync(path).isDirectory())
       warnings.push(`${path} holds no .jsonl or .json transcript.`);
   }

@@ -1,13 +1,13 @@
 import { compareText } from '../text/compare';
 import type { ReadConversation } from '../protocol/conversations';
-import type { ByteSource } from '../transcripts/bytes';
+import type { ByteSource } from '../transcripts/byte-source';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { keyOf } from './keys';
 import { visitGiven } from './named-paths';
 
-/** What the walker would see in some files and folders. A message that forks share shows once, in the earliest. */
-export async function preview(inputs: readonly ByteSource[], signal: AbortSignal) {
+/** What the walker would see in some files and folders, with nothing stored. A message that forks share shows once, in the earliest. */
+export async function previewTranscripts(inputs: readonly ByteSource[], signal: AbortSignal) {
   const found: { transcript: Transcript; path?: string }[] = [];
   async function read(input: ByteSource): Promise<string[]> {
     const { transcript, warnings } = await readTranscript(input, { signal });

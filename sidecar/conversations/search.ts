@@ -16,8 +16,9 @@ interface Candidate extends Passage {
 }
 
 /**
- * The messages that share the most of a query's rarer words, best first and then latest first. Nothing is taken from a
- * private conversation, nor from a fork of one. The text is read on each search, since it is large and rarely asked for.
+ * The search that agents use: messages ranked by the query's terms, weighted by rarity, and then by date. It excludes
+ * private conversations and the turns that forks share with them. There is no index, as the text is large and rarely
+ * searched. The user's own substring search is in `history/`.
  */
 export async function searchConversations(
   { catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger },
@@ -25,27 +26,27 @@ export async function searchConversations(
   limit: number,
   signal?: AbortSignal,
 ): Promise<Passage[]> {
-  const wanted = new Set(terms(query));
+  const queryTerms = new Set(terms(query));
   const candidates = new Map<string, Candidate>();
-  const holders = new Map<string, number>();
+  const messagesWithTerm = new Map<string, number>();
   let messages = 0;
 
-  for (const conversation of wanted.size > 0 ? catalogue.all() : []) {
+  for (const conversation of queryTerms.size > 0 ? catalogue.all() : []) {
     signal?.throwIfAborted();
     const { key, id, source, lastAt } = conversation;
     const label = { id, source, title: titleOf(conversation) };
-    const said = conversation.private ? undefined : await catalogue.text?.read(key);
-    for (const { key: message, role, text, at: date = lastAt } of said?.values() ?? []) {
+    const stored = conversation.private ? undefined : await catalogue.text?.read(key);
+    for (const { key: message, role, text, at: date = lastAt } of stored?.values() ?? []) {
       // A fork repeats its parent's messages.
       if (role === 'tool' || candidates.has(message)) continue;
       messages++;
-      const matched = [...new Set(terms(text).filter((term) => wanted.has(term)))];
+      const matched = [...new Set(terms(text).filter((term) => queryTerms.has(term)))];
       if (matched.length > 0) candidates.set(message, { conversation: label, role, date, text, key, message, matched });
-      for (const term of matched) holders.set(term, (holders.get(term) ?? 0) + 1);
+      for (const term of matched) messagesWithTerm.set(term, (messagesWithTerm.get(term) ?? 0) + 1);
     }
   }
 
-  const rarity = (term: string) => Math.log(1 + messages / (holders.get(term) ?? 1));
+  const rarity = (term: string) => Math.log(1 + messages / (messagesWithTerm.get(term) ?? 1));
   const scoreOf = ({ matched, text }: Candidate) =>
     matched.reduce((sum, term) => sum + rarity(term), 0) / Math.max(1, Math.sqrt(text.length / LONG_MESSAGE_CHARS));
   const ranked = [...candidates.values()]
@@ -55,16 +56,16 @@ export async function searchConversations(
   const chosen: Candidate[] = [];
   for (const { candidate } of ranked) {
     if (chosen.length === limit) break;
-    const crowded = chosen.filter(({ key }) => key === candidate.key).length === PASSAGES_PER_CONVERSATION;
-    if (!crowded && !ledger.hidden(candidate.key).has(candidate.message)) chosen.push(candidate);
+    const atLimit = chosen.filter(({ key }) => key === candidate.key).length === PASSAGES_PER_CONVERSATION;
+    if (!atLimit && !ledger.hidden(candidate.key).has(candidate.message)) chosen.push(candidate);
   }
   return chosen.map(({ conversation, role, date, text, matched }) => {
     const [rarest = ''] = matched.toSorted((a, b) => rarity(b) - rarity(a));
-    return { conversation, role, date, text: around(text, rarest) };
+    return { conversation, role, date, text: excerptAround(text, rarest) };
   });
 }
 
-function around(text: string, term: string): string {
+function excerptAround(text: string, term: string): string {
   if (text.length <= PASSAGE_CHARS) return text;
   const word = words(text).find((one) => termsOfWord(one).includes(term)) ?? '';
   const start = Math.max(0, Math.min(text.indexOf(word) - LEAD_CHARS, text.length - PASSAGE_CHARS));

@@ -8,14 +8,14 @@ import type { Message } from '../transcripts/transcript';
 
 const CHECKSUM_CHARS = 12;
 
-/** Tells whether a message has changed since it was stored, and whether its line is whole. */
-export function digestOf(json: string): string {
+/** Detects both a message that has changed since it was stored and a damaged line. */
+export function checksumOf(json: string): string {
   return sha256(json).slice(0, CHECKSUM_CHARS);
 }
 
 /**
- * The shed and scrubbed text of a project's conversations, in one append-only file each. It is large and rarely read,
- * so it stays out of the database in memory. A line is "CHECKSUM JSON", and a message's last line wins.
+ * The scrubbed text of a project's conversations, in one append-only file each. It is large and rarely read,
+ * so it stays out of the in-memory database. A line is "CHECKSUM JSON", and a message's last line wins.
  */
 export class ConversationText {
   constructor(private readonly folder: string) {}
@@ -26,15 +26,15 @@ export class ConversationText {
 
   append(conversation: string, records: string[]): void {
     makePrivateFolder(this.folder);
-    // The opening line end closes any line that a crash cut short.
-    appendDurably(this.pathOf(conversation), `\n${records.map((json) => `${digestOf(json)} ${json}\n`).join('')}`);
+    // The leading line break ends any line that a crash cut short.
+    appendDurably(this.pathOf(conversation), `\n${records.map((json) => `${checksumOf(json)} ${json}\n`).join('')}`);
   }
 
   async read(conversation: string): Promise<Map<string, Message>> {
     return messagesIn(await this.raw(conversation));
   }
 
-  /** The file as it is, or nothing if there is none. */
+  /** The unparsed file, or an empty string if there is none. */
   raw(conversation: string): Promise<string> {
     return readFile(this.pathOf(conversation), 'utf8').catch((error: unknown) => {
       if (systemCode(error) === 'ENOENT') return '';
@@ -52,7 +52,7 @@ export function messagesIn(file: string): Map<string, Message> {
   const messages = new Map<string, Message>();
   for (const line of file.split('\n')) {
     const json = line.slice(CHECKSUM_CHARS + 1);
-    if (!line.startsWith(digestOf(json))) continue;
+    if (!line.startsWith(checksumOf(json))) continue;
     const message = JSON.parse(json) as Message;
     messages.set(message.key, message);
   }

@@ -1,7 +1,7 @@
 /** Reads what a client sends as input: a file's path, or bytes such as its standard input. */
 import type { Input } from '../protocol/notes';
 import { decodeText } from '../text/decode';
-import { byteChunks, displayName, type ByteSource } from '../transcripts/bytes';
+import { byteChunks, displayName, type ByteSource } from '../transcripts/byte-source';
 import { absolute } from './targets';
 
 export function inputOf(input: Input): ByteSource {

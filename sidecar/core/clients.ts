@@ -3,21 +3,22 @@ import type { HistoryFolder } from '../connect/history-folders';
 import type { Params, Publish } from '../protocol/methods';
 import type { OfferedModel } from '../protocol/walks';
 
-/** One connection, for as long as it lasts. */
+/** The state of one client's connection. */
 export interface Client {
   rpc: MessageConnection;
-  /** Absent until it has said hello. */
+  /** Absent until it has called `sidecar/hello`. */
   kind?: Params<'sidecar/hello'>['client'];
   historyFolders: HistoryFolder[];
   editorModels: OfferedModel[];
-  /** The ways to detach, by the project that it is attached to. */
+  /** For each project that it is attached to, the function that detaches it. */
   attached: Map<string, () => void>;
 }
 
+/** The connected clients. */
 export class Clients {
   readonly all = new Set<Client>();
 
-  /** Whether somebody can see what is being spent. */
+  /** Whether a window or a foreground command is connected, so that a user can see what a run spends. */
   watched(): boolean {
     return [...this.all].some(({ kind }) => kind === 'window' || kind === 'command');
   }

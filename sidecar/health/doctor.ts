@@ -14,16 +14,21 @@ import type { Store } from '../store/store';
 import { writeDurably } from '../system/files';
 import { agentFindings } from '../agents/health';
 import { recallFindings } from '../recall/health';
+import type { Fix } from '../protocol/fixes';
 import { attentionIn, type HealthServices } from './status';
 
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
-const warning = (detail: string): Finding => ({ state: 'warning', detail });
+const warning = ({ message, fix }: { message: string; fix?: Fix }): Finding => ({
+  state: 'warning',
+  detail: message,
+  fix,
+});
 const WARNINGS_SHOWN = 5;
 /** A home with less room than this counts as full. */
 const PROBE_BYTES = 1024 * 1024;
 
-/** Looks at everything that memory rests on. A check that throws has failed, and the rest still run. */
-export async function examine(services: HealthServices, target: Target): Promise<Check[]> {
+/** Runs every health check. A check that throws is reported as failed, and the rest still run. */
+export async function runChecks(services: HealthServices, target: Target): Promise<Check[]> {
   const { home, machine, targets } = services;
   const probes: Record<string, () => Finding[] | Promise<Finding[]>> = {
     sidecar: () => [
@@ -35,18 +40,19 @@ export async function examine(services: HealthServices, target: Target): Promise
     'user scope': () => targets.read({ cwd: target.cwd, scope: 'user' }, memoryFindings),
     switch: async () => {
       const off = services.switches.offReason(await targets.place(target));
-      return [off ? warning(offError(off).message) : ok('Memory is on for this project.')];
+      return [off ? warning(offError(off)) : ok('Memory is on for this project.')];
     },
     seat: () => seatFindings(services),
     history: () => historyFindings(services, target),
     recall: () => recallFindings(services, target),
     embedder: () => services.ranker.findings(),
     agents: () => agentFindings(services),
+    // A damaged or unopenable store is already reported by the `store` check.
     walker: () =>
       targets
         .read(target, (memory) => (memory ? attentionIn(memory, true) : []))
         .then(
-          (all) => all.flatMap(({ code, message }) => (code === 'store-damaged' ? [] : warning(message))),
+          (all) => all.filter(({ code }) => code !== 'store-damaged').map(warning),
           () => [],
         ),
   };
@@ -57,7 +63,8 @@ export async function examine(services: HealthServices, target: Target): Promise
     try {
       checks.push(...(await probe()).map((finding) => ({ name, ...finding })));
     } catch (error) {
-      checks.push({ name, state: 'failed', detail: failureOf(error).message });
+      const { message, fix } = failureOf(error);
+      checks.push({ name, state: 'failed', detail: message, fix });
     }
   }
   return checks;
@@ -68,7 +75,7 @@ function homeFinding(home: string): Finding {
   writeDurably(probe, Buffer.alloc(PROBE_BYTES));
   rmSync(probe);
   const open = process.platform !== 'win32' && (statSync(home).mode & 0o077) !== 0;
-  return open ? warning(`Other users can list ${home}. Close it with "chmod 700".`) : ok(home);
+  return open ? warning({ message: `Other users can list ${home}. Close it with "chmod 700".` }) : ok(home);
 }
 
 function memoryFindings(memory: Memory | undefined): Finding[] {
@@ -91,11 +98,11 @@ function storeFindings(store: Store, summary: string): Finding[] {
 async function seatFindings({ seats, models }: HealthServices): Promise<Finding[]> {
   try {
     const { name } = await seats.named(seats.requireSeated());
-    const capped = 'Live walks have reached the daily cap. See "waymark usage".';
-    return [ok(`The distiller is ${name}.`), ...(models.capState().reached ? [warning(capped)] : [])];
+    const capped = warning({ message: 'Live walks have reached the daily cap.', fix: { action: 'show-usage' } });
+    return [ok(`The distiller is ${name}.`), ...(models.capState().reached ? [capped] : [])];
   } catch (error) {
-    const { code, message } = failureOf(error);
-    if (code === 'no-seat' || code === 'no-window') return [warning(message)];
+    const failure = failureOf(error);
+    if (failure.code === 'no-seat' || failure.code === 'no-window') return [warning(failure)];
     throw error;
   }
 }
@@ -110,8 +117,11 @@ function historyFindings({ targets, tailer, histories }: HealthServices, target:
         folders.length > 0
           ? `Reading ${folders.map(({ path }) => path).join(', ')}`
           : 'No agent has a history here yet.';
-      const more = scan.warnings.length > WARNINGS_SHOWN ? ['"waymark project history" lists the rest.'] : [];
-      return [ok(where), ...[...scan.warnings.slice(0, WARNINGS_SHOWN), ...more].map(warning)];
+      const findings = [ok(where), ...scan.problems.slice(0, WARNINGS_SHOWN).map(warning)];
+      const omitted = scan.problems.length - WARNINGS_SHOWN;
+      if (omitted <= 0) return findings;
+      const message = `${plural(omitted, 'more warning')} not shown.`;
+      return [...findings, warning({ message, fix: { action: 'show-history-folders' } })];
     })
     .catch(() => []);
 }

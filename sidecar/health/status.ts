@@ -11,7 +11,7 @@ import type { RecallServices } from '../recall';
 
 export type HealthServices = RecallServices & { features: Record<string, Feature> };
 
-/** Answers even when the project's store will not open, with the reason among what needs attention. */
+/** Answers even when the project's store will not open, and then reports why in `attention`. */
 export async function statusOf(services: HealthServices, target: Target): Promise<Status> {
   const { home, targets, switches, projects, models, runs } = services;
   const place = await targets.place(target);
@@ -28,17 +28,17 @@ export async function statusOf(services: HealthServices, target: Target): Promis
   };
   const empty = { notes: 0, conversations: 0, owed: 0, waitingTurns: 0, walking: false, run: runs.stateIn() ?? null };
   try {
-    const held = await targets.read(target, (memory) => memory && holdings(services, memory));
-    const others = await Promise.all(
-      Object.values(services.features).map(async (one) => one.attention?.(target) ?? []),
+    const stored = await targets.read(target, (memory) => memory && storeStatus(services, memory));
+    const fromFeatures = await Promise.all(
+      Object.values(services.features).map(async (feature) => feature.attention?.(target) ?? []),
     );
-    return { ...general, ...empty, ...held, attention: [...(held?.attention ?? []), ...others.flat()] };
+    return { ...general, ...empty, ...stored, attention: [...(stored?.attention ?? []), ...fromFeatures.flat()] };
   } catch (error) {
     return { ...general, ...empty, attention: [failureOf(error)] };
   }
 }
 
-function holdings({ switches, live, runs }: HealthServices, memory: Memory) {
+function storeStatus({ switches, live, runs }: HealthServices, memory: Memory) {
   const since = switches.onSince(memory.id);
   return {
     notes: countNotes(memory.store),
@@ -51,15 +51,18 @@ function holdings({ switches, live, runs }: HealthServices, memory: Memory) {
   };
 }
 
+/** Data loss, the walker's notices (only while memory is `on`) and disputed notes. */
 export function attentionIn(memory: Memory, on: boolean): Attention[] {
   const disputes = disputedNames(memory.store).map((name): Attention => ({
     code: 'disputed',
-    message: `A conversation disputes your note "${name}". Compare them with "waymark show", then "waymark accept" or "waymark dismiss".`,
+    message: `A conversation disputes your note "${name}".`,
+    fix: { action: 'review-suggestion', note: name },
   }));
   const losses = damageOf(memory.store.file).filter(({ lossy }) => lossy);
   const damage = losses.map(({ what }): Attention => ({
     code: 'store-damaged',
-    message: `${what} See "waymark doctor".`,
+    message: what,
+    fix: { action: 'run-doctor' },
   }));
   return [...damage, ...(on ? standingNotices(memory) : []), ...disputes];
 }

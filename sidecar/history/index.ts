@@ -1,47 +1,178 @@
-import { finishDeletions } from './deleting';
+/**
+ * `history/` is what a user does with stored conversations: list, show, search, rename, clone, delete and continue them
+ * in `@waymark`. It combines them with notes, walks and recalls. `conversations/`, far below it, only stores them.
+ */
+import { conversationInfo, listConversations, type Conversation } from '../conversations/catalogue';
+import type { Client } from '../core/clients';
+import type { Feature } from '../core/feature';
+import { instructionProblems } from '../instructions/instructions';
 import type { Memory } from '../memory/memory';
+import type { ConversationInfo } from '../protocol/conversations';
 import { failureOf } from '../protocol/errors';
+import type { CheckedParams, Result } from '../protocol/methods';
 import type { Attention, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
-import { newId } from '../system/ids';
-import type { createCheckpoints } from '../checkpoints';
-import type { Core } from '../core/core';
-import { instructionProblems } from '../instructions/instructions';
-import { Replies } from './replies';
+import type { RecallServices } from '../recall';
+import { newId, sha256 } from '../system/ids';
+import { cloneConversation } from './clone-conversation';
+import { turnsToContinue } from './model-context';
+import { deleteConversation, finishDeletions } from './delete-conversation';
+import { notesAtTurn } from './notes-at-turn';
+import { OpenTurns } from './chat/open-turns';
+import { searchHistory } from './search-history';
+import { showConversation } from './show-conversation';
+import { requireText } from './turns';
 
-/** The tables that a list of conversations is made from. */
-const LISTED = ['conversations', 'messages', 'ledger'];
+/** The tables that the list of conversations is made from. */
+const LIST_TABLES = ['conversations', 'messages', 'ledger'];
 
-export type ChatServices = Core & {
-  history: ReturnType<typeof createHistory>;
-  checkpoints: ReturnType<typeof createCheckpoints>;
-};
+export function createHistory(services: RecallServices): History {
+  return new History(services);
+}
 
-export function createHistory(core: Core) {
-  const revisions = new WeakMap<Memory, string>();
-  const tidied = new WeakSet<Memory>();
-  core.memories.onChange((memory, changes) => {
-    if (changes.some(({ table }) => LISTED.includes(table))) revisions.delete(memory);
-    if (tidied.has(memory)) return;
-    tidied.add(memory);
+/** Answers the `history/*` methods. */
+export class History implements Feature {
+  readonly openTurns: OpenTurns;
+  /** For each store, an id that is replaced whenever its list of conversations may have changed. */
+  private readonly revisions = new WeakMap<Memory, string>();
+  private readonly cleanedUp = new WeakSet<Memory>();
+
+  constructor(private readonly services: RecallServices) {
+    this.openTurns = new OpenTurns(services);
+    services.memories.onChange((memory, changes) => {
+      if (changes.some(({ table }) => LIST_TABLES.includes(table))) this.revisions.delete(memory);
+      this.finishDeletionsOnce(memory);
+    });
+  }
+
+  list({ target }: CheckedParams<'history/list'>): Promise<Result<'history/list'>> {
+    return this.services.targets.read(target, async (memory) => {
+      if (!memory) return { conversations: [] };
+      await this.services.tailer.refreshIfOn(memory);
+      return { conversations: listConversations(memory) };
+    });
+  }
+
+  watch({ target, known }: CheckedParams<'history/watch'>): Promise<Result<'history/watch'>> {
+    return this.services.targets.read(target, (memory) => {
+      const revision = memory ? this.revisionOf(memory) : '';
+      return revision === known ? { revision } : { revision, conversations: memory ? listConversations(memory) : [] };
+    });
+  }
+
+  search({ target, query, limit }: CheckedParams<'history/search'>, client: Client, signal: AbortSignal) {
+    return this.services.targets.read(target, async (memory) => {
+      if (!memory) return { conversations: [], more: false };
+      await this.refresh(memory, client);
+      return searchHistory(memory, query, limit, signal);
+    });
+  }
+
+  show(params: CheckedParams<'history/show'>, client: Client): Promise<Result<'history/show'>> {
+    return this.withConversation(params, client, async (memory, found) => {
+      const recallLog = this.services.recallLogs.of(memory.id);
+      const conversation = await showConversation(
+        memory,
+        recallLog,
+        found,
+        this.openTurns.messagesIn(memory.id, found.key),
+      );
+      const revision = sha256(JSON.stringify(conversation));
+      return revision === params.known ? { revision } : { revision, conversation };
+    });
+  }
+
+  notesAtTurn(params: CheckedParams<'history/memory'>, client: Client): Promise<Result<'history/memory'>> {
+    return this.withConversation(params, client, (memory, found) => notesAtTurn(memory, found, params.turn));
+  }
+
+  rename(params: CheckedParams<'history/rename'>, client: Client): Promise<ConversationInfo> {
+    return this.withConversation(params, client, (memory, { key }) => {
+      requireText(memory);
+      memory.catalogue.rename(key, params.title);
+      return currentInfo(memory, key);
+    });
+  }
+
+  setPrivate({ target, conversation, private: isPrivate }: CheckedParams<'history/private'>) {
+    const { targets, tailer, privacy, live } = this.services;
+    return targets.existing(target, `conversation "${conversation}"`, async (memory) => {
+      await tailer.refreshIfOn(memory);
+      const { key } = memory.catalogue.named(conversation);
+      privacy.mark(memory.catalogue, key, isPrivate);
+      if (isPrivate) live.cancel(memory.id, key);
+      return currentInfo(memory, key);
+    });
+  }
+
+  clone(params: CheckedParams<'history/clone'>, client: Client): Promise<ConversationInfo> {
+    return this.withConversation(params, client, async (memory, found) => {
+      this.services.privacy.requireOpen(found.key);
+      return currentInfo(memory, await cloneConversation(memory, found, params.turn));
+    });
+  }
+
+  delete(params: CheckedParams<'history/delete'>, client: Client): Promise<Result<'history/delete'>> {
+    const { live, privacy } = this.services;
+    return this.withConversation(params, client, (memory, found) => {
+      if (!params.dryRun) {
+        live.cancel(memory.id, found.key);
+        this.openTurns.drop(memory.id, found.key);
+      }
+      return deleteConversation(memory, privacy, found, params);
+    });
+  }
+
+  modelContext(params: CheckedParams<'history/context'>, client: Client): Promise<Result<'history/context'>> {
+    return this.withConversation(params, client, async (memory, found) => {
+      this.services.privacy.requireOpen(found.key);
+      const conversation = currentInfo(memory, found.key);
+      return { conversation, ...(await turnsToContinue(memory, found, params.through)) };
+    });
+  }
+
+  async attention(target: Target): Promise<Attention[]> {
+    return (await instructionProblems(this.services, target)).map((message) => ({ code: 'bad-input', message }));
+  }
+
+  async findings(target: Target): Promise<Finding[]> {
+    return (await instructionProblems(this.services, target)).map((detail) => ({ state: 'warning', detail }));
+  }
+
+  private withConversation<T>(
+    { target, conversation: name }: { target: Target; conversation: string },
+    client: Client,
+    work: (memory: Memory, conversation: Conversation) => T | Promise<T>,
+  ): Promise<T> {
+    return this.services.targets.existing(target, `conversation "${name}"`, async (memory) => {
+      await this.refresh(memory, client);
+      return work(memory, memory.catalogue.named(name));
+    });
+  }
+
+  /** An attached window skips the scan of the agents' files: they are followed for it already, and it asks often. */
+  private async refresh(memory: Memory, client: Client): Promise<void> {
+    await this.openTurns.recovered;
+    if (!client.attached.has(memory.id)) await this.services.tailer.refreshIfOn(memory);
+  }
+
+  private revisionOf(memory: Memory): string {
+    const revision = this.revisions.get(memory) ?? newId();
+    this.revisions.set(memory, revision);
+    return revision;
+  }
+
+  private finishDeletionsOnce(memory: Memory): void {
+    if (this.cleanedUp.has(memory)) return;
+    this.cleanedUp.add(memory);
     try {
       finishDeletions(memory);
     } catch (error) {
-      core.log('deleted text not removed', { code: failureOf(error).code });
+      this.services.log('deleted text not removed', { code: failureOf(error).code });
     }
-  });
+  }
+}
 
-  return {
-    replies: new Replies(core),
-    /** Changes whenever the list of conversations may have. */
-    revisionOf(memory: Memory): string {
-      const revision = revisions.get(memory) ?? newId();
-      revisions.set(memory, revision);
-      return revision;
-    },
-    attention: async (target: Target) =>
-      (await instructionProblems(core, target)).map((message): Attention => ({ code: 'bad-input', message })),
-    findings: async (target: Target) =>
-      (await instructionProblems(core, target)).map((detail): Finding => ({ state: 'warning', detail })),
-  };
+function currentInfo({ catalogue, ledger }: Memory, key: string): ConversationInfo {
+  return conversationInfo(catalogue.named(key), ledger.owed().has(key));
 }

@@ -5,7 +5,8 @@ import { plural } from '../wording/format';
 import type { ToolCall } from '../transcripts/transcript';
 import type { ShownCall } from '../protocol/history';
 
-export function inTurns(messages: readonly DatedMessage[]): DatedMessage[][] {
+/** Each user message starts a turn. */
+export function groupIntoTurns(messages: readonly DatedMessage[]): DatedMessage[][] {
   const turns: DatedMessage[][] = [];
   for (const message of messages) {
     const open = message.role === 'user' ? undefined : turns.at(-1);
@@ -16,14 +17,16 @@ export function inTurns(messages: readonly DatedMessage[]): DatedMessage[][] {
 }
 
 export function requireText({ catalogue }: Memory): void {
-  if (!catalogue.text) throw new WaymarkError('bad-usage', 'A store file keeps no conversation text. Leave out --db.');
+  if (!catalogue.text)
+    throw new WaymarkError('bad-usage', "A store file keeps no conversation text. Use a project's own store.");
 }
 
 export async function storedTurns(memory: Memory, { key }: Conversation): Promise<DatedMessage[][]> {
   requireText(memory);
-  return inTurns(await memory.catalogue.messages(key));
+  return groupIntoTurns(await memory.catalogue.messages(key));
 }
 
+/** The first `number` turns. Throws if there are fewer. */
 export function throughTurn(turns: DatedMessage[][], number = turns.length): DatedMessage[][] {
   if (number <= turns.length) return turns.slice(0, number);
   throw new WaymarkError('bad-usage', `There is no turn ${number}. It has ${plural(turns.length, 'turn')}.`);

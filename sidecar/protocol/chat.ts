@@ -27,11 +27,11 @@ export const ChatPrompt = z.object({
 export type ChatPrompt = z.infer<typeof ChatPrompt>;
 
 export interface ChatReply {
-  /** All that `chat/text` carried. */
+  /** The whole text that `chat/text` streamed. */
   text: string;
   calls: ChatToolCall[];
   stop: 'done' | 'cut-off' | 'refused';
-  /** Every attempt, failed ones included. */
+  /** The cost of every attempt, failed ones included. */
   bill: Bill;
   /** How much of the model's context window the request and its reply fill. */
   context: { usedTokens: number; windowTokens: number };
@@ -44,13 +44,13 @@ export const ChatStep = z.union([
     tool: z.string(),
     input: Fields,
     ok: z.boolean().optional(),
-    /** For a call that has no result: it is under way, it waits for the person, or the person said no. */
+    /** For a call that has no result: it is running, it waits for the user's approval, or the user declined it. */
     state: z.enum(['running', 'asking', 'declined']).optional(),
   }),
 ]);
 export type ChatStep = z.infer<typeof ChatStep>;
 
-/** Points to a note as it was handed to a model, and holds none of its words. */
+/** Refers to the version of a note that was sent to a model. It holds none of the note's text. */
 export const HandedNote = z.object({
   id: Id,
   version: Id,
@@ -69,9 +69,9 @@ export interface EarlierBlock {
 
 export const chatMethods = {
   /**
-   * Stores a turn of the editor's chat participant and wakes its walk. It is sent once before the model is called, and
-   * again with `reply` when the turn has ended, however it did. While memory is off it stores nothing and says why.
-   * Between the two, `growing` gives the reply so far, which is closed as it stands if the client or the sidecar dies.
+   * Stores a turn of the editor's chat participant and schedules its walk. It is sent before the model is called, and
+   * again with `reply` when the turn ends for any reason. In between, calls with `growing` give the reply so far, which
+   * is stored as interrupted if the client or the sidecar dies. While memory is off it stores nothing and returns why.
    */
   'chat/store': method(
     z.object({
@@ -88,19 +88,19 @@ export const chatMethods = {
       model: z.string().min(1).optional(),
     }),
   ).returns<{ off?: OffReason; deleted?: true }>(),
-  /** Renders the blocks of earlier turns again, one for each list, so that the editor need keep no note's words. */
+  /** Renders the blocks of earlier turns again, one for each list, so that the editor need not store any note's text. */
   'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(HandedNote)) })).returns<{
     blocks: EarlierBlock[];
   }>(),
-  /** Carves the person's "name: text", or a bare text under a new name made from its words. */
+  /** Carves the user's "name: text", or a bare text under a new name made from its words. */
   'chat/remember': method(z.object({ target: Target, text: z.string() })).returns<{ note: Note; updated: boolean }>(),
-  /** Asks one of the person's models. The text streams to the caller as `chat/text`. It is billed, and not capped. */
+  /** Calls one of the user's models. The text streams to the caller as `chat/text`. It is billed, and not capped. */
   'chat/complete': method(
     ChatPrompt.extend({ call: Id, model: z.string().min(1), target: Target.optional() }),
   ).returns<ChatReply>(),
 };
 
 export interface ChatEvents {
-  /** The next piece of a reply. Only the client that asked is told. */
+  /** The next piece of a reply. Sent only to the client that made the call. */
   'chat/text': { call: string; text: string };
 }

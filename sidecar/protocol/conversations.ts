@@ -3,6 +3,7 @@ import type { Source } from './kinds';
 import { Input } from './notes';
 import { method, Target } from './table';
 
+/** A conversation as read from a file, without tool calls. */
 export interface ReadConversation {
   id: string;
   source: Source;
@@ -18,7 +19,7 @@ export interface ConversationInfo {
   id: string;
   title: string;
   source: Source;
-  /** When it was last spoken in. */
+  /** The time of its last message. */
   date: string;
   owed: boolean;
   private: boolean;

@@ -10,7 +10,7 @@ import type { Chip } from './walks';
 export const LONGEST_TITLE_CHARS = 200;
 
 export interface FoundConversation extends ConversationInfo {
-  /** Words from the message that matches best, and its id. Absent when only the title matches. */
+  /** An excerpt of the message that matches best, and its id. Absent when only the title matches. */
   excerpt?: string;
   message?: string;
 }
@@ -34,10 +34,10 @@ export interface ShownMessage {
 export interface ShownTurn {
   /** Counted from 1. */
   number: number;
-  /** The person's message comes first, unless the transcript opens without one. */
+  /** The user's message comes first, unless the transcript opens without one. */
   messages: ShownMessage[];
   files: { path: string; wrote: boolean }[];
-  /** Those that gave something or failed, for as long as the recall log keeps them. */
+  /** The recalls that returned notes or failed, for as long as the recall log keeps them. */
   recalls: Pick<RecallRecord, 'id' | 'event' | 'notes' | 'shadow' | 'failure'>[];
   /** The walks that ended in this turn. */
   chips: Chip[];
@@ -47,12 +47,12 @@ export interface ShownTurn {
 
 export interface ShownConversation extends ConversationInfo {
   turns: ShownTurn[];
-  /** Why the walker would not or could not walk it. One is standing while it still keeps turns owed. */
+  /** Why the walker would not or could not walk it. `standing` is true while that cause still keeps turns owed. */
   notices: (Failure & { at: string; standing: boolean })[];
 }
 
-/** The project's notes at the end of a turn, by when each was said. */
-export interface MemoryThen {
+/** The project's notes as of the end of a turn. A note counts from when it was said, not from when it was filed. */
+export interface NotesAtTurn {
   total: number;
   /** What the turn changed, and then the latest of the rest. */
   notes: { name: string; kind: NoteKind; description: string; change?: 'new' | 'updated' | 'retired' }[];
@@ -73,21 +73,21 @@ const TurnNumber = z.number().int().min(1);
 
 export const historyMethods = {
   ...instructionMethods,
-  /** As `history/list`, without looking at the agents' files. Given its last `revision`, it answers only with news. */
+  /** Like `history/list`, but scans no agent's files. Omits `conversations` if `known` is still the current revision. */
   'history/watch': method(z.object({ target: Target, known: z.string().optional() })).returns<{
     revision: string;
     conversations?: ConversationInfo[];
   }>(),
-  /** Those that hold every word or "quoted phrase", in any case, newest first. Private ones are searched too. */
+  /** The conversations that contain every word or "quoted phrase", in any case, newest first. Private ones are searched too. */
   'history/search': method(
     z.object({ target: Target, query: z.string().max(2000), limit: z.number().int().min(1).default(200) }),
   ).returns<{ conversations: FoundConversation[]; more: boolean }>(),
-  /** Given its last `revision`, it leaves `conversation` out unless something in it has changed. */
+  /** Omits `conversation` if `known` is still the current revision. */
   'history/show': method(Named.extend({ known: z.string().optional() })).returns<{
     revision: string;
     conversation?: ShownConversation;
   }>(),
-  'history/memory': method(Named.extend({ turn: TurnNumber })).returns<MemoryThen>(),
+  'history/memory': method(Named.extend({ turn: TurnNumber })).returns<NotesAtTurn>(),
   'history/rename': method(Named.extend({ title: z.string() })).returns<ConversationInfo>(),
   /** Copies it, through a turn or whole, as a conversation of `@waymark`. The ledger's marks hold for both. */
   'history/clone': method(Named.extend({ turn: TurnNumber.optional() })).returns<ConversationInfo>(),
@@ -96,8 +96,8 @@ export const historyMethods = {
     Named.extend({ forgetNotes: z.boolean().default(false), dryRun: z.boolean().default(false) }),
   ).returns<Deletion>(),
   /**
-   * The turns as a model is given them when the conversation is continued, through the message whose key is `through`,
-   * or else the last, whose key it gives. Private turns are left out.
+   * The turns to send to a model when the conversation is continued, up to the message whose key is `through` or else
+   * to the last. Returns the key at which it stopped. Private turns are left out.
    */
   'history/context': method(Named.extend({ through: z.string().optional() })).returns<{
     conversation: ConversationInfo;

@@ -9,11 +9,11 @@ import { method, NoParams, Target } from './table';
 
 export interface Welcome extends Build {
   pid: number;
-  /** Environment variables that hold models' keys. The client hands over those that it has, with `models/keys`. */
+  /** Environment variables that hold models' keys. The client sends those that it has, with `models/keys`. */
   keyVariables: string[];
 }
 
-/** Something that the person should deal with. */
+/** A problem that the user should deal with, shown in the status. */
 export interface Attention {
   code: Failure['code'] | 'disputed';
   message: string;
@@ -41,12 +41,14 @@ export interface Status {
   attention: Attention[];
 }
 
+/** One result of a health check. */
 export interface Finding {
   state: 'ok' | 'warning' | 'failed';
   detail: string;
   fix?: Fix;
 }
 
+/** A finding with the name of the check that made it. */
 export interface Check extends Finding {
   name: string;
 }

@@ -1,8 +1,12 @@
+/** Reads the Markdown files of Claude Code's own memory feature, for import as notes. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { failureOf, systemCode } from '../protocol/errors';
 import type { NoteKind } from '../protocol/kinds';
+import { decodeText } from '../text/decode';
+import { parseFrontMatter } from '../text/front-matter';
 import { scrub } from '../text/scrub';
+import { fieldsOf, stringOf } from './json';
 import { shed } from './shed';
 
 export interface ClaudeMemoryNote {
@@ -15,7 +19,7 @@ export interface ClaudeMemoryNote {
   path: string;
 }
 
-const INDEX = 'MEMORY.md';
+const INDEX_FILE = 'MEMORY.md';
 const MAX_FILE_BYTES = 1024 * 1024;
 const KINDS = new Map<string, NoteKind>([
   ['user', 'preference'],
@@ -41,8 +45,10 @@ export function readClaudeMemory(folder: string): { notes: ClaudeMemoryNote[]; w
         warnings.push(`${path} is larger than 1 MB, and was skipped.`);
         continue;
       }
-      const text = shed(readFileSync(path, 'utf8'));
-      for (const { name, description, body, kind } of file === INDEX ? sectionsOf(text) : [topicOf(text, file)]) {
+      const text = shed(decodeText(readFileSync(path), path));
+      for (const { name, description, body, kind } of file === INDEX_FILE
+        ? parseIndex(text)
+        : [parseTopicFile(text, file)]) {
         if (!body) continue;
         notes.push({
           name: unusedName(name, notes),
@@ -60,32 +66,26 @@ export function readClaudeMemory(folder: string): { notes: ClaudeMemoryNote[]; w
   return { notes, warnings };
 }
 
-type Found = Omit<ClaudeMemoryNote, 'date' | 'path'>;
+type ParsedNote = Omit<ClaudeMemoryNote, 'date' | 'path'>;
 
-function topicOf(text: string, file: string): Found {
-  const [whole = '', matter = ''] = /^---\n([^]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
+function parseTopicFile(text: string, file: string): ParsedNote {
+  const { fields, body } = parseFrontMatter(text);
+  const field = (name: string) =>
+    stringOf(fields[name] ?? fieldsOf(fields.metadata)[name])
+      ?.replace(/\s+/g, ' ')
+      .trim();
   return {
-    name: fieldOf(matter, 'name') ?? parse(file).name,
-    description: fieldOf(matter, 'description'),
-    body: text.slice(whole.length).trim(),
-    kind: KINDS.get(fieldOf(matter, 'type') ?? '') ?? 'fact',
+    name: field('name') ?? parse(file).name,
+    description: field('description'),
+    body,
+    kind: KINDS.get(field('type') ?? '') ?? 'fact',
   };
 }
 
-/** A model writes the front matter, with colons unquoted as often as not, so a YAML parser would refuse much of it. */
-function fieldOf(matter: string, field: string): string | undefined {
-  const value = new RegExp(`^( *)${field}:(.*(?:\\n\\1 .*)*)`, 'm').exec(matter)?.[2];
-  const line = value
-    ?.replace(/^ *[>|][+-]?\n/, '')
-    .replace(/\s+/g, ' ')
-    .trim();
-  return line ? line.replace(/^(["'])(.*)\1$/, '$2').replaceAll('\\"', '"') : undefined;
-}
+const TOPIC_LINK = /^\s*(?:[-*+]|\d+\.)?\s*(?:See )?\**\[[^\]]*\]\((?![a-z]+:\/\/)[^)]*\.md\)/;
 
-const POINTER = /^\s*(?:[-*+]|\d+\.)?\s*(?:See )?\**\[[^\]]*\]\((?![a-z]+:\/\/)[^)]*\.md\)/;
-
-/** One note for each heading of the index that has more under it than pointers to topic files. */
-function sectionsOf(text: string): Found[] {
+/** One note for each heading of the index that has more under it than links to topic files. */
+function parseIndex(text: string): ParsedNote[] {
   let section = { heading: 'memory', lines: new Array<string>() };
   const sections = [section];
   let fenced = false;
@@ -93,7 +93,7 @@ function sectionsOf(text: string): Found[] {
     if (/^\s*```/.test(line)) fenced = !fenced;
     const heading = fenced ? undefined : /^#{1,3} +(\S.*)/.exec(line)?.[1];
     if (heading) sections.push((section = { heading, lines: [] }));
-    else if (fenced || !POINTER.test(line)) section.lines.push(line);
+    else if (fenced || !TOPIC_LINK.test(line)) section.lines.push(line);
   }
   return sections.map(({ heading, lines }) => ({ name: heading, body: lines.join('\n').trim(), kind: 'fact' }));
 }

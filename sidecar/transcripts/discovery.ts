@@ -1,10 +1,11 @@
+/** Finds transcript files, in an agent's history folder or under a path that the user names. */
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { failureOf, systemCode } from '../protocol/errors';
 import type { HistoryFolder } from '../connect/history-folders';
 import type { Agent } from '../protocol/kinds';
 
-export interface Listing {
+export interface TranscriptListing {
   paths: string[];
   unreadable: { path: string; reason: string }[];
 }
@@ -12,7 +13,7 @@ export interface Listing {
 const ANY_FOLDER = '*';
 const SUBAGENT_FILE = /^agent-(?:a[a-z_]+-)?[\da-f]{6,}\.jsonl$/;
 
-/** The ways from a history folder down to its conversations, and what those are called. */
+/** For each agent: the subfolders that lead from its history folder to its transcripts, and their file names. */
 const LAYOUTS: Record<Agent, { routes: string[][]; file: RegExp }> = {
   'claude-code': { routes: [[ANY_FOLDER]], file: /^(?!agent-|\.).*\.jsonl$/ },
   codex: { routes: [[], [ANY_FOLDER, ANY_FOLDER, ANY_FOLDER]], file: /^rollout-.*\.jsonl$/ },
@@ -26,10 +27,10 @@ const LAYOUTS: Record<Agent, { routes: string[][]; file: RegExp }> = {
   gemini: { routes: [[ANY_FOLDER, 'chats']], file: /^session-.*\.jsonl?$/ },
 };
 
-/** The main conversations in an agent's history folder. It lists folders and touches no file. */
-export function listTranscripts({ agent, path }: HistoryFolder): Listing {
+/** The transcripts in an agent's history folder, without those of subagents. It opens no file. */
+export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListing {
   const { routes, file } = LAYOUTS[agent];
-  const listing: Listing = { paths: [], unreadable: [] };
+  const listing: TranscriptListing = { paths: [], unreadable: [] };
 
   function entriesIn(folder: string): Dirent[] {
     try {
@@ -42,33 +43,34 @@ export function listTranscripts({ agent, path }: HistoryFolder): Listing {
     }
   }
 
-  function follow(folder: string, [step, ...rest]: string[]): void {
+  function descend(folder: string, [step, ...rest]: string[]): void {
     if (step === undefined) {
       const files = entriesIn(folder).filter((entry) => !entry.isDirectory() && file.test(entry.name));
-      for (const name of withoutOlderTwins(files.map((entry) => entry.name))) listing.paths.push(folder + sep + name);
+      for (const name of withoutSupersededJson(files.map((entry) => entry.name)))
+        listing.paths.push(folder + sep + name);
     } else if (step === ANY_FOLDER) {
-      for (const entry of entriesIn(folder)) if (!entry.isFile()) follow(folder + sep + entry.name, rest);
-    } else follow(folder + sep + step, rest);
+      for (const entry of entriesIn(folder)) if (!entry.isFile()) descend(folder + sep + entry.name, rest);
+    } else descend(folder + sep + step, rest);
   }
 
-  for (const route of routes) follow(resolve(path), route);
+  for (const route of routes) descend(resolve(path), route);
   return listing;
 }
 
 /** An agent that moves a conversation from `.json` to `.jsonl` leaves the old file behind. */
-function withoutOlderTwins(names: string[]): string[] {
+function withoutSupersededJson(names: string[]): string[] {
   if (!names.some((name) => name.endsWith('.json'))) return names;
   const all = new Set(names);
   return names.filter((name) => !name.endsWith('.json') || !all.has(`${name}l`));
 }
 
 const TRANSCRIPT_FILE = /\.(?:json|jsonl|ndjson)$/i;
-const SIDE_FILE =
+const METADATA_FILE =
   /^\._|(?:^|\.)(?:meta|workspace)\.json$|^(?:sessions-index|session_index|projects|logs|settings|package|package-lock|tsconfig)\.jsonl?$/;
-const SIDE_FOLDERS = new Set(['subagents', 'tool-results', 'chatEditingSessions', 'node_modules', '.git']);
+const IGNORED_FOLDERS = new Set(['subagents', 'tool-results', 'chatEditingSessions', 'node_modules', '.git']);
 
 /**
- * The transcripts at a path that a person named, sorted: the file itself, whatever it is called, or those anywhere in
+ * The transcripts at a path that the user named, sorted: the file itself, whatever it is called, or those anywhere in
  * the folder. Throws the system's error if the path or a folder in it cannot be read.
  */
 export function transcriptsUnder(path: string): string[] {
@@ -84,19 +86,21 @@ export function transcriptsUnder(path: string): string[] {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const { name } = entry;
       const target = entry.isSymbolicLink() ? linkTarget(join(folder, name)) : entry;
-      if (target?.isDirectory() && !SIDE_FOLDERS.has(name)) folders.push(name);
-      if (target?.isFile() && TRANSCRIPT_FILE.test(name) && !SIDE_FILE.test(name) && !SUBAGENT_FILE.test(name))
+      if (target?.isDirectory() && !IGNORED_FOLDERS.has(name)) folders.push(name);
+      if (target?.isFile() && TRANSCRIPT_FILE.test(name) && !METADATA_FILE.test(name) && !SUBAGENT_FILE.test(name))
         files.push(name);
     }
     // Elsewhere two files that differ only by extension may be two conversations.
-    const kept = /[\\/](?:chats|chatSessions|emptyWindowChatSessions)$/.test(real) ? withoutOlderTwins(files) : files;
+    const kept = /[\\/](?:chats|chatSessions|emptyWindowChatSessions)$/.test(real)
+      ? withoutSupersededJson(files)
+      : files;
     return [...kept.map((name) => join(folder, name)), ...folders.sort().flatMap((name) => walk(join(folder, name)))];
   }
 
   return walk(path).sort();
 }
 
-/** Undefined for a link that leads nowhere or to itself. */
+/** Undefined for a dangling or circular link. */
 function linkTarget(path: string) {
   try {
     return statSync(path);

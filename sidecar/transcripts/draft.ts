@@ -9,24 +9,24 @@ import type { Message, ToolCall, Transcript } from './transcript';
 const TITLE_CHARS = 30;
 
 /** What a reader knows about a message besides its content. */
-export interface Stamp {
+export interface MessageMeta {
   id: string;
-  /** What sets the message apart from every other of this agent and is the same in each copy. Its key comes from it. */
+  /** Hashed into the message's key. It must be unique among this agent's messages, and equal in every fork or copy. */
   identity: string[];
   /** The time as the file gives it. */
   at: unknown;
 }
 
 /**
- * A transcript in the making. A reader hands it raw text and calls, and nothing gets into a transcript any other way,
- * so shedding, scrubbing and keys are the same for every format.
+ * Builds a transcript from the raw text and tool calls that a reader gives it. Every format goes through this class,
+ * so injected text is stripped, credentials are scrubbed and keys are made in one way.
  */
 export class TranscriptDraft {
   id?: string;
   cwd?: string;
   branch?: string;
   remote?: string;
-  /** Set by `say` and `call`. A reader corrects it where the file knows better. */
+  /** Whether a reply is under way. Inferred from the last message, and overridden by a reader whose format records it. */
   replying = false;
   /** True for a file that turns out to hold a subagent's conversation. */
   subagent = false;
@@ -34,7 +34,7 @@ export class TranscriptDraft {
   private readonly messages: Message[] = [];
   private readonly keys = new Set<string>();
   private readonly ids = new Set<string>();
-  private readonly awaited = new Map<string, { stamp: Stamp; call: ToolCall }>();
+  private readonly pending = new Map<string, { meta: MessageMeta; call: ToolCall }>();
   private compacted = 0;
 
   constructor(
@@ -42,46 +42,47 @@ export class TranscriptDraft {
     private readonly shownTools?: ReadonlySet<string>,
   ) {}
 
-  /** Adds what someone said. False if nothing is left of it after shedding, or it is already there. */
-  say(role: 'user' | 'assistant', raw: string, stamp: Stamp): boolean {
+  /** False if the text is empty once injected content is stripped, or the message is already there. */
+  say(role: 'user' | 'assistant', raw: string, meta: MessageMeta): boolean {
     const text = scrub(shed(raw));
-    if (!text || !this.add(role, text, stamp)) return false;
+    if (!text || !this.add(role, text, meta)) return false;
     this.replying = role === 'user';
     return true;
   }
 
-  /** Notes a call, which becomes a message at `settle` or `moveOn`. The stamp's id is the call's. */
-  call(name: string, input: unknown, stamp: Stamp): void {
-    this.awaited.set(stamp.id, { stamp, call: describeCall(name, input, this.cwd, this.shownTools) });
+  /** Records a pending tool call, which becomes a message once it is finished. `meta.id` is the call's id. */
+  call(name: string, input: unknown, meta: MessageMeta): void {
+    this.pending.set(meta.id, { meta, call: describeCall(name, input, this.cwd, this.shownTools) });
     this.replying = true;
   }
 
   /** The call with this id, if it still has no result. */
-  awaiting(id: string): Readonly<ToolCall> | undefined {
-    return this.awaited.get(id)?.call;
+  pendingCall(id: string): Readonly<ToolCall> | undefined {
+    return this.pending.get(id)?.call;
   }
 
+  /** Turns a pending call into a message. `ok` is left out when the outcome is unknown. */
   settle(id: string, ok?: boolean): void {
-    const awaited = this.awaited.get(id);
-    if (!awaited) return;
-    this.awaited.delete(id);
-    if (ok !== undefined) awaited.call.ok = ok;
-    if (ok === false) delete awaited.call.wrote;
-    this.add('tool', '', awaited.stamp, awaited.call);
+    const pending = this.pending.get(id);
+    if (!pending) return;
+    this.pending.delete(id);
+    if (ok !== undefined) pending.call.ok = ok;
+    if (ok === false) delete pending.call.wrote;
+    this.add('tool', '', pending.meta, pending.call);
   }
 
-  /** Settles a call that never ran, since the person did not agree to it. */
-  decline(id: string): void {
-    const call = this.awaited.get(id)?.call;
+  /** Finishes a call that never ran because the user declined it. */
+  declineCall(id: string): void {
+    const call = this.pending.get(id)?.call;
     if (!call) return;
     call.declined = true;
     delete call.wrote;
     this.settle(id);
   }
 
-  /** Gives up on the results that have not come. */
+  /** Finishes every pending call, with an unknown outcome. */
   moveOn(): void {
-    for (const id of this.awaited.keys()) this.settle(id);
+    for (const id of this.pending.keys()) this.settle(id);
   }
 
   markCompaction(): void {
@@ -89,7 +90,7 @@ export class TranscriptDraft {
     this.compacted = this.messages.length;
   }
 
-  /** Undefined if nobody said anything. */
+  /** Undefined if there is no user or assistant text, or the file is a subagent's. */
   finish(fallbackId: string): Transcript | undefined {
     const title = titleFrom(this.messages);
     if (title === undefined || this.subagent) return undefined;
@@ -99,21 +100,21 @@ export class TranscriptDraft {
       title,
       ...(this.cwd && { cwd: this.cwd }),
       ...(this.branch && { branch: scrub(this.branch) }),
-      ...(this.remote && { remote: withoutLogin(this.remote) }),
+      ...(this.remote && { remote: withoutCredentials(this.remote) }),
       messages: this.messages,
       replying: this.replying,
       compacted: this.compacted,
     };
   }
 
-  private add(role: Message['role'], text: string, stamp: Stamp, call?: ToolCall): boolean {
-    const key = digest(this.source, role, ...stamp.identity);
+  private add(role: Message['role'], text: string, meta: MessageMeta, call?: ToolCall): boolean {
+    const key = digest(this.source, role, ...meta.identity);
     if (this.keys.has(key)) return false;
     this.keys.add(key);
-    const id = this.ids.has(stamp.id) ? `${stamp.id}~${key.slice(0, 8)}` : stamp.id;
+    const id = this.ids.has(meta.id) ? `${meta.id}~${key.slice(0, 8)}` : meta.id;
     this.ids.add(id);
     const message: Message = { id, key, role, text };
-    const at = isoTime(stamp.at);
+    const at = isoTime(meta.at);
     if (at) message.at = at;
     if (call) message.call = call;
     this.messages.push(message);
@@ -121,7 +122,7 @@ export class TranscriptDraft {
   }
 }
 
-/** The opening message cut to 30 characters. Undefined if nobody said anything. */
+/** The opening message cut to 30 characters. Undefined if no message has text. */
 export function titleFrom(messages: readonly Message[]): string | undefined {
   const opening = messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
   if (!opening) return undefined;
@@ -132,7 +133,7 @@ export function titleFrom(messages: readonly Message[]): string | undefined {
     .trimEnd();
 }
 
-/** A remote that still names its repository, with no user or token in it. */
-export function withoutLogin(remote: string): string {
+/** Removes the user name and token from a git remote's URL. */
+export function withoutCredentials(remote: string): string {
   return scrub(remote.replace(/^(https?:\/\/)[^/]*@/i, '$1'));
 }

@@ -3,40 +3,41 @@ import type { TranscriptDraft } from './draft';
 import type { Fields } from './json';
 import type { Warnings } from './warnings';
 
-/** The file that a reader is reading. */
+/** The file being read. */
 export interface TranscriptFile {
-  /** Absent for bytes that a client handed over. */
+  /** Absent for bytes that a client sent. */
   path?: string;
   /** Its name without folder or extension, or `-` for standard input. */
   stem: string;
   warnings: Warnings;
 }
 
-/** Reads one file into a draft. It throws on no record, however odd. */
-export interface Reader {
+/** Reads one file into a draft. It must not throw, however malformed a record is. */
+export interface FormatReader {
   /** Called for each record in order. `place` names it in a warning. */
-  take(record: Fields, place: string): void;
+  addRecord(record: Fields, place: string): void;
   /** Called after the last record, for a format in which later records change earlier ones. */
   end?(): Promise<void>;
 }
 
-/** Where a conversation took place. */
-export interface Origin {
+/** The working folder and repository of a conversation, which decide its project. */
+export interface TranscriptOrigin {
   cwd?: string;
-  /** The SHA-256 of the folder's path in hex, from a file that records nothing better. */
+  /** The SHA-256 of the folder's path in hex, for a format that does not record the path itself. */
   cwdHash?: string;
   remote?: string;
 }
 
-export interface Format {
+/** How to recognise and read one agent's transcripts. */
+export interface TranscriptFormat {
   source: Source;
-  /** What people call it. */
+  /** The name shown to users. */
   label: string;
   /** Whether a record can only be of this format. It should hold for most records, since the first may be damaged. */
   recognises(record: Fields): boolean;
-  /** What a record says of the origin. Undefined when a later record may say it. */
-  originIn(record: Fields): Origin | undefined;
-  /** The origin as the agent notes it in other files. Undefined when the path is not laid out as this agent's are. */
-  originBeside?(path: string): Promise<Origin | undefined>;
-  open(draft: TranscriptDraft, file: TranscriptFile): Reader;
+  /** The origin that a record gives. Undefined means keep looking, and `{}` that no record will give one. */
+  originIn(record: Fields): TranscriptOrigin | undefined;
+  /** The origin from the agent's metadata files. Undefined when the path is not in this agent's folder layout. */
+  originFromMetadata?(path: string): Promise<TranscriptOrigin | undefined>;
+  createReader(draft: TranscriptDraft, file: TranscriptFile): FormatReader;
 }

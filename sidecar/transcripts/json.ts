@@ -1,6 +1,6 @@
 /**
- * Narrowing for parsed JSON. Agents add and change fields with every release, so a reader asks for the few that it
- * needs and takes a wrong type for an absent value. A schema would copy every record, tool output included.
+ * Type narrowing for parsed JSON. Agents change their fields with every release, so a reader asks for the few that it
+ * needs and treats a value of the wrong type as absent. A zod schema would copy every record, tool output included.
  */
 
 export type Fields = Record<string, unknown>;
@@ -15,16 +15,17 @@ export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
 
+/** The value if it is an object, else an empty object. */
 export function fieldsOf(value: unknown): Readonly<Fields> {
   return isFields(value) ? value : NO_FIELDS;
 }
 
-/** The objects in a list. */
+/** The objects in a list. Empty for anything but a list. */
 export function itemsOf(value: unknown): Fields[] {
   return isList(value) ? value.filter(isFields) : [];
 }
 
-/** A string that is not empty. */
+/** The value if it is a string that is not empty. */
 export function stringOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }

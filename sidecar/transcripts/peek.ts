@@ -1,4 +1,4 @@
-import type { Format, Origin } from './format';
+import type { TranscriptFormat, TranscriptOrigin } from './format';
 import { formatOf, FORMATS, MAX_UNRECOGNISED_LINES } from './formats';
 import { readRecords } from './records';
 
@@ -6,12 +6,12 @@ import { readRecords } from './records';
  * Finds a conversation's working folder, reading as little of its file as possible. Empty if the file does not say or
  * is of no known format. Rejects if the file has to be read and cannot be opened or is not valid text.
  */
-export async function peekTranscript(path: string): Promise<Origin> {
+export async function peekTranscript(path: string): Promise<TranscriptOrigin> {
   for (const format of FORMATS) {
-    const origin = await format.originBeside?.(path);
+    const origin = await format.originFromMetadata?.(path);
     if (origin) return origin;
   }
-  let format: Format | undefined;
+  let format: TranscriptFormat | undefined;
   let unrecognised = 0;
   for await (const entries of readRecords({ path })) {
     for (const entry of entries) {

@@ -1,12 +1,12 @@
 import { parse } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
-import { displayName, type ByteSource } from './bytes';
+import { displayName, type ByteSource } from './byte-source';
 import { TranscriptDraft } from './draft';
-import type { Reader } from './format';
+import type { FormatReader } from './format';
 import { formatOf, FORMATS, MAX_UNRECOGNISED_LINES } from './formats';
 import { type ParsedRecord, readRecords } from './records';
-import type { Reading, ReadOptions } from './transcript';
+import type { ReadResult, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
 
 /** Reading shares its process with recall, so it yields to the event loop this often. */
@@ -16,16 +16,16 @@ const MAX_BUSY_MS = 4;
  * Reads the conversation in a file of any known format. Rejects with `bad-input` if the file is not valid text,
  * `unknown-format` if no format matches, the system's error if it cannot be opened, and the signal's reason on abort.
  */
-export async function readTranscript(source: ByteSource, options: ReadOptions = {}): Promise<Reading> {
+export async function readTranscript(source: ByteSource, options: ReadOptions = {}): Promise<ReadResult> {
   const name = 'path' in source ? source.path : source.name;
   const label = displayName(source);
   const warnings = new Warnings(label);
   const file = { path: 'path' in source ? source.path : undefined, stem: parse(name).name, warnings };
-  let reading: { draft: TranscriptDraft; reader: Reader } | undefined;
+  let reading: { draft: TranscriptDraft; reader: FormatReader } | undefined;
   const unrecognised: ParsedRecord[] = [];
 
   function dispatch(entry: ParsedRecord) {
-    if ('record' in entry) reading?.reader.take(entry.record, entry.place);
+    if ('record' in entry) reading?.reader.addRecord(entry.record, entry.place);
     else warnings.skipped(entry.place, entry.fault);
   }
 
@@ -40,7 +40,7 @@ export async function readTranscript(source: ByteSource, options: ReadOptions = 
       const format = 'record' in entry && formatOf(entry.record);
       if (!format) continue;
       const draft = new TranscriptDraft(format.source, options.shownTools);
-      reading = { draft, reader: format.open(draft, file) };
+      reading = { draft, reader: format.createReader(draft, file) };
       unrecognised.splice(0).forEach(dispatch);
     }
     if (performance.now() - yieldedAt < MAX_BUSY_MS) continue;

@@ -1,4 +1,4 @@
-import { type ByteSource, textChunks } from './bytes';
+import { type ByteSource, textChunks } from './byte-source';
 import { type Fields, isFields, isList, parseJson } from './json';
 import { type Line, splitLines, MAX_LINE_BYTES, MAX_LINE_MB } from './lines';
 

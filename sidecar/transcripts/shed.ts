@@ -1,5 +1,5 @@
-/** Elements that an agent, an editor or Waymark itself puts among a person's words. */
-const INJECTED = [
+/** XML-like elements that an agent, an editor or Waymark itself inserts into the user's messages. */
+const INJECTED_TAGS = [
   'waymark-memory',
   'waymark-instructions',
   'system-reminder',
@@ -21,11 +21,11 @@ const INJECTED = [
   'oai-mem-citation',
 ];
 
-/** A tag in backticks is being talked about. */
-const OPENING_TAG = new RegExp(`(?<!\`)<(${INJECTED.join('|')})(?: [^<>\\n]{0,400})?>`, 'g');
+/** A tag in backticks is a mention of the element, so it does not match. */
+const OPENING_TAG = new RegExp(`(?<!\`)<(${INJECTED_TAGS.join('|')})(?: [^<>\\n]{0,400})?>`, 'g');
 
 // eslint-disable-next-line no-control-regex -- carriage returns, NULs and a terminal's colour codes
-const CONTROLS = /\r\n?|\0|\x1b\[[\d;]{0,40}[A-Za-z]/g;
+const CONTROL_CODES = /\r\n?|\0|\x1b\[[\d;]{0,40}[A-Za-z]/g;
 
 const DATA_URL = /data:[\w.+-]{1,40}\/[\w.+-]{1,80}(?:;[\w=.-]{1,40}){0,3};base64,[A-Za-z\d+/=]{16,}/g;
 const MIN_BASE64_CHARS = 512;
@@ -33,58 +33,51 @@ const BASE64_STRIDE = MIN_BASE64_CHARS / 2;
 const BASE64_RUN = /[A-Za-z\d+/]*={0,2}/y;
 const OMITTED = '[base64]';
 
-/** What is left of a text without injected elements and inline files, with plain line ends and no space around it. */
+/** Removes injected elements, inline base64 and control codes, normalises line breaks and trims the text. */
 export function shed(text: string): string {
   // Providers refuse a request that holds half a surrogate pair.
-  const lines = text.toWellFormed().replace(CONTROLS, (control) => (control.startsWith('\r') ? '\n' : ''));
+  const lines = text.toWellFormed().replace(CONTROL_CODES, (control) => (control.startsWith('\r') ? '\n' : ''));
   return withoutBase64(lines.includes('<') ? withoutInjected(lines) : lines).trim();
 }
 
 function withoutInjected(text: string): string {
   const neverClosed = new Set<string>();
   let kept = '';
-  let copied = 0;
+  let copiedUpTo = 0;
   OPENING_TAG.lastIndex = 0;
   for (let match = OPENING_TAG.exec(text); match; match = OPENING_TAG.exec(text)) {
     const closingTag = `</${match[1] ?? ''}>`;
     const close = neverClosed.has(closingTag) ? -1 : text.indexOf(closingTag, OPENING_TAG.lastIndex);
     if (close >= 0) {
-      kept += text.slice(copied, match.index);
-      copied = OPENING_TAG.lastIndex = close + closingTag.length;
+      kept += text.slice(copiedUpTo, match.index);
+      copiedUpTo = OPENING_TAG.lastIndex = close + closingTag.length;
       continue;
     }
-    // A tag that has a line to itself opens an element whose end was cut off. Any other is only a mention.
+    // A tag that has a line to itself opens an element that was truncated. Any other is only a mention.
     const alone = (match.index === 0 || text[match.index - 1] === '\n') && text[OPENING_TAG.lastIndex] === '\n';
-    if (alone) return kept + text.slice(copied, match.index);
+    if (alone) return kept + text.slice(copiedUpTo, match.index);
     neverClosed.add(closingTag);
   }
-  return kept + text.slice(copied);
+  return kept + text.slice(copiedUpTo);
 }
 
-/** Any long run covers one of the sampled positions, so prose is passed over in strides. */
+/** Checks only every `BASE64_STRIDE`th position, for speed: a run long enough to remove must cover one of them. */
 function withoutBase64(input: string): string {
   const text = input.includes(';base64,') ? input.replace(DATA_URL, OMITTED) : input;
   let kept = '';
-  let copied = 0;
+  let copiedUpTo = 0;
   for (let sample = BASE64_STRIDE; sample < text.length; sample += BASE64_STRIDE) {
     BASE64_RUN.lastIndex = sample;
     const end = sample + (BASE64_RUN.exec(text)?.[0].length ?? 0);
     if (end - sample < BASE64_STRIDE) continue;
     let start = sample;
-    while (start > copied && /[A-Za-z\d+/]/.test(text.charAt(start - 1))) start--;
+    while (start > copiedUpTo && /[A-Za-z\d+/]/.test(text.charAt(start - 1))) start--;
     const run = text.slice(start, end);
     if (run.length >= MIN_BASE64_CHARS && /[a-z]/.test(run) && /[A-Z]/.test(run)) {
-      kept += text.slice(copied, start) + OMITTED;
-      copied = end;
+      kept += text.slice(copiedUpTo, start) + OMITTED;
+      copiedUpTo = end;
     }
     sample = end;
   }
-  return kept + text.slice(copied);
-}
-
-/** At most `chars` characters, never ending in half of one. */
-export function cut(text: string, chars: number): string {
-  if (text.length <= chars) return text;
-  const last = text.charCodeAt(chars - 1);
-  return text.slice(0, last >= 0xd800 && last < 0xdc00 ? chars - 1 : chars);
+  return kept + text.slice(copiedUpTo);
 }

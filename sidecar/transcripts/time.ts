@@ -8,8 +8,8 @@ const EARLIEST_MS = Date.UTC(1980, 0);
 const LATEST_MS = Date.UTC(2200, 0);
 
 /**
- * A time in ISO form and UTC. It takes dates that start with the year or name the month, and Unix time in seconds down
- * to nanoseconds. A time with no zone is UTC. Undefined for anything else, such as 01/02/2026, which reads two ways.
+ * Normalises a timestamp to ISO 8601 in UTC. Accepts dates that start with the year or name the month, and Unix time in
+ * seconds down to nanoseconds. A time with no zone is UTC. Undefined for anything else, such as the ambiguous 01/02/2026.
  */
 export function isoTime(value: unknown): string | undefined {
   if (typeof value === 'string' && CANONICAL.test(value)) return Number.isNaN(Date.parse(value)) ? undefined : value;
@@ -17,6 +17,7 @@ export function isoTime(value: unknown): string | undefined {
   return ms >= EARLIEST_MS && ms < LATEST_MS ? new Date(ms).toISOString() : undefined;
 }
 
+/** The unit is the largest that gives a date before 2200. */
 function fromUnixTime(count: number): number {
   return [count * 1e3, count, count / 1e3, count / 1e6].find((ms) => ms < LATEST_MS) ?? NaN;
 }
@@ -29,9 +30,11 @@ function fromText(text: string): number {
     if (!NAMED_MONTH.test(text) || !/\b\d{4}\b/.test(text)) return NaN;
     return Date.parse(NAMED_ZONE.test(text) ? text : `${text} UTC`);
   }
-  const two = (index: number) => (parts[index] ?? '').padStart(2, '0');
-  const day = `${two(1)}-${two(2)}-${two(3)}`;
-  if (new Date(day).getUTCDate() !== Number(two(3))) return NaN;
+  const padded = (index: number) => (parts[index] ?? '').padStart(2, '0');
+  const day = `${padded(1)}-${padded(2)}-${padded(3)}`;
+  if (new Date(day).getUTCDate() !== Number(padded(3))) return NaN;
   const fraction = (parts[7] ?? '').padEnd(3, '0').slice(0, 3);
-  return Date.parse(`${day}T${two(4)}:${two(5)}:${two(6)}.${fraction}${parts[8] ? `${parts[8]}:${two(9)}` : 'Z'}`);
+  return Date.parse(
+    `${day}T${padded(4)}:${padded(5)}:${padded(6)}.${fraction}${parts[8] ? `${parts[8]}:${padded(9)}` : 'Z'}`,
+  );
 }

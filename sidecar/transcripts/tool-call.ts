@@ -1,10 +1,10 @@
 import { scrub } from '../text/scrub';
 import { fieldsOf, isFields, isList, parseJson, stringOf } from './json';
-import { cut, shed } from './shed';
+import { shed } from './shed';
 import type { ToolCall } from './transcript';
 
 const MAX_CHARS = 2000;
-/** Text is scrubbed well past the cut, so that the cut cannot leave half a credential unrecognised. */
+/** Scrubbing sees more than is kept, so that truncation cannot leave half a credential unrecognised. */
 const SCRUBBED_CHARS = MAX_CHARS + 4096;
 const MAX_PATHS = 50;
 
@@ -15,34 +15,34 @@ const MESSAGING_TOOL = /^send_?(?:message|input)$/i;
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'absolute_path', 'path', 'filename', 'file', 'paths'];
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-/** What is kept of a call to any agent's tool. `input` is its arguments: an object, its JSON, or free text. */
+/** Reduces a call to any agent's tool to the fields that are stored. `input` is its arguments: an object, its JSON, or free text. */
 export function describeCall(name: string, input: unknown, cwd?: string, shownTools?: ReadonlySet<string>): ToolCall {
   const args = typeof input === 'string' && input.startsWith('{') ? (parseJson(input) ?? input) : input;
   const fields = fieldsOf(args);
-  const call: ToolCall = { name: scrub(cut(name, 200)) };
+  const call: ToolCall = { name: scrub(truncate(name, 200)) };
 
   const command = SHELL_TOOL.test(name) ? commandLine(fields.command ?? fields.cmd) : undefined;
   const patch = /patch/i.test(name)
     ? (fields.input ?? fields.patch ?? args)
     : command?.startsWith('apply_patch') && command;
   const patched = typeof patch === 'string' ? Array.from(patch.matchAll(PATCHED_FILE), (match) => match[1]) : [];
-  if (command && patched.length === 0) call.command = excerpt(command);
+  if (command && patched.length === 0) call.command = scrubbedExcerpt(command);
 
-  const named = new Array<unknown>()
+  const paths = new Array<unknown>()
     .concat(patched, ...PATH_FIELDS.map((field) => fields[field]))
     .map(stringOf)
     .filter((path) => path !== undefined);
-  if (named.length > 0) {
-    call.paths = [...new Set(named)].slice(0, MAX_PATHS).map((path) => excerpt(relativeTo(cwd, path)));
+  if (paths.length > 0) {
+    call.paths = [...new Set(paths)].slice(0, MAX_PATHS).map((path) => scrubbedExcerpt(relativeTo(cwd, path)));
     if (patched.length > 0 || (WRITING_TOOL.test(name) && fields.command !== 'view')) call.wrote = true;
   }
 
   if (CARVING_TOOL.test(name) || MESSAGING_TOOL.test(name)) call.deliberate = true;
-  if (call.deliberate || shownTools?.has(name)) call.shown = excerpt(asText(args));
+  if (call.deliberate || shownTools?.has(name)) call.shown = scrubbedExcerpt(argumentsAsText(args));
   return call;
 }
 
-/** A command is a line, or a list of words that may only wrap a line in `bash -lc`. */
+/** A command comes as a string or as an argv list. A `bash -lc LINE` wrapper is reduced to its line. */
 function commandLine(command: unknown): string | undefined {
   if (!isList(command)) return stringOf(command);
   const words = command.filter((word) => typeof word === 'string');
@@ -50,7 +50,7 @@ function commandLine(command: unknown): string | undefined {
   return words.map((word) => (/\s/.test(word) && words[0] !== 'apply_patch' ? `'${word}'` : word)).join(' ');
 }
 
-/** The transcript may come from another system, so this cannot use the local rules for paths. */
+/** The transcript may come from another system, so `node:path` cannot be used. */
 function relativeTo(cwd: string | undefined, path: string): string {
   if (!cwd) return path;
   const windows = /^(?:[a-z]:|\\\\)/i.test(cwd);
@@ -62,17 +62,24 @@ function relativeTo(cwd: string | undefined, path: string): string {
 }
 
 /** One argument a line, with strings as they are: the scrubber would miss credentials behind JSON's escapes. */
-function asText(value: unknown, depth = 0): string {
+function argumentsAsText(value: unknown, depth = 0): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   if (depth > 8) return '';
-  if (isList(value)) return value.map((item) => asText(item, depth + 1)).join('\n');
+  if (isList(value)) return value.map((item) => argumentsAsText(item, depth + 1)).join('\n');
   if (!isFields(value)) return '';
   return Object.entries(value)
-    .map(([field, item]) => `${field}: ${asText(item, depth + 1)}`)
+    .map(([field, item]) => `${field}: ${argumentsAsText(item, depth + 1)}`)
     .join('\n');
 }
 
-function excerpt(text: string): string {
-  return cut(scrub(shed(cut(text, SCRUBBED_CHARS))), MAX_CHARS);
+/** At most `chars` UTF-16 units, without splitting a surrogate pair. */
+function truncate(text: string, chars: number): string {
+  if (text.length <= chars) return text;
+  const last = text.charCodeAt(chars - 1);
+  return text.slice(0, last >= 0xd800 && last < 0xdc00 ? chars - 1 : chars);
+}
+
+function scrubbedExcerpt(text: string): string {
+  return truncate(scrub(shed(truncate(text, SCRUBBED_CHARS))), MAX_CHARS);
 }

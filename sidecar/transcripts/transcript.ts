@@ -7,7 +7,7 @@ export interface ToolCall {
   command?: string;
   /** Whether it succeeded. Absent when the transcript does not say. */
   ok?: boolean;
-  /** True when the person was asked, and did not agree to it. */
+  /** True when the user declined to run it. */
   declined?: boolean;
   /** Files that the call named, relative to the conversation's folder when they are inside it. */
   paths?: string[];
@@ -15,20 +15,20 @@ export interface ToolCall {
   wrote?: boolean;
   /**
    * The call's arguments as text of 2,000 characters at most, for the distiller. Kept only for a tool whose memory
-   * switch is on, and for what the agent writes on purpose.
+   * switch is on, and for a `deliberate` call.
    */
   shown?: string;
   /** True for a carve or a message to other agents, which the distiller sees whatever the switches say. */
   deliberate?: boolean;
 }
 
-/** One settled message, shed and scrubbed. A `tool` message has a `call` and no text; the others have text. */
+/** One complete message, stripped of injected text and scrubbed. A `tool` message has a `call` and no text; the others have text. */
 export interface Message {
-  /** The id that the transcript gives it, or one worked out from its content. */
+  /** The id that the transcript gives it, or a hash of its content. */
   id: string;
   /**
    * What the ledger marks. Equal for the same message in a fork, a resume or a copied or grown file, and different
-   * for any two others, across all conversations and agents. Short, and free of the message's words.
+   * for any two others, across all conversations and agents. It is a hash, so it reveals none of the text.
    */
   key: string;
   role: 'user' | 'assistant' | 'tool';
@@ -64,8 +64,8 @@ export interface ReadOptions {
   signal?: AbortSignal;
 }
 
-export interface Reading {
-  /** Absent for a file that is empty, holds a subagent's chatter, or has nothing that a person or an assistant said. */
+export interface ReadResult {
+  /** Absent for a file that is empty, belongs to a subagent, or has no user or assistant text. */
   transcript?: Transcript;
   /** One sentence for each line that could not be read, with the file's name and the line's number. */
   warnings: string[];

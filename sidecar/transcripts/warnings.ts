@@ -1,16 +1,16 @@
 const MAX_WARNINGS = 20;
 
-/** What could not be read in one file. A warning names a place and never quotes what is there. */
+/** Collects what could not be read in one file. A warning gives a position and never quotes the content. */
 export class Warnings {
-  private readonly sentences: string[] = [];
-  private unlisted = 0;
+  private readonly messages: string[] = [];
+  private omitted = 0;
 
   constructor(private readonly file: string) {}
 
   /** `problem` completes a sentence whose subject is `place`. */
   add(place: string, problem: string): void {
-    if (this.sentences.length < MAX_WARNINGS) this.sentences.push(`${this.file}: ${place} ${problem}.`);
-    else this.unlisted++;
+    if (this.messages.length < MAX_WARNINGS) this.messages.push(`${this.file}: ${place} ${problem}.`);
+    else this.omitted++;
   }
 
   skipped(place: string, fault: string): void {
@@ -18,10 +18,10 @@ export class Warnings {
   }
 
   list(): string[] {
-    if (this.unlisted === 0) return this.sentences;
+    if (this.omitted === 0) return this.messages;
     return [
-      ...this.sentences,
-      `${this.file}: ${this.unlisted} more ${this.unlisted === 1 ? 'line' : 'lines'} could not be read.`,
+      ...this.messages,
+      `${this.file}: ${this.omitted} more ${this.omitted === 1 ? 'line' : 'lines'} could not be read.`,
     ];
   }
 }

@@ -39,7 +39,7 @@ test('a command gives the end of its output, and cancelling it ends what it star
   await expect.poll(() => processBirth(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBeUndefined();
 });
 
-test('the oldest turns give way to the context window, and their notes stay', () => {
+test('the oldest turns are dropped to fit the context window, and their notes stay', () => {
   const user = (text: string) => ({ role: 'user' as const, text });
   const tool = (call: string) => ({ role: 'tool' as const, call, text: call.repeat(3000) });
   const earlier = ['a', 'b', 'c'].map((mark) => ({

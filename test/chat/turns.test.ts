@@ -12,7 +12,7 @@ const everythingIn = (folder: string) =>
     .flatMap((entry) => (entry.isFile() ? readFileSync(join(entry.parentPath, entry.name), 'latin1') : []))
     .join('\n');
 
-test('a turn is stored only while memory is on, shed and scrubbed, and the model that answered distils it', async () => {
+test('a turn is stored only while memory is on, stripped and scrubbed, and the model that answered distils it', async () => {
   const model = await scriptedModel(notesReply({ name: 'queue', body: 'Jobs go through the Redis queue.' }));
   const box = waymark();
   const window = await box.window();

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeSession, jsonLines } from '../support/conversations';
 import { waymark } from '../support/waymark';
@@ -60,6 +60,22 @@ test("turning on copies every agent's history for this project, and says what it
   expect(history.agents).toContainEqual({ agent: 'codex', conversations: 1, from: at, to: at });
   expect(history.warnings).toEqual([expect.stringContaining(garbled)]);
   expect((await box.run(['on'])).stdout).toMatch(/2026-05-06 to 2026-05-06.*deletes conversations after 30 days/s);
+});
+
+test('a transcript that is not valid text is reported, and the others are still read', async () => {
+  const box = waymark();
+  const { path } = claudeSession(box).turn('Ship to Zürich');
+  box.write(path, Buffer.from(readFileSync(path, 'utf8'), 'latin1'));
+  claudeSession(box).turn('Ship to Genève');
+  const cause = expect.stringContaining(`${path} is not valid UTF-8 text`);
+
+  expect((await box.data(['on'])).history.warnings).toEqual([cause]);
+  expect(await titles(box)).toEqual(['Ship to Genève']);
+  expect(await box.data(['read', dirname(path)])).toMatchObject({
+    conversations: [{ title: 'Ship to Genève' }],
+    warnings: [cause],
+  });
+  expect(await box.run(['read', path])).toMatchObject({ stdout: '', stderr: cause });
 });
 
 test("a history folder is found by the client's variables, whoever started the sidecar", async () => {

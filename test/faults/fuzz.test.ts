@@ -43,7 +43,7 @@ function damaged(bytes, { kind, at, length, text }) {
 const FORMATS = Object.entries(exchanges('Build it'));
 
 test.each(FORMATS)(
-  'a damaged %s transcript is read as far as it can be, or refused by name',
+  'a damaged %s transcript is read as far as it can be, or refused with an error that names it',
   async (_, records) => {
     const property = fc.asyncProperty(fc.array(damage, { minLength: 1, maxLength: 4 }), async (damages) => {
       const reading = await read(damages.reduce(damaged, Buffer.from(jsonLines(records)))).catch((error) => {

@@ -8,7 +8,7 @@ import { waymark } from '../support/waymark';
 
 const nested = (levels) => JSON.parse('{"a":'.repeat(levels) + '1' + '}'.repeat(levels));
 
-test('input that is too large or too deep is refused by name, and the sidecar serves on', async () => {
+test('input that is too large or too deep is refused with the cause, and the sidecar keeps serving', async () => {
   const box = waymark();
   const { call } = await box.window();
   const { pid } = await call('sidecar/status');

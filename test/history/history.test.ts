@@ -24,7 +24,7 @@ async function distilled(answer = undefined) {
   return { box, call, model, sleep: (conversation) => call('walk/sleep', { conversation }) };
 }
 
-test('a conversation shows what was recalled for each prompt, what each turn filed and touched, and how memory stood', async () => {
+test('a conversation shows what was recalled for each prompt, what each turn filed and touched, and the notes at that turn', async () => {
   const { box, call, fire } = await hooked({ seat: 'none' });
   await call('notes/remember', { name: 'refunds', body: 'Refund amounts are rounded half-even in the ledger export.' });
   const session = claudeSession(box).prompt(CENTS);
@@ -213,7 +213,7 @@ test("a deleted conversation does not come back through the gateway, and the gat
   expect(filesHolding(box.home, 'Zanzibar')).toEqual([]);
 });
 
-test('a deleted plain transcript stays out, and its namesakes come in under keys of their own', async () => {
+test('a deleted plain transcript is not imported again, and others of the same name get their own keys', async () => {
   const box = waymark();
   const { call } = await box.window();
   const path = join(box.root, 'chat.jsonl');

@@ -70,3 +70,14 @@ test("Claude Code's memory gives topic files and the index's own content", () =>
   ]);
   expect(readClaudeMemory(join(folder, 'none'))).toEqual({ notes: [], warnings: [] });
 });
+
+test("Claude Code's memory is read in UTF-16 and with nested fields, past a file that is not valid text", () => {
+  const folder = scratchFolder();
+  const text = '---\nname: office\ndescription: >\n  Where\n  we are\nmetadata:\n  type: user\n---\nWe are in Zürich.';
+  const bad = put(folder, 'a.md', Buffer.from(text, 'latin1'));
+  put(folder, 'b.md', Buffer.from(`\ufeff${text}`, 'utf16le'));
+  expect(readClaudeMemory(folder)).toMatchObject({
+    notes: [{ name: 'office', description: 'Where we are', body: 'We are in Zürich.', kind: 'preference' }],
+    warnings: [expect.stringContaining(`${bad} is not valid UTF-8 text`)],
+  });
+});

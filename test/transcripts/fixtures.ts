@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readTranscript } from '../../sidecar/transcripts/read';
-import type { Reading, ReadOptions } from '../../sidecar/transcripts/transcript';
+import type { ReadResult, ReadOptions } from '../../sidecar/transcripts/transcript';
 
 export const uuid = (n: number) => `00000000-0000-4000-8000-${String(n).padStart(12, '0')}`;
 export const jsonLines = (records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -10,9 +10,9 @@ export function read(content: unknown[] | string | Buffer, options?: ReadOptions
   return readTranscript({ bytes: Buffer.from(Array.isArray(content) ? jsonLines(content) : content), name }, options);
 }
 
-export const said = ({ transcript }: Reading) =>
+export const said = ({ transcript }: ReadResult) =>
   transcript?.messages.map(({ role, text, call }) => call ?? `${role}: ${text}`) ?? [];
-export const keys = ({ transcript }: Reading) => transcript?.messages.map(({ key }) => key) ?? [];
+export const keys = ({ transcript }: ReadResult) => transcript?.messages.map(({ key }) => key) ?? [];
 
 export function put(folder: string, name: string, content = '') {
   const path = join(folder, name);

@@ -104,7 +104,7 @@ describe('plain', () => {
 describe('Codex', () => {
   const [header, ...rest] = exchanges('Build').codex;
 
-  test('a fork that replays its parent shares its keys, and a stranger does not', async () => {
+  test('a fork that replays its parent shares its keys, and an unrelated conversation does not', async () => {
     const parent = keys(await read([header, ...rest]));
     const other = codex('session_meta', { id: 'two' });
     expect(keys(await read([other, header, ...rest]))).toEqual(parent);

@@ -1,11 +1,11 @@
-/** Finds a person's words among all that Claude Code files under the role `user`. */
+/** Extracts what the user typed from all that Claude Code records under the role `user`. */
 import { type Fields, fieldsOf, itemsOf, stringOf, textsOf } from '../json';
 
 const HARNESS_TEXT =
   /^\s*(?:<(?:bash-(?:input|stdout|stderr|notification)|local-command-\w+|user-prompt-submit-hook|task-notification)>|\[Request interrupted|Caveat: The messages below were generated|This session is being continued from a previous conversation)/;
 const SLASH_COMMAND = /^\s*<command-(?:name|message|args)>/;
 
-/** The typed part of a prompt. Injected elements within a text are left for the draft to shed. */
+/** The typed part of a prompt. Injected elements within a text are left for the draft to strip. */
 export function typedWords(content: unknown): string {
   return textsOf(content)
     .map((text) => (SLASH_COMMAND.test(text) ? commandWithArguments(text) : HARNESS_TEXT.test(text) ? '' : text))
@@ -18,11 +18,11 @@ export function isInterruption(content: unknown): boolean {
 }
 
 function commandWithArguments(text: string): string {
-  const args = element(text, 'command-args');
-  return args && `${element(text, 'command-name')} ${args}`;
+  const args = elementText(text, 'command-args');
+  return args && `${elementText(text, 'command-name')} ${args}`;
 }
 
-function element(text: string, tag: string): string {
+function elementText(text: string, tag: string): string {
   const start = text.indexOf(`<${tag}>`);
   const end = text.lastIndexOf(`</${tag}>`);
   return start >= 0 && end > start ? text.slice(start + tag.length + 2, end).trim() : '';
@@ -30,7 +30,7 @@ function element(text: string, tag: string): string {
 
 const FEEDBACK = /(?:the user said:|provided the following reason for the rejection:)/i;
 
-/** What the person typed when they turned a call down. */
+/** What the user typed when rejecting a tool call. */
 export function rejectionFeedback(result: Fields): string | undefined {
   if (result.is_error !== true) return undefined;
   const [text = ''] = textsOf(result.content);
@@ -39,7 +39,7 @@ export function rejectionFeedback(result: Fields): string | undefined {
   return text.slice(lead.index + lead[0].length).split("\n\nNote: The user's next message")[0];
 }
 
-/** The questions that AskUserQuestion put, each with the meaning of the option chosen, and the person's answers. */
+/** The questions of an AskUserQuestion call, each with the description of the chosen option, and the user's answers. */
 export function answeredQuestions(result: Fields, details: unknown): { question: string; answer: string }[] {
   const { questions, answers, annotations } = fieldsOf(details);
   const pairs = answers ? Object.entries(fieldsOf(answers)) : answersInText(result);

@@ -1,4 +1,4 @@
-/** Finds a person's words and a call's outcome in what Codex records. */
+/** Extracts what the user typed, and a tool call's outcome, from Codex's records. */
 import { type Fields, fieldsOf, isList, itemsOf, parseJson, stringOf, textsOf } from '../json';
 
 const HARNESS_TEXT =
@@ -17,7 +17,7 @@ export function typedWords(content: unknown): string {
   return framed ? text.slice(heading + REQUEST_HEADING.length) : text;
 }
 
-/** What the header that Codex puts before a tool's output says. */
+/** Reads a call's outcome from the header that Codex puts before the tool's output. */
 export function outcomeOf(output: unknown): { ok?: boolean; runningProcess?: string } {
   const [text = ''] = textsOf(output);
   if (text.startsWith('{"output"')) {
@@ -31,7 +31,7 @@ export function outcomeOf(output: unknown): { ok?: boolean; runningProcess?: str
   return { runningProcess: /^Process running with session ID (\d+)/m.exec(header)?.[1] };
 }
 
-/** The questions of a `request_user_input` call that the person answered. */
+/** The questions of a `request_user_input` call that the user answered. */
 export function answeredQuestions(args: Fields, output: unknown): { question: string; answer: string }[] {
   const answers = fieldsOf(fieldsOf(parseJson(textsOf(output).join(''))).answers);
   return itemsOf(args.questions).flatMap(({ id, question }) => {

@@ -1,6 +1,6 @@
 import { digest, isUuid } from '../digest';
-import { type TranscriptDraft, withoutLogin } from '../draft';
-import type { Format, Origin, Reader } from '../format';
+import { type TranscriptDraft, withoutCredentials } from '../draft';
+import type { TranscriptFormat, TranscriptOrigin, FormatReader } from '../format';
 import { type Fields, fieldsOf, isFields, parseJson, stringOf, textsOf } from '../json';
 import { answeredQuestions, outcomeOf, typedWords } from './codex-words';
 
@@ -10,69 +10,70 @@ const ENVELOPES = new Set<unknown>(['session_meta', 'turn_context', 'response_it
 const isBareHeader = (record: Fields) =>
   'id' in record && 'instructions' in record && 'timestamp' in record && !('type' in record || 'role' in record);
 
-export const codex: Format = {
+export const codex: TranscriptFormat = {
   source: 'codex',
   label: 'Codex',
   recognises: (record) =>
     (ENVELOPES.has(record.type) && isFields(record.payload)) || isBareHeader(record) || record.record_type === 'state',
   originIn,
-  open: (draft) => new CodexReader(draft),
+  createReader: (draft) => new CodexReader(draft),
 };
 
-function originIn(record: Fields): Origin | undefined {
+function originIn(record: Fields): TranscriptOrigin | undefined {
   const item = isFields(record.payload) ? record.payload : record;
   const context =
     item.role === 'user' ? textsOf(item.content).find((text) => text.startsWith('<environment_context>')) : '';
   const cwd = stringOf(item.cwd) ?? /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(context ?? '')?.[1];
   if (!cwd) return undefined;
   const remote = stringOf(fieldsOf(item.git).repository_url);
-  return { cwd, ...(remote && { remote: withoutLogin(remote) }) };
+  return { cwd, ...(remote && { remote: withoutCredentials(remote) }) };
 }
 
 type Speaker = 'user' | 'assistant';
 
 /**
- * Codex writes most messages twice: as an event, which is what the person saw, and as a response item, which is what the
- * model saw and may be injected. Words come from events, and from response items only in a file that has no events.
+ * Codex writes most messages twice: as an event, which is what the user saw, and as a response item, which is what the
+ * model saw and may be injected. Text is taken from events, and from response items only in a file that has no events.
  */
-class CodexReader implements Reader {
+class CodexReader implements FormatReader {
   private hasEvents = false;
   /** A prompt from a response item, held until it is clear that no event repeats it. */
-  private heldPrompt?: { words: string; at: unknown };
+  private pendingPrompt?: { text: string; at: unknown };
   private last?: { role: Speaker; text: string; stream: string };
   /** The conversation that this one descends from, or itself. A fork that replays its parent gets the parent's keys. */
-  private root = '';
-  private turn = '';
+  private rootId = '';
+  private turnId = '';
   private turnHasId = false;
   private position = 0;
   private startedAt: unknown;
-  /** The calls that started each process still running, and the arguments of calls whose output needs them. */
+  /** By process id, the call that started each process that is still running. */
   private readonly processes = new Map<string, string>();
+  /** By call id, the arguments that are needed to interpret the call's output. */
   private readonly followUps = new Map<string, Fields>();
 
   constructor(private readonly draft: TranscriptDraft) {}
 
-  take(record: Fields): void {
+  addRecord(record: Fields): void {
     const { type, timestamp = this.startedAt } = record;
     const payload = fieldsOf(record.payload);
     this.draft.cwd ??= originIn(record)?.cwd;
-    if (type === 'session_meta') this.takeHeader(payload);
-    else if (type === 'event_msg') this.takeEvent(payload, timestamp);
-    else if (type === 'response_item') this.takeItem(payload, timestamp);
+    if (type === 'session_meta') this.readHeader(payload);
+    else if (type === 'event_msg') this.readEvent(payload, timestamp);
+    else if (type === 'response_item') this.readItem(payload, timestamp);
     else if (type === 'compacted') this.draft.markCompaction();
-    else if (isBareHeader(record)) this.takeHeader(record);
-    else if (!('payload' in record)) this.takeItem(record, timestamp);
+    else if (isBareHeader(record)) this.readHeader(record);
+    else if (!('payload' in record)) this.readItem(record, timestamp);
   }
 
   end(): Promise<void> {
-    this.releasePrompt();
+    this.flushPendingPrompt();
     return Promise.resolve();
   }
 
-  private takeHeader(header: Fields): void {
+  private readHeader(header: Fields): void {
     const { draft } = this;
     const id = stringOf(header.id);
-    if (this.position === 0 && this.turn === '') this.root = stringOf(header.forked_from_id) ?? id ?? '';
+    if (this.position === 0 && this.turnId === '') this.rootId = stringOf(header.forked_from_id) ?? id ?? '';
     if (draft.id !== undefined) return;
     const git = fieldsOf(header.git);
     draft.id = id;
@@ -82,7 +83,7 @@ class CodexReader implements Reader {
     this.startedAt = header.timestamp;
   }
 
-  private takeEvent(event: Fields, at: unknown): void {
+  private readEvent(event: Fields, at: unknown): void {
     const { draft } = this;
     const item = event.type === 'item_completed' ? fieldsOf(event.item) : event;
     const callId = stringOf(item.call_id ?? item.id) ?? '';
@@ -94,15 +95,15 @@ class CodexReader implements Reader {
       case 'user_message':
       case 'UserMessage':
         this.hasEvents = true;
-        this.heldPrompt = undefined;
+        this.pendingPrompt = undefined;
         if ((item.kind ?? 'plain') === 'plain')
-          this.say('user', typedWords(item.message ?? item.content), at, item.type);
+          this.addMessage('user', typedWords(item.message ?? item.content), at, item.type);
         break;
       case 'agent_message':
       case 'AgentMessage':
         this.hasEvents = true;
-        this.releasePrompt();
-        this.say('assistant', textsOf(item.message ?? item.content).join('\n'), at, item.type);
+        this.flushPendingPrompt();
+        this.addMessage('assistant', textsOf(item.message ?? item.content).join('\n'), at, item.type);
         if (item.phase === 'commentary') draft.replying = true;
         break;
       case 'exec_command_end':
@@ -122,23 +123,23 @@ class CodexReader implements Reader {
     }
   }
 
-  private takeItem(item: Fields, at: unknown): void {
+  private readItem(item: Fields, at: unknown): void {
     const { type, role, content } = item;
-    if (type === 'function_call_output' || type === 'custom_tool_call_output') this.takeOutput(item, at);
+    if (type === 'function_call_output' || type === 'custom_tool_call_output') this.readOutput(item, at);
     else if (type === 'function_call' || type === 'custom_tool_call' || type === 'local_shell_call')
-      this.takeCall(item, at);
+      this.readCall(item, at);
     else if (type === 'message' && !this.hasEvents && (role === 'user' || role === 'assistant')) {
-      const words = role === 'user' ? typedWords(content) : textsOf(content).join('\n');
-      if (role === 'user') this.heldPrompt = words ? { words, at } : this.heldPrompt;
+      const text = role === 'user' ? typedWords(content) : textsOf(content).join('\n');
+      if (role === 'user') this.pendingPrompt = text ? { text, at } : this.pendingPrompt;
       else {
-        this.releasePrompt();
-        this.say(role, words, at, 'item');
+        this.flushPendingPrompt();
+        this.addMessage(role, text, at, 'item');
       }
     }
   }
 
-  private takeCall(item: Fields, at: unknown): void {
-    this.releasePrompt();
+  private readCall(item: Fields, at: unknown): void {
+    this.flushPendingPrompt();
     const id = stringOf(item.call_id ?? item.id);
     if (!id) return;
     const tool = stringOf(item.name) ?? 'shell';
@@ -147,7 +148,7 @@ class CodexReader implements Reader {
     this.last = undefined;
     this.draft.call(namespace?.startsWith('mcp') ? `${namespace}__${tool}` : tool, input, {
       id,
-      identity: [this.turn, id],
+      identity: [this.turnId, id],
       at,
     });
     if (tool === 'write_stdin' || tool === 'request_user_input')
@@ -155,11 +156,11 @@ class CodexReader implements Reader {
   }
 
   /** A long command's exit status comes later, in an event or in the output of a call that polls it. */
-  private takeOutput({ call_id: callId, output }: Fields, at: unknown): void {
+  private readOutput({ call_id: callId, output }: Fields, at: unknown): void {
     const id = stringOf(callId) ?? '';
     const followUp = this.followUps.get(id);
     this.followUps.delete(id);
-    if (!followUp && !this.draft.awaiting(id)) return;
+    if (!followUp && !this.draft.pendingCall(id)) return;
     const { ok, runningProcess } = outcomeOf(output);
     if (runningProcess && !followUp) {
       this.processes.set(runningProcess, id);
@@ -169,36 +170,36 @@ class CodexReader implements Reader {
     if (polled && ok !== undefined) this.draft.settle(polled, ok);
     this.draft.settle(id, ok);
     for (const { question, answer } of followUp ? answeredQuestions(followUp, output) : []) {
-      this.say('assistant', question, at, 'question');
-      this.say('user', answer, at, 'question');
+      this.addMessage('assistant', question, at, 'question');
+      this.addMessage('user', answer, at, 'question');
     }
   }
 
-  private releasePrompt(): void {
-    const held = this.heldPrompt;
-    this.heldPrompt = undefined;
-    if (held) this.say('user', held.words, held.at, 'item');
+  private flushPendingPrompt(): void {
+    const pending = this.pendingPrompt;
+    this.pendingPrompt = undefined;
+    if (pending) this.addMessage('user', pending.text, pending.at, 'item');
   }
 
   private startTurn(id: string | undefined): void {
     this.turnHasId = id !== undefined && isUuid(id);
     if (!id || !this.turnHasId) return;
-    this.turn = id;
+    this.turnId = id;
     this.position = 0;
   }
 
-  /** Older files have no ids, and a fork rewrites the times, so a turn is known by the prompts that led to it. */
-  private say(role: Speaker, raw: string, at: unknown, stream: string): void {
+  /** Older files have no ids, and a fork rewrites the times, so a turn is identified by the prompts that led to it. */
+  private addMessage(role: Speaker, raw: string, at: unknown, stream: string): void {
     const text = raw.trim();
     const repeated = this.last?.role === role && this.last.text === text && this.last.stream !== stream;
     if (!text || repeated) return;
     this.last = { role, text, stream };
     if (role === 'user') this.draft.moveOn();
     if (role === 'user' && !this.turnHasId) {
-      this.turn = digest(this.root, this.turn, text);
+      this.turnId = digest(this.rootId, this.turnId, text);
       this.position = 0;
     }
-    const id = `${this.turn || this.root}#${this.position++}`;
+    const id = `${this.turnId || this.rootId}#${this.position++}`;
     this.draft.say(role, text, { id, identity: [id, text], at });
   }
 }

@@ -1,16 +1,16 @@
 import { basename } from 'node:path/win32';
 import { digest, isUuid } from '../digest';
-import type { Stamp, TranscriptDraft } from '../draft';
-import type { Format, Reader, TranscriptFile } from '../format';
+import type { MessageMeta, TranscriptDraft } from '../draft';
+import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
 import { type Fields, fieldsOf, isList, itemsOf, stringOf } from '../json';
-import { applyChange, isChange, isWholeState } from './copilot-log';
-import { pathOf, workspaceOrigin } from './copilot-places';
+import { applyChange, isChange, isWholeState } from './copilot-change-log';
+import { pathOf, workspaceOrigin } from './copilot-paths';
 
-/** The values of `modelState` for a reply that is pending or waits for the person. */
+/** The values of `modelState` for a reply that is pending or waits for the user. */
 const UNFINISHED = new Set<unknown>([0, 4]);
 /** The values of `isConfirmed.type` for a call that was denied or skipped. */
 const NOT_RUN = new Set<unknown>([0, 5]);
-/** The fences that were around an edit, which is a part of its own. */
+/** The empty code fence left where an edit was, since the edit is stored as a separate part. */
 const EMPTY_FENCE = /^(`{3,4})[\w+-]{0,20}\s{1,40}\1$/gm;
 
 const isSession = (record: Fields) =>
@@ -19,16 +19,16 @@ const isSession = (record: Fields) =>
     'sessionId' in record ||
     itemsOf(record.requests).some((request) => 'message' in request && 'response' in request));
 
-export const copilot: Format = {
+export const copilot: TranscriptFormat = {
   source: 'copilot',
   label: 'Copilot Chat',
   recognises: (record) => isChange(record) || isSession(isWholeState(record) ? record.v : record),
   originIn: () => ({}),
-  originBeside: workspaceOrigin,
-  open: (draft, file) => new CopilotReader(draft, file),
+  originFromMetadata: workspaceOrigin,
+  createReader: (draft, file) => new CopilotReader(draft, file),
 };
 
-class CopilotReader implements Reader {
+class CopilotReader implements FormatReader {
   private session: Fields = {};
 
   constructor(
@@ -36,7 +36,7 @@ class CopilotReader implements Reader {
     private readonly file: TranscriptFile,
   ) {}
 
-  take(record: Fields): void {
+  addRecord(record: Fields): void {
     if (isWholeState(record)) this.session = record.v;
     else if (isChange(record)) applyChange(this.session, record);
     else if (isSession(record)) this.session = record;
@@ -56,51 +56,51 @@ class CopilotReader implements Reader {
       if (isForWaymark(request, prompt)) continue;
       const typed = !request.confirmation && request.isSystemInitiated !== true;
       if (typed) draft.say('user', prompt, { id, identity: [id, prompt], at: request.timestamp });
-      const arriving = request === requests.at(-1) && isArriving(request);
-      if (!arriving) this.takeReply(request, id);
-      draft.replying = arriving;
+      const streaming = request === requests.at(-1) && isStreaming(request);
+      if (!streaming) this.readReply(request, id);
+      draft.replying = streaming;
     }
   }
 
-  /** Prose is one message from one tool call to the next. */
-  private takeReply({ response, timestamp, modelState }: Fields, requestId: string): void {
+  /** The text between two tool calls becomes one message. */
+  private readReply({ response, timestamp, modelState }: Fields, requestId: string): void {
     const { draft } = this;
     const at = fieldsOf(modelState).completedAt ?? timestamp;
     let count = 0;
     let prose = '';
-    const stampOf = (content: string): Stamp => {
+    const nextMeta = (content: string): MessageMeta => {
       const id = `${requestId}#${++count}`;
       return { id, identity: [id, content], at };
     };
-    const endProse = () => {
-      if (prose.trim()) draft.say('assistant', prose.replace(EMPTY_FENCE, ''), stampOf(prose));
+    const flushProse = () => {
+      if (prose.trim()) draft.say('assistant', prose.replace(EMPTY_FENCE, ''), nextMeta(prose));
       prose = '';
     };
     const edits: unknown[] = [];
-    const addCall = (name: string, input: unknown, ok: boolean | undefined, callId = '') => {
-      const stamp = stampOf(callId);
-      draft.call(name, input, stamp);
-      draft.settle(stamp.id, ok);
+    const addFinishedCall = (name: string, input: unknown, ok: boolean | undefined, callId = '') => {
+      const meta = nextMeta(callId);
+      draft.call(name, input, meta);
+      draft.settle(meta.id, ok);
     };
 
     for (const part of itemsOf(response)) {
       if (part.kind === 'toolInvocationSerialized' && !part.subAgentInvocationId && !part.fromSubAgent) {
-        endProse();
-        addCall(stringOf(part.toolId) ?? 'tool', argumentsOf(part), succeeded(part), stringOf(part.toolCallId));
+        flushProse();
+        addFinishedCall(stringOf(part.toolId) ?? 'tool', argumentsOf(part), succeeded(part), stringOf(part.toolCallId));
       } else if (part.kind === 'textEditGroup' || part.kind === 'notebookEditGroup') edits.push(pathOf(part.uri));
       else prose += proseOf(part);
     }
-    endProse();
-    if (edits.length > 0) addCall('edit', { paths: edits }, true);
+    flushProse();
+    if (edits.length > 0) addFinishedCall('edit', { paths: edits }, true);
   }
 }
 
-/** Those turns reach Waymark from the chat participant. */
+/** Turns addressed to `@waymark` are skipped, because the chat participant stores them itself. */
 function isForWaymark({ agent }: Fields, prompt: string): boolean {
   return /^waymark(?:\.|$)/i.test(stringOf(fieldsOf(agent).id) ?? '') || /^\s*@waymark(?:\s|$)/i.test(prompt);
 }
 
-function isArriving({ modelState, result, isCanceled }: Fields): boolean {
+function isStreaming({ modelState, result, isCanceled }: Fields): boolean {
   return modelState ? UNFINISHED.has(fieldsOf(modelState).value) : !result && isCanceled === false;
 }
 

@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { digest, isUuid } from '../digest';
 import type { TranscriptDraft } from '../draft';
-import type { Format, Origin, Reader, TranscriptFile } from '../format';
+import type { TranscriptFormat, TranscriptOrigin, FormatReader, TranscriptFile } from '../format';
 import { type Fields, fieldsOf, isFields, itemsOf, stringOf, textsOf } from '../json';
-import { sideFields, sideText } from '../side-files';
+import { readMetadataJson, readMetadataText } from '../metadata-files';
 
 const HARNESS_TEXT = /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.)/;
 const COMPACTION_SUMMARY = /^\s*(?:<scratchpad>|<state_snapshot>)/;
@@ -17,7 +17,7 @@ const isMessage = (record: Fields) =>
   'content' in record &&
   !('role' in record);
 
-export const gemini: Format = {
+export const gemini: TranscriptFormat = {
   source: 'gemini',
   label: 'Gemini CLI',
   recognises: (record) =>
@@ -26,25 +26,25 @@ export const gemini: Format = {
     isMessage(record) ||
     itemsOf(record.messages).some(isMessage),
   originIn: ({ projectHash }) => (typeof projectHash === 'string' ? { cwdHash: projectHash } : {}),
-  originBeside: projectOrigin,
-  open: (draft, file) => new GeminiReader(draft, file),
+  originFromMetadata: projectOrigin,
+  createReader: (draft, file) => new GeminiReader(draft, file),
 };
 
-/** Chats are in `tmp/<project>/chats`. The project's folder is named by a hash, or by a name that two files explain. */
-async function projectOrigin(transcript: string): Promise<Origin | undefined> {
+/** Chats are in `tmp/<project>/chats`. `<project>` is a hash, or a name that `.project_root` or `projects.json` maps to a folder. */
+async function projectOrigin(transcript: string): Promise<TranscriptOrigin | undefined> {
   const chats = dirname(resolve(transcript));
   if (basename(chats) !== 'chats') return undefined;
   const project = dirname(chats);
   const name = basename(project);
-  const root = await sideText(join(project, '.project_root'));
+  const root = await readMetadataText(join(project, '.project_root'));
   if (root) return { cwd: root };
   if (/^[\da-f]{64}$/.test(name)) return { cwdHash: name };
-  const { projects } = await sideFields(join(project, '..', '..', 'projects.json'));
+  const { projects } = await readMetadataJson(join(project, '..', '..', 'projects.json'));
   const [cwd] = Object.entries(fieldsOf(projects)).find(([, short]) => short === name) ?? [];
   return cwd ? { cwd } : undefined;
 }
 
-interface Said {
+interface ParsedMessage {
   role: 'user' | 'assistant';
   text: string;
   at: unknown;
@@ -52,24 +52,24 @@ interface Said {
 }
 
 /**
- * A message is written again each time it changes, and the last form wins. Removals, rewinds and patches trim what the
- * model is sent, real prompts included, and do not unsay anything, so they are passed over.
+ * A message is written again each time it changes, and the last form wins. Removals, rewinds and patches are ignored:
+ * they only trim what the model is sent, and would remove prompts that the user really typed.
  */
-class GeminiReader implements Reader {
-  private readonly messages = new Map<string, Said>();
+class GeminiReader implements FormatReader {
+  private readonly messages = new Map<string, ParsedMessage>();
 
   constructor(
     private readonly draft: TranscriptDraft,
     private readonly file: TranscriptFile,
   ) {}
 
-  take(record: Fields): void {
+  addRecord(record: Fields): void {
     const header = isFields(record.$set) ? record.$set : record;
     this.draft.id ??= stringOf(header.sessionId);
     if (header.kind === 'subagent') this.draft.subagent = true;
     for (const message of [record, ...itemsOf(header.messages)].filter(isMessage)) {
-      const said = saidIn(message);
-      this.messages.set(stringOf(message.id) ?? digest(String(this.messages.size), said.text), said);
+      const parsed = parseMessage(message);
+      this.messages.set(stringOf(message.id) ?? digest(String(this.messages.size), parsed.text), parsed);
     }
   }
 
@@ -94,20 +94,20 @@ class GeminiReader implements Reader {
   }
 }
 
-function saidIn(message: Fields): Said {
+function parseMessage(message: Fields): ParsedMessage {
   const role = typeOf(message) === 'user' ? 'user' : 'assistant';
   const calls = itemsOf(message.toolCalls).map(({ id, name, args, status, result }) => ({
     id: stringOf(id),
     name: stringOf(name) ?? 'tool',
     args,
     finished: FINISHED.has(status),
-    ok: status === 'success' && !(name === 'run_shell_command' && exitedBadly(result)),
+    ok: status === 'success' && !(name === 'run_shell_command' && exitedNonZero(result)),
   }));
-  const text = role === 'user' ? typedWords(message) : textsOf(message.content).join('');
+  const text = role === 'user' ? typedText(message) : textsOf(message.content).join('');
   return { role, text, at: message.timestamp, calls };
 }
 
-function typedWords({ content, displayContent }: Fields): string {
+function typedText({ content, displayContent }: Fields): string {
   if (itemsOf(content).some((part) => 'functionResponse' in part)) return '';
   const [text = ''] = textsOf(displayContent ?? content)
     .join('\n')
@@ -115,8 +115,8 @@ function typedWords({ content, displayContent }: Fields): string {
   return HARNESS_TEXT.test(text) ? '' : text;
 }
 
-/** A command that ran is a success to Gemini whatever its exit status, which is near the end of its output. */
-function exitedBadly(result: unknown): boolean {
+/** Gemini reports any command that ran as a success. The exit code is near the end of its output. */
+function exitedNonZero(result: unknown): boolean {
   return itemsOf(result).some(({ functionResponse }) => {
     const output = stringOf(fieldsOf(fieldsOf(functionResponse).response).output) ?? '';
     return /^Exit Code: -?[1-9]/m.test(output.slice(-400));

@@ -1,10 +1,10 @@
 import { digest } from '../digest';
-import type { Stamp, TranscriptDraft } from '../draft';
-import type { Format, Reader, TranscriptFile } from '../format';
+import type { MessageMeta, TranscriptDraft } from '../draft';
+import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
 import { type Fields, fieldsOf, isFields, isList, itemsOf, stringOf, textsOf } from '../json';
 import { isoTime } from '../time';
 
-/** Part of every id that is worked out from content. */
+/** Hashed into every id that is derived from content. */
 const ID_VERSION = 'v1';
 
 const ROLES = new Map<string, 'user' | 'assistant' | 'tool' | 'instructions'>([
@@ -23,15 +23,15 @@ const roleOf = ({ role }: Fields) => ROLES.get(stringOf(role)?.trim().toLowerCas
 const isMessage = (record: Fields) => roleOf(record) !== undefined && ('content' in record || 'tool_calls' in record);
 
 /** Messages with a role and content, as any harness can write them. */
-export const plain: Format = {
+export const plain: TranscriptFormat = {
   source: 'plain',
   label: 'plain JSON Lines with a "role" and a "content" on each line',
   recognises: (record) => isMessage(record) || itemsOf(record.messages).some(isMessage),
   originIn: () => ({}),
-  open: (draft, file) => new PlainReader(draft, file),
+  createReader: (draft, file) => new PlainReader(draft, file),
 };
 
-class PlainReader implements Reader {
+class PlainReader implements FormatReader {
   private previousId = '';
 
   constructor(
@@ -39,15 +39,15 @@ class PlainReader implements Reader {
     private readonly file: TranscriptFile,
   ) {}
 
-  take(record: Fields, place: string): void {
+  addRecord(record: Fields, place: string): void {
     if ('role' in record || !isList(record.messages)) {
-      this.takeMessage(record, place);
+      this.readMessage(record, place);
       return;
     }
-    record.messages.forEach((message, index) => this.takeMessage(fieldsOf(message), `message ${index + 1}`));
+    record.messages.forEach((message, index) => this.readMessage(fieldsOf(message), `message ${index + 1}`));
   }
 
-  private takeMessage(record: Fields, place: string): void {
+  private readMessage(record: Fields, place: string): void {
     const { draft, file } = this;
     const role = roleOf(record);
     const { content } = record;
@@ -63,19 +63,19 @@ class PlainReader implements Reader {
     }
 
     const text = textsOf(content).join('\n').replace(/\r\n?/g, '\n');
-    const stamp = this.stampOf(record, role, text, place);
+    const meta = this.metaOf(record, role, text, place);
     if (role === 'tool') {
-      this.takeResult(record);
+      this.readResult(record);
       return;
     }
-    for (const part of itemsOf(content)) if (part.type === 'tool_result') this.takeResult(part);
+    for (const part of itemsOf(content)) if (part.type === 'tool_result') this.readResult(part);
     draft.moveOn();
-    draft.say(role, text, stamp);
+    draft.say(role, text, meta);
     const calls = [...itemsOf(record.tool_calls), ...itemsOf(content).filter((part) => part.type === 'tool_use')];
-    calls.forEach((call, index) => this.takeCall(call, index, stamp));
+    calls.forEach((call, index) => this.readCall(call, index, meta));
   }
 
-  private stampOf(record: Fields, role: string, text: string, place: string): Stamp {
+  private metaOf(record: Fields, role: string, text: string, place: string): MessageMeta {
     const at = isoTime(record.timestamp);
     if (!at && (record.timestamp ?? '') !== '') {
       this.file.warnings.add(
@@ -83,26 +83,26 @@ class PlainReader implements Reader {
         'has a timestamp that is unreadable or ambiguous, so its message is undated. Write it as 2026-03-04T10:00:00Z',
       );
     }
-    const given = typeof record.id === 'number' ? String(record.id) : stringOf(record.id);
-    const id = given ?? digest(ID_VERSION, this.previousId, role, at ?? '', text);
+    const explicitId = typeof record.id === 'number' ? String(record.id) : stringOf(record.id);
+    const id = explicitId ?? digest(ID_VERSION, this.previousId, role, at ?? '', text);
     const conversation = (this.draft.id ??= this.file.stem === '-' ? digest(id, role, text) : this.file.stem);
     this.previousId = id;
-    return { id, identity: given ? [conversation, given, text] : [id], at };
+    return { id, identity: explicitId ? [conversation, explicitId, text] : [id], at };
   }
 
-  private takeCall(call: Fields, index: number, message: Stamp): void {
+  private readCall(call: Fields, index: number, message: MessageMeta): void {
     const { name, arguments: args, input } = isFields(call.function) ? call.function : call;
     if (typeof name !== 'string') return;
-    const written = args ?? input ?? call.args;
-    this.draft.call(name, written, {
+    const callInput = args ?? input ?? call.args;
+    this.draft.call(name, callInput, {
       id: stringOf(call.id) ?? `${message.id}#${index + 1}`,
-      identity: [...message.identity, String(index), name, asJson(written)],
+      identity: [...message.identity, String(index), name, asJson(callInput)],
       at: message.at,
     });
   }
 
-  /** A result that names no call is left for `moveOn`, since the call that it answers is not known. */
-  private takeResult(result: Fields): void {
+  /** A result with no call id finishes no call, because which one it answers is unknown. */
+  private readResult(result: Fields): void {
     const { is_error: failed, exit_code: code } = result;
     const ok = typeof code === 'number' ? code === 0 : typeof failed === 'boolean' ? !failed : undefined;
     const id = stringOf(result.tool_call_id ?? result.tool_use_id);
@@ -111,7 +111,7 @@ class PlainReader implements Reader {
   }
 }
 
-/** Empty for a value that nests too deeply to be written out. */
+/** Empty for a value that nests too deeply to be serialised. */
 function asJson(value: unknown): string {
   try {
     return JSON.stringify(value ?? null);

@@ -1,49 +1,49 @@
-import { infoOf, type Conversation, type DatedMessage } from '../conversations/catalogue';
+import { conversationInfo, type Conversation, type DatedMessage } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
 import type { Bill } from '../protocol/bill';
-import type { Failure } from '../protocol/errors';
 import type { ShownConversation, ShownMessage, ShownTurn } from '../protocol/history';
 import type { Chip } from '../protocol/walks';
 import type { RecallLog } from '../recall/log';
 import { footprintOf, hasEffects, labelOf } from '../walker/footprint';
-import { recallsByTurn } from './recalls';
-import { inTurns, outcomeOf, requireText } from './turns';
+import { failureIn, type NoticeRow } from '../walker/notices';
+import { recallsByTurn } from './recalls-by-turn';
+import { groupIntoTurns, outcomeOf, requireText } from './turns';
 
-/** A conversation with all that memory did in it. `growing` is a reply that has not ended. */
+/** A conversation's turns with their recalls, walks and notices. `unfinished` has the messages of turns still open. */
 export async function showConversation(
   memory: Memory,
   recallLog: RecallLog,
   conversation: Conversation,
-  growing: readonly DatedMessage[] = [],
+  unfinished: readonly DatedMessage[] = [],
 ): Promise<ShownConversation> {
   requireText(memory);
   const { key } = conversation;
   const stored = await memory.catalogue.messages(key);
-  const held = new Set(stored.map((message) => message.key));
-  const turns = inTurns([...stored, ...growing.filter((message) => !held.has(message.key))]);
+  const storedKeys = new Set(stored.map((message) => message.key));
+  const turns = groupIntoTurns([...stored, ...unfinished.filter((message) => !storedKeys.has(message.key))]);
   const recalls = recallsByTurn(recallLog, conversation, turns);
   const chips = chipsByMessage(memory, key);
   const owed = memory.ledger.owed().has(key);
-  const notices = memory.store.all<Failure & { at: string; standing: number }>(
-    'SELECT code, message, at, standing FROM notices WHERE conversation = ? ORDER BY at',
+  const notices = memory.store.all<NoticeRow & { at: string; standing: number }>(
+    'SELECT code, message, fix, at, standing FROM notices WHERE conversation = ? ORDER BY at',
     [key],
   );
   return {
-    ...infoOf(conversation, owed),
+    ...conversationInfo(conversation, owed),
     turns: turns.map((messages, index) => ({
       number: index + 1,
-      messages: messages.map(shown),
+      messages: messages.map(toShownMessage),
       files: filesOf(messages),
       recalls: recalls.get(index) ?? [],
       chips: messages.flatMap((message) => chips.get(message.key) ?? []),
       interrupted: messages.some(({ interrupted }) => interrupted) || undefined,
     })),
-    notices: notices.map((notice) => ({ ...notice, standing: owed && notice.standing === 1 })),
+    notices: notices.map((row) => ({ ...failureIn(row), at: row.at, standing: owed && row.standing === 1 })),
   };
 }
 
-function shown({ id, role, text, at, call }: DatedMessage): ShownMessage {
+function toShownMessage({ id, role, text, at, call }: DatedMessage): ShownMessage {
   const shownCall = call && { name: call.name, command: call.command, paths: call.paths, outcome: outcomeOf(call) };
   return { id, role, text, at, call: shownCall };
 }
@@ -57,7 +57,7 @@ function filesOf(messages: DatedMessage[]): ShownTurn['files'] {
   return [...files].map(([path, wrote]) => ({ path, wrote }));
 }
 
-/** By the key of the last message that each walk took here. A copy shows the walks of the turns that it shares. */
+/** Each walk's chip, by the key of the last message that it took here. A clone shows the walks of the turns it shares. */
 function chipsByMessage(memory: Memory, conversation: string): Map<string, Chip[]> {
   type Row = Record<'id' | 'conversation' | 'message' | 'distiller' | 'at' | 'footprint' | 'bill' | 'last', string>;
   const rows = memory.store.all<Row>(

@@ -1,27 +1,35 @@
 import { isDeleted } from '../../conversations/deleted';
-import { transcriptOf } from '../open-turns';
+import { transcriptOf } from './turn-transcript';
 import type { Memory } from '../../memory/memory';
 import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Client } from '../../core/clients';
-import type { ChatServices } from '..';
+import type { createCheckpoints } from '../../checkpoints';
+import type { Core } from '../../core/core';
+import type { History } from '..';
 
 /** The editor waits two seconds for a message to be stored, and then calls the model. */
 const CHECKPOINT_MS = 1900;
 
-type Turn = CheckedParams<'chat/store'>;
+type ChatServices = Core & { history: History; checkpoints: ReturnType<typeof createCheckpoints> };
+type StoreTurnParams = CheckedParams<'chat/store'>;
 
-export async function storeTurn(services: ChatServices, turn: Turn, client: Client): Promise<Result<'chat/store'>> {
+/** Stores a turn of `@waymark` at its start, while it streams and at its end. The start also records a checkpoint. */
+export async function storeTurn(
+  services: ChatServices,
+  turn: StoreTurnParams,
+  client: Client,
+): Promise<Result<'chat/store'>> {
   const { targets, switches, memories, history } = services;
-  await history.replies.recovered;
+  await history.openTurns.recovered;
   const off = switches.offReason(await targets.place(turn.target));
   if (off) {
-    await history.replies.cutShort(turn);
+    await history.openTurns.interrupt(turn);
     return { off };
   }
   const { address } = await targets.forIngest(turn.target);
   const conversation = turn.continues ?? `waymark:${turn.conversation}`;
-  const kept = await memories.use(address, (memory) => keep(services, memory, conversation, turn, client));
-  if (!kept) return { deleted: true };
+  const saved = await memories.use(address, (memory) => saveTurn(services, memory, conversation, turn, client));
+  if (!saved) return { deleted: true };
   if (turn.reply === undefined && turn.target.db === undefined) {
     await services.checkpoints.before({
       project: address.id,
@@ -35,11 +43,11 @@ export async function storeTurn(services: ChatServices, turn: Turn, client: Clie
 }
 
 /** False when the conversation has been deleted. */
-function keep(
+function saveTurn(
   { settings, live, history }: ChatServices,
   memory: Memory,
   key: string,
-  turn: Turn,
+  turn: StoreTurnParams,
   client: Client,
 ): boolean {
   const { store, catalogue } = memory;
@@ -49,19 +57,19 @@ function keep(
 
   const ended = turn.reply !== undefined && !turn.growing;
   if (!ended && catalogue.text)
-    history.replies.hold(turn, { project: memory.id, conversation: key, transcript }, client);
+    history.openTurns.saveProgress(turn, { project: memory.id, conversation: key, transcript }, client);
   if (turn.growing) {
     live.heard(memory.id, key);
     return true;
   }
   const stored = store.transact(() => {
     if (turn.continues === undefined) catalogue.keep(transcript);
-    else if (!catalogue.extend(key, transcript)) return false;
+    else if (!catalogue.appendTurn(key, transcript)) return false;
     catalogue.update(key, 'live', 1);
     if (turn.model !== undefined) catalogue.update(key, 'model', turn.model);
     return true;
   });
-  if (ended) history.replies.release(turn);
+  if (ended) history.openTurns.release(turn);
   live.heard(memory.id, key);
   live.wake(memory.id, key);
   return stored;

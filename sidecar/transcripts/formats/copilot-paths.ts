@@ -1,8 +1,8 @@
 /** Turns VS Code's URIs and workspace files into paths. */
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Origin } from '../format';
+import type { TranscriptOrigin } from '../format';
 import { fieldsOf, itemsOf, stringOf } from '../json';
-import { sideFields } from '../side-files';
+import { readMetadataJson } from '../metadata-files';
 
 /** The path in a file's URI, given as text or in parts, on the machine that holds the file. */
 export function pathOf(uri: unknown): string | undefined {
@@ -23,18 +23,18 @@ function partsOf(uri: string) {
 }
 
 /** A chat belongs to the folder that its window had open, or to the first folder of a workspace of several. */
-export async function workspaceOrigin(transcript: string): Promise<Origin | undefined> {
+export async function workspaceOrigin(transcript: string): Promise<TranscriptOrigin | undefined> {
   const sessions = dirname(resolve(transcript));
   if (basename(sessions) === 'emptyWindowChatSessions') return {};
   if (basename(sessions) !== 'chatSessions') return undefined;
-  const { folder, workspace } = await sideFields(join(sessions, '..', 'workspace.json'));
+  const { folder, workspace } = await readMetadataJson(join(sessions, '..', 'workspace.json'));
   const cwd = pathOf(folder) ?? (await firstFolderOf(pathOf(workspace)));
   return cwd ? { cwd } : {};
 }
 
 async function firstFolderOf(workspace: string | undefined): Promise<string | undefined> {
   if (!workspace) return undefined;
-  const [first] = itemsOf((await sideFields(workspace)).folders);
+  const [first] = itemsOf((await readMetadataJson(workspace)).folders);
   const path = stringOf(first?.path);
   return path ? resolve(dirname(workspace), path) : (pathOf(first?.uri) ?? dirname(workspace));
 }

@@ -1,20 +1,20 @@
 import type { Origin } from '../projects/matching';
-import { failureOf } from '../protocol/errors';
+import { failureOf, type Failure } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { peekTranscript } from '../transcripts/peek';
 import { readTranscript } from '../transcripts/read';
 
 export type StampedOrigin = Origin & { stamp: string };
 
-export function isPlaced(origin: Origin): boolean {
+export function hasFolder(origin: Origin): boolean {
   return origin.cwd !== undefined || origin.cwdHash !== undefined;
 }
 
-/** Which folder each transcript on this machine records, so that other projects' files are opened only once. */
-export class Origins {
-  private known?: Map<string, StampedOrigin>;
+/** Caches the working folder of each transcript on this machine, so that other projects' files are opened only once. */
+export class OriginCache {
+  private cache?: Map<string, StampedOrigin>;
   private readonly unsaved = new Map<string, StampedOrigin>();
-  private readonly faults = new WeakMap<StampedOrigin, string | undefined>();
+  private readonly warnings = new WeakMap<StampedOrigin, Failure | undefined>();
 
   constructor(private readonly machine: Store) {}
 
@@ -22,7 +22,8 @@ export class Origins {
     return this.all().get(path);
   }
 
-  async look(path: string, stamp: string): Promise<StampedOrigin> {
+  /** Reads the origin from the file. `save` writes it to the store. */
+  async read(path: string, stamp: string): Promise<StampedOrigin> {
     const earlier = this.get(path);
     const origin = { ...(await peekTranscript(path)), stamp };
     this.all().set(path, origin);
@@ -30,17 +31,18 @@ export class Origins {
     return origin;
   }
 
-  /** What is wrong with a file that records no folder. Nothing is, when it holds no conversation. */
-  async faultOf(path: string, origin: StampedOrigin): Promise<string | undefined> {
-    if (!this.faults.has(origin)) {
-      const homeless = `${path} does not record its folder. If it is this project's, give its path to "waymark ingest".`;
-      const fault = await readTranscript({ path }).then(
-        ({ transcript }) => transcript && homeless,
-        (error: unknown) => failureOf(error).message,
-      );
-      this.faults.set(origin, fault);
+  /** The warning for a file that records no folder. Undefined if it holds no conversation. */
+  async warningFor(path: string, origin: StampedOrigin): Promise<Failure | undefined> {
+    if (!this.warnings.has(origin)) {
+      const noFolder: Failure = {
+        code: 'bad-input',
+        message: `${path} does not record its folder.`,
+        fix: { action: 'ingest-file', path },
+      };
+      const warning = await readTranscript({ path }).then(({ transcript }) => transcript && noFolder, failureOf);
+      this.warnings.set(origin, warning);
     }
-    return this.faults.get(origin);
+    return this.warnings.get(origin);
   }
 
   save(): void {
@@ -55,7 +57,7 @@ export class Origins {
 
   private all(): Map<string, StampedOrigin> {
     type Row = { path: string; stamp: string } & Record<'cwd' | 'cwdHash' | 'remote', string | null>;
-    return (this.known ??= new Map(
+    return (this.cache ??= new Map(
       this.machine
         .all<Row>('SELECT path, stamp, cwd, cwd_hash AS cwdHash, remote FROM origins')
         .map(({ path, stamp, cwd, cwdHash, remote }) => [

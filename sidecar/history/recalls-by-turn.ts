@@ -7,7 +7,7 @@ const COMPARED_CHARS = 200;
 /** A hook fires just before or just after the agent dates its prompt. */
 const SLACK_MS = 2000;
 
-/** The logged recalls that came to something, by the index of the turn that each was for. */
+/** The logged recalls that returned notes or failed, by the index of the turn that each was for. */
 export function recallsByTurn(
   log: RecallLog,
   conversation: Conversation,
@@ -19,16 +19,16 @@ export function recallsByTurn(
     opening: first?.role === 'user' ? first.text.slice(0, COMPARED_CHARS) : undefined,
     atMs: Date.parse(first?.at ?? ''),
   }));
-  const placed = new Map<number, ShownTurn['recalls']>();
+  const byTurn = new Map<number, ShownTurn['recalls']>();
   for (const { id, at, event, query, notes, shadow, failure } of records.reverse()) {
     if (notes.length === 0 && !failure) continue;
     const atMs = Date.parse(at);
-    // No agent tells a hook which message it is for, so the words decide, and then the time.
-    const [alike] = prompts
+    // No agent tells a hook which message it is for, so match by the prompt's text, and then by time.
+    const [sameText] = prompts
       .filter(({ opening }) => opening !== undefined && query.trimStart().startsWith(opening))
       .sort((a, b) => Math.abs(a.atMs - atMs) - Math.abs(b.atMs - atMs));
-    const prompt = alike ?? prompts.find((one) => one.atMs >= atMs - SLACK_MS);
-    if (prompt) placed.set(prompt.index, [...(placed.get(prompt.index) ?? []), { id, event, notes, shadow, failure }]);
+    const prompt = sameText ?? prompts.find((one) => one.atMs >= atMs - SLACK_MS);
+    if (prompt) byTurn.set(prompt.index, [...(byTurn.get(prompt.index) ?? []), { id, event, notes, shadow, failure }]);
   }
-  return placed;
+  return byTurn;
 }

@@ -1,4 +1,4 @@
-import { infoOf, titleOf, type Conversation } from '../conversations/catalogue';
+import { conversationInfo, titleOf, type Conversation } from '../conversations/catalogue';
 import { markDeleted } from '../conversations/deleted';
 import type { Privacy } from '../conversations/privacy';
 import { eraseEverywhere } from '../library/forget';
@@ -18,14 +18,14 @@ export function deleteConversation(
   const notes = notesOnlyFrom(memory, conversation);
   const forks = catalogue.forksOf(key);
   const deletion = {
-    conversation: infoOf(conversation, ledger.owed().has(key)),
+    conversation: conversationInfo(conversation, ledger.owed().has(key)),
     notes: notes.flatMap(({ name, shown }) => (shown ? name : [])),
     forgotten: forgetNotes && !dryRun,
     sharedWith: forks.map(titleOf),
   };
   if (dryRun) return deletion;
 
-  // The turns that they share were hidden only because this one was private.
+  // Forks become private, or deleting this conversation would expose the turns that they share with it.
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
@@ -45,7 +45,7 @@ export function finishDeletions({ store, catalogue }: Memory): void {
   for (const { key } of keys) catalogue.text?.remove(key);
 }
 
-/** Those whose every version the walker took from this conversation. One that a redo withdrew is not `shown`. */
+/** The notes whose every version the walker filed from this conversation. `shown` is false for one that a redo withdrew. */
 function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): { name: string; shown: boolean }[] {
   const rows = store.all<{ name: string; shown: number; author: string; sources: string; elsewhere: number }>(
     `SELECT name, notes.version IS NOT NULL AS shown, author, sources,
@@ -55,13 +55,13 @@ function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): { na
     [JSON.stringify(id), key],
   );
   // Plain transcripts can share an id, and even a path.
-  const isIt = (source: NoteSource) =>
+  const isThisConversation = (source: NoteSource) =>
     source.conversation === id && (!key.startsWith('plain:') || (source.path ?? null) === path);
-  const mixed = rows.filter(({ author, sources, elsewhere }) => {
+  const withOtherSources = rows.filter(({ author, sources, elsewhere }) => {
     const all = JSON.parse(sources) as NoteSource[];
-    return author !== 'walker' || elsewhere === 1 || all.length === 0 || !all.every(isIt);
+    return author !== 'walker' || elsewhere === 1 || all.length === 0 || !all.every(isThisConversation);
   });
   const notes = new Map(rows.map(({ name, shown }) => [name, { name, shown: shown === 1 }]));
-  for (const { name } of mixed) notes.delete(name);
+  for (const { name } of withOtherSources) notes.delete(name);
   return [...notes.values()];
 }

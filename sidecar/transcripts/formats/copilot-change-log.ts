@@ -14,19 +14,19 @@ export function isChange(entry: Fields): entry is Fields & { k: unknown[] } {
   return (entry.kind === SET || entry.kind === APPEND || entry.kind === DELETE) && isList(entry.k);
 }
 
-/** A change to a place that does not exist is dropped: the entry that made the place was damaged, and is reported. */
+/** A change to a missing path is dropped: the entry that created the path was damaged, and has its own warning. */
 export function applyChange(state: Fields, { kind, k: path, v: value, i: keep }: Fields & { k: unknown[] }): void {
   const parent = path.slice(0, -1).reduce(childOf, state);
   const step = path.at(-1);
   if (kind !== APPEND) {
-    put(parent, step, kind === SET ? value : undefined);
+    setChild(parent, step, kind === SET ? value : undefined);
     return;
   }
   const existing = childOf(parent, step);
   const list = isList(existing) ? existing : [];
   if (typeof keep === 'number' && keep >= 0) list.splice(keep);
   if (isList(value)) for (const item of value) list.push(item);
-  put(parent, step, list);
+  setChild(parent, step, list);
 }
 
 function childOf(parent: unknown, step: unknown): unknown {
@@ -34,7 +34,7 @@ function childOf(parent: unknown, step: unknown): unknown {
   return isFields(parent) && typeof step === 'string' && Object.hasOwn(parent, step) ? parent[step] : undefined;
 }
 
-function put(parent: unknown, step: unknown, value: unknown): void {
+function setChild(parent: unknown, step: unknown, value: unknown): void {
   if (isList(parent) && typeof step === 'number' && step >= 0 && step <= parent.length) parent[step] = value;
   else if (isFields(parent) && typeof step === 'string' && step !== '__proto__') parent[step] = value;
 }
