@@ -6,7 +6,7 @@ import { EDITOR_COMPLETE, type EditorCompletion } from '../protocol/walks';
 import { newId } from '../system/ids';
 import type { Clients } from './clients';
 
-/** The editor's own models, which only an open window can call. */
+/** Finds and calls the editor's own models, through the RPC connection of a window that offers them. */
 export class EditorModels {
   private readonly listeners = new Map<string, (text: string) => void>();
 
@@ -31,10 +31,10 @@ export class EditorModels {
               `The window that offered ${offered.name} has closed. Turns wait until one opens.`,
             );
           }
-          const said = error instanceof Error ? error.message : 'no reason given';
+          const reason = error instanceof Error ? error.message : 'no reason given';
           throw new WaymarkError(
             'model-rejected',
-            `The editor would not run ${offered.name}: ${said}. Allow it there, or seat another model.`,
+            `The editor would not run ${offered.name}: ${reason}. Allow it there, or seat another model.`,
           );
         } finally {
           signal.removeEventListener('abort', cancel);
@@ -46,6 +46,7 @@ export class EditorModels {
     return undefined;
   }
 
+  /** Passes a piece of a window's streaming reply to the call that is waiting for it. */
   heard(call: string, text: string): void {
     this.listeners.get(call)?.(text);
   }

@@ -1,20 +1,20 @@
 /** Long enough for a reply's last bytes to leave, and for a client's next request to get in first. */
 const DELAY_MS = 25;
 
-/** Work that no client waits for. It is done in order, a moment later. */
-export class Chores {
+/** Runs work that no client waits for, in order, after a short delay. */
+export class DeferredTasks {
   private readonly waiting: (() => void)[] = [];
   private timer?: NodeJS.Timeout;
 
-  /** The chore must not throw. */
-  add(chore: () => void): void {
-    this.waiting.push(chore);
+  /** The task must not throw. */
+  add(task: () => void): void {
+    this.waiting.push(task);
     this.timer ??= setTimeout(() => this.flush(), DELAY_MS);
   }
 
   flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    for (const chore of this.waiting.splice(0)) chore();
+    for (const task of this.waiting.splice(0)) task();
   }
 }

@@ -1,20 +1,23 @@
 import { join } from 'node:path';
-import { RequestLog } from './evidence/request-log';
-import { TurnLogs } from './turns/turn-logs';
+import type { Client } from '../core/clients';
 import type { CheckedParams } from '../protocol/methods';
 import type { Attention, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/table';
-import type { Client } from '../core/clients';
 import type { RecallServices } from '../recall';
-import type { Gateways } from './gateways';
+import type { RunningGateways } from './running-gateways';
+import { TurnLogs } from './turns/turn-log';
+import { RequestLog } from './usage/request-log';
 
-/** The proxy loads when it is first started. Forgetting reaches its files whether or not it is running. */
+/**
+ * The gateway's entry point. The proxy's code loads on first start, but forgetting a note purges the turn logs whether
+ * or not a gateway is running.
+ */
 export function createGateway(core: RecallServices) {
   const { home, memories, targets, projects } = core;
   const folder = join(home, 'gateway');
   const logs = new TurnLogs(folder);
   const requests = new RequestLog(folder);
-  let gateways: Gateways | undefined;
+  let gateways: RunningGateways | undefined;
   memories.onErasure({ noteForgotten: ({ id }) => logs.purge(id) });
 
   async function runningIn(target: Target) {
@@ -33,21 +36,21 @@ export function createGateway(core: RecallServices) {
 
   return {
     async start(params: CheckedParams<'gateway/start'>, client: Client) {
-      const { Gateways } = await import('./gateways');
-      return (gateways ??= new Gateways(core, logs, requests)).start(params, client);
+      const { RunningGateways } = await import('./running-gateways');
+      return (gateways ??= new RunningGateways(core, logs, requests)).start(params, client);
     },
     async stop(target: Target): Promise<number> {
-      const its = new Set((await runningIn(target)).map(([, running]) => running));
-      return gateways?.stop((running) => its.has(running), 'asked') ?? 0;
+      const inProject = new Set((await runningIn(target)).map(([, running]) => running));
+      return gateways?.stop((running) => inProject.has(running), 'asked') ?? 0;
     },
     usage(days?: number) {
-      gateways?.relay.chores.flush();
+      gateways?.relay.deferred.flush();
       return requests.usage((id) => projects.info(id).name, days);
     },
     busy: () => gateways?.relay.capture.busy ?? false,
     async finish(): Promise<void> {
       gateways?.stop(() => true, 'exiting');
-      gateways?.relay.chores.flush();
+      gateways?.relay.deferred.flush();
       await gateways?.relay.capture.finish();
     },
     attention,

@@ -1,55 +1,54 @@
 import type { IncomingMessage } from 'node:http';
-import { Chores } from './deferred-tasks';
-import type { RequestLog } from './evidence/request-log';
-import { forward, type Passage, type Tap } from './http/forward';
-import { offerOf } from './borrowed-credentials';
-import { Answers, recordingTap, reuseKey } from './reuse';
-import { rewrite } from './rewriting/rewrite';
-import { digestOfReply, latestWords } from './turns/prompts';
-import type { TurnLogs } from './turns/turn-logs';
-import { turnsMemoryOff } from './wire/headers';
-import { messages } from './wire/messages';
-import { ReplyReader } from './wire/reply';
-import { countsTokens, readRequest, wireOf } from './wire/request';
-import type { Reply } from './wire/wire';
 import { OWN_CALL_HEADER } from '../models/calls/transport';
 import { failureOf, type Failure } from '../protocol/errors';
-import { stringOf } from '../transcripts/json';
 import type { RecallServices } from '../recall';
+import { stringOf } from '../transcripts/json';
+import { AnswerCache, recordingTap, reuseKey } from './answer-cache';
+import { borrowableModelOf, BorrowedModels } from './borrowed-models';
+import { boundThinkingRetry, recordPrefixBreak } from './bound-thinking-retry';
 import { Capture } from './capture';
-import { Evidence } from './evidence/request-logger';
-import type { Flight } from './request-state';
-import { Injecting, type Placing } from './injecting';
-import { amendOf, noteLapse } from './prefix-breaks';
-import { Loans } from './borrowed-models';
-import { policies, type Policy, type Route } from './route';
+import { DeferredTasks } from './deferred-tasks';
+import { forward, type ProxyRequest, type Tap } from './http/forward';
+import { turnsMemoryOff } from './http/headers';
+import { MemoryInjector, type MatchedRequest } from './memory-injector';
+import type { RequestState } from './request-state';
+import { rewrite } from './rewriting/rewrite';
+import { createPolicyReader, type RoutePolicy, type Route } from './route';
+import type { TurnLogs } from './turns/turn-log';
+import { digestOfReply, latestUserText } from './turns/user-prompts';
+import { CacheMonitor } from './usage/cache-monitor';
+import type { RequestLog } from './usage/request-log';
+import { messages } from './wire/anthropic-messages';
+import { isTokenCount, readRequest, wireOf } from './wire/model-request';
+import { ReplyReader } from './wire/reply-reader';
+import type { Reply } from './wire/wire-format';
 
-/** Takes each request through memory and on to the upstream. Whatever memory does, the request goes on. */
+/** Adds memory to each request, forwards it and captures the reply. If memory fails, the original is forwarded. */
 export class Relay {
   readonly capture: Capture;
-  readonly chores = new Chores();
-  readonly loans: Loans;
-  /** The latest failure in each project, until a request there has gone well. */
+  readonly deferred = new DeferredTasks();
+  readonly borrowedModels: BorrowedModels;
+  /** The latest failure in each project, until a request there succeeds. */
   readonly failures = new Map<string, Failure>();
-  private readonly injecting: Injecting;
-  private readonly policyOf: (route: Route) => Policy;
-  private readonly answers = new Answers();
-  private readonly evidence: Evidence;
+  private readonly injector: MemoryInjector;
+  private readonly policyOf: (route: Route) => RoutePolicy;
+  private readonly answers = new AnswerCache();
+  private readonly cacheMonitor: CacheMonitor;
 
   constructor(
     private readonly core: RecallServices,
     private readonly logs: TurnLogs,
     requests: RequestLog,
   ) {
-    this.evidence = new Evidence(requests);
-    this.capture = new Capture(core, (project, error) => this.failed(project, error));
-    this.loans = new Loans(core);
-    this.injecting = new Injecting(core, logs);
-    this.policyOf = policies(core);
+    this.cacheMonitor = new CacheMonitor(requests);
+    this.capture = new Capture(core, (project, error) => this.recordFailure(project, error));
+    this.borrowedModels = new BorrowedModels(core);
+    this.injector = new MemoryInjector(core, logs);
+    this.policyOf = createPolicyReader(core);
     core.memories.onErasure({ noteForgotten: () => this.answers.clear() });
   }
 
-  /** Opens what the first request would otherwise wait for. A fault is left for that request to record. */
+  /** Preloads the stores, indexes and turn log. Errors are ignored here, since the first request will report them. */
   async warm(route: Route): Promise<void> {
     const { target, project } = this.policyOf(route);
     await this.core.targets
@@ -60,132 +59,140 @@ export class Relay {
       .catch(() => undefined);
   }
 
-  async serve(route: Route, passage: Passage): Promise<void> {
-    const { request, response, path } = passage;
-    const counting = countsTokens(path);
-    const asked = counting ? messages : wireOf(path);
-    const wire = request.method === 'POST' && !(OWN_CALL_HEADER in request.headers) ? asked : undefined;
+  async serve(route: Route, proxied: ProxyRequest): Promise<void> {
+    const { request, response, path } = proxied;
+    const counting = isTokenCount(path);
+    const format = counting ? messages : wireOf(path);
+    const wire = request.method === 'POST' && !(OWN_CALL_HEADER in request.headers) ? format : undefined;
     const policy = this.policyOf(route);
     if (!wire || (!policy.on && wire !== messages)) {
-      forward(route.upstream, passage);
+      forward(route.upstream, proxied);
       return;
     }
-    const flight: Flight = { route, policy, wire, passage, at: Date.now() };
-    if (!policy.on || turnsMemoryOff(request.headers)) flight.override = { cause: 'memory-off' };
+    const state: RequestState = { route, policy, wire, proxied, at: Date.now() };
+    if (!policy.on || turnsMemoryOff(request.headers)) state.bypass = { cause: 'memory-off' };
     try {
-      await (counting ? this.rewritten(flight, 'earlier') : this.prepare(flight));
+      await (counting ? this.rewriteRequest(state, 'earlierInsertions') : this.prepare(state));
     } catch (error) {
       if (response.destroyed) return;
-      flight.passage = passage;
-      flight.override ??= { cause: 'fallback', code: this.failed(policy.project, error).code };
+      state.proxied = proxied;
+      state.bypass ??= { cause: 'fallback', code: this.recordFailure(policy.project, error).code };
     }
-    if (!counting) noteLapse(flight);
-    const tapOf = policy.on && !counting ? (answer?: IncomingMessage) => this.tap(flight, answer) : undefined;
-    const reused = flight.reuseKey && this.answers.replay(flight.reuseKey, policy.reuseSeconds ?? 0, response);
-    if (reused) this.replayed(flight, reused);
-    else forward(route.upstream, flight.passage, tapOf, amendOf(flight));
+    if (!counting) recordPrefixBreak(state);
+    const tapOf = policy.on && !counting ? (answer?: IncomingMessage) => this.tap(state, answer) : undefined;
+    const reused = state.reuseKey && this.answers.replay(state.reuseKey, policy.reuseSeconds ?? 0, response);
+    if (reused) this.onReplay(state, reused);
+    else forward(route.upstream, state.proxied, tapOf, boundThinkingRetry(state));
   }
 
-  /** Gives the request its place, and unless it is to go as it came, its blocks and its steady form. */
-  private async rewritten(flight: Flight, blocks: 'insertions' | 'earlier'): Promise<Placing | undefined> {
-    const { policy, wire, passage } = flight;
-    const { headers } = passage.request;
-    const request = readRequest(wire, headers, passage.body);
-    flight.model = stringOf(request.fields.model);
-    const placing = (flight.placing = this.injecting.place(policy, headers, request));
-    if (flight.override) return undefined;
+  /** Matches the request to its conversation and rewrites its body. Returns undefined if it is to go unchanged. */
+  private async rewriteRequest(
+    state: RequestState,
+    method: 'insertions' | 'earlierInsertions',
+  ): Promise<MatchedRequest | undefined> {
+    const { policy, wire, proxied } = state;
+    const { headers } = proxied.request;
+    const request = readRequest(wire, headers, proxied.body);
+    state.model = stringOf(request.fields.model);
+    const matched = (state.matched = this.injector.match(policy, headers, request));
+    if (state.bypass) return undefined;
 
-    const gone = new AbortController();
-    const leave = () => gone.abort();
-    passage.response.once('close', leave);
-    const insertions = await this.injecting[blocks](policy, placing, gone.signal);
-    passage.response.off('close', leave);
-    const text = rewrite(request, insertions, policy.steadying);
-    if (text !== undefined) flight.passage = { ...passage, body: Buffer.from(text) };
-    return placing;
+    const disconnected = new AbortController();
+    const abort = () => disconnected.abort();
+    proxied.response.once('close', abort);
+    const insertions = await this.injector[method](policy, matched, disconnected.signal);
+    proxied.response.off('close', abort);
+    const text = rewrite(request, insertions, policy.rewriteOptions);
+    if (text !== undefined) state.proxied = { ...proxied, body: Buffer.from(text) };
+    return matched;
   }
 
-  private async prepare(flight: Flight): Promise<void> {
-    const { policy } = flight;
-    const placing = await this.rewritten(flight, 'insertions');
-    if (!placing) return;
-    for (const { turn } of placing.stored ? [] : placing.context.filter((placed) => placed.turn.altered)) {
-      flight.altered = true;
-      placing.log.change(turn, { altered: false });
+  private async prepare(state: RequestState): Promise<void> {
+    const { policy } = state;
+    const matched = await this.rewriteRequest(state, 'insertions');
+    if (!matched) return;
+    for (const { turn } of matched.stored ? [] : matched.context.filter((placed) => placed.turn.altered)) {
+      state.altered = true;
+      matched.log.change(turn, { altered: false });
     }
-    // A request that the provider stores has an effect besides its answer.
-    if (policy.reuseSeconds && !placing.stored) flight.reuseKey = await this.keyOf(flight);
+    // A replay would skip the side effect of a request that the provider stores.
+    if (policy.reuseSeconds && !matched.stored) state.reuseKey = await this.reuseKeyOf(state);
     if (this.failures.delete(policy.project)) this.core.publish('status/changed', {});
   }
 
-  private keyOf({ route, passage }: Flight): Promise<string | undefined> {
-    return reuseKey(route.upstream, passage, route.root);
+  private reuseKeyOf({ route, proxied }: RequestState): Promise<string | undefined> {
+    return reuseKey(route.upstream, proxied, route.root);
   }
 
-  private tap(flight: Flight, answer?: IncomingMessage): Tap | undefined {
-    const land = (reply?: Reply) => this.landed(flight, reply);
+  private tap(state: RequestState, answer?: IncomingMessage): Tap | undefined {
+    const onReply = (reply?: Reply) => this.onUpstreamReply(state, reply);
     if (answer?.statusCode !== 200) {
-      land();
+      onReply();
       return undefined;
     }
-    const { reuseKey: key, wire } = flight;
-    const reader = new ReplyReader(wire, answer.headers, land);
+    const { reuseKey: key, wire } = state;
+    const reader = new ReplyReader(wire, answer.headers, onReply);
     if (key === undefined) return reader;
     return recordingTap(reader, wire, answer.headers, (recorded) => {
       this.answers.set(key, recorded);
-      // A file that changed while the model was answering may have been read either way.
-      void this.keyOf(flight).then((now) => now === key || this.answers.delete(key));
+      // Discard the answer if a file that it depends on changed while the model was answering.
+      void this.reuseKeyOf(state).then((now) => now === key || this.answers.delete(key));
     });
   }
 
-  private replayed(flight: Flight, reply: Reply): void {
-    this.guarded(flight, () => this.answered(flight, reply));
-    this.later(flight, () => this.evidence.reused(flight));
+  private onReplay(state: RequestState, reply: Reply): void {
+    this.reportErrors(state, () => this.logReply(state, reply));
+    this.defer(state, () => this.cacheMonitor.recordReplay(state));
   }
 
-  private landed(flight: Flight, reply?: Reply): void {
-    this.later(flight, () => this.evidence.sent(flight, reply));
-    if (reply?.state === 'done') this.guarded(flight, () => this.keep(flight, reply));
+  private onUpstreamReply(state: RequestState, reply?: Reply): void {
+    this.defer(state, () => this.cacheMonitor.recordSent(state, reply));
+    if (reply?.state === 'done') this.reportErrors(state, () => this.captureExchange(state, reply));
   }
 
-  private keep(flight: Flight, reply: Reply): void {
-    const { route, policy, wire, passage, placing, model } = flight;
-    const turn = this.answered(flight, reply);
-    if (!turn || !placing) return;
+  private captureExchange(state: RequestState, reply: Reply): void {
+    const { route, policy, wire, proxied, matched, model } = state;
+    const turn = this.logReply(state, reply);
+    if (!turn || !matched) return;
     const { project } = policy;
-    const { conversation, prompts, sender, request } = placing;
-    const asked = model && { wire, model, path: passage.path, headers: passage.request.headers };
-    if (asked)
-      this.loans.offer(route, project, conversation, offerOf(route.upstream, asked, this.policyOf(route).borrowKey));
-    const words = latestWords(request.steps, prompts);
+    const { conversation, prompts, sender, request } = matched;
+    const call = model && { wire, model, path: proxied.path, headers: proxied.request.headers };
+    if (call)
+      this.borrowedModels.remember(
+        route,
+        project,
+        conversation,
+        borrowableModelOf(route.upstream, call, this.policyOf(route).borrowKey),
+      );
+    const words = latestUserText(request.steps, prompts);
     const steps = request.steps.slice((prompts.at(-1)?.at ?? -1) + 1);
-    this.later(flight, () =>
+    this.defer(state, () =>
       this.capture.take({ conversation, turn, words, steps, reply, project, cwd: route.root, agent: sender.agent }),
     );
   }
 
-  /** Notes what will let the next request be recognised, and gives the turn if the exchange is one to keep. */
-  private answered({ placing, override }: Flight, { id, text, calls }: Reply) {
-    if (!placing?.current || override || placing.sender.aside !== undefined) return undefined;
-    const { current, log, prompts } = placing;
+  /** Logs the reply, so that the next request can be matched. Returns the turn if the exchange should be captured. */
+  private logReply({ matched, bypass }: RequestState, { id, text, calls }: Reply) {
+    if (!matched?.current || bypass || matched.sender.backgroundTask !== undefined) return undefined;
+    const { current, log, prompts } = matched;
     const isFirst = prompts.length > 0 && prompts.at(-1)?.reply === undefined;
-    log.answered(current, isFirst ? digestOfReply(text, calls) : undefined, id);
+    log.recordReply(current, isFirst ? digestOfReply(text, calls) : undefined, id);
     return current;
   }
 
-  private later(flight: Flight, work: () => void): void {
-    this.chores.add(() => this.guarded(flight, work));
+  private defer(state: RequestState, work: () => void): void {
+    this.deferred.add(() => this.reportErrors(state, work));
   }
 
-  private guarded({ policy }: Flight, work: () => unknown): void {
+  private reportErrors({ policy }: RequestState, work: () => unknown): void {
     try {
       work();
     } catch (error) {
-      this.failed(policy.project, error);
+      this.recordFailure(policy.project, error);
     }
   }
 
-  private failed(project: string, error: unknown): Failure {
+  private recordFailure(project: string, error: unknown): Failure {
     const failure = failureOf(error);
     this.failures.set(project, failure);
     this.core.log('gateway without memory', { project, code: failure.code });

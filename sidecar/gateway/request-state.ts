@@ -1,22 +1,22 @@
-import type { Passage } from './http/forward';
-import type { Wire } from './wire/wire';
 import type { Miss } from '../protocol/gateway';
-import type { Placing } from './injecting';
-import type { Policy, Route } from './route';
+import type { ProxyRequest } from './http/forward';
+import type { MatchedRequest } from './memory-injector';
+import type { RoutePolicy, Route } from './route';
+import type { WireFormat } from './wire/wire-format';
 
-/** One request for a model's reply, on its way. */
-export interface Flight {
+/** What the gateway knows about one model request as it is processed. */
+export interface RequestState {
   route: Route;
-  policy: Policy;
-  wire: Wire;
-  /** With the body that goes upstream. */
-  passage: Passage;
+  policy: RoutePolicy;
+  wire: WireFormat;
+  /** Its body is the one that goes upstream, rewritten or not. */
+  proxied: ProxyRequest;
   at: number;
   model?: string;
-  placing?: Placing;
-  /** Set when the client's own bytes go upstream, whatever that does to the prefix. */
-  override?: Miss;
-  /** True when a note has left an earlier block since the conversation's last request. */
+  matched?: MatchedRequest;
+  /** Why the client's original body is forwarded unchanged, if it is. */
+  bypass?: Miss;
+  /** True when a note was removed from an earlier block since the conversation's last request. */
   altered?: boolean;
   reuseKey?: string;
 }

@@ -1,24 +1,24 @@
-import type { Steadying } from './rewriting/rewrite';
+import type { Core } from '../core/core';
 import type { Place } from '../projects/places';
 import type { Target } from '../protocol/table';
-import type { Core } from '../core/core';
+import type { RewriteOptions } from './rewriting/rewrite';
 
-/** What a token stands for. */
+/** The project and upstream that a gateway's token selects. */
 export interface Route {
   target: Target;
   place: Place;
-  /** The top of the working tree that it was started in. */
+  /** The root of the working tree in which the gateway was started. */
   root: string;
   upstream: URL;
 }
 
-/** The switches and settings that govern a route just now. */
-export interface Policy {
+/** The switches and settings that currently apply to a route. */
+export interface RoutePolicy {
   project: string;
-  /** Held to the token's project, whatever happens to the folder. */
+  /** Pinned to the token's project, even if the folder later resolves to another. */
   target: Target;
   on: boolean;
-  steadying: Steadying;
+  rewriteOptions: RewriteOptions;
   deadlineMs: number;
   time: boolean;
   borrowKey: boolean;
@@ -26,12 +26,18 @@ export interface Policy {
   reuseSeconds?: number;
 }
 
-/** Gives a route's policy, and reads it afresh only after the machine's store has changed. */
-export function policies({ machine, projects, switches, settings, targets }: Core): (route: Route) => Policy {
-  let known = new WeakMap<Route, Policy>();
-  machine.onCommit(() => (known = new WeakMap()));
+/** Returns a policy reader that caches its results until the machine store changes. */
+export function createPolicyReader({
+  machine,
+  projects,
+  switches,
+  settings,
+  targets,
+}: Core): (route: Route) => RoutePolicy {
+  let cache = new WeakMap<Route, RoutePolicy>();
+  machine.onCommit(() => (cache = new WeakMap()));
 
-  function read({ target, place: started, upstream }: Route): Policy {
+  function read({ target, place: started, upstream }: Route): RoutePolicy {
     const place = projects.current(started);
     const { project } = place;
     const attribution = settings.get('gateway.attribution', project);
@@ -39,7 +45,7 @@ export function policies({ machine, projects, switches, settings, targets }: Cor
       project,
       target: targets.at(target, place),
       on: switches.offReason(place) === undefined,
-      steadying: {
+      rewriteOptions: {
         attribution: attribution === 'auto' ? upstream.hostname !== 'api.anthropic.com' : attribution === 'strip',
         tools: settings.get('gateway.tools', project),
         breakpoints: settings.get('gateway.breakpoints', project),
@@ -52,8 +58,8 @@ export function policies({ machine, projects, switches, settings, targets }: Cor
   }
 
   return (route) => {
-    const policy = known.get(route) ?? read(route);
-    known.set(route, policy);
+    const policy = cache.get(route) ?? read(route);
+    cache.set(route, policy);
     return policy;
   };
 }

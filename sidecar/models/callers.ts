@@ -1,98 +1,99 @@
 import { WaymarkError } from '../protocol/errors';
-import { callEndpoint, withDeadline, type Patience } from './calls/call';
-import { firstDialect } from './calls/dialect';
-import type { Endpoint, Exchange, Prompt, Received } from './calls/exchange';
-import { splitReasoning } from './calls/reasoning';
-import { withFields, type Definition } from './definition';
+import { resolveSpecs, UNPRICED, type ModelSpecs } from './billing/model-specs';
+import type { SpendLog } from './billing/spend-log';
+import { callEndpoint } from './calls/call-endpoint';
+import { initialDialect } from './calls/dialect';
+import type { Endpoint, AttemptState, Prompt, ReceivedReply } from './calls/exchange';
+import { splitReasoning } from './calls/reasoning-tags';
+import { withDeadline, type CallTiming } from './calls/timeouts';
+import { applyFields, type ModelDefinition } from './definition';
 import { withEndpoint, type Keys } from './keys';
 import { Meter, type Payer } from './money/meter';
-import type { Spend } from './money/spend';
-import { termsOf, UNPRICED, type Terms } from './money/terms';
 import type { Registry } from './registry';
 
 export interface Answer {
-  /** Without the model's reasoning. */
+  /** The reply, with any reasoning tags removed. */
   text: string;
-  stop: Received['stop'];
+  stop: ReceivedReply['stop'];
 }
 
 export type Ask = (prompt: Prompt) => Promise<Answer>;
 
-/** A model that can be asked, wherever it runs. */
+/** A common interface to the user's models, borrowed models and the editor's models. */
 export interface Caller {
   name: string;
-  terms: Terms;
-  /** Runs one call, which may ask more than once under one deadline and one bill. Rejects with a `WaymarkError`. */
+  terms: ModelSpecs;
+  /** Runs `work`, whose requests share one deadline and one bill. Rejects with a `WaymarkError`. */
   call<Result>(payer: Payer, work: (ask: Ask) => Promise<Result>): Promise<Result>;
 }
 
-/** One of the editor's own models, which only a window can reach. */
+/** One of the editor's own models, which can be called only through an open window. */
 export interface EditorModel {
   name: string;
   contextTokens: number;
-  /** Gives the whole reply. `onText` takes each new piece of it on the way. */
+  /** Resolves with the whole reply, and streams each new piece to `onText`. */
   complete: (
     prompt: { system: string; user: string },
     options: { signal: AbortSignal; onText: (piece: string) => void },
   ) => Promise<string>;
 }
 
-export interface CallerParts {
+export interface ModelServices {
   registry: Registry;
   keys: Keys;
-  spend: Spend;
-  patience: Patience;
+  spend: SpendLog;
+  timing: CallTiming;
   now: () => number;
 }
 
-type EndpointParts = Omit<CallerParts, 'registry' | 'keys'> & {
-  registry: Pick<Registry, 'get' | 'learn'>;
-  keys: Pick<Keys, 'resolve' | 'distrust'>;
+type EndpointServices = Omit<ModelServices, 'registry' | 'keys'> & {
+  registry: Pick<Registry, 'get' | 'saveDialect'>;
+  keys: Pick<Keys, 'resolve' | 'invalidate'>;
 };
 
-function answerOf({ text, stop }: Received): Answer {
+function toAnswer({ text, stop }: ReceivedReply): Answer {
   return { text: splitReasoning(text).answer, stop };
 }
 
-/** Each call reads the model afresh, so that a corrected key or address reaches a run that is under way. */
+/** Each call re-reads the model's definition, so that a corrected key or address applies to a run in progress. */
 export async function endpointCaller(
-  { registry, keys, spend, patience, now }: EndpointParts,
+  { registry, keys, spend, timing, now }: EndpointServices,
   name: string,
 ): Promise<Caller> {
   return {
     name,
-    terms: await termsOf(registry.get(name), now),
+    terms: await resolveSpecs(registry.get(name), now),
     call: (payer, work) =>
-      withDeadline(name, patience.callMs, payer.signal, async (signal) => {
+      withDeadline(name, timing.callMs, payer.signal, async (signal) => {
         const model = registry.get(name);
-        const meter = new Meter(spend, name, (await termsOf(model, now)).pricing, payer);
-        let dialect = model.dialect ?? firstDialect(model);
+        const meter = new Meter(spend, name, (await resolveSpecs(model, now)).pricing, payer);
+        let dialect = model.dialect ?? initialDialect(model);
         return withEndpoint(keys, model, signal, (endpoint) =>
-          work((asked) => {
-            const prompt = meter.affordable(asked);
+          work((requested) => {
+            const prompt = meter.limitToBudget(requested);
             return callEndpoint(endpoint, prompt, {
               dialect,
-              onDialect: (learnt) => registry.learn(model, (dialect = learnt)),
-              billed: (attempt) => meter.attempt(prompt, signal, attempt),
-              patience,
+              onDialect: (accepted) => registry.saveDialect(model, (dialect = accepted)),
+              metered: (attempt) => meter.attempt(prompt, signal, attempt),
+              timing,
               signal,
-            }).then(answerOf);
+            }).then(toAnswer);
           }),
         );
       }),
   };
 }
 
-/** A model that is not among the person's. Neither it nor its key is stored, and its calls are billed like any other. */
-export async function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Promise<Caller> {
+/** Calls a model that a gateway client used. Neither it nor its key is stored. Its calls are billed as usual. */
+export async function borrowedCaller(services: ModelServices, endpoint: Endpoint): Promise<Caller> {
   const { name, protocol, baseUrl, model } = endpoint;
-  const definition: Definition = { ...withFields({ name, protocol, baseUrl, model }), key: { source: 'none' } };
-  const registry: EndpointParts['registry'] = {
+  const definition: ModelDefinition = { ...applyFields({ name, protocol, baseUrl, model }), key: { source: 'none' } };
+  const registry: EndpointServices['registry'] = {
     get: () => definition,
-    learn: (_, dialect) => void (definition.dialect = dialect),
+    saveDialect: (_, dialect) => void (definition.dialect = dialect),
   };
-  const keys = { resolve: () => Promise.resolve(endpoint.key), distrust: () => undefined };
-  const caller = await endpointCaller({ ...parts, registry, keys }, name);
+  const keys = { resolve: () => Promise.resolve(endpoint.key), invalidate: () => undefined };
+  const caller = await endpointCaller({ ...services, registry, keys }, name);
   return {
     ...caller,
     call: (payer, work) =>
@@ -104,25 +105,25 @@ export async function borrowedCaller(parts: CallerParts, endpoint: Endpoint): Pr
   };
 }
 
-export function editorCaller({ spend, patience }: CallerParts, model: EditorModel): Caller {
+export function editorCaller({ spend, timing }: ModelServices, model: EditorModel): Caller {
   const { name, contextTokens } = model;
   return {
     name,
     terms: { contextTokens, contextFrom: 'model', prices: null, pricing: UNPRICED },
     call(payer, work) {
       const meter = new Meter(spend, name, UNPRICED, payer);
-      return withDeadline(name, patience.callMs, payer.signal, (signal) =>
-        work(async (asked) => {
-          const prompt = { ...asked, schema: undefined };
-          return answerOf(await meter.attempt(prompt, signal, (exchange) => askEditor(model, prompt, exchange)));
+      return withDeadline(name, timing.callMs, payer.signal, (signal) =>
+        work(async (requested) => {
+          const prompt = { ...requested, schema: undefined };
+          return toAnswer(await meter.attempt(prompt, signal, (state) => askEditor(model, prompt, state)));
         }),
       );
     },
   };
 }
 
-/** Ends at the signal even if the window never answers, and ignores whatever comes late. */
-async function askEditor(model: EditorModel, prompt: Prompt, { received, onProgress, signal }: Exchange) {
+/** Rejects on abort even if the window never answers, and ignores text that arrives afterwards. */
+async function askEditor(model: EditorModel, prompt: Prompt, { received, onProgress, signal }: AttemptState) {
   let open = true;
   const onText = (piece: string) => {
     if (!open) return;

@@ -3,9 +3,9 @@ import { WaymarkError } from '../protocol/errors';
 import type { ModelField } from '../protocol/fixes';
 import type { ModelFields } from '../protocol/models';
 import { PRESET_NAMES, PRESETS, PROTOCOLS, type Preset } from '../protocol/presets';
-import { Dialect } from './calls/dialect';
+import { EndpointDialect } from './calls/dialect';
 
-/** A key or a key's command lives in the key file under `id`. */
+/** Where a model's key comes from. A stored key or key command is in the key file, under `id`. */
 const KeySource = z.union([
   z.object({ source: z.literal('none') }),
   z.object({ source: z.literal('env'), variable: z.string() }),
@@ -14,7 +14,7 @@ const KeySource = z.union([
 export type KeySource = z.infer<typeof KeySource>;
 
 /** A model as it is stored. */
-export const Definition = z.object({
+export const ModelDefinition = z.object({
   name: z.string(),
   preset: z.enum(PRESET_NAMES).optional(),
   protocol: z.enum(PROTOCOLS),
@@ -23,18 +23,18 @@ export const Definition = z.object({
   key: KeySource,
   contextTokens: z.number().optional(),
   prices: z.object({ input: z.number(), output: z.number(), cached: z.number().optional() }).optional(),
-  dialect: Dialect.optional(),
+  dialect: EndpointDialect.optional(),
 });
-export type Definition = z.infer<typeof Definition>;
+export type ModelDefinition = z.infer<typeof ModelDefinition>;
 
-/** The distiller's instructions, a turn and a reply do not fit in less. */
-const LEAST_CONTEXT_TOKENS = 2048;
+/** A smaller window cannot hold the distiller's instructions, a turn and a reply. */
+const MIN_CONTEXT_TOKENS = 2048;
 
 /** Makes the error for a bad value. Clients read `fix.field` to learn which value to ask for again. */
 export type FieldError = (field: ModelField, message: string) => WaymarkError;
 
 /** `before` is the stored model, and is absent while one is being added. */
-export function fieldErrorFor(model: string, before?: Definition): FieldError {
+export function fieldErrorFor(model: string, before?: ModelDefinition): FieldError {
   return (field, message) =>
     new WaymarkError('bad-usage', message, { action: 'edit-model', model, field, ...(!before && { adding: true }) });
 }
@@ -52,8 +52,8 @@ export function checkNewName(name: string): void {
   }
 }
 
-/** Lays `fields` over a model, or over nothing for a new one. The key is a matter for `keyFor`. */
-export function withFields(fields: ModelFields, before?: Definition): Omit<Definition, 'key'> {
+/** Validates `fields` and applies them to a stored model, or builds a new one. `chooseKeySource` handles the key. */
+export function applyFields(fields: ModelFields, before?: ModelDefinition): Omit<ModelDefinition, 'key'> {
   const invalid = fieldErrorFor(fields.name, before);
   const preset: Preset | undefined = fields.preset && PRESETS[fields.preset];
   const url = fields.baseUrl ?? preset?.baseUrl ?? before?.baseUrl;
@@ -62,18 +62,18 @@ export function withFields(fields: ModelFields, before?: Definition): Omit<Defin
     throw invalid('address', `A model needs a base URL, or one of the presets: ${PRESET_NAMES.join(', ')}.`);
   if (!model) throw invalid('modelId', "A model needs the provider's id for it.");
 
-  const baseUrl = checkedUrl(url, invalid);
+  const baseUrl = parseBaseUrl(url, invalid);
   const sameHost = before !== undefined && isSameHost(before.baseUrl, baseUrl);
   const presetOfHost = PRESET_NAMES.find((name) => isSameHost(PRESETS[name].baseUrl, baseUrl));
   const hostProtocol = sameHost ? undefined : presetOfHost && PRESETS[presetOfHost].protocol;
   const protocol = fields.protocol ?? preset?.protocol ?? hostProtocol ?? before?.protocol ?? 'openai';
   const sameEndpoint = before?.baseUrl === baseUrl && before.model === model && before.protocol === protocol;
 
-  const contextTokens = changed(fields.contextTokens, before?.contextTokens);
-  if (contextTokens !== undefined && (!Number.isSafeInteger(contextTokens) || contextTokens < LEAST_CONTEXT_TOKENS)) {
+  const contextTokens = updatedValue(fields.contextTokens, before?.contextTokens);
+  if (contextTokens !== undefined && (!Number.isSafeInteger(contextTokens) || contextTokens < MIN_CONTEXT_TOKENS)) {
     throw invalid(
       'context',
-      `A context window must be a whole number of at least ${LEAST_CONTEXT_TOKENS} tokens. Give the model's real one.`,
+      `A context window must be a whole number of at least ${MIN_CONTEXT_TOKENS} tokens. Give the model's real one.`,
     );
   }
   return {
@@ -83,19 +83,20 @@ export function withFields(fields: ModelFields, before?: Definition): Omit<Defin
     baseUrl,
     model,
     contextTokens,
-    prices: pricesOf(fields, invalid, before),
+    prices: updatedPrices(fields, invalid, before),
     dialect: sameEndpoint ? before.dialect : undefined,
   };
 }
 
-function changed(value: number | null | undefined, before: number | undefined): number | undefined {
+/** Null clears a value, and undefined keeps it. */
+function updatedValue(value: number | null | undefined, before: number | undefined): number | undefined {
   return value === null ? undefined : (value ?? before);
 }
 
-function pricesOf(fields: ModelFields, invalid: FieldError, before?: Definition): Definition['prices'] {
-  const input = changed(fields.priceIn, before?.prices?.input);
-  const output = changed(fields.priceOut, before?.prices?.output);
-  const cached = changed(fields.priceCached, before?.prices?.cached);
+function updatedPrices(fields: ModelFields, invalid: FieldError, before?: ModelDefinition): ModelDefinition['prices'] {
+  const input = updatedValue(fields.priceIn, before?.prices?.input);
+  const output = updatedValue(fields.priceOut, before?.prices?.output);
+  const cached = updatedValue(fields.priceCached, before?.prices?.cached);
   if ([input, output, cached].some((price = 0) => price < 0)) throw invalid('prices', 'A price cannot be negative.');
   if (input !== undefined && output !== undefined) return { input, output, cached };
   if (input === undefined && output === undefined && typeof fields.priceCached !== 'number') return undefined;
@@ -109,8 +110,8 @@ export function isSameHost(a: string, b: string): boolean {
   return new URL(a).origin === new URL(b).origin;
 }
 
-/** The address is shown and logged, so it may hold nothing secret, and one that is refused is not repeated. */
-function checkedUrl(text: string, invalid: FieldError): string {
+/** Normalises a base URL. It is shown and logged, so it may hold no secret, and errors do not quote it. */
+function parseBaseUrl(text: string, invalid: FieldError): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     throw invalid('address', 'The base URL must start with http:// or https://, as in http://localhost:8080/v1.');

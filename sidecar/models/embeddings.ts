@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { WaymarkError } from '../protocol/errors';
-import type { CallerParts } from './callers';
-import { PATIENCE, withDeadline } from './calls/call';
-import type { Endpoint, Exchange, Prompt } from './calls/exchange';
-import { Fault } from './calls/fault';
+import { resolveSpecs } from './billing/model-specs';
+import type { ModelServices } from './callers';
+import { AttemptError } from './calls/attempt-error';
+import type { Endpoint, AttemptState, Prompt } from './calls/exchange';
 import { Count, lenient } from './calls/lenient';
-import { retrier } from './calls/retries';
+import { withRetries } from './calls/retries';
+import { DEFAULT_TIMING, withDeadline } from './calls/timeouts';
 import { transport } from './calls/transport';
-import type { Definition } from './definition';
+import type { ModelDefinition } from './definition';
 import { withEndpoint } from './keys';
 import { Meter } from './money/meter';
-import { termsOf } from './money/terms';
 
 const CALL_MS = 120_000;
 
@@ -26,18 +26,18 @@ export interface EmbeddingsCall {
   signal: AbortSignal;
 }
 
-/** The person's models as OpenAI-compatible embeddings endpoints. */
+/** Calls the user's models as OpenAI-compatible embeddings endpoints. */
 export class Embeddings {
-  constructor(private readonly parts: CallerParts) {}
+  constructor(private readonly services: ModelServices) {}
 
   get registry() {
-    return this.parts.registry;
+    return this.services.registry;
   }
 
-  /** Gives a vector for each text, all of one length. Every attempt is billed. Rejects with a `WaymarkError`. */
+  /** Returns a vector for each text, all of the same length. Every attempt is billed. Rejects with a `WaymarkError`. */
   embed(name: string, texts: readonly string[], call: EmbeddingsCall): Promise<Float32Array[]> {
     return withDeadline(name, CALL_MS, call.signal, async (signal) => {
-      const model = this.parts.registry.get(name);
+      const model = this.services.registry.get(name);
       if (model.protocol !== 'openai') {
         throw new WaymarkError(
           'bad-usage',
@@ -45,40 +45,34 @@ export class Embeddings {
           { action: 'use-local-embedder' },
         );
       }
-      return withEndpoint(this.parts.keys, model, signal, (endpoint) =>
-        this.withRetries(model, endpoint, texts, { ...call, signal }),
+      return withEndpoint(this.services.keys, model, signal, (endpoint) =>
+        this.request(model, endpoint, texts, { ...call, signal }),
       );
     });
   }
 
-  private async withRetries(
-    model: Definition,
+  private async request(
+    model: ModelDefinition,
     endpoint: Endpoint,
     texts: readonly string[],
     { project, automatic, signal }: EmbeddingsCall,
   ) {
-    const { pricing, prices } = await termsOf(model, Date.now);
+    const { pricing, prices } = await resolveSpecs(model, Date.now);
     const purpose = automatic && prices ? 'live' : 'explicit';
-    const meter = new Meter(this.parts.spend, model.name, pricing, { purpose, project, signal });
+    const meter = new Meter(this.services.spend, model.name, pricing, { purpose, project, signal });
     const prompt: Prompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
-    const waitOut = retrier(PATIENCE, endpoint, signal);
-    for (;;) {
-      try {
-        let vectors: Float32Array[] = [];
-        await meter.attempt(prompt, signal, async (exchange) => {
-          vectors = await attempt(endpoint, texts, exchange);
-        });
-        return vectors;
-      } catch (fault) {
-        if (!(fault instanceof Fault)) throw fault;
-        await waitOut(fault, prompt);
-      }
-    }
+    let vectors: Float32Array[] = [];
+    await withRetries({ endpoint, prompt, backoff: DEFAULT_TIMING, signal }, () =>
+      meter.attempt(prompt, signal, async (state) => {
+        vectors = await attempt(endpoint, texts, state);
+      }),
+    );
+    return vectors;
   }
 }
 
-/** One plain request, so that a prompt does not wait for an SDK to load. */
-async function attempt({ name, baseUrl, model, key }: Endpoint, input: readonly string[], exchange: Exchange) {
+/** Uses `fetch` directly, so that recall for a prompt does not wait for an SDK to load. */
+async function attempt({ name, baseUrl, model, key }: Endpoint, input: readonly string[], state: AttemptState) {
   let rows: z.infer<typeof Reply>['data'] = [];
   await transport(
     {
@@ -88,23 +82,23 @@ async function attempt({ name, baseUrl, model, key }: Endpoint, input: readonly 
           headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
           body: JSON.stringify({ model, input }),
         }).catch((cause: unknown) => {
-          // The transport knows a failure to connect by this field.
+          // `transport` recognises a connection failure by a `status` field, which the SDKs' errors have.
           throw Object.assign(new Error('No reply', { cause }), { status: undefined });
         }),
       events() {
-        throw new Fault('not-a-model');
+        throw new AttemptError('not-a-model');
       },
-      take(event) {
+      readEvent(event) {
         const { data, usage } = Reply.safeParse(event).data ?? {};
         const tokens = usage?.prompt_tokens ?? usage?.total_tokens;
-        exchange.received.prompt = tokens ? { input: tokens, cached: 0, written: 0 } : undefined;
-        exchange.received.completion = { output: 0, thinking: 0 };
-        exchange.received.usd = usage?.cost;
+        state.received.prompt = tokens ? { input: tokens, cached: 0, written: 0 } : undefined;
+        state.received.completion = { output: 0, thinking: 0 };
+        state.received.usd = usage?.cost;
         rows = data ?? [];
         return data !== undefined;
       },
     },
-    exchange,
+    state,
   );
   const ordered = rows.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
   if (rows.length === input.length && new Set(rows.map(({ embedding }) => embedding.length)).size === 1) {

@@ -5,23 +5,25 @@ import { failureOf, WaymarkError } from '../protocol/errors';
 import { readIfPresent, writeDurably } from '../system/files';
 import { parseJson } from '../system/json';
 import type { Endpoint } from './calls/exchange';
-import type { Definition } from './definition';
+import type { ModelDefinition } from './definition';
 
 const KeyFile = z.record(z.string(), z.string());
 const COMMAND_TIMEOUT_MS = 60_000;
 /** Long enough that a password manager does not ask on every walk, and short enough for tokens that expire. */
-const COMMAND_KEY_LIFE_MS = 5 * 60_000;
+const COMMAND_KEY_TTL_MS = 5 * 60_000;
 
-/** Anything else cannot go in a header, and the error for trying would quote it. */
+/** Only printable ASCII can go in a header, and Node's error for anything else would quote the key. */
 export function isUsableKey(key: string): boolean {
   return /^[!-~]+$/.test(key);
 }
 
-/** The only holder of keys. They stay out of the machine's store, whose journal and snapshots keep old values. */
+/**
+ * Stores and resolves API keys. They are kept out of the machine store, whose journal and snapshots retain old values.
+ */
 export class Keys {
   private readonly file: string;
   private readonly variables = new Map<string, string>();
-  private readonly printed = new Map<string, { key: string; until: number }>();
+  private readonly commandKeys = new Map<string, { key: string; until: number }>();
 
   constructor(
     private readonly home: string,
@@ -34,16 +36,17 @@ export class Keys {
     writeDurably(this.file, JSON.stringify({ ...this.read(), [id]: secret }));
   }
 
-  /** Forgets every secret that none of these models uses. */
-  keepOnly(models: Definition[]): void {
+  /** Deletes every secret that none of these models uses. */
+  pruneUnused(models: ModelDefinition[]): void {
     const used = new Set(models.map(({ key }) => ('id' in key ? key.id : 'variable' in key && key.variable)));
-    for (const held of [this.variables, this.printed]) for (const id of held.keys()) if (!used.has(id)) held.delete(id);
+    for (const cache of [this.variables, this.commandKeys])
+      for (const id of cache.keys()) if (!used.has(id)) cache.delete(id);
     const all = Object.entries(this.read());
     const kept = all.filter(([id]) => used.has(id));
     if (kept.length < all.length) writeDurably(this.file, JSON.stringify(Object.fromEntries(kept)));
   }
 
-  /** Keeps a variable's value in memory. A client that lacks it takes nothing away from one that had it. */
+  /** Keeps a variable's value in memory. A blank value from one client does not erase another client's. */
   offer(variable: string, value: string | undefined): void {
     if (value?.trim()) this.variables.set(variable, value.trim());
   }
@@ -53,12 +56,12 @@ export class Keys {
   }
 
   /** Makes the next call run the model's key command again. */
-  distrust({ key }: Definition): void {
-    if (key.source === 'command') this.printed.delete(key.id);
+  invalidate({ key }: ModelDefinition): void {
+    if (key.source === 'command') this.commandKeys.delete(key.id);
   }
 
   /** Undefined for a model that needs no key. */
-  async resolve({ name, key }: Definition, signal: AbortSignal): Promise<string | undefined> {
+  async resolve({ name, key }: ModelDefinition, signal: AbortSignal): Promise<string | undefined> {
     if (key.source === 'none') return undefined;
     const missing = (problem: string, field: 'key' | 'keyCommand' = 'key') =>
       new WaymarkError('model-login', `The model "${name}" has no key: ${problem}.`, {
@@ -78,14 +81,14 @@ export class Keys {
     if (!secret) throw missing(`it is not in ${this.file}. Give it again`);
     if (key.source === 'file') return secret;
 
-    const known = this.printed.get(key.id);
-    if (known && known.until > this.now()) return known.key;
-    const { line, problem } = await firstLineOf(secret, this.home, signal);
+    const cached = this.commandKeys.get(key.id);
+    if (cached && cached.until > this.now()) return cached.key;
+    const { line, problem } = await runKeyCommand(secret, this.home, signal);
     signal.throwIfAborted();
     if (problem ?? !isUsableKey(line)) {
       throw missing(`its key command ${problem ?? 'printed none'}. Try it in a terminal, and correct it`, 'keyCommand');
     }
-    this.printed.set(key.id, { key: line, until: this.now() + COMMAND_KEY_LIFE_MS });
+    this.commandKeys.set(key.id, { key: line, until: this.now() + COMMAND_KEY_TTL_MS });
     return line;
   }
 
@@ -96,23 +99,23 @@ export class Keys {
   }
 }
 
-/** Runs some work with a model's key. If that is refused, the next call fetches it afresh. */
+/** Runs `work` with the model's endpoint and key. If the key is rejected, any cached copy is dropped. */
 export async function withEndpoint<Result>(
-  keys: Pick<Keys, 'resolve' | 'distrust'>,
-  model: Definition,
+  keys: Pick<Keys, 'resolve' | 'invalidate'>,
+  model: ModelDefinition,
   signal: AbortSignal,
   work: (endpoint: Endpoint) => Promise<Result>,
 ): Promise<Result> {
   try {
     return await work({ ...model, key: await keys.resolve(model, signal) });
   } catch (error) {
-    if (failureOf(error).code === 'model-login') keys.distrust(model);
+    if (failureOf(error).code === 'model-login') keys.invalidate(model);
     throw error;
   }
 }
 
 /** Neither the command nor its output is quoted in `problem`, since either may hold the key. */
-function firstLineOf(command: string, cwd: string, signal: AbortSignal): Promise<{ line: string; problem?: string }> {
+function runKeyCommand(command: string, cwd: string, signal: AbortSignal): Promise<{ line: string; problem?: string }> {
   return new Promise((resolve) => {
     const child = exec(command, { cwd, signal, timeout: COMMAND_TIMEOUT_MS, windowsHide: true }, (error, stdout) => {
       const [line = ''] = stdout.trim().split(/\s*\n/);

@@ -2,15 +2,15 @@ import type { Settings } from '../projects/settings';
 import { WaymarkError } from '../protocol/errors';
 import type { ModelFields, ModelInfo, SeatName } from '../protocol/models';
 import type { Store } from '../store/store';
+import { DailyCap } from './billing/daily-cap';
+import { resolveSpecs } from './billing/model-specs';
+import { SpendLog } from './billing/spend-log';
 import { borrowedCaller, editorCaller, endpointCaller, type EditorModel } from './callers';
-import { PATIENCE, type Patience } from './calls/call';
 import type { Endpoint } from './calls/exchange';
+import { DEFAULT_TIMING, type CallTiming } from './calls/timeouts';
 import { ChatModels } from './chat/chat-models';
 import { Embeddings } from './embeddings';
 import { Keys } from './keys';
-import { Cap } from './money/cap';
-import { Spend } from './money/spend';
-import { termsOf } from './money/terms';
 import { Registry } from './registry';
 import { seatsHeldBy, seatsOf, setSeat } from './seats';
 
@@ -19,26 +19,29 @@ export interface ModelsOptions {
   settings: Settings;
   home: string;
   now: () => number;
-  patience?: Partial<Patience>;
+  timing?: Partial<CallTiming>;
 }
 
 const withoutVersion = (baseUrl: string) => baseUrl.replace(/\/v1$/, '');
 
 export type Models = ReturnType<typeof createModels>;
 
-/** Everything about models and what they cost. No key comes back out of it. */
-export function createModels({ machine, settings, home, now, patience }: ModelsOptions) {
+/** The entry point to the user's models: definitions, seats, calls and spending. It never returns a key. */
+export function createModels({ machine, settings, home, now, timing }: ModelsOptions) {
   const keys = new Keys(home, now);
   const registry = new Registry(machine, keys);
-  const cap = new Cap(machine, settings, now);
-  const spend = new Spend(machine, cap, now);
-  const parts = { registry, keys, spend, now, patience: { ...PATIENCE, ...patience } };
+  const cap = new DailyCap(machine, settings, now);
+  const spend = new SpendLog(machine, cap, now);
+  const services = { registry, keys, spend, now, timing: { ...DEFAULT_TIMING, ...timing } };
 
   async function get(name: string): Promise<ModelInfo> {
     const definition = registry.get(name);
-    const { preset, protocol, baseUrl, model, key: held } = definition;
-    const { contextTokens, contextFrom, prices } = await termsOf(definition, now);
-    const key = held.source === 'env' ? { ...held, handedOver: keys.has(held.variable) } : { source: held.source };
+    const { preset, protocol, baseUrl, model, key: keySource } = definition;
+    const { contextTokens, contextFrom, prices } = await resolveSpecs(definition, now);
+    const key =
+      keySource.source === 'env'
+        ? { ...keySource, handedOver: keys.has(keySource.variable) }
+        : { source: keySource.source };
     const seats = seatsHeldBy(settings, name);
     return { name, preset, protocol, baseUrl, model, key, contextTokens, contextFrom, prices, seats };
   }
@@ -49,9 +52,9 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
 
   return {
     get,
-    /** The person's own name for a model at an address, if they have added it. */
+    /** The name under which the user added this endpoint's model, if they have. */
     nameOf: ({ baseUrl, model }: Endpoint) =>
-      registry.all().find((own) => own.model === model && withoutVersion(own.baseUrl) === withoutVersion(baseUrl))
+      registry.all().find((added) => added.model === model && withoutVersion(added.baseUrl) === withoutVersion(baseUrl))
         ?.name,
     list: () => Promise.all(registry.all().map(({ name }) => get(name))),
     async add(fields: ModelFields) {
@@ -62,13 +65,15 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
       registry.edit(fields);
       return get(fields.name);
     },
-    /** Its seats go on naming it. Emptying them would let walks fall to the next seat, on another bill. */
+    /**
+     * Seats keep the removed name. Clearing them would make walks fall back to the next seat and bill another model.
+     */
     remove(name: string) {
       registry.remove(name);
       return { name, brokenSeats: seatsHeldBy(settings, name) };
     },
 
-    /** The environment variables that clients should hand over. */
+    /** The environment variables whose values clients should pass to `offerKeys`. */
     keyVariables,
     offerKeys(values: Record<string, string | undefined>): void {
       for (const variable of keyVariables())
@@ -76,22 +81,22 @@ export function createModels({ machine, settings, home, now, patience }: ModelsO
     },
 
     seats: () => seatsOf(settings),
-    setSeat: (which: SeatName, name: string) => setSeat(settings, registry, which, name),
+    setSeat: (seat: SeatName, name: string) => setSeat(settings, registry, seat, name),
 
     async caller(name: string) {
-      const [which] = registry.find(name) ? [] : seatsHeldBy(settings, name);
-      if (!which) return endpointCaller(parts, name);
+      const [seat] = registry.find(name) ? [] : seatsHeldBy(settings, name);
+      if (!seat) return endpointCaller(services, name);
       throw new WaymarkError(
         'not-found',
-        `The ${which} seat names the model "${name}", which is gone. Add it again, or choose another.`,
-        { action: 'choose-distiller', seat: which },
+        `The ${seat} seat names the model "${name}", which is gone. Add it again, or choose another.`,
+        { action: 'choose-distiller', seat },
       );
     },
-    borrowedCaller: (endpoint: Endpoint) => borrowedCaller(parts, endpoint),
-    editorCaller: (model: EditorModel) => editorCaller(parts, model),
+    borrowedCaller: (endpoint: Endpoint) => borrowedCaller(services, endpoint),
+    editorCaller: (model: EditorModel) => editorCaller(services, model),
 
-    chat: new ChatModels(parts),
-    embeddings: new Embeddings(parts),
+    chat: new ChatModels(services),
+    embeddings: new Embeddings(services),
 
     billOfRun: (run: string) => spend.billOfRun(run),
     capState: () => cap.state(),

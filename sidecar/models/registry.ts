@@ -1,28 +1,28 @@
 import { WaymarkError } from '../protocol/errors';
 import type { ModelFields } from '../protocol/models';
 import type { Store } from '../store/store';
-import type { Dialect } from './calls/dialect';
-import { checkNewName, Definition, withFields } from './definition';
-import { keyFor } from './key-choice';
+import type { EndpointDialect } from './calls/dialect';
+import { checkNewName, ModelDefinition, applyFields } from './definition';
+import { chooseKeySource } from './key-source';
 import type { Keys } from './keys';
 
-/** The person's models, by name. */
+/** The user's model definitions, by name, in the machine store. */
 export class Registry {
   constructor(
     private readonly machine: Store,
     private readonly keys: Keys,
   ) {}
 
-  all(): Definition[] {
+  all(): ModelDefinition[] {
     const rows = this.machine.all<{ definition: string }>('SELECT definition FROM models ORDER BY name');
-    return rows.map(({ definition }) => Definition.parse(JSON.parse(definition)));
+    return rows.map(({ definition }) => ModelDefinition.parse(JSON.parse(definition)));
   }
 
-  find(name: string): Definition | undefined {
+  find(name: string): ModelDefinition | undefined {
     return this.all().find((model) => model.name === name);
   }
 
-  get(name: string): Definition {
+  get(name: string): ModelDefinition {
     const model = this.find(name);
     if (model) return model;
     const names = this.all().map((other) => other.name);
@@ -48,25 +48,26 @@ export class Registry {
 
   remove(name: string): void {
     this.machine.run('DELETE FROM models WHERE name = ?', [this.get(name).name]);
-    this.keys.keepOnly(this.all());
+    this.keys.pruneUnused(this.all());
   }
 
-  /** Remembers what an endpoint takes, unless the model was pointed elsewhere while the call ran. */
-  learn({ name, baseUrl, model, protocol }: Definition, dialect: Dialect): void {
-    const now = this.find(name);
-    if (now?.baseUrl === baseUrl && now.model === model && now.protocol === protocol) this.save({ ...now, dialect });
+  /** Saves the dialect that an endpoint accepted, unless the model was edited to point elsewhere during the call. */
+  saveDialect({ name, baseUrl, model, protocol }: ModelDefinition, dialect: EndpointDialect): void {
+    const current = this.find(name);
+    if (current?.baseUrl === baseUrl && current.model === model && current.protocol === protocol)
+      this.save({ ...current, dialect });
   }
 
   /** A new secret gets a new id, so a crash between the writes never pairs it with the old address. */
-  private apply(fields: ModelFields, before?: Definition): void {
-    const model = withFields(fields, before);
-    const { key, secret } = keyFor(fields, model.baseUrl, before);
+  private apply(fields: ModelFields, before?: ModelDefinition): void {
+    const model = applyFields(fields, before);
+    const { key, secret } = chooseKeySource(fields, model.baseUrl, before);
     if (secret && 'id' in key) this.keys.put(key.id, secret);
     this.save({ ...model, key });
-    this.keys.keepOnly(this.all());
+    this.keys.pruneUnused(this.all());
   }
 
-  private save(model: Definition): void {
+  private save(model: ModelDefinition): void {
     this.machine.run('INSERT OR REPLACE INTO models VALUES (?, ?)', [model.name, JSON.stringify(model)]);
   }
 }

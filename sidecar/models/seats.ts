@@ -5,7 +5,7 @@ import type { Registry } from './registry';
 
 const EDITOR = 'editor:';
 
-/** Reads a seat's value, or the name that `--distiller` was given. */
+/** Parses a seat setting's value, or a distiller's name given for one command. */
 export function seatNamed(name: string): Seat {
   if (name === 'none' || name === 'builtin') return { kind: name, name };
   return name.startsWith(EDITOR) ? { kind: 'editor', name, id: name.slice(EDITOR.length) } : { kind: 'model', name };
@@ -19,7 +19,7 @@ export function seatsHeldBy(settings: Settings, name: string): SeatName[] {
   return SeatName.options.filter((which) => seatsOf(settings)[which] === name);
 }
 
-/** An editor's model is taken on trust, since no window may be open to ask. */
+/** An editor model's id is not verified, since no window may be open. */
 export function setSeat(settings: Settings, registry: Registry, which: SeatName, name: string): Seats {
   const seat = seatNamed(name);
   if (seat.kind === 'model') registry.get(name);

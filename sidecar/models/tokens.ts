@@ -12,7 +12,7 @@ function runTokens(run: string): number {
   return Math.max(1, run.length / (isWord ? 6.5 : 2.5));
 }
 
-/** About how many tokens a text is, for a model whose tokenizer is not at hand. */
+/** Estimates a text's token count without the model's tokenizer. */
 export function estimateTokens(text: string): number {
   let tokens = 0;
   for (const [run] of text.matchAll(RUN)) tokens += runTokens(run);
@@ -20,8 +20,8 @@ export function estimateTokens(text: string): number {
 }
 
 /**
- * An estimate that errs high, for keeping within a limit. Tokenizers differ most on digits, which some take one at a
- * time, and on other scripts, which some take nearly a byte at a time.
+ * A high estimate, for staying within a limit. It allows for tokenizers that spend a token on each digit, and nearly
+ * one on each byte of non-ASCII text.
  */
 export function tokenCeiling(text: string): number {
   const digits = text.length - text.replace(/\d/g, '').length;

@@ -15,7 +15,7 @@ export interface Bill {
   tokens: Tokens;
   /** Null when no call has a price on file. */
   usd: number | null;
-  /** True when some count was worked out by Waymark, since the provider reported none. */
+  /** True when Waymark estimated a count that the provider did not report. */
   estimated: boolean;
 }
 

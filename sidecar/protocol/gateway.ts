@@ -11,17 +11,17 @@ export interface Gateway {
   project: { id: string; name: string };
   /** Why requests go through without memory, if they do. */
   off?: OffReason;
-  /** The port that it had last time, when another program has taken that. */
+  /** The previous port, if another program has taken it. */
   movedFrom?: number;
 }
 
-/** Why a request did not find the one before it in the provider's cache. */
+/** Why a request missed the provider's prompt cache. */
 export type Miss =
   | { cause: 'memory-off' | 'forgotten' }
   | { cause: 'fallback'; code: string }
   /** `where` is `model`, `tools`, `system`, or a message by its position as sent, such as `messages[4]`. */
   | { cause: 'prefix'; where: string }
-  /** Nothing that the gateway could see had changed. */
+  /** The prefix was unchanged, so the cache entry probably expired during the gap between requests. */
   | { cause: 'gap'; seconds: number };
 
 /** Input tokens as the provider reported them. `cached` and `written` are parts of `input`. */
@@ -33,7 +33,7 @@ export interface PromptTokens {
 
 export interface GatewayTotals extends PromptTokens {
   requests: number;
-  /** Answers that were replayed with no call. */
+  /** Answers replayed from the gateway's cache, with no upstream call. */
   reused: number;
   fallbacks: number;
   misses: number;
@@ -44,12 +44,12 @@ export interface GatewayTotals extends PromptTokens {
 export interface GatewayUsage {
   total: GatewayTotals;
   models: (GatewayTotals & { project: string; model: string })[];
-  /** The latest ones, newest first. */
+  /** The latest misses, newest first. */
   misses: (Miss & { at: string; project: string; model: string; conversation?: string })[];
 }
 
 export const gatewayMethods = {
-  /** Serves the project until this client goes away. The same project and upstream get the same URL each time. */
+  /** Serves the project until this client disconnects. The same project and upstream get the same URL each time. */
   'gateway/start': method(
     z.object({
       target: Target,
@@ -89,6 +89,6 @@ export const gatewaySettings = {
 };
 
 export interface GatewayEvents {
-  /** Sent to the clients that started it. `exiting` when the sidecar is on its way out, and another may follow. */
+  /** Sent to the clients that started the gateway. After `exiting`, a client may start it again on a new sidecar. */
   'gateway/stopped': { url: string; because: 'asked' | 'exiting' };
 }

@@ -6,7 +6,7 @@ import { method, NoParams } from './table';
 export const SeatName = z.enum(['primary', 'secondary']);
 export type SeatName = z.infer<typeof SeatName>;
 
-/** Who sits in a seat. `name` is the setting's value. A `model` may since have been removed. */
+/** A parsed seat. `name` is the setting's value. A `model` may have been removed since it was seated. */
 export type Seat =
   | { kind: 'none' | 'builtin' | 'model'; name: string }
   | { kind: 'editor'; name: string; /** The editor's own id for the model. */ id: string };
@@ -30,11 +30,11 @@ export const ModelFields = z.object({
   protocol: z.enum(PROTOCOLS).optional(),
   baseUrl: z.string().optional(),
   model: z.string().trim().optional(),
-  /** At most one of the next four. A blank one counts as left out. */
+  /** Give at most one of the next four. A blank value counts as omitted. */
   key: z.string().optional(),
   keyEnv: z.string().optional(),
   keyCommand: z.string().optional(),
-  /** `keep` lets the present key follow the model to another host. */
+  /** `keep` confirms that the current key may be sent to a new host. */
   keyAction: z.enum(['keep', 'remove']).optional(),
   contextTokens: z.number().nullable().optional(),
   priceIn: Price,
@@ -43,7 +43,7 @@ export const ModelFields = z.object({
 });
 export type ModelFields = z.infer<typeof ModelFields>;
 
-/** A model as clients see it. It never holds the key, nor the key's command, which may spell the key out. */
+/** A model as clients see it. It never includes the key, or the key command, which may contain the key. */
 export interface ModelInfo {
   name: string;
   preset?: PresetName;
@@ -61,7 +61,7 @@ export type Seats = Record<SeatName, string>;
 
 /** Today's live walks against the daily cap. `requests` and `tokens` count only calls that have no price. */
 export interface CapState extends Record<'usd' | 'requests' | 'tokens', { used: number; cap: number }> {
-  /** The local date. The cap starts afresh at midnight. */
+  /** The local date. The cap resets at midnight. */
   day: string;
   /** True when a limit is used up, or has too little left for the last call that it refused. */
   reached: boolean;
@@ -86,7 +86,7 @@ export interface Usage {
 export interface ModelTest {
   name: string;
   elapsedMs: number;
-  /** How many notes it took from a sample turn that holds one decision. */
+  /** How many notes the model extracted from a sample turn that holds one decision. */
   notes: number;
   bill: Bill;
 }
@@ -97,12 +97,12 @@ export const modelMethods = {
   'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: Seats }>(),
   'models/add': method(ModelFields).returns<ModelInfo>(),
   'models/edit': method(ModelFields).returns<ModelInfo>(),
-  /** A seat that named the model goes on naming it, so that walks stop and do not move to another model's bill. */
+  /** Seats keep the removed name, so that walks stop instead of billing another model. */
   'models/remove': method(Named).returns<{ name: string; brokenSeats: SeatName[] }>(),
   /** Distils one sample turn, and bills it like any other call. */
   'models/test': method(Named).returns<ModelTest>(),
   'models/seat': method(z.object({ seat: SeatName, name: z.string() })).returns<Seats>(),
-  /** Hands over environment variables that hold keys, and gives the names of all that are wanted. */
+  /** Passes the values of environment variables that hold keys, and returns the names of all that models need. */
   'models/keys': method(z.object({ values: z.record(z.string(), z.string()).optional() })).returns<{
     variables: string[];
   }>(),

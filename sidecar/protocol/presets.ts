@@ -9,7 +9,7 @@ export interface Preset {
   baseUrl: string;
   /** The variable that the provider's own tools read the key from. Absent when it needs no key. */
   keyVariable?: string;
-  /** The context window to assume until the person gives one. */
+  /** The context window to assume until the user gives one. */
   contextTokens?: number;
 }
 
@@ -28,7 +28,7 @@ export const PRESETS = {
   together: hosted('Together', 'https://api.together.xyz/v1', 'TOGETHER_API_KEY'),
   fireworks: hosted('Fireworks', 'https://api.fireworks.ai/inference/v1', 'FIREWORKS_API_KEY'),
   deepseek: hosted('DeepSeek', 'https://api.deepseek.com', 'DEEPSEEK_API_KEY'),
-  // Ollama drops what does not fit its window without saying so, so its smallest default window is assumed.
+  // Ollama silently truncates input that exceeds its window, so assume its smallest default.
   ollama: { label: 'Ollama', protocol: 'openai', baseUrl: 'http://localhost:11434/v1', contextTokens: 4096 },
 } satisfies Record<string, Preset>;
 

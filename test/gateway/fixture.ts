@@ -41,7 +41,7 @@ export async function gatewayFixture() {
       fixture.window = await box.window();
       return fixture.start();
     },
-    /** Sends a history, and gives what the upstream got. */
+    /** Sends a history, and returns what the upstream received. */
     async ask(wire, history, { headers = {}, key = 'sk-client', url = fixture.url, ...fields } = {}) {
       const body = { model: 'mock', [wire === 'responses' ? 'input' : 'messages']: history, ...fields };
       const answer = await send(url + PATHS[wire], body, {
@@ -50,7 +50,7 @@ export async function gatewayFixture() {
       return { ...upstream.last(), answer, original: JSON.stringify(body) };
     },
     usage: () => fixture.window.request('gateway/usage', {}),
-    /** Every byte that Waymark keeps. */
+    /** The contents of every file in the Waymark home. */
     onDisk: () =>
       readdirSync(box.home, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())

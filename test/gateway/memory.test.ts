@@ -111,7 +111,7 @@ test('each request extends the one before it, through tool calls, retries, chang
   ]);
 });
 
-test("it stays out of a hook's way, a subagent's, and the walker's", async () => {
+test("nothing is added to a request that a hook has served, or to a subagent's or the walker's", async () => {
   const { ask, call, set, upstream } = await gatewayFixture();
   await call('instructions/set', { name: 'style', text: STYLE });
   const { block, instructions } = await call('recall/prompt', {
@@ -212,7 +212,7 @@ test('a header, a fallback and forgetting override the prefix, and usage explain
     expect(stdout).toContain(cause);
 });
 
-test('attribution, tools and breakpoints are steadied, each by its own switch', async () => {
+test('attribution, tools and breakpoints are stabilised, each by its own switch', async () => {
   const { ask, set } = await gatewayFixture();
   const mark = { cache_control: { type: 'ephemeral' } };
   const text = (words, more = {}) => ({ type: 'text', text: words, ...more });
@@ -238,12 +238,12 @@ test('attribution, tools and breakpoints are steadied, each by its own switch', 
   expect(count((await crowded()).raw, 'cache_control')).toBe(5);
 });
 
-test('an answer is reused only when everything that it rests on is the same', async () => {
+test('an answer is reused only when everything that it depends on is the same', async () => {
   const { ask, box, call, set, upstream, usage } = await gatewayFixture();
   box.write('shop/a b.txt', 'one\n');
   box.write('outside.txt', 'one\n');
   let asked = 0;
-  /** Whether the second of two requests is answered with no call. `between` may change the world, or the request. */
+  /** Whether the second of two requests is answered with no call. `between` may change files, settings or the request. */
   async function reused({ depends = 'a%20b.txt', between = async () => {}, reply = {}, stream = false } = {}) {
     const history = [user(`Question x${++asked}`)];
     const options = { stream, headers: { 'x-waymark-depends': depends, authorization: 'Bearer one' } };

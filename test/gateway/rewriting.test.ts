@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkedUpstream, pathUpstream } from '../../sidecar/gateway/http/upstream';
-import { JsonText } from '../../sidecar/gateway/rewriting/json-text';
+import { parseUpstream, upstreamPath } from '../../sidecar/gateway/http/upstream-url';
+import { EditableJson } from '../../sidecar/gateway/rewriting/editable-json';
 import { rewrite } from '../../sidecar/gateway/rewriting/rewrite';
-import { canonicalTools } from '../../sidecar/gateway/rewriting/tools';
-import { readRequest, wireOf } from '../../sidecar/gateway/wire/request';
+import { canonicalTools } from '../../sidecar/gateway/rewriting/canonical-tools';
+import { readRequest, wireOf } from '../../sidecar/gateway/wire/model-request';
 import { blocksOf } from './client';
 import { PATHS } from './upstream';
 
@@ -13,7 +13,7 @@ const mark = { cache_control: { type: 'ephemeral', ttl: '1h' } };
 const rewritten = (wire, body, insertions = []) =>
   JSON.parse(rewrite(readRequest(wireOf(PATHS[wire]), {}, Buffer.from(JSON.stringify(body))), insertions, ALL));
 
-test('JSON that is taken apart has the same values, and is put together with the same characters', () => {
+test('editable JSON parses to the same values, and prints the same characters', () => {
   const valueOf = (node) => {
     if (node.kind === 'list') return node.items.map(valueOf);
     return node.kind === 'object'
@@ -28,7 +28,7 @@ test('JSON that is taken apart has the same values, and is put together with the
       fc.constantFrom('', ' ', '\t\r'),
       (one, two, space) => {
         const text = JSON.stringify([one, two], null, space);
-        const node = new JsonText(text);
+        const node = new EditableJson(text);
         expect(JSON.stringify(valueOf(node))).toBe(JSON.stringify([one, two]));
         expect(node.toString()).toBe(text);
       },
@@ -37,7 +37,7 @@ test('JSON that is taken apart has the same values, and is put together with the
   );
 });
 
-test("tools get one spelling, and a schema's properties, data and numbers stay as they were", () => {
+test("tools get a canonical form, and a schema's properties, data and numbers stay as they were", () => {
   const schema =
     '{"type":"object", "properties":{"z":{"type":"integer","maximum":18446744073709551615},"2":{},"properties":{"type":"string","default":{"b":1,"a":2}},"1":{}},"required":["z","2"]}';
   expect(
@@ -66,7 +66,7 @@ test("tools get one spelling, and a schema's properties, data and numbers stay a
   expect(rewritten('responses', { input }).input[0].tools).toEqual([{ name: 'a' }, { name: 'b' }]);
 });
 
-test('attribution goes from the head of a system prompt, and from nowhere else', () => {
+test('attribution is stripped from the start of a system prompt, and from nowhere else', () => {
   const line = 'x-anthropic-billing-header: cc_version=1; cch=abcde;\n';
   const messages = [{ role: 'user', content: line }];
   expect(rewritten('messages', { system: `${line}Be kind.`, messages })).toEqual({ system: 'Be kind.', messages });
@@ -107,5 +107,5 @@ test.each([
   ['https://example.com/anthropic', '/v1/messages', '/anthropic/v1/messages'],
   ['https://example.com', '', '/'],
 ])('%s and %s make %s', (upstream, path, joined) => {
-  expect(pathUpstream(new URL(checkedUpstream(upstream)), path)).toBe(joined);
+  expect(upstreamPath(new URL(parseUpstream(upstream)), path)).toBe(joined);
 });

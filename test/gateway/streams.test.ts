@@ -3,9 +3,9 @@ import { brotliCompressSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { forward } from '../../sidecar/gateway/http/forward';
-import { Listener } from '../../sidecar/gateway/http/listener';
-import { ReplyReader } from '../../sidecar/gateway/wire/reply';
-import { wireOf } from '../../sidecar/gateway/wire/request';
+import { GatewayListener } from '../../sidecar/gateway/http/listener';
+import { ReplyReader } from '../../sidecar/gateway/wire/reply-reader';
+import { wireOf } from '../../sidecar/gateway/wire/model-request';
 import { send } from './client';
 import { mockUpstream, PATHS, piecesOf, WIRES } from './upstream';
 
@@ -104,7 +104,7 @@ test('an error or a damaged event fails a stream, and no bytes make the reader t
 
 test('over real sockets, the client and the reader get the same bytes and the same ending', async () => {
   const upstream = await mockUpstream();
-  const listener = await Listener.on(0);
+  const listener = await GatewayListener.on(0);
   let tapped;
   const close = listener.serve('token', async (passage) => {
     const chunks = [];

@@ -27,7 +27,7 @@ function binding({ body, headers }, response) {
     .end(gzipSync(JSON.stringify({ error: { message: BOUND } })));
 }
 
-test('a conversation with bound thinking outlives each loss of its blocks, and no other refusal is hidden', async () => {
+test('a bound-thinking error is retried after each kind of prefix break, and no other error is', async () => {
   const { ask, box, call, restart, upstream } = await gatewayFixture();
   upstream.answer = (seen, response) => (seen.headers['x-waymark-call'] ? {} : binding(seen, response));
   let talks = 0;
@@ -109,7 +109,7 @@ test('a conversation with bound thinking outlives each loss of its blocks, and n
     expect([outcome, count(raw, 'Postgres')]).toEqual([RETRIED, 0]);
 });
 
-test('a count of tokens has the earlier blocks and the steady tools, and leaves no trace', async () => {
+test('a count of tokens has the earlier blocks and the canonical tools, and leaves no trace', async () => {
   const { ask, call, upstream, url, usage } = await gatewayFixture();
   const tools = [{ name: 'read' }, { name: 'bash' }];
   const first = await ask('messages', [user(ASK.database)], { tools });

@@ -9,7 +9,7 @@ test('a full log drops its oldest turns, but none of a conversation that is stil
   function ask(id, more = {}) {
     const turn = { id, conversation: id, at: new Date().toISOString(), prompt: id, prefix: id, replies: [], ...more };
     log.add(turn);
-    log.answered(turn, 'reply', undefined);
+    log.recordReply(turn, 'reply', undefined);
   }
   ask('abandoned');
   ask('opening', { conversation: 'long', block: 'A block' });

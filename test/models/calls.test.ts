@@ -7,7 +7,7 @@ const filed = { kind: 'notes', notes: [NOTE] };
 afterEach(() => vi.unstubAllEnvs());
 
 describe.each(PROTOCOLS)('the %s protocol', (protocol) => {
-  test('streams a reply, with the key and the mark of our own calls, and no tools', async () => {
+  test('streams a reply, with the key and the own-call header, and no tools', async () => {
     const { server, distil } = await withModel({ protocol, key: KEY }, [notesReply(NOTE)]);
     expect(await distil()).toMatchObject(filed);
     const [{ path, headers, body }] = server.requests;

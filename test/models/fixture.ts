@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import type { Patience } from '../../sidecar/models/calls/call';
+import type { CallTiming } from '../../sidecar/models/calls/timeouts';
 import { createModels } from '../../sidecar/models/models';
 import { Settings } from '../../sidecar/projects/settings';
 import type { ModelFields } from '../../sidecar/protocol/models';
@@ -31,7 +31,7 @@ export function context(fields: Partial<Payer> = {}): Payer {
 }
 
 /** Models over a real store in a scratch home, with a clock that the test moves and no waits between retries. */
-export async function openModels(patience: Partial<Patience> = {}, home = scratchFolder()) {
+export async function openModels(timing: Partial<CallTiming> = {}, home = scratchFolder()) {
   const clock = { now: new Date(2026, 2, 4, 12).getTime() };
   const machine = await openStore(join(home, 'machine.db'), MACHINE_FORMAT);
   let open = true;
@@ -42,16 +42,16 @@ export async function openModels(patience: Partial<Patience> = {}, home = scratc
   onTestFinished(close);
   const settings = new Settings(machine);
   const now = () => clock.now;
-  const models = createModels({ machine, settings, home, now, patience: { backoffMs: [0, 0], ...patience } });
+  const models = createModels({ machine, settings, home, now, timing: { backoffMs: [0, 0], ...timing } });
   const distil = async (who: Partial<Payer> = {}, what: Partial<DistilRequest> = {}, name = 'm') =>
     (await modelDistiller(models, name)).distil(request(what), context(who));
   return { home, clock, settings, models, distil, close, total: () => models.usage().total };
 }
 
 /** The same, with a model "m" at a scripted endpoint. */
-export async function withModel(fields: Partial<ModelFields>, steps: Step[] = [], patience: Partial<Patience> = {}) {
+export async function withModel(fields: Partial<ModelFields>, steps: Step[] = [], timing: Partial<CallTiming> = {}) {
   const server = await scriptedModel(...steps);
-  const opened = await openModels(patience);
+  const opened = await openModels(timing);
   await opened.models.add({ name: 'm', baseUrl: server.url, model: 'small-1', ...fields });
   return { ...opened, server };
 }

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { systemCode } from '../../protocol/errors';
-import { HEADERS } from '../wire/headers';
-import { answerError } from './refusals';
-import { pathUpstream } from './upstream';
+import { HEADERS } from './headers';
+import { sendError } from './request-guards';
+import { upstreamPath } from './upstream-url';
 
-/** Headers about one connection, which each side of a proxy sets for itself. */
+/** Headers that apply to a single connection, and so are not forwarded. */
 const HOP_BY_HOP = [
   'connection',
   'keep-alive',
@@ -21,98 +21,102 @@ const HOP_BY_HOP = [
 const NOT_FOR_CLIENT = new Set(HOP_BY_HOP);
 const NOT_FOR_UPSTREAM = new Set([...HOP_BY_HOP, 'host', 'content-length', 'expect', ...Object.values(HEADERS)]);
 
-/** A client's request that has passed the guards. */
-export interface Passage {
+/** A client's request that has passed the checks in `request-guards.ts`, with the response to write to. */
+export interface ProxyRequest {
   request: IncomingMessage;
   response: ServerResponse;
-  /** What follows the token, with any query. */
+  /** The part of the URL after the token, including any query. */
   path: string;
   body: Buffer;
-  /** Sent in place of the client's headers of these names, which are in lower case. */
+  /** Headers that replace the client's. Names are in lower case. */
   headers?: Record<string, string>;
 }
 
-/** Reads a 400, and may give a request to send once in place of the one that was refused. */
-export type Amend = (headers: IncomingHttpHeaders, refusal: Buffer) => Promise<Passage | undefined>;
+/** Inspects a 400 response, and may return a request to retry once. The client then sees only the second response. */
+export type RetryOn400 = (headers: IncomingHttpHeaders, errorBody: Buffer) => Promise<ProxyRequest | undefined>;
 
-/** Hears a copy of an answer, after the client has been sent each piece. */
+/** Observes the upstream's response body. It gets each chunk after the client does. */
 export interface Tap {
   write(bytes: Buffer): void;
   end(whole: boolean): void;
 }
 
-/** Sends a request to the upstream and nowhere else: a redirect goes back to the client as it came. */
+/**
+ * Proxies a request to the upstream. Redirects are passed to the client, never followed. `tapOf` is called once, with
+ * no response if the upstream could not be reached.
+ */
 export function forward(
   upstream: URL,
-  passage: Passage,
-  tapOf?: (answer?: IncomingMessage) => Tap | undefined,
-  amend?: Amend,
+  proxied: ProxyRequest,
+  tapOf?: (upstreamResponse?: IncomingMessage) => Tap | undefined,
+  retryOn400?: RetryOn400,
 ): void {
-  const { request, response, path, body, headers: own } = passage;
+  const { request, response, path, body, headers: overrides } = proxied;
   if (response.destroyed) return;
-  const unwanted = own ? new Set([...NOT_FOR_UPSTREAM, ...Object.keys(own)]) : NOT_FOR_UPSTREAM;
+  const unwanted = overrides ? new Set([...NOT_FOR_UPSTREAM, ...Object.keys(overrides)]) : NOT_FOR_UPSTREAM;
   const headers = [
     'Host',
     upstream.host,
-    ...without(request.rawHeaders, unwanted),
-    ...Object.entries(own ?? {}).flat(),
+    ...omitHeaders(request.rawHeaders, unwanted),
+    ...Object.entries(overrides ?? {}).flat(),
   ];
   if (body.length > 0 || request.headers['content-length'] || request.headers['transfer-encoding'])
     headers.push('Content-Length', String(body.length));
   const send = upstream.protocol === 'https:' ? httpsRequest : httpRequest;
-  const call = send(upstream, { method: request.method, path: pathUpstream(upstream, path), headers });
+  const call = send(upstream, { method: request.method, path: upstreamPath(upstream, path), headers });
   let answered = false;
-  let fault: unknown;
+  let failure: unknown;
 
-  async function reconsider(answer: IncomingMessage): Promise<void> {
+  async function retryOrPassOn(upstreamResponse: IncomingMessage): Promise<void> {
     const chunks: Buffer[] = [];
     await once(
-      answer.on('data', (bytes: Buffer) => chunks.push(bytes)),
+      upstreamResponse.on('data', (bytes: Buffer) => chunks.push(bytes)),
       'close',
     ).catch(() => undefined);
-    const refusal = Buffer.concat(chunks);
-    const again = answer.complete && (await amend?.(answer.headers, refusal).catch(() => undefined));
-    if (again) {
-      forward(upstream, again, tapOf);
+    const errorBody = Buffer.concat(chunks);
+    const retry =
+      upstreamResponse.complete && (await retryOn400?.(upstreamResponse.headers, errorBody).catch(() => undefined));
+    if (retry) {
+      forward(upstream, retry, tapOf);
       return;
     }
-    passHead(answer, response);
-    response.write(refusal);
-    if (answer.complete) response.end();
-    else breakOff(response);
-    tapOf?.(answer);
+    copyResponseHead(upstreamResponse, response);
+    response.write(errorBody);
+    if (upstreamResponse.complete) response.end();
+    else abortResponse(response);
+    tapOf?.(upstreamResponse);
   }
 
-  call.on('response', (answer) => {
-    if (amend && answer.statusCode === 400) {
+  call.on('response', (upstreamResponse) => {
+    if (retryOn400 && upstreamResponse.statusCode === 400) {
       answered = true;
-      reconsider(answer).catch(() => response.destroy());
+      retryOrPassOn(upstreamResponse).catch(() => response.destroy());
       return;
     }
     try {
-      passHead(answer, response);
+      copyResponseHead(upstreamResponse, response);
     } catch (error) {
-      fault = error;
+      failure = error;
       call.destroy();
       return;
     }
     answered = true;
-    // The headers leave with the first bytes if those are at hand, and do not wait for a model that is thinking.
+    // Send the headers with the first bytes if those are ready, but do not hold them while the model is thinking.
     const flush = setImmediate(() => response.flushHeaders());
-    answer.once('data', () => clearImmediate(flush)).pipe(response);
-    const tap = tapOf?.(answer);
-    // A piece is on its way to the client by the next tick.
-    if (tap) answer.on('data', (bytes: Buffer) => process.nextTick(() => tap.write(bytes)));
-    answer.on('close', () => {
-      if (!answer.complete) breakOff(response);
-      process.nextTick(() => tap?.end(answer.complete));
+    upstreamResponse.once('data', () => clearImmediate(flush)).pipe(response);
+    const tap = tapOf?.(upstreamResponse);
+    // Deferring to the next tick lets the chunk go to the client first.
+    if (tap) upstreamResponse.on('data', (bytes: Buffer) => process.nextTick(() => tap.write(bytes)));
+    upstreamResponse.on('close', () => {
+      if (!upstreamResponse.complete) abortResponse(response);
+      process.nextTick(() => tap?.end(upstreamResponse.complete));
     });
   });
-  call.on('error', (error) => (fault ??= error));
+  call.on('error', (error) => (failure ??= error));
   call.on('close', () => {
     if (answered) return;
-    const cause = `${upstream.origin} did not answer (${systemCode(fault) ?? 'no reason given'}). Check the upstream's address and the network.`;
-    if (!response.destroyed) answerError(response, 502, 'api_error', cause);
+    const cause = `${upstream.origin} did not answer (${systemCode(failure) ?? 'no reason given'}). Check the upstream's address and the network.`;
+    if (!response.destroyed) sendError(response, 502, 'api_error', cause);
     tapOf?.();
   });
   response.on('close', () => {
@@ -121,17 +125,17 @@ export function forward(
   call.end(body);
 }
 
-function passHead(answer: IncomingMessage, response: ServerResponse): void {
+function copyResponseHead(upstreamResponse: IncomingMessage, response: ServerResponse): void {
   response.sendDate = false;
-  response.writeHead(answer.statusCode ?? 502, without(answer.rawHeaders, NOT_FOR_CLIENT));
+  response.writeHead(upstreamResponse.statusCode ?? 502, omitHeaders(upstreamResponse.rawHeaders, NOT_FOR_CLIENT));
 }
 
-/** A broken stream must reach the client broken, and not as a shorter one. What came before still goes out. */
-function breakOff(response: ServerResponse): void {
+/** Flushes what was written and then drops the connection, so the client sees a broken stream and not a shorter one. */
+function abortResponse(response: ServerResponse): void {
   response.flushHeaders();
   response.socket?.destroySoon();
 }
 
-function without(raw: readonly string[], unwanted: ReadonlySet<string>): string[] {
+function omitHeaders(raw: readonly string[], unwanted: ReadonlySet<string>): string[] {
   return raw.filter((_, at) => !unwanted.has(raw[at - (at % 2)]?.toLowerCase() ?? ''));
 }

@@ -3,28 +3,28 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { systemCode, WaymarkError } from '../../protocol/errors';
 import { sha256 } from '../../system/ids';
-import type { Passage } from './forward';
-import { answerError, readBody, refusalOf, refuse } from './refusals';
+import type { ProxyRequest } from './forward';
+import { sendError, readBody, refusalOf, refuse } from './request-guards';
 
 export const LOOPBACK = '127.0.0.1';
 /** Longer than clients keep an idle connection, so that none is closed just as it is used. */
 const KEEP_ALIVE_MS = 120_000;
 
-export type Serve = (passage: Passage) => Promise<void>;
+export type RequestHandler = (proxied: ProxyRequest) => Promise<void>;
 
-/** One loopback port. The token at the head of a request's path says who serves it. */
-export class Listener {
+/** An HTTP server on one loopback port. The token at the start of a request's path selects the handler. */
+export class GatewayListener {
   private readonly server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    this.take(request, response).catch(() => {
+    this.handle(request, response).catch(() => {
       if (response.headersSent) response.destroy();
-      else answerError(response, 502, 'api_error', 'The request could not be passed on. Check its path and headers.');
+      else sendError(response, 502, 'api_error', 'The request could not be passed on. Check its path and headers.');
     });
   });
-  /** By the token's hash, so that the time a look-up takes says nothing of the token. */
-  private readonly routes = new Map<string, { serve: Serve; open: Set<ServerResponse> }>();
+  /** Keyed by the token's hash, so that look-up timing reveals nothing about a token. */
+  private readonly routes = new Map<string, { serve: RequestHandler; open: Set<ServerResponse> }>();
 
-  static async on(port: number): Promise<Listener> {
-    const listener = new Listener();
+  static async on(port: number): Promise<GatewayListener> {
+    const listener = new GatewayListener();
     try {
       await once(listener.server.listen(port, LOOPBACK), 'listening');
     } catch (error) {
@@ -34,7 +34,7 @@ export class Listener {
         `Port ${port} ${cause}. Give another port, or give none to get a free one.`,
       );
     }
-    // A connection that cannot be accepted must not end the sidecar.
+    // A failure to accept a connection must not crash the sidecar.
     listener.server.on('error', () => undefined);
     return listener;
   }
@@ -47,8 +47,8 @@ export class Listener {
     return this.server.listening;
   }
 
-  /** Gives the way to stop serving, which ends the token's open requests, and closes the port if it was the last. */
-  serve(token: string, serve: Serve): () => void {
+  /** Serves a token. The returned function ends its open requests, and closes the port if no other token uses it. */
+  serve(token: string, serve: RequestHandler): () => void {
     const open = new Set<ServerResponse>();
     this.routes.set(sha256(token), { serve, open });
     return () => {
@@ -58,7 +58,7 @@ export class Listener {
     };
   }
 
-  private async take(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [, token = '', path = ''] = /^\/([^/?]*)(.*)$/s.exec(request.url ?? '') ?? [];
     const route = this.routes.get(sha256(token));
     const refusal = refusalOf(request, route !== undefined);

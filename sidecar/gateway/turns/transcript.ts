@@ -1,29 +1,29 @@
 import { TranscriptDraft } from '../../transcripts/draft';
 import type { Transcript } from '../../transcripts/transcript';
-import type { Reply, Step } from '../wire/wire';
-import type { Turn } from './turn-log';
+import type { Reply, HistoryStep } from '../wire/wire-format';
+import type { LoggedTurn } from './turn-log';
 
 /** A request and its finished reply. */
 export interface Exchange {
   conversation: string;
-  turn: Turn;
-  /** The person's words. Empty when the provider holds the prompt, and the request has only a tool's result. */
+  turn: LoggedTurn;
+  /** What the user typed. Empty when the provider stores the prompt and the request has only a tool result. */
   words: string;
   /** What the request holds after the prompt. */
-  steps: readonly Step[];
+  steps: readonly HistoryStep[];
   reply: Reply;
 }
 
 /**
- * What one exchange adds to its conversation: the prompt, the outcomes of the last calls, and the reply. The rest of the
- * history was either taken when it passed, or was never a finished exchange.
+ * The messages that one exchange adds to its conversation: the prompt, the latest tool results and the reply. Earlier
+ * history was captured with its own exchange, or never completed.
  */
 export function transcriptOf(exchange: Exchange, cwd: string, shownTools: ReadonlySet<string>): Transcript | undefined {
   const { conversation, turn, words, steps, reply } = exchange;
   const draft = new TranscriptDraft('gateway', shownTools);
   draft.cwd = cwd;
   const now = new Date().toISOString();
-  // A script that asks the same thing all day is walked once.
+  // Identity uses the date and not the time, so a script that repeats one request all day is walked once.
   const stamp = (id: string, at: string, ...what: string[]) => ({
     id,
     at,

@@ -1,22 +1,22 @@
 import { appendFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { withoutEntries } from '../../recall/block';
-import { makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
+import { makePrivateFolder, namesIn, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
 import { parseJson } from '../../system/json';
 
 const TURNS_KEPT = 10_000;
 const REPLIES_KEPT = 8;
 
-const Turn = z.object({
+const LoggedTurn = z.object({
   id: z.string(),
   conversation: z.string(),
   /** True when the client gave the conversation its id. */
   named: z.boolean().optional(),
-  /** The turn before it in the context that it was asked in. */
+  /** The previous turn in this turn's context. */
   parent: z.string().optional(),
   at: z.iso.datetime(),
-  /** Digests of the prompt, of all that led to it, and of its first replies. */
+  /** Digests of the prompt, of the conversation up to it, and of each first reply that it has received. */
   prompt: z.string(),
   prefix: z.string(),
   replies: z.array(z.string()),
@@ -24,44 +24,44 @@ const Turn = z.object({
   responses: z.array(z.string()).optional(),
   /** True once the client has dropped some of the conversation from the context. */
   compacted: z.boolean().optional(),
-  /** What was put after the prompt, in this order. */
+  /** The texts that were appended to the prompt, in this order. */
   instructions: z.string().optional(),
   block: z.string().optional(),
   time: z.string().optional(),
   /** The block's notes, in its order. */
   notes: z.array(z.object({ id: z.string(), digest: z.string() })).optional(),
-  /** The ids of the standing notes, on the turn that was offered them. */
+  /** The ids of the standing notes, on the turn that received them. */
   standing: z.array(z.string()).optional(),
   /** The digest of each instruction given here, by name. It is empty for one that was withdrawn. */
   instructed: z.record(z.string(), z.string()).optional(),
-  /** Set from the removal of a note until the next request has recorded the miss, and false after that. */
+  /** True when a note was removed from the block, and false once the next request has logged the cache miss. */
   altered: z.boolean().optional(),
   /** True once a Messages request with this turn in it has gone upstream without the gateway's changes. */
   lapsed: z.boolean().optional(),
 });
-/** One prompt that passed through the gateway, and what memory put after it. It holds none of the prompt's words. */
-export type Turn = z.infer<typeof Turn>;
+/** A prompt that passed through the gateway, and what was appended to it. The prompt's own text is not stored. */
+export type LoggedTurn = z.infer<typeof LoggedTurn>;
 
-const Change = Turn.partial().required({ id: true });
+const Change = LoggedTurn.partial().required({ id: true });
 
-/** The opening line end closes any line that a crash cut short. */
+/** The leading newline ends any partial line left by a crash. */
 const lineOf = (change: z.infer<typeof Change>) => `\n${JSON.stringify(change)}`;
 
 /**
- * One project's turns. A line is a turn or a change to one. It is written before the request goes upstream, and not
- * synced, since losing one costs a cache miss and nothing else.
+ * One project's turns, as a JSON Lines file in which each line is a turn or an update to one. Lines are written before
+ * the request goes upstream. They are not fsynced, since losing one costs only a cache miss.
  */
 export class TurnLog {
-  private readonly turns = new Map<string, Turn>();
-  private readonly byPrompt = new Map<string, Turn[]>();
-  private readonly byResponse = new Map<string, Turn>();
-  private readonly latest = new Map<string, Turn>();
+  private readonly turns = new Map<string, LoggedTurn>();
+  private readonly byPrompt = new Map<string, LoggedTurn[]>();
+  private readonly byResponse = new Map<string, LoggedTurn>();
+  private readonly latest = new Map<string, LoggedTurn>();
   private linesSinceTrim = 0;
 
   constructor(private readonly file: string) {
     const lines = readIfPresent(file)?.toString().split('\n') ?? [];
     for (const change of lines.flatMap((line) => parseJson(line, Change) ?? [])) {
-      const turn = Turn.safeParse({ ...this.turns.get(change.id), ...change }).data;
+      const turn = LoggedTurn.safeParse({ ...this.turns.get(change.id), ...change }).data;
       if (turn) this.turns.set(turn.id, turn);
     }
     this.reindex();
@@ -69,46 +69,46 @@ export class TurnLog {
   }
 
   /** Oldest first. */
-  withPrompt(digest: string): readonly Turn[] {
+  withPrompt(digest: string): readonly LoggedTurn[] {
     return this.byPrompt.get(digest) ?? [];
   }
 
-  ofResponse(id: string): Turn | undefined {
+  ofResponse(id: string): LoggedTurn | undefined {
     return this.byResponse.get(id);
   }
 
-  latestIn(conversation: string): Turn | undefined {
+  latestIn(conversation: string): LoggedTurn | undefined {
     return this.latest.get(conversation);
   }
 
   /** A turn and those before it, latest first. */
-  lineage(last?: Turn): Turn[] {
-    const turns: Turn[] = [];
+  lineage(last?: LoggedTurn): LoggedTurn[] {
+    const turns: LoggedTurn[] = [];
     for (let turn = last; turn && turns.length < this.turns.size; turn = this.turns.get(turn.parent ?? ''))
       turns.push(turn);
     return turns;
   }
 
-  add(turn: Turn): void {
+  add(turn: LoggedTurn): void {
     this.append(lineOf(turn));
     this.turns.set(turn.id, turn);
     this.index(turn);
   }
 
-  change(turn: Turn, change: Partial<Turn>): void {
+  change(turn: LoggedTurn, change: Partial<LoggedTurn>): void {
     this.append(lineOf({ ...change, id: turn.id }));
     Object.assign(turn, change);
   }
 
-  /** A file that cannot be written may be the very cause, so the mark is held in memory first. */
-  lapse(turns: readonly Turn[]): void {
+  /** Sets the flag in memory first, because an unwritable log may be why the request was forwarded unchanged. */
+  markLapsed(turns: readonly LoggedTurn[]): void {
     const fresh = turns.filter(({ lapsed }) => !lapsed);
     for (const turn of fresh) turn.lapsed = true;
     for (const turn of fresh) this.change(turn, { lapsed: true });
   }
 
-  /** `reply` is given for the first reply to the prompt alone. */
-  answered(turn: Turn, reply: string | undefined, response: string | undefined): void {
+  /** Records a reply's digest and response id. Pass `reply` only for the first reply to the prompt. */
+  recordReply(turn: LoggedTurn, reply: string | undefined, response: string | undefined): void {
     const latest = (all: string[] | undefined, one: string) => [...(all ?? []), one].slice(-REPLIES_KEPT);
     if (reply && !turn.replies.includes(reply)) this.change(turn, { replies: latest(turn.replies, reply) });
     if (response) {
@@ -118,12 +118,12 @@ export class TurnLog {
     if (this.linesSinceTrim > 2 * TURNS_KEPT) this.trim();
   }
 
-  /** Takes notes out of every block, and leaves nothing of them in the file. */
+  /** Removes notes from every block, and rewrites the file so that none of their text remains. */
   purge(ids: ReadonlySet<string>): void {
-    const holders = [...this.turns.values()].filter(({ notes }) => notes?.some(({ id }) => ids.has(id)));
-    if (holders.length === 0) return;
+    const affected = [...this.turns.values()].filter(({ notes }) => notes?.some(({ id }) => ids.has(id)));
+    if (affected.length === 0) return;
     const changes = new Map(
-      holders.map((turn) => {
+      affected.map((turn) => {
         const { block = '', notes = [] } = turn;
         const left = withoutEntries(block, (position) => ids.has(notes[position]?.id ?? ''));
         return [turn, { block: left, notes: notes.filter(({ id }) => !ids.has(id)), altered: true }];
@@ -155,11 +155,35 @@ export class TurnLog {
     for (const turn of this.turns.values()) this.index(turn);
   }
 
-  private index(turn: Turn): void {
+  private index(turn: LoggedTurn): void {
     const same = this.byPrompt.get(turn.prompt) ?? [];
     same.push(turn);
     this.byPrompt.set(turn.prompt, same);
     for (const response of turn.responses ?? []) this.byResponse.set(response, turn);
     this.latest.set(turn.conversation, turn);
+  }
+}
+
+/** The turn logs of every project in one home. */
+export class TurnLogs {
+  private readonly open = new Map<string, TurnLog>();
+
+  constructor(private readonly folder: string) {}
+
+  of(project: string): TurnLog {
+    const log = this.open.get(project) ?? new TurnLog(this.fileOf(project));
+    this.open.set(project, log);
+    return log;
+  }
+
+  /** Checks every project's log, since a user-scope note can appear in any of them. */
+  purge(note: string): void {
+    for (const project of namesIn(this.folder)) {
+      if (readIfPresent(this.fileOf(project))?.includes(note)) this.of(project).purge(new Set([note]));
+    }
+  }
+
+  private fileOf(project: string): string {
+    return join(this.folder, project, 'turns.jsonl');
   }
 }

@@ -1,19 +1,22 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { digest } from '../../transcripts/digest';
 import { fieldsOf, itemsOf, parseJson, stringOf } from '../../transcripts/json';
-import { headerOf, HEADERS } from './headers';
-import type { ModelRequest } from './request';
+import { headerOf, HEADERS } from '../http/headers';
+import type { ModelRequest } from './model-request';
 
 const PLAIN_ID = /^[\w.:@-]{1,200}$/;
 const CLAUDE_CODE_SUMMARY = 'Your task is to create a detailed summary of';
 
-/** What a request says of where it comes from. */
+/** The agent and conversation that a request comes from, as far as its headers and body show. */
 export interface Sender {
-  /** An agent that keeps its own transcript under the same id. */
+  /** Set for an agent that writes its own transcript under the same conversation id. */
   agent?: 'claude-code' | 'codex';
   conversation?: string;
-  /** Names work that the person did not ask for, such as a subagent's or a title. It gets no notes and is not kept. */
-  aside?: string;
+  /**
+   * Labels a request that the user did not make, such as a subagent's or one for a title. It gets no notes and is not
+   * kept.
+   */
+  backgroundTask?: string;
 }
 
 export function senderOf(headers: IncomingHttpHeaders, { fields, steps }: ModelRequest): Sender {
@@ -26,22 +29,26 @@ export function senderOf(headers: IncomingHttpHeaders, { fields, steps }: ModelR
   const conversation = id === undefined || PLAIN_ID.test(id) ? id : digest(id);
 
   if (claude) {
-    const summing = steps
+    const isSummary = steps
       .findLast(({ role }) => role === 'user')
       ?.texts.at(-1)
       ?.includes(CLAUDE_CODE_SUMMARY);
-    const chore = itemsOf(fields.tools).length === 0 ? 'chore' : summing ? 'compaction' : undefined;
-    return { agent: named ? undefined : 'claude-code', conversation, aside: header('x-claude-code-agent-id') ?? chore };
+    const utility = itemsOf(fields.tools).length === 0 ? 'utility' : isSummary ? 'compaction' : undefined;
+    return {
+      agent: named ? undefined : 'claude-code',
+      conversation,
+      backgroundTask: header('x-claude-code-agent-id') ?? utility,
+    };
   }
   if (session && (codexTurn ?? header('originator')?.startsWith('codex'))) {
     const kind = stringOf(fieldsOf(parseJson(codexTurn ?? '')).request_kind);
-    const aside = header('x-openai-subagent') ?? (kind === 'turn' ? undefined : kind);
-    return { agent: named ? undefined : 'codex', conversation, aside };
+    const backgroundTask = header('x-openai-subagent') ?? (kind === 'turn' ? undefined : kind);
+    return { agent: named ? undefined : 'codex', conversation, backgroundTask };
   }
   return { conversation };
 }
 
-/** The id of a conversation that OpenAI keeps, so that a request holds only what is new. */
+/** The id of a conversation stored at OpenAI, whose requests hold only the new messages. */
 export function storedConversationOf({ conversation }: ModelRequest['fields']): string | undefined {
   return stringOf(conversation) ?? stringOf(fieldsOf(conversation).id);
 }

@@ -1,23 +1,23 @@
 import * as z from 'zod';
+import type { AttemptError } from './attempt-error';
 import type { Endpoint, Prompt } from './exchange';
-import { diagnose } from './explain';
-import type { Fault } from './fault';
+import { classifyError } from './explain-failure';
 
-/** The optional parts of a protocol that one endpoint takes. It is learnt from what the endpoint refuses. */
-export const Dialect = z.object({
+/** Which optional request features an endpoint accepts. It is learnt from the endpoint's errors, and stored. */
+export const EndpointDialect = z.object({
   format: z.enum(['schema', 'json', 'text']),
   limitField: z.enum(['max_tokens', 'max_completion_tokens']),
-  /** The most output that may be asked for, once a larger figure was refused. */
+  /** A lower output limit, set after the endpoint rejected a higher one. */
   outputLimit: z.number().optional(),
   streamUsage: z.boolean(),
   temperature: z.boolean(),
   cache: z.boolean(),
 });
-export type Dialect = z.infer<typeof Dialect>;
+export type EndpointDialect = z.infer<typeof EndpointDialect>;
 
-const MODEST_OUTPUT_TOKENS = 4096;
+const FALLBACK_OUTPUT_TOKENS = 4096;
 
-export function firstDialect({ protocol, baseUrl }: Pick<Endpoint, 'protocol' | 'baseUrl'>): Dialect {
+export function initialDialect({ protocol, baseUrl }: Pick<Endpoint, 'protocol' | 'baseUrl'>): EndpointDialect {
   const { hostname } = new URL(baseUrl);
   const isOpenAi = hostname === 'api.openai.com';
   return {
@@ -29,43 +29,45 @@ export function firstDialect({ protocol, baseUrl }: Pick<Endpoint, 'protocol' | 
   };
 }
 
-export function outputLimit(prompt: Prompt, dialect: Dialect): number {
+export function outputLimit(prompt: Prompt, dialect: EndpointDialect): number {
   return Math.min(prompt.maxOutputTokens, dialect.outputLimit ?? Infinity);
 }
 
-/** The dialect to try after a refusal, or undefined when asking in another way would not help. */
+/** The dialect to try after an error, or undefined when changing the request would not help. */
 export function nextDialect(
-  dialect: Dialect,
-  fault: Fault,
+  dialect: EndpointDialect,
+  failure: AttemptError,
   { protocol }: Endpoint,
   prompt: Prompt,
-): Dialect | undefined {
-  const names = (pattern: RegExp) => pattern.test(fault.words);
-  const canAskLess = outputLimit(prompt, dialect) > MODEST_OUTPUT_TOKENS;
-  const askingLess = canAskLess ? { ...dialect, outputLimit: MODEST_OUTPUT_TOKENS } : undefined;
+): EndpointDialect | undefined {
+  const mentions = (pattern: RegExp) => pattern.test(failure.serverText);
+  const canLowerLimit = outputLimit(prompt, dialect) > FALLBACK_OUTPUT_TOKENS;
+  const withLowerLimit = canLowerLimit ? { ...dialect, outputLimit: FALLBACK_OUTPUT_TOKENS } : undefined;
 
-  // Some servers count the output limit as part of the request, and no smaller piece would then fit.
-  const { code } = diagnose(fault);
+  // Some servers count the output limit against the context window, so a shorter prompt alone would never fit.
+  const { code } = classifyError(failure);
   if (code === 'model-context')
-    return names(/max_\w*tokens|in the (?:completion|output)|per minute/) ? askingLess : undefined;
+    return mentions(/max_\w*tokens|in the (?:completion|output)|per minute/) ? withLowerLimit : undefined;
 
-  const { status = 0 } = fault.detail;
+  const { status = 0 } = failure.detail;
   const invalid = code === 'model-rejected' && (status === 400 || status === 422);
   if (!invalid && code !== 'model-server' && status !== 404) return undefined;
 
-  if (names(/max_(?:completion_)?tokens/)) {
-    const unknownField = names(/unsupported|not supported|unrecogni[sz]ed|unknown|not permitted|instead/i);
+  if (mentions(/max_(?:completion_)?tokens/)) {
+    const unknownField = mentions(/unsupported|not supported|unrecogni[sz]ed|unknown|not permitted|instead/i);
     if (unknownField && protocol === 'openai' && dialect.limitField === 'max_tokens') {
       return { ...dialect, limitField: 'max_completion_tokens' };
     }
-    if (askingLess) return askingLess;
+    if (withLowerLimit) return withLowerLimit;
   }
-  if (dialect.streamUsage && names(/stream_options|include_usage/)) return { ...dialect, streamUsage: false };
-  if (dialect.temperature && names(/temperature/i)) return { ...dialect, temperature: false };
-  if (dialect.cache && names(/cache_control/)) return { ...dialect, cache: false };
+  if (dialect.streamUsage && mentions(/stream_options|include_usage/)) return { ...dialect, streamUsage: false };
+  if (dialect.temperature && mentions(/temperature/i)) return { ...dialect, temperature: false };
+  if (dialect.cache && mentions(/cache_control/)) return { ...dialect, cache: false };
 
-  // Many servers refuse a format without naming it, so it is the suspect whenever nothing else is.
-  const suspect = names(/response.format|output.(?:config|format)|schema|structured|grammar|json.(?:mode|object)/i);
-  if (!prompt.schema || dialect.format === 'text' || !(suspect || invalid)) return undefined;
+  // Many servers reject a response format without naming it, so blame it for any otherwise unexplained 400 or 422.
+  const namesFormat = mentions(
+    /response.format|output.(?:config|format)|schema|structured|grammar|json.(?:mode|object)/i,
+  );
+  if (!prompt.schema || dialect.format === 'text' || !(namesFormat || invalid)) return undefined;
   return { ...dialect, format: dialect.format === 'schema' && protocol === 'openai' ? 'json' : 'text' };
 }

@@ -1,8 +1,8 @@
 import type { Protocol } from '../../protocol/presets';
 
-/** Where a model is, and what opens it. */
+/** A model's address and key. */
 export interface Endpoint {
-  /** The person's name for the model, for messages. */
+  /** The user's name for the model, shown in messages. */
   name: string;
   protocol: Protocol;
   baseUrl: string;
@@ -11,11 +11,11 @@ export interface Endpoint {
   key?: string;
 }
 
-/** Keys shorter than this are stand-ins for local servers, such as a product's name, which a reply may rightly hold. */
+/** Shorter keys are placeholders for local servers, such as "ollama", and may appear in a reply as ordinary words. */
 const REAL_KEY_CHARS = 16;
 
-/** The key, if it has to be kept out of replies. */
-export function secretOf({ key = '' }: Endpoint): string | undefined {
+/** The key, if it must be redacted from replies. */
+export function keyToRedact({ key = '' }: Endpoint): string | undefined {
   return key.length < REAL_KEY_CHARS ? undefined : key;
 }
 
@@ -23,24 +23,24 @@ export interface Prompt {
   /** Providers cache it, so it should not change from call to call. */
   system: string;
   messages: { role: 'user' | 'assistant'; content: string }[];
-  /** Thinking included. */
+  /** Includes thinking tokens. */
   maxOutputTokens: number;
   temperature?: number;
   /** A JSON Schema for the reply, enforced where the endpoint can. */
   schema?: Record<string, unknown>;
-  /** Asked now and then about the answer so far. True ends the reply there, so that no more of it is paid for. */
+  /** Called periodically with the answer so far. Returning true ends the reply there, to avoid paying for the rest. */
   isEnough?: (answer: string) => boolean;
 }
 
-/** What a provider said about one attempt's cost. Counts do not overlap, except that `written` is part of `input`. */
-export interface Reported {
+/** The usage that a provider reported for an attempt. Counts do not overlap, except that `written` is in `input`. */
+export interface ReportedUsage {
   prompt?: { input: number; cached: number; written: number };
   completion?: { output: number; thinking: number };
   usd?: number;
 }
 
-/** A reply as far as it has arrived. It is filled in place, so that a broken attempt can still be billed. */
-export interface Received extends Reported {
+/** The reply so far. It is filled in place, so that an attempt that fails midway can still be billed. */
+export interface ReceivedReply extends ReportedUsage {
   text: string;
   thinking: string;
   /** Absent when the reply ended without a reason. */
@@ -48,9 +48,9 @@ export interface Received extends Reported {
 }
 
 /** One attempt in progress. */
-export interface Exchange {
-  received: Received;
-  /** To be called whenever `received` may have changed. */
+export interface AttemptState {
+  received: ReceivedReply;
+  /** Call this whenever `received` may have changed. */
   onProgress: () => void;
   signal: AbortSignal;
 }

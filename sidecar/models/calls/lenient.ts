@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** A field that servers leave out, set to null or fill in their own way. Any of those reads as absent. */
+/** Reads a field as absent when a server omits it, sets it to null or gives it another type. */
 export function lenient<Schema extends z.ZodType>(schema: Schema) {
   return schema.optional().catch(undefined);
 }

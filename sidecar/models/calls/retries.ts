@@ -1,22 +1,45 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { AttemptError } from './attempt-error';
 import type { Endpoint, Prompt } from './exchange';
-import { diagnose, explain } from './explain';
-import type { Fault } from './fault';
+import { classifyError, explainFailure } from './explain-failure';
 
 export interface Backoff {
-  /** The waits before each retry of a passing fault, unless the server names its own. */
+  /** The wait before each retry of a transient error, so also the number of retries. `Retry-After` overrides a wait. */
   backoffMs: readonly number[];
-  /** A longer Retry-After ends the call. */
+  /** A longer `Retry-After` fails the call. */
   longestWaitMs: number;
 }
 
-/** Gives a way to wait out one call's faults. It rejects with the explanation once another try is not worth making. */
-export function retrier({ backoffMs, longestWaitMs }: Backoff, endpoint: Endpoint, signal: AbortSignal) {
-  const left = [...backoffMs];
-  return async (fault: Fault, prompt: Prompt): Promise<void> => {
-    const usualMs = diagnose(fault).passing ? left.shift() : undefined;
-    const waitMs = fault.detail.retryAfterMs ?? usualMs ?? 0;
-    if (usualMs === undefined || waitMs > longestWaitMs) throw explain(fault, endpoint, prompt);
-    await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
-  };
+export interface RetryOptions {
+  endpoint: Endpoint;
+  /** Used only to keep the prompt's text out of error messages. */
+  prompt: Prompt;
+  backoff: Backoff;
+  signal: AbortSignal;
+  /** Returning false fails the call, whatever the error. */
+  canRetry?: () => boolean;
+  /** May change the next attempt to avoid what the endpoint rejected. True retries at once, outside the retry count. */
+  adjustRequest?: (failure: AttemptError) => boolean;
+}
+
+/**
+ * The retry loop of every call that Waymark makes to a model endpoint: distilling, chat and embeddings. The SDKs' own
+ * retries are turned off. Rejects with a `WaymarkError`, or with the signal's reason.
+ */
+export async function withRetries<Result>(options: RetryOptions, attempt: () => Promise<Result>): Promise<Result> {
+  const { endpoint, prompt, backoff, signal, canRetry, adjustRequest } = options;
+  const waitsLeft = [...backoff.backoffMs];
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (failure) {
+      if (!(failure instanceof AttemptError)) throw failure;
+      if (canRetry?.() === false) throw explainFailure(failure, endpoint, prompt);
+      if (adjustRequest?.(failure)) continue;
+      const backoffMs = classifyError(failure).transient ? waitsLeft.shift() : undefined;
+      const waitMs = failure.detail.retryAfterMs ?? backoffMs ?? 0;
+      if (backoffMs === undefined || waitMs > backoff.longestWaitMs) throw explainFailure(failure, endpoint, prompt);
+      await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
 }

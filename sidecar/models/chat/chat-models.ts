@@ -1,42 +1,42 @@
 import { emptyBill } from '../../protocol/bill';
 import type { ChatPrompt, ChatReply } from '../../protocol/chat';
-import type { CallerParts } from '../callers';
-import { PATIENCE, withDeadline } from '../calls/call';
-import { firstDialect } from '../calls/dialect';
+import { resolveSpecs } from '../billing/model-specs';
+import type { ModelServices } from '../callers';
+import { initialDialect } from '../calls/dialect';
+import { DEFAULT_TIMING, withDeadline } from '../calls/timeouts';
 import { withEndpoint } from '../keys';
 import { Meter } from '../money/meter';
-import { termsOf } from '../money/terms';
-import { converse } from './converse';
-import { Thoughts } from './reasoning-cache';
+import { ReasoningCache } from './reasoning-cache';
+import { streamChat } from './stream-chat';
 
 export interface ChatCall {
-  /** What the spend is booked to. */
+  /** The project that the call is billed to. */
   project: string;
   signal: AbortSignal;
   onText: (piece: string) => void;
 }
 
-/** The person's models as the editor's chat uses them. The person asks for each call, so the daily cap does not apply. */
+/** Calls the user's models for the editor's chat. The user starts each call, so the daily cap does not apply. */
 export class ChatModels {
-  private readonly thoughts = new Thoughts();
+  private readonly reasoningCache = new ReasoningCache();
 
-  constructor(private readonly parts: CallerParts) {}
+  constructor(private readonly services: ModelServices) {}
 
   complete(name: string, prompt: ChatPrompt, { project, signal: outer, onText }: ChatCall): Promise<ChatReply> {
-    return withDeadline(name, PATIENCE.callMs, outer, async (signal) => {
-      const model = this.parts.registry.get(name);
-      const { pricing, contextTokens } = await termsOf(model, Date.now);
+    return withDeadline(name, DEFAULT_TIMING.callMs, outer, async (signal) => {
+      const model = this.services.registry.get(name);
+      const { pricing, contextTokens } = await resolveSpecs(model, Date.now);
       let bill = emptyBill();
-      const meter = new Meter(this.parts.spend, name, pricing, {
+      const meter = new Meter(this.services.spend, name, pricing, {
         purpose: 'explicit',
         project,
         signal,
         onBill: (soFar) => (bill = soFar),
       });
-      return withEndpoint(this.parts.keys, model, signal, async (endpoint) => {
-        const dialect = model.dialect ?? firstDialect(model);
-        const conversing = { endpoint, dialect, thoughts: this.thoughts, meter, signal, onText };
-        const { usedTokens, ...reply } = await converse(prompt, conversing);
+      return withEndpoint(this.services.keys, model, signal, async (endpoint) => {
+        const dialect = model.dialect ?? initialDialect(model);
+        const options = { endpoint, dialect, reasoningCache: this.reasoningCache, meter, signal, onText };
+        const { usedTokens, ...reply } = await streamChat(prompt, options);
         return { ...reply, bill, context: { usedTokens, windowTokens: contextTokens } };
       });
     });

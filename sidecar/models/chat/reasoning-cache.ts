@@ -4,24 +4,24 @@ import type { Endpoint } from '../calls/exchange';
 
 const CALLS_KEPT = 1000;
 
-/** What a provider sent with a tool call and wants back with it. The editor's history has no place for it. */
-export interface Thought {
+/** Data that a provider sent with a tool call and requires back with it. The editor's history cannot store it. */
+export interface ToolCallReasoning {
   /** The reasoning of the turn that made the call, which DeepSeek requires. */
   reasoning?: string;
   /** Holds Gemini's thought signature. */
   extra?: object;
 }
 
-/** The thoughts behind the latest tool calls. Each goes back only to the model that had it. */
-export class Thoughts {
-  private readonly kept = new Recent<Thought>(CALLS_KEPT);
+/** The reasoning data of recent tool calls. Each entry is sent back only to the model that produced it. */
+export class ReasoningCache {
+  private readonly entries = new Recent<ToolCallReasoning>(CALLS_KEPT);
 
-  keep(endpoint: Endpoint, call: ChatToolCall, { reasoning, extra }: Thought): void {
-    if (reasoning !== undefined || extra) this.kept.set(keyOf(endpoint, call), { reasoning, extra });
+  set(endpoint: Endpoint, call: ChatToolCall, { reasoning, extra }: ToolCallReasoning): void {
+    if (reasoning !== undefined || extra) this.entries.set(keyOf(endpoint, call), { reasoning, extra });
   }
 
-  of(endpoint: Endpoint, call: ChatToolCall): Thought | undefined {
-    return this.kept.get(keyOf(endpoint, call));
+  get(endpoint: Endpoint, call: ChatToolCall): ToolCallReasoning | undefined {
+    return this.entries.get(keyOf(endpoint, call));
   }
 }
 

@@ -1,22 +1,26 @@
 import type { ChatPrompt } from '../../protocol/chat';
-import type { Fault } from '../calls/fault';
+import type { AttemptError } from '../calls/attempt-error';
 
-/** How a chat with tools differs from the usual, after what its endpoint has refused. */
-export interface Concessions {
+/** Changes to a chat request that work around features which its endpoint rejected. */
+export interface RequestFallbacks {
   noEffort?: boolean;
   noToolChoice?: boolean;
-  /** Whether every turn with tool calls carries `reasoning_content`, or none does. Otherwise those that had it do. */
+  /** Send `reasoning_content` on every turn with tool calls, or on none. By default, only where the model gave it. */
   reasoning?: 'always' | 'never';
 }
 
-/** What to concede after a refusal, or undefined when it names nothing more that could be. */
-export function concede(made: Concessions, { words, detail }: Fault, prompt: ChatPrompt): Concessions | undefined {
+/** The fallbacks to try after an error, or undefined when none applies. */
+export function nextFallbacks(
+  current: RequestFallbacks,
+  { serverText, detail }: AttemptError,
+  prompt: ChatPrompt,
+): RequestFallbacks | undefined {
   if (detail.status !== 400 && detail.status !== 422) return undefined;
-  if (!made.reasoning && words.includes('reasoning_content'))
-    return { ...made, reasoning: /passed back|missing/i.test(words) ? 'always' : 'never' };
+  if (!current.reasoning && serverText.includes('reasoning_content'))
+    return { ...current, reasoning: /passed back|missing/i.test(serverText) ? 'always' : 'never' };
   if (prompt.tools.length === 0) return undefined;
-  if (!made.noEffort && words.includes('reasoning_effort')) return { ...made, noEffort: true };
-  if (!made.noToolChoice && prompt.mustCallTool && words.includes('tool_choice'))
-    return { ...made, noToolChoice: true };
+  if (!current.noEffort && serverText.includes('reasoning_effort')) return { ...current, noEffort: true };
+  if (!current.noToolChoice && prompt.mustCallTool && serverText.includes('tool_choice'))
+    return { ...current, noToolChoice: true };
   return undefined;
 }

@@ -1,26 +1,26 @@
-import { splitReasoning } from '../calls/reasoning';
+import { splitReasoning } from '../calls/reasoning-tags';
 
 const UNFINISHED_TAG = /^\s*(?:<[a-z]{0,9})?$/i;
 
-/** Passes on a growing reply without its opening reasoning and without the key. What is told cannot be taken back. */
-export class Teller {
-  told = '';
+/** Emits a streaming reply without its leading reasoning tags and with the key redacted. */
+export class StreamFilter {
+  emitted = '';
 
   constructor(
     private readonly key: string | undefined,
-    private readonly tell: (piece: string) => void,
+    private readonly emit: (piece: string) => void,
   ) {}
 
-  /** Takes the whole text so far. Until it has `ended`, whatever may yet turn into a tag or the key is held back. */
-  hear(text: string, ended = false): void {
+  /** Takes the whole text so far. Until `ended`, it holds back any text that could still become a tag or the key. */
+  update(text: string, ended = false): void {
     if (!ended && UNFINISHED_TAG.test(text)) return;
     const opensReasoning = /^\s*<(?:think|thinking|thought|reasoning)>/i.test(text);
     const answer = this.withoutKey(opensReasoning ? splitReasoning(text).answer : text);
     if (!ended && UNFINISHED_TAG.test(answer)) return;
-    const piece = answer.slice(this.told.length, answer.length - (ended ? 0 : this.keyCharsAtEnd(answer)));
+    const piece = answer.slice(this.emitted.length, answer.length - (ended ? 0 : this.keyCharsAtEnd(answer)));
     if (piece === '') return;
-    this.told += piece;
-    this.tell(piece);
+    this.emitted += piece;
+    this.emit(piece);
   }
 
   withoutKey(text: string): string {

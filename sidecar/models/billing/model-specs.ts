@@ -1,0 +1,71 @@
+import type { Tokens } from '../../protocol/bill';
+import type { ModelInfo, Prices } from '../../protocol/models';
+import { PRESETS, type Preset } from '../../protocol/presets';
+import type { ModelDefinition } from '../definition';
+
+/**
+ * Prices tokens in dollars, or returns null with no price on file. `written` is the part of `input` written to cache.
+ */
+export type Pricing = (tokens: Tokens, written?: number) => number | null;
+
+/** A model's prices and context window. */
+export interface ModelSpecs extends Pick<ModelInfo, 'contextTokens' | 'contextFrom' | 'prices'> {
+  pricing: Pricing;
+}
+
+export const UNPRICED: Pricing = () => null;
+
+/** If the real window is smaller, the server rejects the request and the walker sends less. */
+const ASSUMED_CONTEXT_TOKENS = 16_384;
+const MILLION = 1_000_000;
+
+/** Uses the figures in the model's definition, and the bundled catalogue for any that it lacks. */
+export async function resolveSpecs(model: ModelDefinition, now: () => number): Promise<ModelSpecs> {
+  const listed = model.prices && model.contextTokens ? undefined : await lookUpInCatalogue(model, now);
+  const preset: Preset | undefined = model.preset && PRESETS[model.preset];
+  return {
+    contextTokens: model.contextTokens ?? listed?.contextTokens ?? preset?.contextTokens ?? ASSUMED_CONTEXT_TOKENS,
+    contextFrom: model.contextTokens ? 'model' : listed?.contextTokens ? 'catalogue' : 'assumed',
+    prices: model.prices ? { ...model.prices, from: 'model' } : (listed?.prices ?? null),
+    pricing: model.prices ? pricingAt(model.prices) : (listed?.pricing ?? UNPRICED),
+  };
+}
+
+function pricingAt(prices: Prices): Pricing {
+  return ({ input, cached, output, thinking }) =>
+    (input * prices.input + cached * (prices.cached ?? prices.input) + (output + thinking) * prices.output) / MILLION;
+}
+
+/**
+ * Looks a model up in the bundled catalogue by its provider (the preset, or else the address). The id alone is not
+ * enough, since a local server may run a model of the same name for free.
+ */
+async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, now: () => number) {
+  if (preset === 'ollama' || (!preset && !baseUrl.startsWith('https:'))) return undefined;
+  const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
+  const providerId = findProvider(preset ? { providerId: preset } : { providerApiUrl: baseUrl })?.id;
+  if (!providerId) return undefined;
+
+  const price = ({ input, cached, output, thinking }: Tokens, written = 0) =>
+    calcPrice(
+      {
+        input_tokens: input + cached,
+        cache_read_tokens: cached,
+        cache_write_tokens: written,
+        output_tokens: output + thinking,
+      },
+      model,
+      { providerId, timestamp: new Date(now()) },
+    );
+  // Some prices rise with the size of a request, so the rates shown are those of a small one.
+  const sample = (kind: keyof Tokens) => price({ input: 0, cached: 0, output: 0, thinking: 0, [kind]: 1000 });
+  const rate = (kind: keyof Tokens) => Number(((sample(kind)?.total_price ?? 0) * 1000).toPrecision(6));
+
+  const entry = sample('input');
+  if (!entry) return undefined;
+  const contextTokens = entry.model.context_window;
+  if (Object.keys(entry.model_price).length === 0) return { contextTokens };
+  const prices = { input: rate('input'), output: rate('output'), cached: rate('cached'), from: 'catalogue' } as const;
+  const pricing: Pricing = (tokens, written) => price(tokens, written)?.total_price ?? null;
+  return { contextTokens, prices, pricing };
+}
