@@ -43,7 +43,6 @@ const modular = {
 const PARTS = {
   commands: 'sidecar/clients/cli/main.ts',
   hook: 'sidecar/clients/hooks/main.ts',
-  'hook-usual': 'sidecar/clients/hooks/usual.ts',
   mcp: 'sidecar/clients/mcp/main.ts',
   'extension-link': 'extension/link/client.ts',
 };

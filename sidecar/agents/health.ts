@@ -5,30 +5,27 @@ import type { AgentFiles } from '../protocol/agents';
 import type { HistoryFolder } from '../connect/history-folders';
 import { AGENTS, type Agent } from '../protocol/kinds';
 import type { Finding } from '../protocol/sidecar';
-import { connectionsOf } from '.';
+import { loadInstaller } from '.';
 import type { Core } from '../core/core';
 
-/** The check that ends `waymark install`, for every agent that is connected, is on this machine or has run a hook. */
-export async function agentFindings(services: Core): Promise<Finding[]> {
-  const { hookFailures } = await import('./setup/connection-status');
-  const connections = await connectionsOf(services);
-  const installed = connections.installed().map(({ files }) => files);
-  const all = AGENTS.flatMap((agent) => {
-    const own = installed.filter((files) => files.agent === agent);
-    return own.length > 0 ? own : likelyFiles(agent, services.histories.folders());
+/** The doctor's findings for each agent that is connected, is on this machine or has run a hook. */
+export async function agentFindings(core: Core): Promise<Finding[]> {
+  const { recentHookFailure } = await import('./setup/connection-status');
+  const installer = await loadInstaller(core);
+  const installed = installer.installed().map(({ files }) => files);
+  const allFiles = AGENTS.flatMap((agent) => {
+    const agentsFiles = installed.filter((files) => files.agent === agent);
+    return agentsFiles.length > 0 ? agentsFiles : likelyFiles(agent, core.histories.folders());
   });
-  const standings = (await connections.check(all)).filter((one) => one.found || one.connected || one.lastHookAt);
-  const warning = (detail: string): Finding => ({ state: 'warning', detail });
-  return [
-    ...standings.flatMap(({ summary, warnings }): Finding[] => [
-      { state: 'ok', detail: summary },
-      ...warnings.map(warning),
-    ]),
-    ...hookFailures(services.home, 'unknown').map(warning),
-  ];
+  const reports = await installer.inspect(allFiles);
+  const relevant = reports.filter(({ status }) => status.found || status.connected || status.lastHookAt);
+  return [...relevant.flatMap(({ findings }) => findings), ...recentHookFailure(core.home, 'unknown')];
 }
 
-/** The sidecar lacks the person's environment, but the history folders that clients gave show where it pointed. */
+/**
+ * Guesses where an unconnected agent's settings are. The sidecar does not have the user's environment variables, so it
+ * infers them from the history folders that clients reported.
+ */
 function likelyFiles(agent: Agent, histories: HistoryFolder[]): AgentFiles {
   const usual = agentFiles(agent, {});
   const moved = histories.find((one) => one.agent === agent && existsSync(dirname(one.path)));

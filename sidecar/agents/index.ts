@@ -1,33 +1,25 @@
+import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { RecallServices } from '../recall';
-import { Hooks, type HookParts } from './hooks/hooks';
-import { Launcher } from './launcher';
-import type { Connections } from './setup/connections';
-import { failureOf } from '../protocol/errors';
-import type { CheckedParams } from '../protocol/methods';
-import { HookEnvironment } from './hooks/hook-environment';
-import { recallForPrompt } from '../recall/prompt-recall';
+import { memoryOnMarker, writeHookFile } from '../connect/hook-files';
 import type { Core } from '../core/core';
+import { failureOf } from '../protocol/errors';
+import { Hooks, type HookServices } from './hooks/hooks';
+import { Launcher } from './launcher';
+import type { AgentInstaller } from './setup/installer';
 
 const MISSED_POLL_MS = 1000;
-const INVITATION_TABLES = ['projects', 'settings', 'models'];
 
-function launcherOf({ home }: Core): Launcher {
-  return new Launcher(home, { node: process.execPath, folder: dirname(process.argv[1] ?? '') });
+/** Imported on first use, since it brings in the JSON and TOML parsers. */
+export async function loadInstaller(core: Core): Promise<AgentInstaller> {
+  const { AgentInstaller } = await import('./setup/installer');
+  return new AgentInstaller(core.home, createLauncher(core));
 }
 
-/** The parsers for agents' settings load on first use. */
-export async function connectionsOf(services: Core): Promise<Connections> {
-  const { Connections } = await import('./setup/connections');
-  return new Connections(services.home, launcherOf(services));
-}
-
-/** Readies the home for hooks, keeps it so while the sidecar runs, and gives the way to answer one. */
-export function startHooks(services: RecallServices & Pick<HookParts, 'checkpoints'>) {
+/** Writes the files that hooks need and keeps them current, and replays the hooks that no sidecar answered. */
+export function startHooks(services: HookServices): Hooks {
   const { log, machine } = services;
-  const hooks = new Hooks({ ...services, recall: (params, signal) => recallForPrompt(services, params, signal) });
-  const environment = new HookEnvironment(services);
-  const attempt = async (work: () => unknown) => {
+  const hooks = new Hooks(services);
+  const logFailure = async (work: () => unknown) => {
     try {
       await work();
     } catch (error) {
@@ -35,16 +27,22 @@ export function startHooks(services: RecallServices & Pick<HookParts, 'checkpoin
     }
   };
 
-  void attempt(() => launcherOf(services).mend());
-  void attempt(() => environment.invite());
+  void logFailure(() => createLauncher(services).update());
+  void logFailure(() => updateMemoryOnMarker(services));
   machine.onCommit((changes) => {
-    if (changes.some(({ table }) => INVITATION_TABLES.includes(table))) void attempt(() => environment.invite());
+    if (changes.some(({ table }) => table === 'projects' || table === 'settings'))
+      void logFailure(() => updateMemoryOnMarker(services));
   });
-  void attempt(() => hooks.catchUp());
-  setInterval(() => void attempt(() => hooks.catchUp()), MISSED_POLL_MS).unref();
+  void logFailure(() => hooks.replayMissed());
+  setInterval(() => void logFailure(() => hooks.replayMissed()), MISSED_POLL_MS).unref();
+  return hooks;
+}
 
-  return (params: CheckedParams<'agents/hook'>, signal: AbortSignal) => {
-    environment.take(params.agent, params.variables);
-    return hooks.answer(params, signal);
-  };
+function createLauncher({ home }: Core): Launcher {
+  return new Launcher(home, { node: process.execPath, folder: dirname(process.argv[1] ?? '') });
+}
+
+function updateMemoryOnMarker({ home, projects }: Core): void {
+  if (projects.list().some(({ on }) => on)) writeHookFile(memoryOnMarker(home), '');
+  else rmSync(memoryOnMarker(home), { force: true });
 }

@@ -1,7 +1,10 @@
 import { posix, win32 } from 'node:path';
 import { WaymarkError } from '../protocol/errors';
 
-/** The text of the launcher, and of the commands that call it. The platform is an argument, so any can be tested. */
+/**
+ * Builds the launcher script and the commands that call it. The platform is an argument, so that each can be tested
+ * anywhere.
+ */
 
 export interface Program {
   /** Node, or an editor that can run as Node. */
@@ -27,7 +30,10 @@ function shellWord(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** A hook with nothing left to run exits 0, so that an agent outlives Waymark without an error on every prompt. */
+/**
+ * The POSIX launcher. If Waymark has been removed, a hook exits 0, so that the agent does not show an error on every
+ * prompt.
+ */
 export function shellScript(home: string, { node, folder }: Program): string {
   const [, versions, built] = EXTENSION_FOLDER.exec(folder) ?? [];
   const fallback =
@@ -51,11 +57,12 @@ export function shellScript(home: string, { node, folder }: Program): string {
 }
 
 /**
- * cmd.exe reads a script in the console's code page. So the person's folders are named by their variables, and the
- * code page is changed only if something other than ASCII is left. `chcp` would swallow the hook's input.
+ * The Windows launcher. cmd.exe reads a script in the console's code page, so the user's folders are written as
+ * environment variables, and the code page is changed only if non-ASCII text remains. `chcp` reads from `nul`, or it
+ * would consume the hook's input.
  */
 export function batchScript({ node, folder }: Program, env: NodeJS.ProcessEnv): string {
-  const spelled = (path: string) => {
+  const batchPath = (path: string) => {
     const escaped = (text: string) => text.replaceAll('%', '%%');
     for (const variable of ['LOCALAPPDATA', 'APPDATA', 'USERPROFILE']) {
       const value = env[variable];
@@ -67,17 +74,17 @@ export function batchScript({ node, folder }: Program, env: NodeJS.ProcessEnv): 
   const [, versions, built] = EXTENSION_FOLDER.exec(folder) ?? [];
   const fallback =
     versions && built
-      ? [`if not exist "%folder%\\cli.js" for /d %%v in ("${spelled(versions)}*") do set "folder=%%~v${built}"`]
+      ? [`if not exist "%folder%\\cli.js" for /d %%v in ("${batchPath(versions)}*") do set "folder=%%~v${built}"`]
       : [];
   const body = [
     'setlocal DisableDelayedExpansion',
-    `set "node=${spelled(node)}"`,
-    `set "folder=${spelled(folder)}"`,
+    `set "node=${batchPath(node)}"`,
+    `set "folder=${batchPath(folder)}"`,
     'if not exist "%node%" set "node=node.exe"',
     ...fallback,
     'set "NODE_OPTIONS="',
     'set "ELECTRON_RUN_AS_NODE=1"',
-    // The working folder is somebody's project, and must not be searched for the program.
+    // The working folder is a user's project, and must not be searched for the program.
     'set "NoDefaultCurrentDirectoryInExePath=1"',
     'set "WAYMARK_HOME=%~dp0.."',
     'if "%~1"=="hook" goto hook',

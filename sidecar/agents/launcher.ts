@@ -7,46 +7,47 @@ import { makePrivateFolder, readIfPresent, writeDurably } from '../system/files'
 import { readJson } from '../system/json';
 import { batchScript, launcherCall, launcherPath, shellScript, type Program } from './launcher-scripts';
 
-const TRIAL_TIMEOUT_MS = 20_000;
+const CHECK_TIMEOUT_MS = 20_000;
 const OWNER_ONLY_PROGRAM = 0o700;
 
-const Aim = z.object({ node: z.string(), folder: z.string(), version: z.string(), builtAt: z.number() });
+const LauncherTarget = z.object({ node: z.string(), folder: z.string(), version: z.string(), builtAt: z.number() });
 
-/** The script that agents' settings name. Its path never changes, while the program behind it moves with each update. */
+/** The script that agents' settings call. Its path is fixed, while the program that it runs moves with each update. */
 export class Launcher {
   private readonly path: string;
-  private readonly aimFile: string;
+  private readonly targetFile: string;
 
   constructor(
     private readonly home: string,
-    private readonly own: Program,
+    private readonly program: Program,
   ) {
     this.path = launcherPath(home, process.platform);
-    this.aimFile = join(dirname(this.path), 'program.json');
+    this.targetFile = join(dirname(this.path), 'program.json');
   }
 
-  /** What the script runs. */
-  aim(): z.infer<typeof Aim> | undefined {
-    return readJson(this.aimFile, Aim);
+  /** The program that the script runs. */
+  target(): z.infer<typeof LauncherTarget> | undefined {
+    return readJson(this.targetFile, LauncherTarget);
   }
 
   /** Points the script at this program, unless it runs a newer one that is still there. */
-  mend(): void {
-    const known = this.aim();
+  update(): void {
+    const known = this.target();
     const keep = known && isNewer(known, BUILD) && existsSync(known.node) && existsSync(join(known.folder, 'cli.js'));
     if (keep && existsSync(this.path)) return;
-    const script = process.platform === 'win32' ? batchScript(this.own, process.env) : shellScript(this.home, this.own);
+    const script =
+      process.platform === 'win32' ? batchScript(this.program, process.env) : shellScript(this.home, this.program);
     makePrivateFolder(dirname(this.path));
-    replace(this.path, script);
+    writeIfChanged(this.path, script);
     chmodSync(this.path, OWNER_ONLY_PROGRAM);
-    replace(this.aimFile, JSON.stringify({ ...this.own, ...BUILD }));
+    writeIfChanged(this.targetFile, JSON.stringify({ ...this.program, ...BUILD }));
   }
 
-  /** Runs the script as an agent would. Gives what is wrong with it, if anything. */
-  fault(): Promise<string | undefined> {
+  /** Runs the script as an agent would. Returns an error message if that fails. */
+  check(): Promise<string | undefined> {
     const { command, args } = launcherCall(this.home, '--version', process.platform);
     return new Promise((resolve) => {
-      execFile(command, args, { timeout: TRIAL_TIMEOUT_MS, windowsHide: true }, (error) => {
+      execFile(command, args, { timeout: CHECK_TIMEOUT_MS, windowsHide: true }, (error) => {
         const fix = 'Connect the agent again to rewrite it, and see that its disk lets programs run.';
         resolve(error ? `The launcher ${this.path} does not run (${error.code ?? 'timed out'}). ${fix}` : undefined);
       });
@@ -54,6 +55,6 @@ export class Launcher {
   }
 }
 
-function replace(path: string, content: string): void {
+function writeIfChanged(path: string, content: string): void {
   if (readIfPresent(path)?.toString() !== content) writeDurably(path, content);
 }

@@ -5,7 +5,7 @@ import type { AgentFiles } from '../protocol/agents';
 import { historyFolders } from './history-folders';
 import type { Agent } from '../protocol/kinds';
 
-/** An agent's settings, which lie beside its history. A client works this out, as it does the history folders. */
+/** The paths of an agent's settings files. Clients work them out, since they depend on the user's environment. */
 export function agentFiles(agent: Agent, env: NodeJS.ProcessEnv = process.env, home = homedir()): AgentFiles {
   const histories = historyFolders(env, process.platform, home).flatMap((one) => (one.agent === agent ? one.path : []));
   const [first = home] = histories;

@@ -1,63 +1,55 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+/** The files through which hooks and the sidecar communicate when they have no connection. None holds a prompt. */
+import { appendFileSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Build } from '../protocol/build';
+import type { Fix } from '../protocol/fixes';
 import type { Agent } from '../protocol/kinds';
 
-/** What a hook and the sidecar leave each other on disk, for when they cannot talk. None of it holds a prompt. */
+/** All that a walk needs of a missed event. The prompt and the reply are left out, since a hook does not scrub them. */
+const MISSED_FIELDS = ['hook_event_name', 'session_id', 'transcript_path', 'cwd', 'agent_id', 'source'];
+const MISSED_LIMIT_BYTES = 256 * 1024;
 
 /** Exists while memory is on for some project. Without it, a hook starts no sidecar. */
-export const invitationFile = (home: string) => join(home, 'hooks', 'invitation');
+export const memoryOnMarker = (home: string) => join(home, 'hooks', 'invitation');
 
-/** A line for each hook that reached no sidecar, so that the next one can do its walk. */
-export const missedFile = (home: string) => join(home, 'hooks', 'missed.jsonl');
+/** One line for each hook that no sidecar answered. */
+export const missedHooksFile = (home: string) => join(home, 'hooks', 'missed.jsonl');
 
-/** A failure is kept apart, so that the next hook that works does not hide it. */
-export const firingFile = (home: string, agent: Agent | 'unknown', which: 'last' | 'failure') =>
+/** The last failure has its own file, so that a later success does not hide it. */
+export const hookOutcomeFile = (home: string, agent: Agent | 'unknown', which: 'last' | 'failure') =>
   join(home, 'hooks', `${agent}.${which}.json`);
 
-export type Firing = { outcome: 'done' | 'off' | 'ignored' } | { outcome: 'failed'; message: string };
+export type HookOutcome = { outcome: 'done' | 'off' | 'ignored' } | { outcome: 'failed'; message: string; fix?: Fix };
 
-export interface Invitation {
-  /** The sidecar's `buildTag`. A hook of any other build greets it, as every other client does. */
-  build: string;
-  /** The names of the environment variables to hand over. */
-  variables: string[];
+/** Records for the doctor that a hook ran. It never throws, and never creates the home. */
+export function recordHookOutcome(home: string, agent: Agent | 'unknown', result: HookOutcome): void {
+  const json = JSON.stringify({ at: new Date().toISOString(), ...result });
+  writeHookFile(hookOutcomeFile(home, agent, 'last'), json);
+  if (result.outcome === 'failed') writeHookFile(hookOutcomeFile(home, agent, 'failure'), json);
 }
 
-export const buildTag = ({ version, builtAt }: Build) => `${version} ${builtAt}`;
-
-export function writeInvitation(home: string, { build, variables }: Invitation): void {
-  writeHookFile(invitationFile(home), [build, ...variables].join('\n'));
-}
-
-export function readInvitation(home: string): Invitation | undefined {
+/** Saves an event, so that the next sidecar can do its walk. It never throws. */
+export function recordMissedHook(home: string, agent: Agent, input: string): void {
+  const path = missedHooksFile(home);
   try {
-    const [build = '', ...variables] = readFileSync(invitationFile(home), 'utf8').split('\n');
-    return { build, variables };
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MISSED_LIMIT_BYTES) return;
+    const fields = JSON.stringify(JSON.parse(input.trim()), MISSED_FIELDS);
+    appendFileSync(path, `${JSON.stringify({ agent, input: fields })}\n`, { mode: 0o600 });
   } catch {
-    return undefined;
+    // The input is not JSON, or the home cannot be written to. The turns stay owed.
   }
 }
 
-/** Notes for `doctor` that a hook ran. It never throws, and never creates the home. */
-export function recordFiring(home: string, agent: Agent | 'unknown', firing: Firing): void {
-  const json = JSON.stringify({ at: new Date().toISOString(), ...firing });
-  for (const which of firing.outcome === 'failed' ? (['last', 'failure'] as const) : (['last'] as const)) {
-    writeHookFile(firingFile(home, agent, which), json);
-  }
-}
-
-/** Replaces one of these files whole. They only inform, so a fault in writing one is passed over. */
+/** Replaces a file atomically. Errors are ignored, since no hook should fail over one of these files. */
 export function writeHookFile(path: string, content: string): void {
-  const draft = `${path}.${process.pid}.tmp`;
+  const temporary = `${path}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(path), { mode: 0o700 });
   } catch {
-    // It is there already, or the write below fails too.
+    // The folder exists already, or the write below fails too.
   }
   try {
-    writeFileSync(draft, content, { mode: 0o600 });
-    renameSync(draft, path);
+    writeFileSync(temporary, content, { mode: 0o600 });
+    renameSync(temporary, path);
   } catch {
     // The disk is full or read-only, or there is no home yet.
   }

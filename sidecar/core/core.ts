@@ -11,9 +11,10 @@ import type { Publish } from '../protocol/methods';
 import { MACHINE_FORMAT } from '../store/machine-format';
 import { openStore } from '../store/open';
 import type { Log } from '../system/log';
-import { LiveWalker } from '../walker/live';
+import { ExplicitWalks } from '../walker/explicit';
+import { LiveWalker } from '../walker/live-walker';
 import { Runs } from '../walker/runs/runs';
-import { Seats } from '../walker/seats';
+import { DistillerSeats } from '../walker/seats';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
 import { EditorModels } from './editor-models';
@@ -24,7 +25,7 @@ const STATUS_GAP_MS = 200;
 
 export type Core = Awaited<ReturnType<typeof createCore>>;
 
-/** Wires together the stores, the walker and recall. */
+/** Creates what every feature builds on: the stores, projects, models, the walker and the ranker. */
 export async function createCore(home: string, log: Log) {
   const clients = new Clients();
   const publish = withStatusThrottled(clients.publish);
@@ -43,9 +44,10 @@ export async function createCore(home: string, log: Log) {
   const targets = new Targets(projects, switches, memories);
   const models = createModels({ machine, settings, home, now: Date.now });
   const editorModels = new EditorModels(clients);
-  const seats = new Seats(models, (id) => editorModels.find(id));
+  const seats = new DistillerSeats(models, (id) => editorModels.find(id));
   const live = new LiveWalker({ memories, settings, switches, seats, privacy, publish, log });
   const tailer = new Tailer({ memories, histories, settings, switches, guards, live, log });
+  const explicitWalks = new ExplicitWalks({ memories, settings, seats, live, tailer, guards, privacy, publish });
   const runs = new Runs({
     machine,
     memories,
@@ -66,11 +68,11 @@ export async function createCore(home: string, log: Log) {
 
   machine.onCommit((changes) => {
     statusChanged();
-    // A new seat, key, cap or pace may be what waiting turns were waiting for.
+    // A changed seat, key, cap or pace may unblock turns that are waiting for a walk.
     if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
   });
-  const parts = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
-  return { home, log, clients, publish, ...parts, guards, privacy, ranker, live, tailer, runs };
+  const shared = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
+  return { home, log, clients, publish, ...shared, guards, privacy, ranker, live, tailer, explicitWalks, runs };
 }
 
 function withStatusThrottled(publish: Publish): Publish {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Fix } from './fixes';
 import { AGENTS, type Agent, type Source } from './kinds';
 import { method } from './table';
 
@@ -20,17 +21,19 @@ export interface AgentStanding {
   /** Whether its settings hold anything that `agents/install` added. */
   connected: boolean;
   recall: 'automatic' | 'tool-only' | 'none';
-  /** When one of its hooks last ran, whatever came of it. */
+  /** When one of its hooks last ran, whatever the outcome. */
   lastHookAt: string | null;
   summary: string;
-  /** What the person should do or know, each a sentence or two. */
+  /** What the user should know or do, each in a sentence or two. */
   warnings: string[];
+  /** The first thing to do about the summary or the warnings. */
+  fix?: Fix;
 }
 
 export interface AgentSetup {
   /** Empty when the files were already as wanted. */
   changes: FileChange[];
-  /** After the changes, unless it was a dry run. */
+  /** The status after the changes, or before them in a dry run. */
   check: AgentStanding;
 }
 
@@ -50,8 +53,6 @@ export const agentMethods = {
     z.object({
       agent: z.enum(AGENTS),
       input: z.string(),
-      /** The values of the variables that the sidecar's invitation names, in place of `sidecar/hello`. */
-      variables: z.record(z.string(), z.string()).default({}),
       /** When the hook gives up, in milliseconds since 1970. */
       expiresAt: z.number(),
     }),
@@ -62,7 +63,10 @@ export const agentMethods = {
   'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStanding[] }>(),
   /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */
   'agents/abandon': method(z.object({ folder: z.string().min(1) })).returns<{ agents: Agent[] }>(),
-  /** An assistant's search of its project's conversations, under the rules of the other tools. Never a private one. */
+  /**
+   * Searches the project's conversations for an assistant, leaving out private ones. It obeys the same switches as the
+   * other tools.
+   */
   'tools/searchConversations': method(
     z.object({ cwd: z.string().min(1), query: z.string(), limit: z.number().int().min(1).max(20).default(8) }),
   ).returns<{ passages: Passage[] }>(),

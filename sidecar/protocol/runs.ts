@@ -5,12 +5,13 @@ import type { Coverage } from './projects';
 import { method, NoParams, Target } from './table';
 import type { Footprint, Tally } from './walks';
 
-/** `pausing` and `stopping` last until the current conversation lands. */
+/** `pausing` and `stopping` last until the current conversation is filed. */
 export type ActiveStatus = 'running' | 'pausing' | 'paused' | 'stopping';
-/** `failed` means that it gave up, and `interrupted` that nobody was watching or the sidecar ended. */
+/** `failed` means that the run gave up. `interrupted` means that the last client left or the sidecar exited. */
 export type EndStatus = 'done' | 'stopped' | 'budget' | 'failed' | 'interrupted' | 'undone';
 
-export type Phase = 'reading' | 'distilling' | 'stamping';
+/** `stamping` is saving the notes. */
+export type WalkPhase = 'reading' | 'distilling' | 'stamping';
 
 export interface RunLogEntry {
   conversation: { id: string; title: string };
@@ -37,7 +38,7 @@ export interface RunState {
   concluded: number;
   current?: {
     conversation: { id: string; title: string };
-    phase: Phase;
+    phase: WalkPhase;
     /** How long this phase has lasted, and how long the model has sent nothing. */
     elapsedMs: number;
     silentMs: number;
@@ -45,7 +46,7 @@ export interface RunState {
     restarts: number;
   };
   tally: Tally;
-  /** Reckoned from working time alone. Null until a conversation has landed. */
+  /** The estimated time left, from working time alone. Null until a conversation has been filed. */
   leftMs: number | null;
   /** The latest conversations, newest first. */
   log: RunLogEntry[];
@@ -76,15 +77,15 @@ export const RunOptions = z.object({
 });
 export type RunOptions = z.infer<typeof RunOptions>;
 
-const Ordered = RunOptions.extend({ target: Target });
-/** Whether someone can answer a pause. Otherwise a run that would pause by itself ends. */
+const RunParams = RunOptions.extend({ target: Target });
+/** Whether a user is there to resume the run. If not, a run that would pause itself ends instead. */
 const interactive = z.boolean().optional();
 
 export const runMethods = {
   /** Counts and prices a run, with no model call. */
-  'run/plan': method(Ordered).returns<RunPlan>(),
+  'run/plan': method(RunParams).returns<RunPlan>(),
   /** Answers at once. `run/changed` events follow. A given order and pause are remembered. */
-  'run/start': method(Ordered.extend({ interactive })).returns<RunState>(),
+  'run/start': method(RunParams.extend({ interactive })).returns<RunState>(),
   /** Starts a run over what the project's last one left, with its options and the rest of its budget. */
   'run/continue': method(z.object({ target: Target, interactive })).returns<RunState>(),
   /** The active run, whichever project's it is, else the target's last. */
@@ -93,7 +94,7 @@ export const runMethods = {
   'run/control': method(
     NoParams.extend({ action: z.enum(['pause', 'resume', 'restart', 'skip', 'stop', 'abandon']) }),
   ).returns<RunState>(),
-  /** Takes back all that a run filed, the project's last by default. Its conversations are owed again. */
+  /** Removes everything that a run filed, the project's last by default. Its conversations are owed again. */
   'run/undo': method(z.object({ target: Target, run: z.string().optional() })).returns<{
     run: RunState;
     notes: number;

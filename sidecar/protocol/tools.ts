@@ -4,16 +4,16 @@ import type { Note, NoteRecord } from './notes';
 import type { Recalled } from './recall';
 import { method } from './table';
 
-/** An agent's tools reach the project of the folder that it works in, and nothing else can be named. */
+/** A tool can reach only the project of the agent's working folder. */
 const InFolder = z.object({ cwd: z.string().min(1) });
 const Named = InFolder.extend({ name: z.string() });
 
 /** What an assistant may do with memory. Each obeys consent, the project's switch and the master switch. */
 export const toolMethods = {
-  /** The best matches as a block. The assistant asked, so there is no gate. */
+  /** The best matches as a block, with no gate, since the assistant asked for them. */
   'tools/recall': method(InFolder.extend({ query: z.string() })).returns<Recalled>(),
   'tools/read': method(Named).returns<NoteRecord>(),
-  /** Carves as the agent, which cannot overwrite the person's own notes. */
+  /** Carves a note with the author `agent`. It cannot overwrite the user's own notes. */
   'tools/remember': method(Named.extend({ body: z.string(), kind: z.enum(NOTE_KINDS).optional() })).returns<Note>(),
   'tools/reject': method(Named.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
 };

@@ -4,7 +4,7 @@ import type { Failure } from './errors';
 import { Input } from './notes';
 import { method, Target } from './table';
 
-/** What a walk or a run came to. The first four count conversations, and the next three notes. */
+/** The totals of a walk or a run. The first four fields count conversations, and the next three count notes. */
 export interface Tally extends Bill {
   ingested: number;
   failed: number;
@@ -18,7 +18,7 @@ export interface Tally extends Bill {
 /** The names of the notes that a walk created, updated, and left alone because they are carves. */
 export type Footprint = Record<'created' | 'updated' | 'protected', string[]>;
 
-/** A walk that left a footprint. */
+/** A walk that changed or protected some notes, as clients list it. */
 export interface Chip {
   id: string;
   project: string;
@@ -72,7 +72,7 @@ export const walkMethods = {
   'walk/trail': method(z.object({ target: Target, limit: z.number().int().min(1).max(1000).default(50) })).returns<{
     chips: Chip[];
   }>(),
-  /** A window offers the editor's own models, in place of any that it offered before. */
+  /** A window registers the editor's language models, replacing any that it registered before. */
   'editor/models': method(
     z.object({
       models: z.array(
@@ -80,7 +80,7 @@ export const walkMethods = {
       ),
     }),
   ).returns(),
-  /** A window passes on part of its reply to an `editor/complete` request, so that the bill ticks. */
+  /** A window streams part of its reply to an `editor/complete` request, so that the running bill can be updated. */
   'editor/text': method(z.object({ call: z.string(), text: z.string() })).returns(),
 };
 

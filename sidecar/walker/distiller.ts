@@ -3,7 +3,7 @@ import type { Bill } from '../protocol/bill';
 import type { Author, NoteKind } from '../protocol/kinds';
 import type { Message } from '../transcripts/transcript';
 
-/** A person's message and the reply to it, or the part of them that one walk sees. */
+/** A user's message and the reply to it, or the part of them that one walk sees. */
 export interface Turn {
   /** Counts from 1 within one request, background first. */
   number: number;
@@ -22,13 +22,13 @@ export interface KnownNote {
 }
 
 export interface DistilRequest {
-  /** Turns already walked, oldest first, of which a distiller uses as many as it wants. They yield no notes. */
+  /** Turns that were already walked, oldest first. They are context only, and yield no notes. */
   background: Turn[];
   /** The unmarked turns. Never empty, and within the distiller's `capacityChars`. */
   turns: Turn[];
   /** Finds the active notes closest in wording to some text, best first. */
   related: (text: string, limit: number) => KnownNote[];
-  /** Whether "not yet" is an allowed answer. */
+  /** Whether the distiller may answer `wait`, to see these turns again with later ones. */
   mayWait: boolean;
 }
 
@@ -38,17 +38,20 @@ export interface Draft {
   body: string;
   description?: string;
   kind?: NoteKind;
-  /** The turns it came from. None means all the new turns; background alone drops the draft. */
+  /**
+   * The numbers of its source turns. The default is all the new turns. A draft that cites only background is dropped.
+   */
   turns?: number[];
   files?: string[];
-  /** Text to take the note's cues from. The default is its turns and what the person said leading up to them. */
+  /** Text to take the note's cues from. The default is its turns and the user's messages just before them. */
   cues?: string;
   /** For a draft that names a carve: whether the two cannot both hold. Judged from their words when absent. */
   conflicts?: boolean;
 }
 
-export type Distilled = { kind: 'wait' } | { kind: 'notes'; notes: Draft[]; retire: string[] };
+export type DistilResult = { kind: 'wait' } | { kind: 'notes'; notes: Draft[]; retire: string[] };
 
+/** Turns conversation into draft notes. It is the built-in extractor (`builtin/`) or a model (`model/`). */
 export interface Distiller {
   /** What the ledger records: `builtin`, or the model's name. */
   name: string;
@@ -57,5 +60,5 @@ export interface Distiller {
   /** What a request is likely to cost, worked out without a call. */
   estimate(request: DistilRequest): Bill;
   /** Rejects with a `WaymarkError` on any failure, an unreadable reply included. */
-  distil(request: DistilRequest, payer: Payer): Promise<Distilled>;
+  distil(request: DistilRequest, payer: Payer): Promise<DistilResult>;
 }

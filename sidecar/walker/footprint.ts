@@ -8,7 +8,7 @@ export function noEffects(): Effects {
   return { created: [], updated: [], protected: [] };
 }
 
-/** A note counts once, and one that was created and then changed counts as created. */
+/** Merges two sets of effects. A note counts once, and one that was created and then updated counts as created. */
 export function addEffects(a: Effects, b: Effects): Effects {
   const union = (kind: keyof Effects) => [...new Set([...a[kind], ...b[kind]])];
   const created = union('created');
@@ -23,7 +23,7 @@ export function countsOf(effects: Effects): Record<keyof Effects, number> {
   return { created: effects.created.length, updated: effects.updated.length, protected: effects.protected.length };
 }
 
-/** Notes that have been forgotten since are left out. */
+/** Turns note ids into names. Notes that have since been forgotten are left out. */
 export function footprintOf({ store }: Memory, effects: Effects): Footprint {
   const names = (ids: string[]) =>
     ids.flatMap((id) =>
@@ -44,7 +44,7 @@ export function labelOf({ store, catalogue }: Memory, key: string): Chip['conver
 }
 
 /** The latest walks that left a footprint, newest first. */
-export function trailOf(memory: Memory, limit: number): Chip[] {
+export function recentWalks(memory: Memory, limit: number): Chip[] {
   return memory.ledger.trail(limit).map(({ id, conversation, message, at, distiller, effects, bill }) => ({
     id,
     project: memory.id,

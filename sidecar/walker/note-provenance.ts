@@ -9,64 +9,76 @@ import { canonical } from '../projects/places';
 import type { Basis } from '../protocol/notes';
 import { scrub } from '../text/scrub';
 import type { Draft } from './distiller';
-import { citedTurns } from './save-notes';
-import { messagesOf, type Piece, type Stretch } from './turns';
+import { citedTurns, messagesOf, type TurnBatch, type TurnSegment } from './turns';
 
 /** Work is often committed some hours after it is talked about. A commit later than this is another change. */
 const OWN_COMMIT_WITHIN_MS = 24 * 3_600_000;
 
-/** What a note rests on. Its files are repository-relative. */
-export type Grounds = Basis & { files?: string[] };
+/** The branch, commit and file hashes that a note was written against. Its files are repository-relative. */
+export type NoteProvenance = Basis & { files?: string[] };
 
-interface Recorded {
+interface RecordedConversation {
   cwd: string | null;
   branch: string | null;
   firstAt: string;
 }
 
-interface Site {
+interface WorktreeMatch {
   worktree: Worktree;
-  /** `recorded` by the transcript; `implied` by there being just one; or a `guess` among the project's worktrees. */
+  /**
+   * `recorded`: the transcript names it. `implied`: the caller named it, or there is only one. `guess`: it is one of
+   * several.
+   */
   certainty: 'recorded' | 'implied' | 'guess';
 }
 
-/** Works out what each of a distiller's drafts rests on, as of when it was said. Retirements go under `undefined`. */
-export async function groundAnswer(
+/**
+ * Finds each draft's provenance as of the time of its turns. The key `undefined` holds the provenance for retired
+ * notes.
+ */
+export async function findProvenance(
   { memory, conversation, folder }: { memory: Memory; conversation: string; folder?: string },
-  piece: Piece,
+  batch: TurnBatch,
   { notes, retire }: { notes: readonly Draft[]; retire: readonly string[] },
-): Promise<Map<Draft | undefined, Grounds>> {
-  const grounds = new Map<Draft | undefined, Grounds>();
-  if (notes.length + retire.length === 0) return grounds;
-  const [recorded] = memory.store.all<Recorded>(
+): Promise<Map<Draft | undefined, NoteProvenance>> {
+  const provenance = new Map<Draft | undefined, NoteProvenance>();
+  if (notes.length + retire.length === 0) return provenance;
+  const [recorded] = memory.store.all<RecordedConversation>(
     'SELECT cwd, branch, first_at AS firstAt FROM conversations WHERE key = ?',
     [conversation],
   );
-  if (!recorded) return grounds;
-  const site = siteOf(recorded, memory.folders?.() ?? [], folder);
-  const dateOf = (turns: Stretch[]) => messagesOf(turns).at(-1)?.at ?? recorded.firstAt;
+  if (!recorded) return provenance;
+  const match = findWorktree(recorded, memory.folders?.() ?? [], folder);
+  const dateOf = (turns: TurnSegment[]) => messagesOf(turns).at(-1)?.at ?? recorded.firstAt;
 
-  if (retire.length > 0) grounds.set(undefined, await positionAt(dateOf(piece.turns), recorded, site));
+  if (retire.length > 0) provenance.set(undefined, await positionAt(dateOf(batch.turns), recorded, match));
   for (const draft of notes) {
-    const date = dateOf(citedTurns(piece, draft));
-    const position = await positionAt(date, recorded, site);
+    const date = dateOf(citedTurns(batch, draft));
+    const position = await positionAt(date, recorded, match);
     const earlier = findNote(memory.store, draft.name);
     const files = draft.files?.length
-      ? draft.files.map((file) => repositoryPath(scrub(file), site))
+      ? draft.files.map((file) => repositoryPath(scrub(file), match))
       : (earlier?.files ?? []);
     const kept = [...new Set(files)].slice(0, FILES_KEPT);
     const isResult = (draft.kind ?? earlier?.kind) === 'result';
-    grounds.set(draft, {
+    provenance.set(draft, {
       ...position,
       files: kept,
-      hashes: site && (await hashesAt(date, position, kept, site, isResult)),
+      hashes: match && (await hashesAt(date, position, kept, match, isResult)),
     });
   }
-  return grounds;
+  return provenance;
 }
 
-/** The transcript's folder counts only if it is this project's, since a transcript may be given to any project. */
-function siteOf({ cwd }: Recorded, projectFolders: string[], asked?: string): Site | undefined {
+/**
+ * Finds the worktree that a conversation took place in. The transcript's folder is used only if it belongs to this
+ * project, since a transcript can be given to any project.
+ */
+function findWorktree(
+  { cwd }: RecordedConversation,
+  projectFolders: string[],
+  callerFolder?: string,
+): WorktreeMatch | undefined {
   if (cwd !== null && isAbsolute(cwd) && existsSync(cwd)) {
     const folder = canonical(cwd);
     const holder = projectFolders.find((own) => pathWithin(own, folder) !== undefined);
@@ -75,44 +87,51 @@ function siteOf({ cwd }: Recorded, projectFolders: string[], asked?: string): Si
     if (holder !== undefined || linked || projectFolders.length === 0) return { worktree, certainty: 'recorded' };
   }
   const present = projectFolders.filter((own) => existsSync(own));
-  const folder = asked ?? present[0];
+  const folder = callerFolder ?? present[0];
   if (folder === undefined) return undefined;
   const worktree = new Worktree(canonical(folder), present[0]);
   const alone = present.length === 1 && (!worktree.checkout || worktreesOf(worktree.checkout.commonDir).length === 0);
-  return { worktree, certainty: cwd === null && (asked !== undefined || alone) ? 'implied' : 'guess' };
-}
-
-/** A transcript records the branch that it began on. The reflog knows of a later switch, and knows the commit. */
-async function positionAt(date: string, recorded: Recorded, site?: Site): Promise<Basis> {
-  const began = recorded.branch && recorded.branch !== 'HEAD' ? scrub(recorded.branch) : undefined;
-  const then = site && site.certainty !== 'guess' ? await site.worktree.branches?.at(date) : undefined;
-  const switched = (then?.switchedAtMs ?? 0) > Date.parse(recorded.firstAt);
-  return then && (began === undefined || began === then.branch || switched)
-    ? { branch: then.branch, commit: then.commit }
-    : { branch: began };
-}
-
-/** A distiller may give a path from the conversation's folder or from the top of the repository. */
-function repositoryPath(file: string, site?: Site): string {
-  if (!site) return file;
-  const { worktree } = site;
-  const spelt = file.replaceAll('\\', '/').replace(/:\d+(?:[:-]\d+)?$/, '');
-  const readings = [worktree.pathOf(spelt), worktree.pathOf(spelt, worktree.root)];
-  return readings.find((path) => path !== undefined && worktree.hashOf(path) !== undefined) ?? readings[0] ?? file;
+  return { worktree, certainty: cwd === null && (callerFolder !== undefined || alone) ? 'implied' : 'guess' };
 }
 
 /**
- * A file is hashed as it is now, unless git shows that it has changed since. One that is simply absent may be a word
- * that was taken for a path, and is passed over; but a result none of whose files can be found does not verify.
+ * The branch and commit at a date. A transcript records only the branch that it began on, so the reflog supplies the
+ * commit and any later switch.
+ */
+async function positionAt(date: string, recorded: RecordedConversation, match?: WorktreeMatch): Promise<Basis> {
+  const began = recorded.branch && recorded.branch !== 'HEAD' ? scrub(recorded.branch) : undefined;
+  const atDate = match && match.certainty !== 'guess' ? await match.worktree.branches?.at(date) : undefined;
+  const switched = (atDate?.switchedAtMs ?? 0) > Date.parse(recorded.firstAt);
+  return atDate && (began === undefined || began === atDate.branch || switched)
+    ? { branch: atDate.branch, commit: atDate.commit }
+    : { branch: began };
+}
+
+/**
+ * Makes a path repository-relative. A distiller may give it relative to the conversation's folder or to the
+ * repository's root.
+ */
+function repositoryPath(file: string, match?: WorktreeMatch): string {
+  if (!match) return file;
+  const { worktree } = match;
+  const normalised = file.replaceAll('\\', '/').replace(/:\d+(?:[:-]\d+)?$/, '');
+  const candidates = [worktree.pathOf(normalised), worktree.pathOf(normalised, worktree.root)];
+  return candidates.find((path) => path !== undefined && worktree.hashOf(path) !== undefined) ?? candidates[0] ?? file;
+}
+
+/**
+ * Hashes each file as it is today, or records it as `UNSEEN` if git shows that it has changed since the conversation. A
+ * missing file is skipped, since it may be a word mistaken for a path. If all of a result's files are missing, they are
+ * recorded as `UNSEEN`, so that the result does not verify.
  */
 async function hashesAt(
   date: string,
   position: Basis,
   files: string[],
-  site: Site,
+  match: WorktreeMatch,
   isResult: boolean,
 ): Promise<Basis['hashes']> {
-  const { worktree } = site;
+  const { worktree } = match;
   const inside = files.filter((file) => worktree.pathOf(file, worktree.root) === file);
   if (inside.length === 0) return undefined;
   const since = new Date(Date.parse(date) + OWN_COMMIT_WITHIN_MS);
@@ -123,7 +142,7 @@ async function hashesAt(
     return hash === undefined ? [] : [[file, hash]];
   });
   if (found.length > 0) return Object.fromEntries(found);
-  return isResult && site.certainty === 'recorded'
+  return isResult && match.certainty === 'recorded'
     ? Object.fromEntries(inside.map((file) => [file, UNSEEN]))
     : undefined;
 }

@@ -12,10 +12,13 @@ export function failureIn({ code, message, fix }: NoticeRow): Failure {
   return fix === null ? { code, message } : { code, message, fix: JSON.parse(fix) as Fix };
 }
 
-/** Records why a conversation was not walked. Gives the notice only the first time for that conversation and cause. */
+/**
+ * Records why a conversation was not walked. Returns a notice to publish only the first time for that conversation and
+ * error code.
+ */
 export function raiseNotice(memory: Memory, conversation: string, { code, message, fix }: Failure): Notice | undefined {
   const { store } = memory;
-  const told =
+  const alreadyRaised =
     store.count('SELECT count(*) FROM notices WHERE conversation = ? AND code = ?', [conversation, code]) > 0;
   store.transact(() => {
     store.run('UPDATE notices SET standing = 0 WHERE conversation = ? AND code != ? AND standing', [
@@ -28,14 +31,23 @@ export function raiseNotice(memory: Memory, conversation: string, { code, messag
       [conversation, code, message, new Date().toISOString(), fix ? JSON.stringify(fix) : null],
     );
   });
-  return told ? undefined : { code, message, fix, project: memory.id, conversation: labelOf(memory, conversation) };
+  return alreadyRaised
+    ? undefined
+    : { code, message, fix, project: memory.id, conversation: labelOf(memory, conversation) };
 }
 
 export function clearNotices({ store }: Memory, conversation: string): void {
   store.run('UPDATE notices SET standing = 0 WHERE conversation = ? AND standing', [conversation]);
 }
 
-/** The latest notice for each cause that still keeps some conversation owed. */
+/** Why one conversation's last walk failed, if it did. */
+export function noticesOf({ store }: Memory, conversation: string): Failure[] {
+  return store
+    .all<NoticeRow>('SELECT code, message, fix FROM notices WHERE standing AND conversation = ?', [conversation])
+    .map(failureIn);
+}
+
+/** The latest unresolved failure for each error code, among conversations that are still owed. */
 export function standingNotices({ store, ledger }: Memory): Failure[] {
   const rows = store.all<NoticeRow & { conversation: string }>(
     'SELECT conversation, code, message, fix FROM notices WHERE standing ORDER BY at',

@@ -3,38 +3,41 @@ import type { Effects } from '../conversations/ledger';
 import { fileNote, retireNote, type Effect, type Origin } from '../notes/filing';
 import { handleOf } from '../notes/wording';
 import type { Store } from '../store/store';
-import type { Grounds } from './note-provenance';
+import type { NoteProvenance } from './note-provenance';
 import type { Draft } from './distiller';
 import { addEffects, noEffects } from './footprint';
-import { messagesOf, shownText, type Piece, type Stretch } from './turns';
+import { citedTurns, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
-/** How many of the person's earlier messages lend a note their words. */
-const LEAD_UP_TURNS = 3;
+/** How many of the user's earlier messages contribute to a note's cues. */
+const CUE_TURNS = 3;
 
-export interface Stamp {
+export interface SaveContext {
   store: Store;
   walk: string;
   conversation: Conversation;
-  piece: Piece;
-  /** What each draft rests on, and under `undefined` what a retirement does. */
-  grounds?: ReadonlyMap<Draft | undefined, Grounds>;
+  batch: TurnBatch;
+  /** Each draft's provenance. The key `undefined` holds the provenance for retired notes. */
+  provenance?: ReadonlyMap<Draft | undefined, NoteProvenance>;
 }
 
-/** Files a distiller's answer. Call it in the transaction that marks the piece's messages. */
-export function stampAnswer(stamp: Stamp, drafts: readonly Draft[], retire: readonly string[]): Effects {
-  const { store, piece } = stamp;
+/**
+ * Saves a distiller's drafts and retires the notes that it names. Call it in the transaction that marks the batch's
+ * messages.
+ */
+export function saveNotes(context: SaveContext, drafts: readonly Draft[], retire: readonly string[]): Effects {
+  const { store, batch } = context;
   const effects: (Effect | undefined)[] = drafts.map((draft) => {
-    const cited = citedTurns(piece, draft);
+    const cited = citedTurns(batch, draft);
     if (cited.length === 0) return undefined;
-    const leadUp = draft.cues === undefined ? leadUpTo(piece, cited) : [draft.cues];
-    const { files = draft.files, hashes } = stamp.grounds?.get(draft) ?? {};
-    return fileNote(store, { ...draft, files, hashes, leadUp }, originOf(stamp, cited, draft));
+    const leadUp = draft.cues === undefined ? cueTexts(batch, cited) : [draft.cues];
+    const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
+    return fileNote(store, { ...draft, files, hashes, leadUp }, originOf(context, cited, draft));
   });
   const written = new Set(
-    drafts.filter((draft) => citedTurns(piece, draft).length > 0).map(({ name }) => handleOf(name)),
+    drafts.filter((draft) => citedTurns(batch, draft).length > 0).map(({ name }) => handleOf(name)),
   );
   for (const name of retire) {
-    if (!written.has(handleOf(name))) effects.push(retireNote(store, name, originOf(stamp, piece.turns)));
+    if (!written.has(handleOf(name))) effects.push(retireNote(store, name, originOf(context, batch.turns)));
   }
   return effects.reduce(
     (all, effect) => (effect ? addEffects(all, { ...noEffects(), [effect.kind]: [effect.note] }) : all),
@@ -42,13 +45,11 @@ export function stampAnswer(stamp: Stamp, drafts: readonly Draft[], retire: read
   );
 }
 
-/** A draft that cites background alone cites nothing. One whose numbers are all made up belongs to every new turn. */
-export function citedTurns({ background, turns }: Piece, draft: Draft): Stretch[] {
-  const real = (draft.turns ?? []).filter((number) => number >= 1 && number <= background.length + turns.length);
-  return real.length === 0 ? turns : turns.filter((_, index) => real.includes(background.length + index + 1));
-}
-
-function originOf({ walk, conversation, grounds }: Stamp, cited: Stretch[], draft?: Draft): Origin {
+function originOf(
+  { walk, conversation, provenance: grounds }: SaveContext,
+  cited: TurnSegment[],
+  draft?: Draft,
+): Origin {
   const { branch, commit } = grounds?.get(draft) ?? {};
   const messages = messagesOf(cited);
   const spoken = messages.filter((message) => message.role !== 'tool');
@@ -64,19 +65,22 @@ function originOf({ walk, conversation, grounds }: Stamp, cited: Stretch[], draf
   };
 }
 
-/** People come back with the symptom, which they described in their own words at or before the turns cited. */
-function leadUpTo({ background, turns }: Piece, cited: Stretch[]): string[] {
+/**
+ * The text that a note's cues come from. Users later ask about the symptom, which they described in their own words in
+ * or before the cited turns.
+ */
+function cueTexts({ background, turns }: TurnBatch, cited: TurnSegment[]): string[] {
   const all = [...background, ...turns];
   const before = all.slice(
     0,
     all.findIndex((turn) => cited.includes(turn)),
   );
-  const said = (role: string, from: Stretch[]) =>
+  const textsOf = (role: string, from: TurnSegment[]) =>
     messagesOf(from).flatMap((message) => (message.role === role ? shownText(message).slice(0, 600) : []));
   return [
-    ...said('user', all.slice(0, 1)),
-    ...said('user', cited),
-    ...said('user', before.slice(-LEAD_UP_TURNS).reverse()),
-    ...said('assistant', cited),
+    ...textsOf('user', all.slice(0, 1)),
+    ...textsOf('user', cited),
+    ...textsOf('user', before.slice(-CUE_TURNS).reverse()),
+    ...textsOf('assistant', cited),
   ];
 }

@@ -8,18 +8,20 @@ import { SOURCE_NAMES } from '../protocol/kinds';
 import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';
 import { editorDistiller, modelDistiller } from './model';
-import { distillerOver } from './model/distil';
+import { createModelDistiller } from './model/model-distiller';
 
-const FILL_A_SEAT =
-  'Run "waymark seat primary builtin" for the free built-in extractor, or seat a model of your own ("waymark model add").';
+const noSeat = (message: string) => new WaymarkError('no-seat', message, { action: 'choose-distiller' });
 
 /** How the model that answered a gateway's conversation can be called, or why it cannot. */
 export type Loan = { name: string } | { endpoint: Endpoint } | { refused: string };
-type Lender = (project: string, conversation: string) => Loan | undefined;
+type BorrowedModelFinder = (project: string, conversation: string) => Loan | undefined;
 
-/** Chooses the distiller. It falls back past an empty seat and never past a broken one, which would move the bill. */
-export class Seats {
-  private lender?: Lender;
+/**
+ * Chooses the distiller. It skips an empty seat but never a broken one, since that would bill a model that the user did
+ * not expect.
+ */
+export class DistillerSeats {
+  private findBorrowedModel?: BorrowedModelFinder;
 
   constructor(
     private readonly models: Models,
@@ -27,8 +29,8 @@ export class Seats {
     private readonly editorModel: (id: string) => EditorModel | undefined,
   ) {}
 
-  borrowFrom(lender: Lender): void {
-    this.lender = lender;
+  borrowFrom(findBorrowedModel: BorrowedModelFinder): void {
+    this.findBorrowedModel = findBorrowedModel;
   }
 
   /** The name in the Primary seat, else in the Secondary. */
@@ -39,16 +41,17 @@ export class Seats {
 
   requireSeated(): string {
     const name = this.seated();
-    if (name === undefined) throw new WaymarkError('no-seat', `No seat is set, so nothing can distil. ${FILL_A_SEAT}`);
+    if (name === undefined) throw noSeat('No seat is set, so nothing can distil.');
     return name;
   }
 
-  /** A run was priced for one distiller, and spends on no other. */
+  /** Throws if the seat has changed, since a run was priced for one distiller and must not spend on another. */
   requireStillSeated(name: string): void {
     if (this.seated() === name) return;
     throw new WaymarkError(
       'no-seat',
-      `The run was on ${name}, which is no longer seated. "waymark ingest" prices what is left afresh.`,
+      `The run was on ${name}, which is no longer seated. A new run prices what is left afresh.`,
+      { action: 'ingest' },
     );
   }
 
@@ -64,17 +67,17 @@ export class Seats {
     );
   }
 
-  /** With both seats empty, the model that answers the conversation, if Waymark can call it. */
+  /**
+   * The seated distiller. With both seats empty, it is the model that answers the conversation, if Waymark can call it.
+   */
   async forConversation({ id, model, source }: Conversation, project: string): Promise<Distiller> {
     const name = this.seated() ?? model;
     if (name !== null) return this.named(name);
-    const loan = this.lender?.(project, id);
-    if (loan && 'name' in loan) return this.named(loan.name);
-    if (loan && 'endpoint' in loan) return distillerOver(await this.models.borrowedCaller(loan.endpoint));
-    if (loan) throw new WaymarkError('no-seat', `No seat is set. ${loan.refused} ${FILL_A_SEAT}`);
-    throw new WaymarkError(
-      'no-seat',
-      `No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call. ${FILL_A_SEAT}`,
-    );
+    const borrowed = this.findBorrowedModel?.(project, id);
+    if (borrowed && 'name' in borrowed) return this.named(borrowed.name);
+    if (borrowed && 'endpoint' in borrowed)
+      return createModelDistiller(await this.models.borrowedCaller(borrowed.endpoint));
+    if (borrowed) throw noSeat(`No seat is set. ${borrowed.refused}`);
+    throw noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
   }
 }

@@ -1,41 +1,47 @@
 import type { DatedMessage } from '../conversations/catalogue';
 import { cutMiddle } from '../text/shorten';
+import type { Draft } from './distiller';
 
-const LONGEST_MESSAGE_CHARS = 32_000;
+const MAX_MESSAGE_CHARS = 32_000;
 const BACKGROUND_TURNS = 40;
 /** What a message's role and a turn's number add to a request. */
 const FRAME_CHARS = 24;
 
-/** A turn, or the marked or the unmarked part of one that was walked while its reply still grew. */
-export interface Stretch {
+/** A turn. One that was walked while its reply was still growing is two segments: the marked part and the owed part. */
+export interface TurnSegment {
   messages: DatedMessage[];
   owed: boolean;
 }
 
-export interface Piece {
-  background: Stretch[];
-  turns: Stretch[];
+/** The turns of one request to a distiller. */
+export interface TurnBatch {
+  background: TurnSegment[];
+  turns: TurnSegment[];
   /** Whether no owed turn comes after it. */
   last: boolean;
 }
 
-/** Groups messages into turns. With `since`, a turn that began before that time is left out altogether. */
-export function stretchesOf(messages: readonly DatedMessage[], unmarked: ReadonlySet<string>, since = ''): Stretch[] {
-  const stretches: Stretch[] = [];
+/** Groups messages into turns. With `since`, turns that began before that time are left out. */
+export function toSegments(
+  messages: readonly DatedMessage[],
+  unmarked: ReadonlySet<string>,
+  since = '',
+): TurnSegment[] {
+  const segments: TurnSegment[] = [];
   let turnBegan: string | undefined;
   for (const message of messages) {
     if (message.role === 'user' || turnBegan === undefined) turnBegan = message.at;
     if (turnBegan < since) continue;
     const owed = unmarked.has(message.key);
-    const open = stretches.at(-1);
+    const open = segments.at(-1);
     if (open?.owed === owed && message.role !== 'user') open.messages.push(message);
-    else stretches.push({ messages: [message], owed });
+    else segments.push({ messages: [message], owed });
   }
-  return stretches;
+  return segments;
 }
 
-/** A tool's call is shown only while its switch is on, whatever the switch said when the text was stored. */
-export function withToolSwitches(message: DatedMessage, tools: readonly string[]): DatedMessage {
+/** Hides a tool call unless its tool is switched on today, whatever the setting was when the text was stored. */
+export function hideDisabledTools(message: DatedMessage, tools: readonly string[]): DatedMessage {
   const { call } = message;
   if (call?.shown === undefined || call.deliberate || tools.includes(call.name)) return message;
   return { ...message, call: { ...call, shown: undefined } };
@@ -46,25 +52,25 @@ export function shownText({ text, call }: DatedMessage): string {
 }
 
 /**
- * The first owed turns that fit in one request, with what came before them. A turn that is too long by itself goes in
- * several pieces, and a message that is too long by itself is cut.
+ * The first owed turns that fit in one request, with earlier turns as background. An oversized turn is split over
+ * several batches, and an oversized message is cut.
  */
-export function nextPiece(stretches: readonly Stretch[], capacityChars: number): Piece | undefined {
-  const first = stretches.findIndex((stretch) => stretch.owed);
+export function nextBatch(segments: readonly TurnSegment[], capacityChars: number): TurnBatch | undefined {
+  const first = segments.findIndex((segment) => segment.owed);
   if (first === -1) return undefined;
-  const longest = Math.min(LONGEST_MESSAGE_CHARS, Math.floor(capacityChars * 0.75));
-  const cut = ({ messages, owed }: Stretch) => ({
+  const longest = Math.min(MAX_MESSAGE_CHARS, Math.floor(capacityChars * 0.75));
+  const cut = ({ messages, owed }: TurnSegment) => ({
     owed,
     messages: messages.map((message) => ({ ...message, text: cutMiddle(message.text, longest) })),
   });
-  const earlier = stretches.slice(0, first);
+  const earlier = segments.slice(0, first);
   const background = [...earlier.slice(0, 1), ...earlier.slice(1).slice(1 - BACKGROUND_TURNS)].map(cut);
 
-  const turns: Stretch[] = [];
+  const turns: TurnSegment[] = [];
   let roomChars = capacityChars;
-  for (const stretch of stretches.slice(first)) {
-    if (!stretch.owed) continue;
-    const { messages } = cut(stretch);
+  for (const segment of segments.slice(first)) {
+    if (!segment.owed) continue;
+    const { messages } = cut(segment);
     const over = messages.findIndex((message) => (roomChars -= sizeOf(message)) < 0);
     if (over === -1) {
       turns.push({ messages, owed: true });
@@ -81,17 +87,23 @@ function sizeOf(message: DatedMessage): number {
   return length === 0 ? 0 : length + FRAME_CHARS;
 }
 
-export function messagesOf(turns: readonly Stretch[]): DatedMessage[] {
+export function messagesOf(turns: readonly TurnSegment[]): DatedMessage[] {
   return turns.flatMap((turn) => turn.messages);
 }
 
-export function keysOf(turns: readonly Stretch[]): string[] {
+export function keysOf(turns: readonly TurnSegment[]): string[] {
   return messagesOf(turns).map((message) => message.key);
 }
 
-/** The same turns, once a piece of them has been walked. */
-export function afterPiece(stretches: readonly Stretch[], piece: Piece): Stretch[] {
-  const unmarked = new Set(keysOf(stretches.filter((stretch) => stretch.owed)));
-  for (const key of keysOf(piece.turns)) unmarked.delete(key);
-  return stretchesOf(messagesOf(stretches), unmarked);
+/** The same segments, with the batch's turns no longer owed. */
+export function afterBatch(segments: readonly TurnSegment[], batch: TurnBatch): TurnSegment[] {
+  const unmarked = new Set(keysOf(segments.filter((segment) => segment.owed)));
+  for (const key of keysOf(batch.turns)) unmarked.delete(key);
+  return toSegments(messagesOf(segments), unmarked);
+}
+
+/** The new turns that a draft cites: none if it cites only background, and all if it cites no valid number. */
+export function citedTurns({ background, turns }: TurnBatch, draft: Draft): TurnSegment[] {
+  const real = (draft.turns ?? []).filter((number) => number >= 1 && number <= background.length + turns.length);
+  return real.length === 0 ? turns : turns.filter((_, index) => real.includes(background.length + index + 1));
 }

@@ -1,11 +1,17 @@
 import { once } from 'node:events';
 
-/** Keeps two walks off the same conversation, and off the turns that a fork shares with its parent. */
-export class Claims {
+/**
+ * Locks on conversations and messages, so that two walks never take the same turns, even those that a fork shares with
+ * its parent.
+ */
+export class WalkLocks {
   private readonly held = new Map<string, Promise<void>>();
 
-  /** Waits until nobody holds any of the keys, then holds them all for some work, which is told if it had to wait. */
-  async holding<T>(keys: readonly string[], signal: AbortSignal, work: (waited: boolean) => Promise<T>): Promise<T> {
+  /**
+   * Waits until all the keys are free, then holds them while `work` runs. `waited` tells it whether another walk came
+   * first.
+   */
+  async withLock<T>(keys: readonly string[], signal: AbortSignal, work: (waited: boolean) => Promise<T>): Promise<T> {
     let waited = false;
     for (let taken; (taken = keys.find((key) => this.held.has(key))) !== undefined;) {
       signal.throwIfAborted();

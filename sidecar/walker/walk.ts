@@ -1,4 +1,4 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
@@ -6,80 +6,85 @@ import type { Payer } from '../models/money/meter';
 import { versionsFrom, withdrawVersions } from '../notes/filing';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
-import type { Phase } from '../protocol/runs';
+import type { WalkPhase } from '../protocol/runs';
 import { newId } from '../system/ids';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
-import { Claims } from './walk-locks';
-import type { Distilled, Distiller } from './distiller';
+import { WalkLocks } from './walk-locks';
+import type { DistilResult, Distiller } from './distiller';
 import { hasEffects } from './footprint';
-import { groundAnswer } from './note-provenance';
-import { requestFor } from './request';
-import { stampAnswer } from './save-notes';
+import { findProvenance } from './note-provenance';
+import { buildDistilRequest } from './distil-request';
+import { saveNotes } from './save-notes';
 import {
-  afterPiece,
+  afterBatch,
   keysOf,
   messagesOf,
-  nextPiece,
+  nextBatch,
   shownText,
-  stretchesOf,
-  withToolSwitches,
-  type Piece,
-  type Stretch,
+  toSegments,
+  hideDisabledTools,
+  type TurnBatch,
+  type TurnSegment,
 } from './turns';
 
-const SMALLEST_PIECE_CHARS = 1000;
+const MIN_BATCH_CHARS = 1000;
 
-/** Which of a conversation's messages a walk is about. */
-export interface Selection {
+/** Selects the messages that a walk covers. */
+export interface WalkSelection {
   memory: Memory;
   /** The conversation's key. */
   conversation: string;
-  /** The tools whose memory switch is on. */
+  /** The tools whose calls the distiller may see (`walk.tools`). */
   tools: readonly string[];
   /** The text, for a store that keeps none. */
   transcript?: Transcript;
-  /** Where the walk was asked for, which stands in for a transcript that records no folder. */
+  /** The caller's working folder, used when the transcript records none. */
   folder?: string;
-  /** Turns that began earlier are not even background. */
+  /** Turns that began before this time are left out, even as background. */
   since?: string;
   /** Marks from before this time do not count, and what those walks filed is replaced. */
   redoSince?: string;
 }
 
-export interface Walk extends Selection {
+export interface WalkOptions extends WalkSelection {
   distiller: Distiller;
   /** `onBill` is given the bill of the whole walk. */
   call: Payer;
   /** The key of the last message to take. */
   until?: string;
   mayWait?: boolean;
-  onPhase?: (phase: Phase) => void;
-  /** Called as each piece is committed, so what landed is known even if a later piece fails. */
-  onLanded?: (effects: Effects) => void;
+  onPhase?: (phase: WalkPhase) => void;
+  /** Called as each batch is committed, so that the caller knows what was saved even if a later batch fails. */
+  onSaved?: (effects: Effects) => void;
 }
 
-const claims = new WeakMap<Memory, Claims>();
+const locksByMemory = new WeakMap<Memory, WalkLocks>();
 
 /** The conversation's turns as a distiller may see them, owed or not. */
-export async function turnsOf(selection: Selection): Promise<Stretch[]> {
-  return select(selection, await load(selection));
+export async function loadTurns(selection: WalkSelection): Promise<TurnSegment[]> {
+  return selectTurns(selection, await loadMessages(selection));
 }
 
-async function load({ memory: { catalogue }, conversation, tools, transcript }: Selection): Promise<DatedMessage[]> {
+async function loadMessages({
+  memory: { catalogue },
+  conversation,
+  tools,
+  transcript,
+}: WalkSelection): Promise<DatedMessage[]> {
   const path = catalogue.text || transcript ? null : catalogue.get(conversation)?.path;
   const read = path ? (await readTranscript({ path }, { shownTools: new Set(tools) })).transcript : transcript;
-  return (await catalogue.messages(conversation, read)).map((message) => withToolSwitches(message, tools));
+  return (await catalogue.messages(conversation, read)).map((message) => hideDisabledTools(message, tools));
 }
 
-function select(
-  { memory: { ledger }, conversation, since, redoSince }: Selection,
+function selectTurns(
+  { memory: { ledger }, conversation, since, redoSince }: WalkSelection,
   messages: DatedMessage[],
-): Stretch[] {
+): TurnSegment[] {
   const hidden = ledger.hidden(conversation);
   const visible = messages.filter((message) => !hidden.has(message.key));
-  return stretchesOf(
+  return toSegments(
     visible,
     ledger.unmarked(
       visible.map((message) => message.key),
@@ -89,64 +94,70 @@ function select(
   );
 }
 
-/** Walks a conversation's unmarked turns, in as many pieces as the distiller needs. A piece that fails marks nothing. */
-export async function walk(order: Walk): Promise<'filed' | 'waiting' | 'nothing-new'> {
-  const { memory, conversation, call } = order;
-  order.onPhase?.('reading');
-  const all = await load(order);
-  const messages = order.until ? all.slice(0, all.findIndex(({ key }) => key === order.until) + 1) : all;
-  const turns = select(order, messages);
-  const owed = keysOf(turns.filter((stretch) => stretch.owed));
+/**
+ * Distils a conversation's unmarked turns into notes, in as many batches as the distiller needs. A batch that fails
+ * marks nothing.
+ */
+export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 'nothing-new'> {
+  const { memory, conversation, call } = options;
+  options.onPhase?.('reading');
+  const all = await loadMessages(options);
+  const messages = options.until ? all.slice(0, all.findIndex(({ key }) => key === options.until) + 1) : all;
+  const turns = selectTurns(options, messages);
+  const owed = keysOf(turns.filter((segment) => segment.owed));
   if (owed.length === 0) return 'nothing-new';
 
-  const held = claims.get(memory) ?? new Claims();
-  claims.set(memory, held);
-  return held.holding([conversation, ...owed], call.signal, async (waited) => {
+  const locks = locksByMemory.get(memory) ?? new WalkLocks();
+  locksByMemory.set(memory, locks);
+  return locks.withLock([conversation, ...owed], call.signal, async (waited) => {
     let outcome: 'filed' | 'nothing-new' = 'nothing-new';
-    let { capacityChars } = order.distiller;
+    let { capacityChars } = options.distiller;
     let spent = emptyBill();
-    // The walk that held the claim may have marked some of these turns.
-    let left = waited ? select(order, messages) : turns;
+    // The walk that held the lock may have marked some of these turns.
+    let left = waited ? selectTurns(options, messages) : turns;
     let hidden = memory.ledger.hidden(conversation).size;
-    for (let piece; (piece = nextPiece(left, capacityChars));) {
-      // A conversation that has been deleted marks nothing, so its turns would be sent for ever.
+    for (let batch; (batch = nextBatch(left, capacityChars));) {
+      // Turns of a deleted conversation are never marked, so stop sending them.
       if (!memory.catalogue.get(conversation)) break;
       let bill = emptyBill();
       try {
-        const landed = await walkPiece(order, piece, (soFar) => call.onBill?.(addBills(spent, (bill = soFar))));
-        if (!landed) return 'waiting';
+        const saved = await walkBatch(options, batch, (soFar) => call.onBill?.(addBills(spent, (bill = soFar))));
+        if (!saved) return 'waiting';
         outcome = 'filed';
-        left = afterPiece(left, piece);
+        left = afterBatch(left, batch);
       } catch (error) {
-        const sentChars = messagesOf(piece.turns).reduce((sum, message) => sum + shownText(message).length, 0);
+        const sentChars = messagesOf(batch.turns).reduce((sum, message) => sum + shownText(message).length, 0);
         const tooLong = error instanceof WaymarkError && error.code === 'model-context';
         capacityChars = Math.floor(Math.min(capacityChars, sentChars) / 2);
-        if (!tooLong || capacityChars < SMALLEST_PIECE_CHARS) throw error;
+        if (!tooLong || capacityChars < MIN_BATCH_CHARS) throw error;
       }
       spent = addBills(spent, bill);
-      await yieldTurn();
+      await yieldToEventLoop();
       const nowHidden = memory.ledger.hidden(conversation).size;
-      if (nowHidden !== hidden) [left, hidden] = [select(order, messages), nowHidden];
+      if (nowHidden !== hidden) [left, hidden] = [selectTurns(options, messages), nowHidden];
     }
     return outcome;
   });
 }
 
-/** Gives false when the distiller says "not yet". */
-async function walkPiece(order: Walk, piece: Piece, onBill: (bill: Bill) => void): Promise<boolean> {
-  const { memory, distiller, call } = order;
+/**
+ * Distils one batch, then saves its notes and marks its turns in one transaction. Returns false if the distiller chose
+ * to wait.
+ */
+async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: Bill) => void): Promise<boolean> {
+  const { memory, distiller, call } = options;
   const { store } = memory;
-  const keys = keysOf(piece.turns);
-  const replaced = order.redoSince ? versionsFrom(store, keys) : new Set<string>();
-  const mayWait = piece.last && order.mayWait === true;
-  const nothingShown = distiller !== builtinDistiller && messagesOf(piece.turns).every((one) => shownText(one) === '');
+  const keys = keysOf(batch.turns);
+  const replaced = options.redoSince ? versionsFrom(store, keys) : new Set<string>();
+  const mayWait = batch.last && options.mayWait === true;
+  const nothingShown = distiller !== builtinDistiller && messagesOf(batch.turns).every((one) => shownText(one) === '');
   let bill = emptyBill();
 
   call.signal.throwIfAborted();
-  order.onPhase?.('distilling');
-  const answer: Distilled = nothingShown
+  options.onPhase?.('distilling');
+  const answer: DistilResult = nothingShown
     ? { kind: 'notes', notes: [], retire: [] }
-    : await distiller.distil(requestFor(memory, piece, mayWait, replaced), {
+    : await distiller.distil(buildDistilRequest(memory, batch, mayWait, replaced), {
         ...call,
         onBill: (soFar) => onBill((bill = soFar)),
       });
@@ -159,20 +170,20 @@ async function walkPiece(order: Walk, piece: Piece, onBill: (bill: Bill) => void
     );
   }
 
-  order.onPhase?.('stamping');
-  const grounds = await groundAnswer(order, piece, answer);
+  options.onPhase?.('stamping');
+  const grounds = await findProvenance(options, batch, answer);
   call.signal.throwIfAborted();
-  const conversation = memory.catalogue.get(order.conversation);
+  const conversation = memory.catalogue.get(options.conversation);
   if (!conversation || conversation.private) return true;
   const id = newId();
   const effects = store.transact(() => {
     if (call.run && replaced.size > 0) withdrawVersions(store, replaced, call.run);
-    const done = stampAnswer({ store, walk: id, conversation, piece, grounds }, answer.notes, answer.retire);
-    const message = messagesOf(piece.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
+    const done = saveNotes({ store, walk: id, conversation, batch, provenance: grounds }, answer.notes, answer.retire);
+    const message = messagesOf(batch.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
     const record = { id, conversation: conversation.key, message, distiller: distiller.name, run: call.run, bill };
     memory.ledger.mark({ ...record, effects: hasEffects(done) ? done : undefined }, keys);
     return done;
   });
-  order.onLanded?.(effects);
+  options.onSaved?.(effects);
   return true;
 }

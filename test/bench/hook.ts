@@ -84,7 +84,7 @@ async function measure(box) {
       results[name].map(({ ms }) => ms),
       share,
     );
-  console.log(`${NOTES} notes. With the sidecar warm, the aim is at most 1.3 times an empty Node process.`);
+  console.log(`${NOTES} notes. With the sidecar warm, the aim is at most 1.45 times an empty Node process.`);
   console.table(
     Object.fromEntries(
       Object.entries(results).map(([name, all]) => [

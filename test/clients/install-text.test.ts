@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { batchScript, callsLauncher, hookCommand, launcherCall } from '../../sidecar/agents/launcher-scripts';
-import { JsonText } from '../../sidecar/agents/setup/json-text';
+import { JsoncEditor } from '../../sidecar/agents/setup/jsonc-editor';
 import { SettingsFile } from '../../sidecar/agents/setup/settings-file';
 import { TomlSettings } from '../../sidecar/agents/setup/toml-settings';
 import { scratchFolder } from '../support/scratch';
@@ -22,13 +22,13 @@ const commentsIn = (text) => text.match(/\/\* a, b } \*\/|\/\/ note, "x"/g);
 test('adding to JSON of any layout and removing again changes no other byte', () => {
   fc.assert(
     fc.property(objectText, (text) => {
-      const json = new JsonText(text);
+      const json = new JsoncEditor(text);
       const before = json.get([]);
       json.set(['hooks', 'Stop', 0], { command: 'a "b"' });
-      expect(json.fault()).toBeUndefined();
+      expect(json.syntaxError()).toBeUndefined();
       expect(json.get([])).toEqual({ ...before, hooks: { Stop: [{ command: 'a "b"' }] } });
       json.remove(['hooks']);
-      expect(json.fault()).toBeUndefined();
+      expect(json.syntaxError()).toBeUndefined();
       // An object with no fields is opened onto new lines, and closed up again.
       if (Object.keys(before).length > 0) expect(json.text).toBe(text);
       else expect(commentsIn(json.text)).toEqual(commentsIn(text));
@@ -40,10 +40,10 @@ test('adding to JSON of any layout and removing again changes no other byte', ()
 test('removing any field keeps the others and every comment', () => {
   fc.assert(
     fc.property(objectText, fc.nat(2), (text, index) => {
-      const json = new JsonText(text);
+      const json = new JsoncEditor(text);
       const wanted = Object.fromEntries(Object.entries(json.get([])).filter(([key]) => key !== `k${index}`));
       json.remove([`k${index}`]);
-      expect([json.fault(), json.get([]), commentsIn(json.text)]).toEqual([undefined, wanted, commentsIn(text)]);
+      expect([json.syntaxError(), json.get([]), commentsIn(json.text)]).toEqual([undefined, wanted, commentsIn(text)]);
     }),
     { numRuns: 500 },
   );

@@ -53,6 +53,24 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
   }
 });
 
+test.each([
+  ['little', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['big', (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
+])('%s-endian UTF-16 settings get the same edit as UTF-8 ones, and keep their encoding', async (_, encode) => {
+  const box = waymark();
+  const { call } = await box.window();
+  const files = agentFiles('gemini', box.env, box.user);
+  box.write(files.hooks, SETTINGS);
+  await call('agents/install', { files });
+  const installed = read(files.hooks);
+
+  box.write(files.hooks, encode(SETTINGS));
+  await call('agents/install', { files });
+  expect(fs.readFileSync(files.hooks)).toEqual(encode(installed));
+  await call('agents/uninstall', { files });
+  expect(fs.readFileSync(files.hooks)).toEqual(encode(SETTINGS));
+});
+
 test('a file that cannot be edited is named, and no file is touched', async () => {
   const box = waymark();
   const { call } = await box.window();
@@ -61,6 +79,7 @@ test('a file that cannot be edited is named, and no file is touched', async () =
     ['claude-code', 'mcp', '[]', 'is not an object'],
     ['claude-code', 'hooks', '{"hooks":{"Stop":"say"}}', '"hooks.Stop" that is not a list'],
     ['gemini', 'hooks', Buffer.from('{}', 'utf16le'), 'not UTF-8'],
+    ['gemini', 'hooks', Buffer.from('{"city":"Zürich"}', 'latin1'), 'Windows-1252'],
     ['codex', 'mcp', 'key = "secret\n', 'not valid TOML (line 1)'],
     ['codex', 'mcp', 'mcp_servers = { docs = { command = "docs" } }\n', 'its own [mcp_servers.NAME] table'],
   ];

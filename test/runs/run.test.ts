@@ -95,7 +95,7 @@ describe('limits', () => {
     const { box } = await withBacklog(3, { model: {} });
     expect(await box.error(['ingest', '--budget', '1'])).toMatchObject({
       exit: 2,
-      message: expect.stringContaining('--max-requests'),
+      message: expect.stringContaining('Limit the number of requests'),
     });
     expect(await box.data(['ingest', '--max-requests', '2'])).toMatchObject({
       status: 'budget',
@@ -194,12 +194,12 @@ describe('controls', () => {
   test('a minute without output is called a possible stall, until output comes', () => {
     let now = 0;
     const attempt = new Attempt('key', () => now);
-    attempt.enter('distilling');
+    attempt.setPhase('distilling');
     now = 59_000;
     expect(describePhase(attempt.progress())).toBe('distilling 59s');
     now = 75_000;
     expect(describePhase(attempt.progress())).toBe('distilling 1m 15s, no output for 1m 15s: the call may be stalled');
-    attempt.billed({ ...emptyBill(), tokens: { input: 9, cached: 0, output: 1, thinking: 0 } });
+    attempt.updateBill({ ...emptyBill(), tokens: { input: 9, cached: 0, output: 1, thinking: 0 } });
     expect(attempt.progress().stalled).toBe(false);
   });
 });

@@ -245,7 +245,9 @@ describe('seats', () => {
     session.turn('We decided to use Postgres 16 for the database.');
     await expect
       .poll(() => window.events['walk/notice'])
-      .toMatchObject([{ code: 'no-seat', message: expect.stringMatching(/Claude Code.*seat primary builtin/) }]);
+      .toMatchObject([
+        { code: 'no-seat', message: expect.stringContaining('Claude Code'), fix: { action: 'choose-distiller' } },
+      ]);
     await window.request('models/seat', { seat: 'primary', name: 'builtin' });
     await expect.poll(names).toHaveLength(1);
   });

@@ -1,138 +1,137 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import type { Prompt } from '../../checkpoints/checkpoints';
-import type { Projects } from '../../projects/projects';
+import type { createCheckpoints } from '../../checkpoints';
+import { recordHookOutcome } from '../../connect/hook-files';
 import { failureOf, WaymarkError } from '../../protocol/errors';
-import { recordFiring } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
-import type { PromptRecall } from '../../protocol/recall';
-import type { Log } from '../../system/log';
+import type { RecallServices } from '../../recall';
+import { recallForPrompt } from '../../recall/prompt-recall';
 import { Recent } from '../../system/recent';
 import { peekTranscript } from '../../transcripts/peek';
-import { DIALECTS } from '../dialects';
-import { keyOfEvent, parseEvent, type HookEvent } from './event';
-import { Follower, type FollowerParts } from './follower';
-import { takeMissed } from './missed';
-import { describeRecall, News } from './walk-notices';
+import { HOOK_DIALECTS } from '../hook-dialects';
+import { conversationKeyOf, parseHookEvent, type HookEvent } from './hook-event';
+import { takeMissedHooks } from './hook-records';
+import { describeRecall, WalkNotices } from './walk-notices';
 
-/** Room beside the block for the date and time. */
+/** Reserved beside the block for the current date and time. */
 const TIME_BYTES = 200;
-/** An answer needs about this long to reach a hook and be printed. */
+/** An answer needs about this long to reach the hook and be printed. */
 const DELIVERY_MS = 30;
-const CONVERSATIONS_KEPT = 500;
+const MAX_SESSIONS = 500;
 
-export interface HookParts extends FollowerParts {
-  home: string;
-  log: Log;
-  projects: Projects;
-  checkpoints: { before: (prompt: Omit<Prompt, 'root'> & Site) => Promise<void> };
-  recall: (params: CheckedParams<'recall/prompt'>, signal: AbortSignal) => Promise<PromptRecall>;
-}
+export type HookServices = RecallServices & { checkpoints: ReturnType<typeof createCheckpoints> };
 
-/** A project where memory is on, and the folder that led to it. */
-interface Site {
+/** A project where memory is on, and the folder by which it was found. */
+interface ActiveProject {
   project: string;
   cwd: string;
 }
 
-/** What is kept between one conversation's hooks. */
-interface Session {
-  /** The folder that the transcript records. */
-  origin?: string;
-  /** Set from a compaction until recall has heard of it. */
+/** What is remembered between one conversation's hooks. */
+interface HookSession {
+  /** The folder that the conversation began in, as its transcript records it. */
+  startFolder?: string;
+  /** True from a compaction until the next recall. */
   compacted?: boolean;
 }
 
-/** Answers agents' hooks: notes for the model, a line for the person, and a walk in the background. */
+/** Answers agents' hooks with notes for the model and a message for the user, and starts walks in the background. */
 export class Hooks {
-  private readonly follower: Follower;
-  private readonly news: News;
-  private readonly sessions = new Recent<Session>(CONVERSATIONS_KEPT);
+  private readonly notices: WalkNotices;
+  private readonly sessions = new Recent<HookSession>(MAX_SESSIONS);
 
-  constructor(private readonly parts: HookParts) {
-    this.follower = new Follower(parts);
-    this.news = new News(parts.home);
+  constructor(private readonly services: HookServices) {
+    this.notices = new WalkNotices(services.home);
   }
 
-  /** Gives what the hook should print. A failure is thrown, and the hook records it. */
+  /** Returns what the hook should print. A failure is thrown, and the hook records it. */
   async answer({ agent, input, expiresAt }: CheckedParams<'agents/hook'>, signal: AbortSignal): Promise<string> {
-    const event = parseEvent(agent, input);
-    const site = event && (await this.siteOf(event));
-    if (site) this.heed(event, site);
+    const event = parseHookEvent(agent, input);
+    const active = event && (await this.findProject(event));
+    if (active) this.trackConversation(event, active);
     const leftMs = expiresAt - DELIVERY_MS - Date.now();
     if (leftMs <= 0) throw new WaymarkError('cancelled', 'The sidecar took up the hook too late to answer it.');
 
-    const [output = ''] = site
-      ? await Promise.all([this.outputFor(event, site, leftMs, signal), this.checkpoint(event, site, leftMs)])
+    const [output = ''] = active
+      ? await Promise.all([this.buildOutput(event, active, leftMs, signal), this.checkpoint(event, active, leftMs)])
       : [];
-    const outcome = site ? 'done' : event ? 'off' : 'ignored';
-    // After the answer has gone, so that the prompt does not wait for the disk.
-    setTimeout(() => recordFiring(this.parts.home, event?.agent ?? agent, { outcome }), 1);
+    const outcome = active ? 'done' : event ? 'off' : 'ignored';
+    // Written after the answer is sent, so that the prompt does not wait for the disk.
+    setTimeout(() => recordHookOutcome(this.services.home, event?.agent ?? agent, { outcome }), 1);
     return output;
   }
 
-  /** Does the walks of hooks that no sidecar answered. */
-  async catchUp(): Promise<void> {
-    for (const { agent, input } of takeMissed(this.parts.home)) {
-      await this.replay(agent, input).catch((error: unknown) => this.logFailure(error));
+  /** Starts the walks for hooks that no sidecar answered. */
+  async replayMissed(): Promise<void> {
+    const { home, log } = this.services;
+    for (const { agent, input } of takeMissedHooks(home)) {
+      await this.replay(agent, input).catch((error: unknown) => log('hook failed', { code: failureOf(error).code }));
     }
   }
 
   private async replay(agent: Agent, input: string): Promise<void> {
-    const event = parseEvent(agent, input);
-    const site = event && event.moment !== 'prompt' && (await this.siteOf(event));
-    if (site) this.heed(event, site);
+    const event = parseHookEvent(agent, input);
+    const active = event && event.moment !== 'prompt' && (await this.findProject(event));
+    if (active) this.trackConversation(event, active);
   }
 
   /** Undefined where memory is off. A conversation stays with the project that it began in, wherever the agent goes. */
-  private async siteOf(event: HookEvent): Promise<Site | undefined> {
-    const { projects, switches } = this.parts;
+  private async findProject(event: HookEvent): Promise<ActiveProject | undefined> {
+    const { projects, switches } = this.services;
     if (!switches.consent()) return undefined;
     const session = this.sessionOf(event);
-    if (event.transcript && session.origin === undefined && existsSync(event.transcript)) {
-      session.origin = (await peekTranscript(event.transcript).catch(() => undefined))?.cwd;
+    if (event.transcript && session.startFolder === undefined && existsSync(event.transcript)) {
+      session.startFolder = (await peekTranscript(event.transcript).catch(() => undefined))?.cwd;
     }
-    const { origin } = session;
-    const cwd = origin && isAbsolute(origin) && existsSync(origin) ? origin : event.cwd;
+    const { startFolder } = session;
+    const cwd = startFolder && isAbsolute(startFolder) && existsSync(startFolder) ? startFolder : event.cwd;
     const place = await projects.find({ cwd });
     return switches.offReason(place) ? undefined : { project: place.project, cwd };
   }
 
-  private heed(event: HookEvent, { project }: Site): void {
+  /** Records a compaction, and has the tailer follow the transcript after an event that calls for a walk. */
+  private trackConversation(event: HookEvent, { project }: ActiveProject): void {
+    const { home, tailer } = this.services;
     const { agent, moment } = event;
-    if (moment === 'prompt') this.follower.stop(event);
+    const conversation = conversationKeyOf(event);
+    // A new turn has begun, and its own hook will report its end.
+    if (moment === 'prompt') tailer.unfollow(project, conversation);
     // Copilot has no event after a compaction.
     if (moment === (agent === 'copilot' ? 'compacting' : 'compacted')) this.sessionOf(event).compacted = true;
     if (moment !== 'reply' && moment !== 'compacting' && moment !== 'end') return;
-    const report = (error: unknown) => {
-      this.logFailure(error);
-      recordFiring(this.parts.home, agent, { outcome: 'failed', message: failureOf(error).message });
+    const onFailure = (error: unknown) => {
+      const { message, fix } = failureOf(error);
+      recordHookOutcome(home, agent, { outcome: 'failed', message, fix });
     };
-    this.follower.follow(project, event, report).catch(report);
+    tailer.follow({ project, conversation, reason: moment, path: event.transcript, onFailure });
   }
 
-  private async checkpoint(event: HookEvent, site: Site, leftMs: number): Promise<void> {
+  private async checkpoint(event: HookEvent, active: ActiveProject, leftMs: number): Promise<void> {
     if (event.moment !== 'prompt' || event.prompt === '') return;
-    const prompt = { conversation: keyOfEvent(event), message: { text: event.prompt }, expiresAt: Date.now() + leftMs };
-    await this.parts.checkpoints.before({ ...site, ...prompt });
+    const prompt = {
+      conversation: conversationKeyOf(event),
+      message: { text: event.prompt },
+      expiresAt: Date.now() + leftMs,
+    };
+    await this.services.checkpoints.before({ ...active, ...prompt });
   }
 
-  private async outputFor(event: HookEvent, site: Site, leftMs: number, signal: AbortSignal): Promise<string> {
-    const { memories } = this.parts;
+  private async buildOutput(event: HookEvent, active: ActiveProject, leftMs: number, signal: AbortSignal) {
+    const { memories } = this.services;
     const { moment } = event;
-    const recalls = moment === 'start' || moment === 'compacted' || (moment === 'prompt' && event.prompt !== '');
-    if (!recalls && moment !== 'reply') return '';
+    const needsRecall = moment === 'start' || moment === 'compacted' || (moment === 'prompt' && event.prompt !== '');
+    if (!needsRecall && moment !== 'reply') return '';
 
-    const recalled = recalls ? await this.recall(event, site, leftMs, signal) : undefined;
+    const recalled = needsRecall ? await this.recall(event, active, leftMs, signal) : undefined;
     const { instructions, block = '', notes = [], time } = recalled ?? {};
-    // The readers shed this element as they do the block, so neither comes back as something that was said.
+    // Transcript readers strip this element as they do the block, so neither is mistaken for the user's words.
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
     const context = [instructions, block, ...clock].filter(Boolean).join('\n');
-    const news = await memories.useExisting([memories.ofProject(site.project)], ([memory]) =>
-      memory ? this.news.take(memory, keyOfEvent(event), moment === 'start') : [],
+    const notices = await memories.useExisting([memories.ofProject(active.project)], ([memory]) =>
+      memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : [],
     );
-    const message = [...news, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
+    const message = [...notices, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
     if (context === '' && message === '') return '';
     return JSON.stringify({
       ...(message && { systemMessage: message }),
@@ -140,18 +139,18 @@ export class Hooks {
     });
   }
 
-  private async recall(event: HookEvent, { project, cwd }: Site, leftMs: number, signal: AbortSignal) {
-    const { settings, recall } = this.parts;
+  private async recall(event: HookEvent, { project, cwd }: ActiveProject, leftMs: number, signal: AbortSignal) {
     const { agent, moment, prompt } = event;
     const session = this.sessionOf(event);
-    const recalled = await recall(
+    const recalled = await recallForPrompt(
+      this.services,
       {
         target: { cwd },
         conversation: { source: agent, id: event.conversation },
         event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
-        roomBytes: DIALECTS[agent].limitBytes - TIME_BYTES,
-        deadlineMs: Math.min(settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
+        roomBytes: HOOK_DIALECTS[agent].limitBytes - TIME_BYTES,
+        deadlineMs: Math.min(this.services.settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,
     );
@@ -159,14 +158,10 @@ export class Hooks {
     return recalled;
   }
 
-  private sessionOf(event: HookEvent): Session {
-    const key = keyOfEvent(event);
+  private sessionOf(event: HookEvent): HookSession {
+    const key = conversationKeyOf(event);
     const session = this.sessions.get(key) ?? {};
     this.sessions.set(key, session);
     return session;
-  }
-
-  private logFailure(error: unknown): void {
-    this.parts.log('hook failed', { code: failureOf(error).code });
   }
 }

@@ -1,15 +1,18 @@
 import type { AgentFiles, FileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
 import { isFields } from '../../transcripts/json';
-import { DIALECTS } from '../dialects';
+import { HOOK_DIALECTS } from '../hook-dialects';
 import { hookCommand, launcherCall } from '../launcher-scripts';
 import { JsonSettings } from './json-settings';
-import { isOurServer, SERVER_NAME } from './server-entry';
+import { isOurServer, SERVER_NAME } from './mcp-server-entry';
 import { SettingsFile } from './settings-file';
 import { TomlSettings } from './toml-settings';
 
-/** For each file, the places that were there and empty before we added to them. They stay when we go. */
-export type Hollow = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
+/**
+ * For each file, the dotted paths of objects and lists that existed, empty, before install. Uninstall leaves them in
+ * place.
+ */
+export type EmptyContainers = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
 
 const SERVERS: Record<Agent, { table: string; fields?: object }> = {
   'claude-code': { table: 'mcpServers', fields: { type: 'stdio' } },
@@ -18,7 +21,10 @@ const SERVERS: Record<Agent, { table: string; fields?: object }> = {
   gemini: { table: 'mcpServers' },
 };
 
-/** One agent's settings as they stand, and edits to them that are saved together. Throws if a file is malformed. */
+/**
+ * One agent's settings files. Edits are held in memory and saved together. The constructor throws if a file is
+ * malformed.
+ */
 export class AgentSettings {
   private readonly agent: Agent;
   private readonly files: SettingsFile[];
@@ -40,8 +46,8 @@ export class AgentSettings {
     return this.hooks.hooks().map(({ event }) => event);
   }
 
-  /** `theirs` is a server of our name that the person set up themselves. */
-  server(): 'ours' | 'theirs' | undefined {
+  /** Who added the MCP server named "waymark", if there is one. `theirs` means the user. */
+  serverOwner(): 'ours' | 'theirs' | undefined {
     const entry = this.mcp.get(this.table, SERVER_NAME);
     return entry === undefined ? undefined : isOurServer(entry) ? 'ours' : 'theirs';
   }
@@ -67,13 +73,13 @@ export class AgentSettings {
     });
   }
 
-  hollow(): Hollow {
-    return { hooks: this.hooks.hollowPlaces(this.table), mcp: this.mcp.hollowPlaces(this.table) };
+  emptyContainers(): EmptyContainers {
+    return { hooks: this.hooks.emptyContainers(this.table), mcp: this.mcp.emptyContainers(this.table) };
   }
 
   add(home: string): void {
     const { agent, mcp } = this;
-    const { events, timeout, endTimeout = timeout } = DIALECTS[agent];
+    const { events, timeout, endTimeout = timeout } = HOOK_DIALECTS[agent];
     const command = hookCommand(home, agent, process.platform);
     const entries = Object.entries(events).map(([event, moment]): [string, object] => {
       const hook = { type: 'command', command, timeout: moment === 'end' ? endTimeout : timeout };
@@ -87,11 +93,11 @@ export class AgentSettings {
     else mcp.addServer(this.table, server);
   }
 
-  remove(hollow: Hollow): void {
+  remove(keepEmpty: EmptyContainers): void {
     const { mcp } = this;
-    this.hooks.removeHooks(hollow.hooks);
-    if (mcp instanceof TomlSettings) mcp.removeServer(hollow.mcp);
-    else mcp.removeServer(this.table, hollow.mcp);
+    this.hooks.removeHooks(keepEmpty.hooks);
+    if (mcp instanceof TomlSettings) mcp.removeServer(keepEmpty.mcp);
+    else mcp.removeServer(this.table, keepEmpty.mcp);
   }
 
   changes(): FileChange[] {

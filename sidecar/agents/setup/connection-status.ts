@@ -2,95 +2,122 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AgentFiles, AgentStanding } from '../../protocol/agents';
 import { failureOf } from '../../protocol/errors';
+import type { Fix } from '../../protocol/fixes';
 import { SOURCE_NAMES, type Agent } from '../../protocol/kinds';
-import { DIALECTS } from '../dialects';
-import { readFiring, type RecordedFiring } from '../hooks/firings';
+import type { Finding } from '../../protocol/sidecar';
+import { HOOK_DIALECTS } from '../hook-dialects';
+import { readHookOutcome, type HookRecord } from '../hooks/hook-records';
 import { AgentSettings } from './agent-settings';
 
-/** A failure that later hooks got over is still worth a mention for this long. */
+/** How long a failure is still reported once later hooks have succeeded. */
 const FAILURE_SHOWN_MS = 24 * 3_600_000;
 
 export const APPROVE_IN_CODEX =
   'Codex skips the hooks until you approve them. Start Codex, type /hooks, and trust the Waymark ones.';
 
-const RECALL: Record<AgentStanding['recall'], string> = {
+const RECALL_LABELS: Record<AgentStanding['recall'], string> = {
   automatic: 'recall is automatic',
   'tool-only': 'recall is by tool only',
   none: 'no recall',
 };
 
-const NOTHING_DONE: Record<string, string> = {
+const OUTCOME_SUFFIXES: Record<string, string> = {
   off: ', where memory was off',
   ignored: ', for an event that Waymark does not use',
   failed: ', and failed',
 };
 
-const when = (at: string) => `${at.slice(0, 19).replace('T', ' ')} UTC`;
+const formatTime = (at: string) => `${at.slice(0, 19).replace('T', ' ')} UTC`;
+const warning = (detail: string, fix?: Fix): Finding => ({ state: 'warning', detail, fix });
 
-/** How an agent is connected, from its settings and from what its hooks have recorded. */
-export function standingOf(home: string, files: AgentFiles, launcherFault?: string): AgentStanding {
+export interface AgentReport {
+  status: AgentStanding;
+  /** The status's summary and warnings for the doctor, each with its own fix. */
+  findings: Finding[];
+}
+
+/** Works out how an agent is connected, from its settings and from what its hooks have recorded. */
+export function inspectAgent(home: string, files: AgentFiles, launcherFault?: string): AgentReport {
   const { agent } = files;
-  const last = readFiring(home, agent, 'last');
-  const { connected, hooked, tools, warnings } = settingsOf(files);
-  // The extension brings Copilot's hooks with it, and only their firing shows that VS Code runs them.
-  const shipped = agent === 'copilot' && !connected && last !== undefined;
-  const broken = connected && launcherFault !== undefined;
-  const recall = broken ? 'none' : hooked || shipped ? 'automatic' : tools ? 'tool-only' : 'none';
+  const connect: Fix = { action: 'connect-agent', agent };
+  const last = readHookOutcome(home, agent, 'last');
+  const { connected, promptHookRuns, hasTools, problems } = inspectSettings(files, connect);
+  // The extension ships Copilot's hooks, so a hook that has fired is the only sign that VS Code runs them.
+  const viaExtension = agent === 'copilot' && !connected && last !== undefined;
+  const launcherBroken = connected && launcherFault !== undefined;
+  const recall = launcherBroken
+    ? 'none'
+    : promptHookRuns || viaExtension
+      ? 'automatic'
+      : hasTools
+        ? 'tool-only'
+        : 'none';
 
-  const state =
-    connected || tools || shipped
-      ? RECALL[recall] + (shipped ? ", through the extension's own hooks" : '')
-      : agent === 'copilot'
-        ? `recall is by tool only with the Waymark extension, until its hooks fire. Without it, run "waymark install ${agent}"`
-        : `not connected ("waymark install ${agent}")`;
-  const fired = last
-    ? ` Its hook last fired at ${when(last.at)}${NOTHING_DONE[last.outcome] ?? ''}.`
+  const isSetUp = connected || hasTools || viaExtension;
+  const state = isSetUp
+    ? RECALL_LABELS[recall] + (viaExtension ? ", through the extension's own hooks" : '')
+    : agent === 'copilot'
+      ? 'recall is by tool only with the Waymark extension, until its hooks fire. Without it, Copilot has to be connected'
+      : 'not connected';
+  const lastHook = last
+    ? ` Its hook last fired at ${formatTime(last.at)}${OUTCOME_SUFFIXES[last.outcome] ?? ''}.`
     : connected
       ? ' Its hook has not fired yet.'
       : '';
-  return {
+  const summary = `${SOURCE_NAMES[agent]}: ${state}.${lastHook}`;
+  const warnings = [
+    ...(launcherBroken ? [warning(launcherFault, connect)] : []),
+    ...problems,
+    ...recentHookFailure(home, agent, last),
+  ];
+  const findings: Finding[] = [{ state: 'ok', detail: summary, fix: isSetUp ? undefined : connect }, ...warnings];
+  const status: AgentStanding = {
     agent,
     found: existsSync(dirname(agent === 'copilot' ? files.mcp : files.hooks)),
     connected,
     recall,
     lastHookAt: last?.at ?? null,
-    summary: `${SOURCE_NAMES[agent]}: ${state}.${fired}`,
-    warnings: [...(broken ? [launcherFault] : []), ...warnings, ...hookFailures(home, agent, last)],
+    summary,
+    warnings: warnings.map(({ detail }) => detail),
+    fix: findings.find(({ fix }) => fix)?.fix,
   };
+  return { status, findings };
 }
 
-/** The latest failure of an agent's hook, while it is recent or nothing has worked since. */
-export function hookFailures(home: string, agent: Agent | 'unknown', last?: RecordedFiring): string[] {
-  const failure = readFiring(home, agent, 'failure');
+/** The latest failure of an agent's hook, if it is recent or no hook has succeeded since. */
+export function recentHookFailure(home: string, agent: Agent | 'unknown', last?: HookRecord): Finding[] {
+  const failure = readHookOutcome(home, agent, 'failure');
   if (!failure || (last?.outcome !== 'failed' && Date.now() - Date.parse(failure.at) > FAILURE_SHOWN_MS)) return [];
-  const whose = agent === 'unknown' ? 'A' : `A ${SOURCE_NAMES[agent]}`;
-  return [`${whose} hook failed at ${when(failure.at)}, and the agent went on without it. ${failure.message}`];
+  const hook = agent === 'unknown' ? 'A hook' : `A ${SOURCE_NAMES[agent]} hook`;
+  const detail = `${hook} failed at ${formatTime(failure.at)}, and the agent went on without it. ${failure.message}`;
+  return [warning(detail, failure.fix)];
 }
 
-function settingsOf(files: AgentFiles) {
+function inspectSettings(files: AgentFiles, connect: Fix) {
   const { agent } = files;
   let settings: AgentSettings;
   try {
     settings = new AgentSettings(files);
   } catch (error) {
-    return { connected: false, hooked: false, tools: false, warnings: [failureOf(error).message] };
+    const { message, fix } = failureOf(error);
+    return { connected: false, promptHookRuns: false, hasTools: false, problems: [warning(message, fix)] };
   }
-  const { events } = DIALECTS[agent];
-  const [present, server] = [settings.hookedEvents(), settings.server()];
-  const connected = present.length > 0 || server === 'ours';
-  const missing = Object.keys(events).filter((event) => !present.includes(event));
-  const lacks = [...missing.map((event) => `the ${event} hook`), ...(server ? [] : ['the MCP server'])];
+  const { events } = HOOK_DIALECTS[agent];
+  const [installedEvents, server] = [settings.hookedEvents(), settings.serverOwner()];
+  const connected = installedEvents.length > 0 || server === 'ours';
+  const missingEvents = Object.keys(events).filter((event) => !installedEvents.includes(event));
+  const missing = [...missingEvents.map((event) => `the ${event} hook`), ...(server ? [] : ['the MCP server'])];
   const [disabledBy, unapproved] = [settings.hooksDisabledBy(), settings.awaitsApproval()];
-  const warnings = [
-    lacks.length > 0 && `${SOURCE_NAMES[agent]} lacks ${lacks.join(', ')}. Run "waymark install ${agent}".`,
-    disabledBy && `${SOURCE_NAMES[agent]} runs no hooks, because of ${disabledBy}.`,
-    unapproved && APPROVE_IN_CODEX,
-    server === 'theirs' && `${files.mcp} has your own MCP server named "waymark", which was left as it is.`,
+  const problems = [
+    missing.length > 0 && warning(`${SOURCE_NAMES[agent]} lacks ${missing.join(', ')}.`, connect),
+    disabledBy !== undefined && warning(`${SOURCE_NAMES[agent]} runs no hooks, because of ${disabledBy}.`),
+    unapproved && warning(APPROVE_IN_CODEX),
+    server === 'theirs' && warning(`${files.mcp} has your own MCP server named "waymark", which was left as it is.`),
   ];
   return {
     connected,
-    hooked: present.some((event) => events[event] === 'prompt') && !disabledBy && !unapproved,
-    tools: server !== undefined,
-    warnings: connected ? warnings.filter((warning) => typeof warning === 'string') : [],
+    promptHookRuns: installedEvents.some((event) => events[event] === 'prompt') && !disabledBy && !unapproved,
+    hasTools: server !== undefined,
+    problems: connected ? problems.filter((problem) => problem !== false) : [],
   };
 }

@@ -1,11 +1,20 @@
-import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { FileChange } from '../../protocol/agents';
 import { WaymarkError } from '../../protocol/errors';
 import { ifPresent, makePrivateFolder, readIfPresent, statIfPresent, writeDurably } from '../../system/files';
+import { decodeText } from '../../text/decode';
 
 const BYTE_ORDER_MARK = '\ufeff';
+const plainUtf8 = (text: string): Buffer => Buffer.from(text);
+
+/** The forms that `decodeText` reads. A file is saved in the one that it came in, so only the edit changes its bytes. */
+const ENCODERS: (typeof plainUtf8)[] = [
+  plainUtf8,
+  (text) => Buffer.from(BYTE_ORDER_MARK + text),
+  (text) => Buffer.from(BYTE_ORDER_MARK + text, 'utf16le'),
+  (text) => Buffer.from(BYTE_ORDER_MARK + text, 'utf16le').swap16(),
+];
 
 /** One of an agent's files, edited in memory. Nothing reaches the disk before `save`. */
 export class SettingsFile {
@@ -13,19 +22,19 @@ export class SettingsFile {
   text: string | undefined;
   readonly details: string[] = [];
   private readonly original: string | undefined;
-  private readonly mark: string;
+  private readonly encode: typeof plainUtf8;
 
   constructor(readonly path: string) {
-    if (statIfPresent(path)?.isFile() === false) throw this.unusable('is not a file');
+    if (statIfPresent(path)?.isFile() === false) throw this.invalidFileError('is not a file');
     const bytes = readIfPresent(path);
-    if (bytes && (!isUtf8(bytes) || bytes.includes(0))) throw this.unusable('is not UTF-8 text');
-    const text = bytes?.toString();
-    this.mark = text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-    this.text = this.original = text?.slice(this.mark.length);
+    const text = bytes && decodeText(bytes, path);
+    if (text?.includes('\0')) throw this.invalidFileError('is not UTF-8 text');
+    this.encode = ENCODERS.find((encode) => bytes?.equals(encode(text ?? ''))) ?? plainUtf8;
+    this.text = this.original = text;
   }
 
-  unusable(fault: string): WaymarkError {
-    return new WaymarkError('bad-input', `${this.path} ${fault}. Nothing was changed. Mend it, then try again.`);
+  invalidFileError(fault: string): WaymarkError {
+    return new WaymarkError('bad-input', `${this.path} ${fault}. Nothing was changed. Correct it, then try again.`);
   }
 
   change(): FileChange | undefined {
@@ -34,7 +43,9 @@ export class SettingsFile {
     return { path, action: original === undefined ? 'create' : text === undefined ? 'delete' : 'edit', details };
   }
 
-  /** Throws if `save` would be refused. A file that the person made read-only is not replaced behind their back. */
+  /**
+   * Throws if the file or its folder is read-only. `save` renames over the file, which would otherwise bypass its mode.
+   */
   requireWritable(): void {
     let folder = dirname(this.target());
     while (!fs.existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
@@ -42,7 +53,7 @@ export class SettingsFile {
     ifPresent(() => fs.accessSync(this.path, fs.constants.W_OK));
   }
 
-  /** Keeps the file's mode, and a link to it stays a link. */
+  /** Keeps the file's mode and encoding, and writes through a symbolic link. */
   save(): void {
     const target = this.target();
     if (this.text === undefined) {
@@ -51,7 +62,7 @@ export class SettingsFile {
     }
     const mode = ifPresent(() => fs.statSync(target).mode);
     makePrivateFolder(dirname(target));
-    writeDurably(target, this.mark + this.text, `${target}.waymark-draft`);
+    writeDurably(target, this.encode(this.text), `${target}.waymark-draft`);
     if (mode !== undefined) fs.chmodSync(target, mode);
   }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify, TomlError } from 'smol-toml';
-import { fieldOf } from './json-text';
-import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type Server } from './server-entry';
+import { fieldOf } from './jsonc-editor';
+import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type McpServerEntry } from './mcp-server-entry';
 import type { SettingsFile } from './settings-file';
 
 const TABLE = 'mcp_servers';
@@ -18,7 +18,7 @@ export class TomlSettings {
       read(this.text);
     } catch (error) {
       // The library's message quotes the lines nearby, which may hold a key.
-      throw error instanceof TomlError ? file.unusable(`is not valid TOML (line ${error.line})`) : error;
+      throw error instanceof TomlError ? file.invalidFileError(`is not valid TOML (line ${error.line})`) : error;
     }
   }
 
@@ -30,8 +30,8 @@ export class TomlSettings {
     return path.reduce<unknown>(fieldOf, read(this.text));
   }
 
-  /** A server of that name that the person set up themselves is left as it is, and ours keeps their options. */
-  addServer(server: Server): void {
+  /** The user's own server of that name is left alone. An existing entry of ours keeps any options that they added. */
+  addServer(server: McpServerEntry): void {
     const known = this.get(TABLE, SERVER_NAME);
     const current = isDeepStrictEqual({ command: fieldOf(known, 'command'), args: fieldOf(known, 'args') }, server);
     if (current || (known !== undefined && !isOurServer(known))) return;
@@ -42,15 +42,15 @@ export class TomlSettings {
     this.replace(rest + lines, serverAdded(server));
   }
 
-  removeServer(hollow: readonly string[]): void {
+  removeServer(keepEmpty: readonly string[]): void {
     if (!isOurServer(this.get(TABLE, SERVER_NAME))) return;
     const rest = this.withoutServer();
     this.replace(rest, SERVER_REMOVED);
-    if (rest === '' && !hollow.includes('')) this.file.text = undefined;
+    if (rest === '' && !keepEmpty.includes('')) this.file.text = undefined;
   }
 
-  /** The file itself, as `''`, if it is there and empty. */
-  hollowPlaces(): string[] {
+  /** `['']`, which stands for the whole file, if it exists and is empty. */
+  emptyContainers(): string[] {
     return this.file.text === '' ? [''] : [];
   }
 
@@ -78,7 +78,7 @@ export class TomlSettings {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
     }
-    if (!safe) throw this.file.unusable(`does not give each MCP server its own [${TABLE}.NAME] table`);
+    if (!safe) throw this.file.invalidFileError(`does not give each MCP server its own [${TABLE}.NAME] table`);
     this.file.text = text;
     this.file.details.push(detail);
   }

@@ -1,33 +1,25 @@
-import { searchConversations } from '../../conversations/search';
-import type { AgentFiles, agentMethods } from '../../protocol/agents';
-import { connectionsOf, startHooks } from '../../agents';
-import type { Services } from '../services';
+import { loadInstaller, startHooks } from '../../agents';
+import { searchConversationsTool } from '../../agents/tools';
 import { absolute } from '../../core/targets';
-import { toolTarget } from './tools';
+import type { AgentFiles, agentMethods } from '../../protocol/agents';
+import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-const checked = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
+const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
   agent,
   hooks: absolute(hooks),
   mcp: absolute(mcp),
 });
 
 export function agentHandlers(services: Services): HandlersOf<typeof agentMethods> {
-  const { targets, tailer } = services;
-  const answerHook = startHooks(services);
+  const hooks = startHooks(services);
+  const installer = () => loadInstaller(services);
   return {
-    'agents/hook': async (params, { signal }) => ({ output: await answerHook(params, signal) }),
-    'agents/install': async ({ files, dryRun }) => (await connectionsOf(services)).install(checked(files), dryRun),
-    'agents/uninstall': async ({ files, dryRun }) => (await connectionsOf(services)).uninstall(checked(files), dryRun),
-    'agents/check': async ({ files }) => ({ agents: await (await connectionsOf(services)).check(files.map(checked)) }),
-    'agents/abandon': async ({ folder }) => ({
-      agents: await (await connectionsOf(services)).abandon(absolute(folder)),
-    }),
-    'tools/searchConversations': async ({ cwd, query, limit }, { signal }) =>
-      targets.read(await toolTarget(services, cwd), async (memory) => {
-        if (!memory) return { passages: [] };
-        await tailer.refreshIfOn(memory);
-        return { passages: await searchConversations(memory, query, limit, signal) };
-      }),
+    'agents/hook': async (params, { signal }) => ({ output: await hooks.answer(params, signal) }),
+    'agents/install': async ({ files, dryRun }) => (await installer()).install(absolutePaths(files), dryRun),
+    'agents/uninstall': async ({ files, dryRun }) => (await installer()).uninstall(absolutePaths(files), dryRun),
+    'agents/check': async ({ files }) => ({ agents: await (await installer()).check(files.map(absolutePaths)) }),
+    'agents/abandon': async ({ folder }) => ({ agents: await (await installer()).abandon(absolute(folder)) }),
+    'tools/searchConversations': (params, { signal }) => searchConversationsTool(services, params, signal),
   };
 }

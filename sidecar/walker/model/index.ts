@@ -1,14 +1,14 @@
 import type { EditorModel } from '../../models/callers';
 import type { Models } from '../../models/models';
 import type { Distiller } from '../distiller';
-import { distillerOver } from './distil';
+import { createModelDistiller } from './model-distiller';
 
-/** The distiller that runs on one of the person's models. Rejects with 'not-found' when there is no such model. */
+/** A distiller on one of the user's models. Rejects with 'not-found' when there is no such model. */
 export async function modelDistiller(models: Models, name: string): Promise<Distiller> {
-  return distillerOver(await models.caller(name));
+  return createModelDistiller(await models.caller(name));
 }
 
 /** The same distiller on one of the editor's models. Its calls have no price, and their tokens are estimated. */
 export function editorDistiller(models: Models, model: EditorModel): Distiller {
-  return distillerOver(models.editorCaller(model));
+  return createModelDistiller(models.editorCaller(model));
 }

@@ -1,6 +1,6 @@
 /**
- * The outermost JSON objects in a text that may wrap them in fences or prose, with any raw line breaks inside their
- * strings escaped. Undefined when one never closes: what was complete before it cannot stand in for it.
+ * Extracts the top-level JSON objects from text that may wrap them in fences or prose, and escapes raw line breaks in
+ * their strings. Returns undefined if any object is unclosed, since the complete ones may then not be the answer.
  */
 export function jsonObjects(text: string): string[] | undefined {
   const objects: string[] = [];

@@ -2,21 +2,21 @@ import * as z from 'zod';
 import { lenient } from '../../models/calls/lenient';
 import { NOTE_KINDS } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
-import type { Distilled, DistilRequest } from '../distiller';
+import type { DistilResult, DistilRequest } from '../distiller';
 import { jsonObjects } from './json-objects';
-import { unquote } from './quoting';
+import { unquote } from './escape-tags';
 
-/** The placeholders of the form in the instructions do not pass for words. */
-const Words = z
+/** Needs a letter or digit, which rejects the "…" placeholders copied from the template in the instructions. */
+const NonBlankText = z
   .string()
   .trim()
   .regex(/[\p{L}\p{N}]/u)
   .transform(unquote);
 
 const Note = z.object({
-  name: Words,
-  body: Words,
-  description: lenient(Words),
+  name: NonBlankText,
+  body: NonBlankText,
+  description: lenient(NonBlankText),
   kind: lenient(z.string().toLowerCase().pipe(z.enum(NOTE_KINDS))),
   turns: lenient(z.array(z.coerce.number())),
   files: lenient(z.array(z.string())),
@@ -32,18 +32,18 @@ const Reply = z.object({
 const LOOP = /(\{\s*"name"[^{}]*\})\s*,\s*\1\s*,\s*\1/;
 
 /**
- * A model that writes one note three times running has no more to say, and will repeat it up to its output limit. This
- * gives its answer closed after the first of them, or undefined when it has not looped.
+ * A model that writes the same note three times in a row will repeat it up to its output limit. Returns the answer cut
+ * after the first copy and closed as JSON, or undefined if it has no such loop.
  */
-export function beforeLoop(answer: string): string | undefined {
+export function truncateRepetition(answer: string): string | undefined {
   const loop = LOOP.exec(answer);
   return loop ? `${answer.slice(0, loop.index)}${loop[1] ?? ''}]}` : undefined;
 }
 
 /** Reads a model's answer. Undefined when it is not a reply that `request` allows. */
-export function parseReply(answer: string, request: DistilRequest): Distilled | undefined {
-  const objects = jsonObjects(answer) ?? jsonObjects(beforeLoop(answer) ?? '');
-  // Prose around a reply may quote the empty form, which is never the longest.
+export function parseReply(answer: string, request: DistilRequest): DistilResult | undefined {
+  const objects = jsonObjects(answer) ?? jsonObjects(truncateRepetition(answer) ?? '');
+  // Take the longest object, since prose around the reply may quote the empty template.
   const [json = ''] = objects?.sort((a, b) => b.length - a.length) ?? [];
   const reply = parseJson(json, Reply);
   if (!reply) return undefined;
@@ -65,13 +65,13 @@ const text = { type: 'string' };
 const listOf = (items: object) => ({ type: 'array', items });
 
 /** Strict structured output wants every property required and no others allowed. */
-function record(properties: Record<string, object>) {
+function strictObject(properties: Record<string, object>) {
   return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }
 
-/** The reply as a JSON Schema, in the part of that language that every provider takes. */
+/** The reply's JSON Schema, using only features that every provider supports. */
 export function replySchema(mayWait: boolean): Record<string, unknown> {
-  const note = record({
+  const note = strictObject({
     name: text,
     description: text,
     body: text,
@@ -80,5 +80,5 @@ export function replySchema(mayWait: boolean): Record<string, unknown> {
     files: listOf(text),
     conflicts: { type: 'boolean' },
   });
-  return record({ notes: listOf(note), retire: listOf(text), ...(mayWait && { wait: { type: 'boolean' } }) });
+  return strictObject({ notes: listOf(note), retire: listOf(text), ...(mayWait && { wait: { type: 'boolean' } }) });
 }

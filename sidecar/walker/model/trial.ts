@@ -13,7 +13,7 @@ const SAMPLE: Message[] = [
   { id: '2', key: '2', role: 'assistant', text: 'Understood. I will round each line, and never the total.' },
 ];
 
-/** Distils a made-up turn, which tries the address, the key and the reply's form at once. Nothing is filed. */
+/** Distils a sample turn, which tests the address, the key and the reply's format at once. Nothing is saved. */
 export async function tryDistiller(distiller: Distiller, signal: AbortSignal): Promise<ModelTest> {
   const started = performance.now();
   let bill = emptyBill();

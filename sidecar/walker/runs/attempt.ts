@@ -1,6 +1,6 @@
 import type { Effects } from '../../conversations/ledger';
 import { addBills, emptyBill, type Bill } from '../../protocol/bill';
-import type { Phase, RunState } from '../../protocol/runs';
+import type { WalkPhase, RunState } from '../../protocol/runs';
 import { addEffects, noEffects } from '../footprint';
 
 const STALLED_AFTER_MS = 60_000;
@@ -8,15 +8,15 @@ const STALLED_AFTER_MS = 60_000;
 /** A run's work on one conversation, through any restarts. */
 export class Attempt {
   effects: Effects = noEffects();
-  /** What the person asked for in place of letting it land. */
+  /** Why the current call was aborted, if it was. */
   dropped?: 'restart' | 'skip' | 'abandon';
   private abort = new AbortController();
-  private phase: Phase = 'reading';
+  private phase: WalkPhase = 'reading';
   private phaseAt: number;
   private outputAt: number;
   private restarts = 0;
-  private earlier = emptyBill();
-  private latest = emptyBill();
+  private billBeforeRestart = emptyBill();
+  private currentBill = emptyBill();
 
   constructor(
     readonly conversation: string,
@@ -30,22 +30,25 @@ export class Attempt {
   }
 
   get bill(): Bill {
-    return addBills(this.earlier, this.latest);
+    return addBills(this.billBeforeRestart, this.currentBill);
   }
 
-  enter(phase: Phase): void {
+  setPhase(phase: WalkPhase): void {
     this.phase = phase;
     this.phaseAt = this.outputAt = this.now();
   }
 
-  billed(bill: Bill): void {
-    if (bill.tokens.output + bill.tokens.thinking !== this.latest.tokens.output + this.latest.tokens.thinking) {
+  updateBill(bill: Bill): void {
+    if (
+      bill.tokens.output + bill.tokens.thinking !==
+      this.currentBill.tokens.output + this.currentBill.tokens.thinking
+    ) {
       this.outputAt = this.now();
     }
-    this.latest = bill;
+    this.currentBill = bill;
   }
 
-  landed(effects: Effects): void {
+  addSaved(effects: Effects): void {
     this.effects = addEffects(this.effects, effects);
   }
 
@@ -54,10 +57,10 @@ export class Attempt {
     this.abort.abort();
   }
 
-  /** Gives false unless a restart was asked for. */
-  beginAgain(): boolean {
+  /** Resets for a new call and returns true, if a restart was requested. */
+  restartIfRequested(): boolean {
     if (this.dropped !== 'restart') return false;
-    [this.earlier, this.latest] = [this.bill, emptyBill()];
+    [this.billBeforeRestart, this.currentBill] = [this.bill, emptyBill()];
     this.dropped = undefined;
     this.abort = new AbortController();
     this.restarts++;

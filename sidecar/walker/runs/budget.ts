@@ -3,29 +3,30 @@ import { WaymarkError } from '../../protocol/errors';
 import type { RunOptions } from '../../protocol/runs';
 import { formatUsd, plural } from '../../wording/format';
 
-/** Sums of prices carry rounding noise, which must not refuse a call that fits exactly. */
-const NOISE = 1e-9;
+/** Allows for floating-point error, so that a call that fits exactly is not refused. */
+const EPSILON_USD = 1e-9;
 
 export function requireUsableBudget({ budgetUsd }: RunOptions, distiller: string, priced: boolean): void {
   if (budgetUsd === undefined || priced) return;
   throw new WaymarkError(
     'bad-usage',
     `${distiller} has no price on file, so a budget in dollars could not stop it. ` +
-      `Use --max-requests, or give its prices with "waymark model edit ${distiller} --price-in N --price-out N".`,
+      'Limit the number of requests instead, or give its prices.',
+    { action: 'edit-model', model: distiller, field: 'prices' },
   );
 }
 
 /** Throws 'budget-reached' unless one more call, costing `reserve` at most, fits. */
-export function admit({ budgetUsd, budgetRequests }: RunOptions, spent: Bill, reserve: Bill): void {
+export function requireWithinBudget({ budgetUsd, budgetRequests }: RunOptions, spent: Bill, reserve: Bill): void {
   const over = (budget: string) =>
     new WaymarkError('budget-reached', `The next call would go over the budget of ${budget}.`);
   if (budgetRequests !== undefined && spent.calls >= budgetRequests) throw over(plural(budgetRequests, 'request'));
-  if (budgetUsd !== undefined && (spent.usd ?? 0) + (reserve.usd ?? 0) > budgetUsd + NOISE)
+  if (budgetUsd !== undefined && (spent.usd ?? 0) + (reserve.usd ?? 0) > budgetUsd + EPSILON_USD)
     throw over(formatUsd(budgetUsd));
 }
 
-/** The options for taking up a run where it stopped, so that the two together stay within what was agreed. */
-export function remainderOf(options: RunOptions, spent: Bill, position: number): RunOptions {
+/** The options for continuing a run, with its budget and limit reduced by what it has used. */
+export function remainingOptions(options: RunOptions, spent: Bill, position: number): RunOptions {
   const less = (budget: number | undefined, used: number) =>
     budget === undefined ? undefined : Math.max(0, budget - used);
   return {

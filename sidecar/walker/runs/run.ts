@@ -6,44 +6,44 @@ import type { Distiller } from '../distiller';
 import { countsOf, labelOf } from '../footprint';
 import { walk } from '../walk';
 import { Attempt } from './attempt';
-import { admit } from './budget';
-import { FailureStreak } from './failures';
-import { owedInOrder, type Reach } from './queue';
-import type { LogRecord, RunRecord } from './records';
-import { stateOf } from './state';
+import { requireWithinBudget } from './budget';
+import { FailureStreak } from './failure-streak';
+import { owedInOrder, type RunScope } from './candidates';
+import type { LogRecord, RunRecord } from './run-records';
+import { toRunState } from './run-state';
 
 const LOG_ENTRIES = 20;
 const LONGEST_SLEEP_MS = 2 ** 31 - 1;
 
-export interface RunParts {
-  reach: Reach;
-  /** The conversations that were given by path. The run is about the whole store without them. */
-  among?: ReadonlySet<string>;
-  /** Asked for each conversation, so that a key that was fixed during a pause is used. */
+export interface RunDependencies {
+  scope: RunScope;
+  /** The conversations that were given by path. Without them, the run covers the whole store. */
+  onlyKeys?: ReadonlySet<string>;
+  /** Called for each conversation, so that an API key corrected during a pause is picked up. */
   distiller: () => Promise<Distiller>;
-  /** Calls back if a conversation is private, or once it becomes so. Gives the way to stop watching. */
+  /** Calls back if a conversation is private, or when it becomes so. Returns a function that stops watching. */
   whenPrivate: (conversation: string, then: () => void) => () => void;
   interactive: boolean;
   save: () => void;
   changed: () => void;
 }
 
-/** Takes owed conversations one at a time, under the person's control. */
+/** Walks owed conversations one at a time. The user can pause, skip, restart or stop it. */
 export class Run {
   private readonly queue: string[];
   private readonly failures = new FailureStreak();
   private spent: Bill;
   private attempt?: Attempt;
   private ending?: EndStatus;
-  private rest = new AbortController();
+  private sleepAbort = new AbortController();
   private workedMs = 0;
-  private worked = 0;
+  private workedCount = 0;
 
   constructor(
     readonly record: RunRecord,
-    private readonly parts: RunParts,
+    private readonly deps: RunDependencies,
   ) {
-    const owed = owedInOrder(parts.reach, parts.among);
+    const owed = owedInOrder(deps.scope, deps.onlyKeys);
     this.queue = owed.slice(0, record.options.limit).map(({ key }) => key);
     this.spent = emptyBill(record.priced ? 0 : null);
     record.total = this.queue.length;
@@ -52,82 +52,82 @@ export class Run {
 
   state(): RunState {
     const { record, attempt } = this;
-    const { memory } = this.parts.reach;
+    const { memory } = this.deps.scope;
     const left = record.total - record.position;
     const pausesMs = Math.max(0, left - 1) * (record.options.pauseSeconds ?? 0) * 1000;
     return {
-      ...stateOf(record, memory, attempt ? addBills(this.spent, attempt.bill) : this.spent),
+      ...toRunState(record, memory, attempt ? addBills(this.spent, attempt.bill) : this.spent),
       current: attempt && { conversation: labelOf(memory, attempt.conversation), ...attempt.progress() },
-      leftMs: this.worked === 0 ? null : Math.round((this.workedMs / this.worked) * left + pausesMs),
+      leftMs: this.workedCount === 0 ? null : Math.round((this.workedMs / this.workedCount) * left + pausesMs),
     };
   }
 
   pause(): void {
-    if (this.record.status === 'running') this.become(this.attempt ? 'pausing' : 'paused');
+    if (this.record.status === 'running') this.setStatus(this.attempt ? 'pausing' : 'paused');
   }
 
   resume(): void {
     this.record.cause = undefined;
-    if (this.record.status === 'paused' || this.record.status === 'pausing') this.become('running');
+    if (this.record.status === 'paused' || this.record.status === 'pausing') this.setStatus('running');
   }
 
-  /** Drops the call in progress, to make it afresh or to move on. */
+  /** Aborts the call in progress, and either repeats it or moves to the next conversation. */
   drop(instead: 'restart' | 'skip'): void {
     if (!this.attempt)
       throw new WaymarkError('no-run', `The run is between conversations, so there is none to ${instead}.`);
     this.attempt.drop(instead);
   }
 
-  /** Ends the run once the current conversation has landed, or at once. */
+  /** Ends the run after the current conversation, or immediately with `atOnce`. */
   end(status: EndStatus, { cause, atOnce }: { cause?: Failure; atOnce?: boolean } = {}): void {
     if (cause) this.record.cause = cause;
     this.ending ??= status;
     if (atOnce) this.attempt?.drop('abandon');
-    this.become('stopping');
+    this.setStatus('stopping');
   }
 
-  /** Never rejects: a fault ends the run with its cause. */
-  async work(): Promise<void> {
-    const { record, parts } = this;
+  /** Runs to the end. It never rejects: an error ends the run as failed. */
+  async execute(): Promise<void> {
+    const { record, deps } = this;
     try {
-      for (let key; (key = await this.next()) !== undefined;) await this.take(key);
-      const cause = this.ending ? undefined : this.failures.ofAll();
+      for (let key; (key = await this.next()) !== undefined;) await this.processConversation(key);
+      const cause = this.ending ? undefined : this.failures.failureIfNoneSucceeded();
       if (cause) this.end('failed', { cause });
       record.status = this.queue.length === 0 && this.ending !== 'failed' ? 'done' : (this.ending ?? 'done');
-      record.counts.owed = owedInOrder(parts.reach, parts.among).length;
-      parts.save();
+      record.counts.owed = owedInOrder(deps.scope, deps.onlyKeys).length;
+      deps.save();
     } catch (error) {
       [record.status, record.cause] = ['failed', failureOf(error)];
     }
   }
 
-  private become(status: RunRecord['status']): void {
+  private setStatus(status: RunRecord['status']): void {
     this.record.status = status;
-    this.rest.abort();
-    this.parts.changed();
+    this.sleepAbort.abort();
+    this.deps.changed();
   }
 
-  /** Waits out the gap between conversations, and any pause. */
+  /** Returns the next conversation, after the configured gap and any pause. */
   private async next(): Promise<string | undefined> {
     const { record } = this;
     const readyAt = performance.now() + (record.position > 0 ? (record.options.pauseSeconds ?? 0) * 1000 : 0);
     while (!this.ending && this.queue.length > 0) {
-      if (record.status === 'pausing') this.become('paused');
+      if (record.status === 'pausing') this.setStatus('paused');
       const waitMs = record.status === 'paused' ? LONGEST_SLEEP_MS : readyAt - performance.now();
       if (waitMs <= 0) return this.queue[0];
-      this.rest = new AbortController();
-      await sleep(waitMs, undefined, { signal: this.rest.signal }).catch(() => undefined);
+      this.sleepAbort = new AbortController();
+      await sleep(waitMs, undefined, { signal: this.sleepAbort.signal }).catch(() => undefined);
     }
     return undefined;
   }
 
-  private async take(conversation: string): Promise<void> {
+  private async processConversation(conversation: string): Promise<void> {
     const { record } = this;
     const began = performance.now();
     const attempt = (this.attempt = new Attempt(conversation));
-    const unwatch = this.parts.whenPrivate(conversation, () => attempt.drop('skip'));
+    const unwatch = this.deps.whenPrivate(conversation, () => attempt.drop('skip'));
     let failure = await this.walk(attempt);
-    while (failure && attempt.beginAgain()) failure = await this.walk(attempt);
+    while (failure && attempt.restartIfRequested()) failure = await this.walk(attempt);
 
     unwatch();
     this.attempt = undefined;
@@ -140,8 +140,8 @@ export class Run {
     } else if (!failure || attempt.dropped !== 'abandon') {
       const outcome = !failure ? 'ingested' : attempt.dropped === 'skip' ? 'skipped' : 'failed';
       if (outcome === 'ingested')
-        [this.workedMs, this.worked] = [this.workedMs + performance.now() - began, this.worked + 1];
-      this.conclude({
+        [this.workedMs, this.workedCount] = [this.workedMs + performance.now() - began, this.workedCount + 1];
+      this.recordOutcome({
         conversation,
         outcome,
         effects: attempt.effects,
@@ -149,34 +149,34 @@ export class Run {
         failure: outcome === 'failed' ? failure : undefined,
       });
     }
-    this.parts.save();
-    this.parts.changed();
+    this.deps.save();
+    this.deps.changed();
   }
 
   private async walk(attempt: Attempt): Promise<Failure | undefined> {
-    const { record, parts } = this;
+    const { record, deps } = this;
     try {
       await walk({
-        ...parts.reach,
+        ...deps.scope,
         conversation: attempt.conversation,
-        distiller: await parts.distiller(),
+        distiller: await deps.distiller(),
         call: {
           purpose: 'run',
           project: record.project.id,
           run: record.id,
           signal: attempt.signal,
-          admit: (reserve) => admit(record.options, addBills(this.spent, attempt.bill), reserve),
+          admit: (reserve) => requireWithinBudget(record.options, addBills(this.spent, attempt.bill), reserve),
           leftUsd: () => (record.options.budgetUsd ?? Infinity) - (addBills(this.spent, attempt.bill).usd ?? 0),
           onBill(bill) {
-            attempt.billed(bill);
-            parts.changed();
+            attempt.updateBill(bill);
+            deps.changed();
           },
         },
         onPhase(phase) {
-          attempt.enter(phase);
-          parts.changed();
+          attempt.setPhase(phase);
+          deps.changed();
         },
-        onLanded: (effects) => attempt.landed(effects),
+        onSaved: (effects) => attempt.addSaved(effects),
       });
       return undefined;
     } catch (error) {
@@ -184,7 +184,7 @@ export class Run {
     }
   }
 
-  private conclude(entry: LogRecord): void {
+  private recordOutcome(entry: LogRecord): void {
     const { record } = this;
     this.queue.shift();
     record.position++;
@@ -193,20 +193,20 @@ export class Run {
     record.log = [entry, ...record.log].slice(0, LOG_ENTRIES);
     if (entry.outcome === 'ingested') {
       record.counts.owed--;
-      this.failures.landed();
+      this.failures.recordSuccess();
     }
     if (!entry.failure) return;
 
-    const judged = this.failures.failed(entry.conversation, entry.failure);
-    if (judged.verdict === 'go-on' || this.ending) return;
+    const decision = this.failures.recordFailure(entry.conversation, entry.failure);
+    if (decision.verdict === 'go-on' || this.ending) return;
     record.cause = entry.failure;
-    if (judged.verdict !== 'pause' || !this.parts.interactive) {
+    if (decision.verdict !== 'pause' || !this.deps.interactive) {
       this.end('failed');
       return;
     }
-    this.queue.unshift(...judged.retry);
-    record.position -= judged.retry.length;
-    record.counts.failed -= judged.retry.length;
-    this.become('paused');
+    this.queue.unshift(...decision.retry);
+    record.position -= decision.retry.length;
+    record.counts.failed -= decision.retry.length;
+    this.setStatus('paused');
   }
 }

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import type { EditorModel } from '../../../sidecar/models/callers';
 import { WaymarkError } from '../../../sidecar/protocol/errors';
 import { editorDistiller } from '../../../sidecar/walker/model';
-import { INSTRUCTIONS } from '../../../sidecar/walker/model/instructions';
+import { INSTRUCTIONS } from '../../../sidecar/walker/model/system-prompt';
 import { context, NOTE, openModels, request } from '../../models/fixture';
 import { notesReply } from '../../support/scripted-model';
 

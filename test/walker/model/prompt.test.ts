@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { tokenCeiling } from '../../../sidecar/models/tokens';
 import type { KnownNote, Turn } from '../../../sidecar/walker/distiller';
 import { modelDistiller } from '../../../sidecar/walker/model';
-import { renderInput } from '../../../sidecar/walker/model/input';
+import { renderInput } from '../../../sidecar/walker/model/render-input';
 import { context, request, turn, withModel } from '../../models/fixture';
 import { notesReply } from '../../support/scripted-model';
 

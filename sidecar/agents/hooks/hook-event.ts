@@ -6,23 +6,23 @@ import { parseJson } from '../../system/json';
 import { typedWords as typedInClaudeCode } from '../../transcripts/formats/claude-code-words';
 import { typedWords as typedInCodex } from '../../transcripts/formats/codex-words';
 import { shed } from '../../transcripts/shed';
-import { DIALECTS, type Moment } from '../dialects';
+import { HOOK_DIALECTS, type HookMoment } from '../hook-dialects';
 
 export interface HookEvent {
   agent: Agent;
-  /** The agent's own name for it. */
+  /** The agent's own name for the event. */
   name: string;
-  moment: Moment;
+  moment: HookMoment;
   conversation: string;
   cwd: string;
-  /** A file in a format that we read. It need not exist yet. */
+  /** The transcript's path, if it is in a format that we read. The file need not exist yet. */
   transcript?: string;
-  /** The person's own words. Empty when a program wrote the prompt. */
+  /** What the user typed. Empty when the agent wrote the prompt itself. */
   prompt: string;
 }
 
 const text = z.string().nullish();
-const Named = z.looseObject({ hook_event_name: text, hookEventName: text });
+const EventName = z.looseObject({ hook_event_name: text, hookEventName: text });
 const Fields = z.object({
   session_id: z.string().max(500).nullish(),
   sessionId: z.string().max(500).nullish(),
@@ -33,17 +33,20 @@ const Fields = z.object({
   agent_id: text,
 });
 
-const GEMINI_NUDGE = /^\s*(?:System: )?Please continue\.\s*$/;
+const GEMINI_CONTINUE_PROMPT = /^\s*(?:System: )?Please continue\.\s*$/;
 const TYPED_WORDS: Record<Agent, (prompt: string) => string> = {
   'claude-code': typedInClaudeCode,
   codex: typedInCodex,
   copilot: (prompt) => prompt,
-  gemini: (prompt) => (GEMINI_NUDGE.test(prompt) ? '' : prompt),
+  gemini: (prompt) => (GEMINI_CONTINUE_PROMPT.test(prompt) ? '' : prompt),
 };
 
-/** Gives nothing for an event that is none of ours, for a subagent's, and for a chat with no folder open. */
-export function parseEvent(caller: Agent, input: string): HookEvent | undefined {
-  const named = parseJson(input.trim(), Named);
+/**
+ * Parses a hook's standard input. Returns undefined for an event that we do not use, a subagent's event, or a Copilot
+ * chat with no folder open.
+ */
+export function parseHookEvent(caller: Agent, input: string): HookEvent | undefined {
+  const named = parseJson(input.trim(), EventName);
   const name = named?.hook_event_name ?? named?.hookEventName;
   if (!name) throw badInput('is not a JSON object with a "hook_event_name"');
   const parsed = Fields.safeParse(named);
@@ -52,7 +55,7 @@ export function parseEvent(caller: Agent, input: string): HookEvent | undefined 
 
   // VS Code can be set to run Claude Code's hooks as well as its own.
   const agent = path && /[\\/]github\.copilot-chat[\\/]/i.test(path) ? 'copilot' : caller;
-  const { events } = DIALECTS[agent];
+  const { events } = HOOK_DIALECTS[agent];
   const moment = Object.hasOwn(events, name) ? events[name] : undefined;
   if (!moment || subagent || (agent === 'copilot' && !cwd)) return undefined;
 
@@ -65,14 +68,14 @@ export function parseEvent(caller: Agent, input: string): HookEvent | undefined 
     moment: moment === 'start' && source === 'compact' ? 'compacted' : moment,
     conversation,
     cwd,
-    // Copilot names a log that it writes for hooks alone. Its conversation is read from VS Code's own file.
+    // Copilot's path is a log written only for hooks. Its conversation is read from VS Code's own file.
     transcript: agent !== 'copilot' && path && isAbsolute(path) ? path : undefined,
     prompt: shed(TYPED_WORDS[agent](prompt ?? '')),
   };
 }
 
 /** The conversation's key in the catalogue. */
-export function keyOfEvent({ agent, conversation }: HookEvent): string {
+export function conversationKeyOf({ agent, conversation }: HookEvent): string {
   return `${agent}:${conversation}`;
 }
 

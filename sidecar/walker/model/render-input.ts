@@ -1,22 +1,22 @@
 import { tokenCeiling } from '../../models/tokens';
 import type { Message } from '../../transcripts/transcript';
 import type { DistilRequest, KnownNote, Turn } from '../distiller';
-import { closingLine } from './instructions';
-import { quote } from './quoting';
+import { closingLine } from './system-prompt';
+import { quote } from './escape-tags';
 
 const BACKGROUND_TURNS = 3;
 const BACKGROUND_SHARE = 0.4;
-/** A turn cut to less than this explains nothing. */
-const LEAST_TURN_TOKENS = 60;
+/** A background turn cut to less than this is of no use. */
+const MIN_TURN_TOKENS = 60;
 const RELATED_NOTES = 12;
 const RELATED_QUERIES = 8;
 const CUT = '[…]';
 
-/** What the model reads after its instructions. Related notes and background together stay within `extraTokens`. */
+/** Builds the user message of the prompt. Related notes and background together stay within `extraTokens`. */
 export function renderInput(request: DistilRequest, extraTokens: number): string {
   const background = renderBackground(request.background, extraTokens * BACKGROUND_SHARE);
   const notes = renderNotes(relatedNotes(request), extraTokens - tokenCeiling(background.join('\n')));
-  const turns = request.turns.map((turn) => renderTurn(turn, speeches(turn.messages)));
+  const turns = request.turns.map((turn) => renderTurn(turn, toUtterances(turn.messages)));
   return [
     ...section('known_notes', notes),
     ...section('background', background),
@@ -29,14 +29,16 @@ function section(tag: string, items: string[]): string[] {
   return items.length > 0 ? [`<${tag}>\n${items.join('\n')}\n</${tag}>`] : [];
 }
 
-interface Speech {
+interface Utterance {
   speaker: 'person' | 'assistant';
   text: string;
 }
 
-/** A tool call is seen only through `shown`, as the assistant's words. One speaker's messages in a row are joined. */
-function speeches(messages: Message[]): Speech[] {
-  const all: Speech[] = [];
+/**
+ * Joins consecutive messages of one speaker. A tool call appears only if it has `shown` text, as the assistant's words.
+ */
+function toUtterances(messages: Message[]): Utterance[] {
+  const all: Utterance[] = [];
   for (const { role, text: said, call } of messages) {
     const text = role === 'tool' ? call?.shown && `[${call.name}] ${call.shown}` : said;
     if (!text) continue;
@@ -50,15 +52,15 @@ function speeches(messages: Message[]): Speech[] {
 
 /** All that the model may see of some turns. */
 export function textOf(turns: Turn[]): string {
-  return turns.flatMap(({ messages }) => speeches(messages).map(({ text }) => text)).join('\n');
+  return turns.flatMap(({ messages }) => toUtterances(messages).map(({ text }) => text)).join('\n');
 }
 
-function renderTurn({ number, messages }: Turn, said: Speech[]): string {
+function renderTurn({ number, messages }: Turn, said: Utterance[]): string {
   const lines = said.map(({ speaker, text }) => `<${speaker}>${quote(text)}</${speaker}>\n`);
-  return `<turn number="${number}"${dated(messages[0]?.at)}>\n${lines.join('')}</turn>`;
+  return `<turn number="${number}"${dateAttribute(messages[0]?.at)}>\n${lines.join('')}</turn>`;
 }
 
-function dated(at: string | undefined): string {
+function dateAttribute(at: string | undefined): string {
   const day = /^\d{4}-\d\d-\d\d/.exec(at ?? '');
   return day ? ` date="${day[0]}"` : '';
 }
@@ -68,10 +70,10 @@ function renderBackground(turns: Turn[], budgetTokens: number): string[] {
   const shown: string[] = [];
   let left = budgetTokens;
   for (const turn of turns.slice(-BACKGROUND_TURNS).reverse()) {
-    const said = speeches(turn.messages);
-    const share = turn === turns[0] ? left : Math.max(left * 0.65, Math.min(left, LEAST_TURN_TOKENS));
+    const said = toUtterances(turn.messages);
+    const share = turn === turns[0] ? left : Math.max(left * 0.65, Math.min(left, MIN_TURN_TOKENS));
     const cutTo = (chars: number) => said.map(({ speaker, text }) => ({ speaker, text: withoutMiddle(text, chars) }));
-    const text = longestWithin(share, (chars) => renderTurn(turn, cutTo(chars)));
+    const text = renderToFit(share, (chars) => renderTurn(turn, cutTo(chars)));
     if (text === undefined) break;
     shown.unshift(text);
     left -= tokenCeiling(text) + 1;
@@ -85,7 +87,7 @@ function withoutMiddle(text: string, chars: number): string {
   return `${text.slice(0, chars / 3)} ${CUT} ${text.slice((-2 * chars) / 3)}`;
 }
 
-/** Each stretch of turns is looked up by itself, so that one long subject cannot crowd out the others' notes. */
+/** Searches for each group of turns separately, so that one long subject cannot crowd out the others' notes. */
 function relatedNotes({ turns, background, related }: DistilRequest): KnownNote[] {
   const size = Math.ceil(turns.length / RELATED_QUERIES);
   const rankings: KnownNote[][] = [];
@@ -104,8 +106,8 @@ function renderNotes(notes: KnownNote[], budgetTokens: number): string[] {
   let left = budgetTokens;
   for (const { name, body, kind, author, date } of notes) {
     const carved = author === 'walker' ? '' : ' carved="true"';
-    const opening = `<note name=${quote(JSON.stringify(name))} kind="${kind}"${dated(date)}${carved}>`;
-    const text = longestWithin(Math.min(left, budgetTokens / 2), (chars) => {
+    const opening = `<note name=${quote(JSON.stringify(name))} kind="${kind}"${dateAttribute(date)}${carved}>`;
+    const text = renderToFit(Math.min(left, budgetTokens / 2), (chars) => {
       return `${opening}${quote(body.length <= chars ? body : `${body.slice(0, chars)} ${CUT}`)}</note>`;
     });
     if (text === undefined) continue;
@@ -115,11 +117,11 @@ function renderNotes(notes: KnownNote[], budgetTokens: number): string[] {
   return shown;
 }
 
-const LEAST_CHARS = 40;
+const MIN_CHARS = 40;
 
 /** Renders with fewer and fewer characters until the text fits. Undefined when too little would be left. */
-function longestWithin(budgetTokens: number, render: (chars: number) => string): string | undefined {
-  for (let chars = Math.floor(budgetTokens * 5); chars >= LEAST_CHARS;) {
+function renderToFit(budgetTokens: number, render: (chars: number) => string): string | undefined {
+  for (let chars = Math.floor(budgetTokens * 5); chars >= MIN_CHARS;) {
     const text = render(chars);
     const share = budgetTokens / tokenCeiling(text);
     if (share >= 1) return text;

@@ -8,7 +8,10 @@ import type { Store } from '../../store/store';
 
 const ACTIVE: RunState['status'][] = ['running', 'pausing', 'paused', 'stopping'];
 
-/** Holds keys and ids alone, so that the machine's store has no word of any note or conversation. */
+/**
+ * One conversation's outcome. It holds only keys and ids, so that no note or conversation text reaches the machine's
+ * store.
+ */
 export interface LogRecord {
   conversation: string;
   outcome: RunLogEntry['outcome'];
@@ -17,7 +20,7 @@ export interface LogRecord {
   failure?: Failure;
 }
 
-/** What outlives a run, and a crash in the middle of one. Its bill is in the spend table. */
+/** A run as stored, which survives a crash. Its bill is in the spend table. */
 export interface RunRecord extends Pick<
   RunState,
   'id' | 'project' | 'distiller' | 'status' | 'cause' | 'position' | 'total' | 'concluded'
@@ -48,7 +51,7 @@ export function runsOf(machine: Store, memoryId: string, limit = -1): RunRecord[
   return rows.map(({ record }) => JSON.parse(record) as RunRecord);
 }
 
-/** A run that is still on record as active when the sidecar starts was cut off with the last one. */
+/** Called at start-up. A run that is still recorded as active died with the previous sidecar. */
 export function markInterrupted(machine: Store): void {
   const cutOff = machine.all<{ record: string }>(
     `SELECT record FROM runs WHERE record ->> 'status' IN (SELECT value FROM json_each(?))`,

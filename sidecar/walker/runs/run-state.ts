@@ -2,12 +2,12 @@ import type { Memory } from '../../memory/memory';
 import type { Bill } from '../../protocol/bill';
 import type { RunState } from '../../protocol/runs';
 import { footprintOf, labelOf } from '../footprint';
-import { isActive, type RunRecord } from './records';
+import { isActive, type RunRecord } from './run-records';
 
 let revision = 0;
 
 /** A run as clients see it, with titles and names in place of the record's keys and ids. */
-export function stateOf(record: RunRecord, memory: Memory, bill: Bill): RunState {
+export function toRunState(record: RunRecord, memory: Memory, bill: Bill): RunState {
   const { id, project, distiller, status, cause, position, total, concluded, counts } = record;
   return {
     id,
@@ -30,8 +30,11 @@ export function stateOf(record: RunRecord, memory: Memory, bill: Bill): RunState
   };
 }
 
-/** Live walks may since have filed what a failed run left. Once they have filed it all, its cause needs no fixing. */
-export function asItStands(record: RunRecord, { ledger }: Memory): RunRecord {
+/**
+ * Updates a failed run's owed count, since live walks may have filed what it left. Once nothing is owed, its cause is
+ * dropped.
+ */
+export function withCurrentOwedCount(record: RunRecord, { ledger }: Memory): RunRecord {
   if (record.status !== 'failed' || record.redoSince) return record;
   const owed = Math.min(record.counts.owed, ledger.owed().size);
   return { ...record, counts: { ...record.counts, owed }, cause: owed > 0 ? record.cause : undefined };

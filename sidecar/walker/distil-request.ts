@@ -2,22 +2,25 @@ import type { Memory } from '../memory/memory';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { rank } from '../ranking/ranking';
 import type { Distiller, DistilRequest } from './distiller';
-import { afterPiece, nextPiece, type Piece, type Stretch } from './turns';
+import { afterBatch, nextBatch, type TurnBatch, type TurnSegment } from './turns';
 
-/** `replaced` holds the versions that a redo is about to withdraw. Shown, they would pass for already known. */
-export function requestFor(
+/**
+ * Builds the distiller's request for a batch. `replaced` holds the versions that a redo will withdraw. They are left
+ * out of the related notes, or the distiller would skip them as already known.
+ */
+export function buildDistilRequest(
   memory: Memory,
-  piece: Piece,
+  batch: TurnBatch,
   mayWait: boolean,
   replaced: ReadonlySet<string> = new Set(),
 ): DistilRequest {
-  const numbered = [...piece.background, ...piece.turns].map(({ messages }, index) => ({
+  const numbered = [...batch.background, ...batch.turns].map(({ messages }, index) => ({
     number: index + 1,
     messages,
   }));
   return {
-    background: numbered.slice(0, piece.background.length),
-    turns: numbered.slice(piece.background.length),
+    background: numbered.slice(0, batch.background.length),
+    turns: numbered.slice(batch.background.length),
     mayWait,
     related: (text, limit) =>
       rank([memory], text, limit + replaced.size)
@@ -27,8 +30,8 @@ export function requestFor(
   };
 }
 
-/** A bill for nothing, which has a price only if the distiller does. */
-export function openingBill(distiller: Distiller): Bill {
+/** An empty bill, whose cost is 0 for a priced distiller and null for an unpriced one. */
+export function zeroBillFor(distiller: Distiller): Bill {
   const { usd } = distiller.estimate({
     background: [],
     turns: [{ number: 1, messages: [] }],
@@ -39,11 +42,11 @@ export function openingBill(distiller: Distiller): Bill {
 }
 
 /** What walking some turns is likely to cost. */
-export function estimateWalk(memory: Memory, distiller: Distiller, turns: readonly Stretch[]): Bill {
+export function estimateWalk(memory: Memory, distiller: Distiller, turns: readonly TurnSegment[]): Bill {
   let bill = emptyBill();
   let left = turns;
-  for (let piece; (piece = nextPiece(left, distiller.capacityChars)); left = afterPiece(left, piece)) {
-    bill = addBills(bill, distiller.estimate(requestFor(memory, piece, false)));
+  for (let batch; (batch = nextBatch(left, distiller.capacityChars)); left = afterBatch(left, batch)) {
+    bill = addBills(bill, distiller.estimate(buildDistilRequest(memory, batch, false)));
   }
   return bill;
 }

@@ -4,14 +4,15 @@ import type { JSONPath, Node, ParseError } from 'jsonc-parser';
 const LENIENT = { allowTrailingComma: true };
 
 /**
- * JSON with comments, edited in place. The library's own `modify` lays out the neighbouring lines afresh and drops the
- * comments beside what it removes. Here every other byte stays, so removing what was added gives the first text back.
+ * Edits JSON with comments and leaves every other byte alone, so that removing what was added restores the original.
+ * jsonc-parser's `modify` is not used, since it reformats neighbouring lines and drops the comments beside what it
+ * removes.
  */
-export class JsonText {
+export class JsoncEditor {
   constructor(public text: string) {}
 
-  /** Says where the text stops being JSON, if it does. */
-  fault(): string | undefined {
+  /** Describes the first syntax error, if there is one. */
+  syntaxError(): string | undefined {
     const errors: ParseError[] = [];
     parse(this.text, errors, LENIENT);
     const [first] = errors;
@@ -45,7 +46,7 @@ export class JsonText {
 
     const lead = this.text.slice(0, item.offset).trimEnd().length;
     if (commaAfter !== undefined) this.splice(commaAfter, commaAfter + 1, '');
-    // What follows must not move up into a comment that ends the line before.
+    // Keep the line break if needed, or the following text could join a `//` comment on the line before.
     const endsLine = /^[ \t]*\r?\n/.test(this.text.slice(endOf(item)));
     const start = endsLine || !this.text.slice(lead, item.offset).includes('\n') ? lead : item.offset;
     this.splice(start, endOf(item), '');
@@ -56,8 +57,8 @@ export class JsonText {
       this.splice(left.offset + 1, endOf(left) - 1, '');
   }
 
-  /** Whether there is an object or a list here with nothing in it, not even a comment. */
-  isHollow(path: JSONPath): boolean {
+  /** Whether the path holds an object or a list with nothing in it, not even a comment. */
+  isEmptyContainer(path: JSONPath): boolean {
     const node = this.node(path);
     return node !== undefined && /^[[{]\s*[\]}]$/.test(this.text.slice(node.offset, endOf(node)));
   }
@@ -107,7 +108,7 @@ export class JsonText {
 
 const endOf = (node: Node) => node.offset + node.length;
 
-/** One step into a parsed value of any shape. */
+/** A property or element of a parsed value, or undefined if it has none. */
 export function fieldOf(value: unknown, step: string | number): unknown {
   return typeof value === 'object' && value !== null && Object.hasOwn(value, step)
     ? Reflect.get(value, step)

@@ -1,4 +1,4 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/copies';
 import { visitGiven } from '../../conversations/named-paths';
@@ -11,12 +11,12 @@ import type { RunOptions } from '../../protocol/runs';
 import { readTranscript } from '../../transcripts/read';
 import { builtinDistiller } from '../builtin';
 import type { Distiller } from '../distiller';
-import { estimateWalk, openingBill } from '../request';
-import { keysOf, stretchesOf, type Stretch } from '../turns';
-import { turnsOf } from '../walk';
+import { estimateWalk, zeroBillFor } from '../distil-request';
+import { keysOf, toSegments, type TurnSegment } from '../turns';
+import { loadTurns } from '../walk';
 
-/** Which conversations a run is about. */
-export interface Reach {
+/** What selects a run's conversations and turns. */
+export interface RunScope {
   memory: Memory;
   options: RunOptions;
   tools: readonly string[];
@@ -24,13 +24,13 @@ export interface Reach {
 }
 
 /** An owed conversation, whether or not it has been copied yet. */
-export interface Candidate {
+export interface RunCandidate {
   lastAt: string;
-  turns: () => Promise<Stretch[]>;
+  turns: () => Promise<TurnSegment[]>;
 }
 
-/** Copies the transcripts under the given paths into the project, and gives their conversations' keys. */
-export async function copyGiven({ memory, options, tools }: Reach): Promise<Set<string>> {
+/** Copies the transcripts under the given paths into the project, and returns their conversations' keys. */
+export async function copyGivenPaths({ memory, options, tools }: RunScope): Promise<Set<string>> {
   const keys = new Set<string>();
   await visitGiven(options.paths ?? [], async (file) => {
     const stamp = fileStamp(file) ?? '';
@@ -43,23 +43,25 @@ export async function copyGiven({ memory, options, tools }: Reach): Promise<Set<
 }
 
 /** The owed conversations of the store, or of those keys, in the order that a run takes them. */
-export function owedInOrder({ memory, options, redoSince }: Reach, among?: ReadonlySet<string>) {
+export function owedInOrder({ memory, options, redoSince }: RunScope, onlyKeys?: ReadonlySet<string>) {
   const owed = memory.ledger.owed(redoSince);
-  const conversations = memory.catalogue.all().filter(({ key }) => owed.has(key) && (among?.has(key) ?? true));
+  const conversations = memory.catalogue.all().filter(({ key }) => owed.has(key) && (onlyKeys?.has(key) ?? true));
   return options.order === 'newest' ? conversations.reverse() : conversations;
 }
 
-export function storedCandidates(reach: Reach): Candidate[] {
-  return owedInOrder(reach).map(({ key, lastAt }) => ({
+export function storedCandidates(scope: RunScope): RunCandidate[] {
+  return owedInOrder(scope).map(({ key, lastAt }) => ({
     lastAt,
-    turns: () => turnsOf({ ...reach, conversation: key }),
+    turns: () => loadTurns({ ...scope, conversation: key }),
   }));
 }
 
-/** Looks at the given paths without storing anything, since the person has not agreed to the run yet. */
-export async function givenCandidates(reach: Reach): Promise<{ candidates: Candidate[]; warnings: string[] }> {
-  const { memory, options, tools, redoSince } = reach;
-  const found = new Map<string, { lastAt: string; turns: Stretch[] }>();
+/** Reads the given paths without storing anything, since the user has not confirmed the run yet. */
+export async function candidatesFromPaths(
+  scope: RunScope,
+): Promise<{ candidates: RunCandidate[]; warnings: string[] }> {
+  const { memory, options, tools, redoSince } = scope;
+  const found = new Map<string, { lastAt: string; turns: TurnSegment[] }>();
   const warnings = await visitGiven(options.paths ?? [], async (path) => {
     const copy = memory.copies.current(path, fileStamp(path) ?? '', tools);
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
@@ -78,7 +80,7 @@ export async function givenCandidates(reach: Reach): Promise<{ candidates: Candi
     if (!admitted || unmarked.size === 0) return unread;
     // Several files may hold one conversation.
     const key = keyOf(admitted, path);
-    found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...stretchesOf(messages, unmarked)] });
+    found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...toSegments(messages, unmarked)] });
     return unread;
   });
   const candidates = [...found.values()].map(({ lastAt, turns }) => ({ lastAt, turns: () => Promise.resolve(turns) }));
@@ -90,9 +92,9 @@ export async function givenCandidates(reach: Reach): Promise<{ candidates: Candi
 export async function estimateRun(
   memory: Memory,
   distiller: Distiller,
-  candidates: readonly Candidate[],
+  candidates: readonly RunCandidate[],
 ): Promise<Bill> {
-  let bill = openingBill(distiller);
+  let bill = zeroBillFor(distiller);
   const counted = new Set<string>();
   for (const candidate of distiller === builtinDistiller ? [] : candidates) {
     // A conversation that cannot be loaded costs nothing, and the run reports it.
@@ -106,7 +108,7 @@ export async function estimateRun(
     }));
     for (const key of keysOf(fresh)) counted.add(key);
     bill = addBills(bill, estimateWalk(memory, distiller, fresh));
-    await yieldTurn();
+    await yieldToEventLoop();
   }
   return bill;
 }

@@ -1,5 +1,5 @@
 /**
- * What follows a `<` that quoted text must not keep: the prompt's own tags, and the control tokens of chat templates,
+ * Matches what makes a `<` unsafe in quoted text: the prompt's own tags, and the control tokens of chat templates,
  * which local servers honour even inside a message. Any other `<` is left alone, so that code is quoted exactly.
  */
 const STRUCTURE = String.raw`(?=[|｜]|\s{0,8}/?\s{0,8}(?:known_notes|background|new_turns|turn|note|person|assistant|system|think|s|(?:start|end)_of_turn)(?![\w-]))`;

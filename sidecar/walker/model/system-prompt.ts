@@ -40,12 +40,14 @@ const TASK =
   'What lasting rules, decisions or facts about this project do the new turns state? ' +
   'Reply in JSON with a note for each, or with no notes if there are none.';
 
-/** The input's last line. It follows the quoted text, so that the last word is never the conversation's. */
+/**
+ * The input's last line. It comes after the quoted turns, so that the last thing the model reads is our instruction.
+ */
 export function closingLine(mayWait: boolean): string {
   return `${TASK} ${mayWait ? 'You may wait.' : 'You may not wait.'}`;
 }
 
-/** Added to the input for the one further try after a reply that could not be used. */
+/** Appended to the input when retrying after an unusable reply. */
 export const REMINDERS = {
   unreadable:
     'Your last reply was not in the form asked for. Give only the JSON object, with a name and a body in each note.',

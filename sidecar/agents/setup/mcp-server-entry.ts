@@ -1,17 +1,17 @@
 import { callsLauncher } from '../launcher-scripts';
-import { fieldOf } from './json-text';
+import { fieldOf } from './jsonc-editor';
 
 export const SERVER_NAME = 'waymark';
 
-/** How an agent starts an MCP server. Some want further fields. */
-export interface Server {
+/** The command with which an agent starts an MCP server. */
+export interface McpServerEntry {
   command: string;
   args: string[];
 }
 
 export const SERVER_REMOVED = `Remove the MCP server "${SERVER_NAME}"`;
 
-export function serverAdded({ command, args }: Server): string {
+export function serverAdded({ command, args }: McpServerEntry): string {
   return `Add the MCP server "${SERVER_NAME}": ${[command, ...args].join(' ')}`;
 }
 

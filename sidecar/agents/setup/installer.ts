@@ -1,0 +1,103 @@
+import { rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import * as z from 'zod';
+import { AgentFiles, type AgentSetup, type AgentStanding } from '../../protocol/agents';
+import { hookOutcomeFile } from '../../connect/hook-files';
+import type { Agent } from '../../protocol/kinds';
+import { writeDurably } from '../../system/files';
+import { readJson } from '../../system/json';
+import type { Launcher } from '../launcher';
+import { AgentSettings } from './agent-settings';
+import { APPROVE_IN_CODEX, inspectAgent, type AgentReport } from './connection-status';
+
+const Installed = z.object({
+  files: AgentFiles,
+  /** See `EmptyContainers`. */
+  hollow: z.object({ hooks: z.array(z.string()), mcp: z.array(z.string()) }),
+});
+type Installed = z.infer<typeof Installed>;
+
+/** Adds Waymark to agents' settings and removes it, and records in `agents.json` which files it has changed. */
+export class AgentInstaller {
+  private readonly file: string;
+
+  constructor(
+    private readonly home: string,
+    private readonly launcher: Launcher,
+  ) {
+    this.file = join(home, 'agents.json');
+  }
+
+  /** An agent can appear more than once, since it may have several settings folders. */
+  installed(): Installed[] {
+    return readJson(this.file, z.array(Installed)) ?? [];
+  }
+
+  async install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
+    const settings = new AgentSettings(files);
+    const known =
+      settings.hookedEvents().length > 0 || settings.serverOwner() === 'ours' ? this.findRecord(files) : undefined;
+    const record = { files, hollow: known?.hollow ?? settings.emptyContainers() };
+    settings.add(this.home);
+    if (!dryRun) {
+      this.launcher.update();
+      settings.save();
+      this.replaceRecord(files, record);
+    }
+    const { changes, check } = await this.describeSetup(files, settings);
+    // Codex approves an exact command, but shows us only that some command at that position was approved. So any change
+    // to the hooks gets the warning.
+    const changedHooks = changes.some(({ path }) => path === files.hooks);
+    if (files.agent === 'codex' && changedHooks && !check.warnings.includes(APPROVE_IN_CODEX))
+      check.warnings.push(APPROVE_IN_CODEX);
+    return { changes, check };
+  }
+
+  uninstall(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
+    const settings = new AgentSettings(files);
+    settings.remove(this.findRecord(files)?.hollow ?? { hooks: [], mcp: [] });
+    if (!dryRun) {
+      settings.save();
+      this.replaceRecord(files);
+      // These records would mislead the doctor once the hooks are gone.
+      for (const which of ['last', 'failure'] as const)
+        rmSync(hookOutcomeFile(this.home, files.agent, which), { force: true });
+    }
+    return this.describeSetup(files, settings);
+  }
+
+  /**
+   * Disconnects every agent if the launcher runs from `folder`, and returns them. An agent whose settings cannot be
+   * edited is skipped.
+   */
+  async abandon(folder: string): Promise<Agent[]> {
+    if (relative(this.launcher.target()?.folder ?? folder, folder) !== '') return [];
+    const results = await Promise.allSettled(this.installed().map(async ({ files }) => this.uninstall(files)));
+    return results.flatMap((result) => (result.status === 'fulfilled' ? result.value.check.agent : []));
+  }
+
+  async check(all: readonly AgentFiles[]): Promise<AgentStanding[]> {
+    return (await this.inspect(all)).map(({ status }) => status);
+  }
+
+  /** If any of the agents is connected, this also tries the launcher. */
+  async inspect(all: readonly AgentFiles[]): Promise<AgentReport[]> {
+    const reports = all.map((files) => inspectAgent(this.home, files));
+    const fault = reports.some(({ status }) => status.connected) ? await this.launcher.check() : undefined;
+    return fault ? all.map((files) => inspectAgent(this.home, files, fault)) : reports;
+  }
+
+  private async describeSetup(files: AgentFiles, settings: AgentSettings): Promise<AgentSetup> {
+    const [check = inspectAgent(this.home, files).status] = await this.check([files]);
+    return { changes: settings.changes(), check };
+  }
+
+  private findRecord({ hooks }: AgentFiles): Installed | undefined {
+    return this.installed().find(({ files }) => files.hooks === hooks);
+  }
+
+  private replaceRecord({ hooks }: AgentFiles, ...installed: Installed[]): void {
+    const others = this.installed().filter(({ files }) => files.hooks !== hooks);
+    writeDurably(this.file, JSON.stringify([...others, ...installed]));
+  }
+}

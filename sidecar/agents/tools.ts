@@ -1,0 +1,69 @@
+/** The memory tools that an assistant calls, over MCP or in the editor. */
+import { searchConversations } from '../conversations/search';
+import type { Core } from '../core/core';
+import { labelled, worktreeOf } from '../core/worktrees';
+import { carveIn } from '../library/carve';
+import { reject } from '../notes/carving';
+import { findNote, requireNote, withVersions } from '../notes/notes';
+import { WaymarkError } from '../protocol/errors';
+import type { CheckedParams, Result } from '../protocol/methods';
+import type { Target } from '../protocol/table';
+import type { RecallServices } from '../recall';
+import { renderBlock } from '../recall/block';
+import { inScene } from '../recall/recall-context';
+
+const MAX_RECALLED_NOTES = 6;
+const RECALL_BUDGET_BYTES = 8192;
+
+export async function recallTool(
+  services: RecallServices,
+  { cwd, query }: CheckedParams<'tools/recall'>,
+): Promise<Result<'tools/recall'>> {
+  return inScene(services, { target: await requireToolTarget(services, cwd) }, async ({ shelves, asHere }) => {
+    const { hits } = await services.ranker.search(shelves, { text: query }, MAX_RECALLED_NOTES);
+    const rendered = renderBlock(await Promise.all(hits.map(asHere)), RECALL_BUDGET_BYTES);
+    return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
+  });
+}
+
+export async function readNoteTool(services: RecallServices, { cwd, name }: CheckedParams<'tools/read'>) {
+  return inScene(services, { target: await requireToolTarget(services, cwd) }, async ({ shelves }) => {
+    const { store, scope } = shelves.find((source) => findNote(source.store, name)) ?? {};
+    if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
+    const note = withVersions(store, requireNote(store, name));
+    return (await labelled(services, { cwd, scope }, [note]))[0] ?? note;
+  });
+}
+
+export async function rememberTool(core: Core, { cwd, ...note }: CheckedParams<'tools/remember'>) {
+  const target = await requireToolTarget(core, cwd);
+  const worktree = await worktreeOf(core, target);
+  return core.targets.write(target, (memory) => carveIn(memory, worktree, note, 'agent'));
+}
+
+export async function rejectTool(core: Core, { cwd, name, reason }: CheckedParams<'tools/reject'>) {
+  return core.targets.write(await requireToolTarget(core, cwd), ({ store }) => reject(store, name, reason, 'agent'));
+}
+
+export async function searchConversationsTool(
+  core: Core,
+  { cwd, query, limit }: CheckedParams<'tools/searchConversations'>,
+  signal: AbortSignal,
+) {
+  return core.targets.read(await requireToolTarget(core, cwd), async (memory) => {
+    if (!memory) return { passages: [] };
+    await core.tailer.refreshIfOn(memory);
+    return { passages: await searchConversations(memory, query, limit, signal) };
+  });
+}
+
+/** A tool reaches only its working folder's project. Throws if memory or recall is off there. */
+async function requireToolTarget({ targets, switches, settings }: Core, cwd: string): Promise<Target> {
+  const place = await targets.place({ cwd });
+  switches.requireOn(place);
+  if (settings.get('recall.enabled', place.project)) return { cwd };
+  throw new WaymarkError(
+    'memory-off',
+    'The person has switched recall off, and the memory tools with it. Go on without them.',
+  );
+}

@@ -1,0 +1,41 @@
+import { terms, termsOfWord, words } from '../../text/words';
+import type { Draft, KnownNote, Turn } from '../distiller';
+import { textOf } from './render-input';
+
+const MAX_NAME_CHARS = 60;
+const NAME_WORDS = 6;
+
+/** Corrects the usual mistakes of small models: copying known notes back, repeating a note, and naming one badly. */
+export function cleanDrafts(drafts: Draft[], known: KnownNote[], turns: Turn[]): Draft[] {
+  const distinct = new Map(drafts.map((draft) => [`${draft.name}\n${draft.body}`, draft]));
+  return withoutCopies([...distinct.values()], known, turns).map((draft) =>
+    known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) },
+  );
+}
+
+/**
+ * Replaces a name that is a whole sentence, or just the note's kind, since notes named "fact" would overwrite each
+ * other.
+ */
+function betterName({ name, kind, body }: Draft): string {
+  if (name.toLowerCase() === kind) return shortName(body);
+  return name.length > MAX_NAME_CHARS && name.includes(' ') ? shortName(name) : name;
+}
+
+/**
+ * Drops drafts that only repeat a known note, unless the turns contain at least half of their terms. Saving one would
+ * give the note the date, sources and cues of unrelated turns.
+ */
+function withoutCopies(drafts: Draft[], known: KnownNote[], turns: Turn[]): Draft[] {
+  const wordings = new Set(known.map(({ body }) => terms(body).join(' ')));
+  const said = new Set(terms(textOf(turns)));
+  return drafts.filter(({ body }) => {
+    const own = terms(body);
+    return !wordings.has(own.join(' ')) || own.filter((term) => said.has(term)).length >= own.length / 2;
+  });
+}
+
+function shortName(sentence: string): string {
+  const contentWords = words(sentence).filter((word) => termsOfWord(word).length > 0);
+  return contentWords.slice(0, NAME_WORDS).join('-').toLowerCase() || sentence;
+}
