@@ -17,7 +17,12 @@ const shellWord = (text: string) =>
 const command = (...words: (string | false | undefined)[]) => `"waymark ${words.filter(Boolean).join(' ')}"`;
 
 function describeAddAgain(field: ModelField | undefined): string {
-  const correction = field && (field === 'name' ? 'another name' : MODEL_OPTIONS[field]);
+  const corrections = {
+    ...MODEL_OPTIONS,
+    name: 'another name',
+    address: `--preset PROVIDER or ${MODEL_OPTIONS.address}`,
+  };
+  const correction = field && corrections[field];
   return `Run ${command('model add')} again${correction ? ` with ${correction}` : ''}.`;
 }
 
@@ -102,4 +107,15 @@ export function withFix(message: string, fix: Fix | undefined): string {
 /** `withFix` for a failure, a notice or anything else that holds a message and its fix. */
 export function describeFailure({ message, fix }: { message: string; fix?: Fix }): string {
   return withFix(message, fix);
+}
+
+/** Why a weaker retriever was used, with its fix. Undefined if none was. */
+export function describeFallback({
+  fallback,
+  fallbackFix,
+}: {
+  fallback?: string;
+  fallbackFix?: Fix;
+}): string | undefined {
+  return fallback && withFix(fallback, fallbackFix);
 }

@@ -25,6 +25,15 @@ test('standard input honours a byte-order mark, and text in another encoding is 
   expect((await box.names()).sort()).toEqual(['utf16le', 'utf8']);
 });
 
+test('moving a model to another host names every option for its key', async () => {
+  const box = waymark();
+  await box.data(['model', 'add', 'm', '--base-url', 'http://127.0.0.1:1/v1', '--model', 'x', '--key-stdin'], {
+    input: 'secret',
+  });
+  const { message } = await box.error(['model', 'edit', 'm', '--base-url', 'http://localhost:2/v1']);
+  expect(message).toMatch(/--keep-key.*--no-key.*--key-stdin/);
+});
+
 test("verify's table keeps a prompt as text in a spreadsheet", () => {
   const cells = {
     '=1+1': "'=1+1",

@@ -1,16 +1,22 @@
 import type { Fix } from '../../protocol/fixes';
 import { withFix } from '../../wording/fixes';
 
-function hasFix(value: unknown): value is { fix: Fix; message?: string; detail?: string } {
-  if (typeof value !== 'object' || value === null || !('fix' in value)) return false;
-  return typeof value.fix === 'object' && value.fix !== null && 'action' in value.fix;
-}
+/** For each field of a result that holds a problem's text, the field beside it that holds the fix. */
+const FIX_FIELDS: Record<string, string> = {
+  message: 'fix',
+  detail: 'fix',
+  because: 'fix',
+  summary: 'fix',
+  fallback: 'fallbackFix',
+};
 
-/** Scripts often show only the `message` or `detail`, so that text names the fix too. */
-function wordFixes(_key: string, value: unknown): unknown {
-  if (!hasFix(value)) return value;
-  const { message, detail, fix } = value;
-  return { ...value, message: message && withFix(message, fix), detail: detail && withFix(detail, fix) };
+const isFix = (value: unknown): value is Fix => typeof value === 'object' && value !== null && 'action' in value;
+
+/** A JSON replacer. Scripts often show only a problem's text, so that text names the fix too. */
+function wordFixes(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  const fixField = FIX_FIELDS[key];
+  const fix = fixField && this[fixField];
+  return typeof value === 'string' && isFix(fix) ? withFix(value, fix) : value;
 }
 
 /** Prints the one line that `--json` promises. */

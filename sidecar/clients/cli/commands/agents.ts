@@ -4,6 +4,7 @@ import type { AgentSetup } from '../../../protocol/agents';
 import { describeChanges } from '../../../wording/agents';
 import { WaymarkError } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
+import { describeFix } from '../../../wording/fixes';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
 
@@ -36,12 +37,22 @@ async function changeAgentSetup(
     if (!(await confirm('Make these changes?'))) throw new WaymarkError('cancelled', 'Nothing was changed.');
   }
   const data = await call(false);
-  const { summary, warnings } = data.check;
+  const { summary, warnings, fix } = data.check;
   const next = [
     data.changes.length > 0 && `This takes effect when ${SOURCE_NAMES[agent]} next starts.`,
     ...(verb === 'install' ? await remainingSetupSteps(cli) : []),
   ];
-  return { data, text: joinLines(!plan?.changes.length && describe(data), '', summary, ...warnings, ...next) };
+  return {
+    data,
+    text: joinLines(
+      !plan?.changes.length && describe(data),
+      '',
+      summary,
+      ...warnings,
+      fix && describeFix(fix),
+      ...next,
+    ),
+  };
 }
 
 async function remainingSetupSteps({ request, target }: CommandContext): Promise<(string | false)[]> {

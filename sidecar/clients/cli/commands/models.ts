@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { WaymarkError } from '../../../protocol/errors';
 import type { ModelInfo, SeatName, Seats } from '../../../protocol/models';
 import { describeBill, formatCount, plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
@@ -86,7 +87,9 @@ async function saveModel(
   name: string,
   options: ModelOptions,
 ): Promise<CommandResult> {
-  const data = await request(`models/${verb}`, await readModelFields(name, options));
+  const data = await request(`models/${verb}`, await readModelFields(name, options)).catch((error: unknown) => {
+    throw verb === 'edit' ? withKeyOptions(error, options) : error;
+  });
   const { key } = data;
   const warnings: string[] = [];
 
@@ -101,6 +104,23 @@ async function saveModel(
 
   const next = `\nTry it with "waymark model test ${name}", and use it with "waymark seat primary ${name}".`;
   return { data, text: joinLines(describeModel(data), verb === 'add' && next), warnings };
+}
+
+/** Moving a model to another host needs a decision about its key. The fix names only the option for a new key. */
+function withKeyOptions(error: unknown, { baseUrl, preset, keyStdin, keyEnv }: ModelOptions): unknown {
+  const movesWithoutKey = (baseUrl ?? preset) !== undefined && !keyStdin && keyEnv === undefined;
+  if (
+    !movesWithoutKey ||
+    !(error instanceof WaymarkError) ||
+    error.fix?.action !== 'edit-model' ||
+    error.fix.field !== 'key'
+  )
+    return error;
+  return new WaymarkError(
+    error.code,
+    `${error.message} --keep-key sends the present key, and --no-key sends none.`,
+    error.fix,
+  );
 }
 
 function describeSeats({ primary, secondary }: Seats): string {

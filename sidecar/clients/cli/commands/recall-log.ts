@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Considered, Explanation, RecallRecord } from '../../../protocol/evidence';
-import { describeFailure } from '../../../wording/fixes';
+import { describeFailure, describeFallback } from '../../../wording/fixes';
 import { action } from '../action';
 import { wholeNumber } from '../arguments';
 import { columns, indent, joinLines } from '../terminal';
@@ -30,7 +30,7 @@ function describeRecall(record: RecallRecord, full: boolean): string {
   const details = joinLines(
     query !== '' && quoted(query),
     failure ? `Failed: ${describeFailure(failure)}` : notes.length === 0 && 'Nothing was given.',
-    record.fallback,
+    describeFallback(record),
     rows.length > 0 && columns(rows),
     full && block !== '' && block,
   );

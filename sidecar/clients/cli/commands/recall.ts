@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../../protocol/kinds';
 import type { Ranking, Recalled } from '../../../protocol/recall';
+import { describeFallback } from '../../../wording/fixes';
 import { action } from '../action';
 import { collectPaths, readText, wholeNumber } from '../arguments';
 import { noteFlags } from '../views/note-view';
@@ -74,9 +75,9 @@ function describeRanking({ hits }: Ranking): string {
   return columns(rows) || 'No note matches.';
 }
 
-function warningFor({ outcome, shadow, fallback }: Recalled, shadowRequested = false): string | undefined {
-  if (outcome !== 'off') return fallback;
-  if (!shadow) return 'Memory is turned off here. "waymark on" turns it on.';
+function warningFor(result: Recalled, shadowRequested = false): string | undefined {
+  if (result.outcome !== 'off') return describeFallback(result);
+  if (!result.shadow) return 'Memory is turned off here. "waymark on" turns it on.';
   return shadowRequested ? undefined : 'The setting recall.shadow is on, so the block went only to "waymark recalls".';
 }
 
@@ -92,7 +93,7 @@ export function addRecallCommands(program: Command): void {
           limit,
           retriever,
         });
-        const warnings = [...new Set(results.flatMap(({ fallback }) => fallback ?? []))];
+        const warnings = [...new Set(results.flatMap((result) => describeFallback(result) ?? []))];
         return {
           data: options.queries === undefined ? results[0] : { results },
           text: results.map(describeRanking).join('\n\n'),
