@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Memories } from '../memory/memories';
+import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
 import { pathWithin } from '../notes/files';
 import { canonical } from '../projects/places';
-import type { Settings } from '../projects/settings';
 import type { Restoration } from '../protocol/checkpoints';
-import { failureOf, WaymarkError } from '../protocol/errors';
+import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
 import { Queues } from '../system/queues';
@@ -17,25 +16,30 @@ import { Repository } from './repository';
 import { applyRestore, planRestore } from './restoring';
 
 const DAY_MS = 86_400_000;
+const TOO_LATE: Failure = {
+  code: 'no-checkpoint',
+  message: 'It was not finished before the agent began. Allow it more time.',
+  fix: { action: 'change-setting', setting: 'checkpoints.waitMs' },
+};
 
 /** A prompt that an agent is about to act on. */
 export interface Prompt {
   project: string;
   root: string;
   conversation: string;
-  /** Its id if that is known, else its words. */
+  /** The message's id if that is known, else its text. */
   message: { id: string } | { text: string };
-  /** The latest time at which the agent is sure not to have begun. */
+  /** The latest time at which the agent is certain not to have started. */
   expiresAt: number;
 }
 
-/** Takes, restores and prunes checkpoints. Each project's work is done in order. */
+/** Takes, restores and prunes checkpoints. Each project's operations run one at a time. */
 export class Checkpoints {
-  /** Why a project's latest prompt has no checkpoint. */
-  readonly troubles = new Map<string, string>();
+  /** Why the latest prompt has no checkpoint, by project id. */
+  readonly troubles = new Map<string, Failure>();
   private readonly queues = new Queues();
 
-  constructor(private readonly parts: { home: string; settings: Settings; memories: Memories }) {}
+  constructor(private readonly core: Core) {}
 
   get busy(): boolean {
     return this.queues.busy;
@@ -45,31 +49,34 @@ export class Checkpoints {
     return this.queues.finish();
   }
 
-  /** Settles when the agent may begin, and never fails. A late checkpoint is dropped, but makes the next one quicker. */
+  /**
+   * Takes a checkpoint, and resolves when the agent may start. It never rejects. A checkpoint that finishes late is
+   * discarded, but the files that it copied make the next one faster.
+   */
   async before({ project, root, conversation, message, expiresAt }: Prompt): Promise<void> {
-    const { settings } = this.parts;
+    const { settings } = this.core;
     if (!settings.get('checkpoints.enabled', project)) return;
     const at = new Date().toISOString();
     const deadline = Math.min(expiresAt, Date.now() + settings.get('checkpoints.waitMs', project));
     const named = 'id' in message ? { message: message.id } : { words: wordsOf(message.text) };
-    const begun = new AbortController();
+    const waitOver = new AbortController();
 
     const taking = this.inTurn(project, async (memory) => {
       const repository = this.repository(project, root);
       const snapshot = await repository.snapshot(this.limits(project, root));
-      const inTime = Date.now() < deadline && !begun.signal.aborted;
-      begun.abort();
+      const inTime = Date.now() < deadline && !waitOver.signal.aborted;
+      waitOver.abort();
       if (inTime) await repository.keep(snapshot);
       addRecord(memory.store, { at, root, conversation, ...named, ...(inTime && snapshot) });
       if (inTime) this.troubles.delete(project);
-      else this.troubles.set(project, 'It was not finished before the agent began. Raise checkpoints.waitMs.');
+      else this.troubles.set(project, TOO_LATE);
       this.expire(memory);
     });
     void taking
-      .catch((error: unknown) => this.troubles.set(project, failureOf(error).message))
-      .then(() => begun.abort());
-    await sleep(Math.max(0, deadline - Date.now()), undefined, begun).catch(() => undefined);
-    begun.abort();
+      .catch((error: unknown) => this.troubles.set(project, failureOf(error)))
+      .then(() => waitOver.abort());
+    await sleep(Math.max(0, deadline - Date.now()), undefined, waitOver).catch(() => undefined);
+    waitOver.abort();
   }
 
   restore(project: string, name: string, preview: boolean): Promise<Restoration> {
@@ -93,8 +100,7 @@ export class Checkpoints {
       const changed = JSON.stringify(plan.changes.map(({ path }) => path));
       const undo = addRecord(store, { at: new Date().toISOString(), root, ...plan.present, paths: changed });
       await applyRestore(repository, plan).catch((error: unknown) => {
-        const way = `The restore stopped part of the way, and "waymark history restore ${undo}" takes it back.`;
-        throw new WaymarkError('file-error', `${failureOf(error).message} ${way}`);
+throw new WaymarkError('file-error', `${failureOf(error).message} The restore stopped part of the way.`, { action: 'undo-restore', checkpoint: undo });
       });
       return { ...restoration, undo };
     });
@@ -109,13 +115,13 @@ export class Checkpoints {
 
   /** Drops the records that are too old or too many. */
   expire({ id, store }: Memory): void {
-    const { settings } = this.parts;
+    const { settings } = this.core;
     const oldest = new Date(Date.now() - settings.get('checkpoints.keepDays', id) * DAY_MS).toISOString();
     const firstDropped = allRecords(store).filter(isFinished)[settings.get('checkpoints.keep', id)]?.at ?? '';
     store.run('DELETE FROM checkpoints WHERE at < ? OR at <= ?', [oldest, firstDropped]);
   }
 
-  /** Deletes from disk what no record names. */
+  /** Deletes the git objects and repositories that no record refers to. */
   prune(project: string): Promise<void> {
     return this.inTurn(project, async ({ store }) => {
       const records = allRecords(store).filter(isFinished);
@@ -133,7 +139,7 @@ export class Checkpoints {
   }
 
   folderOf(project: string): string {
-    return join(this.parts.home, 'projects', project, 'checkpoints');
+    return join(this.core.home, 'projects', project, 'checkpoints');
   }
 
   private repository(project: string, root: string): Repository {
@@ -141,7 +147,7 @@ export class Checkpoints {
   }
 
   private limits(project: string, root: string) {
-    const { settings, home } = this.parts;
+    const { settings, home } = this.core;
     const inside = pathWithin(root, canonical(home));
     return {
       fileMb: settings.get('checkpoints.fileMb', project),
@@ -151,7 +157,7 @@ export class Checkpoints {
   }
 
   private inTurn<T>(project: string, work: (memory: Memory) => Promise<T>): Promise<T> {
-    const { memories } = this.parts;
+    const { memories } = this.core;
     return this.queues.run(project, () => memories.use(memories.ofProject(project), work));
   }
 }

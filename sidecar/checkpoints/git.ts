@@ -5,7 +5,7 @@ import { systemCode, WaymarkError } from '../protocol/errors';
 
 const TIMEOUT_MS = 300_000;
 
-/** A path below a workspace, as git gives it: `/` between parts, and one character for each byte, so any name fits. */
+/** A path within a workspace, as git prints it: `/` between parts, and one character per byte, so any name survives. */
 export type GitPath = string;
 
 export const readable = (path: GitPath) => Buffer.from(path, 'latin1').toString();
@@ -20,11 +20,11 @@ export function parentsOf(path: GitPath): GitPath[] {
 export interface GitCall {
   cwd: string;
   env?: Record<string, string>;
-  /** One byte for each character. */
+  /** One character per byte. */
   input?: string;
 }
 
-/** Runs git with no program that a repository's configuration names, and gives its output a byte to a character. */
+/** Runs git without any program that the repository's configuration names. The output has one character per byte. */
 export async function git(args: readonly string[], { cwd, env, input = '' }: GitCall): Promise<string> {
   const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], {
     cwd,
@@ -37,9 +37,9 @@ export async function git(args: readonly string[], { cwd, env, input = '' }: Git
     throw new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
   });
   child.stdin.on('error', () => undefined).end(input, 'latin1');
-  const [output, complaint] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
+  const [output, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);
   if (child.exitCode === 0) return output.toString('latin1');
-  const cause = complaint.trim().split('\n', 1)[0] || 'it was ended';
+  const cause = stderr.trim().split('\n', 1)[0] || 'it was ended';
   throw new WaymarkError('file-error', `Git failed in ${cwd} (${cause}). Put that right, and try again.`);
 }
 

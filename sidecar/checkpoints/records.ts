@@ -5,7 +5,7 @@ import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import { scrub } from '../text/scrub';
 
-/** How far apart a hook and its message may be dated: when their words agree, and when they do not. */
+/** The largest gap between a checkpoint's time and its prompt's, when their text matches and when it does not. */
 const SAME_WORDS_MS = 300_000;
 const OTHER_WORDS_MS = 3000;
 
@@ -25,6 +25,7 @@ export interface CheckpointRecord {
 export type Finished = CheckpointRecord & { tree: string; manifest: string };
 
 export const isFinished = (record: CheckpointRecord): record is Finished => record.tree !== null;
+/** A hash of a prompt's text that is the same before and after scrubbing, and ignores whitespace. */
 export const wordsOf = (text: string) => sha256(scrub(text).replace(/\s+/g, '')).slice(0, 16);
 
 /** Newest first. */
@@ -40,6 +41,7 @@ export function addRecord(store: Store, record: Pick<CheckpointRecord, 'at' | 'r
   return id;
 }
 
+/** Finds a finished checkpoint by a prefix of its id. `undo` names the one that the latest restore took. */
 export function recordNamed(store: Store, name: string): Finished {
   const finished = allRecords(store).filter(isFinished);
   const [found, ...others] =
@@ -49,12 +51,12 @@ export function recordNamed(store: Store, name: string): Finished {
   if (found && others.length === 0) return found;
   if (name === 'undo') throw new WaymarkError('no-checkpoint', 'There is no restore to undo in this project.');
   const problem = found ? `Several checkpoints begin with "${name}"` : `There is no checkpoint "${name}"`;
-  throw new WaymarkError('no-checkpoint', `${problem}. "waymark history checkpoints" lists them.`);
+  throw new WaymarkError('no-checkpoint', `${problem}.`, { action: 'list-checkpoints' });
 }
 
 /**
- * Pairs one conversation's records with the prompts that they came before. A hook is not told its message's id, so it
- * goes by words and time. Unfinished records take part, so that their prompts do not get a neighbour's checkpoint.
+ * Pairs one conversation's checkpoints with their prompts. A hook is not told its message's id, so those are matched by
+ * text and time. Unfinished checkpoints take part, so that their prompts do not get a neighbour's.
  */
 export function pairWithPrompts(records: readonly CheckpointRecord[], messages: readonly DatedMessage[]) {
   const prompts = messages.filter(({ role }) => role === 'user');

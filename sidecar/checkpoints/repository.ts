@@ -5,7 +5,7 @@ import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './git';
 import { survey, type Manifest, type Named, type Workspace } from './survey';
 
 const REFS = 'refs/kept/';
-/** Outranks every `.gitattributes`, so that files go in and come out byte for byte. */
+/** Overrides every `.gitattributes`, so that files are stored and restored byte for byte. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding\n';
 
 /** A workspace at one moment, as the ids of two git objects. */
@@ -21,7 +21,7 @@ export interface Difference {
   after: boolean;
 }
 
-/** Our own git repository for one workspace. It takes one call at a time. */
+/** A private git repository that holds one workspace's checkpoints. Calls must not overlap. */
 export class Repository {
   constructor(
     readonly gitDir: string,
@@ -31,7 +31,7 @@ export class Repository {
   /** The snapshot lasts until the next `keepOnly`, unless it is passed to `keep`. */
   async snapshot(limits: Omit<Workspace, 'root' | 'gitDir'>, named: Named = { paths: [] }): Promise<Snapshot> {
     await this.prepare();
-    // The main index is what makes the next whole snapshot quick.
+    // A partial snapshot uses a separate index, because the main one makes the next full snapshot fast.
     const run = (args: string[], input?: string) => this.run(args, input, named.alone ? 'restore-index' : 'index');
     const [{ files, ...manifest }, indexed] = await Promise.all([
       survey({ ...limits, root: this.root, gitDir: this.gitDir }, named),
@@ -52,7 +52,7 @@ export class Repository {
     await this.run(['update-ref', '--stdin'], [tree, manifest].map((id) => `update ${REFS}${id} ${id}\n`).join(''));
   }
 
-  /** Deletes whatever only other snapshots hold. */
+  /** Deletes every object that these snapshots do not need. */
   async keepOnly(snapshots: readonly Snapshot[]): Promise<void> {
     if (!existsSync(this.root)) return;
     const kept = new Set(snapshots.flatMap(({ tree, manifest }) => [REFS + tree, REFS + manifest]));
@@ -93,7 +93,7 @@ export class Repository {
 
   private async prepare(): Promise<void> {
     const attributes = join(this.gitDir, 'info', 'attributes');
-    // One sidecar owns the home, so any lock is that of a git which was killed.
+    // Only one sidecar uses a home, so any lock file was left by a git that was killed.
     for (const lock of ['index.lock', 'restore-index.lock']) rmSync(join(this.gitDir, lock), { force: true });
     if (existsSync(attributes)) return;
     makePrivateFolder(join(this.gitDir, 'info'));

@@ -10,19 +10,19 @@ export interface Goal extends Snapshot {
 
 export interface Plan {
   goal: Goal;
-  /** The workspace as it stands, with every file that the plan changes. */
+  /** The workspace's current state, including every file that the plan changes. */
   present: Snapshot;
   changes: Difference[];
   blocked: GitPath[];
 }
 
-/** Works out a restore. It overwrites and deletes only files that `present` holds, so all of it can be undone. */
+/** Plans a restore. It overwrites and deletes only files that `present` holds, so all of it can be undone. */
 export async function planRestore(
   repository: Repository,
   limits: Omit<Workspace, 'root' | 'gitDir'>,
   goal: Goal,
 ): Promise<Plan> {
-  // A file that has come to be ignored since the checkpoint still goes back to how it stood.
+  // A file that has become ignored since the checkpoint is still restored.
   const named = goal.only ? { paths: goal.only, alone: true } : { paths: await repository.files(goal) };
   const present = await repository.snapshot(limits, named);
   const only = goal.only && new Set(goal.only);
@@ -38,19 +38,19 @@ export async function planRestore(
   return { goal, present, changes: wanted.filter(({ path }) => !blocked.has(path)), blocked: [...blocked] };
 }
 
-/** Gives a way to tell whether a file can be made, once some are deleted, without destroying anything. */
+/** Returns a test of whether a file can be created, once `deleted` are gone, without overwriting anything. */
 function freeAfter(root: string, deleted: ReadonlySet<GitPath>): (path: GitPath) => boolean {
-  const look = looker(root);
-  const empties = (path: GitPath): boolean =>
-    look(path)?.isDirectory()
-      ? readdirSync(onDisk(root, path), 'latin1').every((name) => empties(`${path}/${name}`))
-      : !look(path) || deleted.has(path) || isRenamedInCase(path);
+  const lstat = looker(root);
+  const willBeEmpty = (path: GitPath): boolean =>
+    lstat(path)?.isDirectory()
+      ? readdirSync(onDisk(root, path), 'latin1').every((name) => willBeEmpty(`${path}/${name}`))
+      : !lstat(path) || deleted.has(path) || isRenamedInCase(path);
   const lowered = new Set([...deleted].map((path) => path.toLowerCase()));
-  // Where names ignore case, a file that is about to go also answers to its old spelling.
+  // On a case-insensitive file system, the path may lead to a file that is being deleted under another spelling.
   const isRenamedInCase = (path: GitPath) =>
     lowered.has(path.toLowerCase()) &&
-    [...deleted].some((other) => other.toLowerCase() === path.toLowerCase() && look(other)?.ino === look(path)?.ino);
-  return (path) => parentsOf(path).every((parent) => look(parent)?.isDirectory() || empties(parent)) && empties(path);
+    [...deleted].some((other) => other.toLowerCase() === path.toLowerCase() && lstat(other)?.ino === lstat(path)?.ino);
+  return (path) => parentsOf(path).every((parent) => lstat(parent)?.isDirectory() || willBeEmpty(parent)) && willBeEmpty(path);
 }
 
 export async function applyRestore(repository: Repository, { goal, changes }: Plan): Promise<void> {
@@ -61,14 +61,14 @@ export async function applyRestore(repository: Repository, { goal, changes }: Pl
   await repository.checkOut(goal, written);
 
   const modes = new Map((await repository.manifest(goal)).modes);
-  const look = looker(root);
+  const lstat = looker(root);
   for (const path of written) {
-    const stat = look(path);
-    // Git applies this process's umask, which need not be the person's.
+    const stat = lstat(path);
+    // Git applies this process's umask, which may differ from the user's.
     if (stat?.isFile()) chmodSync(onDisk(root, path), modes.get(path) ?? (stat.mode & 0o100 ? 0o755 : 0o644));
   }
   const innermostFirst = [...new Set(deleted.flatMap(parentsOf))].sort((a, b) => b.length - a.length);
   for (const folder of innermostFirst) {
-    if (look(folder)?.isDirectory() && readdirSync(onDisk(root, folder)).length === 0) rmdirSync(onDisk(root, folder));
+    if (lstat(folder)?.isDirectory() && readdirSync(onDisk(root, folder)).length === 0) rmdirSync(onDisk(root, folder));
   }
 }

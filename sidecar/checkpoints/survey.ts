@@ -13,23 +13,23 @@ export interface Limits {
   totalMb: number;
 }
 
-/** What a checkpoint knows that a git tree cannot say. */
+/** What a checkpoint records beyond its git tree. It is stored as a JSON blob. */
 export interface Manifest {
   /** Files and whole folders that were there and were not recorded: ignored, too large, unreadable or not a file. */
   leftOut: GitPath[];
-  /** Permissions other than git's two. */
+  /** Permissions other than 644 and 755, which are all that git records. */
   modes: [GitPath, number][];
 }
 
 export interface Workspace extends Limits {
   root: string;
-  /** A repository with no index, which lends git its ignore rules in a folder that is no checkout. */
+  /** Our private repository, which lets git apply `.gitignore` in a folder that is not a checkout. */
   gitDir: string;
   /** Never recorded, ignored or not. */
   barred: GitPath[];
 }
 
-/** Files to take even if they are ignored: as well as the rest, or alone. */
+/** Files to record even if they are ignored. With `alone`, no other file is recorded. */
 export interface Named {
   paths: readonly GitPath[];
   alone?: boolean;
@@ -40,13 +40,13 @@ export async function survey(workspace: Workspace, named: Named): Promise<Manife
   const { root, gitDir, barred, fileMb, totalMb } = workspace;
   const { wanted, ignored } = named.alone ? { wanted: [], ignored: [] } : await list(root, gitDir);
   const found = { files: [] as GitPath[], leftOut: [...ignored, ...barred], modes: [] as Manifest['modes'] };
-  const look = looker(root);
+  const lstat = looker(root);
   let [bytes, seen] = [0, 0];
 
   const pending = new Set([...wanted, ...named.paths]);
   for (const path of pending) {
     if (++seen % FILES_BETWEEN_YIELDS === 0) await yieldToOthers();
-    const stat = barred.some((folder) => `${path}/`.startsWith(`${folder}/`)) ? undefined : look(path);
+    const stat = barred.some((folder) => `${path}/`.startsWith(`${folder}/`)) ? undefined : lstat(path);
     if (!stat) continue;
     if (stat.isDirectory()) {
       // Git lists a submodule, or a repository inside another, as one entry.
@@ -65,16 +65,16 @@ export async function survey(workspace: Workspace, named: Named): Promise<Manife
       found.leftOut.push(path);
     }
     if (bytes > totalMb * MB) {
-      const fix = 'Add its large folders to .gitignore, or raise checkpoints.totalMb.';
-      throw new WaymarkError('no-checkpoint', `${root} holds over ${totalMb} MB, so it gets no checkpoint. ${fix}`);
+const advice = 'Add its large folders to .gitignore, or raise checkpoints.totalMb.';
+throw new WaymarkError('no-checkpoint', `${root} holds over ${totalMb} MB, so it gets no checkpoint. ${advice}`, { action: 'change-setting', setting: 'checkpoints.totalMb' });
     }
   }
   return found;
 }
 
 async function list(root: string, gitDir: string): Promise<{ wanted: GitPath[]; ignored: GitPath[] }> {
-  const lent = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(gitDir, 'no-index') };
-  const call = { cwd: root, env: existsSync(join(root, '.git')) ? {} : lent };
+  const privateRepository = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(gitDir, 'no-index') };
+  const call = { cwd: root, env: existsSync(join(root, '.git')) ? {} : privateRepository };
   const listed = async (...flags: string[]) =>
     splitPaths(await git(['ls-files', '-z', '--others', '--exclude-standard', ...flags], call)).map((path) =>
       path.replace(/\/$/, ''),
@@ -85,15 +85,15 @@ async function list(root: string, gitDir: string): Promise<{ wanted: GitPath[]; 
   return { wanted, ignored: ignored.filter((path) => !holders.has(path)) };
 }
 
-/** Gives a way to see what is at a path, which never goes through a link. */
+/** Returns an `lstat` that also treats a path as absent if any of its parents is a symbolic link. */
 export function looker(root: string): (path: GitPath) => Stats | undefined {
   const folders = new Map<GitPath, boolean>();
-  function look(path: GitPath): Stats | undefined {
+  function lstat(path: GitPath): Stats | undefined {
     const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
-    if (parent !== '' && !folders.has(parent)) folders.set(parent, look(parent)?.isDirectory() ?? false);
+    if (parent !== '' && !folders.has(parent)) folders.set(parent, lstat(parent)?.isDirectory() ?? false);
     return folders.get(parent) === false ? undefined : lstatSync(onDisk(root, path), { throwIfNoEntry: false });
   }
-  return look;
+  return lstat;
 }
 
 function canRead(file: Buffer): boolean {

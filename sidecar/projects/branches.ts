@@ -6,16 +6,19 @@ import type { Checkout } from './git';
 import { shareOfWorkIn } from './merges';
 import { gitIn, readMoves, readRefs, refsStamp, TRUNKS, type Git, type Move, type Refs } from './refs';
 
-/** Most changes to refs show in the stamp at once. This catches the rest. */
+/** Cached answers expire after this, to catch the changes to refs that `refsStamp` misses. */
 const ANSWERS_KEPT_MS = 30_000;
 const CHECKOUTS_KEPT = 50;
 const MERGES_KEPT = 2000;
-/** A deleted branch may have gone on past the last commit that is known of it, so less of it need be found. */
+/**
+ * The share of a branch's changes that must be found for it to count as merged. It is lower for a deleted branch, which
+ * may have gone on past its last known commit.
+ */
 const MERGED_SHARE = { open: 0.9, deleted: 0.5 };
 
 type Unmerged = Note['unmerged'];
 
-/** What is known of the refs as they stood under one stamp. */
+/** Cached git results, valid for one value of `refsStamp`. */
 interface Answers {
   stamp: string;
   atMs: number;
@@ -24,7 +27,7 @@ interface Answers {
   unmerged: Map<string, Promise<Unmerged>>;
 }
 
-/** Answers questions about one worktree's branches. Answers are kept until its refs change. With no git, none is known. */
+/** Cached queries about one worktree's branches. Without git, no branch is known. */
 export class Branches {
   private readonly git: Git;
   private answers?: Answers;
@@ -36,13 +39,13 @@ export class Branches {
     this.git = gitIn(checkout);
   }
 
-  /** Where the worktree is now. A detached HEAD has no branch, and a new repository no commit. */
+  /** The current branch and commit. A detached HEAD has no branch, and a new repository no commit. */
   async now(): Promise<Basis> {
     const { head } = await this.fresh().refs();
     return head;
   }
 
-  /** Where the worktree was at some time, as far as its reflog tells, and when it last changed branch before then. */
+  /** The branch and commit at some time according to the reflog, and when the branch was last switched before then. */
   async at(date: string): Promise<Basis & { switchedAtMs?: number }> {
     const moves = await this.fresh().moves();
     const atMs = Date.parse(date);
@@ -57,7 +60,7 @@ export class Branches {
     };
   }
 
-  /** Those of some files that a commit has changed or deleted since some time. */
+  /** Which of `files` a commit has changed or deleted since some time. */
   async changedSince(since: Date, files: readonly string[]): Promise<Set<string>> {
     const options = [
       '--format=',
@@ -75,7 +78,10 @@ export class Branches {
     return trunks.includes(head.branch ?? '');
   }
 
-  /** Whether a branch's work is still in neither this worktree nor a trunk. `commit` is one that was on it. */
+  /**
+   * The branch's state if its work is in neither this worktree nor a trunk, else undefined. `commit` is any commit on
+   * it.
+   */
   async unmerged(branch: string, commit?: string): Promise<Unmerged> {
     if (
       TRUNKS.includes(branch) ||
@@ -84,7 +90,7 @@ export class Branches {
       return undefined;
     const { unmerged } = this.fresh();
     const key = `${branch} ${commit ?? ''}`;
-    // One question at a time, or a long list of notes would start a git for each.
+    // Run these one at a time, or a long list of notes would start a git process for each.
     const answer = unmerged.get(key) ?? this.queue.then(() => this.workOutUnmerged(branch, commit));
     unmerged.set(key, answer);
     this.queue = answer.catch(() => undefined);
@@ -92,7 +98,7 @@ export class Branches {
     return answer;
   }
 
-  /** For when git is too slow: its last answer, and with none, the answer that warns. */
+  /** A fallback for when git is too slow: the last answer, or else `open`, so that the note carries a warning. */
   lastKnown(branch: string): Unmerged {
     return this.known.has(branch) ? this.known.get(branch) : 'open';
   }
@@ -119,7 +125,7 @@ export class Branches {
     return this.shares.get(key);
   }
 
-  /** Such a branch is an ancestor of the trunk, yet none of its work is there. */
+  /** A branch with no commit of its own is an ancestor of the trunk, but must not count as merged. */
   private async hasNoCommitYet(branch: string): Promise<boolean> {
     const entries = (await this.git(['log', '-g', '-n2', '--format=%gs', `refs/heads/${branch}`, '--'])) ?? '';
     return /^branch: Created from [^\n]+$/.test(entries.trim()) && !entries.trim().endsWith(`/${branch}`);

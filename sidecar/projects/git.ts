@@ -17,7 +17,7 @@ export interface Checkout {
 
 const firstLine = (path: string) => readIfPresent(path)?.toString().split(/\r?\n/, 1)[0];
 
-/** Finds the repository around a folder from its files alone, since this runs for every prompt. */
+/** Finds the repository that contains a folder. It runs for every prompt, so it reads files and does not start git. */
 export function findCheckout(folder: string): Checkout | undefined {
   for (let root = folder; ; root = dirname(root)) {
     const gitDir = gitDirOf(root);
@@ -55,7 +55,7 @@ export function configStamp(commonDir: string): string {
   return String(statIfPresent(join(commonDir, 'config'))?.mtimeMs);
 }
 
-/** Empty when git is missing or has no answer, which leaves the project known by its path alone. */
+/** Returns git's output lines, or none if git is missing or fails. The project is then identified by its path alone. */
 async function git(commonDir: string, ...args: string[]): Promise<string[]> {
   try {
     const options = { timeout: GIT_TIMEOUT_MS, windowsHide: true };

@@ -1,14 +1,14 @@
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { Store } from '../store/store';
 
-/** Throws when some work is no longer allowed. */
+/** Throws if some work is not permitted. */
 export type Permission = () => void;
 
 const DECIDING_TABLES = ['settings', 'projects', 'places', 'private_conversations'];
 
-/** Holds long work to the person's word as it stands now: a switch, a seat or a private mark may change under it. */
+/** Aborts running work when permission is withdrawn, by a change to a switch, a seat or a private mark. */
 export class Guards {
-  private readonly watching = new Set<{ check: Permission; onBreach: (why: Failure) => void }>();
+  private readonly watching = new Set<{ check: Permission; onDenied: (why: Failure) => void }>();
 
   constructor(machine: Store) {
     machine.onCommit((changes) => {
@@ -17,9 +17,9 @@ export class Guards {
     });
   }
 
-  /** Calls back once, as soon as the check fails, which may be at once. Gives the way to stop watching. */
-  watch(check: Permission, onBreach: (why: Failure) => void): () => void {
-    const guard = { check, onBreach };
+  /** Calls back once when the check fails, which may be immediately. Returns a function that stops watching. */
+  watch(check: Permission, onDenied: (why: Failure) => void): () => void {
+    const guard = { check, onDenied };
     this.watching.add(guard);
     this.enforce(guard);
     return () => this.watching.delete(guard);
@@ -31,7 +31,7 @@ export class Guards {
     const follow = () => abort.abort(new WaymarkError('cancelled', 'The call was cancelled.'));
     if (outer.aborted) follow();
     outer.addEventListener('abort', follow);
-    const unwatch = this.watch(check, ({ code, message }) => abort.abort(new WaymarkError(code, message)));
+    const unwatch = this.watch(check, ({ code, message, fix }) => abort.abort(new WaymarkError(code, message, fix)));
     try {
       abort.signal.throwIfAborted();
       return await work(abort.signal);
@@ -44,12 +44,12 @@ export class Guards {
     }
   }
 
-  private enforce(guard: { check: Permission; onBreach: (why: Failure) => void }): void {
+  private enforce(guard: { check: Permission; onDenied: (why: Failure) => void }): void {
     try {
       guard.check();
     } catch (error) {
       this.watching.delete(guard);
-      guard.onBreach(failureOf(error));
+      guard.onDenied(failureOf(error));
     }
   }
 }

@@ -3,15 +3,16 @@ import type { Store } from '../store/store';
 import { findCheckout, mainFolder, remoteOf, rootCommitsOf, configStamp, worktreesOf, type Checkout } from './git';
 import { allPlaces, folderPlace, folderStamp, nearestPlace, placeAt, savePlace, type Place } from './places';
 
-/** How often a repository with no commit yet is asked for its root again. */
+/** How often to look again for the first commit of a repository that has none. */
 const ROOTLESS_RETRY_MS = 60_000;
 const rootlessAskedAt = new Map<string, number>();
 
-/** The place that a folder belongs to. Its `project` is empty, and it is not saved, when no project has it yet. */
+/** Finds the place that a folder belongs to. If no project has it yet, its `project` is empty and it is not saved. */
 export async function locate(machine: Store, folder: string, refresh = false): Promise<Place> {
   const checkout = findCheckout(folder);
   if (!checkout) {
-    // A folder that merely had a note written from it does not swallow the unrelated folders below it.
+    // Only a folder where memory was turned on includes its subfolders. One that only had a note saved from it does
+    // not.
     const folders = allPlaces(machine).filter(
       (place) => place.kind === 'folder' && (place.approved || place.path === folder),
     );
@@ -22,6 +23,7 @@ export async function locate(machine: Store, folder: string, refresh = false): P
   return place;
 }
 
+/** Saves a repository's linked worktrees, so that tcontinued transcripts still match after a worktree is removed. */
 export function rememberWorktrees(machine: Store, place: Place): void {
   if (place.kind !== 'git') return;
   for (const folder of worktreesOf(place.path)) {
@@ -52,24 +54,27 @@ async function locateRepository(machine: Store, checkout: Checkout, refresh: boo
     const atFolder = known ? undefined : placeAt(machine, folder);
     const beforeGit = atFolder?.kind === 'folder' ? atFolder : undefined;
     const earlier = known ?? beforeGit;
-    const heir = sameRepository || beforeGit?.stamp === folderStamp(folder) ? earlier : undefined;
+    const continued = sameRepository || beforeGit?.stamp === folderStamp(folder) ? earlier : undefined;
     if (earlier) machine.run('DELETE FROM places WHERE path = ?', [earlier.path]);
-    if (earlier && !heir) savePlace(machine, aliasOf(earlier));
+    if (earlier && !continued) savePlace(machine, aliasOf(earlier));
 
     const others = allPlaces(machine);
-    const twin = others.find((other) => remote !== null && other.remote === remote && sharesRoot(other));
-    const project = heir?.project ?? twin?.project ?? '';
+    const clone = others.find((other) => remote !== null && other.remote === remote && sharesRoot(other));
+    const project = continued?.project ?? clone?.project ?? '';
     const tookOver = others.some(
       (other) => other.project !== project && [path, folder].some((at) => other.path === aliasPath(other.project, at)),
     );
-    const since = heir?.since ?? (tookOver ? Math.floor(statSync(path).birthtimeMs) || Date.now() : 0);
-    const place = { ...found, project, approved: heir?.approved ?? 0, since };
+    const since = continued?.since ?? (tookOver ? Math.floor(statSync(path).birthtimeMs) || Date.now() : 0);
+    const place = { ...found, project, approved: continued?.approved ?? 0, since };
     if (project) savePlace(machine, place);
     return place;
   });
 }
 
-/** Another repository has taken the path. The remote and the roots stay, for when the first is cloned again. */
+/**
+ * What is kept when another repository takes a path: the remote and root commits, to recognise a later clone of the
+ * first.
+ */
 function aliasOf(place: Place): Place {
   return { ...place, path: aliasPath(place.project, place.path), folder: '', approved: 0 };
 }

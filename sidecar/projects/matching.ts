@@ -5,15 +5,15 @@ import { sha256 } from '../system/ids';
 import { findCheckout, normaliseRemote } from './git';
 import { allPlaces, canonical, nearestPlace, type Place } from './places';
 
-/** What a transcript records about where it was held. */
+/** What a transcript records about the folder that its conversation was held in. */
 export interface Origin {
   cwd?: string;
-  /** The SHA-256 of the folder's path, from agents that record no more. */
+  /** The SHA-256 of the folder's path, for agents that record only that. */
   cwdHash?: string;
   remote?: string;
 }
 
-/** Gives a function that tells which place a conversation belongs to. It remembers its answers, so use it for one pass. */
+/** Returns a function that finds a conversation's place. It caches its results, so make a new one for each scan. */
 export function placeMatcher(machine: Store): (origin: Origin) => Place | undefined {
   const places = allPlaces(machine).filter((place) => place.folder !== '');
   const answers = new Map<string, Place | undefined>();
@@ -43,7 +43,7 @@ function readableCheckout(folder: string) {
   try {
     return findCheckout(folder);
   } catch {
-    // A folder that we may not look into cannot be shown to be any project's.
+    // An unreadable folder cannot be matched by its repository.
     return undefined;
   }
 }

@@ -4,8 +4,8 @@ const FILES_COMPARED = 100;
 const PLAIN_PATCH = ['-U0', '--no-color', '--no-renames', '--no-ext-diff', '--no-textconv'];
 
 /**
- * How much of the work that leads to one commit is in another's history, from 0 to 1, or undefined when git cannot say.
- * A squash or a rebase leaves no trace in the graph, so it looks for the changed lines themselves.
+ * The share of `tip`'s changes that are in `base`'s history, from 0 to 1, or undefined if git cannot say. A squash or a
+ * rebase leaves no trace in the commit graph, so it compares the changed lines.
  */
 export async function shareOfWorkIn(git: Git, tip: string, base: string): Promise<number | undefined> {
   const fork = (await git(['merge-base', tip, base]))?.trim();
@@ -21,11 +21,12 @@ export async function shareOfWorkIn(git: Git, tip: string, base: string): Promis
   ]);
   if (work === undefined || since === undefined) return undefined;
   const [ours, theirs] = [changesIn(work), new Set(changesIn(since))];
-  // Two rival edits remove the same line, so added lines tell most. Failing any, removed ones; failing those, files.
-  const telling = ['+', '-', 'd']
+  // Conflicting edits remove the same line, so compare added lines if there are any, else removed lines, else file
+  // names.
+  const evidence = ['+', '-', 'd']
     .map((sign) => ours.filter((line) => line.startsWith(sign)))
     .find(({ length }) => length > 0);
-  return telling && telling.filter((line) => theirs.has(line)).length / telling.length;
+  return evidence && evidence.filter((line) => theirs.has(line)).length / evidence.length;
 }
 
 /** Each file's header and each changed line that has a word in it, with the file that it is in. */

@@ -8,15 +8,21 @@ export interface Place {
   /** A repository's common directory, or else the folder. */
   path: string;
   project: string;
-  /** A `worktree` is remembered for the day it is removed. An `assigned` folder only lends the project its history. */
+  /**
+   * A `worktree` is saved so that its transcripts match after it is removed. An `assigned` folder adds only its
+   * transcripts.
+   */
   kind: 'git' | 'folder' | 'worktree' | 'assigned';
-  /** Empty for an alias: what is known of a repository that has left its path. */
+  /** Empty for an alias, which remembers a repository whose path another has taken. */
   folder: string;
+/** Changes when the folder is replaced or the repository's remotes are edited. */
   stamp: string;
   remote: string | null;
+/** The repository's root commits, separated by spaces. */
   roots: string;
+/** 1 once memory has been turned on at this path. */
   approved: number;
-  /** When it took the path over from another project, whose history the earlier transcripts are. Zero if it did not. */
+  /** When it took this path over from another project, which keeps the earlier transcripts. Zero if it did not. */
   since: number;
 }
 
@@ -44,12 +50,12 @@ export function savePlace(machine: Store, place: Place): void {
   machine.run('INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', values);
 }
 
-/** Takes either kind of separator, since a transcript may come from another system. */
+/** Accepts either path separator, since a transcript may come from another system. */
 function isWithin(path: string, folder: string): boolean {
   return path.startsWith(folder) && /^$|^[/\\]/.test(path.slice(folder.replace(/[/\\]$/, '').length));
 }
 
-/** The place whose folder most closely holds a path. A home or a root folder holds only itself. */
+/** The place with the deepest folder that contains a path. A home or root folder matches only itself. */
 export function nearestPlace(places: Place[], path: string): Place | undefined {
   const holds = ({ folder }: Place) =>
     folder === path ||

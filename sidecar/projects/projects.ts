@@ -9,7 +9,7 @@ import { locate, rememberWorktrees } from './locating';
 import { allPlaces, canonical, folderPlace, placeAt, savePlace, type Place } from './places';
 import type { Switches } from './switches';
 
-/** Which project a folder or a name stands for. */
+/** Finds, creates and lists projects. */
 export class Projects {
   constructor(
     private readonly machine: Store,
@@ -22,16 +22,16 @@ export class Projects {
     const folder = resolve(cwd, project ?? '');
     const place = isFolder(folder) ? await locate(this.machine, canonical(folder), refresh) : undefined;
     // A bare word that is also some subfolder here, such as "api" or "docs", means the project of that name.
-    const whole = place?.folder === canonical(folder);
-    const found = (project === undefined || whole ? undefined : this.named(project)) ?? place;
+    const isProjectRoot = place?.folder === canonical(folder);
+    const found = (project === undefined || isProjectRoot ? undefined : this.named(project)) ?? place;
     if (found) return found;
     throw new WaymarkError(
       'not-found',
-      `"${project ?? cwd}" is neither a folder nor a project. "waymark project list" shows the projects.`,
+      `"${project ?? cwd}" is neither a folder nor a project.`, { action: 'list-projects' },
     );
   }
 
-  /** The target's place, in a project that is created if need be. */
+  /** Like `find`, but creates the project if the folder has none. */
   async ensure(target: Target, refresh = false): Promise<Place> {
     const place = await this.find(target, refresh);
     return this.machine.transact(() => {
@@ -44,7 +44,7 @@ export class Projects {
     });
   }
 
-  /** A place as it stands now, which may have been given a project or turned on since it was found. */
+  /** Reads a place again, since it may have been given a project or turned on after it was found. */
   current(place: Place): Place {
     return placeAt(this.machine, place.path) ?? place;
   }
@@ -57,6 +57,7 @@ export class Projects {
     return joined;
   }
 
+  /** Gives a project the conversations that were held in some other folder, or with `remove` takes them away. */
   assign(project: string, folder: string, remove = false): void {
     const path = isAbsolute(folder) ? canonical(folder) : folder;
     const known = placeAt(this.machine, path);
@@ -72,7 +73,7 @@ export class Projects {
       const { name } = this.info(owner.project);
       throw new WaymarkError(
         'forbidden',
-        `${folder} belongs to the project ${name}. Use "waymark project link" to join them.`,
+        `${folder} belongs to the project ${name}.`, { action: 'link-project' },
       );
     }
     if (!known) savePlace(this.machine, folderPlace(path, project, 'assigned', 1));

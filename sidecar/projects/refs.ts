@@ -8,16 +8,16 @@ import type { Checkout } from './git';
 const GIT_TIMEOUT_MS = 15_000;
 const GIT_OUTPUT_BYTES = 16 * 1024 * 1024;
 const MOVES_READ = 5000;
-/** Lines that everyone builds on. The remote's own default branch counts too. */
+/** Names of trunk branches. The remote's default branch counts too. */
 export const TRUNKS = ['main', 'master', 'trunk', 'develop'];
-/** Nothing in the repository's settings may run a program, and a partial clone may not go to the network. */
+/** Keeps the repository's configuration from running a program, and a partial clone from using the network. */
 const QUIET = [
   '--no-optional-locks',
   '--literal-pathspecs',
   ...['core.fsmonitor=false', 'log.showSignature=false', 'protocol.allow=never'].flatMap((setting) => ['-c', setting]),
 ];
 
-/** Runs git, and gives its output, or undefined if it failed. */
+/** Runs git and returns its output, or undefined if it failed. */
 export type Git = (args: string[]) => Promise<string | undefined>;
 
 export interface Refs {
@@ -32,7 +32,7 @@ export interface Refs {
 export interface Move {
   commit: string;
   atMs: number;
-  /** For a checkout, what was left. */
+  /** For a checkout, the branch or commit that was left. */
   from?: string;
 }
 
@@ -76,7 +76,7 @@ export async function readMoves(git: Git): Promise<Move[]> {
   );
 }
 
-/** Changes with most changes to a worktree's refs, and costs no call to git. */
+/** A cheap fingerprint, from file times, that changes with most changes to a worktree's refs. */
 export function refsStamp({ gitDir, commonDir }: Checkout): string {
   const own = ['HEAD', 'logs/HEAD'].map((name) => join(gitDir, name));
   const shared = ['packed-refs', 'refs/heads', 'refs/remotes/origin', 'reftable/tables.list'].map((name) =>

@@ -6,7 +6,7 @@ const EVERYWHERE = '';
 
 /** The memory settings. They live in the machine's store, so nothing inside a workspace can set one. */
 export class Settings {
-  /** Stored values as they were last read, since a prompt reads many. Absent from a write until its commit. */
+  /** Caches stored values, since a prompt reads many. It is disabled between a write and its commit. */
   private known? = new Map<string, string | null>();
 
   constructor(private readonly machine: Store) {
@@ -23,11 +23,11 @@ export class Settings {
     return (value === null ? SETTINGS[name].initial : JSON.parse(value)) as SettingValues[Name];
   }
 
-  /** Takes a value, or the text that a person would type for it. */
+  /** Accepts a value, or the text that a user would type for it. */
   set(name: SettingName, value: unknown, project = EVERYWHERE): void {
     const { schema, about, perProject } = SETTINGS[name];
     if (project !== EVERYWHERE && !perProject) {
-      throw new WaymarkError('bad-usage', `${name} holds for every project. Set it without --scope project.`);
+      throw new WaymarkError('bad-usage', `${name} holds for every project. It cannot be set for only one.`);
     }
     const parsed = readings(value)
       .map((reading) => schema.safeParse(reading))
@@ -43,14 +43,14 @@ export class Settings {
   }
 }
 
-export function settingName(name: string): SettingName {
+export function parseSettingName(name: string): SettingName {
   const names = Object.keys(SETTINGS) as SettingName[];
   const known = names.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
   if (!known) throw new WaymarkError('bad-usage', `There is no setting "${name}". The settings: ${names.join(', ')}.`);
   return known;
 }
 
-/** What a value may mean: itself, and for typed text also JSON or a list with commas. */
+/** The values that an input may stand for: itself and, for text, its JSON or its comma-separated list. */
 function readings(value: unknown): unknown[] {
   if (typeof value !== 'string') return [value];
   try {

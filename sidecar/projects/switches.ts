@@ -13,19 +13,21 @@ const WHY_OFF: Record<OffReason, string> = {
 };
 
 export function offError(reason: OffReason): WaymarkError {
-  return new WaymarkError('memory-off', `${WHY_OFF[reason]} Run "waymark on" in the project.`);
+  return new WaymarkError('memory-off', WHY_OFF[reason], { action: 'turn-on' });
 }
 
-/** True when the person said no, and not merely nothing. Then even `inject` and `extract` hold back. */
+/**
+ * True if the user turned memory off, as opposed to never turning it on. Even `inject` and `extract` then do nothing.
+ */
 export function wasTurnedOff(reason: OffReason | undefined): reason is 'consent-withdrawn' | 'turned-off' {
   return reason === 'consent-withdrawn' || reason === 'turned-off';
 }
 
-/** Consent, and each project's switch. They govern ingest and all that is automatic. */
+/** The user's consent, and each project's on/off switch. They govern ingest and everything automatic. */
 export class Switches {
   constructor(private readonly machine: Store) {}
 
-  /** Undefined until the person has said either. */
+  /** Undefined until the user has given or withdrawn it. */
   consent(): boolean | undefined {
     const [row] = this.machine.all<{ value: string }>(
       `SELECT value FROM settings WHERE project = '' AND name = 'consent'`,
@@ -69,7 +71,7 @@ export class Switches {
     this.machine.run(`UPDATE projects SET switch = 'off' WHERE id = ?`, [project]);
   }
 
-  /** Turns every project off too, so that consenting again for one does not wake the others. */
+  /** Turns every project off too, so that consenting again for one does not turn the others back on. */
   withdrawConsent(): void {
     this.machine.transact(() => {
       this.setConsent(false);

@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { setting, whole } from './setting';
 import { method, Target } from './table';
 
-/** How the workspace stood just before a message, or just before a restore. */
+/** The workspace's files just before a prompt, or just before a restore. */
 export interface Checkpoint {
   id: string;
   at: string;
   folder: string;
-  /** Absent for one that a restore took. `conversation` is a key in the catalogue, and `message` a message's id. */
+  /** Absent if a restore took it. `conversation` is a key in the catalogue, and `message` is a message's id. */
   prompt?: { conversation: string; message: string; opening: string };
 }
 
@@ -21,7 +21,7 @@ export interface Restoration {
   checkpoint: string;
   folder: string;
   changes: FileChange[];
-  /** Files that stay as they are, since something that no checkpoint holds is in their place. */
+  /** Files that are not restored, because that would overwrite something that no checkpoint holds. */
   blocked: string[];
   /** The checkpoint that undoes it. Absent for a preview, and when nothing changed. */
   undo?: string;
@@ -36,7 +36,7 @@ export const checkpointMethods = {
     checkpoints: Checkpoint[];
     messages: string[];
   }>(),
-  /** `checkpoint` is an id, the start of one, or `undo` for the one that the latest restore took. */
+  /** `checkpoint` is an id, a prefix of one, or `undo` for the checkpoint that the latest restore took. */
   'checkpoints/restore': method(Named.extend({ preview: z.boolean().default(false) })).returns<Restoration>(),
   /** A file's text in a checkpoint: empty if it has no such file, and null if the file is binary. */
   'checkpoints/file': method(Named.extend({ path: z.string().min(1) })).returns<{ text: string | null }>(),

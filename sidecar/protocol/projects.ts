@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import type { Source } from './kinds';
-import type { SettingName } from './settings';
 import { method, NoParams, Target } from './table';
 
 export interface ProjectInfo {
@@ -11,13 +10,13 @@ export interface ProjectInfo {
   on: boolean;
 }
 
-/** Why memory is not running by itself in a folder. */
+/** Why automatic recall and ingest are off in a folder. */
 export type OffReason = 'no-consent' | 'consent-withdrawn' | 'never-turned-on' | 'turned-off' | 'new-location';
 
 /** What the agents' histories hold for one project. */
 export interface Coverage {
   agents: { agent: Source; conversations: number; from: string; to: string }[];
-  /** Recorded folders that belong to no project, for the person to assign. */
+  /** Folders named by transcripts that belong to no project. The user can assign them to one. */
   unmatched: { folder: string; conversations: number; exists: boolean }[];
   /** Files and lines that could not be read. */
   warnings: string[];
@@ -25,7 +24,7 @@ export interface Coverage {
 }
 
 export interface SettingInfo {
-  name: SettingName;
+  name: string;
   value: unknown;
   about: string;
 }
@@ -41,14 +40,14 @@ export const projectMethods = {
   'projects/link': method(
     Targeted.extend({ to: z.string().min(1), force: z.boolean().optional() }),
   ).returns<ProjectInfo>(),
-  /** Gives the project the conversations that record some folder. */
+  /** Assigns to the project the conversations that were held in some folder. */
   'projects/assign': method(
     Targeted.extend({ folder: z.string().min(1), remove: z.boolean().optional() }),
   ).returns<ProjectInfo>(),
   'projects/history': method(Targeted).returns<Coverage>(),
   /**
-   * Has the project's history tailed while it is on, for as long as this client is connected. With `catchUp`, turns
-   * said while nobody was attached are walked too.
+   * Follows the project's transcripts while it is on and this client is connected. With `catchUp`, turns that were
+   * added while no client was attached are walked too.
    */
   'projects/attach': method(Targeted.extend({ catchUp: z.boolean().optional() })).returns(),
   'config/get': method(Targeted.extend({ name: z.string().optional() })).returns<{ settings: SettingInfo[] }>(),

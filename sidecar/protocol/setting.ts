@@ -21,4 +21,5 @@ export const setting = <T>(
   perProject,
 });
 
+/** A schema for an integer in a range. */
 export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) => z.number().int().min(min).max(max);

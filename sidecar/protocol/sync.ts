@@ -5,7 +5,7 @@ import { setting, whole } from './setting';
 import { method, Target } from './table';
 
 export interface LinkHealth {
-  /** Why the last attempt failed, and when the next is due. */
+  /** Why the last attempt failed. */
   failure?: Failure;
   retryAt?: string;
 }
@@ -16,15 +16,15 @@ export interface ServerStatus extends LinkHealth {
   schema: string;
   /** When this project last synced with it. */
   syncedAt?: string;
-  /** Changes of this project that have yet to go up. */
+  /** This project's changes that have not been uploaded yet. */
   waiting: number;
-  /** Records that could not be decrypted, and were passed over. */
+  /** Records that could not be decrypted and were skipped. */
   unreadable: number;
 }
 
 export interface SyncStatus {
   localOnly: boolean;
-  /** The two choices, as they hold for this project. */
+  /** Whether memory sync and backup are on for this project. */
   memory: boolean;
   backup: boolean;
   /** False while memory is not on for the project, so that it syncs only when asked. */
@@ -40,13 +40,15 @@ export interface Exchanged {
 }
 
 export interface Synced extends Exchanged {
-  /** Conversations that went up. */
+  /** Conversations that were uploaded. */
   backedUp: number;
-  /** Why other projects could not sync. */
+  /** Problems that did not stop the sync, such as another project's failure. */
+  failures: Failure[];
+  /** The same problems as plain text, each with its fix. */
   warnings: string[];
 }
 
-/** Counts of conversations. All but the first three were left out. */
+/** Counts of conversations. The fields after `unchanged` count those that were skipped, by reason. */
 export interface BackupResult {
   total: number;
   copied: number;
@@ -86,7 +88,7 @@ const Identifier = z
   .string()
   .regex(/^(?!pg_)[a-z0-9_]{1,48}$/, 'use up to 48 lower-case letters, digits and underscores');
 
-/** A share is kept here even when the server cannot be reached, and `failure` then says why it has not gone yet. */
+/** A share is saved locally even if the server cannot be reached. `failure` then says why it has not been uploaded. */
 export interface Shared {
   names: string[];
   failure?: Failure;

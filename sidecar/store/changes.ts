@@ -36,8 +36,8 @@ const toValue = (cell: Cell): Value =>
   cell !== null && typeof cell === 'object' ? Buffer.from(cell.base64, 'base64') : cell;
 
 /**
- * Watches every table through triggers, since SQLite's update hook misses an unqualified DELETE and tables without a
- * rowid. The function that it returns gives the changes made since its last call.
+ * Tracks changed rows with triggers, since SQLite's update hook misses an unqualified DELETE and tables without a
+ * rowid. The returned function takes the changes made since its last call.
  */
 export function captureChanges(db: Database): () => TableChange[] {
   const tables = tablesOf(db);
@@ -79,7 +79,7 @@ export function captureChanges(db: Database): () => TableChange[] {
 export function applyChanges(db: Database, transactions: TableChange[][]): void {
   if (transactions.length === 0) return;
   const tables = tablesOf(db);
-  // The records hold what the store's own triggers did, so replacing a row must not pass for deleting it.
+  // The journal already holds what the store's triggers did, so REPLACE must not fire delete triggers again.
   db.script('PRAGMA recursive_triggers = OFF; BEGIN');
   for (const change of transactions.flat()) {
     const table = tables.get(change.table);

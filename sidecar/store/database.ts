@@ -7,10 +7,10 @@ export type Parameter = Value | boolean | undefined;
 
 /** One SQLite database in memory, with its statements cached. */
 export interface Database {
-  /** `Row` is taken on trust: it describes our own tables. */
+  /** `Row` is not validated, since it describes our own tables. */
   all<Row>(sql: string, params?: readonly Parameter[]): Row[];
   values(sql: string, params?: readonly Parameter[]): Value[][];
-  /** Gives the number of rows changed. */
+  /** Returns the number of rows changed. */
   run(sql: string, params?: readonly Parameter[]): number;
   script(sql: string): void;
   define(name: string, body: (a: Value, b: Value) => void): void;
@@ -24,7 +24,7 @@ const PRAGMAS = `PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMORY; PRAGMA
 
 let engine: Promise<SqlJsStatic> | undefined;
 
-/** Compiles SQLite once, and gives a function that opens an image or an empty database. */
+/** Compiles SQLite once, and returns a function that opens a database image, or an empty database. */
 export async function loadSqlite(): Promise<(image?: Buffer) => Database> {
   // A bundle has the binary beside it. Unbundled, sql.js finds its own.
   const binary = join(__dirname, 'sql-wasm.wasm');
@@ -44,8 +44,8 @@ function bound(param: Parameter): Value {
 }
 
 /**
- * SQLite compiles a statement again for each new value of a parameter that it has weighed against a partial index or
- * taken as a limit, which costs many times the query itself. It does not look behind a plus sign, which changes no value.
+ * Rewrites `?` as `+?`. SQLite recompiles a statement for each new value of a parameter that affects a partial index or
+ * a LIMIT, which costs many times the query. A unary plus hides the parameter from the planner and changes no value.
  */
 function withOpaqueParameters(sql: string): string {
   return sql.replace(/'[^']*'|"[^"]*"|--.*|\?/g, (token) => (token === '?' ? '+?' : token));
@@ -53,7 +53,7 @@ function withOpaqueParameters(sql: string): string {
 
 function wrap(db: Engine): Database {
   const statements = new Map<string, Statement>();
-  /** Asking for them costs about as much as reading a row. A script may change them. */
+  /** Cached by statement, since fetching them costs about as much as reading a row. A script may change the schema. */
   const columnNames = new Map<string, string[]>();
   db.exec(PRAGMAS);
 

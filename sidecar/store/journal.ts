@@ -10,7 +10,7 @@ const NEWLINE = 0x0a;
 
 const Header = z.object({
   format: z.number(),
-  /** The snapshot that this journal follows. */
+  /** The id of the snapshot that this journal follows. */
   base: z.string(),
   /** The base of the journal before this one. */
   parent: z.string(),
@@ -20,7 +20,7 @@ export type JournalHeader = z.infer<typeof Header>;
 const JournalRecord = z.object({
   number: z.number(),
   changes: z.array(TableChange),
-  /** Set when what this transaction removed must also leave every file. */
+  /** Set when the data that this transaction removed must also be erased from every file. */
   erase: z.boolean().optional(),
 });
 export type JournalRecord = z.infer<typeof JournalRecord>;
@@ -48,7 +48,7 @@ function parseLine<T>(line: Buffer, schema: z.ZodType<T>): T | undefined {
   return intact ? parseJson(json.toString(), schema) : undefined;
 }
 
-/** Reads all that is intact, the records after a damaged one included. */
+/** Reads every intact record, including those after a damaged one. */
 export function readJournal(path: string): Journal | undefined {
   const bytes = readIfPresent(path);
   if (!bytes) return undefined;

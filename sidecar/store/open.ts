@@ -12,7 +12,7 @@ import { Store } from './store';
 const LOCK_POLL_MS = 50;
 
 export interface OpenOptions {
-  /** True for a file that a person names, and may delete or replace between commands. */
+  /** True for a file that the user names, and may delete or replace between commands. */
   portable?: boolean;
   /** How long to wait for another writer to finish. */
   lockWaitMs?: number;
@@ -64,10 +64,11 @@ async function waitForLock(layout: Layout, waitMs: number) {
   for (;;) {
     const lock = takeLock(layout.lock);
     if (lock.kind === 'taken') return lock;
-    // A claim that names nobody is being written, or was left by a crash. Either way it is settled in a moment.
+    // A claim with no pid is still being written or was left by a crash. Either resolves within seconds, so keep
+    // waiting.
     if (lock.pid !== undefined && Date.now() >= deadline) {
-      const fix = 'Try again once it is done.';
-      throw new WaymarkError('store-locked', `${layout.snapshot} is in use by process ${lock.pid}. ${fix}`);
+      const advice = 'Try again once it is done.';
+      throw new WaymarkError('store-locked', `${layout.snapshot} is in use by process ${lock.pid}. ${advice}`);
     }
     await sleep(LOCK_POLL_MS);
   }

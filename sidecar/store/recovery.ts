@@ -15,7 +15,9 @@ export interface Loading {
   layout: Layout;
   migrations: Migrations;
   open: (image?: Buffer) => Database;
-  /** True for a file that a person names and may delete or replace. A store under our home is never meant to vanish. */
+  /**
+   * True for a file that the user names and may delete or replace. If a store in the home is missing, it is rebuilt.
+   */
   portable: boolean;
 }
 
@@ -30,8 +32,8 @@ export interface Loaded {
   /** True when the snapshot alone lacks some transaction. */
   behind: boolean;
   /**
-   * What must be written before the journal takes another record. `rewrite` leaves nothing of the older files, and
-   * `adopt` starts them afresh beside a snapshot that came without a journal, which is left as it is.
+   * What must be written before the journal accepts another record. `rewrite` also replaces the fallback files, so that
+   * no old data remains. `adopt` creates them for a snapshot that came without a journal, and leaves that unchanged.
    */
   owed?: 'snapshot' | 'rewrite' | 'adopt';
 }
@@ -45,7 +47,9 @@ export function refuseNewer(file: string, format: number | undefined, migrations
   );
 }
 
-/** Builds the latest state that the files support: a snapshot, its journal, then any migrations. */
+/**
+ * Loads a snapshot, replays its journal and runs any migrations. A damaged snapshot is rebuilt from the previous one.
+ */
 export function load(loading: Loading): Loaded {
   const { layout, migrations, portable } = loading;
   const image = readIfPresent(layout.snapshot) ?? Buffer.alloc(0);
@@ -67,8 +71,8 @@ export function load(loading: Loading): Loaded {
   const journals = [readJournal(layout.previousJournal), journal].filter((one) => one !== undefined);
   const what = 'The snapshot was damaged or missing. The store was rebuilt from the previous one and the journals.';
   const loaded = replay(loading, previous, journals, true);
-  const cutShortAtBirth = image.length === 0 && loaded.number === 0;
-  if (!cutShortAtBirth) setAside(layout, layout.snapshot, image, what, journals.length < 2);
+  const creationInterrupted = image.length === 0 && loaded.number === 0;
+  if (!creationInterrupted) setAside(layout, layout.snapshot, image, what, journals.length < 2);
   return loaded;
 }
 
@@ -99,13 +103,13 @@ function replay(loading: Loading, image: Buffer | undefined, journals: Journal[]
         migrate(db, migrations.slice(0, header.format));
       }
       const records = journal.records.filter((record) => record.number > number);
-      const whole = records.every((record, index) => record.number === number + index + 1);
+      const contiguous = records.every((record, index) => record.number === number + index + 1);
       applyChanges(
         db,
         records.map((record) => record.changes),
       );
       number = records.at(-1)?.number ?? number;
-      const damaged = reportDamage(layout, journal, whole);
+      const damaged = reportDamage(layout, journal, contiguous);
       rewrite ||= damaged || journal.records.some((record) => record.erase);
     }
 
@@ -126,8 +130,8 @@ function replay(loading: Loading, image: Buffer | undefined, journals: Journal[]
   }
 }
 
-function reportDamage(layout: Layout, journal: Journal, whole: boolean): boolean {
-  if (journal.damaged.length > 0 || !whole) {
+function reportDamage(layout: Layout, journal: Journal, contiguous: boolean): boolean {
+  if (journal.damaged.length > 0 || !contiguous) {
     const what = 'Part of the journal was damaged. Every record that was still intact was replayed.';
     setAside(layout, journal.path, readFileSync(journal.path), what, true);
     return true;
@@ -139,7 +143,7 @@ function reportDamage(layout: Layout, journal: Journal, whole: boolean): boolean
   return journal.torn !== undefined;
 }
 
-/** Gives true when a step ran. Steps run in memory, so one that fails leaves the files as they were. */
+/** Returns true if a step ran. Steps run in memory, so one that fails leaves the files unchanged. */
 function migrate(db: Database, migrations: Migrations): boolean {
   const format = Number(db.values('PRAGMA user_version')[0]?.[0]);
   if (format >= migrations.length) return false;

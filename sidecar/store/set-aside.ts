@@ -16,7 +16,7 @@ const Report = z.object({
 
 export type Damage = z.infer<typeof Report> & { path: string };
 
-/** Keeps bytes that the store cannot use, with a report that lasts until someone deletes them. */
+/** Saves damaged data that the store cannot use, with a report that is shown until the user deletes it. */
 export function setAside(layout: Layout, from: string, bytes: Buffer, what: string, lossy: boolean): void {
   makePrivateFolder(layout.setAside);
   const path = join(layout.setAside, `${basename(from)}-${sha256(bytes).slice(0, 12)}`);

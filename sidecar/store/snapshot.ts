@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Database } from './database';
 
 /**
- * A snapshot is an ordinary SQLite file. Its first table holds one row, which says where the snapshot stands in the
- * store's history and carries a checksum of the whole file, since a flipped bit can pass `integrity_check`.
+ * A snapshot is an ordinary SQLite file. The one row of its first table places it in the store's history, and holds a
+ * checksum of the whole file, since a flipped bit can pass `integrity_check`.
  */
 export interface SnapshotMark {
   id: string;
@@ -58,7 +58,7 @@ export function isIntact(image: Buffer): boolean {
   return at >= SEAL_LABEL.length && image.toString('latin1', at, at + BLANK_SEAL.length) === checksum(image, at);
 }
 
-/** The first table's page comes before any that holds a person's text, so the first label is the real one. */
+/** The first table's page precedes any page of user text, so the first match is the real label. */
 function sealOffset(image: Buffer): number {
   return image.indexOf(SEAL_LABEL) + SEAL_LABEL.length;
 }

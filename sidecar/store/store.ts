@@ -9,7 +9,7 @@ import type { Layout } from './layout';
 import type { Loaded } from './recovery';
 import { sealedImage } from './snapshot';
 
-/** A snapshot falls due when the journal outgrows both this and the last snapshot, so its cost per write is constant. */
+/** A snapshot is taken when the journal outgrows both this and the last snapshot, so its cost per write is constant. */
 const SNAPSHOT_AFTER_BYTES = 2 * 1024 * 1024;
 /** Closing with a longer journal than this takes a snapshot, to keep the next start quick. */
 const SNAPSHOT_ON_CLOSE_BYTES = 128 * 1024;
@@ -46,7 +46,7 @@ export class Store {
     return Number(this.db.values(sql, params)[0]?.[0] ?? 0);
   }
 
-  /** Gives the number of rows changed. Outside a transaction, it is one. */
+  /** Returns the number of rows changed. Outside a transaction, it runs in one of its own. */
   run(sql: string, params?: readonly Parameter[]): number {
     return this.transact(() => this.db.run(sql, params));
   }
@@ -63,13 +63,13 @@ export class Store {
     try {
       this.writeOwed();
     } catch (error) {
-      const { code, message } = failureOf(error);
-      throw new WaymarkError(code, `It is deleted, but stays in the files until they can be rewritten. ${message}`);
+      const { code, message, fix } = failureOf(error);
+      throw new WaymarkError(code, `It is deleted, but stays in the files until they can be rewritten. ${message}`, fix);
     }
     return result;
   }
 
-  /** Calls back after each transaction that changed something. Gives the way to stop. */
+  /** Calls back after each transaction that changed something. Returns a function that unsubscribes. */
   onCommit(listener: (changes: TableChange[]) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -130,7 +130,7 @@ export class Store {
     try {
       this.snapshot();
     } catch {
-      // The journal holds everything. The snapshot stays owed, and the next write retries it and reports the fault.
+      // Nothing is lost, since the journal holds it all. The next write retries the snapshot and reports the error.
     }
   }
 

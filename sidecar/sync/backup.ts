@@ -7,15 +7,19 @@ import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import type { Backups, Bar, Part } from './remote/backups';
 
-/** A conversation that has ended in mid-reply for longer than this was abandoned, and goes up as it is. */
+/** A reply that has been unfinished for longer than this counts as abandoned, and is backed up as it is. */
 const ARRIVING_MS = 60 * 60_000;
 const MESSAGES_PER_PART = 500;
 
 export type OnProgress = (done: number, total: number) => void;
 type Outcome = Exclude<keyof BackupResult, 'total'>;
 type Described = Omit<Part, 'messages' | 'opening'> & { replying: number; last_at: string; private: number };
+/** A row of the store's `backups` table: what was last uploaded of a conversation. */
 interface Sent {
-  /** `refused` is private on another machine. `was-private` had its bar set before the store was last bound. */
+  /**
+   * `kept`: backed up. `refused`: another machine marked it private. `was-private`: the server may or may not still
+   * block it, because the request was interrupted or the stream position has been reset since.
+   */
   state: 'kept' | Bar | 'refused' | 'was-private';
   messages: number | null;
   title: string | null;
@@ -36,7 +40,9 @@ export function isArriving({ replying, last_at }: Described): boolean {
   return replying === 1 && Date.now() - Date.parse(last_at) < ARRIVING_MS;
 }
 
-/** Conversations that were deleted or made private, and may still have a backup, and those that are open again. */
+/**
+ * Conversations whose deletion or privacy the server has yet to learn of. `open` means that a private mark was lifted.
+ */
 export function dueForRemoval(store: Store): { key: string; state: Bar | 'open' }[] {
   return store.all(
     `SELECT key, wanted AS state FROM (
@@ -47,6 +53,7 @@ export function dueForRemoval(store: Store): { key: string; state: Bar | 'open' 
   );
 }
 
+/** Removes the backups of deleted and private conversations, and unblocks those whose private mark was lifted. */
 export async function removeBackups(memory: Memory, backups: Backups, privacy: Privacy): Promise<void> {
   const { store, catalogue, ledger } = memory;
   privacy.applyTo(memory);
@@ -63,7 +70,7 @@ export async function removeBackups(memory: Memory, backups: Backups, privacy: P
       store.run('UPDATE backups SET digest = NULL WHERE conversation = ?', [fork.key]);
       await backups.strip(fork.key, ledger.hidden(fork.key));
     }
-    // If this is cut off, the server may have the bar already, and an undo has to lift it.
+    // If the next call is interrupted, the server may already have the block, which an undo must still lift.
     if (state === 'private') recordState(store, key, 'was-private');
     await backups.remove(key, state);
     recordState(store, key, state);
@@ -74,7 +81,7 @@ function recordState(store: Store, key: string, state: Sent['state']): void {
   store.run('INSERT OR REPLACE INTO backups (conversation, state) VALUES (?, ?)', [key, state]);
 }
 
-/** Conversations that have changed since they last went up, or that have had a turn since backup was turned on. */
+/** Backed-up conversations that have changed, and others that have had a turn after `since`. */
 export function dueForUpload(store: Store, since: string): string[] {
   const rows = store.all<{ key: string; title: string; sent: string | null; grown: number }>(
     `SELECT key, own.title, backups.title AS sent,
@@ -101,13 +108,15 @@ export async function upload(
   return result;
 }
 
-/** Sends only the messages after those that went up before, provided that those are unchanged and still there. */
+/**
+ * Uploads only the new messages if the earlier ones are unchanged and still on the server, and otherwise all of them.
+ */
 async function uploadOne(memory: Memory, backups: Backups, privacy: Privacy, key: string): Promise<Outcome> {
   const { store, catalogue, ledger } = memory;
-  const early = describedAs(store, key);
-  if (early && !early.private && isArriving(early)) return 'replying';
+  const before = describedAs(store, key);
+  if (before && !before.private && isArriving(before)) return 'replying';
   const label = backups.labelOf(key);
-  const held = (await backups.list(label)).get(label) ?? [];
+  const remoteParts = (await backups.list(label)).get(label) ?? [];
 
   privacy.applyTo(memory);
   const described = describedAs(store, key);
@@ -116,7 +125,7 @@ async function uploadOne(memory: Memory, backups: Backups, privacy: Privacy, key
   const digests = digestsOf(memory, key);
   const [sent] = store.all<Sent>('SELECT * FROM backups WHERE conversation = ?', [key]);
   const intact =
-    held.includes(sent?.part ?? '') && sent?.digest === sha256(digests.slice(0, sent?.messages ?? 0).join());
+    remoteParts.includes(sent?.part ?? '') && sent?.digest === sha256(digests.slice(0, sent?.messages ?? 0).join());
   const from = intact ? (sent.messages ?? 0) : 0;
   const title = sha256(described.title);
   if (intact && from === digests.length && sent.title === title) return 'unchanged';
@@ -142,10 +151,13 @@ async function uploadOne(memory: Memory, backups: Backups, privacy: Privacy, key
     return deleted ? 'deleted' : 'private';
   }
   recordSent(store, key, part, digests, described.title);
-  return held.includes(part) && from === 0 ? 'unchanged' : 'copied';
+  return remoteParts.includes(part) && from === 0 ? 'unchanged' : 'copied';
 }
 
-/** A turn that is shared with a private conversation does not go up, and counts as changed if that is lifted. */
+/**
+ * A digest for each message. One shared with a private conversation gets '', so that lifting the mark counts as a
+ * change.
+ */
 export function digestsOf({ store, ledger }: Memory, conversation: string): string[] {
   const hidden = ledger.hidden(conversation);
   const sql = 'SELECT key, digest FROM messages WHERE conversation = ? ORDER BY position';

@@ -4,7 +4,7 @@ import type { Store } from '../store/store';
 
 export type Choice = 'sync.memory' | 'sync.backup';
 
-/** Local only, and the two choices that turning it off unlocks. */
+/** The Local only setting, and the two switches that it overrides: memory sync and backup. */
 export class Choices {
   constructor(
     private readonly machine: Store,
@@ -19,8 +19,8 @@ export class Choices {
     if (!this.localOnly) return;
     throw new WaymarkError(
       'local-only',
-      'Local only is on, so no sync server is contacted. "waymark sync setup URL" turns it off, and so does ' +
-        '"waymark config set sync.localOnly false".',
+'Local only is on, so no sync server is contacted. Set up sync, or turn Local only off.',
+{ action: 'change-setting', setting: 'sync.localOnly', value: 'false' },
     );
   }
 
@@ -28,13 +28,16 @@ export class Choices {
     return !this.localOnly && this.settings.get(choice, project);
   }
 
-  /** Conversations that were last heard of before this are the back catalogue, which goes up only when asked. */
+  /** When backup was turned on. Conversations with no turn since then are uploaded only on request. */
   backupSince(project: string): string {
     const sql = `SELECT at FROM backup_starts WHERE project IN (?, '') ORDER BY project DESC`;
     return new Date(this.machine.count(sql, [project]) || Date.now()).toISOString();
   }
 
-  /** Call it after any of the settings has been written. Under Local only, no choice is left waiting to take effect. */
+  /**
+   * Call after changing a sync setting. It records when backup was turned on, and under Local only clears both
+   * switches, so that turning Local only off enables nothing by itself.
+   */
   settle(): void {
     const { machine } = this;
     const backingUp = `SELECT project FROM settings WHERE name = 'sync.backup' AND value = 'true'`;

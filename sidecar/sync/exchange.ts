@@ -7,13 +7,13 @@ import { MemoryRecord } from './records/shapes';
 import type { Stream } from './remote/stream';
 
 const RECORDS_PER_WRITE = 200;
-/** After this many, the index is caught up here, so that no prompt pays for it. */
+/** After receiving this many records, update the search index here, so that the next prompt need not wait for it. */
 const INDEX_AFTER_RECORDS = 200;
 const NO_NEWS: Effect[] = ['none', 'unchanged', 'forgotten'];
 
 interface ExchangeOptions {
   onProgress?: (counts: Exchanged) => void;
-  /** Sends only the names that something was erased from. The rest stays in the outbox. */
+  /** Send only the records of names that had something erased. The rest stays in the outbox. */
   onlyRemovals?: boolean;
 }
 
@@ -22,8 +22,9 @@ export function hasUnsentRemovals(store: Store): boolean {
 }
 
 /**
- * Brings a store and its stream level. A record is written only over a state that this store has merged, so whatever
- * was forgotten elsewhere is erased here before it could be sent back. It can be cut off at any point and run again.
+ * Downloads and merges a stream's new records, then uploads the store's outbox. A record is written only over a state
+ * that this store has merged, so a note forgotten elsewhere is erased here before it could be sent back. It is safe to
+ * interrupt at any point and run again.
  */
 export async function exchange(
   memory: Memory,
@@ -49,9 +50,9 @@ export async function exchange(
   async function receive(): Promise<void> {
     while (cursor < stream.head) {
       const page = await stream.read(cursor, MemoryRecord);
-      await replica.merge(page.values, (record, effect, level) => {
+      await replica.merge(page.values, (record, effect, inSync) => {
         if (!NO_NEWS.includes(effect)) counts.received++;
-        if (!level) return;
+        if (!inSync) return;
         for (const { kind, key } of entriesOf(record))
           store.run('DELETE FROM outbox WHERE kind = ? AND key = ?', [kind, key]);
       });
@@ -62,13 +63,13 @@ export async function exchange(
 
   async function send(entries: (Entry & { changes: number })[]): Promise<void> {
     const records = replica.read(entries);
-    const given = records.filter((record) => record !== undefined);
-    const written = given.length > 0 ? await stream.write(given, cursor) : { taken: new Set(), cursor };
+    const present = records.filter((record) => record !== undefined);
+    const written = present.length > 0 ? await stream.write(present, cursor) : { taken: new Set(), cursor };
     store.transact(() => {
       for (const [at, { kind, key, changes }] of entries.entries()) {
         const record = records[at];
         if (record && !written.taken.has(record.key)) continue;
-        // An entry that changed while its record was on the way stays.
+        // An entry that changed during the upload stays in the outbox.
         store.run('DELETE FROM outbox WHERE kind = ? AND key = ? AND changes = ?', [kind, key, changes]);
       }
       moveCursor(store, (cursor = written.cursor));
@@ -80,7 +81,7 @@ export async function exchange(
   if (!binding.queued) await queueEverything();
   for (;;) {
     await receive();
-    // Names and notes sort before walks, so the ledger never arrives ahead of what its walks filed.
+    // Names and notes sort before walks, so a walk's ledger marks never arrive before the notes that it saved.
     const entries = store.all<Entry & { changes: number }>(
       `SELECT * FROM outbox ${onlyRemovals ? `WHERE kind = 'name'` : ''} ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
     );

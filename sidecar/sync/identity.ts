@@ -3,20 +3,20 @@ import type { Place } from '../projects/places';
 import type { Identity } from './remote/stream';
 
 export interface Recognised extends Identity {
-  /** What it goes by, for a person to read. */
+  /** How the project is matched, in words for the user. */
   by: string;
 }
 
 export const USER_SCOPE: Recognised = { gives: ['user'], seeks: ['user'], by: 'user scope' };
 
-/** A remote that is a folder says nothing on another machine. */
+/** A remote that is a local folder means nothing on another machine. */
 const isHosted = (remote: string | null): remote is string =>
   remote !== null && !isAbsolute(remote) && /^[^./\\][^/\\:]*\//.test(remote);
 
 /**
- * How other machines know a project: by the name that the person gave it, else its repository's remote, else its first
- * commit, else its path. A clone with no remote finds one that has a remote by their first commit. Two with different
- * remotes stay apart, since projects made from one template share that commit.
+ * How a project is matched across machines: by its `sync.name`, else its remote, else its first commit, else its path.
+ * A clone with no remote matches one with a remote by their first commit. Repositories with different remotes stay
+ * apart, since projects made from one template share that commit.
  */
 export function recognise(places: readonly Place[], name: string): Recognised {
   if (name !== '') return { gives: [`name ${name}`], seeks: [`name ${name}`], by: `the name ${name}` };

@@ -5,7 +5,7 @@ import { WaymarkError } from '../protocol/errors';
 import { readIfPresent, writeDurably } from '../system/files';
 import { parseJson } from '../system/json';
 
-/** `id` is new for each setup, so that stores compare everything with the server again. */
+/** A saved connection to a space. Each setup makes a new `id`, which has every store compared with the server again. */
 const Link = z.object({ id: z.string(), url: z.string(), schema: z.string(), salt: z.string(), key: z.string() });
 export type Link = z.infer<typeof Link>;
 
@@ -16,8 +16,8 @@ const LinkFile = z.object({ personal: Link.optional(), teams: z.record(z.string(
 type LinkFile = z.infer<typeof LinkFile>;
 
 /**
- * The only holder of connection strings and encryption keys. Like models' keys they are in a file that only its owner
- * reads, and stay out of the machine's store, whose journal and snapshots keep old values.
+ * Reads and writes `sync-keys.json`, the only place that holds connection strings and encryption keys. Only its owner
+ * can read it. They stay out of the machine store, whose journal and snapshots keep old values.
  */
 export class Links {
   private readonly file: string;
@@ -30,7 +30,7 @@ export class Links {
     return this.read().personal;
   }
 
-  /** By project. */
+  /** Keyed by project id. */
   teams(): Record<string, TeamLink> {
     return this.read().teams;
   }
@@ -51,6 +51,6 @@ export class Links {
   private read(): LinkFile {
     const links = parseJson(readIfPresent(this.file)?.toString() ?? '{"teams":{}}', LinkFile);
     if (links) return links;
-    throw new WaymarkError('file-error', `${this.file} is damaged. Delete it, then run "waymark sync setup" again.`);
+    throw new WaymarkError('file-error', `${this.file} is damaged. Delete it, then set up sync again.`, { action: 'set-up-sync' });
   }
 }

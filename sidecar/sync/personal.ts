@@ -1,64 +1,66 @@
+import type { Core } from '../core/core';
 import type { Address } from '../memory/memories';
 import type { Memory } from '../memory/memory';
 import type { Place } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { BackupResult, Synced, SyncProgress } from '../protocol/sync';
-import { describeUnreadable } from '../wording/sync';
+import type { Target } from '../protocol/table';
 import type { TableChange } from '../store/changes';
 import { dueForRemoval, dueForUpload, emptyResult, removeBackups, upload } from './backup';
-import { bind, bindingOf } from './binding';
+import { bind, bindingOf, unreadableRecordsFailure } from './binding';
 import type { Choices } from './choices';
 import { exchange, hasUnsentRemovals } from './exchange';
 import type { Link } from './links';
 import type { Marks } from './marks';
-import { roundsOf, type SyncParts } from './parts';
 import { Placement, USER } from './placement';
 import { Backups } from './remote/backups';
 import { withSpace, type Space } from './remote/space';
 import { eraseStreams, listStreams, openStream, recordMove, Stream, type StreamRow } from './remote/stream';
 import { restore } from './restore';
-import { isServerFailure, type Rounds } from './rounds';
+import { isServerFailure, Rounds } from './rounds';
 
 const CONVERSATION_TABLES = ['conversations', 'messages', 'deleted_conversations'];
 
-/** A person's own server: memory sync and backup for each of their stores. */
+type SyncTotals = Omit<Synced, 'warnings'>;
+
+/** Syncs memory and backs up conversations with the user's own server. A store's id is its project's, or `user`. */
 export class Personal {
   readonly rounds: Rounds;
   readonly placement: Placement;
-  /** What keeps single stores from syncing, while the server itself is well. */
+  /** Failures that affect one store and not the whole server, by store id. */
   readonly problems = new Map<string, Failure>();
-  /** Stores that are off, and were found to have no removal waiting. */
+  /** Stores that are off and were checked for pending removals since they last changed. */
   private readonly settled = new Set<string>();
 
   constructor(
-    private readonly parts: SyncParts,
+    private readonly core: Core,
     private readonly choices: Choices,
     private readonly marks: Marks,
     readonly link: Link,
   ) {
-    this.placement = new Placement(parts, marks);
-    this.rounds = roundsOf(parts, {
-      wanted: (failing) => this.hasAutomaticWork(failing) || this.unsettled().length > 0,
-      round: (signal) => this.round(signal),
+    this.placement = new Placement(core, marks);
+    this.rounds = new Rounds(core, {
+      isNeeded: (failing) => this.hasAutomaticWork(failing) || this.unsettled().length > 0,
+      runRound: (signal) => this.round(signal),
     });
   }
 
   heard({ id, store }: Memory, changes: readonly TableChange[]): void {
-    const matters = ({ table, rows }: TableChange) =>
+    const needsSync = ({ table, rows }: TableChange) =>
       table === 'outbox'
         ? rows.length > 0 && this.choices.isOn('sync.memory', id)
         : CONVERSATION_TABLES.includes(table) &&
           (this.choices.isOn('sync.backup', id) || dueForRemoval(store).length > 0);
-    const unqueued = () =>
+    const awaitsFirstSync = () =>
       this.choices.isOn('sync.memory', id) &&
       changes.some(({ table }) => table === 'notes') &&
       !bindingOf(store, this.link.id)?.queuing;
-    if (!changes.some(matters) && !unqueued()) return;
+    if (!changes.some(needsSync) && !awaitsFirstSync()) return;
     this.changed(id);
   }
 
-  /** With no store, for all of them. */
+  /** Marks a store as changed and schedules a round. With no id, marks every store. */
   changed(id?: string): void {
     if (id === undefined) this.settled.clear();
     else this.settled.delete(id);
@@ -67,50 +69,51 @@ export class Personal {
   }
 
   /**
-   * Syncs user scope, the project here and every other that is not turned off. A folder that has no project yet gets
-   * one if the server has its memory.
+   * Syncs user scope, the target's project, and every other project that is not turned off. If the folder has no
+   * project yet and the server has its memory, one is created.
    */
-  now(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<Synced> {
-    const { projects, switches } = this.parts;
+  now(here: Place, target: Target, outer: AbortSignal): Promise<SyncTotals> {
+    const { projects, switches } = this.core;
     return this.inSpace(outer, async (space, rows) => {
-      const awaited = !here.project && this.choices.isOn('sync.memory') && this.placement.rowAt(space, rows, here);
-      const own = awaited ? (await create()).project : here.project;
+      const existsOnServer = !here.project && this.choices.isOn('sync.memory') && this.placement.rowAt(space, rows, here);
+      const own = existsOnServer ? (await this.core.projects.ensure(target)).project : here.project;
       const others = projects.list().filter(({ id }) => !wasTurnedOff(switches.offReason({ ...here, project: id })));
       const ids = new Set([own, USER, ...others.map(({ id }) => id)].filter(Boolean));
       const due = [...ids].filter((id) => id === own || this.isDue(space, rows, id));
       const synced = await this.syncAll(space, rows, due);
       const problem = this.problems.get(own);
-      if (problem) throw new WaymarkError(problem.code, problem.message);
+      if (problem) throw new WaymarkError(problem.code, problem.message, problem.fix);
       return synced;
     });
   }
 
+  /** Backs up all of a project's conversations, including those from before backup was turned on. */
   uploadAll(id: string, outer: AbortSignal): Promise<BackupResult> {
     return this.inSpace(outer, (space, rows) =>
-      this.parts.memories.use(this.addressOf(id), async (memory) => {
+      this.core.memories.use(this.addressOf(id), async (memory) => {
         const stream = await openStream(space, this.placement.rowOf(space, rows, id), this.placement.identityOf(id));
         await bind(memory.store, this.link.id, stream);
         const backups = new Backups(stream);
-        await removeBackups(memory, backups, this.parts.privacy);
+        await removeBackups(memory, backups, this.core.privacy);
         const keys = memory.catalogue.all().map(({ key }) => key);
-        return upload(memory, backups, this.parts.privacy, keys, (done, total) =>
+        return upload(memory, backups, this.core.privacy, keys, (done, total) =>
           this.tell({ project: id, task: 'upload', done, total }),
         );
       }),
     );
   }
 
-  /** The ledger comes first where memory is synced, so that what is restored is not owed. */
-  restoreAll(here: Place, create: () => Promise<Place>, outer: AbortSignal): Promise<BackupResult> {
+  /** Syncs memory first if that is on, so that the ledger arrives and restored conversations are not walked again. */
+  restoreAll(here: Place, target: Target, outer: AbortSignal): Promise<BackupResult> {
     return this.inSpace(outer, async (space, rows) => {
       const row = this.placement.rowAt(space, rows, here);
       if (!row) return emptyResult(0);
-      const id = here.project || (await create()).project;
-      return this.parts.memories.use(this.addressOf(id), async (memory) => {
+      const id = here.project || (await this.core.projects.ensure(target)).project;
+      return this.core.memories.use(this.addressOf(id), async (memory) => {
         const stream = await openStream(space, row, this.placement.identityOf(id));
         const binding = await bind(memory.store, this.link.id, stream);
         if (this.choices.isOn('sync.memory', id)) await exchange(memory, stream, binding);
-        await removeBackups(memory, new Backups(stream), this.parts.privacy);
+        await removeBackups(memory, new Backups(stream), this.core.privacy);
         return restore(memory, new Backups(stream), (done, total) =>
           this.tell({ project: id, task: 'restore', done, total }),
         );
@@ -118,16 +121,16 @@ export class Personal {
     });
   }
 
-  /** It does not wait its turn, so stop the rounds first. */
+  /** Erases a project's uploads. It bypasses the scheduler, so stop that first. */
   eraseProject(here: Place, signal: AbortSignal): Promise<void> {
     return withSpace(this.link, signal, async (space) => {
       await eraseStreams(space, this.placement.uploadsAt(space, await listStreams(space), here));
     });
   }
 
-  /** The stores that sync without being asked. */
+  /** The stores that sync in the background: user scope and the projects that are on. */
   private automatic(): string[] {
-    const { switches, projects } = this.parts;
+    const { switches, projects } = this.core;
     return switches.consent() ? [USER, ...projects.list().flatMap(({ id, on }) => (on ? id : []))] : [];
   }
 
@@ -136,26 +139,26 @@ export class Personal {
     return this.automatic().some((id) => failing || choices.isOn('sync.memory', id) || marks.of(id)?.changed !== 0);
   }
 
-  /** The stores that are off, have uploads, and have changed since they were last looked at. */
+  /** The stores that are off, have uploads, and have changed since they were last checked for removals. */
   private unsettled(): string[] {
     const automatic = this.automatic();
-    return [USER, ...this.parts.projects.list().map(({ id }) => id)].filter((id) => {
+    return [USER, ...this.core.projects.list().map(({ id }) => id)].filter((id) => {
       const mark = automatic.includes(id) || this.settled.has(id) ? undefined : this.marks.of(id);
       return mark?.stream && mark.changed;
     });
   }
 
-  /** Those of them that have a removal waiting. It contacts no server. */
+  /** The stores that are off and have something to remove from the server. Contacts no server. */
   private async removing(): Promise<string[]> {
-    const { memories, privacy } = this.parts;
+    const { memories, privacy } = this.core;
     const ids: string[] = [];
     for (const id of this.unsettled()) {
-      const look = ([memory]: Memory[]) => {
+      const check = ([memory]: Memory[]) => {
         if (memory) privacy.applyTo(memory);
         if (memory && (dueForRemoval(memory.store).length > 0 || this.isForgetting(memory))) ids.push(id);
         else this.settled.add(id);
       };
-      await memories.useExisting([this.addressOf(id)], look).catch((error: unknown) => {
+      await memories.useExisting([this.addressOf(id)], check).catch((error: unknown) => {
         this.problems.set(id, failureOf(error));
         this.settled.add(id);
       });
@@ -188,8 +191,8 @@ export class Personal {
     return this.marks.isDue(id, this.placement.rowOf(space, rows, id));
   }
 
-  private async syncAll(space: Space, rows: StreamRow[], ids: string[], onlyRemoving: string[] = []): Promise<Synced> {
-    const synced: Synced = { sent: 0, received: 0, backedUp: 0, warnings: [] };
+  private async syncAll(space: Space, rows: StreamRow[], ids: string[], onlyRemoving: string[] = []): Promise<SyncTotals> {
+    const synced: SyncTotals = { sent: 0, received: 0, backedUp: 0, failures: [] };
     for (const id of ids) {
       const hadProblem = this.problems.delete(id);
       try {
@@ -200,36 +203,37 @@ export class Personal {
         if (isServerFailure(failure) || failure.code === 'cancelled') throw error;
         this.problems.set(id, failure);
         this.settled.add(id);
-        synced.warnings.push(`${id === USER ? 'User scope' : this.parts.projects.info(id).name}: ${failure.message}`);
+const name = id === USER ? 'User scope' : this.core.projects.info(id).name;
+synced.failures.push({ ...failure, message: `${name}: ${failure.message}` });
       }
-      if (hadProblem !== this.problems.has(id)) this.parts.publish('status/changed', {});
+      if (hadProblem !== this.problems.has(id)) this.core.publish('status/changed', {});
     }
     return synced;
   }
 
-  /** For a store that is off. It stays marked as changed, so that the rest goes up once it is on. */
+  /** Sends only removals, for a store that is off. It stays marked as changed, so the rest is sent once it is on. */
   private async sendRemovals(space: Space, rows: StreamRow[], id: string): Promise<void> {
     const row = this.placement.rowUsedBy(rows, id);
     if (!row) throw erasedElsewhere();
-    await this.parts.memories.use(this.addressOf(id), async (memory) => {
+    await this.core.memories.use(this.addressOf(id), async (memory) => {
       const stream = new Stream(space, row);
-      const forgetting = this.isForgetting(memory);
+      const hasRemovals = this.isForgetting(memory);
       const binding = await bind(memory.store, this.link.id, stream);
-      await removeBackups(memory, new Backups(stream), this.parts.privacy);
-      if (forgetting) await exchange(memory, stream, binding, { onlyRemovals: true });
+      await removeBackups(memory, new Backups(stream), this.core.privacy);
+      if (hasRemovals) await exchange(memory, stream, binding, { onlyRemovals: true });
     });
   }
 
-  private async syncOne(space: Space, rows: StreamRow[], id: string, synced: Synced): Promise<void> {
-    const { memories } = this.parts;
+  private async syncOne(space: Space, rows: StreamRow[], id: string, synced: SyncTotals): Promise<void> {
+    const { memories } = this.core;
     const [row, used] = [this.placement.rowOf(space, rows, id), this.placement.rowUsedBy(rows, id)];
     const done = this.marks.begin(id);
     const address = this.addressOf(id);
     const isOn = (choice: 'sync.memory' | 'sync.backup') => this.choices.isOn(choice, id);
     if (!row && this.marks.of(id)?.stream) throw erasedElsewhere();
     if (row && used && row !== used) await recordMove(space, used, row);
-    const nothingHere = !memories.exists(address);
-    if (row ? nothingHere && !isOn('sync.memory') : nothingHere || !(isOn('sync.memory') || isOn('sync.backup'))) {
+    const hasNoStore = !memories.exists(address);
+    if (row ? hasNoStore && !isOn('sync.memory') : hasNoStore || !(isOn('sync.memory') || isOn('sync.backup'))) {
       done(row);
       return;
     }
@@ -237,7 +241,7 @@ export class Personal {
       const stream = await openStream(space, row, this.placement.identityOf(id));
       const binding = await bind(memory.store, this.link.id, stream);
       const backups = new Backups(stream);
-      await removeBackups(memory, backups, this.parts.privacy);
+      await removeBackups(memory, backups, this.core.privacy);
       if (isOn('sync.memory')) {
         const { sent, received } = await exchange(memory, stream, binding, {
           onProgress: (counts) => this.tell({ project: id, task: 'memory', done: counts.sent + counts.received }),
@@ -245,17 +249,17 @@ export class Personal {
         synced.sent += sent;
         synced.received += received;
         const unreadable = (bindingOf(memory.store, this.link.id)?.unreadable ?? 0) - binding.unreadable;
-        if (unreadable > 0) synced.warnings.push(describeUnreadable(unreadable));
+        if (unreadable > 0) synced.failures.push(unreadableRecordsFailure(unreadable));
       }
       if (isOn('sync.backup')) {
         const { copied, replying } = await upload(
           memory,
           backups,
-          this.parts.privacy,
+          this.core.privacy,
           dueForUpload(memory.store, this.choices.backupSince(id)),
         );
         synced.backedUp += copied;
-        // The reply may never come, so the next poll looks again.
+        // The reply may never finish and cause a change, so have the next poll check again.
         if (replying > 0) this.marks.changed(id);
       }
       done(stream);
@@ -263,11 +267,11 @@ export class Personal {
   }
 
   private addressOf(id: string): Address {
-    return id === USER ? this.parts.memories.ofUser() : this.parts.memories.ofProject(id);
+    return id === USER ? this.core.memories.ofUser() : this.core.memories.ofProject(id);
   }
 
   private tell(progress: SyncProgress): void {
-    this.parts.publish('sync/progress', progress);
+    this.core.publish('sync/progress', progress);
   }
 }
 
@@ -275,6 +279,6 @@ function erasedElsewhere(): WaymarkError {
   return new WaymarkError(
     'not-found',
     "This project's uploads were erased from another machine, so it no longer syncs. Its memory here is whole. " +
-      'To upload it again, run "waymark sync setup" once more.',
+      'To upload it again, set up sync once more.', { action: 'set-up-sync' },
   );
 }

@@ -6,7 +6,7 @@ import type { Transcript } from '../transcripts/transcript';
 import { describedAs, digestsOf, emptyResult, isArriving, recordSent, type OnProgress } from './backup';
 import type { Backups, Part } from './remote/backups';
 
-/** Adds what the backups hold and the store lacks. It takes nothing away, and walks nothing. */
+/** Adds the backed-up messages that the store lacks. It removes nothing and starts no walk. */
 export async function restore(memory: Memory, backups: Backups, onProgress?: OnProgress): Promise<BackupResult> {
   const listed = [...(await backups.list())];
   const result = emptyResult(listed.length);
@@ -58,7 +58,7 @@ async function restoreOne(
   if (here && isArriving(here)) return 'replying';
 
   store.transact(() => {
-    // Messages whose text was lost here are stored again in their old places.
+    // Clearing the digest has a message whose text was lost stored again at its old position.
     for (const row of listed) {
       if (!known.has(row.key))
         store.run(`UPDATE messages SET digest = '' WHERE conversation = ? AND key = ?`, [key, row.key]);

@@ -1,32 +1,33 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Core } from '../core/core';
 import { failureOf, type Failure } from '../protocol/errors';
 import type { LinkHealth } from '../protocol/sync';
 
-/** Changes that come close together travel together. */
+/** The wait after a change, so that changes close together are sent in one round. */
 const GATHER_MS = 1000;
 const FIRST_RETRY_MS = 2000;
 const SLOWEST_RETRY_MS = 5 * 60_000;
-/** How long a sidecar that is exiting waits for the last changes to go up. */
+/** How long an exiting sidecar waits for its last changes to upload. */
 const LAST_ROUND_MS = 2000;
 
-/** Whether a failure is the server's, and so everything else would meet it too. */
+/** Whether a failure is the server's, which every other store would hit too. */
 export const isServerFailure = ({ code }: Failure) => code.startsWith('sync-');
 
-/** Doubles with each failure, and is spread so that machines that lost a server together do not return together. */
+/** Exponential back-off, with jitter so that machines do not all reconnect at once. */
 export function retryDelayMs(failures: number, random = Math.random()): number {
   return Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** (failures - 1)) * (1 - random / 4);
 }
 
-export interface RoundsParts {
-  /** False while nothing may or need be done unasked. */
-  wanted: (failing: boolean) => boolean;
-  round: (signal: AbortSignal) => Promise<unknown>;
-  pollMs: () => number;
-  /** Hears when the server starts or stops failing. */
-  onHealth: (failure?: Failure) => void;
+export interface SyncJob {
+  /** Whether a background round is allowed and has anything to do. */
+  isNeeded(failing: boolean): boolean;
+  runRound(signal: AbortSignal): Promise<unknown>;
 }
 
-/** Runs the work for one server, one piece at a time and in the background: soon after a change, and now and then. */
+/**
+ * Runs one server's work serially. A background round starts soon after a local change, at each poll, and with back-off
+ * after a failure.
+ */
 export class Rounds {
   private readonly stopping = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
@@ -37,11 +38,11 @@ export class Rounds {
   private failures = 0;
   private failure?: Failure;
 
-  constructor(private readonly parts: RoundsParts) {
+  constructor(private readonly core: Core, private readonly job: SyncJob) {
     this.schedule(GATHER_MS);
   }
 
-  /** Only a change on its way keeps a sidecar alive. Polling does not, nor does waiting for a server that is down. */
+  /** True while a local change is waiting or being sent. Polling and retries do not keep the sidecar alive. */
   get busy(): boolean {
     return this.failures === 0 && (this.changed || this.carrying);
   }
@@ -52,17 +53,17 @@ export class Rounds {
 
   health(): LinkHealth {
     const { failure } = this;
-    if (!failure || !this.parts.wanted(true)) return { failure };
+    if (!failure || !this.job.isNeeded(true)) return { failure };
     return { failure, retryAt: new Date(this.dueAt === Infinity ? Date.now() : this.dueAt).toISOString() };
   }
 
-  /** Something has changed here. It does not cut a back-off short. */
+  /** Schedules a round for a local change. It does not shorten a back-off. */
   soon(): void {
     this.changed = true;
     if (this.failures === 0 && this.dueAt > Date.now() + GATHER_MS) this.schedule(GATHER_MS);
   }
 
-  /** Does some work once that in hand is done. */
+  /** Queues work behind whatever is running. `outer` is the caller's signal, and marks the work as user-requested. */
   run<T>(work: (signal: AbortSignal) => Promise<T>, outer?: AbortSignal): Promise<T> {
     const signal = outer ? AbortSignal.any([outer, this.stopping.signal]) : this.stopping.signal;
     const result = this.queue.then(() => this.attempt(() => work(signal), outer === undefined));
@@ -76,6 +77,7 @@ export class Rounds {
     await this.queue;
   }
 
+  /** Sends pending changes if that is quick, then stops. */
   async finish(): Promise<void> {
     if (this.busy) await Promise.race([this.changed ? this.round() : this.queue, sleep(LAST_ROUND_MS)]);
     await this.stop();
@@ -84,8 +86,8 @@ export class Rounds {
   private async round(): Promise<void> {
     this.dueAt = Infinity;
     [this.carrying, this.changed] = [this.changed, false];
-    if (this.parts.wanted(this.failing)) await this.run(this.parts.round).catch(() => undefined);
-    else this.schedule(this.parts.pollMs());
+    if (this.job.isNeeded(this.failing)) await this.run((signal) => this.job.runRound(signal)).catch(() => undefined);
+    else this.schedule(this.pollMs());
     this.carrying = false;
   }
 
@@ -99,16 +101,22 @@ export class Rounds {
       if (failure.code !== 'cancelled' && (automatic || isServerFailure(failure))) this.report(failure);
       throw error;
     } finally {
-      const calmMs = this.changed ? GATHER_MS : this.parts.pollMs();
-      this.schedule(this.failures > 0 ? retryDelayMs(this.failures) : calmMs);
+      const healthyDelayMs = this.changed ? GATHER_MS : this.pollMs();
+      this.schedule(this.failures > 0 ? retryDelayMs(this.failures) : healthyDelayMs);
     }
   }
 
   private report(failure: Failure | undefined): void {
-    const isNews = failure?.message !== this.failure?.message;
+    const changed = failure?.message !== this.failure?.message;
     this.failures = failure ? this.failures + 1 : 0;
     this.failure = failure;
-    if (isNews) this.parts.onHealth(failure);
+    if (!changed) return;
+    this.core.log(failure ? 'sync failed' : 'sync recovered', { code: failure?.code });
+    this.core.publish('status/changed', {});
+  }
+
+  private pollMs(): number {
+    return this.core.settings.get('sync.pollSeconds') * 1000;
   }
 
   private schedule(delayMs: number): void {

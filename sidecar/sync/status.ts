@@ -11,11 +11,12 @@ import { sharedNotes, unsent } from './team/shares';
 import type { Team } from './team/team';
 import type { Core } from '../core/core';
 
+/** Reports from local state alone, without contacting a server. */
 export function syncStatusOf({ memories, switches }: Core, sync: Sync, place: Place): Promise<SyncStatus> {
   const { project } = place;
   const { choices, marks, personal } = sync;
   const team = sync.teams.get(project);
-  const [own, theirs] = [memories.ofProject(project), memories.ofTeam(project)];
+  const [own, teamAddress] = [memories.ofProject(project), memories.ofTeam(project)];
 
   function common({ link, rounds }: Personal | Team, id: string, store?: Store): Omit<ServerStatus, 'waiting'> {
     const at = marks.levelAt(id);
@@ -44,7 +45,7 @@ export function syncStatusOf({ memories, switches }: Core, sync: Sync, place: Pl
   function teamStatus(one: Team, store?: Store, teamStore?: Store): SyncStatus['team'] {
     const { space, author } = one.link;
     return {
-      ...common(one, theirs.id, teamStore),
+      ...common(one, teamAddress.id, teamStore),
       space,
       author,
       waiting: store ? unsent(store, author).length : 0,
@@ -53,8 +54,8 @@ export function syncStatusOf({ memories, switches }: Core, sync: Sync, place: Pl
     };
   }
 
-  return memories.useExisting(project && !choices.localOnly ? [own, theirs] : [], (open) => {
-    const [store, teamStore] = [own, theirs].map(({ id }) => open.find((memory) => memory.id === id)?.store);
+  return memories.useExisting(project && !choices.localOnly ? [own, teamAddress] : [], (open) => {
+    const [store, teamStore] = [own, teamAddress].map(({ id }) => open.find((memory) => memory.id === id)?.store);
     return {
       localOnly: choices.localOnly,
       memory: choices.isOn('sync.memory', project),

@@ -1,43 +1,46 @@
+import { applySettingChange, type SettingChange } from '../core/config-commands';
+import type { Core } from '../core/core';
 import { projectOf } from '../memory/memories';
 import type { Memory } from '../memory/memory';
 import { cleanName } from '../notes/wording';
 import type { Place } from '../projects/places';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { CheckedParams } from '../protocol/methods';
-import type { SettingName } from '../protocol/settings';
 import type { Erase } from '../protocol/sync';
 import type { TableChange } from '../store/changes';
 import { newId } from '../system/ids';
 import { Choices } from './choices';
 import { Links } from './links';
 import { Marks } from './marks';
-import type { SyncParts } from './parts';
 import { Personal } from './personal';
 import { enterSpace, eraseSpace } from './remote/space';
 import { Team } from './team/team';
 import { eraseAll } from './team/teammates';
 
-/** Which servers this machine is linked to. Under Local only it has none, and nothing here does any work. */
+/**
+ * The servers that this machine is linked to: the user's own, and a team's for each project that joined one. Under
+ * Local only there are none.
+ */
 export class Sync {
   readonly choices: Choices;
   readonly marks: Marks;
   personal?: Personal;
-  /** By project. */
+  /** Keyed by project id. */
   readonly teams = new Map<string, Team>();
-  /** Why the links could not be read. */
+  /** Set when the file of links cannot be read. */
   broken?: Failure;
   private readonly links: Links;
   private changing: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly parts: SyncParts) {
-    this.choices = new Choices(parts.machine, parts.settings);
-    this.marks = new Marks(parts.machine);
-    this.links = new Links(parts.home);
+  constructor(private readonly core: Core) {
+    this.choices = new Choices(core.machine, core.settings);
+    this.marks = new Marks(core.machine);
+    this.links = new Links(core.home);
     this.start();
-    parts.memories.onChange((memory, changes) => this.heard(memory, changes));
-    parts.machine.onCommit((changes) => {
+    core.memories.onChange((memory, changes) => this.heard(memory, changes));
+    core.machine.onCommit((changes) => {
       if (changes.some(({ table }) => table === 'projects')) for (const { rounds } of this.all()) rounds.soon();
-      // Any project may have a backup of the conversation.
+      // A conversation that was marked private may be backed up under any project.
       if (changes.some(({ table }) => table === 'private_conversations')) this.personal?.changed();
     });
   }
@@ -49,26 +52,23 @@ export class Sync {
   requirePersonal(): Personal {
     this.choices.requireUnlocked();
     if (this.personal) return this.personal;
-    const { code, message } = this.broken ?? {
-      code: 'not-found',
-      message: 'No sync server is set up. Run "waymark sync setup URL".',
-    };
-    throw new WaymarkError(code, message);
+    if (this.broken) throw new WaymarkError(this.broken.code, this.broken.message, this.broken.fix);
+    throw new WaymarkError('not-found', 'No sync server is set up.', { action: 'set-up-sync' });
   }
 
   requireTeam(project: string): Team {
     this.choices.requireUnlocked();
     const team = this.teams.get(project);
     if (team) return team;
-    throw new WaymarkError('not-found', 'This project is in no team. Run "waymark team join URL SPACE".');
+    throw new WaymarkError('not-found', 'This project is in no team.', { action: 'join-team' });
   }
 
-  /** Turns Local only off, and on again if the server cannot be used. Gives whether the space is new. */
+  /** Turns Local only off, and back on if the server cannot be used. Returns true if the space was created. */
   setUp(
     { memory, backup, ...server }: Omit<CheckedParams<'sync/setup'>, 'target'>,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { settings } = this.parts;
+    const { settings } = this.core;
     return this.change(async () => {
       const wasLocalOnly = this.choices.localOnly;
       if (wasLocalOnly) this.links.clear();
@@ -93,8 +93,7 @@ export class Sync {
     return this.change(async (personal, teams) => {
       if (erase !== 'none') {
         if (!personal && teams.size === 0) {
-          const fix = 'To erase uploads that you left, run "waymark sync setup URL --no-memory" first.';
-          throw new WaymarkError('local-only', `This machine is linked to no server, so it can erase nothing. ${fix}`);
+throw new WaymarkError('local-only', 'This machine is linked to no server, so it can erase nothing. To erase uploads that you left, link to it first.', { action: 'set-up-sync', withoutMemory: true });
         }
         await erasing(async () => {
           for (const [project, team] of teams)
@@ -103,11 +102,12 @@ export class Sync {
           else if (here) await personal?.eraseProject(here, signal);
         });
       }
-      this.parts.settings.unset('sync.localOnly');
+      this.core.settings.unset('sync.localOnly');
       await this.unlink(teams);
     });
   }
 
+  /** Returns true if the team's space was created. */
   joinTeam(project: string, given: Omit<CheckedParams<'team/join'>, 'target'>, signal: AbortSignal): Promise<boolean> {
     const { url, space, passphrase } = given;
     const author = cleanName(given.author);
@@ -117,10 +117,10 @@ export class Sync {
       if (joined && joined.space !== space)
         throw new WaymarkError(
           'forbidden',
-          `This project is in the team ${joined.space}. Run "waymark team leave" first.`,
+          `This project is in the team ${joined.space}.`, { action: 'leave-team' },
         );
       const { access, created } = await enterSpace({ url, schema: `waymark_team_${space}`, passphrase }, signal);
-      // What was chosen for one space is never sent to another.
+      // Notes that were shared with one space must never be sent to another.
       if (joined?.salt !== access.salt) await this.dropTeamNotes(project);
       this.links.setTeam(project, { ...access, id: newId(), space, author });
       return created;
@@ -131,7 +131,7 @@ export class Sync {
     return this.change(async (_personal, teams) => {
       // A change that was ahead in the queue may have replaced the link, or turned Local only on.
       const team = this.requireTeam(project);
-      // A note that was shared from now on would go up with the removals, and stay.
+      // Block new shares: one made during the removal would be uploaded and stay on the server.
       teams.delete(project);
       if (erase) await erasing(() => team.takeBack(signal));
       this.links.setTeam(project, undefined);
@@ -139,12 +139,13 @@ export class Sync {
     });
   }
 
-  /** Writes one of sync's settings, and acts on it at once. */
-  async configure(name: SettingName, project: string, write: () => void): Promise<void> {
-    const { machine, settings } = this.parts;
+  /** Changes a `sync.*` setting, which takes effect at once. A change that is refused is rolled back. */
+  async configure(change: SettingChange): Promise<void> {
+    const { name, project } = change;
+    const { machine, settings } = this.core;
     await this.change(async (_personal, teams) => {
       machine.transact(() => {
-        write();
+        applySettingChange(this.core, change);
         if ((name === 'sync.memory' || name === 'sync.backup') && settings.get(name, project))
           this.choices.requireUnlocked();
         if (name === 'sync.name' && project === '' && settings.get(name) !== '')
@@ -160,7 +161,7 @@ export class Sync {
     await Promise.all(this.all().map(({ rounds }) => rounds.finish()));
   }
 
-  /** No round runs while links or settings change, so none acts on a choice that has been withdrawn. */
+  /** Runs a change of links or settings with all syncing stopped, so that no round acts on a withdrawn choice. */
   private change<T>(work: (personal: Personal | undefined, teams: Map<string, Team>) => T | Promise<T>): Promise<T> {
     const result = this.changing.then(async () => {
       await Promise.all(this.all().map(({ rounds }) => rounds.stop()));
@@ -176,27 +177,27 @@ export class Sync {
   }
 
   private start(): void {
-    const { parts, choices, marks, links } = this;
+    const { core, choices, marks, links } = this;
     this.personal = this.broken = undefined;
     this.teams.clear();
     if (choices.localOnly) return;
     try {
       const link = links.personal();
-      this.personal = link && new Personal(parts, choices, marks, link);
+      this.personal = link && new Personal(core, choices, marks, link);
       for (const [project, team] of Object.entries(links.teams()))
-        this.teams.set(project, new Team(parts, marks, project, team));
+        this.teams.set(project, new Team(core, marks, project, team));
     } catch (error) {
       this.broken = failureOf(error);
     }
   }
 
-  /** A commit has already happened, so nothing here may fail it. The change is in the outbox either way. */
+  /** Runs after a commit, so it must not throw. A change that it misses is still in the outbox. */
   private heard(memory: Memory, changes: readonly TableChange[]): void {
     try {
       if (memory.id === projectOf(memory.id)) this.personal?.heard(memory, changes);
       this.teams.get(memory.id)?.heard(memory, changes);
     } catch (error) {
-      this.parts.log('sync missed a change', { code: failureOf(error).code });
+      this.core.log('sync missed a change', { code: failureOf(error).code });
     }
   }
 
@@ -207,7 +208,7 @@ export class Sync {
   }
 
   private async dropTeamNotes(project: string): Promise<void> {
-    const { memories } = this.parts;
+    const { memories } = this.core;
     await memories.useExisting([memories.ofTeam(project)], (open) => open.forEach(eraseAll));
     await memories.useExisting([memories.ofProject(project)], ([own]) => own?.store.run('DELETE FROM shares'));
   }
@@ -217,10 +218,10 @@ async function erasing(work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
-    const { code, message } = failureOf(error);
+    const { code, message, fix } = failureOf(error);
     throw new WaymarkError(
       code,
-      `The uploads were not all erased, so you have not left. Try again, or leave without erasing. ${message}`,
+      `The uploads were not all erased, so you have not left. Try again, or leave without erasing. ${message}`, fix,
     );
   }
 }

@@ -7,6 +7,7 @@ const OWNER_ONLY_FOLDER = 0o700;
 const RENAME_ATTEMPTS = 20;
 const RENAME_RETRY_MS = 25;
 
+/** Creates a folder and its parents, readable only by their owner, and syncs the new entries to disk. */
 export function makePrivateFolder(path: string): void {
   const first = fs.mkdirSync(path, { recursive: true, mode: OWNER_ONLY_FOLDER });
   if (first === undefined) return;
@@ -17,7 +18,7 @@ export function isFolder(path: string): boolean {
   return statIfPresent(path)?.isDirectory() ?? false;
 }
 
-/** Runs a file operation, and gives undefined when its path does not exist. */
+/** Runs a file operation, and returns undefined if its path does not exist. */
 export function ifPresent<T>(operation: () => T): T | undefined {
   try {
     return operation();
@@ -28,7 +29,7 @@ export function ifPresent<T>(operation: () => T): T | undefined {
   }
 }
 
-/** Making an error costs many times the look, so a path that is usually absent is asked about first. */
+/** Avoids creating an error for a missing path, which costs many times the `stat` itself. */
 export function statIfPresent(path: string): fs.Stats | undefined {
   return ifPresent(() => fs.statSync(path, { throwIfNoEntry: false }));
 }
@@ -68,7 +69,7 @@ export function appendDurably(path: string, content: string): void {
   });
 }
 
-/** Gives a file's present content a second name, by a hard link where the file system has them. */
+/** Keeps a file's current content under a second name, by a hard link where the file system supports it. */
 export function keepCopy(path: string, copy: string): void {
   const draft = `${copy}.tmp`;
   fs.rmSync(draft, { force: true });

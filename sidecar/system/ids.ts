@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 
 let lastTick = 0;
 
-/** A random id. Ids made later on one machine sort later, which settles a tie between versions of one date. */
+/** A random id. Later ids from one machine sort later, which breaks ties between versions with the same date. */
 export function newId(): string {
   lastTick = Math.max(lastTick + 1, Date.now() * 1000);
   const random = randomUUID();

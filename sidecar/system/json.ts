@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { readIfPresent } from './files';
 
-/** Gives undefined for text that is not JSON of this shape. */
+/** Returns undefined if the text is not JSON that fits the schema. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined {
   try {
     return schema.safeParse(JSON.parse(text)).data;
@@ -10,15 +10,15 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined 
   }
 }
 
-/** Gives undefined for a file that is absent, or is not JSON of this shape. */
+/** Reads one of Waymark's own files. Returns undefined if it is absent, or is not JSON that fits the schema. */
 export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
   const file = readIfPresent(path);
   return file && parseJson(file.toString(), schema);
 }
 
 /**
- * The values in JSON Lines or in one JSON list, each with its place for a message: "line 3", or "note 2" if `noun` is
- * "note". A line that is not JSON gives undefined.
+ * Parses JSON Lines or one JSON list. Each value comes with its position for error messages: "line 3", or "note 2" if
+ * `noun` is "note". A line that is not JSON has the value undefined.
  */
 export function jsonValues(text: string, noun: string): [place: string, value: unknown][] {
   const whole = parseJson(text, z.unknown());

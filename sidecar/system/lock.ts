@@ -54,21 +54,21 @@ function createClaim(path: string): boolean {
 function holder(path: string): Locking | undefined {
   const text = readIfPresent(path)?.toString();
   const touched = ifPresent(() => statSync(path).mtimeMs);
-  // A time of zero marks a release, since it can be set on a full disk.
+  // A modification time of zero marks a released lock, because it can be set even on a full disk.
   if (text === undefined || !touched) return undefined;
-  const silentMs = Math.abs(Date.now() - touched);
+  const ageMs = Math.abs(Date.now() - touched);
   const claim = parseJson(text, Claim);
-  if (!claim) return silentMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
+  if (!claim) return ageMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
 
   const birth = claim.space === processSpace() ? processBirth(claim.pid) : '';
-  const alive = birth === '' ? silentMs < SILENT_MS : birth === claim.birth;
+  const alive = birth === '' ? ageMs < SILENT_MS : birth === claim.birth;
   return alive ? { kind: 'held', pid: claim.pid } : undefined;
 }
 
 function hold(path: string): Locking {
   const touch = (time: Date, released = false) => {
     try {
-      // A copy of the folder has a new time, so it must not name this process any more.
+      // Empty the claim too: copying the folder resets its time, and the copy must not appear locked.
       if (released) truncateSync(path);
       utimesSync(path, time, time);
     } catch {

@@ -4,15 +4,15 @@ import { hostname } from 'node:os';
 import { systemCode } from '../protocol/errors';
 import { ifPresent, readIfPresent } from './files';
 
-/** Names the set of processes that this one can see. An id from another machine or container means nothing here. */
+/** Identifies this machine and PID namespace. A process id from another one cannot be checked here. */
 export function processSpace(): string {
   const namespace = process.platform === 'linux' ? ifPresent(() => readlinkSync('/proc/self/ns/pid')) : '';
   return `${hostname()} ${namespace ?? ''}`;
 }
 
 /**
- * Tells one process from a later one that is given the same id. Undefined when it has ended, and empty when it runs
- * but the system will not say since when.
+ * A process's start time, which tells it from a later process with the same id. Undefined if it has ended, and empty if
+ * it is running but the system does not report when it started.
  */
 export function processBirth(pid: number): string | undefined {
   try {

@@ -1,4 +1,4 @@
-/** Does the work for each key in the order that it was given. A failure holds up nothing that follows. */
+/** Runs the tasks for each key one at a time, in order. A failed task does not block later ones. */
 export class Queues {
   private readonly last = new Map<string, Promise<unknown>>();
 
@@ -15,7 +15,7 @@ export class Queues {
     return result;
   }
 
-  /** Settles once all that has been given so far is done. */
+  /** Resolves when every task queued so far is done. */
   async finish(): Promise<void> {
     await Promise.all(this.last.values());
   }

@@ -1,4 +1,4 @@
-/** A map that drops the entries that were set longest ago. */
+/** A map of bounded size, which drops the entry that was set longest ago. */
 export class Recent<Value> extends Map<string, Value> {
   constructor(private readonly limit: number) {
     super();

@@ -9,7 +9,7 @@ export const LEFT: Record<Erase, string> = {
   none: 'Local only is on. Your uploads stay on the server.',
 };
 
-/** A folder that is no repository is matched with another machine's only if their paths are the same. */
+/** Whether the project is matched by path alone, as a folder outside any repository is. */
 export const isKnownByPath = (server: SyncStatus['server']) => server?.recognisedBy.startsWith('its path') === true;
 
 export function describeSynced({ sent, received, backedUp }: Synced): string {
@@ -40,12 +40,7 @@ export function describeSyncProgress({ task, done, total = 0 }: SyncProgress): s
   return `${task === 'upload' ? 'Uploading' : 'Restoring'} ${formatCount(done + 1)} of ${formatCount(total)}`;
 }
 
-export function describeUnreadable(count: number): string {
-  const fix = 'Run "waymark sync setup" again on a machine that has the notes.';
-  return `${plural(count, 'record')} on the sync server could not be decrypted. ${fix}`;
-}
-
-/** When it last synced, and what is amiss. */
+/** The time since the last sync, then any waiting changes and unreadable records. */
 export function describeStanding({ syncedAt, waiting, unreadable }: ServerStatus): string {
   const last = syncedAt ? `${formatDuration(Math.max(1000, Date.now() - Date.parse(syncedAt)))} ago` : 'never';
   const more = [

@@ -11,7 +11,7 @@ import { mergeNames } from './merge';
 import { Replica } from './replica';
 import { MemoryRecord, type NoteState } from './shapes';
 
-/** The file of `export --all`: a heading line, then one record a line. */
+/** A full export, which carries sync's records in a file: a header line, then one record per line. */
 
 const FORMAT = 1;
 const Heading = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
@@ -26,7 +26,7 @@ export async function archiveOf(memory: Memory | undefined): Promise<object[]> {
   return [heading, ...records.values()];
 }
 
-/** Undefined for a file of another kind. Any bad line fails the whole file, so that none is half imported. */
+/** Returns undefined for a file of another kind. One bad line fails the whole file, so nothing is half imported. */
 export function parseArchive(text: string, file: string): MemoryRecord[] | undefined {
   if (!parseJson(/\S[^\r\n]*/.exec(text)?.[0] ?? '', Heading)) return undefined;
   const records = new Map<string, MemoryRecord>();
@@ -57,7 +57,7 @@ export async function importArchive(memory: Memory, records: MemoryRecord[]): Pr
   return counts;
 }
 
-/** Several exports may have been joined into one file. */
+/** Merges records that share a key, since several exports may have been concatenated. */
 function gather(records: Map<string, MemoryRecord>, record: MemoryRecord): void {
   const known = records.get(record.key);
   if (known?.type === 'name' && record.type === 'name') records.set(record.key, mergeNames(known, record));
@@ -73,7 +73,7 @@ function recordOf(value: unknown): MemoryRecord {
   return { ...record, key: nameHash(note.name), note };
 }
 
-/** A file may have been edited since it was written. */
+/** Scrubs and validates a note again, since the file may have been edited. */
 function scrubbed(note: NoteState): NoteState {
   const versions = note.versions.map((version) => ({
     ...version,

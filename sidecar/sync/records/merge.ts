@@ -4,13 +4,13 @@ import { words } from '../../text/words';
 import type { NameRecord, NoteState, VersionRecord } from './shapes';
 
 /**
- * Joins what two stores know under one name. It reads no clock, and gives the same result in any order and however
- * often it is repeated. Versions are only gathered here: the version order then picks the current one.
+ * Merges two stores' records for one name. It is commutative, associative and idempotent, and reads no clock. It only
+ * collects versions: the version order picks the current one afterwards.
  */
 export function mergeNames(a: NameRecord, b: NameRecord): NameRecord {
   const tombstones = byId(a.tombstones, b.tombstones, mergeTombstones);
   const erasedVersions = union(a.erasedVersions, b.erasedVersions);
-  // A note that has not heard of some forgetting is the note that was forgotten.
+  // A side that lacks one of the tombstones holds the note that was forgotten, so its note is dropped.
   const [first, second] = [a, b].flatMap((side) => (side.tombstones.length === tombstones.length && side.note) || []);
   const note = first && mergeNotes(first, second ?? first);
   const versions = note?.versions.filter(({ id }) => !erasedVersions.includes(id)) ?? [];
@@ -27,7 +27,9 @@ function mergeNotes(a: NoteState, b: NoteState): NoteState {
   return { id, name, pinned, repins, versions: byId(a.versions, b.versions, mergeVersions) };
 }
 
-/** A version's wording never changes. It may be withdrawn and brought back, and forgetting takes words from its cues. */
+/**
+ * A version's text never changes. Only its withdrawal can differ, and its cues, which forgetting removes words from.
+ */
 function mergeVersions(a: VersionRecord, b: VersionRecord): VersionRecord {
   const { withdrawnBy, withdrawals } =
     (a.withdrawals - b.withdrawals || compareText(a.withdrawnBy ?? '', b.withdrawnBy ?? '')) >= 0 ? a : b;

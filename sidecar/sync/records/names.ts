@@ -8,7 +8,7 @@ import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
 import type { NameRecord, NoteState, VersionRecord } from './shapes';
 
-/** One JSON text crosses out of SQLite much faster than as many cells. */
+/** Reading one JSON value from sql.js is much faster than reading each column. */
 const NOTE = `SELECT json_object('id', id, 'name', name, 'pinned', json(iif(pinned, 'true', 'false')), 'repins', repins,
   'versions', json((SELECT json_group_array(json_object(
     'id', id, 'parent', parent, 'state', state, 'description', description, 'body', body, 'kind', kind,
@@ -21,7 +21,7 @@ const ADD_VERSION = `INSERT OR IGNORE INTO versions (id, note, parent, state, de
   files, sources, reason, branch, commit_id, hashes, gc, restores, conflicts, walk, said, withdrawn_by, withdrawals)
   VALUES (?${', ?'.repeat(22)})`;
 
-/** Reads a store's records of names. Make one for each piece of work, since it remembers the hashes that it works out. */
+/** Reads a store's name records. It caches name hashes, so make one for each sync or export. */
 export class Names {
   private readonly hashes = new Map<string, string>();
   private handles?: Map<string, string>;
@@ -33,7 +33,7 @@ export class Names {
     return note ? this.record(nameHash(note.name), note) : undefined;
   }
 
-  /** Without the name, every note's has to be hashed. */
+  /** Pass `name` if it is known. Otherwise every note's name is hashed to find the key. */
   ofKey(key: string, name?: string): NameRecord {
     const handle = name === undefined ? this.handleFor(key) : handleOf(name);
     return this.record(key, handle === undefined ? null : this.noteWhere('handle', handle));
@@ -71,21 +71,21 @@ export class Names {
   }
 }
 
-/** Whether going from one to the other takes away words, which must then leave the disk too. */
+/** Whether a merge removes any text, which must then be erased from the files on disk too. */
 export function takesAway({ note }: NameRecord, merged: NameRecord): boolean {
   const kept = new Map(merged.note?.versions.map(({ id, cues }) => [id, cues]));
   return note?.versions.some(({ id, cues }) => kept.get(id) !== cues) ?? false;
 }
 
-/** Brings a store from `own`, which it holds, to `merged`. Call it inside `Store.erase` if that takes anything away. */
+/** Updates a store from `own`, its present record, to `merged`. Call it inside `Store.erase` if that removes text. */
 export function writeName(memory: Memory, own: NameRecord, merged: NameRecord): void {
   const { store } = memory;
-  const news = merged.tombstones.find(({ id }) => !own.tombstones.some((known) => known.id === id));
-  if (news && own.note) eraseEverywhere(memory, own.note.name, news.id);
+  const newTombstone = merged.tombstones.find(({ id }) => !own.tombstones.some((known) => known.id === id));
+  if (newTombstone && own.note) eraseEverywhere(memory, own.note.name, newTombstone.id);
   for (const tombstone of merged.tombstones) keepTombstone(store, merged.key, tombstone);
   for (const id of merged.erasedVersions) eraseVersion(store, id, merged.key);
 
-  const before = news ? null : own.note;
+  const before = newTombstone ? null : own.note;
   if (!merged.note) {
     if (before) store.run('DELETE FROM notes WHERE id = ?', [before.id]);
     return;

@@ -9,17 +9,20 @@ import { mergeWalk, readWalk } from './walks';
 
 const ENTRIES_PER_STEP = 500;
 
-/** Points at a record without holding any of its words. */
+/** Identifies a record without holding any of its text. */
 export interface Entry {
   kind: 'note' | 'name' | 'walk';
   key: string;
 }
 
-/** What a record did to the store. `forgotten` is a note that was kept out, and `other` a change that shows nowhere. */
+/**
+ * What merging a record did. `forgotten`: its note was kept out by a tombstone. `other`: a change that users do not
+ * see.
+ */
 export type Effect = 'created' | 'updated' | 'unchanged' | 'forgotten' | 'erased' | 'walk' | 'other' | 'none';
 
-/** Called in the record's transaction. `level` says that the store now holds no more than the record does. */
-export type OnMerged = (record: MemoryRecord, effect: Effect, level: boolean) => void;
+/** Called in the record's transaction. `inSync` is true if the store has nothing to add to the record. */
+export type OnMerged = (record: MemoryRecord, effect: Effect, inSync: boolean) => void;
 
 const SOURCES: [Entry['kind'], table: string, column: string][] = [
   ['name', 'tombstones', 'name_hash'],
@@ -29,7 +32,7 @@ const SOURCES: [Entry['kind'], table: string, column: string][] = [
   ['walk', 'undone_walks', 'id'],
 ];
 
-/** A store seen as records, which is all that sync and `export --all` know of it. */
+/** Reads and merges a store as records. Sync and the full export use a store only through this. */
 export class Replica {
   private readonly names: Names;
 
@@ -37,7 +40,7 @@ export class Replica {
     this.names = new Names(memory.store);
   }
 
-  /** Everything in the store, a few at a time. Two entries may point at one record. */
+  /** Yields a reference to every record, in batches. Two references may lead to the same record. */
   async *entries(): AsyncGenerator<Entry[]> {
     for (const [kind, table, column] of SOURCES) {
       const sql = `SELECT DISTINCT ${column} AS key FROM ${table} WHERE ${column} > ? ORDER BY 1 LIMIT ${ENTRIES_PER_STEP}`;
@@ -59,19 +62,19 @@ export class Replica {
     });
   }
 
-  /** Merges in records, no two of which have one key. */
+  /** The keys must be distinct. Records that remove text are merged last, in erasing transactions. */
   async merge(records: readonly MemoryRecord[], onMerged: OnMerged): Promise<void> {
     const erasing: MemoryRecord[] = [];
     const mergeAll = (commit: Commit, some: readonly MemoryRecord[]) =>
-      inBatches(this.memory.store, commit, some, (record, opens) => {
-        if (opens) this.names.refresh();
+      inBatches(this.memory.store, commit, some, (record, startsBatch) => {
+        if (startsBatch) this.names.refresh();
         if (!this.mergeOne(record, onMerged, commit === 'erase')) erasing.push(record);
       });
     await mergeAll('transact', records);
     await mergeAll('erase', erasing);
   }
 
-  /** Gives false, having done nothing, for a record that erases when that is not allowed. */
+  /** Returns false, and does nothing, if the record would remove text and `mayErase` is false. */
   private mergeOne(record: MemoryRecord, onMerged: OnMerged, mayErase: boolean): boolean {
     if (record.type === 'walk') {
       const { changed, undone } = mergeWalk(this.memory.store, record);
@@ -83,17 +86,17 @@ export class Replica {
     if (!mayErase && takesAway(own, merged)) return false;
     const changed = !isDeepStrictEqual(own, merged);
     if (changed) writeName(this.memory, own, merged);
-    // Erasing a note adds its own wording to the tombstone.
+    // Erasing a note adds its sketch to the tombstone, so read the record again.
     const held = mayErase ? this.names.ofKey(record.key, (merged.note ?? own.note)?.name) : merged;
     onMerged(record, effectOf(own, record, merged, changed), isDeepStrictEqual(held, record));
     return true;
   }
 }
 
-function effectOf(own: NameRecord, given: NameRecord, merged: NameRecord, changed: boolean): Effect {
+function effectOf(own: NameRecord, incoming: NameRecord, merged: NameRecord, changed: boolean): Effect {
   if (own.note && !merged.note) return 'erased';
-  if (!given.note) return changed ? 'other' : 'none';
-  if (!merged.note || given.tombstones.length < merged.tombstones.length) return 'forgotten';
+  if (!incoming.note) return changed ? 'other' : 'none';
+  if (!merged.note || incoming.tombstones.length < merged.tombstones.length) return 'forgotten';
   if (!own.note) return 'created';
   return changed ? 'updated' : 'unchanged';
 }

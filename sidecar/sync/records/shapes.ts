@@ -47,10 +47,10 @@ const NoteState = z.object({
 });
 export type NoteState = z.infer<typeof NoteState>;
 
-/** All that a store knows under one name. Its note was written after every one of its tombstones. */
+/** Everything that a store holds under one name. Its note was written after all of its tombstones. */
 const NameRecord = z.object({
   type: z.literal('name'),
-  /** The name's hash, since a forgotten name is kept nowhere. */
+  /** The name's hash, because a forgotten name must not be stored. */
   key: Id,
   note: NoteState.nullable(),
   tombstones: z.array(z.object({ id: Id, sketches: z.array(z.base64()), messages: Ids })),

@@ -6,14 +6,16 @@ const WALK = `SELECT json_object('conversation', conversation, 'message', messag
   'marks', json((SELECT json_group_array(message ORDER BY message) FROM ledger WHERE walk = walks.id))) AS json
   FROM walks WHERE id = ?`;
 
-/** Undefined for a walk that the store has never heard of. */
+/** Returns undefined for a walk that the store does not know. */
 export function readWalk(store: Store, key: string): WalkRecord | undefined {
   if (store.count('SELECT 1 FROM undone_walks WHERE id = ?', [key]) > 0) return { type: 'walk', key, walk: null };
   const [row] = store.all<{ json: string }>(WALK, [key]);
   return row && { type: 'walk', key, walk: JSON.parse(row.json) as WalkRecord['walk'] };
 }
 
-/** A walk is written once and may then be undone for good. Gives whether the store changed, and what it then holds. */
+/**
+ * A walk never changes except to be undone, which is final. Returns whether the store changed, and the walk's state.
+ */
 export function mergeWalk(store: Store, { key, walk }: WalkRecord): { changed: boolean; undone: boolean } {
   const own = readWalk(store, key);
   if (own && (own.walk === null || walk !== null)) return { changed: false, undone: own.walk === null };

@@ -3,13 +3,14 @@ import { isIPv4 } from 'node:net';
 import { isAbsolute } from 'node:path';
 import type { ClientConfig } from 'pg';
 import { WaymarkError } from '../../protocol/errors';
+import { decodeText } from '../../text/decode';
 
 const DEFAULT_PORT = 5432;
 const TLS_MODES = ['require', 'verify-ca', 'verify-full'];
 const SSL_MODES = [...TLS_MODES, 'disable', 'allow', 'prefer'];
 const FILES = { sslrootcert: 'ca', sslcert: 'cert', sslkey: 'key' };
 
-/** No message quotes the string, which holds a password. */
+/** Errors never quote the connection string, which holds a password. */
 const refuse = (problem: string) => new WaymarkError('bad-usage', `The connection string ${problem}.`);
 const unreadable = () =>
   refuse(
@@ -17,16 +18,16 @@ const unreadable = () =>
   );
 
 function partsOf(text: string) {
-  // A socket's string names a user and no host, which URL would refuse.
-  const spelled = text.trim().replace(/^([^/]*\/\/[^/]*@)\//, '$1localhost/');
+  // A Unix socket's string has a user and no host, which `URL` rejects.
+  const normalised = text.trim().replace(/^([^/]*\/\/[^/]*@)\//, '$1localhost/');
   try {
-    const url = new URL(spelled);
+    const url = new URL(normalised);
     const query = url.searchParams;
     const part = (name: string, encoded: string) => query.get(name) ?? decodeURIComponent(encoded);
     const port = Number(part('port', url.port) || DEFAULT_PORT);
-    // An @ after the host means that a mark in the password ended the user's part early.
-    const cut = (url.pathname + url.hash).includes('@') || [...query.keys()].some((name) => name.includes('@'));
-    if (!/^postgres(ql)?:\/\//i.test(spelled) || cut || !Number.isInteger(port) || port < 1 || port > 65_535)
+    // An @ after the host means that an unescaped character in the password ended the user part early.
+    const truncated = (url.pathname + url.hash).includes('@') || [...query.keys()].some((name) => name.includes('@'));
+    if (!/^postgres(ql)?:\/\//i.test(normalised) || truncated || !Number.isInteger(port) || port < 1 || port > 65_535)
       throw unreadable();
     return {
       host: part('host', url.hostname).replace(/^\[(.*)]$/, '$1') || 'localhost',
@@ -68,7 +69,7 @@ export function clientConfig(url: string): ClientConfig {
     const path = query.get(name) ?? 'system';
     if (path === 'system') return [];
     if (!isAbsolute(path)) throw refuse(`needs an absolute path for ${name}`);
-    return [[option, readFileSync(path, 'utf8')]];
+    return [[option, decodeText(readFileSync(path), path)]];
   });
   // Without the host, a certificate for an IP address would be checked against "localhost".
   return { ...server, options, ssl: { ...Object.fromEntries(files), host: server.host, rejectUnauthorized: true } };

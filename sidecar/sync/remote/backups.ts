@@ -15,7 +15,7 @@ const Message = z.object({
   call: z.looseObject({ name: z.string() }).optional(),
 });
 
-/** What a conversation has gained since its last part, with its description as it then stood. */
+/** The messages added to a conversation since its last upload, with its metadata at that time. */
 const Part = z.object({
   key: z.string(),
   id: z.string(),
@@ -25,20 +25,20 @@ const Part = z.object({
   branch: z.string().nullable(),
   path: z.string().nullable(),
   compacted: z.string().nullable(),
-  /** The key of its first message, which tells it from another machine's plain transcript of the same name. */
+  /** The key of its first message. It tells apart plain transcripts that have the same name on different machines. */
   opening: z.string(),
   messages: z.array(Message),
 });
 export type Part = z.infer<typeof Part>;
 
-/** Why the server takes no backup of a conversation. Only `private` can be lifted. */
+/** Why the server refuses backups of a conversation. Only `private` can be lifted. */
 export type Bar = 'deleted' | 'private';
 
-/** One project's conversations on a server, each a row of sealed parts. */
+/** One project's conversation backups on the server. Each is a sequence of encrypted parts. */
 export class Backups {
   constructor(private readonly stream: Stream) {}
 
-  /** What a conversation is filed under. */
+  /** The keyed hash that stands for a conversation on the server. */
   labelOf(key: string): string {
     return this.stream.space.cipher.label('conversation', this.stream.id, key);
   }
@@ -53,7 +53,9 @@ export class Backups {
     return new Map(rows.map(({ conversation, parts }) => [conversation, parts]));
   }
 
-  /** Gives the part's id, or undefined if some machine has barred the conversation. Repeating it adds nothing. */
+  /**
+   * Returns the part's id, or undefined if any machine has blocked the conversation. Adding it twice stores it once.
+   */
   async add(part: Part): Promise<string | undefined> {
     const { id, space } = this.stream;
     const conversation = this.labelOf(part.key);
@@ -69,7 +71,7 @@ export class Backups {
     return added.length > 0 ? name : undefined;
   }
 
-  /** In the order that they went up. A part that cannot be read is undefined. */
+  /** In upload order. A part that cannot be decrypted is undefined. */
   async partsOf(conversation: string): Promise<(Part | undefined)[]> {
     const { id, space } = this.stream;
     const rows = await space.query<{ body: Buffer }>(
@@ -79,23 +81,23 @@ export class Backups {
     return rows.map(({ body }) => space.cipher.open(body, `${id} ${conversation}`, Part));
   }
 
-  /** Takes some messages out of a conversation's backup and leaves the rest. */
+  /** Removes some messages from a conversation's backup. */
   async strip(key: string, messages: Set<string>): Promise<void> {
     const { id, space } = this.stream;
     const conversation = this.labelOf(key);
-    const place = `${id} ${conversation}`;
+    const context = `${id} ${conversation}`;
     const rows = await space.query<{ part: string; body: Buffer }>(
       `SELECT part, body FROM ${space.schema}.backup_parts WHERE stream = $1 AND conversation = $2`,
       [id, conversation],
     );
     for (const row of rows) {
-      const part = space.cipher.open(row.body, place, Part);
+      const part = space.cipher.open(row.body, context, Part);
       if (!part?.messages.some((message) => messages.has(message.key))) continue;
       const rest = { ...part, messages: part.messages.filter((message) => !messages.has(message.key)) };
-      // Under a new id, so that the whole part can go up again.
+      // Give it a new id, so that the complete part can be uploaded again later.
       await space.query(
         `UPDATE ${space.schema}.backup_parts SET part = $4, body = $5 WHERE stream = $1 AND conversation = $2 AND part = $3`,
-        [id, conversation, row.part, newId(), space.cipher.seal(rest, place)],
+        [id, conversation, row.part, newId(), space.cipher.seal(rest, context)],
       );
     }
   }
@@ -106,14 +108,16 @@ export class Backups {
     return (await space.query(sql, [id, this.labelOf(key)])).length > 0;
   }
 
-  /** Lets a conversation that was private go up again. */
+  /** Allows uploads again for a conversation that was private. */
   async lift(key: string): Promise<void> {
     const { id, space } = this.stream;
     const sql = `UPDATE ${space.schema}.backups SET private = false WHERE stream = $1 AND conversation = $2`;
     await space.query(sql, [id, this.labelOf(key)]);
   }
 
-  /** No machine can then upload it. The bar comes first, so that no part slips in behind. */
+  /**
+   * Deletes a backup and blocks uploads from every machine. The block comes first, so no upload can race the delete.
+   */
   async remove(key: string, bar: Bar): Promise<void> {
     const { id, space } = this.stream;
     const params = [id, this.labelOf(key)];

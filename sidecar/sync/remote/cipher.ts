@@ -20,7 +20,7 @@ export function deriveKey(passphrase: string, salt: string): Promise<string> {
   });
 }
 
-/** All that goes to a server passes through here: contents are sealed, and what they are filed under is labelled. */
+/** Protects everything sent to a server: contents are encrypted, and names are replaced by keyed hashes. */
 export class Cipher {
   private readonly sealing: Buffer;
   private readonly labelling: Buffer;
@@ -31,7 +31,7 @@ export class Cipher {
     this.labelling = subkey('waymark label');
   }
 
-  /** The same for the same words, and meaningless without the key. */
+  /** A keyed hash: equal for equal words, and meaningless without the key. */
   label(...words: string[]): string {
     return createHmac('sha256', this.labelling)
       .update(JSON.stringify(words))
@@ -39,23 +39,25 @@ export class Cipher {
       .toString('base64url', 0, LABEL_BYTES);
   }
 
-  /** It opens only for the same `place`, so a server cannot pass one record off as another. */
-  seal(value: unknown, place: string): Buffer {
+  /** Encrypts a value. It decrypts only with the same `context`, so a server cannot swap one record for another. */
+  seal(value: unknown, context: string): Buffer {
     const json = Buffer.from(JSON.stringify(value));
     const packed =
       json.length < DEFLATE_FROM_BYTES ? [Buffer.of(PLAIN), json] : [Buffer.of(DEFLATED), deflateRawSync(json)];
     const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.sealing, nonce).setAAD(Buffer.from(place));
+    const cipher = createCipheriv('aes-256-gcm', this.sealing, nonce).setAAD(Buffer.from(context));
     return Buffer.concat([nonce, cipher.update(Buffer.concat(packed)), cipher.final(), cipher.getAuthTag()]);
   }
 
-  /** Undefined for what was sealed with another key or for another place, was altered, or is not of this shape. */
-  open<T>(sealed: Buffer, place: string, schema: z.ZodType<T>): T | undefined {
+  /**
+   * Returns undefined if the key or the context differs, the bytes were altered, or the value does not fit the schema.
+   */
+  open<T>(sealed: Buffer, context: string, schema: z.ZodType<T>): T | undefined {
     try {
       const decipher = createDecipheriv('aes-256-gcm', this.sealing, sealed.subarray(0, NONCE_BYTES), {
         authTagLength: TAG_BYTES,
       });
-      decipher.setAAD(Buffer.from(place)).setAuthTag(sealed.subarray(-TAG_BYTES));
+      decipher.setAAD(Buffer.from(context)).setAuthTag(sealed.subarray(-TAG_BYTES));
       const packed = Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
       const json = packed[0] === DEFLATED ? inflateRawSync(packed.subarray(1)) : packed.subarray(1);
       return parseJson(json.toString(), schema);

@@ -6,13 +6,13 @@ const QUERY_TIMEOUT_MS = 60_000;
 
 /** One connection. Each statement commits by itself, so a client that stalls holds no lock. */
 export interface Server {
-  /** Where it is, without the password. */
+  /** The user, host and database, without the password. */
   where: string;
-  /** `Row` is taken on trust: it describes our own tables. */
+  /** `Row` is not validated, since it describes our own tables. */
   query<Row>(sql: string, params?: unknown[]): Promise<Row[]>;
 }
 
-/** Connects for the length of some work. Aborting cuts the connection at once. */
+/** Opens a connection for the duration of `work`. Aborting closes it at once. */
 export async function withServer<T>(
   url: string,
   signal: AbortSignal,
@@ -27,7 +27,7 @@ export async function withServer<T>(
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     query_timeout: QUERY_TIMEOUT_MS,
   });
-  // A broken connection also fails the query in hand, or the next one.
+  // A broken connection also rejects the current or next query, which is where it is reported.
   client.on('error', () => undefined);
   const cut = () => client.connection.stream.destroy();
 
@@ -50,7 +50,7 @@ export async function withServer<T>(
     });
   } finally {
     signal.removeEventListener('abort', cut);
-    // Saying goodbye keeps the server's log quiet, and waiting for an answer could take for ever.
+    // A clean close keeps errors out of the server's log. It is not awaited, because a hung server would never answer.
     client.end().catch(() => undefined);
     setTimeout(cut, 1000).unref();
   }
@@ -58,20 +58,20 @@ export async function withServer<T>(
 
 function explain(error: unknown, where: string): WaymarkError {
   const code = systemCode(error) ?? '';
-  const said = (error instanceof Error && error.message) || code;
-  const denied = (fix: string) => new WaymarkError('sync-denied', `The sync server ${where} refused: ${said}. ${fix}`);
-  const failed = (problem: string, fix: string) =>
-    new WaymarkError('sync-server', `The sync server ${where} ${problem}: ${said}. ${fix}`);
+  const reason = (error instanceof Error && error.message) || code;
+  const denied = (advice: string) => new WaymarkError('sync-denied', `The sync server ${where} refused: ${reason}. ${advice}`);
+  const failed = (problem: string, advice: string) =>
+    new WaymarkError('sync-server', `The sync server ${where} ${problem}: ${reason}. ${advice}`);
 
   if (code === '42501') return denied("Ask the database's owner for the grants in Waymark's sync guide.");
-  if (code.startsWith('28') || said.startsWith('SASL'))
+  if (code.startsWith('28') || reason.startsWith('SASL'))
     return denied('Check the user and the password in the connection string, and give it again.');
   if (code === '3D000') return failed('has no such database', 'Create it, or correct the connection string.');
   if (/CERT|SIGNATURE/.test(code)) {
-    const fix = "Check the host's name. For a private authority, add sslrootcert=FILE to the connection string.";
-    return failed('has a certificate that cannot be verified', fix);
+    const advice = "Check the host's name. For a private authority, add sslrootcert=FILE to the connection string.";
+    return failed('has a certificate that cannot be verified', advice);
   }
-  if (said.includes('does not support SSL')) return failed('has no TLS', 'Turn on "ssl" in its settings.');
+  if (reason.includes('does not support SSL')) return failed('has no TLS', 'Turn on "ssl" in its settings.');
   const answered = error instanceof Error && 'severity' in error;
   return failed(
     answered ? 'failed' : 'cannot be reached',

@@ -1,11 +1,12 @@
 import { WaymarkError } from '../../protocol/errors';
 import { newId } from '../../system/ids';
 import { Cipher, deriveKey } from './cipher';
+import { SPACE_1 } from './formats/space-1';
 import { withServer, type Server } from './server';
 
 const FORMAT = 1;
 
-/** All that a machine needs to use a space. The passphrase itself is kept nowhere. */
+/** Everything that a machine needs to use a space. The passphrase itself is never stored. */
 export interface Access {
   url: string;
   schema: string;
@@ -13,29 +14,14 @@ export interface Access {
   key: string;
 }
 
-/** One PostgreSQL schema, encrypted under one passphrase: a person's own, or a team's. */
+/** One PostgreSQL schema, encrypted under one passphrase. It belongs to one user or to a team. */
 export interface Space extends Server {
   /** The schema's name, quoted for SQL. */
   schema: string;
   cipher: Cipher;
 }
 
-/** Every id, name and key is random or a label, and every body is sealed. */
-const tables = (schema: string) => `
-  CREATE TABLE IF NOT EXISTS ${schema}.space (
-    one boolean PRIMARY KEY DEFAULT true CHECK (one), format integer NOT NULL, salt text NOT NULL, proof text NOT NULL);
-  CREATE TABLE IF NOT EXISTS ${schema}.streams (
-    id text PRIMARY KEY, name text NOT NULL UNIQUE, aliases text[] NOT NULL, epoch text NOT NULL, head bigint NOT NULL);
-  CREATE TABLE IF NOT EXISTS ${schema}.records (
-    stream text REFERENCES ${schema}.streams ON DELETE CASCADE, key text COLLATE "C", seq bigint NOT NULL, body bytea NOT NULL,
-    PRIMARY KEY (stream, key), UNIQUE (stream, seq));
-  CREATE TABLE IF NOT EXISTS ${schema}.backups (
-    stream text REFERENCES ${schema}.streams ON DELETE CASCADE, conversation text, deleted boolean NOT NULL, parts integer NOT NULL,
-    private boolean NOT NULL DEFAULT false, PRIMARY KEY (stream, conversation));
-  CREATE TABLE IF NOT EXISTS ${schema}.backup_parts (
-    stream text, conversation text, part text, number integer NOT NULL, body bytea NOT NULL,
-    PRIMARY KEY (stream, conversation, part), FOREIGN KEY (stream, conversation) REFERENCES ${schema}.backups ON DELETE CASCADE)`;
-
+/** The one row of the `space` table. `proof` is a keyed hash that checks the passphrase. */
 interface Heading {
   format: number;
   salt: string;
@@ -45,7 +31,7 @@ interface Heading {
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 const proofOf = (key: string) => new Cipher(key).label('proof');
 
-/** Checks a passphrase against a space, which is created with it if there is none. */
+/** Checks a passphrase against a space, and creates the space with it if there is none. */
 export function enterSpace(
   { url, schema, passphrase }: { url: string; schema: string; passphrase: string },
   signal: AbortSignal,
@@ -69,6 +55,7 @@ export function enterSpace(
   });
 }
 
+/** Connects to a space for the duration of `work`. Fails if the space was erased or recreated since it was linked. */
 export function withSpace<T>(access: Access, signal: AbortSignal, work: (space: Space) => Promise<T>): Promise<T> {
   return withServer(access.url, signal, async (server) => {
     if ((await headingOf(server, access.schema))?.salt !== access.salt) {
@@ -82,7 +69,7 @@ export function withSpace<T>(access: Access, signal: AbortSignal, work: (space: 
   });
 }
 
-/** The tables stay, since the role may not own them. It does nothing to a space that has since been made anew. */
+/** Deletes a space's rows, unless it has been recreated since. The tables stay, because the role may not own them. */
 export function eraseSpace({ url, schema, salt }: Access, signal: AbortSignal): Promise<void> {
   return withServer(url, signal, async (server) => {
     if ((await headingOf(server, schema))?.salt !== salt) return;
@@ -108,10 +95,10 @@ async function hasTables(server: Server, schema: string): Promise<boolean> {
 async function create(server: Server, name: string, heading: Heading): Promise<Heading> {
   const schema = quoted(name);
   if (!(await hasTables(server, name))) {
-    // Even with IF NOT EXISTS, creating a schema takes a right that a role with a schema of its own may lack.
-    const [given] = await server.query('SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1', [name]);
-    const first = given ? '' : `CREATE SCHEMA IF NOT EXISTS ${schema};`;
-    await server.query(`SELECT pg_advisory_xact_lock(hashtext('waymark')); ${first} ${tables(schema)}`);
+    // Even with IF NOT EXISTS, CREATE SCHEMA needs a privilege that a role which was given its schema may lack.
+    const [exists] = await server.query('SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1', [name]);
+    const createSchema = exists ? '' : `CREATE SCHEMA IF NOT EXISTS ${schema};`;
+    await server.query(`SELECT pg_advisory_xact_lock(hashtext('waymark')); ${createSchema} ${SPACE_1(schema)}`);
   }
   await server.query(`INSERT INTO ${schema}.space (format, salt, proof) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, [
     heading.format,

@@ -5,18 +5,20 @@ import type { Space } from './space';
 
 const PAGE_RECORDS = 200;
 
-/** What a store is known by on a server: the names that it gives its stream, and those it looks for, best first. */
+/** The names that match a store to its stream on a server. */
 export interface Identity {
+/** The names that it registers for its stream. */
   gives: string[];
+/** The names that it looks a stream up by, preferred first. */
   seeks: string[];
-  /** Whether a stream with a name that it seeks is another project's all the same. */
+  /** Whether a stream belongs to another project even though a name matches. */
   refuses?: (stream: { has: (name: string) => boolean; isTaken: () => boolean }) => boolean;
 }
 
 export interface StreamRow {
   id: string;
   aliases: string[];
-  /** Changes when the numbering can no longer be trusted. */
+  /** Changes when sequence numbers can no longer be trusted, as after the database is restored. */
   epoch: string;
   head: number;
 }
@@ -32,8 +34,8 @@ export function isNamed(space: Space, { aliases }: StreamRow, name: string): boo
 }
 
 /**
- * The stream that has a store's best name, else the one that it has been using, else the only one with a lesser name.
- * `isTaken` tells whether a stream is that of another project on this machine.
+ * Finds the stream with a store's preferred name, else the one that it last used, else the only one with another of its
+ * names. `isTaken` tells whether a stream belongs to another project on this machine.
  */
 export function streamFor(
   space: Space,
@@ -57,7 +59,7 @@ export function streamFor(
   );
 }
 
-/** Creates the stream if there is none, and gives it any name that it lacks. */
+/** Creates the stream if there is none, and registers any of the store's names that it lacks. */
 export async function openStream(space: Space, found: StreamRow | undefined, { gives }: Identity): Promise<Stream> {
   const labels = gives.map((name) => space.cipher.label('stream', name));
   if (found && labels.every((label) => found.aliases.includes(label))) return new Stream(space, found);
@@ -75,10 +77,12 @@ export async function openStream(space: Space, found: StreamRow | undefined, { g
   return new Stream(space, row);
 }
 
-/** A name that no store seeks. It leads from a stream to the one that a project left for it. */
+/** An alias that no store looks up. On an abandoned stream, it points to the stream that the project moved to. */
 const leftFor = ({ id }: StreamRow) => `left for ${id}`;
 
-/** Keeps the uploads that a project leaves behind within reach of erasing. Moving back takes the earlier record away. */
+/**
+ * Records that a project changed streams, so that erasing it reaches the old one too. Moving back undoes the record.
+ */
 export async function recordMove(space: Space, from: StreamRow, to: StreamRow): Promise<void> {
   const [onward, back] = [to, from].map((row) => space.cipher.label('stream', leftFor(row)));
   await space.query(
@@ -89,7 +93,7 @@ export async function recordMove(space: Space, from: StreamRow, to: StreamRow): 
   );
 }
 
-/** Some streams, with all that were left for them, directly or by way of another. */
+/** The given streams, plus every stream that was abandoned for one of them, directly or indirectly. */
 export function withForerunners(space: Space, rows: StreamRow[], some: StreamRow[]): StreamRow[] {
   const found = new Set(some);
   for (const later of found) for (const row of rows) if (isNamed(space, row, leftFor(later))) found.add(row);
@@ -104,9 +108,9 @@ const replaced = () =>
   new WaymarkError('sync-server', 'The uploads were erased or replaced during this sync. Sync again.');
 
 /**
- * One store's records on a server, each in its latest state. Every write numbers its records from the stream's head,
- * and holds that row's lock until it commits. So numbers become visible in order, and reading on from the last one
- * seen misses nothing.
+ * One store's records on a server, each in its latest state. A write takes sequence numbers from the stream's head and
+ * holds that row's lock until it commits. Numbers therefore become visible in order, and a reader that continues from
+ * the last one it saw misses nothing.
  */
 export class Stream {
   readonly id: string;
@@ -121,7 +125,7 @@ export class Stream {
     [this.id, this.epoch, this.head] = [id, epoch, head];
   }
 
-  /** The next records after a number. `values` lacks those that cannot be read. */
+  /** Reads the next page after a sequence number. `values` omits records that cannot be decrypted. */
   async read<T>(after: number, schema: z.ZodType<T>): Promise<{ values: T[]; unreadable: number; cursor: number }> {
     const rows = await this.space.query<{ key: string; number: number; body: Buffer }>(
       `SELECT key, seq::float8 AS number, body FROM ${this.space.schema}.records
@@ -136,8 +140,8 @@ export class Stream {
   }
 
   /**
-   * Writes records, except over one that has changed since `cursor`: that has to be merged first. Gives the keys that
-   * were taken, and the cursor, which moves past this write only if no other came between.
+   * Writes records, skipping any that changed on the server after `cursor`, which must be merged first. Returns the
+   * keys that were accepted and the new cursor, which moves past this write only if no other write came between.
    */
   async write(records: { key: string }[], cursor: number): Promise<{ taken: Set<string>; cursor: number }> {
     const { schema, cipher } = this.space;
@@ -159,7 +163,7 @@ export class Stream {
     return { taken, cursor: row.head - labelled.size === cursor ? row.head : cursor };
   }
 
-  /** Has every machine compare all that it holds with the server again. */
+  /** Starts a new epoch, which makes every machine compare all of its records with the server again. */
   async renew(): Promise<void> {
     this.epoch = newId();
     await this.space.query(`UPDATE ${this.space.schema}.streams SET epoch = $2 WHERE id = $1`, [this.id, this.epoch]);

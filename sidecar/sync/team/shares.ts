@@ -7,10 +7,10 @@ import type { SharedNote } from '../../protocol/sync';
 import type { Store } from '../../store/store';
 import { Instant } from '../records/shapes';
 
-/** All that a team gets of a note. Its cues, sources, branch and earlier versions stay with its author. */
+/** Everything that a team receives of a note. Its cues, sources, branch and earlier versions stay with its author. */
 export const TeamRecord = z.object({
   key: z.string(),
-  /** Null once it has been taken back. */
+  /** Null once it has been unshared. */
   note: z
     .object({
       author: z.string(),
@@ -26,14 +26,17 @@ export const TeamRecord = z.object({
 });
 export type TeamRecord = z.infer<typeof TeamRecord>;
 
+/** A row of `shares`. `id` is the record's key on the server, and `note` is '' until the note reaches this machine. */
 interface Share {
   id: string;
   note: string;
+/** The version that the user chose to share. Null once unshared. */
   version: string | null;
+/** The version on the server: '' if it has none, and null before the first upload. */
   sent: string | null;
 }
 
-/** All or none. */
+/** Shares all of the notes, or none if one cannot be shared. */
 export function share(store: Store, names: string[]): void {
   store.transact(() => {
     for (const note of names.map((name) => requireNote(store, name))) {
@@ -49,14 +52,14 @@ export function unshare(store: Store, names: string[]): void {
   store.transact(() => {
     for (const note of names.map((name) => requireNote(store, name))) {
       if (store.run('UPDATE shares SET version = NULL WHERE note = ? AND version IS NOT NULL', [note.id]) === 0)
-        throw new WaymarkError('not-found', `"${note.name}" is not shared. "waymark team list" shows what is.`);
+        throw new WaymarkError('not-found', `"${note.name}" is not shared.`, { action: 'list-shared-notes' });
     }
   });
 }
 
 /**
- * What the team should have. The person's own edits follow by themselves. Nobody has read the walker's or an agent's,
- * so the last version that the person chose or wrote stands until they share the note again.
+ * The version that the team should have. The user's own edits are shared automatically. Edits by the walker or an agent
+ * are unreviewed, so they wait until the user shares the note again.
  */
 function dueTo(store: Store, { note: id, version: chosen, sent }: Share): { note: Note; version: Version } | undefined {
   const note = chosen === null ? undefined : noteById(store, id);
@@ -78,7 +81,7 @@ export function sharedNotes(store: Store, author: string): SharedNote[] {
   });
 }
 
-/** The records that the team lacks, each with the version that it carries. */
+/** The records to upload, each with the id of the version that it carries. */
 export function unsent(store: Store, author: string): { record: TeamRecord; version: string }[] {
   return allShares(store).flatMap((one): ReturnType<typeof unsent> => {
     const due = dueTo(store, one);
@@ -99,9 +102,9 @@ export function markSent(store: Store, key: string, version: string): void {
 }
 
 /**
- * Takes in a record if it is one of the person's own, from this machine or another, and gives whether it was. Any of
- * their machines can then take it back, and one that has forgotten the note does so at once. Memory sync may have yet
- * to bring the note, so a record under their name is remembered as a share of no note, which sends nothing.
+ * Returns true if a downloaded record is the user's own, from any of their machines, and tracks it as a share. Any of
+ * their machines can then unshare it, and one that has forgotten the note does so at once. If the record has their name
+ * but memory sync has not brought the note yet, a placeholder is saved, which uploads nothing.
  */
 export function claim(store: Store, { key, note: given }: TeamRecord, author: string): boolean {
   store.run(`DELETE FROM shares WHERE id = ? AND note = ''`, [key]);
@@ -115,7 +118,7 @@ export function claim(store: Store, { key, note: given }: TeamRecord, author: st
   return false;
 }
 
-/** Claims the records whose notes have arrived since, and gives their keys. */
+/** Links placeholder shares to notes that have since arrived, and returns their keys. */
 export function claimLate(store: Store, bodyOf: (key: string) => string | undefined): string[] {
   const waiting = store.all<{ id: string }>(`SELECT id FROM shares WHERE note = ''`);
   return waiting.flatMap(({ id }) => (adopt(store, id, bodyOf(id)) ? id : []));
@@ -129,7 +132,8 @@ function adopt(store: Store, key: string, sharedBody: string | undefined): boole
   );
   if (!found) return false;
   const version = versionsOf(store, found.id).findLast(({ body }) => body === sharedBody)?.id;
-  // A version that has not reached this machine yet is no reason to take the note back, or to send an older one.
+  // If the shared version has not arrived yet, record the current one as sent, so that nothing is unshared or
+  // downgraded.
   const current = noteById(store, found.id)?.version;
   store.run('INSERT OR REPLACE INTO shares VALUES (?, ?, ?3, ?3)', [key, found.id, version ?? current]);
   return true;

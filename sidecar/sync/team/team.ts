@@ -1,13 +1,13 @@
+import type { Core } from '../../core/core';
 import type { Memory } from '../../memory/memory';
 import type { Exchanged } from '../../protocol/sync';
 import type { TableChange } from '../../store/changes';
 import { bind, moveCursor } from '../binding';
 import type { TeamLink } from '../links';
 import type { Marks } from '../marks';
-import { roundsOf, type SyncParts } from '../parts';
 import { withSpace } from '../remote/space';
 import { listStreams, openStream, streamFor, type Stream } from '../remote/stream';
-import type { Rounds } from '../rounds';
+import { Rounds } from '../rounds';
 import { claim, claimLate, markSent, TeamRecord, unsent } from './shares';
 import { dropCopies, sharedBody, takeIn } from './teammates';
 
@@ -15,24 +15,24 @@ const THE_TEAM = { gives: ['team'], seeks: ['team'] };
 const RECORDS_PER_WRITE = 200;
 const SHARED_TABLES = ['notes', 'tombstones', 'shares'];
 
-/** One project's membership of a team's space. */
+/** Syncs one project with its team's space: uploads the user's shared notes and downloads teammates'. */
 export class Team {
   readonly rounds: Rounds;
   private readonly id: string;
-  /** True once the project is off, and was found to have nothing to take back. */
+  /** True when the project is off and was checked for notes to unshare since it last changed. */
   private settled = false;
 
   constructor(
-    private readonly parts: SyncParts,
+    private readonly core: Core,
     private readonly marks: Marks,
     private readonly project: string,
     readonly link: TeamLink,
   ) {
-    this.id = parts.memories.ofTeam(project).id;
-    const isOn = () => parts.switches.onSince(project) !== undefined;
-    this.rounds = roundsOf(parts, {
-      wanted: () => isOn() || (!this.settled && marks.of(this.id)?.changed === 1),
-      round: (signal) => (isOn() ? this.sync(signal, false) : this.sendRemovals(signal)),
+    this.id = core.memories.ofTeam(project).id;
+    const isOn = () => core.switches.onSince(project) !== undefined;
+    this.rounds = new Rounds(core, {
+      isNeeded: () => isOn() || (!this.settled && marks.of(this.id)?.changed === 1),
+      runRound: (signal) => (isOn() ? this.sync(signal, false) : this.sendRemovals(signal)),
     });
   }
 
@@ -48,25 +48,25 @@ export class Team {
     return this.rounds.run((signal) => this.sync(signal, true), outer);
   }
 
-  /** Takes back all that the person has shared. It does not wait its turn, so stop the rounds first. */
+  /** Unshares all of the user's notes. It bypasses the scheduler, so stop that first. */
   async takeBack(signal: AbortSignal): Promise<void> {
-    const { memories } = this.parts;
+    const { memories } = this.core;
     await this.sync(signal, true);
     await memories.use(memories.ofProject(this.project), ({ store }) => store.run('UPDATE shares SET version = NULL'));
     await this.sync(signal, true);
   }
 
-  private sync(signal: AbortSignal, asked: boolean): Promise<Exchanged> {
+  private sync(signal: AbortSignal, force: boolean): Promise<Exchanged> {
     const done = this.marks.begin(this.id);
     return this.inStream(signal, async (stream) => {
-      if (!asked && !this.marks.isDue(this.id, stream)) return { sent: 0, received: 0 };
+      if (!force && !this.marks.isDue(this.id, stream)) return { sent: 0, received: 0 };
       const counts = await this.inStores((own, team) => this.exchange(stream, own, team));
       done(stream);
       return counts;
     });
   }
 
-  /** While the project is off, the server is contacted only to take a note back. */
+  /** For a project that is off, which contacts the server only to unshare notes. */
   private async sendRemovals(signal: AbortSignal): Promise<void> {
     await this.inStores(async (own, team) => {
       this.settled = this.due(own, team, true).length === 0;
@@ -81,7 +81,7 @@ export class Team {
   }
 
   private inStores<T>(work: (own: Memory, team: Memory) => Promise<T>): Promise<T> {
-    const { memories } = this.parts;
+    const { memories } = this.core;
     return memories.use(memories.ofProject(this.project), (own) =>
       memories.use(memories.ofTeam(this.project), (team) => work(own, team)),
     );
@@ -101,7 +101,7 @@ export class Team {
     for (;;) {
       while (cursor < stream.head) {
         const page = await stream.read(cursor, TeamRecord);
-        // The person's own note is recalled from the project, and is not taken in.
+        // The user's own notes are recalled from the project's store, so keep them out of the team's.
         const theirs = store.transact(() =>
           page.values.map((one) => (claim(store, one, author) ? { ...one, note: null } : one)),
         );

@@ -9,12 +9,14 @@ import { sha256 } from '../../system/ids';
 import { scrub } from '../../text/scrub';
 import type { TeamRecord } from './shares';
 
-/** Teammates' notes are in a store of their own, which only recall reads: no walk, export or sync of ours takes them. */
+/**
+ * Teammates' notes have a store of their own. Only recall reads it, so they are never walked, exported or synced on.
+ */
 
-/** Not the author's own id for it, which a copy in the project's store may have too. */
+/** Differs from the author's id for the note, which a copy in the project's store may also have. */
 const idOf = (key: string) => sha256(`team ${key}`).slice(0, 32);
 
-/** Gives how many notes changed. */
+/** Saves or erases teammates' notes to match downloaded records. Returns how many changed. */
 export function takeIn(team: Memory, records: TeamRecord[]): number {
   const { store } = team;
   const gone = records.flatMap(({ key, note }) => (note ? [] : (noteById(store, idOf(key)) ?? [])));
@@ -28,7 +30,7 @@ export function sharedBody(store: Store, key: string): string | undefined {
   return noteById(store, idOf(key))?.body;
 }
 
-/** The person's own note is recalled from the project, so no copy of it stays among the teammates'. */
+/** Erases the team store's copies of the user's own notes, which are recalled from the project's store. */
 export function dropCopies(team: Memory, keys: string[]): void {
   erase(
     team,
@@ -72,7 +74,7 @@ function keep(store: Store, id: string, given: NonNullable<TeamRecord['note']>):
   return true;
 }
 
-/** It was written on someone else's machine, so it is held to the same limits as an import. */
+/** A teammate's note is validated and scrubbed like an import. Returns undefined if it is invalid. */
 function cleaned({ author, name, body, description }: NonNullable<TeamRecord['note']>) {
   try {
     return { author: cleanName(author), name: cleanName(name), ...cleanWording(body, description) };

@@ -1,0 +1,81 @@
+import type { Core } from '../core/core';
+import type { Memory } from '../memory/memory';
+import type { Checkpoint, Restoration } from '../protocol/checkpoints';
+import { WaymarkError } from '../protocol/errors';
+import type { CheckedParams, Result } from '../protocol/methods';
+import type { Target } from '../protocol/table';
+import { decodeText } from '../text/decode';
+import { shorten } from '../text/shorten';
+import type { Checkpoints } from './checkpoints';
+import { allRecords, isFinished, pairWithPrompts } from './records';
+
+const OPENING_CHARS = 60;
+
+/** What the `checkpoints/*` methods do. */
+export class CheckpointCommands {
+  constructor(
+    private readonly core: Core,
+    private readonly checkpoints: Checkpoints,
+  ) {}
+
+  async list({ target, conversation }: CheckedParams<'checkpoints/list'>): Promise<Result<'checkpoints/list'>> {
+    const { targets, settings, tailer } = this.core;
+    const checkpoints = await targets.read(target, async (memory) => {
+      if (!memory || allRecords(memory.store).length === 0) return [];
+      if (conversation === undefined) await tailer.refreshIfOn(memory);
+      return listCheckpoints(memory, conversation);
+    });
+    const on = settings.get('checkpoints.enabled', (await targets.place(target)).project);
+    return { on, checkpoints, messages: checkpoints.flatMap(({ prompt }) => prompt?.message ?? []) };
+  }
+
+  restore({ target, checkpoint, preview }: CheckedParams<'checkpoints/restore'>): Promise<Restoration> {
+    return this.inProject(target, ({ id }) => this.checkpoints.restore(id, checkpoint, preview));
+  }
+
+  async readFile({ target, checkpoint, path }: CheckedParams<'checkpoints/file'>): Promise<Result<'checkpoints/file'>> {
+    const content = await this.inProject(target, ({ id }) => this.checkpoints.content(id, checkpoint, path));
+    return { text: content ? textUnlessBinary(content, path) : '' };
+  }
+
+  clear(target: Target): Promise<Result<'checkpoints/clear'>> {
+    return this.inProject(target, async ({ id, store }) => {
+      const removed = allRecords(store).filter(isFinished).length;
+      store.run('DELETE FROM checkpoints');
+      await this.checkpoints.prune(id);
+      return { removed };
+    });
+  }
+
+  private inProject<T>(target: Target, work: (memory: Memory) => Promise<T>): Promise<T> {
+    if (target.db === undefined && target.scope !== 'user') return this.core.targets.existing(target, 'checkpoint', work);
+    throw new WaymarkError('bad-usage', 'A store file and user scope have no checkpoints. Use a project.');
+  }
+}
+
+/** A NUL marks a binary file. It is looked for after decoding, because UTF-16 text is full of zero bytes. */
+function textUnlessBinary(content: Buffer, path: string): string | null {
+  try {
+    const text = decodeText(content, path);
+    return text.includes('\0') ? null : text;
+  } catch (error) {
+    if (content.includes(0)) return null;
+    throw error;
+  }
+}
+
+/** The checkpoints that can be restored, newest first. One whose prompt is not in the catalogue yet is left out. */
+async function listCheckpoints({ store, catalogue }: Memory, only?: string): Promise<Checkpoint[]> {
+  const records = allRecords(store).filter(({ conversation }) => only === undefined || conversation === only);
+  const prompts = new Map<string, Checkpoint['prompt']>();
+  for (const conversation of new Set(records.flatMap((record) => record.conversation ?? []))) {
+    const own = records.filter((record) => record.conversation === conversation);
+    for (const [{ id }, message] of pairWithPrompts(own, await catalogue.messages(conversation))) {
+      const opening = shorten(message.text.replace(/\s+/g, ' '), OPENING_CHARS);
+      prompts.set(id, { conversation, message: message.id, opening });
+    }
+  }
+  return records
+    .filter((record) => isFinished(record) && (record.conversation === null || prompts.has(record.id)))
+    .map(({ id, at, root }) => ({ id, at, folder: root, prompt: prompts.get(id) }));
+}

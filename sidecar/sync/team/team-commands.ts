@@ -1,0 +1,70 @@
+import type { Core } from '../../core/core';
+import type { Place } from '../../projects/places';
+import { failureOf, WaymarkError } from '../../protocol/errors';
+import type { CheckedParams, Result } from '../../protocol/methods';
+import type { Shared } from '../../protocol/sync';
+import type { Target } from '../../protocol/table';
+import type { Store } from '../../store/store';
+import { syncStatusOf } from '../status';
+import type { Sync } from '../sync';
+import { findSyncablePlace } from '../sync-commands';
+import { share, sharedNotes, unshare } from './shares';
+import { teammatesNotes } from './teammates';
+
+/** What the `team/*` methods do. */
+export class TeamCommands {
+  constructor(
+    private readonly core: Core,
+    private readonly servers: Sync,
+  ) {}
+
+  async join({ target, ...team }: CheckedParams<'team/join'>, signal: AbortSignal): Promise<Result<'team/join'>> {
+    const { core, servers } = this;
+    await this.findPlace(target);
+    servers.choices.requireUnlocked();
+    const { project } = await core.projects.ensure(target);
+    const created = await servers.joinTeam(project, team, signal);
+    // The status that is returned shows any failure of this first sync.
+    await Promise.allSettled([servers.requireTeam(project).now(signal)]);
+    return { ...(await syncStatusOf(core, servers, await this.findPlace(target))), created };
+  }
+
+  async leave({ target, erase }: CheckedParams<'team/leave'>, signal: AbortSignal): Promise<Result<'team/leave'>> {
+    await this.servers.leaveTeam((await this.findPlace(target)).project, erase, signal);
+    return { erased: erase };
+  }
+
+  share({ target, names }: CheckedParams<'team/share'>, signal: AbortSignal): Promise<Shared> {
+    return this.changeShares(share, target, names, signal);
+  }
+
+  unshare({ target, names }: CheckedParams<'team/unshare'>, signal: AbortSignal): Promise<Shared> {
+    return this.changeShares(unshare, target, names, signal);
+  }
+
+  async list(target: Target): Promise<Result<'team/list'>> {
+    const { memories } = this.core;
+    const { project } = await this.findPlace(target);
+    const { author } = this.servers.requireTeam(project).link;
+    return memories.useExisting([memories.ofProject(project), memories.ofTeam(project)], (open) => ({
+      notes: open.flatMap(({ id, store }) => (id === project ? sharedNotes(store, author) : teammatesNotes(store))),
+    }));
+  }
+
+  /** The change is saved first, so a failure to reach the server is returned and not thrown. */
+  private async changeShares(
+    change: (store: Store, names: string[]) => void,
+    target: Target,
+    names: string[],
+    signal: AbortSignal,
+  ): Promise<Shared> {
+    const team = this.servers.requireTeam((await this.findPlace(target)).project);
+    await this.core.targets.existing(target, 'such note', ({ store }) => change(store, names));
+    return { names, failure: await team.now(signal).then(() => undefined, failureOf) };
+  }
+
+  private findPlace(target: Target): Promise<Place> {
+    if (target.scope !== 'user') return findSyncablePlace(this.core, target);
+    throw new WaymarkError('bad-usage', "User scope is never shared with a team. Use a project's notes.");
+  }
+}
