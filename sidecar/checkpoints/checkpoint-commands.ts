@@ -7,7 +7,7 @@ import type { Target } from '../protocol/table';
 import { decodeText } from '../text/decode';
 import { shorten } from '../text/shorten';
 import type { Checkpoints } from './checkpoints';
-import { allRecords, isFinished, pairWithPrompts } from './records';
+import { allRecords, isFinished, pairWithPrompts } from './checkpoint-records';
 
 const OPENING_CHARS = 60;
 
@@ -48,7 +48,8 @@ export class CheckpointCommands {
   }
 
   private inProject<T>(target: Target, work: (memory: Memory) => Promise<T>): Promise<T> {
-    if (target.db === undefined && target.scope !== 'user') return this.core.targets.existing(target, 'checkpoint', work);
+    if (target.db === undefined && target.scope !== 'user')
+      return this.core.targets.existing(target, 'checkpoint', work);
     throw new WaymarkError('bad-usage', 'A store file and user scope have no checkpoints. Use a project.');
   }
 }

@@ -10,10 +10,10 @@ import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
 import { Queues } from '../system/queues';
-import { readable, toGitPath, type GitPath } from './git';
-import { addRecord, allRecords, isFinished, recordNamed, wordsOf } from './records';
-import { Repository } from './repository';
-import { applyRestore, planRestore } from './restoring';
+import { displayPath, toGitPath, type GitPath } from './run-git';
+import { addRecord, allRecords, isFinished, findCheckpoint, promptHash } from './checkpoint-records';
+import { CheckpointRepository } from './repository';
+import { applyRestore, planRestore } from './restore-files';
 
 const DAY_MS = 86_400_000;
 const TOO_LATE: Failure = {
@@ -36,7 +36,7 @@ export interface Prompt {
 /** Takes, restores and prunes checkpoints. Each project's operations run one at a time. */
 export class Checkpoints {
   /** Why the latest prompt has no checkpoint, by project id. */
-  readonly troubles = new Map<string, Failure>();
+  readonly failures = new Map<string, Failure>();
   private readonly queues = new Queues();
 
   constructor(private readonly core: Core) {}
@@ -53,35 +53,33 @@ export class Checkpoints {
    * Takes a checkpoint, and resolves when the agent may start. It never rejects. A checkpoint that finishes late is
    * discarded, but the files that it copied make the next one faster.
    */
-  async before({ project, root, conversation, message, expiresAt }: Prompt): Promise<void> {
+  async takeBeforePrompt({ project, root, conversation, message, expiresAt }: Prompt): Promise<void> {
     const { settings } = this.core;
     if (!settings.get('checkpoints.enabled', project)) return;
     const at = new Date().toISOString();
     const deadline = Math.min(expiresAt, Date.now() + settings.get('checkpoints.waitMs', project));
-    const named = 'id' in message ? { message: message.id } : { words: wordsOf(message.text) };
+    const named = 'id' in message ? { message: message.id } : { words: promptHash(message.text) };
     const waitOver = new AbortController();
 
-    const taking = this.inTurn(project, async (memory) => {
+    const taking = this.enqueue(project, async (memory) => {
       const repository = this.repository(project, root);
       const snapshot = await repository.snapshot(this.limits(project, root));
       const inTime = Date.now() < deadline && !waitOver.signal.aborted;
       waitOver.abort();
       if (inTime) await repository.keep(snapshot);
       addRecord(memory.store, { at, root, conversation, ...named, ...(inTime && snapshot) });
-      if (inTime) this.troubles.delete(project);
-      else this.troubles.set(project, TOO_LATE);
+      if (inTime) this.failures.delete(project);
+      else this.failures.set(project, TOO_LATE);
       this.expire(memory);
     });
-    void taking
-      .catch((error: unknown) => this.troubles.set(project, failureOf(error)))
-      .then(() => waitOver.abort());
+    void taking.catch((error: unknown) => this.failures.set(project, failureOf(error))).then(() => waitOver.abort());
     await sleep(Math.max(0, deadline - Date.now()), undefined, waitOver).catch(() => undefined);
     waitOver.abort();
   }
 
   restore(project: string, name: string, preview: boolean): Promise<Restoration> {
-    return this.inTurn(project, async ({ store }) => {
-      const { id, root, tree, manifest, paths } = recordNamed(store, name);
+    return this.enqueue(project, async ({ store }) => {
+      const { id, root, tree, manifest, paths } = findCheckpoint(store, name);
       const repository = this.repository(project, root);
       const only = paths === null ? undefined : (JSON.parse(paths) as GitPath[]);
       const plan = await planRestore(repository, this.limits(project, root), { tree, manifest, only });
@@ -89,10 +87,10 @@ export class Checkpoints {
         checkpoint: id,
         folder: root,
         changes: plan.changes.map(({ path, before, after }) => ({
-          path: readable(path),
+          path: displayPath(path),
           action: before && after ? 'change' : after ? 'create' : 'delete',
         })),
-        blocked: plan.blocked.map(readable),
+        blocked: plan.blocked.map(displayPath),
       };
       if (preview || plan.changes.length === 0) return restoration;
 
@@ -100,15 +98,18 @@ export class Checkpoints {
       const changed = JSON.stringify(plan.changes.map(({ path }) => path));
       const undo = addRecord(store, { at: new Date().toISOString(), root, ...plan.present, paths: changed });
       await applyRestore(repository, plan).catch((error: unknown) => {
-throw new WaymarkError('file-error', `${failureOf(error).message} The restore stopped part of the way.`, { action: 'undo-restore', checkpoint: undo });
+        throw new WaymarkError('file-error', `${failureOf(error).message} The restore stopped part of the way.`, {
+          action: 'undo-restore',
+          checkpoint: undo,
+        });
       });
       return { ...restoration, undo };
     });
   }
 
   content(project: string, name: string, path: string): Promise<Buffer | undefined> {
-    return this.inTurn(project, ({ store }) => {
-      const record = recordNamed(store, name);
+    return this.enqueue(project, ({ store }) => {
+      const record = findCheckpoint(store, name);
       return this.repository(project, record.root).content(record, path);
     });
   }
@@ -123,7 +124,7 @@ throw new WaymarkError('file-error', `${failureOf(error).message} The restore st
 
   /** Deletes the git objects and repositories that no record refers to. */
   prune(project: string): Promise<void> {
-    return this.inTurn(project, async ({ store }) => {
+    return this.enqueue(project, async ({ store }) => {
       const records = allRecords(store).filter(isFinished);
       const used = new Set<string>();
       for (const root of new Set(records.map((record) => record.root))) {
@@ -142,8 +143,8 @@ throw new WaymarkError('file-error', `${failureOf(error).message} The restore st
     return join(this.core.home, 'projects', project, 'checkpoints');
   }
 
-  private repository(project: string, root: string): Repository {
-    return new Repository(join(this.folderOf(project), sha256(root).slice(0, 16)), root);
+  private repository(project: string, root: string): CheckpointRepository {
+    return new CheckpointRepository(join(this.folderOf(project), sha256(root).slice(0, 16)), root);
   }
 
   private limits(project: string, root: string) {
@@ -152,11 +153,11 @@ throw new WaymarkError('file-error', `${failureOf(error).message} The restore st
     return {
       fileMb: settings.get('checkpoints.fileMb', project),
       totalMb: settings.get('checkpoints.totalMb', project),
-      barred: inside === undefined ? [] : [toGitPath(inside)],
+      excluded: inside === undefined ? [] : [toGitPath(inside)],
     };
   }
 
-  private inTurn<T>(project: string, work: (memory: Memory) => Promise<T>): Promise<T> {
+  private enqueue<T>(project: string, work: (memory: Memory) => Promise<T>): Promise<T> {
     const { memories } = this.core;
     return this.queues.run(project, () => memories.use(memories.ofProject(project), work));
   }

@@ -17,7 +17,8 @@ export function createCheckpoints(core: Core) {
   const report = (error: unknown) => log('checkpoints not pruned', { code: failureOf(error).code });
 
   memories.onChange(({ id }, changes) => {
-    if (changes.some(({ table, gone }) => table === 'checkpoints' && gone.length > 0)) checkpoints.prune(id).catch(report);
+    if (changes.some(({ table, gone }) => table === 'checkpoints' && gone.length > 0))
+      checkpoints.prune(id).catch(report);
   });
   // Expire checkpoints daily too, for projects that get no more prompts.
   const sweep = (afterMs: number) =>
@@ -35,14 +36,14 @@ export function createCheckpoints(core: Core) {
     async before({ cwd, ...prompt }: Omit<Prompt, 'root'> & { cwd: string }): Promise<void> {
       if (!settings.get('checkpoints.enabled', prompt.project)) return;
       const root = findCheckout(canonical(cwd))?.root ?? (await targets.place({ cwd })).folder;
-      await checkpoints.before({ ...prompt, root });
+      await checkpoints.takeBeforePrompt({ ...prompt, root });
     },
     busy: () => checkpoints.busy,
     finish: () => checkpoints.finish(),
     async findings(target: Target): Promise<Finding[]> {
       const { project } = await targets.place(target);
       if (!settings.get('checkpoints.enabled', project)) return [];
-      const failure = checkpoints.troubles.get(project);
+      const failure = checkpoints.failures.get(project);
       return failure
         ? [{ state: 'warning', detail: `The latest prompt has no checkpoint. ${failure.message}`, fix: failure.fix }]
         : [{ state: 'ok', detail: 'The files are recorded before each prompt.' }];

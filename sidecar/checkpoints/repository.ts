@@ -1,20 +1,20 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { makePrivateFolder, writeDurably } from '../system/files';
-import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './git';
-import { survey, type Manifest, type Named, type Workspace } from './survey';
+import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './run-git';
+import { scanWorkspace, type Manifest, type ForcedPaths, type Workspace } from './scan-workspace';
 
 const REFS = 'refs/kept/';
 /** Overrides every `.gitattributes`, so that files are stored and restored byte for byte. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding\n';
 
 /** A workspace at one moment, as the ids of two git objects. */
-export interface Snapshot {
+export interface WorkspaceSnapshot {
   tree: string;
   manifest: string;
 }
 
-export interface Difference {
+export interface FileDifference {
   path: GitPath;
   /** Which of the two trees have the file. */
   before: boolean;
@@ -22,19 +22,22 @@ export interface Difference {
 }
 
 /** A private git repository that holds one workspace's checkpoints. Calls must not overlap. */
-export class Repository {
+export class CheckpointRepository {
   constructor(
     readonly gitDir: string,
     readonly root: string,
   ) {}
 
   /** The snapshot lasts until the next `keepOnly`, unless it is passed to `keep`. */
-  async snapshot(limits: Omit<Workspace, 'root' | 'gitDir'>, named: Named = { paths: [] }): Promise<Snapshot> {
+  async snapshot(
+    limits: Omit<Workspace, 'root' | 'gitDir'>,
+    forced: ForcedPaths = { paths: [] },
+  ): Promise<WorkspaceSnapshot> {
     await this.prepare();
     // A partial snapshot uses a separate index, because the main one makes the next full snapshot fast.
-    const run = (args: string[], input?: string) => this.run(args, input, named.alone ? 'restore-index' : 'index');
+    const run = (args: string[], input?: string) => this.run(args, input, forced.alone ? 'restore-index' : 'index');
     const [{ files, ...manifest }, indexed] = await Promise.all([
-      survey({ ...limits, root: this.root, gitDir: this.gitDir }, named),
+      scanWorkspace({ ...limits, root: this.root, gitDir: this.gitDir }, forced),
       run(['ls-files', '-z']).then(splitPaths),
     ]);
     const present = new Set(files);
@@ -48,12 +51,12 @@ export class Repository {
     return { tree: tree.trim(), manifest: blob.trim() };
   }
 
-  async keep({ tree, manifest }: Snapshot): Promise<void> {
+  async keep({ tree, manifest }: WorkspaceSnapshot): Promise<void> {
     await this.run(['update-ref', '--stdin'], [tree, manifest].map((id) => `update ${REFS}${id} ${id}\n`).join(''));
   }
 
   /** Deletes every object that these snapshots do not need. */
-  async keepOnly(snapshots: readonly Snapshot[]): Promise<void> {
+  async keepOnly(snapshots: readonly WorkspaceSnapshot[]): Promise<void> {
     if (!existsSync(this.root)) return;
     const kept = new Set(snapshots.flatMap(({ tree, manifest }) => [REFS + tree, REFS + manifest]));
     const refs = (await this.run(['for-each-ref', '--format=%(refname)', REFS])).split('\n');
@@ -62,21 +65,21 @@ export class Repository {
     await this.run(['prune', '--expire=now']);
   }
 
-  async manifest({ manifest }: Snapshot): Promise<Manifest> {
+  async manifest({ manifest }: WorkspaceSnapshot): Promise<Manifest> {
     return JSON.parse(await this.run(['cat-file', 'blob', manifest])) as Manifest;
   }
 
-  async files({ tree }: Snapshot): Promise<GitPath[]> {
+  async files({ tree }: WorkspaceSnapshot): Promise<GitPath[]> {
     return splitPaths(await this.run(['ls-tree', '-r', '-z', '--name-only', tree]));
   }
 
   /** Undefined if the snapshot has no such file. */
-  async content(snapshot: Snapshot, path: string): Promise<Buffer | undefined> {
+  async content(snapshot: WorkspaceSnapshot, path: string): Promise<Buffer | undefined> {
     if (!(await this.files(snapshot)).includes(toGitPath(path))) return undefined;
     return Buffer.from(await this.run(['cat-file', 'blob', `${snapshot.tree}:${path}`]), 'latin1');
   }
 
-  async compare(before: Snapshot, after: Snapshot): Promise<Difference[]> {
+  async compare(before: WorkspaceSnapshot, after: WorkspaceSnapshot): Promise<FileDifference[]> {
     const output = await this.run(['diff-tree', '-r', '-z', '--no-renames', '--name-status', before.tree, after.tree]);
     return [...output.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, path = '']) => ({
       path,
@@ -86,7 +89,7 @@ export class Repository {
   }
 
   /** Writes some of a snapshot's files into the workspace, over whatever is in their place. */
-  async checkOut({ tree }: Snapshot, paths: readonly GitPath[]): Promise<void> {
+  async checkOut({ tree }: WorkspaceSnapshot, paths: readonly GitPath[]): Promise<void> {
     await this.run(['read-tree', tree], '', 'restore-index');
     await this.run(['checkout-index', '--force', '-z', '--stdin'], joinPaths(paths), 'restore-index');
   }
@@ -97,17 +100,17 @@ export class Repository {
     for (const lock of ['index.lock', 'restore-index.lock']) rmSync(join(this.gitDir, lock), { force: true });
     if (existsSync(attributes)) return;
     makePrivateFolder(join(this.gitDir, 'info'));
-    await git(['init', '--quiet', '--bare', '--template=', '.'], { cwd: this.gitDir, env: this.isolation() });
+    await git(['init', '--quiet', '--bare', '--template=', '.'], { cwd: this.gitDir, env: this.isolatedConfigEnv() });
     writeDurably(attributes, ATTRIBUTES);
   }
 
   private run(args: string[], input?: string, index = 'index'): Promise<string> {
     const place = { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: join(this.gitDir, index) };
     const durable = ['-c', 'core.fsync=loose-object,reference,index', '-c', 'core.fsyncMethod=batch'];
-    return git([...durable, ...args], { cwd: this.root, env: { ...this.isolation(), ...place }, input });
+    return git([...durable, ...args], { cwd: this.root, env: { ...this.isolatedConfigEnv(), ...place }, input });
   }
 
-  private isolation(): Record<string, string> {
+  private isolatedConfigEnv(): Record<string, string> {
     return { GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: join(this.gitDir, 'no-config') };
   }
 }

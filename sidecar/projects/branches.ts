@@ -3,11 +3,11 @@ import type { Basis, Note } from '../protocol/notes';
 import { readIfPresent } from '../system/files';
 import { Recent } from '../system/recent';
 import type { Checkout } from './git';
-import { shareOfWorkIn } from './merges';
-import { gitIn, readMoves, readRefs, refsStamp, TRUNKS, type Git, type Move, type Refs } from './refs';
+import { mergedShare } from './merge-detection';
+import { gitIn, readReflog, readRefs, refsStamp, TRUNKS, type Git, type ReflogEntry, type Refs } from './git-refs';
 
 /** Cached answers expire after this, to catch the changes to refs that `refsStamp` misses. */
-const ANSWERS_KEPT_MS = 30_000;
+const CACHE_MS = 30_000;
 const CHECKOUTS_KEPT = 50;
 const MERGES_KEPT = 2000;
 /**
@@ -19,20 +19,20 @@ const MERGED_SHARE = { open: 0.9, deleted: 0.5 };
 type Unmerged = Note['unmerged'];
 
 /** Cached git results, valid for one value of `refsStamp`. */
-interface Answers {
+interface RefsCache {
   stamp: string;
   atMs: number;
   refs: () => Promise<Refs>;
-  moves: () => Promise<Move[]>;
+  moves: () => Promise<ReflogEntry[]>;
   unmerged: Map<string, Promise<Unmerged>>;
 }
 
 /** Cached queries about one worktree's branches. Without git, no branch is known. */
 export class Branches {
   private readonly git: Git;
-  private answers?: Answers;
-  private readonly shares = new Recent<number | undefined>(MERGES_KEPT);
-  private readonly known = new Map<string, Unmerged>();
+  private cache?: RefsCache;
+  private readonly mergedShares = new Recent<number | undefined>(MERGES_KEPT);
+  private readonly lastAnswers = new Map<string, Unmerged>();
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly checkout: Checkout) {
@@ -41,13 +41,13 @@ export class Branches {
 
   /** The current branch and commit. A detached HEAD has no branch, and a new repository no commit. */
   async now(): Promise<Basis> {
-    const { head } = await this.fresh().refs();
+    const { head } = await this.currentCache().refs();
     return head;
   }
 
   /** The branch and commit at some time according to the reflog, and when the branch was last switched before then. */
   async at(date: string): Promise<Basis & { switchedAtMs?: number }> {
-    const moves = await this.fresh().moves();
+    const moves = await this.currentCache().moves();
     const atMs = Date.parse(date);
     const before = moves.filter((move) => move.atMs <= atMs);
     if (before.length === 0) return {};
@@ -74,7 +74,7 @@ export class Branches {
   }
 
   async isOnTrunk(): Promise<boolean> {
-    const { head, trunks } = await this.fresh().refs();
+    const { head, trunks } = await this.currentCache().refs();
     return trunks.includes(head.branch ?? '');
   }
 
@@ -88,23 +88,23 @@ export class Branches {
       readIfPresent(join(this.checkout.gitDir, 'HEAD'))?.toString().trim() === `ref: refs/heads/${branch}`
     )
       return undefined;
-    const { unmerged } = this.fresh();
+    const { unmerged } = this.currentCache();
     const key = `${branch} ${commit ?? ''}`;
     // Run these one at a time, or a long list of notes would start a git process for each.
-    const answer = unmerged.get(key) ?? this.queue.then(() => this.workOutUnmerged(branch, commit));
+    const answer = unmerged.get(key) ?? this.queue.then(() => this.computeUnmerged(branch, commit));
     unmerged.set(key, answer);
     this.queue = answer.catch(() => undefined);
-    this.known.set(branch, await answer);
+    this.lastAnswers.set(branch, await answer);
     return answer;
   }
 
   /** A fallback for when git is too slow: the last answer, or else `open`, so that the note carries a warning. */
   lastKnown(branch: string): Unmerged {
-    return this.known.has(branch) ? this.known.get(branch) : 'open';
+    return this.lastAnswers.has(branch) ? this.lastAnswers.get(branch) : 'open';
   }
 
-  private async workOutUnmerged(branch: string, commit?: string): Promise<Unmerged> {
-    const { head, trunks, tips, local } = await this.fresh().refs();
+  private async computeUnmerged(branch: string, commit?: string): Promise<Unmerged> {
+    const { head, trunks, tips, local } = await this.currentCache().refs();
     if (branch === head.branch || trunks.includes(branch)) return undefined;
     const living = tips.get(branch)?.[0];
     const tip =
@@ -114,15 +114,16 @@ export class Branches {
     const state = living ? 'open' : 'deleted';
     if (local.has(branch) && (await this.hasNoCommitYet(branch))) return state;
     for (const base of new Set([head.commit, ...trunks.flatMap((trunk) => tips.get(trunk) ?? [])])) {
-      if (base !== undefined && ((await this.shareOfWork(tip, base)) ?? 1) >= MERGED_SHARE[state]) return undefined;
+      if (base !== undefined && ((await this.cachedMergedShare(tip, base)) ?? 1) >= MERGED_SHARE[state])
+        return undefined;
     }
     return state;
   }
 
-  private async shareOfWork(tip: string, base: string): Promise<number | undefined> {
+  private async cachedMergedShare(tip: string, base: string): Promise<number | undefined> {
     const key = `${tip} ${base}`;
-    if (!this.shares.has(key)) this.shares.set(key, await shareOfWorkIn(this.git, tip, base));
-    return this.shares.get(key);
+    if (!this.mergedShares.has(key)) this.mergedShares.set(key, await mergedShare(this.git, tip, base));
+    return this.mergedShares.get(key);
   }
 
   /** A branch with no commit of its own is an ancestor of the trunk, but must not count as merged. */
@@ -132,18 +133,18 @@ export class Branches {
   }
 
   private async lastTipOf(branch: string): Promise<string | undefined> {
-    const moves = await this.fresh().moves();
+    const moves = await this.currentCache().moves();
     const left = moves.findIndex(({ from }) => from === branch);
     return left === -1 ? undefined : moves[left + 1]?.commit;
   }
 
-  private fresh(): Answers {
+  private currentCache(): RefsCache {
     const stamp = refsStamp(this.checkout);
-    if (stamp !== this.answers?.stamp || Date.now() - this.answers.atMs > ANSWERS_KEPT_MS) {
-      const [refs, moves] = [lazy(() => readRefs(this.git)), lazy(() => readMoves(this.git))];
-      this.answers = { stamp, atMs: Date.now(), refs, moves, unmerged: new Map() };
+    if (stamp !== this.cache?.stamp || Date.now() - this.cache.atMs > CACHE_MS) {
+      const [refs, moves] = [lazy(() => readRefs(this.git)), lazy(() => readReflog(this.git))];
+      this.cache = { stamp, atMs: Date.now(), refs, moves, unmerged: new Map() };
     }
-    return this.answers;
+    return this.cache;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Store } from '../store/store';
 /** Throws if some work is not permitted. */
 export type Permission = () => void;
 
-const DECIDING_TABLES = ['settings', 'projects', 'places', 'private_conversations'];
+const PERMISSION_TABLES = ['settings', 'projects', 'places', 'private_conversations'];
 
 /** Aborts running work when permission is withdrawn, by a change to a switch, a seat or a private mark. */
 export class Guards {
@@ -12,7 +12,7 @@ export class Guards {
 
   constructor(machine: Store) {
     machine.onCommit((changes) => {
-      if (!changes.some(({ table }) => DECIDING_TABLES.includes(table))) return;
+      if (!changes.some(({ table }) => PERMISSION_TABLES.includes(table))) return;
       for (const guard of this.watching) this.enforce(guard);
     });
   }

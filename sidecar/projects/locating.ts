@@ -8,7 +8,7 @@ const ROOTLESS_RETRY_MS = 60_000;
 const rootlessAskedAt = new Map<string, number>();
 
 /** Finds the place that a folder belongs to. If no project has it yet, its `project` is empty and it is not saved. */
-export async function locate(machine: Store, folder: string, refresh = false): Promise<Place> {
+export async function locatePlace(machine: Store, folder: string, refresh = false): Promise<Place> {
   const checkout = findCheckout(folder);
   if (!checkout) {
     // Only a folder where memory was turned on includes its subfolders. One that only had a note saved from it does

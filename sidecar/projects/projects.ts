@@ -5,7 +5,7 @@ import type { Target } from '../protocol/table';
 import type { Store } from '../store/store';
 import { isFolder } from '../system/files';
 import { newId } from '../system/ids';
-import { locate, rememberWorktrees } from './locating';
+import { locatePlace, rememberWorktrees } from './locating';
 import { allPlaces, canonical, folderPlace, placeAt, savePlace, type Place } from './places';
 import type { Switches } from './switches';
 
@@ -20,15 +20,14 @@ export class Projects {
   async find({ cwd, project }: Target, refresh = false): Promise<Place> {
     if (!isAbsolute(cwd)) throw new WaymarkError('bad-usage', `"cwd" must be an absolute path, not "${cwd}".`);
     const folder = resolve(cwd, project ?? '');
-    const place = isFolder(folder) ? await locate(this.machine, canonical(folder), refresh) : undefined;
+    const place = isFolder(folder) ? await locatePlace(this.machine, canonical(folder), refresh) : undefined;
     // A bare word that is also some subfolder here, such as "api" or "docs", means the project of that name.
     const isProjectRoot = place?.folder === canonical(folder);
-    const found = (project === undefined || isProjectRoot ? undefined : this.named(project)) ?? place;
+    const found = (project === undefined || isProjectRoot ? undefined : this.findByName(project)) ?? place;
     if (found) return found;
-    throw new WaymarkError(
-      'not-found',
-      `"${project ?? cwd}" is neither a folder nor a project.`, { action: 'list-projects' },
-    );
+    throw new WaymarkError('not-found', `"${project ?? cwd}" is neither a folder nor a project.`, {
+      action: 'list-projects',
+    });
   }
 
   /** Like `find`, but creates the project if the folder has none. */
@@ -71,10 +70,7 @@ export class Projects {
     const owner = allPlaces(this.machine).find((place) => place.folder === path && place.project !== project);
     if (owner) {
       const { name } = this.info(owner.project);
-      throw new WaymarkError(
-        'forbidden',
-        `${folder} belongs to the project ${name}.`, { action: 'link-project' },
-      );
+      throw new WaymarkError('forbidden', `${folder} belongs to the project ${name}.`, { action: 'link-project' });
     }
     if (!known) savePlace(this.machine, folderPlace(path, project, 'assigned', 1));
   }
@@ -93,7 +89,7 @@ export class Projects {
     return allPlaces(this.machine).filter((place) => place.project === id);
   }
 
-  private named(name: string): Place | undefined {
+  private findByName(name: string): Place | undefined {
     const ids = this.machine.all<{ id: string }>('SELECT id FROM projects WHERE ?1 IN (id, name)', [name]);
     if (ids.length > 1) {
       const choices = ids.map(({ id }) => this.info(id).folders[0] ?? id).join(', ');

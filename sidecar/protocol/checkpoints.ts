@@ -27,7 +27,7 @@ export interface Restoration {
   undo?: string;
 }
 
-const Named = z.object({ target: Target, checkpoint: z.string().min(1) });
+const CheckpointParams = z.object({ target: Target, checkpoint: z.string().min(1) });
 
 export const checkpointMethods = {
   /** Newest first. `conversation` is a key in the catalogue, and `messages` are the ids of those that have one. */
@@ -37,9 +37,11 @@ export const checkpointMethods = {
     messages: string[];
   }>(),
   /** `checkpoint` is an id, a prefix of one, or `undo` for the checkpoint that the latest restore took. */
-  'checkpoints/restore': method(Named.extend({ preview: z.boolean().default(false) })).returns<Restoration>(),
+  'checkpoints/restore': method(
+    CheckpointParams.extend({ preview: z.boolean().default(false) }),
+  ).returns<Restoration>(),
   /** A file's text in a checkpoint: empty if it has no such file, and null if the file is binary. */
-  'checkpoints/file': method(Named.extend({ path: z.string().min(1) })).returns<{ text: string | null }>(),
+  'checkpoints/file': method(CheckpointParams.extend({ path: z.string().min(1) })).returns<{ text: string | null }>(),
   'checkpoints/clear': method(z.object({ target: Target })).returns<{ removed: number }>(),
 };
 

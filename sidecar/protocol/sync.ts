@@ -34,12 +34,12 @@ export interface SyncStatus {
 }
 
 /** Counts of records: a note with its versions, or a walk. */
-export interface Exchanged {
+export interface RecordCounts {
   sent: number;
   received: number;
 }
 
-export interface Synced extends Exchanged {
+export interface Synced extends RecordCounts {
   /** Conversations that were uploaded. */
   backedUp: number;
   /** Problems that did not stop the sync, such as another project's failure. */
@@ -82,8 +82,8 @@ export interface SyncProgress {
 export type Erase = (typeof ERASURES)[number];
 
 const Targeted = z.object({ target: Target });
-const Server = Targeted.extend({ url: z.string(), passphrase: z.string() });
-const Names = Targeted.extend({ names: z.array(z.string()).min(1) });
+const ServerParams = Targeted.extend({ url: z.string(), passphrase: z.string() });
+const NoteNamesParams = Targeted.extend({ names: z.array(z.string()).min(1) });
 const Identifier = z
   .string()
   .regex(/^(?!pg_)[a-z0-9_]{1,48}$/, 'use up to 48 lower-case letters, digits and underscores');
@@ -97,7 +97,7 @@ export interface Shared {
 export const syncMethods = {
   /** Turns Local only off. At the first setup, `memory` is on unless it is given. `created` is true for a new space. */
   'sync/setup': method(
-    Server.extend({
+    ServerParams.extend({
       schema: Identifier.default('waymark'),
       memory: z.boolean().optional(),
       backup: z.boolean().optional(),
@@ -110,12 +110,12 @@ export const syncMethods = {
   'sync/leave': method(Targeted.extend({ erase: z.enum(ERASURES) })).returns<{ erased: Erase }>(),
   'sync/upload': method(Targeted).returns<BackupResult>(),
   'sync/restore': method(Targeted).returns<BackupResult>(),
-  'team/join': method(Server.extend({ space: Identifier, author: z.string().trim().min(1).max(60) })).returns<
+  'team/join': method(ServerParams.extend({ space: Identifier, author: z.string().trim().min(1).max(60) })).returns<
     SyncStatus & { created: boolean }
   >(),
   'team/leave': method(Targeted.extend({ erase: z.boolean() })).returns<{ erased: boolean }>(),
-  'team/share': method(Names).returns<Shared>(),
-  'team/unshare': method(Names).returns<Shared>(),
+  'team/share': method(NoteNamesParams).returns<Shared>(),
+  'team/unshare': method(NoteNamesParams).returns<Shared>(),
   'team/list': method(Targeted).returns<{ notes: SharedNote[] }>(),
 };
 

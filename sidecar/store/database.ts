@@ -34,12 +34,12 @@ export async function loadSqlite(): Promise<(image?: Buffer) => Database> {
 }
 
 /** sql.js would cut text at a NUL and garble half a surrogate pair. */
-function storable(text: string): string {
+function toStorableText(text: string): string {
   return text.toWellFormed().replaceAll('\0', '\ufffd');
 }
 
-function bound(param: Parameter): Value {
-  if (typeof param === 'string') return storable(param);
+function toSqlValue(param: Parameter): Value {
+  if (typeof param === 'string') return toStorableText(param);
   return typeof param === 'boolean' ? Number(param) : (param ?? null);
 }
 
@@ -61,7 +61,7 @@ function wrap(db: Engine): Database {
     const statement = statements.get(sql) ?? db.prepare(withOpaqueParameters(sql));
     statements.set(sql, statement);
     try {
-      statement.bind(params.map(bound));
+      statement.bind(params.map(toSqlValue));
       return use(statement);
     } finally {
       statement.reset();

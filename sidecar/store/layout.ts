@@ -16,4 +16,4 @@ export function layoutOf(file: string) {
   };
 }
 
-export type Layout = ReturnType<typeof layoutOf>;
+export type StoreLayout = ReturnType<typeof layoutOf>;

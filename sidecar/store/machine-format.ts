@@ -1,5 +1,5 @@
 import { MACHINE_1 } from './formats/machine-1';
-import type { Migrations } from './recovery';
+import type { Migrations } from './load';
 
 /** The one store for the machine: settings, projects, models, spend and runs. Times are milliseconds since 1970. */
 export const MACHINE_FORMAT: Migrations = [MACHINE_1];

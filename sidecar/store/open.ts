@@ -4,8 +4,8 @@ import { WaymarkError } from '../protocol/errors';
 import { ifPresent, makePrivateFolder, writeDurably } from '../system/files';
 import { takeLock } from '../system/lock';
 import { loadSqlite } from './database';
-import { layoutOf, type Layout } from './layout';
-import { load, refuseNewer, type Migrations } from './recovery';
+import { layoutOf, type StoreLayout } from './layout';
+import { loadStore, refuseNewer, type Migrations } from './load';
 import { formatOf } from './snapshot';
 import { Store } from './store';
 
@@ -28,7 +28,7 @@ export async function openStore(file: string, migrations: Migrations, options: O
   const lock = await waitForLock(layout, options.lockWaitMs ?? 0);
   try {
     if (!existsSync(layout.gitignore)) writeDurably(layout.gitignore, '*\n');
-    const loaded = load({ layout, migrations, open, portable: options.portable ?? false });
+    const loaded = loadStore({ layout, migrations, open, portable: options.portable ?? false });
     return new Store(layout, migrations.length, loaded, () => lock.release());
   } catch (error) {
     lock.release();
@@ -36,7 +36,7 @@ export async function openStore(file: string, migrations: Migrations, options: O
   }
 }
 
-function refuseUnreadable(layout: Layout, migrations: Migrations): void {
+function refuseUnreadable(layout: StoreLayout, migrations: Migrations): void {
   const head = ifPresent(() => readHead(layout.snapshot));
   if (!head?.length) return;
   const format = formatOf(head);
@@ -59,7 +59,7 @@ function readHead(path: string): Buffer {
   }
 }
 
-async function waitForLock(layout: Layout, waitMs: number) {
+async function waitForLock(layout: StoreLayout, waitMs: number) {
   const deadline = Date.now() + waitMs;
   for (;;) {
     const lock = takeLock(layout.lock);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { makePrivateFolder, namesIn, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import { readJson } from '../system/json';
-import { layoutOf, type Layout } from './layout';
+import { layoutOf, type StoreLayout } from './layout';
 
 const REPORT_SUFFIX = '.json';
 
@@ -17,7 +17,7 @@ const Report = z.object({
 export type Damage = z.infer<typeof Report> & { path: string };
 
 /** Saves damaged data that the store cannot use, with a report that is shown until the user deletes it. */
-export function setAside(layout: Layout, from: string, bytes: Buffer, what: string, lossy: boolean): void {
+export function setAside(layout: StoreLayout, from: string, bytes: Buffer, what: string, lossy: boolean): void {
   makePrivateFolder(layout.setAside);
   const path = join(layout.setAside, `${basename(from)}-${sha256(bytes).slice(0, 12)}`);
   writeDurably(path, bytes);

@@ -20,7 +20,7 @@ const APPLICATION_ID_OFFSET = 68;
 const SEAL_LABEL = 'waymark-sha256:';
 const BLANK_SEAL = '0'.repeat(64);
 
-export function prepareEmpty(db: Database): void {
+export function initialiseEmpty(db: Database): void {
   db.script(`
     PRAGMA application_id = ${APPLICATION_ID};
     CREATE TABLE _snapshot (id TEXT, parent TEXT, number INTEGER, seal TEXT);
@@ -40,7 +40,7 @@ export function markOf(db: Database): SnapshotMark {
   return mark;
 }
 
-export function sealedImage(db: Database, { id, parent, number }: SnapshotMark): Buffer {
+export function exportWithChecksum(db: Database, { id, parent, number }: SnapshotMark): Buffer {
   db.run('UPDATE _snapshot SET id = ?, parent = ?, number = ?, seal = ?', [
     id,
     parent,

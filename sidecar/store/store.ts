@@ -5,9 +5,9 @@ import { newId } from '../system/ids';
 import { captureChanges, type TableChange } from './changes';
 import type { Database, Parameter } from './database';
 import { journalLine } from './journal';
-import type { Layout } from './layout';
-import type { Loaded } from './recovery';
-import { sealedImage } from './snapshot';
+import type { StoreLayout } from './layout';
+import type { LoadedStore } from './load';
+import { exportWithChecksum } from './snapshot';
 
 /** A snapshot is taken when the journal outgrows both this and the last snapshot, so its cost per write is constant. */
 const SNAPSHOT_AFTER_BYTES = 2 * 1024 * 1024;
@@ -18,23 +18,23 @@ const SNAPSHOT_ON_CLOSE_BYTES = 128 * 1024;
 export class Store {
   readonly file: string;
   private readonly db: Database;
-  private readonly state: Omit<Loaded, 'db'>;
+  private readonly state: Omit<LoadedStore, 'db'>;
   private readonly listeners = new Set<(changes: TableChange[]) => void>();
   /** Set up by the first write, since making the triggers would slow every start. */
   private takeChanges?: () => TableChange[];
   private inTransaction = false;
-  private dueSnapshot?: NodeJS.Immediate;
+  private scheduledSnapshot?: NodeJS.Immediate;
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: StoreLayout,
     private readonly format: number,
-    { db, ...state }: Loaded,
+    { db, ...state }: LoadedStore,
     private readonly unlock: () => void,
   ) {
     this.file = layout.snapshot;
     this.db = db;
     this.state = state;
-    this.writeOwed();
+    this.flushPendingWrite();
   }
 
   all<Row>(sql: string, params?: readonly Parameter[]): Row[] {
@@ -59,12 +59,16 @@ export class Store {
   /** A transaction after which no snapshot or journal holds what it deleted or overwrote. */
   erase<T>(work: () => T): T {
     const result = this.commit(work, true);
-    this.state.owed = 'rewrite';
+    this.state.pendingWrite = 'rewrite';
     try {
-      this.writeOwed();
+      this.flushPendingWrite();
     } catch (error) {
       const { code, message, fix } = failureOf(error);
-      throw new WaymarkError(code, `It is deleted, but stays in the files until they can be rewritten. ${message}`, fix);
+      throw new WaymarkError(
+        code,
+        `It is deleted, but stays in the files until they can be rewritten. ${message}`,
+        fix,
+      );
     }
     return result;
   }
@@ -77,19 +81,19 @@ export class Store {
 
   /** Brings the store's file up to date, so that it is complete without the journal. */
   snapshot(): void {
-    if (this.state.behind) this.state.owed ??= 'snapshot';
-    this.writeOwed();
+    if (this.state.snapshotStale) this.state.pendingWrite ??= 'snapshot';
+    this.flushPendingWrite();
   }
 
   close(): void {
-    clearImmediate(this.dueSnapshot);
+    clearImmediate(this.scheduledSnapshot);
     if (this.state.journalBytes > SNAPSHOT_ON_CLOSE_BYTES) this.trySnapshot();
     this.db.close();
     this.unlock();
   }
 
   private commit<T>(work: () => T, erase?: true): T {
-    this.writeOwed();
+    this.flushPendingWrite();
     const takeChanges = (this.takeChanges ??= captureChanges(this.db));
     this.db.run('BEGIN');
     this.inTransaction = true;
@@ -116,11 +120,11 @@ export class Store {
     const line = journalLine({ number: state.number + 1, changes, erase });
     appendDurably(this.layout.journal, line);
     state.number++;
-    state.behind = true;
+    state.snapshotStale = true;
     state.journalBytes += Buffer.byteLength(line);
     if (state.journalBytes > Math.max(SNAPSHOT_AFTER_BYTES, state.snapshotBytes)) {
-      this.dueSnapshot ??= setImmediate(() => {
-        this.dueSnapshot = undefined;
+      this.scheduledSnapshot ??= setImmediate(() => {
+        this.scheduledSnapshot = undefined;
         this.trySnapshot();
       });
     }
@@ -135,17 +139,17 @@ export class Store {
   }
 
   /** Every step replaces one file whole, and the files open to the same state after a crash between any two. */
-  private writeOwed(): void {
+  private flushPendingWrite(): void {
     const { state } = this;
-    if (!state.owed) return;
-    if (state.owed === 'adopt') this.adopt();
-    else this.writeSnapshot(state.owed === 'rewrite');
+    if (!state.pendingWrite) return;
+    if (state.pendingWrite === 'adopt') this.adopt();
+    else this.writeSnapshot(state.pendingWrite === 'rewrite');
     Object.assign(state, { journalBytes: 0, behind: false, owed: undefined });
   }
 
   private adopt(): void {
     const header = journalLine({ format: this.format, base: this.state.base, parent: '' });
-    this.startPrevious(readFileSync(this.layout.snapshot), header);
+    this.resetFallbackFiles(readFileSync(this.layout.snapshot), header);
     writeDurably(this.layout.journal, header);
   }
 
@@ -155,10 +159,10 @@ export class Store {
     if (rewrite) this.db.script('VACUUM');
     const mark = { id: newId(), parent: state.base, number: state.number };
     const header = journalLine({ format: this.format, base: mark.id, parent: mark.parent });
-    const image = sealedImage(this.db, mark);
+    const image = exportWithChecksum(this.db, mark);
     this.takeChanges = undefined;
 
-    if (rewrite) this.startPrevious(image, header);
+    if (rewrite) this.resetFallbackFiles(image, header);
     else keepCopy(layout.snapshot, layout.previousSnapshot);
     writeDurably(layout.snapshot, image, layout.draft);
     if (!rewrite && existsSync(layout.journal)) keepCopy(layout.journal, layout.previousJournal);
@@ -167,7 +171,7 @@ export class Store {
   }
 
   /** Replaces the fallback files with a copy of the present state, and leaves nothing of the older ones. */
-  private startPrevious(image: Buffer, header: string): void {
+  private resetFallbackFiles(image: Buffer, header: string): void {
     const { previousSnapshot, previousJournal, draft } = this.layout;
     writeDurably(previousSnapshot, image, draft);
     for (const path of [previousSnapshot, previousJournal]) rmSync(`${path}.tmp`, { force: true });

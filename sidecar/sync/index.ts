@@ -4,51 +4,52 @@ import type { Target } from '../protocol/table';
 import { plural } from '../wording/format';
 import type { Core } from '../core/core';
 import type { Feature } from '../core/feature';
-import { unreadableRecordsFailure } from './binding';
-import { syncStatusOf } from './status';
-import { Sync } from './sync';
+import { unreadableRecordsFailure } from './stream-position';
+import { syncStatusOf } from './sync-status';
+import { LinkedServers } from './linked-servers';
 import { SyncCommands } from './sync-commands';
 import { TeamCommands } from './team/team-commands';
 
 interface SyncFeature extends Feature {
-  servers: Sync;
+  servers: LinkedServers;
   commands: SyncCommands;
   teamCommands: TeamCommands;
 }
 
 export function createSync(core: Core): SyncFeature {
-  const sync = new Sync(core);
+  const servers = new LinkedServers(core);
 
   async function attention(target: Target): Promise<Attention[]> {
-    if (sync.choices.localOnly || target.db !== undefined) return [];
+    if (servers.syncSwitches.localOnly || target.db !== undefined) return [];
     const { project } = await core.targets.place(target);
     const failures = [
-      sync.broken,
-      sync.personal?.rounds.health().failure ?? sync.personal?.problems.get(project),
-      sync.teams.get(project)?.rounds.health().failure,
+      servers.linkFailure,
+      servers.personal?.scheduler.health().failure ?? servers.personal?.storeFailures.get(project),
+      servers.teams.get(project)?.scheduler.health().failure,
     ];
     return failures.filter((failure) => failure !== undefined);
   }
 
   async function findings(target: Target): Promise<Finding[]> {
-    if (sync.broken) return [{ state: 'failed', detail: sync.broken.message, fix: sync.broken.fix }];
-    const { localOnly, server, team } = await syncStatusOf(core, sync, await core.targets.place(target));
+    if (servers.linkFailure)
+      return [{ state: 'failed', detail: servers.linkFailure.message, fix: servers.linkFailure.fix }];
+    const { localOnly, server, team } = await syncStatusOf(core, servers, await core.targets.place(target));
     if (localOnly) return [{ state: 'ok', detail: 'Local only is on.' }];
-    return [server, team].flatMap((one) => (one ? findingOn(one) : []));
+    return [server, team].flatMap((one) => (one ? serverFinding(one) : []));
   }
 
   return {
-    servers: sync,
-    commands: new SyncCommands(core, sync),
-    teamCommands: new TeamCommands(core, sync),
-    busy: () => sync.all().some(({ rounds }) => rounds.busy),
-    finish: () => sync.finish(),
+    servers,
+    commands: new SyncCommands(core, servers),
+    teamCommands: new TeamCommands(core, servers),
+    busy: () => servers.all().some(({ scheduler }) => scheduler.busy),
+    finish: () => servers.finish(),
     attention,
     findings,
   };
 }
 
-function findingOn({
+function serverFinding({
   failure,
   unreadable,
   schema,

@@ -5,9 +5,9 @@ import type { CheckedParams, Result } from '../protocol/methods';
 import type { BackupResult, Synced, SyncStatus } from '../protocol/sync';
 import type { Target } from '../protocol/table';
 import { withFix } from '../wording/fixes';
-import { emptyResult } from './backup';
-import { syncStatusOf } from './status';
-import type { Sync } from './sync';
+import { emptyBackupResult } from './personal/upload-backups';
+import { syncStatusOf } from './sync-status';
+import type { LinkedServers } from './linked-servers';
 
 /** Finds a target's place, and refuses a store file. */
 export function findSyncablePlace({ projects }: Core, target: Target): Promise<Place> {
@@ -22,7 +22,7 @@ export function findSyncablePlace({ projects }: Core, target: Target): Promise<P
 export class SyncCommands {
   constructor(
     private readonly core: Core,
-    private readonly servers: Sync,
+    private readonly servers: LinkedServers,
   ) {}
 
   async setUp({ target, ...server }: CheckedParams<'sync/setup'>, signal: AbortSignal): Promise<Result<'sync/setup'>> {
@@ -40,9 +40,9 @@ export class SyncCommands {
     const { servers } = this;
     const place = await findSyncablePlace(this.core, target);
     const team = servers.teams.get(place.project);
-    const personal = team && !servers.personal ? undefined : servers.requirePersonal().now(place, target, signal);
+    const personal = team && !servers.personal ? undefined : servers.requirePersonal().syncNow(place, target, signal);
     await Promise.allSettled([personal]);
-    const withTeam = await team?.now(signal);
+    const withTeam = await team?.syncNow(signal);
     const { sent = 0, received = 0, backedUp = 0, failures = [] } = (await personal) ?? {};
     return {
       sent: sent + (withTeam?.sent ?? 0),
@@ -63,14 +63,14 @@ export class SyncCommands {
     const { memories, tailer } = this.core;
     const { project } = await findSyncablePlace(this.core, target);
     const personal = this.servers.requirePersonal();
-    if (!this.servers.choices.isOn('sync.backup', project)) {
+    if (!this.servers.syncSwitches.isOn('sync.backup', project)) {
       throw new WaymarkError('forbidden', 'Backup is off.', {
         action: 'change-setting',
         setting: 'sync.backup',
         value: 'true',
       });
     }
-    if (!project) return emptyResult(0);
+    if (!project) return emptyBackupResult(0);
     await memories.use(memories.ofProject(project), (memory) => tailer.refreshIfOn(memory));
     return personal.uploadAll(project, signal);
   }

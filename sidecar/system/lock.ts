@@ -7,12 +7,12 @@ import { parseJson } from './json';
 import { processBirth, processSpace } from './processes';
 
 const HEARTBEAT_MS = 10_000;
-const SILENT_MS = 60_000;
+const STALE_AFTER_MS = 60_000;
 const BEING_WRITTEN_MS = 2000;
 
 const Claim = z.object({ pid: z.number().int().positive(), birth: z.string(), space: z.string() });
 
-export type Locking = { kind: 'taken'; release(): void } | { kind: 'held'; pid?: number };
+export type LockResult = { kind: 'taken'; release(): void } | { kind: 'held'; pid?: number };
 
 /**
  * Takes the lock that a folder stands for, unless a living process holds it.
@@ -20,23 +20,23 @@ export type Locking = { kind: 'taken'; release(): void } | { kind: 'held'; pid?:
  * Claims are numbered files and the highest is the lock. Taking over from a dead holder creates the next number, which
  * only one process can do; removing a stale file and creating it again would let two in.
  */
-export function takeLock(folder: string): Locking {
+export function takeLock(folder: string): LockResult {
   makePrivateFolder(folder);
   for (;;) {
-    const last = Math.max(0, ...claims(folder));
-    const held = holder(join(folder, String(last)));
+    const last = Math.max(0, ...claimNumbers(folder));
+    const held = currentHolder(join(folder, String(last)));
     if (held) return held;
 
     const mine = join(folder, String(last + 1));
     if (!createClaim(mine)) continue;
-    const all = claims(folder);
+    const all = claimNumbers(folder);
     if (Math.max(...all) > last + 1) continue;
     for (const older of all) if (older <= last) rmSync(join(folder, String(older)), { force: true });
     return hold(mine);
   }
 }
 
-function claims(folder: string): number[] {
+function claimNumbers(folder: string): number[] {
   return readdirSync(folder).map(Number).filter(Number.isSafeInteger);
 }
 
@@ -51,7 +51,7 @@ function createClaim(path: string): boolean {
   }
 }
 
-function holder(path: string): Locking | undefined {
+function currentHolder(path: string): LockResult | undefined {
   const text = readIfPresent(path)?.toString();
   const touched = ifPresent(() => statSync(path).mtimeMs);
   // A modification time of zero marks a released lock, because it can be set even on a full disk.
@@ -61,11 +61,11 @@ function holder(path: string): Locking | undefined {
   if (!claim) return ageMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
 
   const birth = claim.space === processSpace() ? processBirth(claim.pid) : '';
-  const alive = birth === '' ? ageMs < SILENT_MS : birth === claim.birth;
+  const alive = birth === '' ? ageMs < STALE_AFTER_MS : birth === claim.birth;
   return alive ? { kind: 'held', pid: claim.pid } : undefined;
 }
 
-function hold(path: string): Locking {
+function hold(path: string): LockResult {
   const touch = (time: Date, released = false) => {
     try {
       // Empty the claim too: copying the folder resets its time, and the copy must not appear locked.

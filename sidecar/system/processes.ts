@@ -21,7 +21,7 @@ export function processBirth(pid: number): string | undefined {
     if (systemCode(error) !== 'EPERM') return undefined;
   }
   try {
-    if (process.platform === 'linux') return linuxBirth(pid);
+    if (process.platform === 'linux') return linuxStartTime(pid);
     if (process.platform === 'win32') return '';
     const env = { LC_ALL: 'C', TZ: 'UTC' };
     return execFileSync('/bin/ps', ['-o', 'lstart=', '-p', String(pid)], { encoding: 'utf8', env }).trim();
@@ -30,7 +30,7 @@ export function processBirth(pid: number): string | undefined {
   }
 }
 
-function linuxBirth(pid: number): string | undefined {
+function linuxStartTime(pid: number): string | undefined {
   const stat = readIfPresent(`/proc/${pid}/stat`)?.toString();
   if (stat === undefined) return '';
   const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

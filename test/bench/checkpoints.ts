@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Repository } from '../../sidecar/checkpoints/repository';
+import { CheckpointRepository } from '../../sidecar/checkpoints/repository';
 import { sandboxIn } from '../support/sandbox';
 import { inScratch, ms, percentile, timed } from './measure';
 
-const LIMITS = { fileMb: 10, totalMb: 500, barred: [] };
+const LIMITS = { fileMb: 10, totalMb: 500, excluded: [] };
 
 /** A checkpoint after five files have changed, beside `git stash create` of the same changes. */
 export async function checkpoints() {
@@ -19,7 +19,7 @@ export async function checkpoints() {
       await sleep(1500);
       for (const args of [['init'], ['add', '.'], ['-c', 'gc.auto=0', 'commit', '-qm', 'All']])
         box.git(box.project, ...args);
-      const repository = new Repository(join(folder, 'private'), box.project);
+      const repository = new CheckpointRepository(join(folder, 'private'), box.project);
       const first = await timed(() => repository.snapshot(LIMITS));
       const [ours, peers] = [[], []];
       for (let round = 1; round <= 15; round++) {

@@ -5,10 +5,10 @@ import { remember } from '../../sidecar/notes/carving';
 import { listNotes, requireNote, versionsOf } from '../../sidecar/notes/notes';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
-import { bind } from '../../sidecar/sync/binding';
-import { exchange } from '../../sidecar/sync/exchange';
-import { USER_SCOPE } from '../../sidecar/sync/identity';
-import { enterSpace, withSpace } from '../../sidecar/sync/remote/space';
+import { resumeStream } from '../../sidecar/sync/stream-position';
+import { exchangeRecords } from '../../sidecar/sync/personal/exchange-records';
+import { USER_SCOPE_IDENTITY } from '../../sidecar/sync/personal/project-identity';
+import { openOrCreateSpace, withSpace } from '../../sidecar/sync/remote/space';
 import { listStreams, openStream } from '../../sidecar/sync/remote/stream';
 import { ms, percentile, timed, verdict } from './measure';
 
@@ -25,11 +25,14 @@ export async function crowd(cluster, folder, size) {
   let whole = true;
   for (const clients of [1, size]) {
     const db = await cluster.database();
-    const { access } = await enterSpace({ url: db.url(), schema: 'waymark', passphrase: 'one for the crowd' }, signal);
+    const { access } = await openOrCreateSpace(
+      { url: db.url(), schema: 'waymark', passphrase: 'one for the crowd' },
+      signal,
+    );
     const sync = (memory) =>
       withSpace(access, signal, async (space) => {
-        const stream = await openStream(space, (await listStreams(space))[0], USER_SCOPE);
-        await exchange(memory, stream, await bind(memory.store, 'link', stream));
+        const stream = await openStream(space, (await listStreams(space))[0], USER_SCOPE_IDENTITY);
+        await exchangeRecords(memory, stream, await resumeStream(memory.store, 'link', stream));
       });
     const memories = [];
     for (let at = 0; at < clients; at++)

@@ -69,7 +69,7 @@ test('a folder without git works, and keeps its memory when git comes', async ()
   expect(await names(at('notes'))).toEqual(['plain']);
 });
 
-test('turning memory on in the home folder does not take in the folders below it', async () => {
+test('turning memory on in the home folder does not include the folders below it', async () => {
   const { box, at, remember, names, call } = await machine();
   await call(box.user, 'projects/on');
   await remember(box.user, 'homely');

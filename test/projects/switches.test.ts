@@ -45,7 +45,7 @@ test.each([[['off']], [['off', '--all']]])(
   },
 );
 
-test('consenting again for one project does not wake the others', async () => {
+test('consenting again for one project does not turn the others back on', async () => {
   const box = waymark();
   const other = { cwd: box.write('other/file', '').replace(/.file$/, '') };
   await box.data(['on'], other);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeNames } from '../../sidecar/sync/records/merge';
+import { mergeNames } from '../../sidecar/sync/records/merge-names';
 
 const sorted = (values) => fc.subarray(values);
 const version = (id) =>

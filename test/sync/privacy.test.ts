@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { changedChoices } from '../../extension/sync/choices';
-import { recognise } from '../../sidecar/sync/identity';
-import { clientConfig, describeAddress } from '../../sidecar/sync/remote/address';
+import { identifyProject } from '../../sidecar/sync/personal/project-identity';
+import { clientConfig, describeAddress } from '../../sidecar/sync/remote/connection-string';
 import { Cipher } from '../../sidecar/sync/remote/cipher';
-import { streamFor } from '../../sidecar/sync/remote/stream';
-import { retryDelayMs } from '../../sidecar/sync/rounds';
+import { findStream } from '../../sidecar/sync/remote/stream';
+import { retryDelayMs } from '../../sidecar/sync/scheduler';
 import { waymark } from '../support/waymark';
 
 test('Local only is on at first, and turning it off only unlocks the two choices', async () => {
@@ -71,43 +71,43 @@ describe('a connection string', () => {
   });
 });
 
-test('a sealed record opens only unchanged, with its key and in its place', () => {
+test('a record decrypts only if unchanged, with its own key and context', () => {
   const [own, other] = ['a', 'b'].map((letter) => new Cipher(btoa(letter.repeat(32))));
   for (const text of ['Wombat', 'Wombat '.repeat(2000)]) {
-    const sealed = own.seal(text, 'here');
+    const sealed = own.encrypt(text, 'here');
     const altered = Buffer.from(sealed).fill(sealed[14] ^ 1, 14, 15);
-    expect(own.open(sealed, 'here', z.string())).toBe(text);
-    expect(own.seal(text, 'here')).not.toEqual(sealed);
+    expect(own.decrypt(sealed, 'here', z.string())).toBe(text);
+    expect(own.encrypt(text, 'here')).not.toEqual(sealed);
     for (const [cipher, bytes, place] of [
       [other, sealed, 'here'],
       [own, altered, 'here'],
       [own, sealed, 'there'],
     ])
-      expect(cipher.open(bytes, place, z.string())).toBeUndefined();
+      expect(cipher.decrypt(bytes, place, z.string())).toBeUndefined();
   }
   expect(own.label('shop')).not.toBe(other.label('shop'));
 });
 
 test('clones are one project, and repositories from one template or folders of one name are not', () => {
-  const at = (folder, remote, roots, name = '') => recognise([{ kind: 'git', folder, remote, roots }], name);
+  const at = (folder, remote, roots, name = '') => identifyProject([{ kind: 'git', folder, remote, roots }], name);
   const space = { cipher: { label: (_kind, name) => name } };
-  const streamOf = (...users) => ({ id: users[0].by, aliases: users.flatMap(({ gives }) => gives) });
-  const finds = (a, ...users) => streamFor(space, [streamOf(...users)], a) !== undefined;
+  const streamOf = (...users) => ({ id: users[0].description, aliases: users.flatMap(({ aliases }) => aliases) });
+  const finds = (a, ...users) => findStream(space, [streamOf(...users)], a) !== undefined;
   const shop = at('/a/shop', 'example.com/acme/shop', 'r1');
   expect(
     [at('/b/shallow', 'example.com/acme/shop', 'r9'), at('/b/copy', '/a/shop', 'r1')].map((one) => finds(one, shop)),
   ).toEqual([true, true]);
   const [blog, bare] = [at('/b/blog', 'example.com/acme/blog', 'r1'), at('/b/copy', null, 'r1')];
   expect([finds(blog, shop), finds(blog, shop, bare), finds(blog, bare)]).toEqual([false, false, true]);
-  expect(streamFor(space, [streamOf(shop), streamOf(blog)], bare)).toBeUndefined();
+  expect(findStream(space, [streamOf(shop), streamOf(blog)], bare)).toBeUndefined();
   // Another project on the machine has the stream.
   for (const [one, stream] of [
     [bare, streamOf(shop)],
     [bare, streamOf(shop, bare)],
     [blog, streamOf(bare)],
   ])
-    expect(streamFor(space, [stream], one, null, () => true)).toBeUndefined();
-  expect(streamFor(space, [streamOf(shop, bare), streamOf(bare)], bare, bare.by).id).toBe(bare.by);
+    expect(findStream(space, [stream], one, null, () => true)).toBeUndefined();
+  expect(findStream(space, [streamOf(shop, bare), streamOf(bare)], bare, bare.description).id).toBe(bare.description);
   expect(finds(at('/a/app', null, ''), at('/b/app', null, ''))).toBe(false);
   expect(finds(at('/a/app', null, '', 'app'), at('/b/app', null, '', 'app'))).toBe(true);
 });

@@ -7,38 +7,38 @@ import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { Imported } from '../../protocol/notes';
 import { jsonLines, parseJson } from '../../system/json';
 import { scrub } from '../../text/scrub';
-import { mergeNames } from './merge';
+import { mergeNames } from './merge-names';
 import { Replica } from './replica';
-import { MemoryRecord, type NoteState } from './shapes';
+import { MemoryRecord, type NoteRecord } from './record-schemas';
 
 /** A full export, which carries sync's records in a file: a header line, then one record per line. */
 
 const FORMAT = 1;
-const Heading = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
+const ArchiveHeader = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
 
 export async function archiveOf(memory: Memory | undefined): Promise<object[]> {
   const records = new Map<string, MemoryRecord>();
   const replica = memory && new Replica(memory);
-  for await (const entries of replica?.entries() ?? []) {
+  for await (const entries of replica?.allRefs() ?? []) {
     for (const record of replica?.read(entries) ?? []) if (record) records.set(record.key, record);
   }
-  const heading: z.infer<typeof Heading> = { type: 'waymark-memory', format: FORMAT, records: records.size };
+  const heading: z.infer<typeof ArchiveHeader> = { type: 'waymark-memory', format: FORMAT, records: records.size };
   return [heading, ...records.values()];
 }
 
 /** Returns undefined for a file of another kind. One bad line fails the whole file, so nothing is half imported. */
 export function parseArchive(text: string, file: string): MemoryRecord[] | undefined {
-  if (!parseJson(/\S[^\r\n]*/.exec(text)?.[0] ?? '', Heading)) return undefined;
+  if (!parseJson(/\S[^\r\n]*/.exec(text)?.[0] ?? '', ArchiveHeader)) return undefined;
   const records = new Map<string, MemoryRecord>();
   const problems: string[] = [];
   let missing = 0;
   for (const [place, value] of jsonLines(text)) {
     try {
-      const heading = Heading.safeParse(value).data;
+      const heading = ArchiveHeader.safeParse(value).data;
       if (heading && heading.format > FORMAT)
         throw new WaymarkError('bad-input', 'a newer Waymark wrote it. Update this one.');
       missing += heading?.records ?? -1;
-      if (!heading) gather(records, recordOf(value));
+      if (!heading) addRecord(records, parseRecord(value));
     } catch (error) {
       problems.push(`${place}: ${failureOf(error).message}`);
     }
@@ -58,23 +58,23 @@ export async function importArchive(memory: Memory, records: MemoryRecord[]): Pr
 }
 
 /** Merges records that share a key, since several exports may have been concatenated. */
-function gather(records: Map<string, MemoryRecord>, record: MemoryRecord): void {
+function addRecord(records: Map<string, MemoryRecord>, record: MemoryRecord): void {
   const known = records.get(record.key);
   if (known?.type === 'name' && record.type === 'name') records.set(record.key, mergeNames(known, record));
   else if (known?.type !== 'walk' || known.walk) records.set(record.key, record);
 }
 
-function recordOf(value: unknown): MemoryRecord {
+function parseRecord(value: unknown): MemoryRecord {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Export the file again.');
   const { data: record, error } = MemoryRecord.safeParse(value);
   if (!record) throw refuseValue(error.issues.slice(0, 3));
   if (record.type === 'walk' || !record.note) return record;
-  const note = scrubbed(record.note);
+  const note = scrubNote(record.note);
   return { ...record, key: nameHash(note.name), note };
 }
 
 /** Scrubs and validates a note again, since the file may have been edited. */
-function scrubbed(note: NoteState): NoteState {
+function scrubNote(note: NoteRecord): NoteRecord {
   const versions = note.versions.map((version) => ({
     ...version,
     ...cleanWording(version.body, version.description),

@@ -2,15 +2,15 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { inBatches, type Commit } from '../../memory/batches';
 import type { Memory } from '../../memory/memory';
-import { mergeNames } from './merge';
-import { Names, takesAway, writeName } from './names';
-import type { MemoryRecord, NameRecord } from './shapes';
-import { mergeWalk, readWalk } from './walks';
+import { mergeNames } from './merge-names';
+import { NameRecordReader, removesText, writeNameRecord } from './name-records';
+import type { MemoryRecord, NameRecord } from './record-schemas';
+import { mergeWalk, readWalk } from './walk-records';
 
-const ENTRIES_PER_STEP = 500;
+const REFS_PER_BATCH = 500;
 
 /** Identifies a record without holding any of its text. */
-export interface Entry {
+export interface RecordRef {
   kind: 'note' | 'name' | 'walk';
   key: string;
 }
@@ -19,12 +19,12 @@ export interface Entry {
  * What merging a record did. `forgotten`: its note was kept out by a tombstone. `other`: a change that users do not
  * see.
  */
-export type Effect = 'created' | 'updated' | 'unchanged' | 'forgotten' | 'erased' | 'walk' | 'other' | 'none';
+export type MergeEffect = 'created' | 'updated' | 'unchanged' | 'forgotten' | 'erased' | 'walk' | 'other' | 'none';
 
 /** Called in the record's transaction. `inSync` is true if the store has nothing to add to the record. */
-export type OnMerged = (record: MemoryRecord, effect: Effect, inSync: boolean) => void;
+export type OnMerged = (record: MemoryRecord, effect: MergeEffect, inSync: boolean) => void;
 
-const SOURCES: [Entry['kind'], table: string, column: string][] = [
+const SOURCES: [RecordRef['kind'], table: string, column: string][] = [
   ['name', 'tombstones', 'name_hash'],
   ['name', 'erased_versions', 'name_hash'],
   ['note', 'notes', 'id'],
@@ -34,16 +34,16 @@ const SOURCES: [Entry['kind'], table: string, column: string][] = [
 
 /** Reads and merges a store as records. Sync and the full export use a store only through this. */
 export class Replica {
-  private readonly names: Names;
+  private readonly names: NameRecordReader;
 
   constructor(private readonly memory: Memory) {
-    this.names = new Names(memory.store);
+    this.names = new NameRecordReader(memory.store);
   }
 
   /** Yields a reference to every record, in batches. Two references may lead to the same record. */
-  async *entries(): AsyncGenerator<Entry[]> {
+  async *allRefs(): AsyncGenerator<RecordRef[]> {
     for (const [kind, table, column] of SOURCES) {
-      const sql = `SELECT DISTINCT ${column} AS key FROM ${table} WHERE ${column} > ? ORDER BY 1 LIMIT ${ENTRIES_PER_STEP}`;
+      const sql = `SELECT DISTINCT ${column} AS key FROM ${table} WHERE ${column} > ? ORDER BY 1 LIMIT ${REFS_PER_BATCH}`;
       for (let after: string | undefined = ''; after !== undefined;) {
         const rows: { key: string }[] = this.memory.store.all(sql, [after]);
         if (rows.length > 0) yield rows.map(({ key }) => ({ kind, key }));
@@ -54,7 +54,7 @@ export class Replica {
   }
 
   /** The record of each entry, or undefined for a note that is gone. */
-  read(entries: readonly Entry[]): (MemoryRecord | undefined)[] {
+  read(entries: readonly RecordRef[]): (MemoryRecord | undefined)[] {
     this.names.refresh();
     return entries.map(({ kind, key }) => {
       if (kind === 'walk') return readWalk(this.memory.store, key);
@@ -83,9 +83,9 @@ export class Replica {
     }
     const own = this.names.ofKey(record.key, record.note?.name);
     const merged = mergeNames(own, record);
-    if (!mayErase && takesAway(own, merged)) return false;
+    if (!mayErase && removesText(own, merged)) return false;
     const changed = !isDeepStrictEqual(own, merged);
-    if (changed) writeName(this.memory, own, merged);
+    if (changed) writeNameRecord(this.memory, own, merged);
     // Erasing a note adds its sketch to the tombstone, so read the record again.
     const held = mayErase ? this.names.ofKey(record.key, (merged.note ?? own.note)?.name) : merged;
     onMerged(record, effectOf(own, record, merged, changed), isDeepStrictEqual(held, record));
@@ -93,7 +93,7 @@ export class Replica {
   }
 }
 
-function effectOf(own: NameRecord, incoming: NameRecord, merged: NameRecord, changed: boolean): Effect {
+function effectOf(own: NameRecord, incoming: NameRecord, merged: NameRecord, changed: boolean): MergeEffect {
   if (own.note && !merged.note) return 'erased';
   if (!incoming.note) return changed ? 'other' : 'none';
   if (!merged.note || incoming.tombstones.length < merged.tombstones.length) return 'forgotten';

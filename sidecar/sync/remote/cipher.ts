@@ -22,39 +22,39 @@ export function deriveKey(passphrase: string, salt: string): Promise<string> {
 
 /** Protects everything sent to a server: contents are encrypted, and names are replaced by keyed hashes. */
 export class Cipher {
-  private readonly sealing: Buffer;
-  private readonly labelling: Buffer;
+  private readonly encryptionKey: Buffer;
+  private readonly labelKey: Buffer;
 
   constructor(key: string) {
     const subkey = (use: string) => Buffer.from(hkdfSync('sha256', Buffer.from(key, 'base64'), '', use, KEY_BYTES));
-    this.sealing = subkey('waymark seal');
-    this.labelling = subkey('waymark label');
+    this.encryptionKey = subkey('waymark seal');
+    this.labelKey = subkey('waymark label');
   }
 
   /** A keyed hash: equal for equal words, and meaningless without the key. */
   label(...words: string[]): string {
-    return createHmac('sha256', this.labelling)
+    return createHmac('sha256', this.labelKey)
       .update(JSON.stringify(words))
       .digest()
       .toString('base64url', 0, LABEL_BYTES);
   }
 
   /** Encrypts a value. It decrypts only with the same `context`, so a server cannot swap one record for another. */
-  seal(value: unknown, context: string): Buffer {
+  encrypt(value: unknown, context: string): Buffer {
     const json = Buffer.from(JSON.stringify(value));
     const packed =
       json.length < DEFLATE_FROM_BYTES ? [Buffer.of(PLAIN), json] : [Buffer.of(DEFLATED), deflateRawSync(json)];
     const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv('aes-256-gcm', this.sealing, nonce).setAAD(Buffer.from(context));
+    const cipher = createCipheriv('aes-256-gcm', this.encryptionKey, nonce).setAAD(Buffer.from(context));
     return Buffer.concat([nonce, cipher.update(Buffer.concat(packed)), cipher.final(), cipher.getAuthTag()]);
   }
 
   /**
    * Returns undefined if the key or the context differs, the bytes were altered, or the value does not fit the schema.
    */
-  open<T>(sealed: Buffer, context: string, schema: z.ZodType<T>): T | undefined {
+  decrypt<T>(sealed: Buffer, context: string, schema: z.ZodType<T>): T | undefined {
     try {
-      const decipher = createDecipheriv('aes-256-gcm', this.sealing, sealed.subarray(0, NONCE_BYTES), {
+      const decipher = createDecipheriv('aes-256-gcm', this.encryptionKey, sealed.subarray(0, NONCE_BYTES), {
         authTagLength: TAG_BYTES,
       });
       decipher.setAAD(Buffer.from(context)).setAuthTag(sealed.subarray(-TAG_BYTES));

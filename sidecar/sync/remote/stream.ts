@@ -6,13 +6,13 @@ import type { Space } from './space';
 const PAGE_RECORDS = 200;
 
 /** The names that match a store to its stream on a server. */
-export interface Identity {
-/** The names that it registers for its stream. */
-  gives: string[];
-/** The names that it looks a stream up by, preferred first. */
-  seeks: string[];
+export interface StreamIdentity {
+  /** The names that it registers for its stream. */
+  aliases: string[];
+  /** The names that it looks a stream up by, preferred first. */
+  lookupNames: string[];
   /** Whether a stream belongs to another project even though a name matches. */
-  refuses?: (stream: { has: (name: string) => boolean; isTaken: () => boolean }) => boolean;
+  rejects?: (stream: { has: (name: string) => boolean; isTaken: () => boolean }) => boolean;
 }
 
 export interface StreamRow {
@@ -29,7 +29,7 @@ export function listStreams(space: Space): Promise<StreamRow[]> {
   return space.query<StreamRow>(`SELECT ${COLUMNS} FROM ${space.schema}.streams ORDER BY id`);
 }
 
-export function isNamed(space: Space, { aliases }: StreamRow, name: string): boolean {
+export function hasAlias(space: Space, { aliases }: StreamRow, name: string): boolean {
   return aliases.includes(space.cipher.label('stream', name));
 }
 
@@ -37,20 +37,20 @@ export function isNamed(space: Space, { aliases }: StreamRow, name: string): boo
  * Finds the stream with a store's preferred name, else the one that it last used, else the only one with another of its
  * names. `isTaken` tells whether a stream belongs to another project on this machine.
  */
-export function streamFor(
+export function findStream(
   space: Space,
   rows: StreamRow[],
-  { seeks, refuses }: Identity,
+  { lookupNames, rejects }: StreamIdentity,
   used?: string | null,
   isTaken: (row: StreamRow) => boolean = () => false,
 ): StreamRow | undefined {
-  const [best = [], ...lesser] = seeks.map((name) => {
+  const [best = [], ...lesser] = lookupNames.map((name) => {
     const label = space.cipher.label('stream', name);
     return rows.filter(({ aliases }) => aliases.includes(label));
   });
   const isUsed = ({ id }: StreamRow) => id === used;
   const fits = (row: StreamRow) =>
-    !refuses?.({ has: (name) => isNamed(space, row, name), isTaken: () => isTaken(row) });
+    !rejects?.({ has: (name) => hasAlias(space, row, name), isTaken: () => isTaken(row) });
   return (
     best.find(isUsed) ??
     best.find(fits) ??
@@ -60,8 +60,12 @@ export function streamFor(
 }
 
 /** Creates the stream if there is none, and registers any of the store's names that it lacks. */
-export async function openStream(space: Space, found: StreamRow | undefined, { gives }: Identity): Promise<Stream> {
-  const labels = gives.map((name) => space.cipher.label('stream', name));
+export async function openStream(
+  space: Space,
+  found: StreamRow | undefined,
+  { aliases }: StreamIdentity,
+): Promise<Stream> {
+  const labels = aliases.map((name) => space.cipher.label('stream', name));
   if (found && labels.every((label) => found.aliases.includes(label))) return new Stream(space, found);
   const [row] = found
     ? await space.query<StreamRow>(
@@ -73,18 +77,18 @@ export async function openStream(space: Space, found: StreamRow | undefined, { g
          ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING ${COLUMNS}`,
         [newId(), labels[0], labels],
       );
-  if (!row) throw replaced();
+  if (!row) throw streamReplacedError();
   return new Stream(space, row);
 }
 
 /** An alias that no store looks up. On an abandoned stream, it points to the stream that the project moved to. */
-const leftFor = ({ id }: StreamRow) => `left for ${id}`;
+const movedToAlias = ({ id }: StreamRow) => `left for ${id}`;
 
 /**
  * Records that a project changed streams, so that erasing it reaches the old one too. Moving back undoes the record.
  */
 export async function recordMove(space: Space, from: StreamRow, to: StreamRow): Promise<void> {
-  const [onward, back] = [to, from].map((row) => space.cipher.label('stream', leftFor(row)));
+  const [onward, back] = [to, from].map((row) => space.cipher.label('stream', movedToAlias(row)));
   await space.query(
     `UPDATE ${space.schema}.streams
      SET aliases = CASE id WHEN $1 THEN array_append(array_remove(aliases, $3), $3) ELSE array_remove(aliases, $4) END
@@ -94,9 +98,9 @@ export async function recordMove(space: Space, from: StreamRow, to: StreamRow): 
 }
 
 /** The given streams, plus every stream that was abandoned for one of them, directly or indirectly. */
-export function withForerunners(space: Space, rows: StreamRow[], some: StreamRow[]): StreamRow[] {
+export function withPredecessors(space: Space, rows: StreamRow[], some: StreamRow[]): StreamRow[] {
   const found = new Set(some);
-  for (const later of found) for (const row of rows) if (isNamed(space, row, leftFor(later))) found.add(row);
+  for (const later of found) for (const row of rows) if (hasAlias(space, row, movedToAlias(later))) found.add(row);
   return [...found];
 }
 
@@ -104,7 +108,7 @@ export async function eraseStreams(space: Space, rows: StreamRow[]): Promise<voi
   await space.query(`DELETE FROM ${space.schema}.streams WHERE id = ANY($1)`, [rows.map(({ id }) => id)]);
 }
 
-const replaced = () =>
+const streamReplacedError = () =>
   new WaymarkError('sync-server', 'The uploads were erased or replaced during this sync. Sync again.');
 
 /**
@@ -132,7 +136,7 @@ export class Stream {
        WHERE stream = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_RECORDS}`,
       [this.id, after],
     );
-    const values = rows.flatMap(({ key, body }) => this.space.cipher.open(body, `${this.id} ${key}`, schema) ?? []);
+    const values = rows.flatMap(({ key, body }) => this.space.cipher.decrypt(body, `${this.id} ${key}`, schema) ?? []);
     const last = rows.at(-1)?.number ?? after;
     const more = rows.length === PAGE_RECORDS;
     this.head = Math.max(this.head, last);
@@ -146,7 +150,7 @@ export class Stream {
   async write(records: { key: string }[], cursor: number): Promise<{ taken: Set<string>; cursor: number }> {
     const { schema, cipher } = this.space;
     const labelled = new Map(records.map((record) => [cipher.label('record', this.id, record.key), record]));
-    const bodies = [...labelled].map(([label, record]) => cipher.seal(record, `${this.id} ${label}`));
+    const bodies = [...labelled].map(([label, record]) => cipher.encrypt(record, `${this.id} ${label}`));
     const [row] = await this.space.query<{ head: number; taken: string[] }>(
       `WITH stream AS (UPDATE ${schema}.streams SET head = head + $3 WHERE id = $1 AND epoch = $2 RETURNING id, head),
        written AS (
@@ -157,14 +161,14 @@ export class Stream {
        SELECT head::float8 AS head, ARRAY(SELECT key FROM written) AS taken FROM stream`,
       [this.id, this.epoch, labelled.size, [...labelled.keys()], bodies, cursor],
     );
-    if (!row) throw replaced();
+    if (!row) throw streamReplacedError();
     this.head = row.head;
     const taken = new Set(row.taken.flatMap((label) => labelled.get(label)?.key ?? []));
     return { taken, cursor: row.head - labelled.size === cursor ? row.head : cursor };
   }
 
   /** Starts a new epoch, which makes every machine compare all of its records with the server again. */
-  async renew(): Promise<void> {
+  async startNewEpoch(): Promise<void> {
     this.epoch = newId();
     await this.space.query(`UPDATE ${this.space.schema}.streams SET epoch = $2 WHERE id = $1`, [this.id, this.epoch]);
   }

@@ -5,7 +5,7 @@ import { NOTE_KINDS } from '../../protocol/kinds';
 import type { Note, Version } from '../../protocol/notes';
 import type { SharedNote } from '../../protocol/sync';
 import type { Store } from '../../store/store';
-import { Instant } from '../records/shapes';
+import { Instant } from '../records/record-schemas';
 
 /** Everything that a team receives of a note. Its cues, sources, branch and earlier versions stay with its author. */
 export const TeamRecord = z.object({
@@ -30,9 +30,9 @@ export type TeamRecord = z.infer<typeof TeamRecord>;
 interface Share {
   id: string;
   note: string;
-/** The version that the user chose to share. Null once unshared. */
+  /** The version that the user chose to share. Null once unshared. */
   version: string | null;
-/** The version on the server: '' if it has none, and null before the first upload. */
+  /** The version on the server: '' if it has none, and null before the first upload. */
   sent: string | null;
 }
 
@@ -61,7 +61,10 @@ export function unshare(store: Store, names: string[]): void {
  * The version that the team should have. The user's own edits are shared automatically. Edits by the walker or an agent
  * are unreviewed, so they wait until the user shares the note again.
  */
-function dueTo(store: Store, { note: id, version: chosen, sent }: Share): { note: Note; version: Version } | undefined {
+function versionToShare(
+  store: Store,
+  { note: id, version: chosen, sent }: Share,
+): { note: Note; version: Version } | undefined {
   const note = chosen === null ? undefined : noteById(store, id);
   if (note?.state !== 'active') return undefined;
   const versions = versionsOf(store, id);
@@ -74,7 +77,7 @@ const allShares = (store: Store) => store.all<Share>('SELECT * FROM shares');
 
 export function sharedNotes(store: Store, author: string): SharedNote[] {
   return allShares(store).flatMap((one) => {
-    const due = dueTo(store, one);
+    const due = versionToShare(store, one);
     if (!due) return [];
     const { description, kind, date, body } = due.version;
     return { name: due.note.name, description, body, kind, date, author, own: true, outdated: body !== due.note.body };
@@ -82,9 +85,9 @@ export function sharedNotes(store: Store, author: string): SharedNote[] {
 }
 
 /** The records to upload, each with the id of the version that it carries. */
-export function unsent(store: Store, author: string): { record: TeamRecord; version: string }[] {
-  return allShares(store).flatMap((one): ReturnType<typeof unsent> => {
-    const due = dueTo(store, one);
+export function unsentShares(store: Store, author: string): { record: TeamRecord; version: string }[] {
+  return allShares(store).flatMap((one): ReturnType<typeof unsentShares> => {
+    const due = versionToShare(store, one);
     if ((due?.version.id ?? '') === one.sent) return [];
     if (!due) return [{ record: { key: one.id, note: null }, version: '' }];
     const { id, description, body, kind, date, files, hashes } = due.version;
@@ -106,25 +109,25 @@ export function markSent(store: Store, key: string, version: string): void {
  * their machines can then unshare it, and one that has forgotten the note does so at once. If the record has their name
  * but memory sync has not brought the note yet, a placeholder is saved, which uploads nothing.
  */
-export function claim(store: Store, { key, note: given }: TeamRecord, author: string): boolean {
+export function claimOwnRecord(store: Store, { key, note: given }: TeamRecord, author: string): boolean {
   store.run(`DELETE FROM shares WHERE id = ? AND note = ''`, [key]);
   if (store.count('SELECT 1 FROM shares WHERE id = ?', [key]) > 0) {
     if (!given) store.run(`DELETE FROM shares WHERE id = ? AND sent != ''`, [key]);
     return true;
   }
   if (given?.author !== author) return false;
-  if (adopt(store, key, given.body)) return true;
+  if (linkShareToNote(store, key, given.body)) return true;
   store.run(`INSERT INTO shares VALUES (?, '', NULL, '')`, [key]);
   return false;
 }
 
 /** Links placeholder shares to notes that have since arrived, and returns their keys. */
-export function claimLate(store: Store, bodyOf: (key: string) => string | undefined): string[] {
+export function claimArrivedNotes(store: Store, bodyOf: (key: string) => string | undefined): string[] {
   const waiting = store.all<{ id: string }>(`SELECT id FROM shares WHERE note = ''`);
-  return waiting.flatMap(({ id }) => (adopt(store, id, bodyOf(id)) ? id : []));
+  return waiting.flatMap(({ id }) => (linkShareToNote(store, id, bodyOf(id)) ? id : []));
 }
 
-function adopt(store: Store, key: string, sharedBody: string | undefined): boolean {
+function linkShareToNote(store: Store, key: string, sharedBody: string | undefined): boolean {
   const [found] = store.all<{ id: string }>(
     `SELECT id FROM notes WHERE id = ?1 UNION ALL SELECT note FROM former_ids WHERE id = ?1
      UNION ALL SELECT id FROM tombstones WHERE id = ?1`,

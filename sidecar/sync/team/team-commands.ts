@@ -5,27 +5,27 @@ import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Shared } from '../../protocol/sync';
 import type { Target } from '../../protocol/table';
 import type { Store } from '../../store/store';
-import { syncStatusOf } from '../status';
-import type { Sync } from '../sync';
+import { syncStatusOf } from '../sync-status';
+import type { LinkedServers } from '../linked-servers';
 import { findSyncablePlace } from '../sync-commands';
 import { share, sharedNotes, unshare } from './shares';
-import { teammatesNotes } from './teammates';
+import { teammateNotes } from './teammate-notes';
 
 /** What the `team/*` methods do. */
 export class TeamCommands {
   constructor(
     private readonly core: Core,
-    private readonly servers: Sync,
+    private readonly servers: LinkedServers,
   ) {}
 
   async join({ target, ...team }: CheckedParams<'team/join'>, signal: AbortSignal): Promise<Result<'team/join'>> {
     const { core, servers } = this;
     await this.findPlace(target);
-    servers.choices.requireUnlocked();
+    servers.syncSwitches.requireNotLocalOnly();
     const { project } = await core.projects.ensure(target);
     const created = await servers.joinTeam(project, team, signal);
     // The status that is returned shows any failure of this first sync.
-    await Promise.allSettled([servers.requireTeam(project).now(signal)]);
+    await Promise.allSettled([servers.requireTeam(project).syncNow(signal)]);
     return { ...(await syncStatusOf(core, servers, await this.findPlace(target))), created };
   }
 
@@ -47,7 +47,7 @@ export class TeamCommands {
     const { project } = await this.findPlace(target);
     const { author } = this.servers.requireTeam(project).link;
     return memories.useExisting([memories.ofProject(project), memories.ofTeam(project)], (open) => ({
-      notes: open.flatMap(({ id, store }) => (id === project ? sharedNotes(store, author) : teammatesNotes(store))),
+      notes: open.flatMap(({ id, store }) => (id === project ? sharedNotes(store, author) : teammateNotes(store))),
     }));
   }
 
@@ -60,7 +60,7 @@ export class TeamCommands {
   ): Promise<Shared> {
     const team = this.servers.requireTeam((await this.findPlace(target)).project);
     await this.core.targets.existing(target, 'such note', ({ store }) => change(store, names));
-    return { names, failure: await team.now(signal).then(() => undefined, failureOf) };
+    return { names, failure: await team.syncNow(signal).then(() => undefined, failureOf) };
   }
 
   private findPlace(target: Target): Promise<Place> {

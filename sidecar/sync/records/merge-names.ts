@@ -1,0 +1,54 @@
+import { union, type Tombstone } from '../../notes/tombstones';
+import { compareText } from '../../text/compare';
+import { words } from '../../text/words';
+import type { NameRecord, NoteRecord, VersionRecord } from './record-schemas';
+
+/**
+ * Merges two stores' records for one name. It is commutative, associative and idempotent, and reads no clock. It only
+ * collects versions: the version order picks the current one afterwards.
+ */
+export function mergeNames(a: NameRecord, b: NameRecord): NameRecord {
+  const tombstones = mergeById(a.tombstones, b.tombstones, mergeTombstones);
+  const erasedVersions = union(a.erasedVersions, b.erasedVersions);
+  // A side that lacks one of the tombstones holds the note that was forgotten, so its note is dropped.
+  const [first, second] = [a, b].flatMap((side) => (side.tombstones.length === tombstones.length && side.note) || []);
+  const note = first && mergeNotes(first, second ?? first);
+  const versions = note?.versions.filter(({ id }) => !erasedVersions.includes(id)) ?? [];
+  return { ...a, note: note && versions.length > 0 ? { ...note, versions } : null, tombstones, erasedVersions };
+}
+
+function mergeTombstones(a: Tombstone, b: Tombstone): Tombstone {
+  return { id: a.id, sketches: union(a.sketches, b.sketches), messages: union(a.messages, b.messages) };
+}
+
+function mergeNotes(a: NoteRecord, b: NoteRecord): NoteRecord {
+  const { id, name } = (compareText(a.id, b.id) || compareText(a.name, b.name)) <= 0 ? a : b;
+  const { pinned, repins } = (a.repins - b.repins || Number(a.pinned) - Number(b.pinned)) >= 0 ? a : b;
+  return { id, name, pinned, repins, versions: mergeById(a.versions, b.versions, mergeVersions) };
+}
+
+/**
+ * A version's text never changes. Only its withdrawal can differ, and its cues, which forgetting removes words from.
+ */
+function mergeVersions(a: VersionRecord, b: VersionRecord): VersionRecord {
+  const { withdrawnBy, withdrawals } =
+    (a.withdrawals - b.withdrawals || compareText(a.withdrawnBy ?? '', b.withdrawnBy ?? '')) >= 0 ? a : b;
+  return { ...a, cues: commonCues(a.cues, b.cues), withdrawnBy, withdrawals };
+}
+
+function commonCues(a: string, b: string): string {
+  if (a === b) return a;
+  const others = new Set(words(a < b ? b : a));
+  return words(a < b ? a : b)
+    .filter((word) => others.has(word))
+    .join(' ');
+}
+
+function mergeById<T extends { id: string }>(a: readonly T[], b: readonly T[], merge: (a: T, b: T) => T): T[] {
+  const all = new Map<string, T>();
+  for (const item of [...a, ...b]) {
+    const known = all.get(item.id);
+    all.set(item.id, known ? merge(known, item) : item);
+  }
+  return [...all.values()].sort((x, y) => compareText(x.id, y.id));
+}

@@ -1,0 +1,57 @@
+import type { Failure } from '../protocol/errors';
+import type { Store } from '../store/store';
+import { plural } from '../wording/format';
+import type { Stream } from './remote/stream';
+
+/** How far a store has got in its stream on the server: the one row of its `stream` table. */
+export interface StreamPosition {
+  id: string;
+  link: string;
+  epoch: string;
+  /** The sequence number of the last record that was merged. */
+  cursor: number;
+  /** 1 once triggers add every change to the outbox. */
+  queuing: number;
+  /** 1 once everything that was already in the store has been added to the outbox too. */
+  queued: number;
+  unreadable: number;
+}
+
+/** Undefined until the store has synced through this link. */
+export function savedPosition(store: Store, link: string): StreamPosition | undefined {
+  return store.all<StreamPosition>('SELECT * FROM stream WHERE link = ?', [link])[0];
+}
+
+/** Returns the saved position, or resets it if the link, the stream or its epoch has changed. */
+export async function resumeStream(store: Store, link: string, stream: Stream): Promise<StreamPosition> {
+  const known = savedPosition(store, link);
+  if (known?.id === stream.id && known.epoch === stream.epoch) {
+    // A head that has gone backwards means that the database was restored from an older copy.
+    if (known.cursor <= stream.head) return known;
+    await stream.startNewEpoch();
+  }
+  const { id, epoch } = stream;
+  store.transact(() => {
+    store.run('DELETE FROM stream');
+    store.run('INSERT INTO stream VALUES (?, ?, ?, 0, 0, 0, 0)', [id, link, epoch]);
+    // If the stream is the same, earlier backups are checked and uploaded again where needed.
+    store.run(`UPDATE backups SET state = 'was-private' WHERE state = 'private'`);
+    store.run(`DELETE FROM backups WHERE state != 'was-private' AND (state != 'kept' OR ?)`, [known?.id !== id]);
+    store.run('UPDATE backups SET title = NULL');
+  });
+  return { id, link, epoch, cursor: 0, queuing: 0, queued: 0, unreadable: 0 };
+}
+
+export function unreadableRecordsFailure(count: number): Failure {
+  const cause = `${plural(count, 'record')} on the sync server could not be decrypted.`;
+  const advice = 'Set up sync again on a machine that has the notes.';
+  return { code: 'sync-server', message: `${cause} ${advice}`, fix: { action: 'set-up-sync' } };
+}
+
+/** Saves how far the stream has been read, and adds to the count of unreadable records. */
+export function saveCursor(store: Store, cursor: number, unreadable = 0): void {
+  store.run('UPDATE stream SET cursor = ?1, unreadable = unreadable + ?2 WHERE cursor != ?1 OR ?2', [
+    cursor,
+    unreadable,
+  ]);
+}
