@@ -15,12 +15,12 @@ export interface Place {
   kind: 'git' | 'folder' | 'worktree' | 'assigned';
   /** Empty for an alias, which remembers a repository whose path another has taken. */
   folder: string;
-/** Changes when the folder is replaced or the repository's remotes are edited. */
+  /** Changes when the folder is replaced or the repository's remotes are edited. */
   stamp: string;
   remote: string | null;
-/** The repository's root commits, separated by spaces. */
+  /** The repository's root commits, separated by spaces. */
   roots: string;
-/** 1 once memory has been turned on at this path. */
+  /** 1 once memory has been turned on at this path. */
   approved: number;
   /** When it took this path over from another project, which keeps the earlier transcripts. Zero if it did not. */
   since: number;

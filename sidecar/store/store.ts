@@ -144,7 +144,9 @@ export class Store {
     if (!state.pendingWrite) return;
     if (state.pendingWrite === 'adopt') this.adopt();
     else this.writeSnapshot(state.pendingWrite === 'rewrite');
-    Object.assign(state, { journalBytes: 0, behind: false, owed: undefined });
+    state.journalBytes = 0;
+    state.snapshotStale = false;
+    state.pendingWrite = undefined;
   }
 
   private adopt(): void {
@@ -167,7 +169,8 @@ export class Store {
     writeDurably(layout.snapshot, image, layout.draft);
     if (!rewrite && existsSync(layout.journal)) keepCopy(layout.journal, layout.previousJournal);
     writeDurably(layout.journal, header);
-    Object.assign(state, { base: mark.id, snapshotBytes: image.length });
+    state.base = mark.id;
+    state.snapshotBytes = image.length;
   }
 
   /** Replaces the fallback files with a copy of the present state, and leaves nothing of the older ones. */

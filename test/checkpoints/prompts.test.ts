@@ -90,3 +90,19 @@ test('old checkpoints leave the disk, and a chat message gets one too', async ()
   expect(await box.data(['history', 'checkpoints', 'clear'])).toEqual({ removed: 2 });
   expect(readdirSync(folder)).toEqual([]);
 });
+
+test("a checkpoint's file is read as the text that was saved, or is reported as binary or as not UTF-8", async () => {
+  const { box, call, set, turn, list } = await project();
+  await set('enabled', true);
+  box.write('shop/utf16.txt', Buffer.from('\ufeffZürich', 'utf16le'));
+  box.write('shop/latin1.txt', Buffer.from('Zürich', 'latin1'));
+  box.write('shop/logo.png', Buffer.from([0x89, 0x50, 0, 0]));
+  await turn('First', 'one');
+
+  const [{ id }] = await list();
+  const read = (path) => call('checkpoints/file', { checkpoint: id, path });
+  expect(await read('utf16.txt')).toEqual({ text: 'Zürich' });
+  expect(await read('logo.png')).toEqual({ text: null });
+  expect(await read('absent.txt')).toEqual({ text: '' });
+  await expect(read('latin1.txt')).rejects.toThrow('latin1.txt is not valid UTF-8');
+});

@@ -1,5 +1,12 @@
 import { applySettingChange, describeSetting, listSettings, resolveSettingChange } from '../../core/config-commands';
-import { assignFolder, attachClient, historyCoverage, linkProject, turnProjectOff, turnProjectOn } from '../../core/project-commands';
+import {
+  assignFolder,
+  attachClient,
+  historyCoverage,
+  linkProject,
+  turnProjectOff,
+  turnProjectOn,
+} from '../../core/project-commands';
 import type { projectMethods } from '../../protocol/projects';
 import { syncSettings } from '../../protocol/sync';
 import type { Services } from '../services';
