@@ -9,7 +9,7 @@ import { jsonLines, parseJson } from '../../system/json';
 import { scrub } from '../../text/scrub';
 import { mergeNames } from './merge-names';
 import { Replica } from './replica';
-import { MemoryRecord, type NoteRecord } from './record-schemas';
+import { MemoryRecord, type SyncedNote } from './record-schemas';
 
 /** A full export, which carries sync's records in a file: a header line, then one record per line. */
 
@@ -74,7 +74,7 @@ function parseRecord(value: unknown): MemoryRecord {
 }
 
 /** Scrubs and validates a note again, since the file may have been edited. */
-function scrubNote(note: NoteRecord): NoteRecord {
+function scrubNote(note: SyncedNote): SyncedNote {
   const versions = note.versions.map((version) => ({
     ...version,
     ...cleanWording(version.body, version.description),

@@ -1,7 +1,7 @@
 import { union, type Tombstone } from '../../notes/tombstones';
 import { compareText } from '../../text/compare';
 import { words } from '../../text/words';
-import type { NameRecord, NoteRecord, VersionRecord } from './record-schemas';
+import type { NameRecord, SyncedNote, VersionRecord } from './record-schemas';
 
 /**
  * Merges two stores' records for one name. It is commutative, associative and idempotent, and reads no clock. It only
@@ -21,7 +21,7 @@ function mergeTombstones(a: Tombstone, b: Tombstone): Tombstone {
   return { id: a.id, sketches: union(a.sketches, b.sketches), messages: union(a.messages, b.messages) };
 }
 
-function mergeNotes(a: NoteRecord, b: NoteRecord): NoteRecord {
+function mergeNotes(a: SyncedNote, b: SyncedNote): SyncedNote {
   const { id, name } = (compareText(a.id, b.id) || compareText(a.name, b.name)) <= 0 ? a : b;
   const { pinned, repins } = (a.repins - b.repins || Number(a.pinned) - Number(b.pinned)) >= 0 ? a : b;
   return { id, name, pinned, repins, versions: mergeById(a.versions, b.versions, mergeVersions) };

@@ -6,7 +6,7 @@ import { keepTombstone, nameHash, tombstonesOf } from '../../notes/tombstones';
 import { handleOf } from '../../notes/wording';
 import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
-import type { NameRecord, NoteRecord, VersionRecord } from './record-schemas';
+import type { NameRecord, SyncedNote, VersionRecord } from './record-schemas';
 
 /** Reading one JSON value from sql.js is much faster than reading each column. */
 const SELECT_NOTE = `SELECT json_object('id', id, 'name', name, 'pinned', json(iif(pinned, 'true', 'false')), 'repins', repins,
@@ -44,7 +44,7 @@ export class NameRecordReader {
     this.handles = undefined;
   }
 
-  private record(key: string, note: NoteRecord | null): NameRecord {
+  private record(key: string, note: SyncedNote | null): NameRecord {
     const erased = this.store.all<{ id: string }>('SELECT id FROM erased_versions WHERE name_hash = ? ORDER BY id', [
       key,
     ]);
@@ -52,9 +52,9 @@ export class NameRecordReader {
     return { type: 'name', key, note, tombstones, erasedVersions: erased.map(({ id }) => id) };
   }
 
-  private noteWhere(column: 'id' | 'handle', value: string): NoteRecord | null {
+  private noteWhere(column: 'id' | 'handle', value: string): SyncedNote | null {
     const [row] = this.store.all<{ json: string }>(`${SELECT_NOTE} WHERE ${column} = ?`, [value]);
-    return row ? (JSON.parse(row.json) as NoteRecord) : null;
+    return row ? (JSON.parse(row.json) as SyncedNote) : null;
   }
 
   private handleFor(key: string): string | undefined {
@@ -96,7 +96,7 @@ export function writeNameRecord(memory: Memory, own: NameRecord, merged: NameRec
   settle(store, id);
 }
 
-function writeNote(store: Store, before: NoteRecord | null, { id: wanted, name, pinned, repins }: NoteRecord): string {
+function writeNote(store: Store, before: SyncedNote | null, { id: wanted, name, pinned, repins }: SyncedNote): string {
   const taken = wanted !== before?.id && store.count('SELECT 1 FROM notes WHERE id = ?', [wanted]) > 0;
   const id = taken ? (before?.id ?? newId()) : wanted;
   if (before && before.id !== id) changeId(store, before.id, id);

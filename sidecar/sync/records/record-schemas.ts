@@ -45,7 +45,7 @@ const NoteState = z.object({
   repins: Count,
   versions: z.array(VersionRecord),
 });
-export type NoteRecord = z.infer<typeof NoteState>;
+export type SyncedNote = z.infer<typeof NoteState>;
 
 /** Everything that a store holds under one name. Its note was written after all of its tombstones. */
 const NameRecord = z.object({
