@@ -7,40 +7,40 @@ import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import { advise } from '../webview/shared/fixes';
 import type { Host } from './host';
 
-const COPILOT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
+const COPILOT_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
 
-interface Act {
+interface AgentAction {
   method: 'agents/install' | 'agents/uninstall';
   verb: string;
-  offers: (standing: AgentStanding) => boolean;
-  ticks: (standing: AgentStanding) => boolean;
+  isListed: (standing: AgentStanding) => boolean;
+  isPreselected: (standing: AgentStanding) => boolean;
 }
 
-const ACTS: Record<string, Act> = {
+const ACTIONS: Record<string, AgentAction> = {
   'waymark.connectAgents': {
     method: 'agents/install',
     verb: 'Connect',
-    offers: () => true,
+    isListed: () => true,
     // Copilot has its hooks and tools from the extension itself.
-    ticks: ({ agent, found, connected }) => found && !connected && agent !== 'copilot',
+    isPreselected: ({ agent, found, connected }) => found && !connected && agent !== 'copilot',
   },
   'waymark.disconnectAgents': {
     method: 'agents/uninstall',
     verb: 'Disconnect',
-    offers: ({ connected }) => connected,
-    ticks: () => true,
+    isListed: ({ connected }) => connected,
+    isPreselected: () => true,
   },
 };
 
 export function registerAgents(host: Host): void {
-  for (const [command, act] of Object.entries(ACTS)) {
+  for (const [command, act] of Object.entries(ACTIONS)) {
     const run = () => perform(host, act).catch((error: unknown) => showFailure(`${act.verb} agents failed.`, error));
     host.context.subscriptions.push(vscode.commands.registerCommand(command, run));
   }
 }
 
-/** Asks which agents, shows what will change, makes the changes, and ends with the check. */
-async function perform(host: Host, act: Act): Promise<void> {
+/** Asks which agents, previews the changes, applies them, and reports each agent's connection check. */
+async function perform(host: Host, act: AgentAction): Promise<void> {
   const agents = await pick(host, act);
   if (agents.length === 0) return;
   const call = (agent: Agent, dryRun: boolean) => host.request(act.method, { files: agentFiles(agent), dryRun });
@@ -63,14 +63,14 @@ async function perform(host: Host, act: Act): Promise<void> {
   void vscode.window.showInformationMessage(outcome, { modal: true, detail: report.join('\n\n') });
 }
 
-async function pick(host: Host, { verb, offers, ticks }: Act): Promise<Agent[]> {
+async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction): Promise<Agent[]> {
   const { agents } = await host.request('agents/check', { files: AGENTS.map((agent) => agentFiles(agent)) });
-  const items = agents.filter(offers).map((standing) => ({
+  const items = agents.filter(isListed).map((standing) => ({
     agent: standing.agent,
     label: SOURCE_NAMES[standing.agent],
     description: standing.connected ? 'connected' : standing.found ? undefined : 'not found on this machine',
-    detail: standing.connected ? standing.summary : standing.agent === 'copilot' ? COPILOT : undefined,
-    picked: ticks(standing),
+    detail: standing.connected ? standing.summary : standing.agent === 'copilot' ? COPILOT_HINT : undefined,
+    picked: isPreselected(standing),
   }));
   if (items.length === 0) void vscode.window.showInformationMessage('No agent is connected to Waymark.');
   const title = `${verb} agents`;

@@ -1,4 +1,4 @@
-/** Runs some work one call at a time. Calls made while it runs become one more run after it. `work` must not reject. */
+/** Serialises calls to `work`. All calls made during a run are merged into one further run. `work` must not reject. */
 export function coalesce(work: () => Promise<void>): () => Promise<void> {
   let running: Promise<void> = Promise.resolve();
   let next: Promise<void> | undefined;

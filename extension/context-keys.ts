@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Status } from '../sidecar/protocol/sidecar';
 
-/** The ids of the walkthrough's steps that need no doing. */
+/** The ids of the walkthrough steps that are already complete. */
 export function stepsDone(status: Status | undefined): string[] {
   return [
     ...(status?.on ? ['consent'] : []),

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Note } from '../sidecar/protocol/notes';
 import { plural } from '../sidecar/wording/format';
-import { staleWarning } from '../webview/shared/names';
-import { answered, registerCommands, tell } from './commands/command';
+import { staleWarning } from '../webview/shared/labels';
+import { registerCommands } from './commands/registration';
+import { answerOrCancel, notify } from './commands/dialogs';
 import { noteItem } from './commands/note-picker';
 import { markdownCommandLink, plainMarkdown } from './plain-text';
 import type { WorkspaceHost } from './workspace-host';
@@ -15,17 +16,17 @@ const FILES = { scheme: 'file' };
 /** A lens on a file's first line counts the notes about it. A hover there, or on a name that one uses, shows them. */
 export function registerFileNotes(host: WorkspaceHost): void {
   const changed = new vscode.EventEmitter<void>();
-  const shown = (uri: vscode.Uri) => vscode.workspace.getConfiguration('waymark', uri).get('showFileNotes', true);
-  let drawnAt = host.revision;
+  const isEnabled = (uri: vscode.Uri) => vscode.workspace.getConfiguration('waymark', uri).get('showFileNotes', true);
+  let renderedRevision = host.revision;
 
   async function notesAbout(uri: vscode.Uri): Promise<Note[]> {
     const target = vscode.workspace.getWorkspaceFolder(uri) && host.target(uri);
     if (!target) return [];
     return (await host.request('notes/aboutFile', { target, file: uri.fsPath }, AbortSignal.timeout(WAIT_MS))).notes;
   }
-  /** Unasked, it shows nothing where memory is off. The status bar tells of a sidecar that does not answer. */
-  const unasked = async ({ uri }: vscode.TextDocument) =>
-    shown(uri) && host.isOn(uri) ? notesAbout(uri).catch(() => []) : [];
+  /** For the lens and the hover: empty where memory is off, and on a failure, which the status bar reports. */
+  const notesToShow = async ({ uri }: vscode.TextDocument) =>
+    isEnabled(uri) && host.isOn(uri) ? notesAbout(uri).catch(() => []) : [];
   const refOf = ({ name }: Note, uri: vscode.Uri) => ({ name, cwd: host.target(uri)?.cwd });
 
   registerCommands(host, {
@@ -33,11 +34,11 @@ export function registerFileNotes(host: WorkspaceHost): void {
       const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
       const items = (uri ? await notesAbout(uri) : []).map((note) => noteItem({ ...note, scope: 'project' }));
       if (!uri || items.length === 0) {
-        tell(uri ? 'No note is about this file.' : 'Open a file first.');
+        notify(uri ? 'No note is about this file.' : 'Open a file first.');
         return;
       }
       const pick = () => vscode.window.showQuickPick(items, { title: 'Notes about this file', matchOnDetail: true });
-      const { note } = (items.length === 1 ? items[0] : undefined) ?? (await answered(pick()));
+      const { note } = (items.length === 1 ? items[0] : undefined) ?? (await answerOrCancel(pick()));
       await vscode.commands.executeCommand('waymark.showNote', refOf(note, uri));
     },
   });
@@ -45,14 +46,14 @@ export function registerFileNotes(host: WorkspaceHost): void {
   host.context.subscriptions.push(
     changed,
     host.onStatus(() => {
-      if (drawnAt !== host.revision) changed.fire();
-      drawnAt = host.revision;
+      if (renderedRevision !== host.revision) changed.fire();
+      renderedRevision = host.revision;
     }),
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('waymark') && changed.fire()),
     vscode.languages.registerCodeLensProvider(FILES, {
       onDidChangeCodeLenses: changed.event,
       async provideCodeLenses(document) {
-        const notes = await unasked(document);
+        const notes = await notesToShow(document);
         const stale = notes.filter((note) => note.stale).length;
         const title = `$(bookmark)\u00a0${plural(notes.length, 'note')} about this file${stale > 0 ? `, ${stale} stale` : ''}`;
         const command = { title, command: 'waymark.showFileNotes', arguments: [document.uri] };
@@ -64,22 +65,22 @@ export function registerFileNotes(host: WorkspaceHost): void {
         const range = document.getWordRangeAtPosition(position);
         const word = range ? document.getText(range) : '';
         if (position.line > 0 && !looksLikeCode(word)) return undefined;
-        const notes = (await unasked(document)).filter(
+        const notes = (await notesToShow(document)).filter(
           ({ body }) => position.line === 0 || body.split(/[^\p{L}\p{N}_$]+/u).includes(word),
         );
-        const cards = notes.slice(0, HOVER_NOTES).map((note) => cardOf(note, refOf(note, document.uri)));
+        const cards = notes.slice(0, HOVER_NOTES).map((note) => hoverCard(note, refOf(note, document.uri)));
         return cards.length > 0 ? new vscode.Hover(cards) : undefined;
       },
     }),
   );
 }
 
-/** `retryDelay` and `MAX_ROWS` do. A plain word would bring up every note that happens to use it. */
+/** True for identifiers such as `retryDelay` and `MAX_ROWS`. A plain word would match too many notes. */
 function looksLikeCode(word: string): boolean {
   return /\p{Ll}\p{Lu}|_|^\p{Lu}{4,}$/u.test(word);
 }
 
-function cardOf(note: Note, ref: object): vscode.MarkdownString {
+function hoverCard(note: Note, ref: object): vscode.MarkdownString {
   const link = markdownCommandLink(plainMarkdown(note.name), 'Show this note', 'waymark.showNote', ref);
   const body = note.body.length > HOVER_CHARS ? `${note.body.slice(0, HOVER_CHARS)}…` : note.body;
   const card = new vscode.MarkdownString(

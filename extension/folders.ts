@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Target } from '../sidecar/protocol/table';
 
-/** The workspace's folders on this host, and which of them is in focus: that of the file last looked at. */
+/** Tracks the workspace's local folders. The one in focus holds the most recently active file. */
 export class Folders implements vscode.Disposable {
   private chosen?: string;
   private readonly changed = new vscode.EventEmitter<void>();
@@ -25,13 +25,13 @@ export class Folders implements vscode.Disposable {
   }
 
   target(resource?: vscode.Uri): Target | undefined {
-    const folder = this.holding(resource) ?? this.inFocus();
+    const folder = this.containing(resource) ?? this.inFocus();
     return folder && { cwd: folder.uri.fsPath };
   }
 
   /** Moves the focus to the folder that holds a file. A file outside the workspace leaves it where it is. */
   follow(resource: vscode.Uri | undefined): void {
-    const folder = this.holding(resource);
+    const folder = this.containing(resource);
     if (!folder || folder.uri.fsPath === this.inFocus()?.uri.fsPath) return;
     this.chosen = folder.uri.fsPath;
     this.changed.fire();
@@ -41,7 +41,7 @@ export class Folders implements vscode.Disposable {
     for (const subscription of this.subscriptions) subscription.dispose();
   }
 
-  private holding(resource: vscode.Uri | undefined): vscode.WorkspaceFolder | undefined {
+  private containing(resource: vscode.Uri | undefined): vscode.WorkspaceFolder | undefined {
     return resource?.scheme === 'file' ? vscode.workspace.getWorkspaceFolder(resource) : undefined;
   }
 }

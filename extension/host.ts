@@ -6,13 +6,13 @@ import type { Target } from '../sidecar/protocol/table';
 import type { EditorCompletion } from '../sidecar/protocol/walks';
 import type { EditorProblem } from '../webview/shared/messages';
 
-/** What each of the extension's features is given. The link to the sidecar mends itself behind it. */
+/** The services that each feature of the extension uses. It reconnects to the sidecar automatically. */
 export interface Host {
   context: vscode.ExtensionContext;
   /** Connects if need be. Rejects with a `WaymarkError`, as it does in an untrusted workspace. */
   request: Connection['request'];
   on<E extends keyof Events>(event: E, listener: (params: Events[E]) => void): vscode.Disposable;
-  /** Fires on the first connection and on each one after, when a feature should offer its state again. */
+  /** Fires on every connection, so that a feature can send its state to a restarted sidecar. */
   onConnect: vscode.Event<void>;
   /** Answers the sidecar when it calls one of the editor's models. */
   serveCompletions(complete: (request: EditorCompletion, token: vscode.CancellationToken) => Promise<string>): void;
@@ -21,6 +21,6 @@ export interface Host {
   /** The latest status of the project in focus. */
   status(): Status | undefined;
   onStatus: vscode.Event<Status | undefined>;
-  /** Shows a fault in the status bar until it is cleared with no message. */
+  /** Shows a problem in the status bar. Call it again with only `source` to clear it. */
   warn(source: string, problem?: EditorProblem): void;
 }

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { registerAgents } from './agents';
 import { registerChat } from './chat';
 import { registerCheckpoints } from './checkpoints';
-import { registerCommands } from './commands/command';
+import { registerCommands } from './commands/registration';
 import { modelCommands } from './commands/models';
 import { noteActionCommands } from './commands/note-actions';
 import { noteCommands } from './commands/notes';

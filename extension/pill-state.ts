@@ -13,10 +13,10 @@ import {
   RUN_STATUS_NAMES,
 } from '../sidecar/wording/format';
 import { advise, type FixButton } from '../webview/shared/fixes';
-import { describePrices } from '../webview/shared/names';
+import { describePrices } from '../webview/shared/labels';
 import type { EditorProblem } from '../webview/shared/messages';
 
-export interface PillFacts {
+export interface PillInput {
   trusted: boolean;
   hasFolder: boolean;
   status: Status | undefined;
@@ -36,7 +36,7 @@ export interface PillState {
 }
 
 /** What the status bar says. A run comes first, since it spends money, and then anything that needs attention. */
-export function pillState({ trusted, hasFolder, status, warnings, prices }: PillFacts): PillState {
+export function pillState({ trusted, hasFolder, status, warnings, prices }: PillInput): PillState {
   const off = (why: string) => ({ icon: 'circle-slash', label: 'Memory off', lines: [why] });
   if (!trusted) return off('Waymark reads and stores nothing in Restricted Mode.');
   const active = status?.run?.active ? status.run : undefined;
@@ -65,7 +65,7 @@ export function pillState({ trusted, hasFolder, status, warnings, prices }: Pill
     : { icon: 'bookmark', label: plural(status.notes, 'note'), lines };
 }
 
-function runState(run: RunState, problems: string[], prices: PillFacts['prices']): PillState {
+function runState(run: RunState, problems: string[], prices: PillInput['prices']): PillState {
   const { tally, current, cause, leftMs } = run;
   const tokens = totalTokens(tally.tokens);
   const cost = tokens === 0 ? '' : tally.usd === null ? ` · ${plural(tokens, 'token')}` : ` · ${formatUsd(tally.usd)}`;

@@ -1,4 +1,4 @@
-/** The editor reads markup in most of the strings that it is given. These keep a note's text as text. */
+/** The editor parses markup in most strings. These functions escape untrusted text, such as a note's. */
 
 /** For Markdown. Every ASCII mark is escaped, which also keeps a bare address from becoming a link. */
 export function plainMarkdown(text: string): string {

@@ -8,20 +8,20 @@ import { coalesce } from './coalesce';
 import { ContextKeys } from './context-keys';
 import { Folders } from './folders';
 import type { Host } from './host';
-import { Link } from './link/link';
+import { SidecarLink } from './link/sidecar-link';
 
 type Complete = Parameters<Host['serveCompletions']>[0];
 
-/** The window's view of the sidecar: the link to it, the folders that are attached, and the status of the one in focus. */
+/** Owns the window's connection to the sidecar, attaches its folders, and holds the status of the folder in focus. */
 export class WorkspaceHost implements Host {
   readonly folders = new Folders();
   readonly log = vscode.window.createOutputChannel('Waymark', { log: true });
-  /** Faults to show in the status bar, by who reported them. */
+  /** Problems to show in the status bar, by source. */
   readonly warnings = new Map<string, EditorProblem>();
 
-  /** Rises each time the status is read afresh, which is whenever the sidecar says that something has changed. */
+  /** Incremented on each status refresh, which follows every change in the sidecar. */
   revision = 0;
-  /** Rises when a file is saved, or the person comes back from somewhere that files may have been changed. */
+  /** Incremented when a file is saved or the window regains focus, since files may have changed. */
   filesRevision = 0;
 
   private readonly connected = new vscode.EventEmitter<void>();
@@ -37,7 +37,7 @@ export class WorkspaceHost implements Host {
   private readonly foldersOn = new Set<string>();
   private readonly attached = new Set<string>();
   private complete: Complete = () => Promise.reject(new Error('this editor offers no language models'));
-  private readonly link = new Link({
+  private readonly link = new SidecarLink({
     open: async () =>
       (await import('./link/client')).openClient({
         home: waymarkHome(),
@@ -51,7 +51,7 @@ export class WorkspaceHost implements Host {
       void this.refresh();
       this.connected.fire();
     },
-    onFault: (failure) => {
+    onFailure: (failure) => {
       if (failure) this.log.error(failure.message);
       this.warn('sidecar', failure);
     },
@@ -116,7 +116,7 @@ export class WorkspaceHost implements Host {
     const faults = await Promise.all(
       this.folders.all().map(({ uri }) => this.refreshFolder({ cwd: uri.fsPath }).then(() => undefined, failureOf)),
     );
-    // The link reports, and mends, a lost sidecar.
+    // `SidecarLink` reports a lost sidecar itself.
     this.warn(
       'status',
       faults.find((fault) => fault && fault.code !== 'sidecar-unavailable'),
@@ -148,7 +148,7 @@ export class WorkspaceHost implements Host {
     this.show(this.withLaterRun(status));
   }
 
-  /** A run's events can overtake the answer to a status request. */
+  /** Keeps the newer run state, since a run's events can arrive before the reply to an earlier status request. */
   private withLaterRun(status: Status): Status {
     const known = this.latest?.pid === status.pid ? this.latest.run : undefined;
     return known && known.id === status.run?.id && known.revision > status.run.revision

@@ -10,7 +10,7 @@ export function formatDay(date: string | Date): string {
   return (day.getFullYear() === new Date().getFullYear() ? inYear : withYear).format(day);
 }
 
-/** Beside a day of another year, a day of this year needs its year too. */
+/** A date range. Both ends show their year unless both are in the current one. */
 export function formatSpan(from: string, to: string): string {
   const days = [new Date(from), new Date(to)];
   const format = days.every((day) => day.getFullYear() === new Date().getFullYear()) ? inYear : withYear;

@@ -4,12 +4,14 @@ import { failureOf, type Failure } from '../sidecar/protocol/errors';
 import type { Params, Result } from '../sidecar/protocol/methods';
 import type { Status } from '../sidecar/protocol/sidecar';
 import type { Target } from '../sidecar/protocol/table';
-import { request } from './editor';
+import { request } from './extension-api';
 import type { ViewMethod, WindowState } from './shared/messages';
 
-/** After a load, a view rests this many times as long before the next, so that it never keeps the sidecar busy. */
-const REST_FACTOR = 4;
-const LONGEST_REST_MS = 2000;
+/**
+ * After a load, a view waits this multiple of its duration before the next, so that it never keeps the sidecar busy.
+ */
+const THROTTLE_FACTOR = 4;
+const MAX_THROTTLE_MS = 2000;
 
 export interface Project extends Pick<WindowState, 'folders' | 'warnings' | 'revision' | 'filesRevision'> {
   name: string;
@@ -25,15 +27,15 @@ export function useProject(): Project {
   return project;
 }
 
-export interface Loaded<T> {
-  /** The last answer, which stays while the next one loads. Absent until the first, and while `key` is. */
+export interface LoadState<T> {
+  /** The last result, kept while the next one loads. Absent before the first, and while `key` is undefined. */
   data?: T;
   failure?: Failure;
 }
 
-/** Loads at once when `key` changes, and at leisure when `freshness` does. One load runs at a time. */
-export function useLoad<T>(load: (last?: T) => Promise<T>, key: string | undefined, freshness: unknown): Loaded<T> {
-  const [loaded, setLoaded] = useState<Loaded<T>>({});
+/** Loads at once when `key` changes, and with throttling when `freshness` does. One load runs at a time. */
+export function useLoad<T>(load: (last?: T) => Promise<T>, key: string | undefined, freshness: unknown): LoadState<T> {
+  const [loaded, setLoaded] = useState<LoadState<T>>({});
   const job = useRef<{ load: typeof load; last?: T; key?: string; busy?: boolean; due?: boolean; wake?: () => void }>({
     load,
   }).current;
@@ -53,7 +55,7 @@ export function useLoad<T>(load: (last?: T) => Promise<T>, key: string | undefin
       if (job.key !== startedFor) continue;
       await new Promise<void>((resolve) => {
         job.wake = resolve;
-        setTimeout(resolve, Math.min(LONGEST_REST_MS, (performance.now() - startedAt) * REST_FACTOR));
+        setTimeout(resolve, Math.min(MAX_THROTTLE_MS, (performance.now() - startedAt) * THROTTLE_FACTOR));
       });
     }
     job.busy = false;
@@ -70,18 +72,18 @@ export function useLoad<T>(load: (last?: T) => Promise<T>, key: string | undefin
   return key === undefined ? {} : loaded;
 }
 
-/** Keeps a method's answer up to date. With no params it asks nothing. */
+/** Keeps a sidecar method's result up to date. With no params it makes no request. */
 export function useQuery<M extends ViewMethod>(
   method: M,
   params: Params<M> | undefined,
   freshness?: unknown,
-): Loaded<Result<M>> {
+): LoadState<Result<M>> {
   const { revision } = useProject();
   const load = () => (params ? request(method, params) : Promise.reject(new Error('Nothing was asked')));
   return useLoad(load, JSON.stringify(params), freshness ?? revision);
 }
 
-/** Runs what a button does, and keeps whether it is under way and why it last failed. */
+/** Runs a button's action, and tracks whether it is busy and its last failure. */
 export function useAction() {
   const [state, setState] = useState<{ busy?: boolean; failure?: Failure }>({});
   function perform(work: () => Promise<unknown>): void {

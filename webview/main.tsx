@@ -2,32 +2,32 @@ import '@vscode/codicons/dist/codicon.css';
 import './base.css';
 import { render } from 'preact';
 import { Conversation } from './conversation/conversation';
-import { listen, type Order } from './editor';
+import { listen, type Navigation } from './extension-api';
 import { History } from './history/history';
 import { Library } from './library/library';
 import { Panel } from './panel/panel';
-import { Gate } from './parts/gate';
+import { RequireProject } from './components/require-project';
 import type { WindowState } from './shared/messages';
 import { Trail } from './trail/trail';
 
 const root = document.getElementById('root') ?? document.body;
 const { view } = document.body.dataset;
 let state: WindowState | undefined;
-let order: Order | undefined;
+let navigation: Navigation | undefined;
 
 function content() {
   if (view === 'panel') return <Panel />;
   if (view === 'trail') return <Trail />;
-  if (view === 'history') return <History renaming={order?.type === 'rename' ? order : undefined} />;
-  if (view === 'conversation') return order?.type === 'visit' && <Conversation visit={order.visit} />;
-  return <Library destination={order?.type === 'go' ? order.destination : undefined} />;
+  if (view === 'history') return <History renaming={navigation?.type === 'rename' ? navigation : undefined} />;
+  if (view === 'conversation') return navigation?.type === 'visit' && <Conversation visit={navigation.visit} />;
+  return <Library destination={navigation?.type === 'go' ? navigation.destination : undefined} />;
 }
 
 function draw() {
   render(
-    <Gate state={state} quiet={view === 'library'}>
+    <RequireProject state={state} hideButton={view === 'library'}>
       {content()}
-    </Gate>,
+    </RequireProject>,
     root,
   );
 }
@@ -35,12 +35,12 @@ function draw() {
 draw();
 listen({
   state(next) {
-    if (order?.type !== 'visit' && state?.folder?.target.cwd !== next.folder?.target.cwd) order = undefined;
+    if (navigation?.type !== 'visit' && state?.folder?.target.cwd !== next.folder?.target.cwd) navigation = undefined;
     state = next;
     draw();
   },
-  go(next) {
-    order = next;
+  navigate(next) {
+    navigation = next;
     draw();
   },
 });

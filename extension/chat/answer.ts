@@ -3,80 +3,85 @@ import type { ChatMessage } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import { readAttachments } from './attachments';
 import { BYTES_PER_TOKEN } from './context-window';
-import { continuedTurns } from './continuing';
-import { standingInstructions } from './instructing';
+import { continuedTurns } from './continue-conversation';
+import { activeInstructions } from './user-instructions';
 import type { OfferModel } from './models/editor-models';
 import type { Receipts } from './models/receipts';
-import { showNews } from './news';
-import { earlierTurns, personsMessage } from './prompt';
-import { recallFor } from './recalling';
-import type { Exchange } from './record';
-import { remark, showProblem, TURN_ON } from './remarks';
-import { replyInRounds } from './rounds';
-import { Storing } from './storing';
+import { showWalkResults } from './walk-results';
+import { earlierTurns, userMessage } from './model-prompt';
+import { recallForTurn } from './turn-recall';
+import type { RecordedExchange } from './turn-record';
+import { writeNotice, showProblem, TURN_ON } from './notices';
+import { runToolLoop } from './tool-loop';
+import { TurnRecorder } from './turn-recorder';
 import type { Confirmations } from './tools/confirmations';
-import { toolsFor } from './tools/toolbox';
-import type { Turn } from './turn';
-import { within } from './waiting';
+import { toolsFor } from './tools/tool-selection';
+import type { ParticipantTurn } from './participant-turn';
+import { withDeadline } from './cancellation';
 
 const STORE_DEADLINE_MS = 2000;
 
-interface Parts {
+interface AnswerServices {
   receipts: Receipts;
   confirmations: Confirmations;
   offerModel: OfferModel;
 }
 
-/** Answers a message: recall, store it, let the model work, and hand the turn to the walker without waiting for it. */
-export async function answer(turn: Turn, { receipts, confirmations, offerModel }: Parts): Promise<void> {
+/**
+ * Answers one message: recalls notes, stores the message, runs the model, and stores the reply. It does not wait for
+ * the walk.
+ */
+export async function answer(
+  turn: ParticipantTurn,
+  { receipts, confirmations, offerModel }: AnswerServices,
+): Promise<void> {
   const { request, stream, conversation, record, signal } = turn;
   if (turn.prompt.trim() === '' && request.references.length === 0) {
-    remark(
+    writeNotice(
       stream,
       'Ask about this project, or use `/remember`, `/recall`, `/forget`, `/sleep`, `/memory`, `/instruction` or `/continue`.',
     );
     return;
   }
-  showNews(turn);
-  const exchange: Exchange = { turn: randomUUID(), recalled: [], lookedUp: [], reply: '' };
+  showWalkResults(turn);
+  const exchange: RecordedExchange = { turn: randomUUID(), recalled: [], lookedUp: [], reply: '' };
   record.exchange = exchange;
-  const storing = new Storing(turn, exchange.turn, offerModel);
+  const recorder = new TurnRecorder(turn, exchange.turn, offerModel);
   const messages: ChatMessage[] = [];
   try {
-    const [recollection, standing] = await Promise.all([recallFor(turn), standingInstructions(turn)]);
-    exchange.recalled = recollection.notes.map(({ name, ...note }) => note);
-    exchange.recall = recollection.recall;
-    exchange.time = recollection.time;
-    const stored = await within(STORE_DEADLINE_MS, signal, storing.begin());
-    if (stored instanceof Error && recollection.outcome !== 'failed') {
+    const [recall, userInstructions] = await Promise.all([recallForTurn(turn), activeInstructions(turn)]);
+    exchange.recalled = recall.notes.map(({ name, ...note }) => note);
+    exchange.recall = recall.recall;
+    exchange.time = recall.time;
+    const stored = await withDeadline(STORE_DEADLINE_MS, signal, recorder.begin());
+    if (stored instanceof Error && recall.outcome !== 'failed') {
       showProblem(stream, 'This turn is not being stored.', failureOf(stored));
     }
 
     const attachments = await readAttachments(turn, (request.model.maxInputTokens * BYTES_PER_TOKEN) / 2);
-    messages.push(personsMessage(recollection.block, recollection.time, attachments, turn.prompt));
-    const facts = await replyInRounds(turn, {
-      standing,
-      earlier: [...(await continuedTurns(turn)), ...earlierTurns(turn, recollection)],
+    messages.push(userMessage(recall.block, recall.time, attachments, turn.prompt));
+    const footer = await runToolLoop(turn, {
+      userInstructions,
+      earlier: [...(await continuedTurns(turn)), ...earlierTurns(turn, recall)],
       tools: toolsFor(turn, {
-        memory: recollection.outcome !== 'off',
-        confirm: storing.noting(confirmations.in(turn)),
+        memory: recall.outcome !== 'off',
+        confirm: recorder.recordConfirmations(confirmations.forTurn(turn)),
         lookedUp: exchange.lookedUp,
       }),
       receipts,
       messages,
-      storing,
+      recorder,
     });
 
     const { off, deleted } = stored instanceof Error ? {} : (stored ?? {});
-    if (deleted) facts.push('not stored, since this conversation was deleted');
-    if (recollection.outcome === 'off')
-      facts.push(off !== undefined || !turn.target ? 'memory is off' : 'recall is off');
-    if (recollection.outcome === 'shadow') facts.push('recall is only logged');
-    remark(stream, `_${facts.join(' · ')}_`);
+    if (deleted) footer.push('not stored, since this conversation was deleted');
+    if (recall.outcome === 'off') footer.push(off !== undefined || !turn.target ? 'memory is off' : 'recall is off');
+    if (recall.outcome === 'shadow') footer.push('recall is only logged');
+    writeNotice(stream, `_${footer.join(' · ')}_`);
     if (turn.past.length === 0 && off && off !== 'turned-off' && off !== 'consent-withdrawn') stream.button(TURN_ON);
   } finally {
-    exchange.reply = storing.steps.flatMap((step) => ('text' in step ? step.text : [])).join('\n\n');
-    if (messages.length > 0) conversation.sent.set(exchange.turn, messages);
-    storing.end();
+    exchange.reply = recorder.steps.flatMap((step) => ('text' in step ? step.text : [])).join('\n\n');
+    if (messages.length > 0) conversation.sentMessages.set(exchange.turn, messages);
+    recorder.end();
   }
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { cutTo } from './context-window';
-import { plain, remark } from './remarks';
-import type { Turn } from './turn';
+import { truncate } from './context-window';
+import { escapeText, writeNotice } from './notices';
+import type { ParticipantTurn } from './participant-turn';
 
 export function attachedUris({ references }: vscode.ChatRequest): vscode.Uri[] {
   return references.flatMap(({ value }) =>
@@ -9,9 +9,9 @@ export function attachedUris({ references }: vscode.ChatRequest): vscode.Uri[] {
   );
 }
 
-/** What the person attached, as text that shares the room. What cannot be read or does not fit is reported. */
-export async function readAttachments({ request, stream }: Turn, roomChars: number): Promise<string> {
-  const read = await Promise.all(request.references.toReversed().map(readOne));
+/** The request's attachments as text, within `roomChars` in total. Warns about any that are unreadable or truncated. */
+export async function readAttachments({ request, stream }: ParticipantTurn, roomChars: number): Promise<string> {
+  const read = await Promise.all(request.references.toReversed().map(readAttachment));
   const readable = read.flatMap(({ name, text }) => (text === undefined ? [] : { name, text }));
   const left = readable.length;
   const shares = new Map<object, number>();
@@ -21,7 +21,8 @@ export async function readAttachments({ request, stream }: Turn, roomChars: numb
     roomChars -= share;
   }
   const warn = (problem: string, some: { name: string }[]) => {
-    if (some.length > 0) remark(stream, `$(warning) ${problem}: ${plain(some.map(({ name }) => name).join(', '))}`);
+    if (some.length > 0)
+      writeNotice(stream, `$(warning) ${problem}: ${escapeText(some.map(({ name }) => name).join(', '))}`);
   };
   warn(
     'Not sent, since only text can be',
@@ -33,12 +34,13 @@ export async function readAttachments({ request, stream }: Turn, roomChars: numb
   );
   return readable
     .map(
-      (one) => `<attachment name=${JSON.stringify(one.name)}>\n${cutTo(one.text, shares.get(one) ?? 0)}\n</attachment>`,
+      (one) =>
+        `<attachment name=${JSON.stringify(one.name)}>\n${truncate(one.text, shares.get(one) ?? 0)}\n</attachment>`,
     )
     .join('\n');
 }
 
-async function readOne({
+async function readAttachment({
   id,
   value,
   modelDescription,
@@ -49,12 +51,12 @@ async function readOne({
   const name = vscode.workspace.asRelativePath(uri) + (range ? `:${range.start.line + 1}-${range.end.line + 1}` : '');
   const text = await vscode.workspace.openTextDocument(uri).then(
     (document) => document.getText(range),
-    () => listing(uri),
+    () => listFolder(uri),
   );
   return { name, text };
 }
 
-function listing(folder: vscode.Uri): Thenable<string | undefined> {
+function listFolder(folder: vscode.Uri): Thenable<string | undefined> {
   return vscode.workspace.fs.readDirectory(folder).then(
     (entries) => entries.map(([name, type]) => (type & vscode.FileType.Directory ? `${name}/` : name)).join('\n'),
     () => undefined,

@@ -1,8 +1,8 @@
 import type { ChatMessage } from '../../sidecar/protocol/chat';
 
-/** Errs high for English and is about right for code, whose tokens are shorter. */
+/** Overestimates the tokens of English, and is about right for code, whose tokens are shorter. */
 export const BYTES_PER_TOKEN = 3.3;
-const LEFT_OUT = '[This output was left out to fit the context window.]';
+const OMITTED_OUTPUT = '[This output was left out to fit the context window.]';
 
 export function roughTokens(content: unknown): number {
   return Math.ceil(
@@ -10,8 +10,8 @@ export function roughTokens(content: unknown): number {
   );
 }
 
-/** The start of a text that is too long, with a mark where it was cut. */
-export function cutTo(text: string, limitChars: number): string {
+/** Truncates a text, and marks the cut. */
+export function truncate(text: string, limitChars: number): string {
   return text.length <= limitChars ? text : `${text.slice(0, limitChars).toWellFormed()}\n[… cut …]`;
 }
 
@@ -21,8 +21,9 @@ export interface EarlierTurn {
 }
 
 /**
- * The messages that fit. The oldest turns go first, but their blocks stay while they take under a quarter of the room,
- * since recall gives no note twice. Then this turn's older tool output goes. The person's message always stays.
+ * Trims a request to `roomTokens`. The oldest turns are dropped first, but their memory blocks are kept, up to a
+ * quarter of the room, because recall never delivers a note twice. Next, this turn's older tool output is dropped. The
+ * user's message is always kept.
  */
 export function fitted(
   earlier: EarlierTurn[],
@@ -46,8 +47,8 @@ export function fitted(
   }
   const trimmed = current.map((message, index) => {
     if (overTokens <= 0 || message.role !== 'tool' || index === current.length - 1) return message;
-    overTokens -= roughTokens(message.text) - roughTokens(LEFT_OUT);
-    return { ...message, text: LEFT_OUT };
+    overTokens -= roughTokens(message.text) - roughTokens(OMITTED_OUTPUT);
+    return { ...message, text: OMITTED_OUTPUT };
   });
   const kept = earlier.slice(droppedTurns).flatMap(({ messages }) => messages);
   return { messages: [...blocks, ...kept, ...trimmed], droppedTurns };

@@ -4,7 +4,7 @@ import { offerEditorModels } from './models/editor-models';
 import { registerProvider } from './models/provider';
 import { Receipts } from './models/receipts';
 import { registerParticipant } from './participant';
-import { registerMemoryTools } from './tools/memory';
+import { registerMemoryTools } from './tools/memory-tools';
 
 /** Editors that are built on VS Code leave out parts of its API, whatever version they claim. */
 interface OptionalApi {

@@ -7,26 +7,26 @@ import { plainLabel } from '../plain-text';
 import type { Host } from '../host';
 import { answer } from './answer';
 import { attachedUris } from './attachments';
-import { runSlashCommand } from './commands';
-import { Conversations } from './conversations';
+import { runSlashCommand } from './slash-commands';
+import { ChatSessions } from './chat-sessions';
 import type { OfferModel } from './models/editor-models';
 import { VENDOR } from './models/provider';
 import type { Receipts } from './models/receipts';
-import { followupsFor, listenForNews } from './news';
-import { readHistory, recordOf, type TurnRecord } from './record';
-import { CHECK_MODEL } from './remarks';
+import { followupsFor, listenForWalkResults } from './walk-results';
+import { readHistory, recordOf, type TurnRecord } from './turn-record';
+import { CHECK_MODEL } from './notices';
 import { Confirmations } from './tools/confirmations';
-import type { Turn } from './turn';
-import { signalOf } from './waiting';
+import type { ParticipantTurn } from './participant-turn';
+import { toAbortSignal } from './cancellation';
 
 export function registerParticipant(host: Host, receipts: Receipts, offerModel: OfferModel): void {
-  const conversations = new Conversations();
+  const conversations = new ChatSessions();
   const confirmations = new Confirmations();
 
   const participant = vscode.chat.createChatParticipant('waymark.chat', async (request, context, stream, token) => {
     const { latest, past } = readHistory(context);
     const conversation = conversations.open(latest?.conversation ?? randomUUID());
-    conversation.offers = [];
+    conversation.followups = [];
     // A conversation stays with the project that it began in, whichever folder is in focus later.
     const resource = latest?.cwd === undefined ? attachedUris(request)[0] : vscode.Uri.file(latest.cwd);
     const target = vscode.workspace.isTrusted ? host.target(resource) : undefined;
@@ -38,13 +38,13 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       instructions,
       continues,
     };
-    const turn: Turn = {
+    const turn: ParticipantTurn = {
       host,
       request,
       prompt: request.prompt,
       stream,
       token,
-      signal: signalOf(token),
+      signal: toAbortSignal(token),
       conversation,
       target,
       past,
@@ -70,8 +70,8 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       const record = recordOf(result);
       const conversation = record && conversations.find(record.conversation);
       if (!conversation) return [];
-      return record.exchange ? followupsFor(conversation, signalOf(token)) : conversation.offers;
+      return record.exchange ? followupsFor(conversation, toAbortSignal(token)) : conversation.followups;
     },
   };
-  host.context.subscriptions.push(participant, confirmations, ...listenForNews(host, conversations));
+  host.context.subscriptions.push(participant, confirmations, ...listenForWalkResults(host, conversations));
 }

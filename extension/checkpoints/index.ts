@@ -4,20 +4,21 @@ import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { answered, confirm, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
+import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
+import { answerOrCancel, confirm, notify } from '../commands/dialogs';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
-import { approve, closePreviews, previewedIn, registerCheckpointFiles } from './preview';
+import { confirmRestore, closePreviews, checkpointOfPreview, registerCheckpointFiles } from './preview';
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
 const Folder = z.object({ cwd: z.string() });
 const Undo = z.object({ target: z.optional(Folder), checkpoint: z.string() });
 
-export function registerCheckpoints({ host }: Parts): void {
+export function registerCheckpoints({ host }: ExtensionParts): void {
   registerCheckpointFiles(host);
   registerCommands(host, {
     async restore(argument) {
-      const previewed = previewedIn(argument);
+      const previewed = checkpointOfPreview(argument);
       if (previewed) return restore(host, previewed.target, previewed.checkpoint, 'Restore');
       const target = Folder.safeParse(argument).data ?? requireTarget(host);
       const checkpoint = await choose(host, target, Message.safeParse(argument).data);
@@ -30,7 +31,10 @@ export function registerCheckpoints({ host }: Parts): void {
   });
 }
 
-/** Where there are none and the option is off, it offers to turn it on. */
+/**
+ * Finds the named message's checkpoint, or asks for one. If there are none and checkpoints are off, offers to turn them
+ * on.
+ */
 async function choose(host: Host, target: Target, named?: z.infer<typeof Message>): Promise<Checkpoint | undefined> {
   const { on, checkpoints } = await host.request('checkpoints/list', { target, conversation: named?.conversation });
   if (named) {
@@ -45,7 +49,7 @@ async function choose(host: Host, target: Target, named?: z.infer<typeof Message
       checkpoint,
     }));
     const title = 'Put the files back as they stood just before…';
-    return (await answered(vscode.window.showQuickPick(items, { title }))).checkpoint;
+    return (await answerOrCancel(vscode.window.showQuickPick(items, { title }))).checkpoint;
   }
   if (!on) {
     const detail =
@@ -57,7 +61,7 @@ async function choose(host: Host, target: Target, named?: z.infer<typeof Message
       value: true,
     });
   }
-  tell('There are no checkpoints yet. The next prompt gets one.');
+  notify('There are no checkpoints yet. The next prompt gets one.');
   return undefined;
 }
 
@@ -66,13 +70,13 @@ async function restore(host: Host, target: Target, name: string, verb: string): 
   let plan = await preview(name);
   if (await saveEditors(plan.folder)) plan = await preview(plan.checkpoint);
   while (plan.changes.length > 0) {
-    await approve(plan, target, verb);
-    // The preview leaves the files free, so the person or an agent may have changed others since.
+    await confirmRestore(plan, target, verb);
+    // The user or an agent may have changed other files during the preview.
     await saveEditors(plan.folder);
     const approved = new Set(plan.changes.map(({ path }) => path));
     plan = await preview(plan.checkpoint);
     if (plan.changes.every(({ path }) => approved.has(path))) break;
-    tell('More files have changed since the preview, so here it is again.');
+    notify('More files have changed since the preview, so here it is again.');
   }
 
   const { changes, blocked, undo } = await host.request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
@@ -80,10 +84,10 @@ async function restore(host: Host, target: Target, name: string, verb: string): 
   const done = undo ? `Restored ${plural(changes.length, 'file')}.` : 'There is nothing to change.';
   const left = ` Left ${plural(blocked.length, 'file')} alone, with something ignored or too large in the way.`;
   const next = { label: 'Undo', command: 'waymark.undoRestore', argument: { target, checkpoint: undo } };
-  tell(blocked.length > 0 ? done + left : done, undo ? next : undefined);
+  notify(blocked.length > 0 ? done + left : done, undo ? next : undefined);
 }
 
-/** Unsaved text would hide a restored file, and overwrite it later. Once saved, an undo can bring it back. */
+/** Saves dirty editors, which would hide a restored file and later overwrite it. Returns whether there were any. */
 async function saveEditors(folder: string): Promise<boolean> {
   const root = `${vscode.Uri.file(folder).path}/`;
   const within = ({ scheme, path }: vscode.Uri) => scheme === 'file' && path.startsWith(root);

@@ -3,7 +3,7 @@ import type { FileChange, Restoration } from '../../sidecar/protocol/checkpoints
 import type { Params } from '../../sidecar/protocol/methods';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { answered } from '../commands/command';
+import { answerOrCancel } from '../commands/dialogs';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 
@@ -14,7 +14,9 @@ const ACTIONS = {
   delete: ['diff-removed', 'will be deleted'],
 } as const;
 
-/** A document's query says which checkpoint's file it is. One with no query is empty. */
+/**
+ * Serves checkpoint files for diffs. The URI's query identifies the file, and an empty query gives an empty document.
+ */
 export function registerCheckpointFiles(host: Host): void {
   const provideTextDocumentContent = async ({ query }: vscode.Uri) => {
     if (query === '') return '';
@@ -26,8 +28,10 @@ export function registerCheckpointFiles(host: Host): void {
   );
 }
 
-/** The restore that a document is a preview of. */
-export function previewedIn(argument: unknown): Pick<Params<'checkpoints/file'>, 'target' | 'checkpoint'> | undefined {
+/** The checkpoint behind a preview's URI, or undefined for any other argument. */
+export function checkpointOfPreview(
+  argument: unknown,
+): Pick<Params<'checkpoints/file'>, 'target' | 'checkpoint'> | undefined {
   const isPreview = argument instanceof vscode.Uri && argument.scheme === SCHEME && argument.query !== '';
   return isPreview ? (JSON.parse(argument.query) as Params<'checkpoints/file'>) : undefined;
 }
@@ -40,8 +44,8 @@ export async function closePreviews(): Promise<void> {
   await vscode.window.tabGroups.close(previews);
 }
 
-/** Lists the changes, shows any that the person picks, and ends the command quietly unless they go ahead. */
-export async function approve(plan: Restoration, target: Target, verb: string): Promise<void> {
+/** Lists the changes, and opens a diff for any that the user picks. Throws `cancelled` unless they approve. */
+export async function confirmRestore(plan: Restoration, target: Target, verb: string): Promise<void> {
   const go = `${verb} ${plural(plan.changes.length, 'file')}`;
   const items: (vscode.QuickPickItem & { change?: FileChange })[] = [
     { label: `$(discard) ${go}` },
@@ -53,13 +57,15 @@ export async function approve(plan: Restoration, target: Target, verb: string): 
   ];
   const placeHolder = 'Pick a file to see its changes. No message is removed, and this can be undone.';
   for (;;) {
-    const { change } = await answered(vscode.window.showQuickPick(items, { title: 'What would change', placeHolder }));
+    const { change } = await answerOrCancel(
+      vscode.window.showQuickPick(items, { title: 'What would change', placeHolder }),
+    );
     if (!change) return;
     await showChange(plan, target, change);
     // The notification fades while a long diff is read, so the diff's title bar has a button too.
     const waiting = 'The diff is only a preview. Go on from here, or from the Restore button above it.';
     const next = vscode.window.showWarningMessage(waiting, go, 'See Another File');
-    if ((await answered(next)) === go) return;
+    if ((await answerOrCancel(next)) === go) return;
   }
 }
 

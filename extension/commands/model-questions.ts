@@ -4,11 +4,11 @@ import type { ModelField } from '../../sidecar/protocol/fixes';
 import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
 import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
 import { formatCount } from '../../sidecar/wording/format';
-import { describePrices } from '../../webview/shared/names';
+import { describePrices } from '../../webview/shared/labels';
 import { plainLabel } from '../plain-text';
-import { answered, ask, required } from './command';
+import { answerOrCancel, askText, validateRequired } from './dialogs';
 
-const ADDING = 'Add a model';
+const ADD_TITLE = 'Add a model';
 
 type Change = Omit<ModelFields, 'name'>;
 
@@ -17,20 +17,20 @@ function askAddress(title: string, value?: string): Promise<string> {
     /^https?:\/\//i.test(text.trim()) && URL.canParse(text.trim())
       ? undefined
       : 'Give an address that starts with http:// or https://.';
-  return ask(title, 'The endpoint’s address', { value, placeHolder: 'http://localhost:8080/v1', validateInput });
+  return askText(title, 'The endpoint’s address', { value, placeHolder: 'http://localhost:8080/v1', validateInput });
 }
 
 function askKey(title: string, prompt: string, optional: boolean): Promise<string> {
-  return ask(title, `${prompt}. It is kept in a file that only you can read.`, {
+  return askText(title, `${prompt}. It is kept in a file that only you can read.`, {
     password: true,
-    validateInput: optional ? undefined : required,
+    validateInput: optional ? undefined : validateRequired,
   });
 }
 
 async function askNumber(title: string, prompt: string, value: number | undefined): Promise<number | null> {
   const validateInput = (text: string) =>
     /^(\d+\.?\d*|\.\d+)?$/.test(text.trim()) ? undefined : 'Give a number such as 12 or 0.5, or nothing.';
-  const text = await ask(title, `${prompt}. Leave it empty for the default.`, {
+  const text = await askText(title, `${prompt}. Leave it empty for the default.`, {
     value: value?.toString(),
     validateInput,
   });
@@ -38,7 +38,7 @@ async function askNumber(title: string, prompt: string, value: number | undefine
 }
 
 export async function askForModel(): Promise<ModelFields> {
-  const title = ADDING;
+  const title = ADD_TITLE;
   const providers: (vscode.QuickPickItem & { fields: Change })[] = [
     ...PRESET_NAMES.map((preset) => ({
       label: PRESETS[preset].label,
@@ -48,29 +48,33 @@ export async function askForModel(): Promise<ModelFields> {
     { label: 'Another OpenAI-compatible endpoint', fields: { protocol: 'openai' } },
     { label: 'Another Anthropic-compatible endpoint', fields: { protocol: 'anthropic' } },
   ];
-  const { fields } = await answered(
+  const { fields } = await answerOrCancel(
     vscode.window.showQuickPick(providers, { title, placeHolder: 'Provider', ignoreFocusOut: true }),
   );
   const preset: Preset | undefined = fields.preset && PRESETS[fields.preset];
   const baseUrl = preset ? undefined : await askAddress(title);
-  const model = await ask(title, 'The provider’s id for the model');
+  const model = await askText(title, 'The provider’s id for the model');
   const key = preset
     ? preset.keyVariable && (await askKey(title, `Your ${preset.label} key`, false))
     : await askKey(title, 'The key, if it needs one', true);
-  const name = await ask(title, 'Your name for it', { value: model.replace(/^.*\//, '').replace(/[^\w.-]+/g, '-') });
+  const name = await askText(title, 'Your name for it', {
+    value: model.replace(/^.*\//, '').replace(/[^\w.-]+/g, '-'),
+  });
   return { ...fields, name, baseUrl, model, key };
 }
 
-/** Asks only for the answer that was turned down, under the reason. Undefined if the failure is about none of them. */
+/**
+ * Asks again for the one field that the sidecar rejected. Undefined if the failure names none of the fields asked for.
+ */
 export async function askAgain(
   { name, baseUrl }: ModelFields,
   { code, message, fix }: Failure,
 ): Promise<Partial<ModelFields> | undefined> {
   if (code !== 'bad-usage' || fix?.action !== 'edit-model') return undefined;
   const reason = plainLabel(message);
-  if (fix.field === 'name') return { name: await ask(ADDING, reason, { value: name }) };
-  if (fix.field === 'address') return { baseUrl: await ask(ADDING, reason, { value: baseUrl }) };
-  return fix.field === 'key' ? { key: await ask(ADDING, reason, { password: true }) } : undefined;
+  if (fix.field === 'name') return { name: await askText(ADD_TITLE, reason, { value: name }) };
+  if (fix.field === 'address') return { baseUrl: await askText(ADD_TITLE, reason, { value: baseUrl }) };
+  return fix.field === 'key' ? { key: await askText(ADD_TITLE, reason, { password: true }) } : undefined;
 }
 
 /** Asks for the new value of `field`. With no field, it first asks which one to change. */
@@ -85,7 +89,7 @@ export async function askForChange(
       field: 'modelId',
       label: 'Model id',
       description: plainLabel(model),
-      ask: async () => ({ model: await ask(title, 'The provider’s id for the model', { value: model }) }),
+      ask: async () => ({ model: await askText(title, 'The provider’s id for the model', { value: model }) }),
     },
     {
       field: 'address',
@@ -118,6 +122,7 @@ export async function askForChange(
     },
   ];
   const change =
-    changes.find((one) => one.field === field) ?? (await answered(vscode.window.showQuickPick(changes, { title })));
+    changes.find((one) => one.field === field) ??
+    (await answerOrCancel(vscode.window.showQuickPick(changes, { title })));
   return { name, ...(await change.ask()) };
 }

@@ -3,21 +3,22 @@ import * as z from 'zod/mini';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import { describeBill, formatDuration, plural } from '../../sidecar/wording/format';
-import { describePrices, seatName } from '../../webview/shared/names';
+import { describePrices, seatName } from '../../webview/shared/labels';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
-import { answered, confirm, tell, withProgress, type Commands, type Parts } from './command';
+import type { Commands, ExtensionParts } from './registration';
+import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
 import { askAgain, askForChange, askForModel } from './model-questions';
 
 const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
 const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
 
-const testIt = (name: string) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name } });
+const testButton = (name: string) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name } });
 
 /** An item with no seat adds a model. */
 type SeatItem = vscode.QuickPickItem & { seat?: string };
 
-export function modelCommands({ host }: Parts): Commands {
+export function modelCommands({ host }: ExtensionParts): Commands {
   async function addModel(): Promise<ModelInfo> {
     for (let fields = await askForModel(); ;) {
       try {
@@ -35,21 +36,23 @@ export function modelCommands({ host }: Parts): Commands {
       const seat = SeatArgument.safeParse(argument).data?.seat ?? 'primary';
       const title = seat === 'primary' ? 'Choose a distiller' : 'Choose a distiller for when the Primary seat is empty';
       const placeHolder = 'A model is sent scrubbed turns and related notes';
-      const chosen = await answered(vscode.window.showQuickPick(await seatItems(host, seat), { title, placeHolder }));
+      const chosen = await answerOrCancel(
+        vscode.window.showQuickPick(await seatItems(host, seat), { title, placeHolder }),
+      );
       const name = chosen.seat ?? (await addModel()).name;
       await host.request('models/seat', { seat, name });
       const owed = host.status()?.on ? (host.status()?.owed ?? 0) : 0;
       if (name !== 'none' && owed > 0) {
-        tell(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, {
+        notify(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, {
           label: 'Ingest',
           command: 'waymark.ingest',
         });
-      } else if (chosen.seat === undefined) tell(`${name} is seated.`, testIt(name));
+      } else if (chosen.seat === undefined) notify(`${name} is seated.`, testButton(name));
     },
 
     async addModel() {
       const { name } = await addModel();
-      tell(`Added ${name}.`, testIt(name));
+      notify(`Added ${name}.`, testButton(name));
     },
 
     async editModel(argument) {
@@ -57,8 +60,11 @@ export function modelCommands({ host }: Parts): Commands {
       const change = await askForChange(model, ModelArgument.safeParse(argument).data?.field);
       const { name } = await host.request('models/edit', change);
       const run = host.status()?.run;
-      const heldUp = run?.distiller === name && run.cause && (run.status === 'paused' || run.status === 'failed');
-      tell(`Saved ${name}.`, heldUp ? { label: 'Resume the Run', command: 'waymark.resumeRun' } : testIt(name));
+      const runBlocked = run?.distiller === name && run.cause && (run.status === 'paused' || run.status === 'failed');
+      notify(
+        `Saved ${name}.`,
+        runBlocked ? { label: 'Resume the Run', command: 'waymark.resumeRun' } : testButton(name),
+      );
     },
 
     async testModel(argument) {
@@ -66,7 +72,7 @@ export function modelCommands({ host }: Parts): Commands {
       const { elapsedMs, notes, bill } = await withProgress(`Testing ${name}`, (signal) =>
         host.request('models/test', { name }, signal),
       );
-      tell(
+      notify(
         `${name} answered in ${formatDuration(elapsedMs)} with ${plural(notes, 'note')}, for ${describeBill(bill)}.`,
       );
     },
@@ -86,7 +92,7 @@ async function chooseModel(host: Host, argument: unknown, title: string): Promis
   if (named) return named;
   if (models.length === 0) throw new WaymarkError('not-found', 'There are no models yet.', { action: 'add-model' });
   const items = models.map((model) => ({ label: plainLabel(model.name), description: plainLabel(model.model), model }));
-  return (await answered(vscode.window.showQuickPick(items, { title }))).model;
+  return (await answerOrCancel(vscode.window.showQuickPick(items, { title }))).model;
 }
 
 async function seatItems(host: Host, which: 'primary' | 'secondary'): Promise<SeatItem[]> {

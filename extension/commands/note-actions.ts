@@ -3,11 +3,12 @@ import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/l
 import { formatCount, plural } from '../../sidecar/wording/format';
 import type { NoteRef } from '../../webview/shared/messages';
 import { withLead } from '../../webview/shared/fixes';
-import { answered, confirm, notifyProblem, tell, type Commands, type Parts } from './command';
-import { notesFrom } from './note-picker';
+import type { Commands, ExtensionParts } from './registration';
+import { answerOrCancel, confirm, notifyProblem, notify } from './dialogs';
+import { resolveNotes } from './note-picker';
 
 const LISTED_NAMES = 3;
-const DONE = {
+const DONE_LABELS = {
   pin: 'Pinned',
   unpin: 'Unpinned',
   undo: 'Undid the last change to',
@@ -20,7 +21,7 @@ const DONE = {
 const countOrName = (names: string[]) => (names.length === 1 ? `"${names.join()}"` : plural(names.length, 'note'));
 const namesOf = (notes: NoteRef[]) => notes.map(({ name }) => name);
 
-function someOf(names: string[]): string {
+function abbreviateNames(names: string[]): string {
   const rest = names.length - LISTED_NAMES;
   return `${names
     .slice(0, LISTED_NAMES)
@@ -28,8 +29,8 @@ function someOf(names: string[]): string {
     .join(', ')}${rest > 0 ? ` and ${formatCount(rest)} more` : ''}`;
 }
 
-/** Acts on one note or on many. Each command answers true if it changed any. */
-export function noteActionCommands({ host }: Parts): Commands {
+/** Commands that act on one note or many. Each returns true if it changed any. */
+export function noteActionCommands({ host }: ExtensionParts): Commands {
   /** One call for each store that the notes are in. */
   async function act(action: LibraryAction, notes: NoteRef[], reason?: string): Promise<Acted> {
     const results: Acted[] = [];
@@ -50,37 +51,38 @@ export function noteActionCommands({ host }: Parts): Commands {
     return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
   }
 
-  /** A view shows the change itself. From the palette, where there is no argument, nothing else would. */
-  async function change(action: keyof typeof DONE, notes: NoteRef[], argument: unknown, reason?: string) {
+  /** Notifies only when run from the palette, with no argument. A view shows the change itself. */
+  async function change(action: keyof typeof DONE_LABELS, notes: NoteRef[], argument: unknown, reason?: string) {
     const { done } = await act(action, notes, reason);
     const undo = { label: 'Undo', command: 'waymark.undoNotes', argument: { notes } };
     if (argument === undefined && done.length > 0)
-      tell(`${DONE[action]} ${countOrName(done)}.`, action === 'reject' ? undo : undefined);
+      notify(`${DONE_LABELS[action]} ${countOrName(done)}.`, action === 'reject' ? undo : undefined);
     return done.length > 0;
   }
 
-  const simply =
-    (action: keyof typeof DONE, title: string, among?: (note: LibraryNote) => boolean) => async (argument: unknown) =>
-      change(action, await notesFrom(host, argument, title, among), argument);
+  const simpleCommand =
+    (action: keyof typeof DONE_LABELS, title: string, among?: (note: LibraryNote) => boolean) =>
+    async (argument: unknown) =>
+      change(action, await resolveNotes(host, argument, title, among), argument);
 
   return {
-    pinNotes: simply('pin', 'Pin a note', ({ pinned, state }) => !pinned && state === 'active'),
-    unpinNotes: simply('unpin', 'Unpin a note', ({ pinned }) => pinned),
-    undoNotes: simply('undo', 'Undo the last change to a note', () => true),
-    acceptSuggestions: simply('accept', 'Accept a suggestion', ({ suggested }) => suggested),
-    dismissSuggestions: simply('dismiss', 'Dismiss a suggestion', ({ suggested }) => suggested),
+    pinNotes: simpleCommand('pin', 'Pin a note', ({ pinned, state }) => !pinned && state === 'active'),
+    unpinNotes: simpleCommand('unpin', 'Unpin a note', ({ pinned }) => pinned),
+    undoNotes: simpleCommand('undo', 'Undo the last change to a note', () => true),
+    acceptSuggestions: simpleCommand('accept', 'Accept a suggestion', ({ suggested }) => suggested),
+    dismissSuggestions: simpleCommand('dismiss', 'Dismiss a suggestion', ({ suggested }) => suggested),
 
     async rejectNotes(argument) {
-      const notes = await notesFrom(host, argument, 'Reject a note');
+      const notes = await resolveNotes(host, argument, 'Reject a note');
       const prompt = 'Why? You may leave this empty. A rejected note is not recalled, and stays in the record.';
-      const reason = await answered(
+      const reason = await answerOrCancel(
         vscode.window.showInputBox({ title: `Reject ${countOrName(namesOf(notes))}`, prompt }),
       );
       return change('reject', notes, argument, reason.trim() || undefined);
     },
 
     async moveToUserScope(argument) {
-      const notes = await notesFrom(
+      const notes = await resolveNotes(
         host,
         argument,
         'Move a note to user scope',
@@ -95,14 +97,14 @@ export function noteActionCommands({ host }: Parts): Commands {
     },
 
     async forgetNotes(argument) {
-      const notes = await notesFrom(host, argument, 'Forget a note', () => true);
+      const notes = await resolveNotes(host, argument, 'Forget a note', () => true);
       const detail = 'Every version is erased from disk, and the walker will not bring it back. This cannot be undone.';
       await confirm(`Forget ${countOrName(namesOf(notes))} for good?`, detail, 'Forget');
       const { done, stillIn } = await act('forget', notes);
-      const rest = ` The words still stand in ${someOf(stillIn)}. A conversation can be deleted in the History view.`;
+      const rest = ` The words still stand in ${abbreviateNames(stillIn)}. A conversation can be deleted in the History view.`;
       const history = { label: 'Show History', command: 'waymark.showHistory' };
-      if (stillIn.length > 0) tell(`Forgot ${countOrName(done)}.${rest}`, history);
-      else if (done.length > 0) tell(`Forgot ${countOrName(done)}.`);
+      if (stillIn.length > 0) notify(`Forgot ${countOrName(done)}.${rest}`, history);
+      else if (done.length > 0) notify(`Forgot ${countOrName(done)}.`);
       return done.length > 0;
     },
   };

@@ -3,13 +3,14 @@ import * as z from 'zod/mini';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { LibraryNote } from '../../sidecar/protocol/library';
 import type { NoteRef } from '../../webview/shared/messages';
-import { KIND_ICONS } from '../../webview/shared/names';
+import { KIND_ICONS } from '../../webview/shared/labels';
 import { matchNotes, SEARCH_HITS } from '../../webview/shared/search';
 import { coalesce } from '../coalesce';
 import { plainLabel } from '../plain-text';
 import type { WorkspaceHost } from '../workspace-host';
 import { withFix } from '../../sidecar/wording/fixes';
-import { answered, requireTarget } from './command';
+import { requireTarget } from './registration';
+import { answerOrCancel } from './dialogs';
 
 const SHOWN_NOTES = 200;
 
@@ -31,8 +32,8 @@ export function noteItem<T extends Listed>(note: T): vscode.QuickPickItem & { no
   };
 }
 
-/** The notes that a command's argument names, as `{name}` or `{notes: [{name}]}`. With neither, the person picks one. */
-export async function notesFrom(
+/** The notes that a command's argument names, as `{name}` or `{notes: [{name}]}`. With neither, the user picks one. */
+export async function resolveNotes(
   host: WorkspaceHost,
   argument: unknown,
   title: string,
@@ -43,11 +44,11 @@ export async function notesFrom(
   return named.map(({ name, scope = 'project', cwd = requireTarget(host).cwd }) => ({ name, scope, cwd }));
 }
 
-export async function noteFrom(...question: Parameters<typeof notesFrom>): Promise<NoteRef> {
-  return answered(notesFrom(...question).then(([note]) => note));
+export async function resolveNote(...question: Parameters<typeof resolveNotes>): Promise<NoteRef> {
+  return answerOrCancel(resolveNotes(...question).then(([note]) => note));
 }
 
-/** Searches as the person types. */
+/** Searches as the user types. */
 async function pickNote(
   host: WorkspaceHost,
   title: string,
@@ -92,6 +93,6 @@ async function pickNote(
     picker.onDidHide(() => resolve(undefined));
   });
   picker.show();
-  const { name, scope } = await answered(chosen.finally(() => picker.dispose()));
+  const { name, scope } = await answerOrCancel(chosen.finally(() => picker.dispose()));
   return { name, scope, cwd: target.cwd };
 }

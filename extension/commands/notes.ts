@@ -2,35 +2,38 @@ import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/wording/format';
 import { layOutSource } from '../views/source-text';
-import { ask, confirm, required, requireTarget, tell, type Commands, type Parts } from './command';
-import { noteFrom } from './note-picker';
+import { requireTarget, type Commands, type ExtensionParts } from './registration';
+import { askText, confirm, validateRequired, notify } from './dialogs';
+import { resolveNote } from './note-picker';
 
 const NAME_WORDS = 5;
 const NAME_CHARS = 120;
 const SourceArgument = z.object({ conversation: z.string() });
 
-export function noteCommands({ host, memoryView, documents }: Parts): Commands {
+export function noteCommands({ host, memoryView, documents }: ExtensionParts): Commands {
   return {
-    search: async () => memoryView.go({ note: await noteFrom(host, undefined, 'Search memory') }),
-    showNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Show a note') }),
-    editNote: async (argument) => memoryView.go({ note: await noteFrom(host, argument, 'Edit a note'), edit: true }),
+    search: async () => memoryView.showInLibrary({ note: await resolveNote(host, undefined, 'Search memory') }),
+    showNote: async (argument) => memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Show a note') }),
+    editNote: async (argument) =>
+      memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Edit a note'), edit: true }),
 
     async showSuggestions() {
       const target = requireTarget(host);
       const { notes = [] } = await host.request('library/list', { target });
       const [first, ...others] = notes.filter(({ suggested }) => suggested);
       const only = others.length === 0 && first && { name: first.name, scope: first.scope, cwd: target.cwd };
-      await memoryView.go(only ? { note: only } : { show: 'suggested' });
+      await memoryView.showInLibrary(only ? { note: only } : { show: 'suggested' });
     },
 
     async remember() {
       const target = requireTarget(host);
       const title = 'Remember';
-      const body = await ask(title, 'What should be remembered? Use a sentence that stands alone.');
+      const body = await askText(title, 'What should be remembered? Use a sentence that stands alone.');
       const words = body.toLowerCase().match(/[\p{L}\p{N}]{3,20}/gu) ?? [];
-      const name = await ask(title, 'A short name for it', {
+      const name = await askText(title, 'A short name for it', {
         value: words.slice(0, NAME_WORDS).join('-'),
-        validateInput: (text) => (text.length > NAME_CHARS ? `Keep it to ${NAME_CHARS} characters.` : required(text)),
+        validateInput: (text) =>
+          text.length > NAME_CHARS ? `Keep it to ${NAME_CHARS} characters.` : validateRequired(text),
       });
       const earlier = await host.request('notes/show', { target, name }).catch((error: unknown) => {
         if (error instanceof WaymarkError && error.code === 'not-found') return undefined;
@@ -43,7 +46,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
           'Replace',
         );
       const note = await host.request('notes/remember', { target, name, body });
-      tell(`Remembered "${note.name}".`, {
+      notify(`Remembered "${note.name}".`, {
         label: 'Show',
         command: 'waymark.showNote',
         argument: { name: note.name, ...target },
@@ -51,7 +54,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
     },
 
     async showSource(argument) {
-      const { name, ...target } = await noteFrom(host, argument, 'Go to the turn that a note came from');
+      const { name, ...target } = await resolveNote(host, argument, 'Go to the turn that a note came from');
       const conversation = SourceArgument.safeParse(argument).data?.conversation;
       const source = await host.request('library/source', { target, name, conversation });
       const { text, citedLine } = layOutSource(source);
@@ -62,7 +65,7 @@ export function noteCommands({ host, memoryView, documents }: Parts): Commands {
       const { created, updated, unchanged, warnings } = await host.request('notes/importClaude', {
         target: requireTarget(host),
       });
-      tell(
+      notify(
         [
           `Claude Code’s own notes: ${plural(created, 'note')} new, ${updated} updated, ${unchanged} unchanged.`,
           ...warnings,

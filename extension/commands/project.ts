@@ -5,7 +5,8 @@ import { stepsDone } from '../context-keys';
 import { plainLabel } from '../plain-text';
 import { advise } from '../../webview/shared/fixes';
 import { buttonCommand } from '../fix-button';
-import { answered, confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
+import { requireTarget, type Commands, type ExtensionParts } from './registration';
+import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
 
 const consentText = (home: string) =>
   [
@@ -14,7 +15,7 @@ const consentText = (home: string) =>
     'Each project has its own switch, and you can forget any note for good.',
   ].join('\n\n');
 
-export function projectCommands({ host, panel, documents }: Parts): Commands {
+export function projectCommands({ host, panel, documents }: ExtensionParts): Commands {
   return {
     openPanel: () => panel.open(),
 
@@ -37,7 +38,9 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const { consent, home } = await host.request('sidecar/status', { target });
       if (!consent) {
         const options = { modal: true, detail: consentText(home) };
-        await answered(vscode.window.showInformationMessage('Turn on memory for this project?', options, 'Turn On'));
+        await answerOrCancel(
+          vscode.window.showInformationMessage('Turn on memory for this project?', options, 'Turn On'),
+        );
       }
       const { project, history, seated } = await vscode.window.withProgress(
         { location: vscode.ProgressLocation.Window, title: 'Copying this project’s history' },
@@ -49,7 +52,7 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
           ? `${plural(history.owed, 'conversation')} can be ingested.`
           : 'New conversations will be filed.';
       const ingest = history.owed > 0 ? { label: 'Ingest', command: 'waymark.ingest' } : undefined;
-      tell(
+      notify(
         `Memory is on for ${project.name}. ${found}`,
         seated ? ingest : { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' },
       );
@@ -58,7 +61,7 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
     async turnOff() {
       const { project } = await host.request('projects/off', { target: requireTarget(host) });
       await host.refresh();
-      tell(`Memory is off for ${project?.name ?? 'this project'}. Nothing was deleted.`);
+      notify(`Memory is off for ${project?.name ?? 'this project'}. Nothing was deleted.`);
     },
 
     async withdrawConsent() {
@@ -68,7 +71,7 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
         'Turn Off Everywhere',
       );
       await host.request('projects/off', { target: host.target() ?? { cwd: waymarkHome() }, all: true });
-      tell('Memory is off everywhere. Nothing was deleted.');
+      notify('Memory is off everywhere. Nothing was deleted.');
     },
 
     async toggleRecall() {
@@ -76,7 +79,9 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const { settings } = await host.request('config/get', { target, name: 'recall.enabled' });
       const value = settings[0]?.value !== true;
       await host.request('config/set', { target, name: 'recall.enabled', value });
-      tell(value ? 'Recall is on for this project.' : 'Recall is off for this project. Conversations are still filed.');
+      notify(
+        value ? 'Recall is on for this project.' : 'Recall is off for this project. Conversations are still filed.',
+      );
     },
 
     async chooseFolder() {
@@ -84,14 +89,16 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
       const items = host.folders
         .all()
         .map(({ name, uri }) => ({ label: plainLabel(name), description: plainLabel(uri.fsPath), uri }));
-      host.folders.follow((await answered(vscode.window.showQuickPick(items, { title: 'Show the memory of' }))).uri);
+      host.folders.follow(
+        (await answerOrCancel(vscode.window.showQuickPick(items, { title: 'Show the memory of' }))).uri,
+      );
     },
 
     async assignFolder() {
       const target = requireTarget(host);
       const { unmatched } = await host.request('projects/history', { target });
       if (unmatched.length === 0) {
-        tell('Every conversation that was found already belongs to a project.');
+        notify('Every conversation that was found already belongs to a project.');
         return;
       }
       const items = unmatched.map(({ folder, conversations, exists }) => ({
@@ -99,12 +106,12 @@ export function projectCommands({ host, panel, documents }: Parts): Commands {
         description: `${plural(conversations, 'conversation')}${exists ? '' : ', folder is gone'}`,
         folder,
       }));
-      const { folder } = await answered(
+      const { folder } = await answerOrCancel(
         vscode.window.showQuickPick(items, { title: 'Give this project the conversations held in' }),
       );
       const { name } = await host.request('projects/assign', { target, folder });
       await host.request('projects/history', { target });
-      tell(`Conversations held in ${folder} now go to ${name}.`);
+      notify(`Conversations held in ${folder} now go to ${name}.`);
     },
 
     async doctor() {

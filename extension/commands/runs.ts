@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
 import type { Params } from '../../sidecar/protocol/methods';
 import { describeBill, describeFootprint, plural } from '../../sidecar/wording/format';
-import { seatInSentence } from '../../webview/shared/names';
-import { confirm, requireTarget, tell, withProgress, type Commands, type Parts } from './command';
+import { seatInSentence } from '../../webview/shared/labels';
+import { requireTarget, type Commands, type ExtensionParts } from './registration';
+import { confirm, notify, withProgress } from './dialogs';
 
 const Redo = z.object({ redo: z.literal(true) });
 
-export function runCommands({ host, panel }: Parts): Commands {
+export function runCommands({ host, panel }: ExtensionParts): Commands {
   const control = (action: Params<'run/control'>['action']) => () => host.request('run/control', { action });
 
   return {
@@ -18,8 +19,8 @@ export function runCommands({ host, panel }: Parts): Commands {
       );
       if (owed === 0) {
         const again = { label: 'Ingest Again…', command: 'waymark.ingest', argument: { redo: true } };
-        if (redo || host.status()?.conversations === 0) tell('This project has no conversation to ingest.');
-        else tell('Nothing is owed. Every conversation that was found has been ingested.', again);
+        if (redo || host.status()?.conversations === 0) notify('This project has no conversation to ingest.');
+        else notify('Nothing is owed. Every conversation that was found has been ingested.', again);
         return;
       }
       if (redo || estimate.calls > 0) {
@@ -53,7 +54,7 @@ export function runCommands({ host, panel }: Parts): Commands {
         'Undo Run',
       );
       const { notes, run } = await host.request('run/undo', { target });
-      tell(
+      notify(
         `Undid the run, which had touched ${plural(notes, 'note')}. Owed now: ${plural(run.tally.owed, 'conversation')}.`,
       );
     },
@@ -64,9 +65,9 @@ export function runCommands({ host, panel }: Parts): Commands {
         host.request('walk/sleep', { target }, signal),
       );
       const filed = describeFootprint(walked.footprint);
-      if (filed) tell(`Filed the latest conversation: ${filed}.`);
-      else if (walked.ingested > 0) tell('The latest conversation has nothing new to keep.');
-      else tell('No turn is waiting to be filed.');
+      if (filed) notify(`Filed the latest conversation: ${filed}.`);
+      else if (walked.ingested > 0) notify('The latest conversation has nothing new to keep.');
+      else notify('No turn is waiting to be filed.');
     },
   };
 }

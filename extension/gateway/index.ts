@@ -2,14 +2,15 @@ import * as vscode from 'vscode';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Gateway } from '../../sidecar/protocol/gateway';
 import type { Target } from '../../sidecar/protocol/table';
-import { ask, notifyProblem, registerCommands, requireTarget, tell, type Parts } from '../commands/command';
+import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
+import { askText, notifyProblem, notify } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
 import { withLead } from '../../webview/shared/fixes';
 
 const LAST_UPSTREAM = 'gateway.upstream';
 const COPY = 'Copy Base URL';
 
-export function registerGateway({ host }: Parts): void {
+export function registerGateway({ host }: ExtensionParts): void {
   const { subscriptions, workspaceState } = host.context;
   /** The gateways that this window started, by URL. They end with it. */
   const started = new Map<string, { target: Target; gateway: Gateway }>();
@@ -34,7 +35,7 @@ export function registerGateway({ host }: Parts): void {
   registerCommands(host, {
     async startGateway() {
       const target = requireTarget(host);
-      const upstream = await ask('Start the Gateway', 'The base URL that your client would otherwise use', {
+      const upstream = await askText('Start the Gateway', 'The base URL that your client would otherwise use', {
         value: workspaceState.get<string>(LAST_UPSTREAM),
         placeHolder: 'https://api.openai.com/v1',
       });
@@ -49,7 +50,7 @@ export function registerGateway({ host }: Parts): void {
 
     async stopGateway() {
       const { stopped } = await host.request('gateway/stop', { target: requireTarget(host) });
-      tell(stopped > 0 ? 'The gateway has stopped.' : 'No gateway is running for this project.');
+      notify(stopped > 0 ? 'The gateway has stopped.' : 'No gateway is running for this project.');
     },
   });
 }

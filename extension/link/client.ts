@@ -20,7 +20,7 @@ export interface ClientOptions {
   errorOf: (failure: Failure) => Error;
 }
 
-/** Its faults go to the log alone: the status bar shows them, and the link mends them. */
+/** Logs errors without a notification. The status bar shows them, and `SidecarLink` reconnects. */
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);

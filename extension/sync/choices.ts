@@ -5,8 +5,8 @@ import { isKnownByPath } from '../../sidecar/wording/sync';
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
 
 /**
- * What setting up should write for every project. The status shows one project's values, which may be its own, so only
- * a change counts. A first setup turns memory on unless it is told otherwise.
+ * The global settings that setup should write. The status may show one project's overrides, so only changed values are
+ * written. A first setup always writes `memory`.
  */
 export function changedChoices(status: Choices & Pick<SyncStatus, 'server'>, chosen: Choices): Partial<Choices> {
   return {
@@ -15,7 +15,7 @@ export function changedChoices(status: Choices & Pick<SyncStatus, 'server'>, cho
   };
 }
 
-/** What is still to be done once sync is set up, for it to be of use in this project. */
+/** The next step, if any, that makes sync useful in this project after setup. */
 export function nextStep(
   { memory, backup, server }: Choices & Pick<SyncStatus, 'server'>,
   { on, conversations }: Pick<Status, 'on' | 'conversations'>,

@@ -1,19 +1,19 @@
-import { registerCommands, requireTarget, type Parts } from '../commands/command';
-import { manage } from './manage';
-import { moveBackups, nameProject, setUp, syncNow } from './personal';
+import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
+import { showSyncMenu } from './sync-menu';
+import { transferBackups, nameProject, setUpSync, syncNow } from './personal';
 import { shareNotes } from './team';
 
-export function registerSync({ host }: Parts): void {
+export function registerSync({ host }: ExtensionParts): void {
   registerCommands(host, {
-    setUpSync: () => setUp(host, requireTarget(host)),
+    setUpSync: () => setUpSync(host, requireTarget(host)),
     async syncNow() {
       const target = requireTarget(host);
       const { server, team } = await host.request('sync/status', { target });
-      await ((server ?? team) ? syncNow(host, target) : manage(host, target));
+      await ((server ?? team) ? syncNow(host, target) : showSyncMenu(host, target));
     },
-    uploadConversations: () => moveBackups(host, requireTarget(host), 'upload'),
+    uploadConversations: () => transferBackups(host, requireTarget(host), 'upload'),
     nameProject: () => nameProject(host, requireTarget(host)),
-    manageSync: () => manage(host, requireTarget(host)),
+    manageSync: () => showSyncMenu(host, requireTarget(host)),
     shareNotes: () => shareNotes(host, requireTarget(host)),
   });
 }

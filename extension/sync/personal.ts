@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/table';
-import { ask, confirm, notifyProblem, tell, withProgress } from '../commands/command';
+import { askText, confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
 import type { Host } from '../host';
 import { changedChoices, nextStep } from './choices';
-import { connect } from './connecting';
+import { connectWithRetry } from './connect-with-retry';
 import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
 
 function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
@@ -19,7 +19,7 @@ function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSign
   });
 }
 
-export async function setUp(host: Host, target: Target): Promise<void> {
+export async function setUpSync(host: Host, target: Target): Promise<void> {
   const title = 'Set up sync';
   const status = await host.request('sync/status', { target });
   const ticked = { memory: status.memory || !status.server, backup: status.backup };
@@ -28,10 +28,11 @@ export async function setUp(host: Host, target: Target): Promise<void> {
   const passphrase = await askForPassphrase(title, 'A passphrase to encrypt with, the same on each of your machines.');
   // A server that was set up at the command line may have a schema of its own.
   const schema = status.server?.schema;
-  const after = await connect(title, { url, passphrase }, (secrets, signal) =>
+  const after = await connectWithRetry(title, { url, passphrase }, (secrets, signal) =>
     host.request('sync/setup', { target, ...secrets, schema, ...choices }, signal),
   );
-  // The project may have a value of its own, which would hide the change. One that keeps it out of a first setup stays.
+  // Clears a project override that would hide the change. On a first setup, an override that opts the project out is
+  // kept.
   for (const name of ['memory', 'backup'] as const) {
     if (choices[name] === !after[name] && (status.server || after[name]))
       await host.request('config/set', { target: { ...target, scope: 'project' }, name: `sync.${name}` });
@@ -42,14 +43,14 @@ export async function setUp(host: Host, target: Target): Promise<void> {
     host.request('sidecar/status', { target }),
   ]);
   const { advice, next } = nextStep(linked, project);
-  tell(`Sync is set up. ${linked.memory || linked.backup ? `${done} ` : ''}${advice}`.trim(), next);
+  notify(`Sync is set up. ${linked.memory || linked.backup ? `${done} ` : ''}${advice}`.trim(), next);
 }
 
 export async function syncNow(host: Host, target: Target): Promise<void> {
-  tell(await sync(host, target));
+  notify(await sync(host, target));
 }
 
-/** Shows any warnings, and gives what was done. */
+/** Syncs, shows any warnings, and returns a summary. */
 async function sync(host: Host, target: Target): Promise<string> {
   const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
   for (const warning of synced.warnings) notifyProblem({ message: warning });
@@ -57,7 +58,7 @@ async function sync(host: Host, target: Target): Promise<string> {
 }
 
 export async function nameProject(host: Host, target: Target): Promise<void> {
-  const value = await ask(
+  const value = await askText(
     'Name this project for sync',
     'Give it the same name on each machine. If the name is in use already, this folder’s earlier uploads stay behind on the server.',
   );
@@ -65,9 +66,9 @@ export async function nameProject(host: Host, target: Target): Promise<void> {
   await syncNow(host, target);
 }
 
-export async function moveBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {
+export async function transferBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {
   const result = await withSyncProgress(host, 'Backup', (signal) => host.request(`sync/${task}`, { target }, signal));
-  tell(describeBackup(task, result));
+  notify(describeBackup(task, result));
 }
 
 export async function returnToLocalOnly(host: Host, target: Target, linked: boolean): Promise<void> {
@@ -77,5 +78,5 @@ export async function returnToLocalOnly(host: Host, target: Target, linked: bool
     await confirm(question, 'A backup of a conversation that is on none of your machines is lost for good.', 'Erase');
   }
   await withProgress('Returning to Local only', (signal) => host.request('sync/leave', { target, erase }, signal));
-  tell(linked ? LEFT[erase] : 'Local only is on.');
+  notify(linked ? LEFT[erase] : 'Local only is on.');
 }

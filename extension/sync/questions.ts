@@ -1,22 +1,28 @@
 import * as vscode from 'vscode';
 import type { Erase } from '../../sidecar/protocol/sync';
-import { answered, ask, required } from '../commands/command';
+import { answerOrCancel, askText, validateRequired } from '../commands/dialogs';
 
 export function askForUrl(title: string, again?: { prompt: string; value: string }): Promise<string> {
-  return ask(title, 'The connection string of a PostgreSQL database. It is kept in a file that only you can read.', {
-    placeHolder: 'postgres://USER:PASSWORD@HOST/DATABASE',
-    password: true,
-    validateInput: (text) => (/^\s*postgres(ql)?:\/\//i.test(text) ? undefined : 'It begins with postgres://'),
-    ...again,
-  });
+  return askText(
+    title,
+    'The connection string of a PostgreSQL database. It is kept in a file that only you can read.',
+    {
+      placeHolder: 'postgres://USER:PASSWORD@HOST/DATABASE',
+      password: true,
+      validateInput: (text) => (/^\s*postgres(ql)?:\/\//i.test(text) ? undefined : 'It begins with postgres://'),
+      ...again,
+    },
+  );
 }
 
 /** It is not trimmed, so that it is the same passphrase at the command line. */
 export async function askForPassphrase(title: string, prompt: string): Promise<string> {
   const box = { title, password: true, ignoreFocusOut: true };
-  const passphrase = await answered(vscode.window.showInputBox({ ...box, prompt, validateInput: required }));
+  const passphrase = await answerOrCancel(
+    vscode.window.showInputBox({ ...box, prompt, validateInput: validateRequired }),
+  );
   const validateInput = (text: string) => (text === passphrase ? undefined : 'The two passphrases differ.');
-  await answered(
+  await answerOrCancel(
     vscode.window.showInputBox({
       ...box,
       prompt: 'Type it again. A lost passphrase cannot be recovered.',
@@ -35,7 +41,7 @@ export async function askForChoices(title: string, now: { memory: boolean; backu
   const backup = { label: 'Back up conversations', detail: 'Each goes up when a turn finishes', picked: now.backup };
   const placeHolder = 'This turns Local only off. What may go to your server?';
   const options = { title, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;
-  const chosen = await answered(vscode.window.showQuickPick([memory, backup], options));
+  const chosen = await answerOrCancel(vscode.window.showQuickPick([memory, backup], options));
   return { memory: chosen.includes(memory), backup: chosen.includes(backup) };
 }
 
@@ -50,5 +56,5 @@ export async function askWhatToErase(): Promise<Erase> {
     { erase: 'all', label: '$(trash) Erase all my uploads', detail: 'Of every project, from every machine' },
   ];
   const options = { title: 'Return to Local only', placeHolder: 'Memory on this machine stays as it is' };
-  return (await answered(vscode.window.showQuickPick(items, options))).erase;
+  return (await answerOrCancel(vscode.window.showQuickPick(items, options))).erase;
 }

@@ -3,12 +3,12 @@ import * as vscode from 'vscode';
 import { WaymarkError, type Failure } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/table';
 import { plural } from '../../sidecar/wording/format';
-import { answered, ask, confirm, notifyProblem, tell, withProgress } from '../commands/command';
+import { answerOrCancel, askText, confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
 import { noteItem } from '../commands/note-picker';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import { withLead } from '../../webview/shared/fixes';
-import { connect } from './connecting';
+import { connectWithRetry } from './connect-with-retry';
 import { askForPassphrase, askForUrl } from './questions';
 
 export async function joinTeam(host: Host, target: Target): Promise<void> {
@@ -21,20 +21,20 @@ export async function joinTeam(host: Host, target: Target): Promise<void> {
       'Turn Off',
     );
   const url = await askForUrl(title);
-  const space = await ask(title, 'The name of the team’s space. It is created if it does not exist.', {
+  const space = await askText(title, 'The name of the team’s space. It is created if it does not exist.', {
     validateInput: (text) =>
       /^[a-z0-9_]{1,48}$/.test(text.trim()) ? undefined : 'Use lower-case letters, digits and underscores.',
   });
   const passphrase = await askForPassphrase(title, 'The team’s passphrase.');
-  const author = await ask(title, 'The name that teammates see on your notes.', { value: userInfo().username });
+  const author = await askText(title, 'The name that teammates see on your notes.', { value: userInfo().username });
   if (localOnly) await host.request('config/set', { target, name: 'sync.localOnly', value: false });
-  const { created, team } = await connect(title, { url, passphrase }, (secrets, signal) =>
+  const { created, team } = await connectWithRetry(title, { url, passphrase }, (secrets, signal) =>
     host.request('team/join', { target, ...secrets, space, author }, signal),
   );
   const done = created
     ? `Created ${space}.`
     : `Joined ${space}, with ${plural(team?.received ?? 0, 'note')} from teammates.`;
-  tell(done, { label: 'Share Notes', command: 'waymark.shareNotes' });
+  notify(done, { label: 'Share Notes', command: 'waymark.shareNotes' });
 }
 
 /** The ticked notes are the shared ones, so clearing a tick takes a note back. */
@@ -55,7 +55,7 @@ export async function shareNotes(host: Host, target: Target): Promise<void> {
     title: 'Share notes with the team',
     placeHolder: 'Teammates get the ticked notes, and no conversation',
   };
-  const chosen = await answered(
+  const chosen = await answerOrCancel(
     vscode.window.showQuickPick(items, { ...options, canPickMany: true, matchOnDetail: true }),
   );
   const ticked = new Set(chosen.map(({ note }) => note.name));
@@ -70,7 +70,7 @@ export async function shareNotes(host: Host, target: Target): Promise<void> {
       ({ failure } = await withProgress('Sharing', (signal) => host.request(`team/${act}`, { target, names }, signal)));
   }
   if (failure) notifyProblem(withLead('The team will see this after the next sync.', failure));
-  else tell(`You share ${plural(ticked.size, 'note')} with the team.`);
+  else notify(`You share ${plural(ticked.size, 'note')} with the team.`);
 }
 
 export async function showTeamNotes(host: Host, target: Target): Promise<void> {
@@ -80,7 +80,7 @@ export async function showTeamNotes(host: Host, target: Target): Promise<void> {
       ...noteItem({ ...note, scope: 'project' }),
       description: plainLabel(`${note.kind}, shared by ${note.author}`),
     }));
-  const { note } = await answered(
+  const { note } = await answerOrCancel(
     vscode.window.showQuickPick(items, { title: 'Teammates’ notes', matchOnDetail: true }),
   );
   await vscode.window.showInformationMessage(plainLabel(note.name), { modal: true, detail: note.body });
@@ -92,7 +92,7 @@ export async function leaveTeam(host: Host, target: Target): Promise<void> {
     { label: 'Take my notes back', erase: true },
   ];
   const options = { title: 'Leave the team', placeHolder: 'Teammates’ notes are removed from this machine' };
-  const { erase } = await answered(vscode.window.showQuickPick(items, options));
+  const { erase } = await answerOrCancel(vscode.window.showQuickPick(items, options));
   await withProgress('Leaving the team', (signal) => host.request('team/leave', { target, erase }, signal));
-  tell('You have left the team.');
+  notify('You have left the team.');
 }

@@ -4,7 +4,7 @@ const SCHEME = 'waymark';
 /** Plain text, for which the manifest turns word wrap on. */
 const LANGUAGE = 'waymark-text';
 
-/** Read-only plain-text documents, which are never written to disk and in which no markup is read. */
+/** Read-only, in-memory documents, shown as plain text. */
 export class Documents {
   private readonly pages = new Map<string, { text: string; lenses?: vscode.CodeLens[] }>();
   private opened = 0;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Destination, ToView } from '../../webview/shared/messages';
+import type { LibraryDestination, ToView } from '../../webview/shared/messages';
 import type { WorkspaceHost } from '../workspace-host';
-import { bridge } from './bridge';
+import { connectWebview } from './webview-bridge';
 
 const PANES = ['trail', 'library', 'history'] as const;
 type Pane = (typeof PANES)[number];
@@ -26,7 +26,7 @@ export class MemoryView {
   }
 
   /** Brings the library into view, at a note or a filter. */
-  go(destination: Destination): Promise<void> {
+  showInLibrary(destination: LibraryDestination): Promise<void> {
     return this.show('library', { type: 'go', destination });
   }
 
@@ -48,7 +48,7 @@ export class MemoryView {
       (view.description = host.folders.all().length > 1 ? host.folders.inFocus()?.name : undefined);
     const subscriptions = vscode.Disposable.from(
       host.folders.onChange(describe),
-      bridge(host, view, name, () => {
+      connectWebview(host, view, name, () => {
         this.listening.set(name, webview);
         this.deliver(name);
       }),

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { WorkspaceHost } from '../workspace-host';
-import { bridge } from './bridge';
+import { connectWebview } from './webview-bridge';
 
 const VIEW_TYPE = 'waymark.panel';
 
-/** The one Project panel of a window. All that it shows lives in the sidecar, so closing it loses nothing. */
+/** A window's single Project panel. */
 export class ProjectPanel {
   private panel?: vscode.WebviewPanel;
 
@@ -28,11 +28,11 @@ export class ProjectPanel {
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    // A tab from before a reload is revived only when it is looked at, by which time another may be open.
+    // After a reload the editor restores a tab only when it is shown, so a duplicate may be open by then.
     this.panel?.dispose();
     this.panel = panel;
     panel.iconPath = vscode.Uri.joinPath(this.host.context.extensionUri, 'extension/media/icon.png');
-    const subscription = bridge(this.host, panel, 'panel');
+    const subscription = connectWebview(this.host, panel, 'panel');
     panel.onDidDispose(() => {
       subscription.dispose();
       if (this.panel === panel) this.panel = undefined;

@@ -333,3 +333,14 @@ test('ten thousand notes draw only the rows that can be seen', async () => {
   await library.getByLabel('Search notes').fill('p7311x');
   await textOf(library.locator('.note-row .name').first()).toBe('bulk-7311');
 });
+
+test('Doctor puts a button above a finding that the editor can fix', async () => {
+  for (const seat of ['primary', 'secondary']) await editor.box.data(['seat', seat, 'none']);
+  await editor.palette('Waymark: Doctor');
+  const lens = editor.page.locator('.codelens-decoration').getByText('Choose a Distiller');
+  await lens.waitFor();
+  await editor.screenshot('doctor-fix');
+  await lens.click();
+  await editor.rows.filter({ hasText: 'Built-in extractor' }).waitFor();
+  await editor.page.keyboard.press('Escape');
+});

@@ -1,15 +1,15 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Link } from '../../extension/link/link';
+import { SidecarLink } from '../../extension/link/sidecar-link';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { waymark } from '../support/waymark';
 
 function linkTo(open) {
   const seen = { connects: 0, faults: [] };
-  const link = new Link({
+  const link = new SidecarLink({
     open,
     retryMs: 10,
     onConnect: () => seen.connects++,
-    onFault: (failure) => seen.faults.push(failure?.message),
+    onFailure: (failure) => seen.faults.push(failure?.message),
   });
   onTestFinished(() => link.dispose());
   return { link, seen };

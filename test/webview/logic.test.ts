@@ -3,7 +3,7 @@ import { emptyBill } from '../../sidecar/protocol/bill';
 import { formatSpan } from '../../webview/dates';
 import { splitAtMatch } from '../../webview/history/match';
 import { filterNotes, NO_FILTERS } from '../../webview/library/filters';
-import { extendTo, NOTHING, toggle } from '../../webview/library/selection';
+import { extendTo, EMPTY_SELECTION, toggle } from '../../webview/library/selection';
 import { spendDays } from '../../webview/panel/spend-days';
 import { matchNotes } from '../../webview/shared/search';
 
@@ -20,10 +20,10 @@ const names = (notes) => notes.map(({ name }) => name);
 
 test('a range grows and shrinks from its anchor, and leaves other ticks alone', () => {
   const order = [...'abcdef'];
-  const grown = extendTo(toggle(toggle(NOTHING, 'f'), 'b'), 'd', order);
+  const grown = extendTo(toggle(toggle(EMPTY_SELECTION, 'f'), 'b'), 'd', order);
   expect([...grown.keys].sort().join('')).toBe('bcdf');
   expect([...extendTo(grown, 'a', order).keys].sort().join('')).toBe('abf');
-  expect([...extendTo({ ...NOTHING, anchor: 'gone', cursor: 'gone' }, 'c', order).keys]).toEqual(['c']);
+  expect([...extendTo({ ...EMPTY_SELECTION, anchor: 'gone', cursor: 'gone' }, 'c', order).keys]).toEqual(['c']);
 });
 
 test('a search puts ranked hits first, and finds half a word whatever its accents', () => {

@@ -3,20 +3,20 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
 import { plural } from '../../sidecar/wording/format';
 import { formatMoment } from '../dates';
-import { describeTab, request, run } from '../editor';
+import { setTabState, request, run } from '../extension-api';
 import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hooks';
-import { Button, IconButton } from '../parts/controls';
-import { Empty, Loading, Problem, ProblemText } from '../parts/states';
-import { TitleField } from '../parts/title-field';
-import type { Visit } from '../shared/messages';
-import { sourceName } from '../shared/names';
+import { Button, IconButton } from '../components/controls';
+import { Empty, Loading, Problem, ProblemText } from '../components/status-messages';
+import { TitleField } from '../components/title-field';
+import type { ConversationLocation } from '../shared/messages';
+import { sourceName } from '../shared/labels';
 import { Replay } from './replay';
 import { Turn } from './turn';
 
 const SETTLING_FRAMES = 5;
 
 /** A conversation's tab. It stays with its own project, whichever folder is in focus. */
-export function Conversation({ visit }: { visit: Visit }) {
+export function Conversation({ visit }: { visit: ConversationLocation }) {
   const project = useProject();
   const target = useMemo(() => ({ cwd: visit.cwd }), [visit.cwd]);
   const { data, failure } = useLoad<{ revision: string; conversation?: ShownConversation }>(
@@ -30,7 +30,7 @@ export function Conversation({ visit }: { visit: Visit }) {
   const deleted = failure?.code === 'not-found';
   const title = deleted ? 'Deleted conversation' : data?.conversation?.title;
   useEffect(() => {
-    if (title !== undefined) describeTab(title, { conversation: visit.conversation, cwd: visit.cwd });
+    if (title !== undefined) setTabState(title, { conversation: visit.conversation, cwd: visit.cwd });
   }, [title]);
 
   if (deleted) {
@@ -48,24 +48,24 @@ export function Conversation({ visit }: { visit: Visit }) {
   );
 }
 
-function Page({ conversation, visit }: { conversation: ShownConversation; visit: Visit }) {
+function Page({ conversation, visit }: { conversation: ShownConversation; visit: ConversationLocation }) {
   const { key, turns } = conversation;
   const { target } = useProject();
   const page = useRef<HTMLElement>(null);
   const [replayed, setReplayed] = useState<number>();
-  const [sought, setSought] = useState<{ number: number }>();
+  const [scrollTarget, setScrollTarget] = useState<{ number: number }>();
   const restorable = useQuery('checkpoints/list', { target, conversation: key }).data?.messages;
 
   useLayoutEffect(() => {
     setReplayed(visit.replay && Math.min(visit.replay, turns.length));
     const turn = turns.find(({ messages }) => messages.some(({ id }) => id === visit.message));
-    if (turn) setSought({ number: turn.number });
+    if (turn) setScrollTarget({ number: turn.number });
   }, [visit]);
   useLayoutEffect(() => {
-    const element = sought ? document.getElementById(`turn-${sought.number}`) : page.current;
-    if (sought && element) scrollTo(element);
+    const element = scrollTarget ? document.getElementById(`turn-${scrollTarget.number}`) : page.current;
+    if (scrollTarget && element) scrollTo(element);
     if (document.hasFocus()) element?.focus({ preventScroll: true });
-  }, [sought]);
+  }, [scrollTarget]);
 
   const named = { conversation: key, ...target };
   const actionsOf = ({ number, messages: [first] }: ShownTurn) => (
@@ -87,7 +87,7 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
       )}
     </>
   );
-  const drawn = useMemo(
+  const renderedTurns = useMemo(
     () => turns.map((turn) => <Turn key={turn.number} turn={turn} actions={actionsOf(turn)} />),
     [conversation, restorable?.join()],
   );
@@ -97,7 +97,7 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
     <>
       <main ref={page} class="conversation" hidden={step !== undefined} tabIndex={-1}>
         <Heading conversation={conversation} onReplay={() => setReplayed(1)} />
-        {drawn}
+        {renderedTurns}
       </main>
       {step && (
         <Replay
@@ -106,7 +106,7 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
           onStep={setReplayed}
           onClose={() => {
             setReplayed(undefined);
-            setSought({ number: step.number });
+            setScrollTarget({ number: step.number });
           }}
         />
       )}
@@ -114,7 +114,7 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
   );
 }
 
-/** The turns around one get their real heights only once they are in view, which moves it. */
+/** Scrolls for several frames, since nearby turns get their real heights only once visible, which shifts the target. */
 function scrollTo(element: HTMLElement, frames = SETTLING_FRAMES): void {
   element.scrollIntoView();
   if (frames > 0) requestAnimationFrame(() => scrollTo(element, frames - 1));

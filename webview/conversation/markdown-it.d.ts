@@ -1,4 +1,4 @@
-/** As much of the parser as is used here. The package brings no types. */
+/** Types for the part of markdown-it that is used. The package ships none. */
 declare module 'markdown-it' {
   export interface Token {
     type: string;

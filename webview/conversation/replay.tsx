@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
 import { formatCount, plural } from '../../sidecar/wording/format';
-import { request } from '../editor';
+import { request } from '../extension-api';
 import { useLoad, useProject } from '../hooks';
-import { Icon, IconButton } from '../parts/controls';
-import { NoteLink } from '../parts/footprint';
-import { Problem } from '../parts/states';
-import { KIND_ICONS } from '../shared/names';
+import { Icon, IconButton } from '../components/controls';
+import { NoteLink } from '../components/footprint';
+import { Problem } from '../components/status-messages';
+import { KIND_ICONS } from '../shared/labels';
 import { Turn } from './turn';
 
 const CHANGE_CLASSES = { new: 'created', updated: 'updated', retired: 'retired', none: undefined };
@@ -88,14 +88,14 @@ export function Replay({ conversation, turn, onStep, onClose }: ReplayProps) {
               ))}
             </ul>
           </section>
-          <MemoryThen conversation={conversation.key} turn={number} />
+          <MemoryAtTurn conversation={conversation.key} turn={number} />
         </aside>
       </div>
     </section>
   );
 }
 
-function MemoryThen({ conversation, turn }: { conversation: string; turn: number }) {
+function MemoryAtTurn({ conversation, turn }: { conversation: string; turn: number }) {
   const { target, revision } = useProject();
   const { data, failure } = useLoad(
     async () => ({ turn, ...(await request('history/memory', { target, conversation, turn })) }),

@@ -3,10 +3,10 @@ import type { ShownCall, ShownMessage, ShownTurn } from '../../sidecar/protocol/
 import type { Chip } from '../../sidecar/protocol/walks';
 import { describeBill, describeFootprint, formatCount, plural } from '../../sidecar/wording/format';
 import { formatMoment } from '../dates';
-import { Icon } from '../parts/controls';
-import { FootprintNames, NoteLink } from '../parts/footprint';
-import { seatName } from '../shared/names';
-import { ProblemText } from '../parts/states';
+import { Icon } from '../components/controls';
+import { FootprintNames, NoteLink } from '../components/footprint';
+import { seatName } from '../shared/labels';
+import { ProblemText } from '../components/status-messages';
 import { Markdown } from './markdown';
 
 /** More calls than this in a row are folded away. */
@@ -33,7 +33,7 @@ export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentCh
       {recalls.map((recall) => (
         <Recall key={recall.id} recall={recall} />
       ))}
-      {grouped(prompt ? messages.slice(1) : messages).map(({ id, text, calls }) =>
+      {groupToolCalls(prompt ? messages.slice(1) : messages).map(({ id, text, calls }) =>
         calls.length > 0 ? <Calls key={id} calls={calls} /> : <Markdown key={id} text={text} />,
       )}
       {interrupted && (
@@ -48,9 +48,9 @@ export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentCh
   );
 }
 
-/** Calls in a row become one item. */
-function grouped(messages: ShownMessage[]): { id: string; text: string; calls: ShownCall[] }[] {
-  const items: ReturnType<typeof grouped> = [];
+/** Groups consecutive tool calls into one item. */
+function groupToolCalls(messages: ShownMessage[]): { id: string; text: string; calls: ShownCall[] }[] {
+  const items: ReturnType<typeof groupToolCalls> = [];
   for (const { id, text, call } of messages) {
     const calls = items.at(-1)?.calls;
     if (call && calls?.length) calls.push(call);

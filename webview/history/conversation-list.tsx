@@ -1,17 +1,17 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { FoundConversation } from '../../sidecar/protocol/history';
 import { formatDay, formatMoment } from '../dates';
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useProject } from '../hooks';
-import { Icon } from '../parts/controls';
-import { TitleField } from '../parts/title-field';
-import { VirtualList } from '../parts/virtual-list';
-import { useVirtualRows } from '../parts/virtual-rows';
-import { sourceName } from '../shared/names';
+import { Icon } from '../components/controls';
+import { TitleField } from '../components/title-field';
+import { VirtualList } from '../components/virtual-list';
+import { useVirtualRows } from '../components/virtual-rows';
+import { sourceName } from '../shared/labels';
 import { splitAtMatch } from './match';
 
 const ROW_PX = 44;
-/** A search's rows have a line more, for the words that matched. */
+/** Search results have an extra line for the excerpt. */
 const FOUND_ROW_PX = 60;
 
 interface ListProps {
@@ -124,7 +124,7 @@ function Details({ conversation }: { conversation: FoundConversation }) {
   );
 }
 
-/** What leads up to the match gives way first, so that a narrow side bar still shows the match. */
+/** The text before the match is clipped first, so that a narrow side bar still shows the match. */
 function Excerpt({ text, query }: { text: string; query: string }) {
   const [before, match, after] = splitAtMatch(text, query);
   return (

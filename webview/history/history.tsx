@@ -2,11 +2,11 @@ import './history.css';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { FoundConversation } from '../../sidecar/protocol/history';
 import { formatCount, plural } from '../../sidecar/wording/format';
-import { request, run } from '../editor';
+import { request, run } from '../extension-api';
 import { useAction, useLoad, useProject } from '../hooks';
-import { Button } from '../parts/controls';
-import { SearchBox } from '../parts/search-box';
-import { Empty, Loading, Problem } from '../parts/states';
+import { Button } from '../components/controls';
+import { SearchBox } from '../components/search-box';
+import { Empty, Loading, Problem } from '../components/status-messages';
 import { ConversationList } from './conversation-list';
 
 const TYPING_MS = 150;

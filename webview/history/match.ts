@@ -1,4 +1,4 @@
-/** Parts a text around the first of a query's words or "quoted phrases" that it holds, in any letter case. */
+/** Splits a text around the first match of any of the query's words or "quoted phrases", ignoring case. */
 export function splitAtMatch(text: string, query: string): [before: string, match: string, after: string] {
   const terms = [...query.matchAll(/"([^"]+)"|[^\s"]+/g)].map(([word, phrase]) => (phrase ?? word).trim());
   const patterns = terms

@@ -1,10 +1,10 @@
 import type { Author, NoteKind } from '../../sidecar/protocol/kinds';
-import type { ShelvedNote } from './use-notes';
+import type { ListedNote } from './use-notes';
 
-const active = (note: ShelvedNote) => note.state === 'active';
+const active = (note: ListedNote) => note.state === 'active';
 
-/** The library's shelves: each a name and the notes that it shows. */
-export const SHOWS = {
+/** The options of the library's first filter: a label and a predicate each. */
+export const SHOW_FILTERS = {
   active: ['All', active],
   standing: ['Given at the start', (note) => note.standing === true],
   pinned: ['Pinned', (note) => active(note) && note.pinned],
@@ -12,18 +12,18 @@ export const SHOWS = {
   suggested: ['With a suggestion', (note) => note.suggested],
   user: ['User scope', (note) => active(note) && note.scope === 'user'],
   inactive: ['No longer recalled', (note) => !active(note)],
-} satisfies Record<string, [string, (note: ShelvedNote) => boolean]>;
+} satisfies Record<string, [string, (note: ListedNote) => boolean]>;
 
 export interface Filters {
-  show: keyof typeof SHOWS;
+  show: keyof typeof SHOW_FILTERS;
   kind: NoteKind | '';
   author: Author | '';
 }
 
 export const NO_FILTERS: Filters = { show: 'active', kind: '', author: '' };
 
-export function filterNotes(notes: ShelvedNote[], { show, kind, author }: Filters): ShelvedNote[] {
+export function filterNotes(notes: ListedNote[], { show, kind, author }: Filters): ListedNote[] {
   return notes.filter(
-    (note) => SHOWS[show][1](note) && (!kind || note.kind === kind) && (!author || note.author === author),
+    (note) => SHOW_FILTERS[show][1](note) && (!kind || note.kind === kind) && (!author || note.author === author),
   );
 }

@@ -3,32 +3,34 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import { AUTHORS, NOTE_KINDS } from '../../sidecar/protocol/kinds';
 import type { LibraryNote } from '../../sidecar/protocol/library';
 import { formatCount, plural } from '../../sidecar/wording/format';
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, IconButton, Select } from '../parts/controls';
-import { SearchBox } from '../parts/search-box';
-import { Empty, Loading, Problem } from '../parts/states';
-import type { Destination } from '../shared/messages';
-import { AUTHOR_NAMES, capitalise } from '../shared/names';
+import { Button, IconButton, Select } from '../components/controls';
+import { SearchBox } from '../components/search-box';
+import { Empty, Loading, Problem } from '../components/status-messages';
+import type { LibraryDestination } from '../shared/messages';
+import { AUTHOR_NAMES, capitalise } from '../shared/labels';
 import { keyOf, matchNotes, SEARCH_HITS } from '../shared/search';
-import { filterNotes, NO_FILTERS, SHOWS, type Filters } from './filters';
+import { filterNotes, NO_FILTERS, SHOW_FILTERS, type Filters } from './filters';
 import { actOn, NoteActions } from './note-actions';
 import { NoteList } from './note-list';
 import { NotePage } from './note-page';
-import { NOTHING } from './selection';
+import { EMPTY_SELECTION } from './selection';
 import { useNotes } from './use-notes';
 
-type Opened = Extract<Destination, { note: unknown }>;
+type Opened = Extract<LibraryDestination, { note: unknown }>;
 
-const SHOW_OPTIONS = (Object.keys(SHOWS) as Filters['show'][]).map((show) => [show, SHOWS[show][0]] as const);
+const SHOW_OPTIONS = (Object.keys(SHOW_FILTERS) as Filters['show'][]).map(
+  (show) => [show, SHOW_FILTERS[show][0]] as const,
+);
 const KIND_OPTIONS = [['', 'Kind'] as const, ...NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
 const AUTHOR_OPTIONS = [['', 'Author'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
 
-export function Library({ destination }: { destination?: Destination }) {
+export function Library({ destination }: { destination?: LibraryDestination }) {
   const { target, status } = useProject();
   const [query, setQuery] = useState('');
   const [filters, setFilters] = useState(NO_FILTERS);
-  const [selection, setSelection] = useState(NOTHING);
+  const [selection, setSelection] = useState(EMPTY_SELECTION);
   const [opened, setOpened] = useState<Opened>();
   const shelf = useRef<HTMLDivElement>(null);
   const focusList = () => shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
@@ -62,7 +64,7 @@ export function Library({ destination }: { destination?: Destination }) {
 
   const open = ({ name, scope }: LibraryNote) => setOpened({ note: { name, scope, cwd: target.cwd } });
   const unselect = () => {
-    setSelection({ ...selection, keys: NOTHING.keys });
+    setSelection({ ...selection, keys: EMPTY_SELECTION.keys });
     focusList();
   };
   const standing =
@@ -113,7 +115,7 @@ export function Library({ destination }: { destination?: Destination }) {
             {shown.length > 0 ? (
               <NoteList
                 notes={shown}
-                question={JSON.stringify([query, filters])}
+                resetKey={JSON.stringify([query, filters])}
                 selection={selection}
                 onSelect={setSelection}
                 onOpen={open}

@@ -1,13 +1,13 @@
 import type { LibraryNote } from '../../sidecar/protocol/library';
-import { run } from '../editor';
-import { IconButton } from '../parts/controls';
+import { run } from '../extension-api';
+import { IconButton } from '../components/controls';
 import type { ViewCommand } from '../shared/messages';
 
-type Subject = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'>;
+type ActionableNote = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'>;
 
-const active = (note: Subject) => note.state === 'active';
+const active = (note: ActionableNote) => note.state === 'active';
 
-const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (note: Subject) => boolean][] = [
+const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (note: ActionableNote) => boolean][] = [
   ['waymark.pinNotes', 'pin', 'Pin', (note) => active(note) && !note.pinned],
   ['waymark.unpinNotes', 'pinned', 'Unpin', (note) => note.pinned],
   ['waymark.acceptSuggestions', 'check', 'Accept Suggestion', (note) => note.suggested],
@@ -17,12 +17,12 @@ const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (not
   ['waymark.forgetNotes', 'trash', 'Forget', () => true],
 ];
 
-export function actOn(command: ViewCommand, notes: Subject[], cwd: string): Promise<boolean> {
+export function actOn(command: ViewCommand, notes: ActionableNote[], cwd: string): Promise<boolean> {
   return run(command, { notes: notes.map(({ name, scope }) => ({ name, scope, cwd })) });
 }
 
 interface ActionsProps {
-  notes: Subject[];
+  notes: ActionableNote[];
   cwd: string;
   without?: ViewCommand[];
   onDone: (command: ViewCommand) => void;

@@ -2,17 +2,17 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { NOTE_KINDS } from '../../sidecar/protocol/kinds';
 import type { Note } from '../../sidecar/protocol/notes';
 import type { Target } from '../../sidecar/protocol/table';
-import { request } from '../editor';
+import { request } from '../extension-api';
 import { useAction } from '../hooks';
-import { Button, Select } from '../parts/controls';
-import { Callout, Problem } from '../parts/states';
-import { capitalise } from '../shared/names';
+import { Button, Select } from '../components/controls';
+import { Callout, Problem } from '../components/status-messages';
+import { capitalise } from '../shared/labels';
 
 const KIND_OPTIONS = NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const);
 
 export function NoteForm({ note, target, onClose }: { note: Note; target: Target; onClose: () => void }) {
   const [original] = useState(note);
-  // A description that only repeats the text's opening is made afresh from the new text.
+  // A description that only repeats the start of the text is left empty, so that it is derived again on saving.
   const derived = note.body.replace(/\s+/g, ' ').startsWith(note.description.replace(/…$/, ''));
   const [draft, setDraft] = useState({
     body: note.body,

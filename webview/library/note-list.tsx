@@ -1,26 +1,26 @@
 import { useMemo } from 'preact/hooks';
-import { Icon } from '../parts/controls';
-import { VirtualList } from '../parts/virtual-list';
-import { useVirtualRows } from '../parts/virtual-rows';
-import { staleWarning, KIND_ICONS } from '../shared/names';
+import { Icon } from '../components/controls';
+import { VirtualList } from '../components/virtual-list';
+import { useVirtualRows } from '../components/virtual-rows';
+import { staleWarning, KIND_ICONS } from '../shared/labels';
 import { keyOf } from '../shared/search';
-import { extendTo, moveTo, NOTHING, toggle, type Selection } from './selection';
-import type { ShelvedNote } from './use-notes';
+import { extendTo, moveTo, EMPTY_SELECTION, toggle, type RowSelection } from './selection';
+import type { ListedNote } from './use-notes';
 
 const ROW_PX = 44;
 
 interface ListProps {
-  notes: ShelvedNote[];
+  notes: ListedNote[];
   /** The list goes back to its top when this changes. */
-  question: string;
-  selection: Selection;
-  onSelect: (selection: Selection) => void;
-  onOpen: (note: ShelvedNote) => void;
-  onDelete: (note: ShelvedNote) => void;
+  resetKey: string;
+  selection: RowSelection;
+  onSelect: (selection: RowSelection) => void;
+  onOpen: (note: ListedNote) => void;
+  onDelete: (note: ListedNote) => void;
 }
 
-export function NoteList({ notes, question, selection, onSelect, onOpen, onDelete }: ListProps) {
-  const rows = useVirtualRows(notes.length, ROW_PX, question);
+export function NoteList({ notes, resetKey, selection, onSelect, onOpen, onDelete }: ListProps) {
+  const rows = useVirtualRows(notes.length, ROW_PX, resetKey);
   const order = useMemo(() => notes.map(keyOf), [notes]);
   const cursor = useMemo(() => Math.max(0, order.indexOf(selection.cursor ?? '')), [order, selection.cursor]);
 
@@ -30,16 +30,16 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
     onSelect(extend ? extendTo({ anchor: order[cursor], ...selection }, key, order) : moveTo(selection, key));
   }
 
-  function onKey(event: KeyboardEvent, note: ShelvedNote) {
+  function onKey(event: KeyboardEvent, note: ListedNote) {
     if (event.key === 'Enter') onOpen(note);
     else if (event.key === ' ') onSelect(toggle(selection, keyOf(note)));
-    else if (event.key === 'Escape') onSelect({ ...selection, keys: NOTHING.keys });
+    else if (event.key === 'Escape') onSelect({ ...selection, keys: EMPTY_SELECTION.keys });
     else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) onSelect({ ...selection, keys: new Set(order) });
     else return false;
     return true;
   }
 
-  function onClick(event: MouseEvent, note: ShelvedNote) {
+  function onClick(event: MouseEvent, note: ListedNote) {
     const onTick = event.target instanceof Element && event.target.closest('.tick') !== null;
     if (event.shiftKey) onSelect(extendTo(selection, keyOf(note), order));
     else if (onTick || event.ctrlKey || event.metaKey) onSelect(toggle(selection, keyOf(note)));
@@ -68,7 +68,7 @@ export function NoteList({ notes, question, selection, onSelect, onOpen, onDelet
   );
 }
 
-function Row({ note }: { note: ShelvedNote }) {
+function Row({ note }: { note: ListedNote }) {
   return (
     <>
       <span class="tick" title="Select">

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { NoteRecord, Version } from '../../sidecar/protocol/notes';
 import { formatDay, formatMoment } from '../dates';
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useQuery } from '../hooks';
-import { Button, Icon, IconButton } from '../parts/controls';
-import { Callout, Empty, Loading, Problem } from '../parts/states';
+import { Button, Icon, IconButton } from '../components/controls';
+import { Callout, Empty, Loading, Problem } from '../components/status-messages';
 import type { NoteRef, ViewCommand } from '../shared/messages';
-import { AUTHOR_NAMES, capitalise, staleWarning, KIND_ICONS } from '../shared/names';
+import { AUTHOR_NAMES, capitalise, staleWarning, KIND_ICONS } from '../shared/labels';
 import { NoteActions } from './note-actions';
 import { NoteForm } from './note-form';
 
@@ -76,14 +76,14 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
           (editing ? (
             <NoteForm note={note} target={target} onClose={() => setEditing(false)} />
           ) : (
-            <Record note={note} where={ref} standing={standing} />
+            <NoteDetails note={note} where={ref} standing={standing} />
           ))}
       </div>
     </article>
   );
 }
 
-function Record({ note, where, standing }: { note: NoteRecord; where: NoteRef; standing?: boolean }) {
+function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteRef; standing?: boolean }) {
   const suggestion = note.versions.find(({ id }) => id === note.suggestion);
   return (
     <>

@@ -1,24 +1,24 @@
-/** Which rows of a list are ticked, which has the cursor, and where a range starts. Rows are named by key. */
-export interface Selection {
+/** A list's selected rows, its cursor, and the start of a range. Rows are identified by key. */
+export interface RowSelection {
   keys: ReadonlySet<string>;
   cursor?: string;
   anchor?: string;
 }
 
-export const NOTHING: Selection = { keys: new Set() };
+export const EMPTY_SELECTION: RowSelection = { keys: new Set() };
 
-export function moveTo({ keys }: Selection, key: string): Selection {
+export function moveTo({ keys }: RowSelection, key: string): RowSelection {
   return { keys, cursor: key, anchor: key };
 }
 
-export function toggle(selection: Selection, key: string): Selection {
+export function toggle(selection: RowSelection, key: string): RowSelection {
   const keys = new Set(selection.keys);
   if (!keys.delete(key)) keys.add(key);
   return { keys, cursor: key, anchor: key };
 }
 
-/** Ticks from the anchor to `key`, in place of the range that ended at the cursor. Other ticks stay. */
-export function extendTo(selection: Selection, key: string, order: string[]): Selection {
+/** Selects from the anchor to `key`, replacing the range that ended at the cursor. Other selected rows stay. */
+export function extendTo(selection: RowSelection, key: string, order: string[]): RowSelection {
   const anchor = selection.anchor !== undefined && order.includes(selection.anchor) ? selection.anchor : key;
   const rangeTo = (end = anchor) => {
     const [from, to] = [order.indexOf(anchor), order.indexOf(end)];

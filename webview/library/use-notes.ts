@@ -1,11 +1,11 @@
 import { useMemo } from 'preact/hooks';
 import type { LibraryNote } from '../../sidecar/protocol/library';
-import { request } from '../editor';
-import { useLoad, useProject, useQuery, type Loaded } from '../hooks';
+import { request } from '../extension-api';
+import { useLoad, useProject, useQuery, type LoadState } from '../hooks';
 import { keyOf } from '../shared/search';
 
 /** `standing` marks the notes that every conversation starts with. */
-export type ShelvedNote = LibraryNote & { standing?: boolean };
+export type ListedNote = LibraryNote & { standing?: boolean };
 
 interface Listing {
   notes: LibraryNote[];
@@ -13,8 +13,8 @@ interface Listing {
   filesRevision: number;
 }
 
-/** The whole library, fetched again only when a note has changed, or a file that one may rest on. */
-export function useNotes(): Loaded<ShelvedNote[]> {
+/** All notes. They are fetched again only when a note has changed, or a file that could make one stale. */
+export function useNotes(): LoadState<ListedNote[]> {
   const { target, revision, filesRevision } = useProject();
   const { data, failure } = useLoad<Listing>(
     async (last) => {

@@ -5,21 +5,21 @@ import type { Coverage } from '../../sidecar/protocol/projects';
 import type { RunPlan } from '../../sidecar/protocol/runs';
 import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
 import { formatSpan } from '../dates';
-import { request, run } from '../editor';
+import { request, run } from '../extension-api';
 import { useAction, useProject, useQuery } from '../hooks';
-import { Button, Icon, NumberField, Select } from '../parts/controls';
-import { Problem } from '../parts/states';
-import { seatInSentence, seatName } from '../shared/names';
+import { Button, Icon, NumberField, Select } from '../components/controls';
+import { Problem } from '../components/status-messages';
+import { seatInSentence, seatName } from '../shared/labels';
 import { RunCard } from './run-card';
 import { Section } from './section';
-import type { Settings } from './settings';
+import type { PanelSettings } from './use-settings';
 
 const ORDERS = [
   ['oldest', 'Oldest first'],
   ['newest', 'Newest first'],
 ] as const;
 
-export function Ingest({ settings, models }: { settings: Settings; models: ModelInfo[] }) {
+export function Ingest({ settings, models }: { settings: PanelSettings; models: ModelInfo[] }) {
   const { run: latest } = useProject().status;
   return (
     <Section title="Ingest" about="Distils this project’s past conversations into notes.">
@@ -29,7 +29,7 @@ export function Ingest({ settings, models }: { settings: Settings; models: Model
   );
 }
 
-function Start({ settings, models }: { settings: Settings; models: ModelInfo[] }) {
+function Start({ settings, models }: { settings: PanelSettings; models: ModelInfo[] }) {
   const { target, status } = useProject();
   const seat = [status.seats.primary, status.seats.secondary].find((name) => name !== 'none');
   const [budgets, setBudgets] = useState<{ budgetUsd?: number; budgetRequests?: number }>({});

@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks';
 import type { ModelInfo, ModelTest } from '../../sidecar/protocol/models';
 import { formatDuration, plural } from '../../sidecar/wording/format';
-import { request, run } from '../editor';
+import { request, run } from '../extension-api';
 import { useAction, useProject } from '../hooks';
-import { Button, Icon, IconButton } from '../parts/controls';
-import { Problem } from '../parts/states';
-import { capitalise, describePrices, seatName, shortBill } from '../shared/names';
+import { Button, Icon, IconButton } from '../components/controls';
+import { Problem } from '../components/status-messages';
+import { capitalise, describePrices, seatName, shortBill } from '../shared/labels';
 import { Section } from './section';
 
 export function Models({ models }: { models: ModelInfo[] }) {

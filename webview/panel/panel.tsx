@@ -1,13 +1,13 @@
 import './panel.css';
 import { plural } from '../../sidecar/wording/format';
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, Switch } from '../parts/controls';
-import { Loading, Problem } from '../parts/states';
+import { Button, Switch } from '../components/controls';
+import { Loading, Problem } from '../components/status-messages';
 import { Ingest } from './ingest';
 import { Models } from './models';
 import { Section } from './section';
-import { useSettings } from './settings';
+import { useSettings } from './use-settings';
 import { Spend } from './spend';
 import { Recall, Walks } from './switches';
 

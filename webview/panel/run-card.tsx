@@ -10,12 +10,12 @@ import {
   plural,
   RUN_STATUS_NAMES,
 } from '../../sidecar/wording/format';
-import { request, run as runCommand } from '../editor';
+import { request, run as runCommand } from '../extension-api';
 import { useAction, useProject } from '../hooks';
-import { Button, Icon } from '../parts/controls';
-import { FootprintNames } from '../parts/footprint';
-import { Problem, ProblemText } from '../parts/states';
-import { seatName, shortBill } from '../shared/names';
+import { Button, Icon } from '../components/controls';
+import { FootprintNames } from '../components/footprint';
+import { Problem, ProblemText } from '../components/status-messages';
+import { seatName, shortBill } from '../shared/labels';
 
 const STATUS_ICONS: Record<RunState['status'], string> = {
   running: 'sync',
@@ -120,7 +120,7 @@ function Controls({ run: { status, active, current, tally } }: { run: RunState }
   const { perform, busy, failure } = useAction();
   const control = (action: Params<'run/control'>['action']) => () => perform(() => request('run/control', { action }));
   const held = status === 'paused' || status === 'pausing';
-  // A redo's conversations are owed to the run, and not to the project.
+  // A redo's remaining conversations count in the run's `owed`, but not in the project's.
   const left = project.owed > 0 || (status === 'failed' && tally.owed > 0);
   const resumable = status !== 'done' && status !== 'undone' && status !== 'budget' && project.on && left;
   const undoable = status !== 'undone' && tally.ingested > 0;

@@ -9,7 +9,7 @@ export interface SpendDay {
   amount: number;
 }
 
-/** A bar for each of the last days, quiet ones included. They show dollars, or tokens when no dollar was spent. */
+/** One bar for each recent day, including days with no calls. The unit is dollars, or tokens if nothing had a cost. */
 export function spendDays({ days, total, cap }: Pick<Usage, 'days' | 'total'> & { cap: { day: string } }): {
   unit: 'usd' | 'tokens';
   days: SpendDay[];

@@ -2,10 +2,10 @@ import type { Usage } from '../../sidecar/protocol/models';
 import { describeBill, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
 import { formatDay } from '../dates';
 import { useQuery } from '../hooks';
-import { NumberField } from '../parts/controls';
-import { Callout, Problem } from '../parts/states';
+import { NumberField } from '../components/controls';
+import { Callout, Problem } from '../components/status-messages';
 import { Section } from './section';
-import type { Settings } from './settings';
+import type { PanelSettings } from './use-settings';
 import { CHART_DAYS, spendDays } from './spend-days';
 
 const CAPS = [
@@ -14,7 +14,7 @@ const CAPS = [
   ['cap.tokens', 'Unpriced tokens a day'],
 ] as const;
 
-export function Spend({ settings }: { settings: Settings }) {
+export function Spend({ settings }: { settings: PanelSettings }) {
   const { data: usage, failure } = useQuery('spend/usage', { days: CHART_DAYS });
   return (
     <Section title="Spend" about="For every project. The cap holds live walks; a run has its own budget.">

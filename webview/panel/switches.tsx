@@ -1,9 +1,9 @@
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, NumberField, Switch } from '../parts/controls';
-import { Problem } from '../parts/states';
+import { Button, NumberField, Switch } from '../components/controls';
+import { Problem } from '../components/status-messages';
 import { Section } from './section';
-import type { Settings } from './settings';
+import type { PanelSettings } from './use-settings';
 
 const RECALL_PARTS = [
   ['recall.onPrompt', 'Recall on each prompt'],
@@ -11,7 +11,7 @@ const RECALL_PARTS = [
   ['recall.time', 'Tell the model the date and the gap since the last message'],
 ] as const;
 
-export function Recall({ settings }: { settings: Settings }) {
+export function Recall({ settings }: { settings: PanelSettings }) {
   const { on } = useProject().status;
   const enabled = settings.values['recall.enabled'];
   return (
@@ -43,7 +43,7 @@ export function Recall({ settings }: { settings: Settings }) {
   );
 }
 
-export function Walks({ settings }: { settings: Settings }) {
+export function Walks({ settings }: { settings: PanelSettings }) {
   const { target, status } = useProject();
   const shown = settings.values['walk.tools'];
   const seen = useQuery('library/tools', status.on ? { target } : undefined, status.conversations);

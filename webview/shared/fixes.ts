@@ -19,6 +19,7 @@ const TURN_ON: FixButton = { label: 'Turn Memory On', command: 'waymark.turnOn' 
 const DISTILLER: FixButton = { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' };
 const PANEL: FixButton = { label: 'Open Project Panel', command: 'waymark.openPanel' };
 const MODEL: FixButton = { label: 'Edit a Model', command: 'waymark.editModel' };
+const ADD_MODEL: FixButton = { label: 'Add a Model', command: 'waymark.addModel' };
 const SYNC: FixButton = { label: 'Manage Sync', command: 'waymark.manageSync' };
 const DOCTOR: FixButton = { label: 'Run Doctor', command: 'waymark.doctor' };
 const LOG: FixButton = { label: 'Show Log', command: 'waymark.showLog' };
@@ -65,8 +66,9 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'show-log': () => LOG,
   'change-setting': ({ setting }) => SETTING_BUTTONS[setting],
   'choose-distiller': ({ seat }) => (seat ? { ...DISTILLER, argument: { seat } } : DISTILLER),
-  'add-model': () => ({ label: 'Add a Model', command: 'waymark.addModel' }),
-  'edit-model': ({ model, field }) => {
+  'add-model': () => ADD_MODEL,
+  'edit-model': ({ model, field, adding }) => {
+    if (adding) return ADD_MODEL;
     const label = field ? MODEL_FIELD_LABELS[field] : 'Edit the Model';
     // An unknown model id may also mean a wrong address, so the user gets the whole menu.
     const argument = { name: model, field: field === 'modelId' ? undefined : field };

@@ -4,11 +4,15 @@ import type { MethodName } from '../../sidecar/protocol/methods';
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { Scope, Target } from '../../sidecar/protocol/table';
 
-/** What passes between the extension and its webviews. Both import this folder, so it uses neither's runtime. */
+/**
+ * Messages between the extension and its webviews. Both import this folder, so it uses neither `vscode` nor the DOM.
+ */
 
 export type ViewName = 'trail' | 'library' | 'panel' | 'history' | 'conversation';
 
-/** The only methods that a webview may call. Keys, and acts that need confirming, go through commands. */
+/**
+ * The only methods that a webview may call. Anything that handles keys or needs confirmation goes through a command.
+ */
 export const VIEW_METHODS = [
   'checkpoints/list',
   'config/get',
@@ -103,28 +107,28 @@ export interface WindowState {
   folders: number;
   status?: Status;
   warnings: EditorProblem[];
-  /** Rises whenever something that a view has asked for may have changed. */
+  /** Incremented whenever a view's data may have changed. */
   revision: number;
-  /** Rises, with `revision`, when files may have changed and made a note stale. */
+  /** Incremented, with `revision`, when files may have changed and made a note stale. */
   filesRevision: number;
 }
 
-/** Where the library should go. */
-export type Destination = { note: NoteRef; edit?: boolean } | { show: 'suggested' };
+/** The note or filter that the library should show. */
+export type LibraryDestination = { note: NoteRef; edit?: boolean } | { show: 'suggested' };
 
 /** Names a conversation, by its key or its id, and the folder whose project it is in. */
-export interface ConversationPlace {
+export interface ConversationAddress {
   conversation: string;
   cwd: string;
 }
 
-/** Where a conversation's tab should go: to a message, or into a replay from a turn. */
-export type Visit = ConversationPlace & { message?: string; replay?: number };
+/** What a conversation's tab should show: a message, or a replay from a turn. */
+export type ConversationLocation = ConversationAddress & { message?: string; replay?: number };
 
 export type ToView =
   | { type: 'state'; state: WindowState }
-  | { type: 'go'; destination: Destination }
-  | { type: 'visit'; visit: Visit }
+  | { type: 'go'; destination: LibraryDestination }
+  | { type: 'visit'; visit: ConversationLocation }
   | { type: 'rename'; conversation: string }
   | { type: 'answer'; id: number; result: unknown }
   | { type: 'failure'; id: number; failure: Failure };

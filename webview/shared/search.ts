@@ -8,8 +8,8 @@ export const keyOf = ({ scope, name }: Pick<LibraryNote, 'scope' | 'name'>) => `
 const fold = (text: string) => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 
 /**
- * The sidecar's ranked hits, then any other note whose name or description holds each word typed. The first finds
- * bodies and cues, and the second a word that is only half typed.
+ * The sidecar's ranked hits, then any other note whose name or description contains every typed word. The ranked search
+ * covers bodies and cues, and the substring match covers half-typed words.
  */
 export function matchNotes<N extends LibraryNote>(
   notes: N[],

@@ -11,12 +11,12 @@ import {
   RUN_STATUS_NAMES,
 } from '../../sidecar/wording/format';
 import { formatAge, formatMoment } from '../dates';
-import { run } from '../editor';
+import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, Icon } from '../parts/controls';
-import { FootprintNames, NoteLink } from '../parts/footprint';
-import { Empty, Loading, Problem, ProblemText } from '../parts/states';
-import { seatName, shortBill, sourceName } from '../shared/names';
+import { Button, Icon } from '../components/controls';
+import { FootprintNames, NoteLink } from '../components/footprint';
+import { Empty, Loading, Problem, ProblemText } from '../components/status-messages';
+import { seatName, shortBill, sourceName } from '../shared/labels';
 
 const STEPS = 100;
 const CLOCK_MS = 30_000;

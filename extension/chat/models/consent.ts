@@ -2,18 +2,22 @@ import * as vscode from 'vscode';
 import type { Host } from '../../host';
 import { plainLabel } from '../../plain-text';
 
-/** After "Not Now", walks are refused for this long before the person is asked again. */
+/** After "Not Now", walks are refused for this long before the user is asked again. */
 const DECLINED_MS = 30 * 60_000;
 
 const keyOf = ({ vendor, id }: vscode.LanguageModelChat) => `chat.allowed:${vendor}/${id}`;
 
-/** Records whether a model takes our requests. The editor's own `canSendRequest` says yes even before it has asked. */
-export function noteAllowed({ context }: Host, model: vscode.LanguageModelChat, allowed: boolean): void {
+/**
+ * Records whether the user has allowed a model. The editor's `canSendRequest` returns true even before it has asked.
+ */
+export function recordConsent({ context }: Host, model: vscode.LanguageModelChat, allowed: boolean): void {
   if (context.globalState.get(keyOf(model), false) !== allowed) void context.globalState.update(keyOf(model), allowed);
 }
 
-/** During a background walk the editor's consent dialog would come from nowhere, so a first call is announced. */
-export class Announcements {
+/**
+ * Explains a model's first background call, since the editor's consent dialog would otherwise appear with no context.
+ */
+export class ConsentPrompts {
   private readonly answers = new Map<string, Promise<boolean>>();
 
   constructor(private readonly host: Host) {}
@@ -37,7 +41,8 @@ export class Announcements {
     );
     this.host.warn('consent');
     if (choice === 'Choose Another') void vscode.commands.executeCommand('waymark.chooseDistiller');
-    // An agreement covers the walks that are waiting. If the editor's dialog is then refused, the next is announced.
+    // "Continue" covers only the calls that are waiting. If the user then refuses the editor's dialog, the next call
+    // asks again.
     setTimeout(() => this.answers.delete(keyOf(model)), choice === 'Continue' ? 0 : DECLINED_MS).unref();
     return choice === 'Continue';
   }

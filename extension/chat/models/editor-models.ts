@@ -2,16 +2,16 @@ import * as vscode from 'vscode';
 import type { EditorCompletion, OfferedModel } from '../../../sidecar/protocol/walks';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
-import { signalOf, until } from '../waiting';
-import { Announcements, noteAllowed } from './consent';
+import { toAbortSignal, unlessAborted } from '../cancellation';
+import { ConsentPrompts, recordConsent } from './consent';
 import { VENDOR } from './provider';
 
 const JUSTIFICATION = 'Waymark uses this model to distil your conversations into notes, in the background.';
 
-/** Some versions of the editor announce a change whenever they are asked for the list, so asking again has a limit. */
-const MOST_LISTINGS = 3;
+/** Some editor versions fire a change event on every listing, so relisting is capped. */
+const MAX_LISTINGS = 3;
 
-/** Makes sure that the sidecar knows of a model that is answering, which may be the one to distil the turn. */
+/** Registers the answering model with the sidecar, which may use it to distil the turn. */
 export type OfferModel = (model: vscode.LanguageModelChat) => Promise<void>;
 
 /** Offers the editor's own models to the sidecar's seats, and answers its calls to them. */
@@ -21,11 +21,11 @@ export function offerEditorModels(host: Host): OfferModel {
   let connected = false;
   let listing = false;
   let changes = 0;
-  const announcements = new Announcements(host);
+  const consent = new ConsentPrompts(host);
 
   async function offer(all: vscode.LanguageModelChat[]): Promise<void> {
     models = all.filter(({ vendor, maxInputTokens }) => vendor !== VENDOR && maxInputTokens >= 1);
-    const latest = models.map(described);
+    const latest = models.map(toOfferedModel);
     if (JSON.stringify(latest) === offered) return;
     await host.request('editor/models', { models: latest });
     offered = JSON.stringify(latest);
@@ -34,7 +34,7 @@ export function offerEditorModels(host: Host): OfferModel {
   const list = coalesce(async () => {
     listing = true;
     try {
-      for (let times = 0, seen = -1; times < MOST_LISTINGS && seen !== changes; times++) {
+      for (let times = 0, seen = -1; times < MAX_LISTINGS && seen !== changes; times++) {
         seen = changes;
         await offer(await vscode.lm.selectChatModels());
       }
@@ -47,22 +47,22 @@ export function offerEditorModels(host: Host): OfferModel {
   async function complete({ call, model: id, system, user }: EditorCompletion, token: vscode.CancellationToken) {
     const model = models.find((one) => one.id === id);
     if (!model) throw new Error('it is no longer on offer');
-    if (!(await until(signalOf(token), announcements.mayCall(model))))
+    if (!(await unlessAborted(toAbortSignal(token), consent.mayCall(model))))
       throw new Error('you have not allowed Waymark to use it');
     const messages = [system, user].map((text) => vscode.LanguageModelChatMessage.User(text));
     const response = await model
       .sendRequest(messages, { justification: JUSTIFICATION }, token)
       .then(undefined, (error: unknown) => {
         if (error instanceof vscode.LanguageModelError && error.code === 'NoPermissions')
-          noteAllowed(host, model, false);
+          recordConsent(host, model, false);
         throw error;
       });
-    noteAllowed(host, model, true);
+    recordConsent(host, model, true);
     let reply = '';
     for await (const text of response.text) {
       if (token.isCancellationRequested) throw new vscode.CancellationError();
       reply += text;
-      // The pieces only make the bill tick. The whole reply is what counts.
+      // Chunks only update the live bill, so losing one is harmless.
       host.request('editor/text', { call, text }).catch(() => undefined);
     }
     return reply;
@@ -83,6 +83,6 @@ export function offerEditorModels(host: Host): OfferModel {
   return (model) => offer(models.some(({ id }) => id === model.id) ? models : [...models, model]);
 }
 
-function described({ id, name, maxInputTokens }: vscode.LanguageModelChat): OfferedModel {
+function toOfferedModel({ id, name, maxInputTokens }: vscode.LanguageModelChat): OfferedModel {
   return { id, name, contextTokens: Math.floor(maxInputTokens) };
 }

@@ -6,31 +6,33 @@ import { formatUsd } from '../../../sidecar/wording/format';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
 import { roughTokens } from '../context-window';
-import { signalOf } from '../waiting';
+import { toAbortSignal } from '../cancellation';
 import { withFixInMessage } from '../../fix-button';
-import { fromEditorMessage } from './messages';
+import { fromEditorMessage } from './message-conversion';
 import { addReply, type Receipts } from './receipts';
 
 export const VENDOR = 'waymark';
-const MOST_OUTPUT_TOKENS = 16_384;
+const MAX_OUTPUT_TOKENS = 16_384;
 
 /** Some versions of the editor leave a model out of the picker unless it says this. The others ignore it. */
 type PickerModel = vscode.LanguageModelChatInformation & { isUserSelectable: true };
 
-/** The name by which a seat would hold this model. */
+/** The name of this model in a seat. */
 export function seatNameOf({ vendor, id }: vscode.LanguageModelChat): string {
   return vendor === VENDOR ? id : `editor:${id}`;
 }
 
-/** Puts the person's models in the chat's picker. The sidecar makes the calls, so no key enters the window. */
+/**
+ * Lists the user's own models in the chat's model picker. The sidecar makes the calls, so keys never enter the window.
+ */
 export function registerProvider(host: Host, receipts: Receipts): void {
   const changed = new vscode.EventEmitter<void>();
   let models: PickerModel[] = [];
 
-  /** While the sidecar is away the last list stands, so that the picker does not move to another model. */
+  /** Keeps the last list while the sidecar is unreachable, so that the picker does not switch to another model. */
   const refresh = coalesce(async () => {
     const listed = await host.request('models/list', {}).catch(() => undefined);
-    const latest = listed?.models.map(forPicker) ?? models;
+    const latest = listed?.models.map(toPickerModel) ?? models;
     if (JSON.stringify(latest) === JSON.stringify(models)) return;
     models = latest;
     changed.fire();
@@ -46,13 +48,13 @@ export function registerProvider(host: Host, receipts: Receipts): void {
 
     async provideLanguageModelChatResponse(model, messages, { tools = [], toolMode, modelOptions }, progress, token) {
       const call = randomUUID();
-      const receipt = receipts.named(modelOptions);
-      let toldChars = 0;
-      const tell = (text: string) => {
-        toldChars += text.length;
+      const receipt = receipts.find(modelOptions);
+      let reportedChars = 0;
+      const reportText = (text: string) => {
+        reportedChars += text.length;
         if (text !== '') progress.report(new vscode.LanguageModelTextPart(text));
       };
-      const listening = host.on('chat/text', (piece) => tell(piece.call === call ? piece.text : ''));
+      const subscription = host.on('chat/text', (piece) => reportText(piece.call === call ? piece.text : ''));
       try {
         const params = {
           call,
@@ -67,16 +69,16 @@ export function registerProvider(host: Host, receipts: Receipts): void {
           mustCallTool: toolMode === vscode.LanguageModelChatToolMode.Required,
           maxOutputTokens: model.maxOutputTokens,
         };
-        const reply = await host.request('chat/complete', params, receipt?.signal ?? signalOf(token));
+        const reply = await host.request('chat/complete', params, receipt?.signal ?? toAbortSignal(token));
         if (receipt) addReply(receipt, reply);
-        tell(reply.text.slice(toldChars));
+        reportText(reply.text.slice(reportedChars));
         for (const { id, name, input } of reply.calls)
           progress.report(new vscode.LanguageModelToolCallPart(id, name, input));
       } catch (error) {
         if (receipt) receipt.failure = failureOf(error);
         throw withFixInMessage(error);
       } finally {
-        listening.dispose();
+        subscription.dispose();
       }
     },
   };
@@ -88,8 +90,8 @@ export function registerProvider(host: Host, receipts: Receipts): void {
   );
 }
 
-function forPicker({ name, model, baseUrl, contextTokens, prices }: ModelInfo): PickerModel {
-  const maxOutputTokens = Math.min(MOST_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
+function toPickerModel({ name, model, baseUrl, contextTokens, prices }: ModelInfo): PickerModel {
+  const maxOutputTokens = Math.min(MAX_OUTPUT_TOKENS, Math.floor(contextTokens / 4));
   const rates = prices
     ? `${formatUsd(prices.input)} in and ${formatUsd(prices.output)} out per million tokens`
     : 'no price on file';

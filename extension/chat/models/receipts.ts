@@ -5,12 +5,12 @@ import type { Failure } from '../../../sidecar/protocol/errors';
 import type { Target } from '../../../sidecar/protocol/table';
 import { formatCount, formatUsd } from '../../../sidecar/wording/format';
 
-/** What one turn's calls to the person's own model came to. */
+/** The usage of one turn's calls to the user's own model. */
 export interface Receipt {
   target?: Target;
-  /** The turn's own, since the editor passes on no cancellation once a reply has begun. */
+  /** The turn's abort signal. The editor does not forward a cancellation once a reply has begun. */
   signal: AbortSignal;
-  /** Names this receipt in a request, which travels through the editor. */
+  /** Identifies this record in a request that passes through the editor to our provider. */
   modelOptions: { waymarkReceipt: string };
   bill: Bill;
   last?: ChatReply;
@@ -19,7 +19,7 @@ export interface Receipt {
   close(): void;
 }
 
-/** The editor's API has no place for a reply's cost, so the provider hands it to the participant here. */
+/** Passes usage from the model provider to the chat participant, since the editor's API has no field for it. */
 export class Receipts {
   private readonly opened = new Map<unknown, Receipt>();
 
@@ -31,7 +31,7 @@ export class Receipts {
     return receipt;
   }
 
-  named(modelOptions: Readonly<Record<string, unknown>> | undefined): Receipt | undefined {
+  find(modelOptions: Readonly<Record<string, unknown>> | undefined): Receipt | undefined {
     return this.opened.get(modelOptions?.waymarkReceipt);
   }
 }

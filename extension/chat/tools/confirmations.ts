@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { commandLink, remark } from '../remarks';
-import type { Turn } from '../turn';
-import { until } from '../waiting';
+import { commandLink, writeNotice } from '../notices';
+import type { ParticipantTurn } from '../participant-turn';
+import { unlessAborted } from '../cancellation';
 
 const ANSWER = 'waymark.chat.answer';
 
-/** Shows a proposal in Markdown, and settles with whether the person pressed the button named `action`. */
+/** Shows a proposal in Markdown. Resolves to whether the user pressed the button labelled `action`. */
 export type Confirm = (proposal: string, action: string) => Promise<boolean>;
 
 /** Asks in the answer itself, where a long change can be read in full. Cancelling the turn declines. */
@@ -18,18 +18,18 @@ export class Confirmations implements vscode.Disposable {
     else vscode.window.setStatusBarMessage('Waymark is no longer waiting for that answer.', 4000);
   });
 
-  in({ stream, signal }: Turn): Confirm {
+  forTurn({ stream, signal }: ParticipantTurn): Confirm {
     return async (proposal, action) => {
       const id = randomUUID();
       const answered = new Promise<boolean>((resolve) => this.waiting.set(id, resolve));
-      remark(stream, proposal);
+      writeNotice(stream, proposal);
       stream.button({ command: ANSWER, title: action, arguments: [id, true] });
-      remark(stream, commandLink('Skip', 'Go on without it', ANSWER, id, false), ANSWER);
+      writeNotice(stream, commandLink('Skip', 'Go on without it', ANSWER, id, false), ANSWER);
       stream.progress('Waiting for your answer…');
-      const agreed = await until(signal, answered);
+      const agreed = await unlessAborted(signal, answered);
       this.waiting.delete(id);
       signal.throwIfAborted();
-      if (!agreed) remark(stream, '$(circle-slash) Skipped');
+      if (!agreed) writeNotice(stream, '$(circle-slash) Skipped');
       return agreed === true;
     };
   }

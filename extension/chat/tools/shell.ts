@@ -1,12 +1,12 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { within } from '../waiting';
+import { withDeadline } from '../cancellation';
 
 const KEPT_CHARS = 16_000;
 /** A process that the command left running may hold its output open for ever. */
 const LAST_OUTPUT_MS = 500;
 
-/** Runs a command line with no input, and gives the end of its output. The signal ends it and all that it started. */
+/** Runs a command line with no input, and returns the tail of its output. Aborting kills the whole process tree. */
 export async function runInShell(
   command: string,
   cwd: string,
@@ -37,6 +37,6 @@ export async function runInShell(
   } finally {
     signal.removeEventListener('abort', end);
   }
-  await within(LAST_OUTPUT_MS, signal, closed);
+  await withDeadline(LAST_OUTPUT_MS, signal, closed);
   return { code: child.exitCode, output: output.length > KEPT_CHARS ? `[… cut …]\n${output.toWellFormed()}` : output };
 }

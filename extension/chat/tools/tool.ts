@@ -7,7 +7,7 @@ export interface ToolResult {
   ok?: boolean;
 }
 
-/** Something that the participant's model can call. */
+/** A tool that the chat participant's model can call. */
 export interface Tool {
   name: string;
   description: string;
@@ -18,7 +18,7 @@ export interface Tool {
 export const DECLINED: ToolResult = { output: 'The person declined, so nothing was done.' };
 
 /** Checks a model's input, with an error that tells it what to correct. */
-export function checked<Schema extends z.ZodMiniType>(schema: Schema, input: unknown): z.output<Schema> {
+export function parseInput<Schema extends z.ZodMiniType>(schema: Schema, input: unknown): z.output<Schema> {
   const parsed = schema.safeParse(input);
   if (parsed.success) return parsed.data;
   const fields = parsed.error.issues.map(({ path }) => path.join('.'));
@@ -33,7 +33,7 @@ export function objectSchema(properties: Record<string, [type: string, descripti
 }
 
 /** Never rejects: a failure is a result that the model can act on. */
-export async function useTool(tools: Tool[], { name, input }: ChatToolCall, signal: AbortSignal): Promise<ToolResult> {
+export async function runTool(tools: Tool[], { name, input }: ChatToolCall, signal: AbortSignal): Promise<ToolResult> {
   const cancelled = { output: 'The person cancelled the turn.' };
   const tool = tools.find((one) => one.name === name);
   if (!tool) return { output: `There is no tool named "${name}".`, ok: false };

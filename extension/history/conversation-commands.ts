@@ -1,0 +1,136 @@
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import type { ConversationInfo } from '../../sidecar/protocol/conversations';
+import { WaymarkError } from '../../sidecar/protocol/errors';
+import { LONGEST_TITLE_CHARS, type Deletion } from '../../sidecar/protocol/history';
+import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
+import { plural } from '../../sidecar/wording/format';
+import { continueArgument } from '../chat/continue-conversation';
+import { requireTarget, type Commands, type ExtensionParts } from '../commands/registration';
+import { answerOrCancel, askText, validateRequired, notify } from '../commands/dialogs';
+import { plainLabel } from '../plain-text';
+import type { ConversationTabs } from './conversation-tabs';
+
+const NAMES_LISTED = 12;
+
+const Argument = z.partial(
+  z.object({
+    conversation: z.string(),
+    cwd: z.string(),
+    message: z.string(),
+    turn: z.number(),
+    preserveFocus: z.boolean(),
+    /** Set by the context menu of the list. */
+    webviewSection: z.string(),
+  }),
+);
+
+export function conversationCommands({ host, memoryView }: ExtensionParts, tabs: ConversationTabs): Commands {
+  /** The conversation that a command was given, else that of the active tab, else one that the user picks. */
+  async function resolveConversation(argument: unknown, title: string, active = tabs.active() ?? null) {
+    const given = Argument.safeParse(argument).data ?? {};
+    const { conversation: name, cwd = requireTarget(host).cwd } = given.conversation ? given : (active ?? given);
+    const target = { cwd };
+    const { conversations = [] } = await host.request('history/watch', { target });
+    const info = name === undefined ? await pick(conversations, title) : findConversation(conversations, name);
+    return { ...given, info, target, place: { conversation: info.key, cwd }, conversation: info.key };
+  }
+
+  return {
+    showHistory: () => vscode.commands.executeCommand('waymark.history.focus'),
+
+    async openConversation(argument) {
+      const { info, place, message, preserveFocus } = await resolveConversation(argument, 'Open a conversation', null);
+      tabs.open(info.title, { ...place, message }, preserveFocus);
+    },
+
+    async replayConversation(argument) {
+      const { info, place, turn = 1 } = await resolveConversation(argument, 'Replay a conversation');
+      tabs.open(info.title, { ...place, replay: turn });
+    },
+
+    async renameConversation(argument) {
+      const { info, target, conversation, webviewSection } = await resolveConversation(
+        argument,
+        'Rename a conversation',
+      );
+      if (webviewSection !== undefined) return memoryView.rename(conversation);
+      const title = await askText('Rename the conversation', 'Its new title', {
+        value: info.title,
+        validateInput: (text) =>
+          text.length > LONGEST_TITLE_CHARS ? `Keep it to ${LONGEST_TITLE_CHARS} characters.` : validateRequired(text),
+      });
+      await host.request('history/rename', { target, conversation, title });
+    },
+
+    async cloneConversation(argument) {
+      const { target, conversation, turn } = await resolveConversation(argument, 'Clone a conversation');
+      const copy = await host.request('history/clone', { target, conversation, turn });
+      if (await hasChat()) await continueInChat(copy);
+      else tabs.open(copy.title, { conversation: copy.key, ...target });
+    },
+
+    async continueConversation(argument) {
+      const { info } = await resolveConversation(argument, 'Continue a conversation');
+      if (!(await hasChat()))
+        throw new WaymarkError('bad-usage', 'A conversation is continued in the Chat view, and this editor has none.');
+      await continueInChat(info);
+    },
+
+    async deleteConversation(argument) {
+      const { target, conversation, place } = await resolveConversation(argument, 'Delete a conversation');
+      const forgetNotes = await askToDelete(
+        await host.request('history/delete', { target, conversation, dryRun: true }),
+      );
+      const { forgotten, notes } = await host.request('history/delete', { target, conversation, forgetNotes });
+      tabs.close(place);
+      if (forgotten) notify(`Deleted the conversation, and forgot ${plural(notes.length, 'note')}.`);
+    },
+  };
+}
+
+function findConversation(conversations: ConversationInfo[], name: string): ConversationInfo {
+  const found = conversations.find(({ key }) => key === name) ?? conversations.find(({ id }) => id === name);
+  if (found) return found;
+  throw new WaymarkError('not-found', 'That conversation has been deleted.');
+}
+
+async function pick(conversations: ConversationInfo[], title: string): Promise<ConversationInfo> {
+  if (conversations.length === 0) throw new WaymarkError('not-found', 'This project has no conversation yet.');
+  const items = conversations.map((info) => ({
+    label: plainLabel(info.title),
+    description: `${SOURCE_NAMES[info.source]} · ${new Date(info.date).toLocaleDateString()}`,
+    info,
+  }));
+  return (await answerOrCancel(vscode.window.showQuickPick(items, { title, matchOnDescription: true }))).info;
+}
+
+/** Confirms the deletion. Returns whether to forget the conversation's notes too. */
+async function askToDelete({ conversation, notes, sharedWith }: Deletion): Promise<boolean> {
+  const listed = (names: string[]) =>
+    names.slice(0, NAMES_LISTED).join(', ') + (names.length > NAMES_LISTED ? ', …' : '');
+  const detail = [
+    `Waymark erases its copy, its recall log and its backup for good, and will not import it again.${conversation.path ? ' The agent’s own file stays.' : ''}`,
+    ...(sharedWith.length > 0 ? [`Some of its turns remain in: ${listed(sharedWith)}`] : []),
+    ...(notes.length > 0 ? [`${plural(notes.length, 'note')} came only from it: ${listed(notes)}`] : []),
+  ].join('\n\n');
+  const forget = 'Delete and Forget Notes';
+  const buttons = notes.length > 0 ? ['Delete, Keep Notes', forget] : ['Delete'];
+  const question = plainLabel(`Delete "${conversation.title}"?`);
+  return (
+    (await answerOrCancel(vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons))) === forget
+  );
+}
+
+const OPEN_CHAT = 'workbench.action.chat.open';
+
+async function hasChat(): Promise<boolean> {
+  return (await vscode.commands.getCommands(true)).includes(OPEN_CHAT);
+}
+
+/** Extensions cannot add turns to a chat, so this opens a new one and sends `/continue`. */
+async function continueInChat(conversation: ConversationInfo): Promise<void> {
+  await vscode.commands.executeCommand(OPEN_CHAT);
+  await vscode.commands.executeCommand('workbench.action.chat.newChat');
+  await vscode.commands.executeCommand(OPEN_CHAT, { query: `@waymark /continue ${continueArgument(conversation)}` });
+}

@@ -1,0 +1,139 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useId, useState } from 'preact/hooks';
+
+/** Without a label it is decoration, which a screen reader skips. */
+export function Icon({ name, label, spin }: { name: string; label?: string; spin?: boolean }) {
+  const className = `codicon codicon-${name}${spin ? ' spin' : ''}`;
+  return label ? (
+    <span class={className} role="img" aria-label={label} title={label} />
+  ) : (
+    <span class={className} aria-hidden="true" />
+  );
+}
+
+interface Pressable {
+  onPress: () => unknown;
+  disabled?: boolean;
+}
+
+/** Uses `aria-disabled`, so that a button that a press disables keeps the keyboard focus. */
+const buttonProps = ({ onPress, disabled }: Pressable) => ({
+  type: 'button' as const,
+  'aria-disabled': disabled,
+  onClick: () => {
+    if (!disabled) onPress();
+  },
+});
+
+export function Button(
+  props: Pressable & {
+    look?: 'primary' | 'secondary' | 'link';
+    icon?: string;
+    describedBy?: string;
+    children: ComponentChildren;
+  },
+) {
+  const { look = 'secondary', icon, describedBy, children } = props;
+  return (
+    <button {...buttonProps(props)} class={look === 'link' ? 'link' : `button ${look}`} aria-describedby={describedBy}>
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton(props: Pressable & { icon: string; label: string }) {
+  return (
+    <button {...buttonProps(props)} class="icon-button" aria-label={props.label} title={props.label}>
+      <Icon name={props.icon} />
+    </button>
+  );
+}
+
+interface Field<T> {
+  label: string;
+  value: T;
+  onChange: (value: T) => unknown;
+  disabled?: boolean;
+}
+
+export function Switch({ label, about, value, onChange, disabled }: Field<boolean> & { about?: string }) {
+  const id = useId();
+  return (
+    <div class="switch-row">
+      <button
+        {...buttonProps({ onPress: () => onChange(!value), disabled })}
+        id={id}
+        class="switch"
+        role="switch"
+        aria-checked={value}
+        aria-describedby={about && `${id}-about`}
+      />
+      <div>
+        <label for={id}>{label}</label>
+        {about && (
+          <div id={`${id}-about`} class="muted">
+            {about}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Select<T extends string>({
+  label,
+  value,
+  options,
+  onChange,
+  disabled,
+}: Field<T> & { options: readonly (readonly [value: T, label: string])[] }) {
+  const choose = (index: number) => options[index] && onChange(options[index][0]);
+  return (
+    <span class="select">
+      <select
+        aria-label={label}
+        value={value}
+        disabled={disabled}
+        onChange={({ currentTarget }) => void choose(currentTarget.selectedIndex)}
+      >
+        {options.map(([option, name]) => (
+          <option key={option} value={option}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <Icon name="chevron-down" />
+    </span>
+  );
+}
+
+/** Calls `onChange` on blur or Enter, with undefined for an empty field. */
+export function NumberField({
+  label,
+  value,
+  onChange,
+  disabled,
+  placeholder,
+  min = 0,
+  max,
+  whole,
+}: Field<number | undefined> & { placeholder?: string; min?: number; max?: number; whole?: boolean }) {
+  const [draft, setDraft] = useState<string>();
+  useEffect(() => setDraft(undefined), [value]);
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input
+        type="number"
+        {...{ min, max, disabled, placeholder }}
+        step={whole ? 1 : 'any'}
+        value={draft ?? value ?? ''}
+        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+        onChange={({ currentTarget: input }) => {
+          if (input.reportValidity()) onChange(input.value === '' ? undefined : input.valueAsNumber);
+        }}
+      />
+    </label>
+  );
+}
