@@ -1,6 +1,4 @@
-import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { memoryOnMarker, writeHookFile } from '../connect/hook-files';
 import type { Core } from '../core/core';
 import { failureOf } from '../protocol/errors';
 import { Hooks, type HookServices } from './hooks/hooks';
@@ -8,6 +6,7 @@ import { Launcher } from './launcher';
 import type { AgentInstaller } from './setup/installer';
 
 const MISSED_POLL_MS = 1000;
+const HOOK_CONFIG_TABLES = ['projects', 'settings', 'models'];
 
 /** Imported on first use, since it brings in the JSON and TOML parsers. */
 export async function loadInstaller(core: Core): Promise<AgentInstaller> {
@@ -28,10 +27,10 @@ export function startHooks(services: HookServices): Hooks {
   };
 
   void logFailure(() => createLauncher(services).update());
-  void logFailure(() => updateMemoryOnMarker(services));
+  void logFailure(() => hooks.environment.writeConfig());
   machine.onCommit((changes) => {
-    if (changes.some(({ table }) => table === 'projects' || table === 'settings'))
-      void logFailure(() => updateMemoryOnMarker(services));
+    if (changes.some(({ table }) => HOOK_CONFIG_TABLES.includes(table)))
+      void logFailure(() => hooks.environment.writeConfig());
   });
   void logFailure(() => hooks.replayMissed());
   setInterval(() => void logFailure(() => hooks.replayMissed()), MISSED_POLL_MS).unref();
@@ -40,9 +39,4 @@ export function startHooks(services: HookServices): Hooks {
 
 function createLauncher({ home }: Core): Launcher {
   return new Launcher(home, { node: process.execPath, folder: dirname(process.argv[1] ?? '') });
-}
-
-function updateMemoryOnMarker({ home, projects }: Core): void {
-  if (projects.list().some(({ on }) => on)) writeHookFile(memoryOnMarker(home), '');
-  else rmSync(memoryOnMarker(home), { force: true });
 }

@@ -1,6 +1,7 @@
 /** The files through which hooks and the sidecar communicate when they have no connection. None holds a prompt. */
-import { appendFileSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Build } from '../protocol/build';
 import type { Fix } from '../protocol/fixes';
 import type { Agent } from '../protocol/kinds';
 
@@ -9,7 +10,7 @@ const MISSED_FIELDS = ['hook_event_name', 'session_id', 'transcript_path', 'cwd'
 const MISSED_LIMIT_BYTES = 256 * 1024;
 
 /** Exists while memory is on for some project. Without it, a hook starts no sidecar. */
-export const memoryOnMarker = (home: string) => join(home, 'hooks', 'invitation');
+export const hookConfigFile = (home: string) => join(home, 'hooks', 'invitation');
 
 /** One line for each hook that no sidecar answered. */
 export const missedHooksFile = (home: string) => join(home, 'hooks', 'missed.jsonl');
@@ -19,6 +20,28 @@ export const hookOutcomeFile = (home: string, agent: Agent | 'unknown', which: '
   join(home, 'hooks', `${agent}.${which}.json`);
 
 export type HookOutcome = { outcome: 'done' | 'off' | 'ignored' } | { outcome: 'failed'; message: string; fix?: Fix };
+
+export interface HookConfig {
+  /** The `buildTag` of the sidecar that wrote it. */
+  build: string;
+  /** The environment variables that a hook should send. */
+  variables: string[];
+}
+
+export const buildTag = ({ version, builtAt }: Build) => `${version} ${builtAt}`;
+
+export function writeHookConfig(home: string, { build, variables }: HookConfig): void {
+  writeHookFile(hookConfigFile(home), [build, ...variables].join('\n'));
+}
+
+export function readHookConfig(home: string): HookConfig | undefined {
+  try {
+    const [build = '', ...variables] = readFileSync(hookConfigFile(home), 'utf8').split('\n');
+    return { build, variables };
+  } catch {
+    return undefined;
+  }
+}
 
 /** Records for the doctor that a hook ran. It never throws, and never creates the home. */
 export function recordHookOutcome(home: string, agent: Agent | 'unknown', result: HookOutcome): void {

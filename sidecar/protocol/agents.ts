@@ -53,6 +53,8 @@ export const agentMethods = {
     z.object({
       agent: z.enum(AGENTS),
       input: z.string(),
+      /** The environment variables that the sidecar asks hooks for, in place of `sidecar/hello`. */
+      variables: z.record(z.string(), z.string()).default({}),
       /** When the hook gives up, in milliseconds since 1970. */
       expiresAt: z.number(),
     }),

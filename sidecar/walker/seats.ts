@@ -4,16 +4,18 @@ import type { Endpoint } from '../models/calls/exchange';
 import type { Models } from '../models/models';
 import { seatNamed } from '../models/seats';
 import { WaymarkError } from '../protocol/errors';
+import type { Fix } from '../protocol/fixes';
 import { SOURCE_NAMES } from '../protocol/kinds';
 import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';
 import { editorDistiller, modelDistiller } from './model';
 import { createModelDistiller } from './model/model-distiller';
 
-const noSeat = (message: string) => new WaymarkError('no-seat', message, { action: 'choose-distiller' });
+const noSeat = (message: string, fix: Fix = { action: 'choose-distiller' }) =>
+  new WaymarkError('no-seat', message, fix);
 
 /** How the model that answered a gateway's conversation can be called, or why it cannot. */
-export type Loan = { name: string } | { endpoint: Endpoint } | { refused: string };
+export type Loan = { name: string } | { endpoint: Endpoint } | { refused: string; fix?: Fix };
 type BorrowedModelFinder = (project: string, conversation: string) => Loan | undefined;
 
 /**
@@ -77,7 +79,7 @@ export class DistillerSeats {
     if (borrowed && 'name' in borrowed) return this.named(borrowed.name);
     if (borrowed && 'endpoint' in borrowed)
       return createModelDistiller(await this.models.borrowedCaller(borrowed.endpoint));
-    if (borrowed) throw noSeat(`No seat is set. ${borrowed.refused}`);
+    if (borrowed) throw noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
     throw noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
   }
 }

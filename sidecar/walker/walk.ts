@@ -3,7 +3,7 @@ import type { DatedMessage } from '../conversations/catalogue';
 import type { Effects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
 import type { Payer } from '../models/money/meter';
-import { versionsFrom, withdrawVersions } from '../notes/filing';
+import { versionsFrom, withdrawVersions } from '../notes/withdraw-versions';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
 import type { WalkPhase } from '../protocol/runs';

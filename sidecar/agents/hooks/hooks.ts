@@ -11,6 +11,7 @@ import { Recent } from '../../system/recent';
 import { peekTranscript } from '../../transcripts/peek';
 import { HOOK_DIALECTS } from '../hook-dialects';
 import { conversationKeyOf, parseHookEvent, type HookEvent } from './hook-event';
+import { HookEnvironment } from './hook-environment';
 import { takeMissedHooks } from './hook-records';
 import { describeRecall, WalkNotices } from './walk-notices';
 
@@ -38,15 +39,19 @@ interface HookSession {
 
 /** Answers agents' hooks with notes for the model and a message for the user, and starts walks in the background. */
 export class Hooks {
+  readonly environment: HookEnvironment;
   private readonly notices: WalkNotices;
   private readonly sessions = new Recent<HookSession>(MAX_SESSIONS);
 
   constructor(private readonly services: HookServices) {
+    this.environment = new HookEnvironment(services);
     this.notices = new WalkNotices(services.home);
   }
 
   /** Returns what the hook should print. A failure is thrown, and the hook records it. */
-  async answer({ agent, input, expiresAt }: CheckedParams<'agents/hook'>, signal: AbortSignal): Promise<string> {
+  async answer(params: CheckedParams<'agents/hook'>, signal: AbortSignal): Promise<string> {
+    const { agent, input, variables, expiresAt } = params;
+    this.environment.record(agent, variables);
     const event = parseHookEvent(agent, input);
     const active = event && (await this.findProject(event));
     if (active) this.trackConversation(event, active);

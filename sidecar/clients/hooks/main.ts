@@ -2,14 +2,16 @@
  * `waymark hook AGENT`: sends an agent's event to the sidecar and prints the answer. It always exits 0 by its deadline,
  * since an agent shows any other exit code as an error or blocks the prompt.
  */
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { connectSidecar } from '../../connect/connect';
 import { waymarkHome } from '../../connect/home';
-import { memoryOnMarker, recordHookOutcome, recordMissedHook } from '../../connect/hook-files';
+import { buildTag, readHookConfig, recordHookOutcome, recordMissedHook } from '../../connect/hook-files';
+import type { Build } from '../../protocol/build';
 import { WaymarkError } from '../../protocol/errors';
 import { AGENTS } from '../../protocol/kinds';
+import { requestHook } from './request';
+
+/** Set by the bundler. `protocol/build` has it too, but loads a version library that a hook does not need. */
+declare const WAYMARK_BUILD: Build;
 
 /** Counted from the start of the process. It leaves time to exit within 1.5 seconds. */
 const DEFAULT_TIMEOUT_MS = 1300;
@@ -24,14 +26,33 @@ let input: string | undefined;
 
 /** Returns what the hook should print. */
 async function askSidecar(): Promise<string> {
-  input = await text(process.stdin);
+  input = await readInput();
   if (!agent) throw new Error(`The hook's command names no agent. Give one of ${AGENTS.join(', ')}.`);
-  if (!existsSync(memoryOnMarker(home))) {
+  const config = readHookConfig(home);
+  if (!config) {
     recordHookOutcome(home, agent, { outcome: 'off' });
     return '';
   }
-  const sidecar = await connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'background' });
-  return (await sidecar.request('agents/hook', { agent, input, expiresAt })).output;
+  const variables = Object.fromEntries(config.variables.map((name) => [name, process.env[name] ?? '']));
+  if (config.build !== buildTag(WAYMARK_BUILD)) await ensureSidecar();
+  const params = { agent, input, variables, expiresAt };
+  const output = (await requestHook(home, params)) ?? (await ensureSidecar().then(() => requestHook(home, params)));
+  if (output === undefined) throw new Error('The sidecar went away before it answered.');
+  return output;
+}
+
+function readInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  return new Promise((resolve) => {
+    process.stdin.on('data', (chunk: Buffer) => chunks.push(chunk));
+    process.stdin.on('end', () => resolve(Buffer.concat(chunks).toString()));
+  });
+}
+
+/** Starts the sidecar, or replaces an older one. The connection stays open, so that the sidecar does not idle out. */
+async function ensureSidecar(): Promise<void> {
+  const { connectSidecar } = await import('../../connect/connect');
+  await connectSidecar({ home, script: join(__dirname, 'sidecar.js'), client: 'background' });
 }
 
 function printAndExit(output: string): void {

@@ -4,7 +4,7 @@ import type { Privacy } from '../../conversations/privacy';
 import type { Address, Memories } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
 import type { Models } from '../../models/models';
-import { undoVersionsOfRun } from '../../notes/filing';
+import { undoVersionsOfRun } from '../../notes/withdraw-versions';
 import type { Guards, Permission } from '../../projects/guards';
 import type { Settings } from '../../projects/settings';
 import { WaymarkError } from '../../protocol/errors';
