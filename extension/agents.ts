@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { agentFiles } from '../sidecar/connect/agent-files';
 import { describeChanges } from '../sidecar/wording/agents';
+import { withFix } from '../sidecar/wording/fixes';
 import type { AgentStanding } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
@@ -54,7 +55,7 @@ async function perform(host: Host, act: AgentAction): Promise<void> {
   const report: string[] = [];
   for (const agent of agents) {
     const { check } = await call(agent, false);
-    report.push([check.summary, ...check.warnings].join('\n'));
+    report.push(withFix([check.summary, ...check.warnings].join('\n'), check.fix));
   }
   if (act.method === 'agents/install' && host.status()?.on === false) {
     report.push('Memory is off for this project. The agents get nothing here until you turn it on.');

@@ -42,7 +42,7 @@ const SETTING_BUTTONS: Partial<Record<string, FixButton>> = {
   'sync.backup': SYNC,
   'sync.localOnly': SYNC,
   'sync.memory': SYNC,
-  'sync.name': { label: 'Name This Project', command: 'waymark.nameProject' },
+  'sync.name': SYNC,
 };
 
 /** Undefined for a field that the editor cannot change. */

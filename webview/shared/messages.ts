@@ -60,7 +60,7 @@ export const VIEW_COMMANDS = [
   'waymark.ingest',
   'waymark.manageSync',
   'waymark.moveToUserScope',
-  'waymark.nameProject',
+
   'waymark.openConversation',
   'waymark.openPanel',
   'waymark.pinNotes',
