@@ -53,7 +53,7 @@ export async function syncNow(host: Host, target: Target): Promise<void> {
 /** Syncs, shows any warnings, and returns a summary. */
 async function sync(host: Host, target: Target): Promise<string> {
   const synced = await withSyncProgress(host, 'Sync', (signal) => host.request('sync/now', { target }, signal));
-  for (const warning of synced.warnings) notifyProblem({ message: warning });
+  for (const failure of synced.failures) notifyProblem(failure);
   return describeSynced(synced);
 }
 
