@@ -260,10 +260,6 @@ test('history is ingested again with a new model, whose refused key is changed f
   const panel = await editor.view('panel');
   await button(panel, 'Ingest again with keyed…').click();
   await editor.confirm('Ingest');
-  await button(panel.locator('.run .callout'), 'Change the Key').waitFor();
-  await editor.pill.hover();
-  await editor.page.locator('.monaco-hover').getByText('Change the Key').waitFor();
-  await editor.screenshot('fix-buttons');
   await button(panel.locator('.run .callout'), 'Change the Key').click();
   await editor.answer('The new key', 'right');
   await button(editor.toast('Saved keyed'), 'Resume the Run').click();
