@@ -1,7 +1,12 @@
 import { isAbsolute, join } from 'node:path';
+import { projectOf, type Memories } from '../memory/memories';
 import type { Embeddings } from '../models/embeddings';
-import type { EmbedderStatus } from '../protocol/embedder';
+import type { Models } from '../models/models';
+import type { Settings } from '../projects/settings';
+import type { Switches } from '../projects/switches';
+import type { EmbedderChosen, EmbedderStatus } from '../protocol/embedder';
 import { failureOf, WaymarkError } from '../protocol/errors';
+import type { CheckedParams } from '../protocol/methods';
 import type { Finding } from '../protocol/sidecar';
 import { plural } from '../wording/format';
 import { Choice, type Named } from '../ranking/vectors/choice';
@@ -9,31 +14,40 @@ import { bytesToDownload, DEFAULT_MODEL, download } from '../ranking/vectors/dow
 import { Embedding, type Hold } from '../ranking/vectors/embedding';
 import { openLocalModel } from '../ranking/vectors/local-model';
 import { folderStamp } from '../ranking/vectors/model-folder';
-import type { RankerParts } from './ranker';
+import type { Store } from '../store/store';
+import type { Log } from '../system/log';
+import type { Targets } from './targets';
 
-/** Few enough for the servers that allow least. */
+/** Within the smallest batch limit among embedding servers. */
 const TEXTS_PER_REQUEST = 32;
 
-export interface Chosen {
+export interface EmbedderDependencies {
+  home: string;
+  log: Log;
+  machine: Store;
+  settings: Settings;
+  switches: Switches;
+  memories: Memories;
+  models: Models;
+}
+
+interface Chosen {
   name: string;
   folder?: string;
   hub?: string;
 }
 
-/** Turns the embedder's settings into a model, and changes them. */
+/** Reads and changes the embedder settings, and opens the model that they name. */
 export class Embedders {
   readonly embedding: Embedding;
   private readonly remote: Embeddings;
   private readonly downloaded: string;
   private downloading?: EmbedderStatus['downloading'];
 
-  constructor(
-    private readonly parts: RankerParts,
-    hold: Hold,
-  ) {
+  constructor(private readonly parts: EmbedderDependencies) {
     this.remote = parts.models.embeddings;
     this.downloaded = join(parts.home, 'embedders', DEFAULT_MODEL.model);
-    this.embedding = new Embedding(new Choice(() => this.named(this.chosen()), Date.now, parts.log), hold);
+    this.embedding = new Embedding(new Choice(() => this.named(this.chosen()), Date.now, parts.log), keepOpenIfOn(parts));
   }
 
   status(): EmbedderStatus {
@@ -47,14 +61,29 @@ export class Embedders {
     };
   }
 
-  /** The settings change only once the embedder has been seen to work. */
-  async choose({ name, folder, hub }: Chosen, project: string, signal: AbortSignal): Promise<void> {
+  /** Switches to an embedder, then embeds the target's notes with it. */
+  async choose(
+    targets: Targets,
+    { target, ...chosen }: CheckedParams<'embedder/choose'>,
+    signal: AbortSignal,
+  ): Promise<EmbedderChosen> {
+    await this.switchTo(chosen, (await targets.place(target)).project, signal);
+    const counts =
+      chosen.name === 'none'
+        ? { notes: 0, embedded: 0 }
+        : await targets.shelves(target, (stores) => this.embedding.complete(stores, signal));
+    const { name, folder } = this.status();
+    return { name, folder, ...counts };
+  }
+
+  /** The settings are saved only after the embedder has been tested. */
+  private async switchTo({ name, folder, hub }: Chosen, project: string, signal: AbortSignal): Promise<void> {
     const { machine, settings } = this.parts;
     const { choice } = this.embedding;
     if (folder !== undefined && name !== 'local') {
       throw new WaymarkError(
         'bad-usage',
-        'A folder goes with the local embedder: "waymark embedder local --folder DIR".',
+        'A folder goes only with the local embedder.', { action: 'use-local-embedder', fromFolder: true },
       );
     }
     if (name === 'local' && folder === undefined) {
@@ -76,12 +105,12 @@ export class Embedders {
     }
   }
 
-  /** A local model is run. A remote one is not called, since that may cost money. */
+  /** The doctor's findings. A local model is tested. A remote one is not called, since that may cost money. */
   async findings(): Promise<Finding[]> {
     const { name, folder, embedding } = this.status();
     const { choice } = this.embedding;
     if (name === 'none') {
-      return [{ state: 'ok', detail: 'None, so notes are found by their words. "waymark embedder local" adds one.' }];
+      return [{ state: 'ok', detail: 'None, so notes are found by their words.', fix: { action: 'use-local-embedder' } }];
     }
     let failure = choice.failure();
     try {
@@ -92,7 +121,7 @@ export class Embedders {
       failure = failureOf(error);
     }
     if (failure)
-      return [{ state: 'warning', detail: `${failure.message} Until then, notes are found by their words.` }];
+      return [{ state: 'warning', detail: `${failure.message} Until then, notes are found by their words.`, fix: failure.fix }];
     const backlog = embedding ? ` ${plural(embedding.total - embedding.done, 'note')} still to embed.` : '';
     return [
       { state: 'ok', detail: `${folder === undefined ? `The model "${name}"` : `The model in ${folder}`}.${backlog}` },
@@ -126,4 +155,13 @@ export class Embedders {
       }),
     };
   }
+}
+
+/** Background embedding is automatic, so it runs only where memory is on, and never on a store file that a user named. */
+function keepOpenIfOn({ switches, memories }: EmbedderDependencies): Hold {
+  return async ({ id = '', scope, store }, work) => {
+    const address = scope === 'user' ? memories.ofUser() : memories.ofProject(id);
+    const on = scope === 'user' ? switches.consent() : switches.onSince(projectOf(id)) !== undefined;
+    if (on && address.file === store.file) await memories.use(address, work);
+  };
 }

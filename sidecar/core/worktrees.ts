@@ -6,7 +6,7 @@ import type { Target } from '../protocol/table';
 import { isFolder } from '../system/files';
 import type { Core } from './core';
 
-/** Where a target asks from. A project that is given by name asks from its own folder, if it still has one. */
+/** The worktree that a request is made from. A project given by name uses its own folder, if that still exists. */
 export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Target): Promise<Worktree | undefined> {
   const place = await targets.place(target);
   const named = resolve(target.cwd, target.db === undefined ? (target.project ?? '') : '');
@@ -14,7 +14,7 @@ export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Tar
   return folder === undefined ? undefined : new Worktree(canonical(folder), place.folder || undefined);
 }
 
-/** Marks on notes what is stale or unmerged where the target asks from. */
+/** Adds `stale` and `unmerged` to notes, as they apply in the target's worktree. */
 export async function labelled<N extends Note>(core: Pick<Core, 'targets'>, target: Target, notes: N[]): Promise<N[]> {
   const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(core, target);
   return worktree ? Promise.all(notes.map((note) => worktree.label(note))) : notes;

@@ -2,7 +2,6 @@ import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import {
-  decodeInstruction,
   faultOfInstructionName,
   GLOBAL_INSTRUCTION,
   type Instruction,
@@ -11,19 +10,21 @@ import {
 import { formatCount } from '../wording/format';
 import { ifPresent, makePrivateFolder, namesIn, writeDurably } from '../system/files';
 import { compareText } from '../text/compare';
-import { hasStrayMode, modeIn, namesMode, split, withMode } from './front-matter';
+import { decodeText } from '../text/decode';
+import { parseFrontMatter } from '../text/front-matter';
+import { frontMatterWithMode, hasUnparsedMode, modeIn } from './mode';
 import { sectionBytes } from './render';
 
-/** With its frame, one instruction of this size reaches every hooked agent whole. */
+/** The largest instruction that fits, with its frame, in every hooked agent's output limit. */
 const LARGEST_BYTES = 8000;
 const LARGEST_FILE_BYTES = 1024 * 1024;
 
 const fold = (name: string) => name.normalize('NFC').toLowerCase();
 const isGlobal = (name: string) => fold(name) === GLOBAL_INSTRUCTION;
 
-/** The Markdown files that hold one project's instructions and the global one. They are read afresh each time. */
+/** The Markdown files of one project's instructions and the global one. Nothing is cached. */
 export class InstructionFiles {
-  /** With no project there is only the global one. */
+  /** `project` is empty in a folder with no project, which has only the global instruction. */
   constructor(
     private readonly home: string,
     private readonly project: string,
@@ -44,7 +45,7 @@ export class InstructionFiles {
     return global ? [{ ...global, mode: 'automatic' }, ...own] : own;
   }
 
-  /** Those that a model is given: the automatic ones, and any manual ones that are named. */
+  /** The instructions to send: every automatic one, and the manual ones named in `manual`. */
   inForce(manual: readonly string[] = []): Instruction[] {
     const pulled = new Set(manual.map(fold));
     return this.list().filter(
@@ -52,7 +53,7 @@ export class InstructionFiles {
     );
   }
 
-  /** `text` may bring front matter of its own. */
+  /** Creates or updates an instruction. `text` may include front matter. */
   set(name: string, { text, mode }: { text?: string; mode?: InstructionMode }): Instruction {
     const old = this.find(name);
     const fault = old ? undefined : faultOfInstructionName(name);
@@ -62,13 +63,14 @@ export class InstructionFiles {
     if (old && text === undefined && mode === undefined) return old;
 
     const path = old?.path ?? this.pathOf(name);
-    const { head, body } = split(text ?? (old ? decodeInstruction(readFileSync(path)) : ''));
-    const wanted = mode ?? modeIn(head) ?? old?.mode ?? 'automatic';
+    const { fields, source, body } = parseFrontMatter(text ?? (old ? decodeText(readFileSync(path), path) : ''));
+    const declared = modeIn(fields);
+    const wanted = mode ?? (declared === 'unknown' ? undefined : declared) ?? old?.mode ?? 'automatic';
     const problem = text === undefined ? undefined : faultOfText({ name, text: body });
     if (problem) throw new WaymarkError('bad-input', `The instruction was not saved. ${problem}`);
-    const opening = isGlobal(name) ? '' : withMode(head, wanted);
+    const opening = isGlobal(name) ? '' : frontMatterWithMode(source, wanted);
     makePrivateFolder(dirname(path));
-    // A file that links to the person's own copy stays a link.
+    // Write through a symbolic link, so that it stays a link.
     writeDurably(ifPresent(() => realpathSync(path)) ?? path, opening + (body && `${body}\n`));
     return this.require(name);
   }
@@ -87,7 +89,7 @@ export class InstructionFiles {
   private require(name: string): Instruction {
     const instruction = this.find(name);
     if (instruction) return instruction;
-    throw new WaymarkError('not-found', `There is no instruction "${name}". "waymark instructions list" shows them.`);
+    throw new WaymarkError('not-found', `There is no instruction "${name}".`, { action: 'list-instructions' });
   }
 
   private folder(): string {
@@ -99,17 +101,18 @@ export class InstructionFiles {
   }
 }
 
-/** A file that cannot be used is listed with its problem, so that it keeps no other from the model. */
+/** An unusable file is returned with its `problem` and never throws, so the other instructions are still sent. */
 function readInstruction(name: string, path: string): Instruction | undefined {
-  const unusable = (problem: string): Instruction => ({ name, mode: 'automatic', path, text: '', problem });
+  // Where the mode cannot be read it counts as manual, so that replacing the text cannot make a manual one automatic.
+  const unusable = (problem: string): Instruction => ({ name, mode: 'manual', path, text: '', problem });
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return undefined;
     if (stat.size > LARGEST_FILE_BYTES) return unusable(tooLarge(stat.size));
-    const { head, body: text } = split(decodeInstruction(readFileSync(path)));
-    const mode = namesMode(head) ? modeIn(head) : 'automatic';
-    const problem = mode ? faultOfText({ name, text }) : 'Its mode is unknown. Write "automatic" or "manual".';
-    return { name, mode: mode ?? 'manual', path, text, problem };
+    const { fields, body: text } = parseFrontMatter(decodeText(readFileSync(path), 'It'));
+    const mode = modeIn(fields) ?? 'automatic';
+    if (mode === 'unknown') return { ...unusable('Its mode is unknown. Write "automatic" or "manual".'), text };
+    return { name, mode, path, text, problem: faultOfText({ name, text }) };
   } catch (error) {
     return unusable(failureOf(error).message);
   }
@@ -117,7 +120,7 @@ function readInstruction(name: string, path: string): Instruction | undefined {
 
 function faultOfText(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
   if (instruction.text.includes('\0')) return 'It is not plain text. Save it as UTF-8.';
-  if (hasStrayMode(instruction.text))
+  if (hasUnparsedMode(instruction.text))
     return 'Its front matter cannot be read. Put only "key: value" lines between two lines of "---".';
   const bytes = sectionBytes(instruction);
   return bytes > LARGEST_BYTES ? tooLarge(bytes) : undefined;

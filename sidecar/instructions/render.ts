@@ -13,19 +13,20 @@ const section = ({ name, text }: Section) => withoutMarkers(`\n# Instruction: ${
 
 export const sectionBytes = (instruction: Section) => Buffer.byteLength(section(instruction));
 
-/** The same instructions always give the same bytes. With none, there is no text. */
+/** The same instructions always give the same bytes. Empty if there are none. */
 export function renderInstructions(instructions: readonly Section[]): string {
   return instructions.length === 0 ? '' : OPENING + instructions.map(section).join('') + CLOSING;
 }
 
-/** Whether some part of a model's context already carries instructions, as a hooked agent's request does. */
+/** Whether a text already contains rendered instructions, as a hooked agent's request does. */
 export function holdsInstructions(text: string): boolean {
   return text.includes(OPENING);
 }
 
 /**
- * What a context that only grows still lacks: new and changed instructions, and word of those that are gone. `given`
- * has the digest of each that it holds, by name. What does not fit is left for the next time, and nothing is cut.
+ * The text to append to a conversation's context: new and changed instructions, and a notice for each removed one.
+ * `delivered` maps the name of each instruction in the context to its digest, and is returned updated. An instruction
+ * that does not fit is left whole for the next call.
  */
 export function owedInstructions(
   instructions: readonly Section[],

@@ -1,12 +1,14 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Store } from '../store/store';
 
-/** How long one transaction may go on taking items, so that a prompt never waits. An erase rewrites the whole store. */
+/**
+ * How long one transaction may run before it yields to prompts. An erase gets longer, since each rewrites the store.
+ */
 const BATCH_MS = { transact: 20, erase: 1000 };
 
 export type Commit = keyof typeof BATCH_MS;
 
-/** Works through items in short transactions. Others may write in between, so `work` is told which item opens one. */
+/** Processes items in short transactions. Others may write between them, so `work` is told which item starts one. */
 export async function inBatches<Item extends string | object>(
   store: Store,
   commit: Commit,

@@ -15,12 +15,12 @@ export function projectOf(id: string): string {
   return id.endsWith(TEAM) ? id.slice(0, -TEAM.length) : id;
 }
 
-/** Says which store is meant. */
+/** Identifies a store, open or not. */
 export interface Address {
   id: string;
   scope: Scope;
   file: string;
-  /** True for a file that a person names. It is open only while in use, and whole by itself afterwards. */
+  /** True for a store file that a user names. It is open only while in use, and is self-contained afterwards. */
   portable: boolean;
 }
 
@@ -33,7 +33,7 @@ interface Entry {
   closing?: NodeJS.Timeout;
 }
 
-/** Opens stores on demand, shares them among their users, and closes those that nobody needs. */
+/** Opens stores on demand, shares them between callers, and closes idle ones. */
 export class Memories {
   private readonly erasureListeners: ErasureListener[] = [];
   private readonly entries = new Map<string, Entry>();
@@ -42,12 +42,12 @@ export class Memories {
 
   constructor(private readonly home: string) {}
 
-  /** Says where each project's folders are, so that a note can record the files that it rests on. */
+  /** Sets the lookup of a project's folders, which lets a note record the files that it depends on. */
   locateWith(foldersOf: (id: string) => string[]): void {
     this.foldersOf = foldersOf;
   }
 
-  /** Hears of each commit to a store in the home. */
+  /** Calls `listener` after each commit to any store in the home. */
   onChange(listener: Listener): void {
     this.listeners.push(listener);
   }
@@ -77,7 +77,7 @@ export class Memories {
     return existsSync(portable ? file : `${file}.d`) || existsSync(file);
   }
 
-  /** Creates the store if need be. The memory must not be kept beyond `work`. */
+  /** Runs `work` with the store open, creating it if need be. The memory must not be used after `work` ends. */
   async use<T>(address: Address, work: (memory: Memory) => T | Promise<T>): Promise<T> {
     const entry = this.entries.get(address.file) ?? { opening: this.open(address), users: 0 };
     this.entries.set(address.file, entry);
@@ -95,7 +95,7 @@ export class Memories {
     }
   }
 
-  /** Uses those of some stores that exist, and creates none. */
+  /** Like `use`, for those of the stores that exist. It creates none. */
   useExisting<T>(addresses: readonly Address[], work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
     const next = async ([first, ...rest]: Address[], open: Memory[]): Promise<T> =>
       first ? this.use(first, (memory) => next(rest, [...open, memory])) : work(open);

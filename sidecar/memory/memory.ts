@@ -7,14 +7,14 @@ import type { Scope } from '../protocol/table';
 import { NoteIndex } from '../ranking/note-index';
 import type { Store } from '../store/store';
 
-/** A feature that keeps quotes outside the store, and must erase them too. If it throws, the erasure is rolled back. */
+/** For a feature that keeps quotes outside the store and must erase them too. A throw rolls the erasure back. */
 export interface ErasureListener {
   noteForgotten?(erased: Erased): void;
   /** The conversation is being deleted or marked private. */
   conversationWithdrawn?(storeId: string, conversation: Conversation): void;
 }
 
-/** One open store of notes, with all that is built on it. */
+/** One open store, with its search index, its conversation catalogue and the walker's ledger. */
 export interface Memory {
   /** The project's id, `user`, or a store file's path. */
   id: string;

@@ -7,7 +7,7 @@ import { makePrivateFolder } from '../system/files';
 
 const inUse = new Set<string>();
 
-/** Lends an empty store in a folder that only this process uses. It also clears away any that a killed one left. */
+/** Runs `work` with an empty temporary store under `parent`. It also removes any that a killed process left there. */
 export async function withScratchMemory<T>(parent: string, work: (memory: Memory) => Promise<T>): Promise<T> {
   const remove = (folder: string) => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   makePrivateFolder(parent);

@@ -21,15 +21,15 @@ const MANIFESTS = [
   'Gemfile',
 ];
 
-/** The files and the branch where a question is asked. It remembers what it saw, so make one for each request. */
+/** The files and branch that a request is made from. It caches hashes and git's answers, so make one per request. */
 export class Worktree {
-  /** What notes' paths start from: the top of the checkout, else the project's folder. */
+  /** The base of notes' file paths: the top of the checkout, else the project's folder. */
   readonly root: string;
   readonly checkout?: Checkout;
   readonly branches?: Branches;
-  /** Settles when git has had all the time that it may have. */
+  /** When this settles, questions still waiting for git get its last known answer. Unset means no limit. */
   patience?: Promise<unknown>;
-  /** True once some answer was given without waiting for git. */
+  /** True once a last known answer has been used. */
   guessed = false;
   private readonly merges = new Map<string, Promise<Note['unmerged']>>();
   private readonly hashes = new Map<string, string | undefined>();
@@ -43,7 +43,7 @@ export class Worktree {
     this.root = this.checkout?.root ?? (pathWithin(projectFolder, folder) === undefined ? folder : projectFolder);
   }
 
-  /** Takes an absolute path, or one from the folder. Undefined for a file outside the worktree. */
+  /** A file's path relative to the root, or undefined if it is outside. `file` is absolute or relative to `from`. */
   pathOf(file: string, from = this.folder): string | undefined {
     const path = resolve(from, file);
     return (pathWithin(this.root, path) ?? pathWithin(this.root, canonical(path))) || undefined;
@@ -67,19 +67,19 @@ export class Worktree {
     return found && pathWithin(this.root, found);
   }
 
-  /** The note with what is stale or unmerged here marked on it. */
+  /** The note with `stale` and `unmerged` set as they apply in this worktree. */
   async label<N extends Note>(note: N): Promise<N> {
     const stale = staleFiles(note, (file) => this.hashOf(file));
     const unmerged = await this.unmerged(note);
     return { ...note, ...(stale.length > 0 && { stale }), ...(unmerged && { unmerged }) };
   }
 
-  /** The same, but a version from an unmerged branch gives way to the one that holds here, if there is one. */
+  /** Like `label`, but a version from an unmerged branch is replaced by the one that applies here, if there is one. */
   async versionHere<N extends Note>(store: Store, note: N): Promise<N> {
     if (!(await this.unmerged(note))) return this.label(note);
     const versions = versionsOf(store, note.id);
     const elsewhere = await Promise.all(versions.map((version) => this.unmerged(version)));
-    // A version from elsewhere can never be current, yet still links its descendants to its ancestors.
+    // Unmerged versions get the lowest priority. They stay in the list because they link ancestors to descendants.
     const here = currentVersion(
       versions.map((version, at) => (elsewhere[at] ? { ...version, author: 'walker' as const, date: '' } : version)),
     );

@@ -1,18 +1,19 @@
 import * as z from 'zod';
+import type { Fix } from './fixes';
 import type { Retriever } from './kinds';
 import type { Note } from './notes';
 import { ConversationRef, type Hit } from './recall';
 import { method, Target, type Scope } from './table';
 import { verifyMethods } from './verify';
 
-/** A note that a recall weighed. */
+/** A note that a recall considered, whether or not it went into the block. */
 export interface Considered {
   id: string;
   name: string;
   scope: Scope;
   /** Zero for a standing note, which is not ranked. */
   score: number;
-  /** Why it was given, or why not. */
+  /** Why it was included or left out. */
   because: string;
 }
 
@@ -38,7 +39,8 @@ export interface RecallRecord {
   elapsedMs: number;
   retriever?: Retriever;
   fallback?: string;
-  failure?: { code: string; message: string };
+  fallbackFix?: Fix;
+  failure?: { code: string; message: string; fix?: Fix };
 }
 
 export interface Standing {
@@ -53,10 +55,12 @@ export interface Explanation {
   name: string;
   recalled: boolean;
   because: string;
+  /** Set when the recall failed, and there is a fix for that. */
+  fix?: Fix;
   /** Absent when the note was not ranked. */
   score?: number;
   query: string;
-  /** The logged recall that is explained. Absent when the query was tried afresh. */
+  /** The logged recall that is explained. Absent when a new query was tried. */
   recall?: Pick<RecallRecord, 'id' | 'at' | 'shadow'>;
 }
 
@@ -76,7 +80,7 @@ export const evidenceMethods = {
   'notes/gc': method(
     z.object({ target: Target, dryRun: z.boolean().default(false), unusedDays: z.number().int().min(0).default(180) }),
   ).returns<{ dryRun: boolean; archived: Archived[] }>(),
-  /** Brings back what the latest clean-up archived. Again, it undoes the one before. */
+  /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
   'recall/standing': method(z.object({ target: Target })).returns<Standing>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
@@ -89,7 +93,9 @@ export const evidenceMethods = {
       limit: z.number().int().min(1).default(50),
     }),
   ).returns<{ recalls: RecallRecord[] }>(),
-  /** The active notes that rest on a file or name it, latest first. The path is absolute, or from the target's folder. */
+  /**
+   * The active notes that depend on a file or name it, latest first. The path is absolute or relative to the target.
+   */
   'notes/aboutFile': method(z.object({ target: Target, file: z.string().min(1) })).returns<{ notes: Note[] }>(),
 };
 

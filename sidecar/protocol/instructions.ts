@@ -1,10 +1,10 @@
 export const INSTRUCTION_MODES = ['automatic', 'manual'] as const;
 export type InstructionMode = (typeof INSTRUCTION_MODES)[number];
 
-/** The name of the one instruction that holds in every project. It is always automatic. */
+/** The name of the one instruction that applies in every project. It is always automatic. */
 export const GLOBAL_INSTRUCTION = 'global';
 
-/** Why a text cannot name an instruction, if it cannot. A name is a file's name on any system, and one word in chat. */
+/** Why a name is invalid, if it is. It must work as a file name on every system, and as one word in chat. */
 export function faultOfInstructionName(name: string): string | undefined {
   const usable =
     /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,59}$/u.test(name) && !/^(con|prn|aux|nul|(com|lpt)\d)$/i.test(name);
@@ -35,6 +35,6 @@ export interface Instruction {
   path: string;
   /** Without the front matter. */
   text: string;
-  /** Why it reaches no model, and the fix. */
+  /** Why it cannot be sent, and how to correct that. */
   problem?: string;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Fix } from './fixes';
 import { RETRIEVERS, SOURCES, type Retriever } from './kinds';
 import type { Note } from './notes';
 import { method, Target, type Scope } from './table';
@@ -6,7 +7,7 @@ import { method, Target, type Scope } from './table';
 export interface Hit extends Note {
   score: number;
   scope: Scope;
-  /** For a note that was drawn from another project. */
+  /** Set for a note from another project. */
   project?: { id: string; name: string };
 }
 
@@ -15,10 +16,11 @@ export interface Ranking {
   /** The retriever that answered, and why if it is not the one that was asked for. */
   retriever: Retriever;
   fallback?: string;
+  fallbackFix?: Fix;
 }
 
 export interface Recalled {
-  /** A failure is an error, never one of these. */
+  /** A failure rejects the call, so it has no outcome. */
   outcome: 'found' | 'nothing' | 'off';
   /** Empty unless something was found. */
   block: string;
@@ -26,8 +28,9 @@ export interface Recalled {
   notes: Hit[];
   /** Set in shadow mode, where the outcome is `off` and the block went only to the recall log. */
   shadow?: true;
-  /** What was done in place of what was asked, and why. */
+  /** Says that a weaker method was used, such as BM25 in place of hybrid, and why. */
   fallback?: string;
+  fallbackFix?: Fix;
 }
 
 /** With no scope in the target, the project and user scope are both searched. */
@@ -44,18 +47,18 @@ export interface PromptRecall extends Recalled {
   /** The date and the gap since the last message, to go beside the block and never in it. */
   time?: string;
   /**
-   * The standing instructions that this conversation has not been given, as one marked text to go before the block.
-   * They follow the project's switch and not recall's, so they can come with any outcome.
+   * The instructions that this conversation lacks, as one tagged text to go before the block. They depend on the
+   * project's switch and not on `recall.enabled`, so they can come with any outcome.
    */
   instructions?: string;
 }
 
 export const recallMethods = {
   /**
-   * Automatic recall for a live conversation, under consent, the project's switch and the master switch. It gives only
-   * notes that this conversation has not been given. The first call for a conversation, and the first after it is
-   * compacted, also gives the standing notes, whatever its event. Past its deadline it fails, and counts nothing as
-   * given; nor does a call that was cancelled, or whose client has gone.
+   * Automatic recall for a live conversation. It needs consent, the project's switch and `recall.enabled`. It returns
+   * only notes that the conversation has not received. The first call for a conversation, and the first after a
+   * compaction, also returns the standing notes, whatever its event. A call that misses its deadline fails. A failed or
+   * cancelled call, or one whose client has gone, marks nothing as delivered.
    */
   'recall/prompt': method(
     z.object({
@@ -69,7 +72,7 @@ export const recallMethods = {
       /** Ids of other projects that the person chose to draw on in this conversation. */
       alsoProjects: z.array(z.string()).max(20).optional(),
       budgetBytes: z.number().int().min(0).optional(),
-      /** False for a caller whose context has the instructions by another way. */
+      /** False for a caller that adds the instructions to its context itself. */
       instructions: z.boolean().optional(),
       /** The most that the instructions and the block may take together. The instructions go first. */
       roomBytes: z.number().int().min(0).optional(),

@@ -17,7 +17,7 @@ export interface Verdicts {
 
 export interface ReplayedTurn extends Verdicts {
   conversation: string;
-  /** The transcript, from the folder that was given. */
+  /** The transcript's path, relative to the folder that was given. */
   file: string;
   /** Counts the person's messages from 1. */
   turn: number;
@@ -26,7 +26,7 @@ export interface ReplayedTurn extends Verdicts {
   /** How many of them matched the prompt. The rest are standing notes, which any conversation is given. */
   matched: number;
   block: string;
-  /** Estimates of the prompt's tokens in each arm. */
+  /** The prompt's estimated tokens without the block, and with it. */
   tokensWithout: number;
   tokensWith: number;
   latencyMs: number;
@@ -71,7 +71,7 @@ export interface Verification {
 }
 
 export const verifyMethods = {
-  /** Files the older conversations under a folder into a scratch store, and replays the newest. No memory is touched. */
+  /** Distils a folder's older conversations into a scratch store, and replays the newest. No real memory is touched. */
   'recall/verify': method(
     z.object({
       session: z.string().min(1),

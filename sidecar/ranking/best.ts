@@ -3,7 +3,7 @@ export function bestOf(scores: Float32Array, limit: number, breakTie: (a: number
   let best: number[] = [];
   const trimmed = () => best.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0) || breakTie(a, b)).slice(0, limit);
   let floor = Number.MIN_VALUE;
-  // From the end, since later notes win ties and so settle the floor soonest.
+  // Scan backwards: later notes win ties, so this raises the cut-off soonest.
   for (let at = scores.length - 1; at >= 0; at--) {
     if ((scores[at] ?? 0) < floor || best.push(at) < limit * 2) continue;
     best = trimmed();

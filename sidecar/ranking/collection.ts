@@ -5,7 +5,7 @@ import type { Store } from '../store/store';
 import type { LexicalIndex } from './lexical';
 import type { NoteIndex } from './note-index';
 
-/** One store to search. */
+/** A store with its lexical index. */
 export interface Shelf {
   /** The project's id, `user`, or a store file's path. */
   id?: string;
@@ -14,7 +14,7 @@ export interface Shelf {
   index: NoteIndex;
 }
 
-/** The notes of several stores as one, so that their scores compare. It holds until one of them changes. */
+/** Term statistics across several stores, which make their scores comparable. Valid until any of the stores changes. */
 export class Collection {
   readonly shelves: { shelf: Shelf; index: LexicalIndex }[];
   readonly size: number;
@@ -25,14 +25,14 @@ export class Collection {
     this.size = this.shelves.reduce((sum, { index }) => sum + index.size, 0);
   }
 
-  /** How many notes hold a term or a mark. */
+  /** How many notes contain a term or a tag. */
   frequency(term: string): number {
     const count = this.frequencies.get(term) ?? this.shelves.reduce((sum, { index }) => sum + index.frequency(term), 0);
     this.frequencies.set(term, count);
     return count;
   }
 
-  /** What it is worth to hold something that so many notes hold. */
+  /** BM25's inverse document frequency. */
   rarity(holding: number): number {
     return Math.log(1 + (this.size - holding + 0.5) / (holding + 0.5));
   }

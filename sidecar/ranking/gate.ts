@@ -1,7 +1,8 @@
+/** The relevance gate: decides which ranked notes are relevant enough to a prompt to be injected. */
 import type { Hit } from '../protocol/recall';
 import type { Collection } from './collection';
 import { tellingness } from './common-words';
-import type { Judged, Query } from './ranker';
+import type { Query } from './query';
 import { overlapOf, strengthsOf, subjectOf, type Overlap, type Subject } from './relevance';
 import type { Found } from './retrieval';
 import { searchTerms } from './search-terms';
@@ -10,24 +11,28 @@ const LEAST_RELEVANCE = 0.47;
 /** One common word is enough only for a question: "how do I run it?" asks for a note, and "run it" does not. */
 const LEAST_SHARED = 0.5;
 const LEAST_SHARED_BY_QUESTION = 0.25;
-/** A long prompt has many sentences and so many chances, and one of them counts for this much of a whole prompt. */
+/** Discounts a match on a single sentence, since a long prompt has many chances to match by luck. */
 const SENTENCE_SHARE = 0.6;
 /** The request in a long paste is at its start or its end. */
 const SENTENCES_AT_EACH_END = 6;
-/** Of the most relevant note's relevance. */
+/** A note must reach this share of the best note's relevance. */
 const SHARE_OF_BEST = 0.55;
 const MOST_NOTES = 5;
 const MOST_AMENDMENTS = 2;
 const OPEN_FILE_FACTOR = 1.6;
-/** A note this near in meaning is as relevant as one that just passes by its words. */
+/** The vector similarity that counts the same as `MIN_RELEVANCE` does by words. */
 const LEAST_CLOSENESS = 0.45;
-/** Of the shorter note's telling words. */
+/** Two notes are on one subject when they share this much of the shorter one's distinctive terms. */
 const SAME_SUBJECT_SHARE = 0.35;
 const WORDS_SHOWN = 5;
 
 const QUESTION = /^\W*(?:how|what|which|where|when|why|who)\b|[?？]\s*$/i;
 const SENTENCE_BREAK = /(?<=[.?!])\s+|(?<=[。？！])|\n/;
 
+/** A hit with the gate's verdict, and the reason for it in a few words. */
+export type GatedHit = Hit & { relevant: boolean; because: string };
+
+/** The whole query, or one of its sentences. */
 interface Passage {
   subject: Subject;
   leastShared: number;
@@ -40,8 +45,8 @@ interface Weighed {
   because: string;
 }
 
-/** Says which notes are likely to bear on the query. A wrong note makes an agent worse, so doubt means silence. */
-export function gate(collection: Collection, query: Query, candidates: readonly Found[]): Judged['hits'] {
+/** Marks each candidate as relevant or not. A wrong note makes an agent worse, so a doubtful one does not pass. */
+export function gate(collection: Collection, query: Query, candidates: readonly Found[]): GatedHit[] {
   const passages = passagesOf(query.text, collection);
   const weighed = candidates.map((found) => weigh(found, passages, query, collection.size));
   const least = Math.max(LEAST_RELEVANCE, ...weighed.map(({ relevance }) => relevance * SHARE_OF_BEST));
@@ -102,7 +107,7 @@ function hasSubject({ subject, leastShared }: Passage): boolean {
   return [...subject.keys()].reduce((sum, term) => sum + tellingness(term), 0) >= leastShared;
 }
 
-/** A rule is never given without a later note that may have changed it. */
+/** Whether a later note is on the same subject as an earlier one, and so may have changed it. */
 function mayAmend(later: Hit, earlier: Hit): boolean {
   if (Date.parse(later.date) <= Date.parse(earlier.date)) return false;
   const [ours, theirs] = [tellingTerms(later), tellingTerms(earlier)];

@@ -9,12 +9,12 @@ import type { LexicalImage } from './lexical';
 const DIGEST_BYTES = 20;
 const SECTIONS = 7;
 const HEADER_BYTES = DIGEST_BYTES + SECTIONS * 4;
-/** No stored text holds one. */
+/** Stored text never contains this character. */
 const SEPARATOR = '\0';
 
 /**
- * A saved copy of a store's lexical index, so that a cold start need not read every note. It is a cache: one that is
- * missing, damaged, of another build or of another `stamp` counts as none, and so does one that cannot be written.
+ * A cache of a store's lexical index on disk, so that a cold start need not read every note. A file that is missing,
+ * damaged, or from another build or `stamp` is ignored, and so is a failure to write one.
  */
 export class IndexFile {
   private readonly path: string;

@@ -10,20 +10,20 @@ const WEIGHT_STEPS = 4;
 export interface Document {
   id: string;
   version: string;
-  /** The conversation that it came from, or nothing. */
+  /** The conversation that it came from, or an empty string. */
   conversation: string;
   weights: ReadonlyMap<string, number>;
-  /** Labels that are found like terms, and add a flat amount to the score. */
+  /** Looked up like terms, but each adds a flat amount to the score. */
   marks: readonly string[];
 }
 
-/** What each term and each mark of a query is worth. */
+/** The weight of each term and tag of a query. */
 export interface Weighted {
   terms: ReadonlyMap<string, number>;
   marks?: ReadonlyMap<string, number>;
 }
 
-/** One query's scores. They hold until the index changes. */
+/** One query's scores. Valid until the index changes. */
 export interface Scores {
   of(id: string): number;
   /** Ids, best first. A tie goes to the higher id, which is the later note. */
@@ -37,14 +37,14 @@ export interface LexicalImage extends PostingsImage {
   lengths: Numbers;
 }
 
-/** BM25 over documents given as weighted terms. Scores depend on what it holds, never on the order of its changes. */
+/** BM25 over documents of weighted terms. Scores depend on its contents, never on the order of its updates. */
 export class LexicalIndex {
   private readonly postings: Postings;
   private readonly numbers = new Map<string, number>();
   private readonly ids: string[];
   private readonly versions: string[];
   private readonly conversations: string[];
-  /** Zero for a document that was removed. Its postings stay until an image is taken. */
+  /** Zero for a removed document, whose postings stay until the index is rebuilt from a snapshot. */
   private lengths: Numbers;
   private totalLength = 0;
 
@@ -103,7 +103,7 @@ export class LexicalIndex {
     this.numbers.delete(id);
   }
 
-  /** How many documents hold a term or a mark. */
+  /** How many documents contain a term or a tag. */
   frequency(term: string): number {
     const list = this.postings.of(term);
     if (this.removed === 0) return list.length;
@@ -146,7 +146,7 @@ export class LexicalIndex {
   }
 }
 
-/** The hot loop, on its own so that it is compiled early and once. */
+/** The hot loop. It is a function of its own so that V8 optimises it early and once. */
 function addTerm(scores: Float32Array, list: Uint32Array, lengths: Uint32Array, worth: number, perLength: number) {
   const most = worth * (K1 + 1);
   const damping = WEIGHT_STEPS * K1 * (1 - B);

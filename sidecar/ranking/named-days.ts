@@ -1,5 +1,5 @@
 const DAY_MS = 86_400_000;
-/** Things are often told some days after they happen. */
+/** A note is often dated some days after the event that it describes. */
 const TOLD_WITHIN_DAYS = 3;
 /** A date with no year may be in any of this many. */
 const YEARS_BACK = 10;
@@ -11,7 +11,7 @@ const DAY = '(?<day>[0-3]?\\d)(?:st|nd|rd|th)?\\b';
 const YEAR = '(?<year>(?:19|20)\\d\\d)\\b';
 const LEAD = '(?:in|during|since|of|last|early|late|mid)[ -]';
 
-/** Most exact first. A time stamp in a pasted log, or a date in a file's name, is none of these. */
+/** Most specific first. They do not match a timestamp in a pasted log, or a date in a file name. */
 const DATES = [
   `(?<![\\w/.-])${YEAR}-(?<month>0[1-9]|1[0-2])-(?<day>[0-3]\\d)(?![\\w/-]|\\.\\w| \\d\\d:)`,
   `\\b${DAY} (?:of )?${MONTH}(?:,? ?${YEAR})?`,
@@ -20,10 +20,12 @@ const DATES = [
   `\\b${LEAD}${MONTH}`,
   `\\b${LEAD}${YEAR}`,
 ].map((pattern) => new RegExp(pattern, 'gi'));
-/** Most prompts name no date, and need not wait for those patterns. */
+/** A quick test that lets most prompts skip those patterns. */
 const MAY_NAME_A_DATE = new RegExp(`\\b${MONTH}|${YEAR}`, 'i');
 
-/** From and to how many days ago. Both ends are loose, since notes are dated in UTC and people are not. */
+/**
+ * Each phrase with its range in days ago. The ranges are wide, since notes are dated in UTC and users mean local time.
+ */
 const RECENT: [RegExp, number, number][] = [
   [/\b(?:today|this morning)\b/i, 1, 0],
   [/\b(?:yesterday|last night)\b/i, 2, 0],
@@ -35,7 +37,7 @@ const RECENT: [RegExp, number, number][] = [
 
 type Span = [fromMs: number, toMs: number];
 
-/** The days, as YYYY-MM-DD, on which a note about the dates that a query names may have been said. */
+/** The days, as YYYY-MM-DD, that a note may be dated if it is about a date that the query mentions. */
 export function namedDays(query: string, nowMs: number): Set<string> {
   const dates: Span[][] = [];
   let rest = query;

@@ -6,9 +6,9 @@ import { LexicalIndex } from './lexical';
 import { dayMark, fileMark, nameMark, weightedTerms } from './note-terms';
 import { searchTerms } from './search-terms';
 
-/** As many as are indexed before other clients get a turn. */
+/** How many notes are indexed before yielding to other clients. */
 const NOTES_PER_STEP = 200;
-/** A transaction of this many notes is an import, which is indexed as it goes so that no prompt pays for it. */
+/** A transaction this large is an import. It is indexed at once, so that no prompt has to wait for that. */
 const BULK_NOTES = 400;
 /** The index is saved once this many notes, and this share of all, have changed. */
 const SAVE_AFTER_NOTES = 400;
@@ -26,18 +26,18 @@ type Row = [
   files: string[],
 ];
 
-/** One JSON text crosses out of SQLite much faster than as many cells. */
+/** One JSON string is much faster to read out of SQLite than the same data as rows. */
 const ROWS = `SELECT json_group_array(json_array(
     notes.id, version, name, description, body, cues, date, sources ->> '$[0].conversation', json(files))) AS json
   FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value CROSS JOIN versions ON versions.id = version
   WHERE state = 'active'`;
 const VERSIONS = `SELECT json_group_array(id) AS ids, json_group_array(version) AS versions FROM notes`;
 
-/** The lexical index of a store's active notes. It is derived data: loaded on first use, and caught up before each. */
+/** Keeps a lexical index in step with a store's active notes. It loads on first use, and updates before each use. */
 export class NoteIndex {
   private readonly file: IndexFile;
   private index?: LexicalIndex;
-  /** Notes that the index may hold in another form than the store does. */
+  /** Ids of notes whose entries may be out of date. */
   private readonly pending = new Set<string>();
   private unsaved = 0;
 
@@ -46,7 +46,7 @@ export class NoteIndex {
     store.onCommit((changes) => this.follow(changes));
   }
 
-  /** Catches up in steps, between which other work runs, so that `current` has nothing left to do. */
+  /** Updates the index in steps, yielding between them, so that `current` need not block. */
   async ready(): Promise<void> {
     for (this.step(); this.pending.size > 0; this.step()) await yieldTurn();
   }
@@ -62,7 +62,7 @@ export class NoteIndex {
     const notes = rowsOf('notes');
     const ids = [...notes.gone, ...notes.rows].map(([id]) => id);
     if (notes.gone.length > 0) {
-      // Forgetting leaves none of a note's words on disk, and it edits other notes' cues in place.
+      // A forgotten note's words must not stay on disk. Forgetting also edits other notes' cues, so reindex those.
       this.file.erase();
       this.unsaved = Infinity;
       for (const id of rowsOf('versions').rows.map(([, note]) => note)) ids.push(id);
@@ -95,7 +95,7 @@ export class NoteIndex {
     return JSON.parse(this.store.all<{ json: string }>(ROWS, [JSON.stringify(ids)])[0]?.json ?? '[]') as Row[];
   }
 
-  /** The saved index if it can be caught up, else an empty one. Either way, what it lacks is left pending. */
+  /** Loads the saved index if it is usable, else an empty one, and marks the notes that it lacks as pending. */
   private load(): LexicalIndex {
     const [row] = this.store.all<{ ids: string; versions: string }>(VERSIONS);
     const ids = JSON.parse(row?.ids ?? '[]') as string[];
@@ -112,7 +112,7 @@ export class NoteIndex {
     return index;
   }
 
-  /** Gives the index to go on with, which is a compact one if much was removed. */
+  /** Returns the index to use from here on, which is a compacted copy if many notes were removed. */
   private save(index: LexicalIndex): LexicalIndex {
     const image = index.image();
     this.unsaved = 0;
@@ -120,7 +120,7 @@ export class NoteIndex {
     return index.removed > index.size * SAVE_AFTER_SHARE ? new LexicalIndex(image) : index;
   }
 
-  /** Versions never change, except when a note is forgotten. */
+  /** Invalidates the saved index when a note is forgotten, the only time that existing versions are edited. */
   private stamp(): string {
     return String(this.store.count('SELECT count(*) FROM tombstones'));
   }

@@ -4,7 +4,7 @@ import { eachSearchTerm, kindsOf } from './search-terms';
 const CUE_WEIGHT = 0.5;
 const IMPLIED_WEIGHT = 0.5;
 
-/** A mark holds a space, which no term does. */
+/** Tags share the index with terms. Each contains a space, so it cannot collide with one. */
 export const dayMark = (date: string) => `day ${date.slice(0, 10)}`;
 export const nameMark = (term: string) => `name ${term}`;
 export const fileMark = (path: string) => `file ${path}`;

@@ -3,7 +3,7 @@ export const WEIGHT_BITS = 8;
 
 export type Numbers = Uint32Array<ArrayBuffer>;
 
-/** Every list end to end, in the order of `terms`. */
+/** All the lists concatenated, in the order of `terms`. */
 export interface PostingsImage {
   terms: string[];
   counts: Numbers;
@@ -59,7 +59,7 @@ export class Postings {
     this.counts[id] = count + 1;
   }
 
-  /** A view that holds until the next append. */
+  /** A view that is valid until the next append. */
   of(term: string): Uint32Array {
     const id = this.termIds.get(term);
     if (id === undefined) return NONE;
@@ -67,7 +67,7 @@ export class Postings {
     return this.pool.subarray(start, start + (this.counts[id] ?? 0));
   }
 
-  /** A copy with no room to spare. `renumbered` gives each document's new number, or -1 to leave it out. */
+  /** A compact copy. `renumbered` gives each document's new number, or -1 to leave it out. */
   image(renumbered: Int32Array): PostingsImage {
     const terms: string[] = [];
     const counts = new Uint32Array(this.termIds.size);

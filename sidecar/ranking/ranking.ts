@@ -1,13 +1,10 @@
 import type { Hit } from '../protocol/recall';
 import { cutMiddle } from '../text/shorten';
 import { Collection, hitOf, type Shelf } from './collection';
+import { QUERY_LIMIT_CHARS } from './query';
 import { searchTerms } from './search-terms';
 
-export type { Shelf };
-
-export const QUERY_LIMIT_CHARS = 20_000;
-
-/** The notes whose wording is most like a text's, and nothing else considered. */
+/** The notes most similar to a text by plain BM25, with no vectors, dates, pins or other boosts. */
 export function rank(shelves: readonly Shelf[], text: string, limit: number): { hits: Hit[] } {
   const collection = new Collection(shelves);
   const terms = collection.rarities(searchTerms(cutMiddle(text, QUERY_LIMIT_CHARS)));

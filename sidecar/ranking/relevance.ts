@@ -1,3 +1,4 @@
+/** Scores the word overlap between a query and a note, for the relevance gate. */
 import type { Note } from '../protocol/notes';
 import { words } from '../text/words';
 import type { Collection } from './collection';
@@ -6,26 +7,29 @@ import { kindsOf, searchTerms, searchTermsOfWord } from './search-terms';
 
 /** A small store says little about which words are rare, so it is counted as if it had this many more notes. */
 const UNSEEN_NOTES = 30;
-/** A term that is in one note of this many is as rare as any. */
+/** A term in one of this many notes gets the highest rarity. */
 const RARE_ONE_IN = 3000;
 /** A word that is in most notes may still be what a question asks about. */
 const LEAST_RARITY = 0.35;
-/** A part of an identifier, against the whole. */
+/** The weight of one part of an identifier, relative to the whole identifier. */
 const PART_SHARE = 0.5;
 
-/** What a term counts for in each place of a note. */
+/** A term's weight by the field that it appears in. `implied` is a category, such as "database" for "MySQL". */
 const STRENGTH = { cues: 0.5, implied: 0.8, body: 0.8, description: 0.9, name: 1 };
 /** A note of more terms than this shares words by chance more often, so each counts for a little less. */
 const USUAL_NOTE_TERMS = 30;
 const LENGTH_DISCOUNT = 0.1;
-/** Common words alone show one subject only when they are about this much of the text. */
+/** A match on common words alone is discounted unless it covers this share of the query. */
 const COMMON_COVERAGE = 0.45;
 
-/** In a large store some note shares part of any text by luck, so this much relevance is taken off for the part unshared. */
+/**
+ * In a large store some note matches part of any query by chance. This penalty applies per tenfold growth of the store,
+ * scaled by the share of the query that is unmatched.
+ */
 const LUCK_PER_TENFOLD = 0.06;
 const NOTES_WITHOUT_LUCK = 100;
 
-/** A text's terms, each with what it says about the subject, from 0 to 1, and the word that it came from. */
+/** A query's terms, each with its importance from 0 to 1 and the word that it came from. */
 export type Subject = Map<string, { weight: number; word: string }>;
 
 export function subjectOf(text: string, collection: Collection): Subject {
@@ -42,7 +46,7 @@ export function subjectOf(text: string, collection: Collection): Subject {
   return subject;
 }
 
-/** A note's terms, each with the strength of the best place that it stands in. */
+/** A note's terms, each with the weight of the best field that it appears in. */
 export type Strengths = Map<string, number>;
 
 export function strengthsOf(note: Note): Strengths {
@@ -58,11 +62,13 @@ export function strengthsOf(note: Note): Strengths {
 }
 
 export interface Overlap {
-  /** How telling the shared words are together, whatever the store holds. */
+  /** The total distinctiveness of the shared terms, which does not depend on the store. */
   telling: number;
-  /** Their weight over the root of the text's whole weight: a longer text must share more, though a smaller part. */
+  /**
+   * Shared weight over the square root of the query's weight: a longer query must share more, but a smaller fraction.
+   */
   relevance: number;
-  /** The shared words, most telling first. */
+  /** The shared words, most important first. */
   words: string[];
 }
 

@@ -4,27 +4,27 @@ import { isVague } from './common-words';
 import type { Weighted } from './lexical';
 import { namedDays } from './named-days';
 import { dayMark, fileMark, nameMark } from './note-terms';
-import type { Query } from './ranker';
+import type { Query } from './query';
 import { searchTerms } from './search-terms';
 import { centredCosines, dot } from './vectors/arithmetic';
 import type { Meaning } from './vectors/embedding';
 
-/** How many notes of each store, by words and again by meaning, are looked at more closely. */
+/** How many notes each store contributes for rescoring, by BM25 and again by vectors. */
 const POOL = 100;
-/** How many beyond the limit may still rise into it by their place and age. */
+/** Extra candidates beyond the limit, which the boosts for pins, package and age may lift into it. */
 const RISERS = 6;
 
 const MOST_POSTINGS = 150_000;
 const TERMS_ALWAYS_KEPT = 12;
 
-/** Against a word that is as rare. */
+/** Weights relative to an ordinary term of the same rarity. */
 const VAGUE_WORTH = 0.6;
 const NAME_WORTH = 1;
 const DATE_WORTH = 1.5;
 const OPEN_FILE_WORTH = 0.7;
-/** Of the best score in a note's conversation: what was said around a good match is more likely to be one too. */
+/** How far a score moves towards the best in its conversation, since neighbours of a good match often match too. */
 const CONVERSATION_SHARE = 0.4;
-/** What closeness of meaning counts for in a hybrid ranking, where the best match by words counts 1. */
+/** The weight of vector similarity in a hybrid ranking, where the best BM25 score counts 1. */
 const MEANING_WORTH = 1.5;
 
 const PIN_BOOST = 0.1;
@@ -34,13 +34,13 @@ const RECENCY_HALF_LIFE_MS = 90 * 86_400_000;
 
 export interface Found {
   hit: Hit;
-  /** How near its meaning is to the query's, from about 0 for unrelated texts to 1. Absent with no vectors. */
+  /** Vector similarity to the query, from about 0 for unrelated texts to 1. Absent without vectors. */
   closeness?: number;
 }
 
 export interface Means {
   nowMs: number;
-  /** False to rank by meaning alone. */
+  /** False to rank by vectors alone. */
   byWords: boolean;
   meaning?: Meaning;
 }
@@ -53,7 +53,7 @@ interface Candidate {
   score: number;
 }
 
-/** Ranks notes for a query by all that is known: words, meaning, dates, conversations, files, pins and age. */
+/** Ranks notes by every signal: words, vectors, dates, conversations, files, pins and age. */
 export function retrieve(collection: Collection, query: Query, limit: number, means: Means): Found[] {
   const { nowMs, byWords, meaning } = means;
   const weighted = byWords ? weigh(collection, query, nowMs) : { terms: new Map<string, number>() };
@@ -89,7 +89,7 @@ function weigh(collection: Collection, { text, openFiles = [] }: Query, nowMs: n
   return { terms, marks };
 }
 
-/** A long prompt's commonest terms cost the most to look up in a large store, and say the least. */
+/** Drops a long query's commonest terms, which in a large store cost the most to look up and say the least. */
 function affordable(collection: Collection, terms: Set<string>): string[] {
   let postings = 0;
   return [...terms]
@@ -97,7 +97,7 @@ function affordable(collection: Collection, terms: Set<string>): string[] {
     .filter((term, at) => (postings += collection.frequency(term)) <= MOST_POSTINGS || at < TERMS_ALWAYS_KEPT);
 }
 
-/** Replaces each score, which is by words so far, with one that also counts meaning. */
+/** Normalises each BM25 score and adds the vector similarity to it. */
 function addMeaning(candidates: Candidate[], { query, unrelated, indexOf }: Meaning, byWords: boolean): void {
   const embedded = candidates.flatMap((candidate) => {
     const vector = indexOf(candidate.shelf)?.get(candidate.id);
@@ -115,7 +115,7 @@ function addMeaning(candidates: Candidate[], { query, unrelated, indexOf }: Mean
     candidate.closeness = (dot(query, vector) - unrelated) / (1 - unrelated);
     candidate.score += (cosines[at] ?? 0) * worth;
   });
-  // A note that has no vector yet is taken to do as well by meaning as it does by words.
+  // A note with no vector yet is assumed to score as well by vector as it does by words.
   for (const candidate of candidates) if (candidate.closeness === undefined) candidate.score *= 1 + mostMeaning * worth;
 }
 

@@ -13,7 +13,7 @@ const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
 export const holdsBlock = (text: string) => text.includes(OPENING);
 
-/** A note's own lines are indented, so none can pass for a marker or for another note. */
+/** Formats one note. Its continuation lines are indented, so that none can be mistaken for a marker or another note. */
 function entry(note: Note & Pick<Hit, 'project'>, text: string): string {
   const labels = [note.kind, note.date.slice(0, 10), ...warningsOf(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${text}`;
@@ -22,9 +22,9 @@ function entry(note: Note & Pick<Hit, 'project'>, text: string): string {
 
 const framed = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);
 
-/** Gathers notes while they fit. */
+/** Builds a block one note at a time, within a byte budget. */
 export class BlockDraft<N extends Note> {
-  /** What is left of the budget for notes. One byte is kept for the line end that follows a printed block. */
+  /** The budget less the block's frame, and less one byte for the newline that follows a printed block. */
   readonly roomBytes: number;
   private usedBytes = 0;
   private readonly chosen: { note: N; text: string }[] = [];
@@ -33,7 +33,10 @@ export class BlockDraft<N extends Note> {
     this.roomBytes = budgetBytes - Buffer.byteLength(OPENING + CLOSING) - 1;
   }
 
-  /** Adds a note if all so far then fit in a share of the room. One that could never fit is given by its description. */
+  /**
+   * Adds a note if the block then fits in `share` of the room. A note too long ever to fit is replaced by its
+   * description.
+   */
   add(note: N, share = 1): boolean {
     const limitBytes = this.roomBytes * share;
     const whole = entry(note, note.body);
@@ -45,21 +48,21 @@ export class BlockDraft<N extends Note> {
     return true;
   }
 
-  /** In order of name, with no score or clock, so the same notes always give the same bytes. With none, no block. */
+  /** Sorted by name, with no score or time, so the same notes always give the same bytes. Empty if there are none. */
   render(): { block: string; notes: N[] } {
     const sorted = this.chosen.toSorted((a, b) => compareText(a.note.name, b.note.name) || compareText(a.text, b.text));
     return { block: framed(sorted.map(({ text }) => text)), notes: sorted.map(({ note }) => note) };
   }
 }
 
-/** Takes notes best first and keeps those that fit. */
+/** A block of as many notes as fit. `ranked` is best first. */
 export function renderBlock<N extends Note>(ranked: readonly N[], budgetBytes: number): { block: string; notes: N[] } {
   const draft = new BlockDraft<N>(budgetBytes);
   for (const note of ranked) draft.add(note);
   return draft.render();
 }
 
-/** A block without some of its notes, which are named by their positions in it. */
+/** Removes from a rendered block the notes whose positions `drop` accepts. */
 export function withoutEntries(block: string, drop: (position: number) => boolean): string {
   const entries = block
     .slice(0, -CLOSING.length)

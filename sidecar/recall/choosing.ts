@@ -5,12 +5,12 @@ import type { Hit } from '../protocol/recall';
 import { amendmentsAmong } from './amendments';
 import { BlockDraft } from './block';
 
-/** The most of the budget that standing notes may take. */
+/** The largest share of the budget that standing notes may take. */
 const STANDING_SHARE = 0.5;
 
 export interface Candidate {
   note: Hit;
-  /** How it came up: as a standing note, through the gate, or near enough to be ranked and no more. */
+  /** `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note. */
   claim: 'standing' | 'relevant' | 'weak';
   because: string;
 }
@@ -22,10 +22,10 @@ export interface Choice {
   passedOver: Candidate[];
 }
 
-/** Says how the model already knows a note, if it does. */
+/** Returns the reason why the model already knows a note, or undefined if it does not. */
 export type Known = (note: Hit) => string | undefined;
 
-/** Why a note may not be given, whatever its relevance. */
+/** The reason why a note must be left out however relevant it is, if there is one. */
 function barredBecause(note: Hit, projectNames: Set<string>): string | undefined {
   if (note.scope === 'user' && projectNames.has(handleOf(note.name))) return "the project's note of this name holds";
   if (note.kind !== 'result') return undefined;
@@ -33,7 +33,10 @@ function barredBecause(note: Hit, projectNames: Set<string>): string | undefined
   return note.project && !isUnchecked(note) ? "it is a result, and its files are another project's" : undefined;
 }
 
-/** Fills the block from candidates that are in order of claim, best first. A note may be among them twice. */
+/**
+ * Decides which candidates go into the block, and records a reason for each. Candidates come standing notes first, then
+ * best first, and may repeat. A note is included only after every later note that amends it.
+ */
 export function choose(candidates: readonly Candidate[], budgetBytes: number, known: Known = () => undefined): Choice {
   const draft = new BlockDraft<Hit>(budgetBytes);
   const verdicts = new Map<string, Candidate & { given: boolean }>();
@@ -46,7 +49,7 @@ export function choose(candidates: readonly Candidate[], budgetBytes: number, kn
   );
   const offered = new Map<string, boolean>();
 
-  /** Gives whether the model will then know the note. */
+  /** Tries a candidate once. Returns whether the model will know the note, from this block or from before. */
   function offer(candidate: Candidate): boolean {
     const key = `${candidate.claim} ${candidate.note.id}`;
     const knows = offered.get(key) ?? weigh(candidate);
@@ -68,7 +71,7 @@ export function choose(candidates: readonly Candidate[], budgetBytes: number, kn
     const missing = amendmentsOf(note).find((later) => !offer({ note: later, claim, because }));
     if (already) return !settle(false, already);
     if (missing) return settle(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
-    // A note that passed the gate is given for that reason, even if an earlier note called for it first.
+    // Report a note's own reason for passing the gate, even if it was first pulled in as an amendment.
     const its = candidates.find((one) => one.note.id === note.id && one.claim === claim) ?? candidate;
     if (draft.add(note, claim === 'standing' ? STANDING_SHARE : 1)) return settle(true, its.because);
     return settle(false, `it did not fit in ${claim === 'standing' ? "the standing notes' share of " : ''}the budget`);
@@ -84,6 +87,7 @@ export function choose(candidates: readonly Candidate[], budgetBytes: number, kn
   };
 }
 
+/** A candidate in the short form that the log and clients get. */
 export function considered({ note: { id, name, scope, score }, because }: Candidate): Considered {
   return { id, name, scope, score: Number(score.toPrecision(4)), because };
 }

@@ -10,15 +10,15 @@ import type { Search } from './recall';
 import { standingNotes } from './standing';
 import { knownFromInstructions, stillHeld, type Scene } from './recall-context';
 
-/** Below this a block holds no note, so the standing notes stay owed. */
+/** No note fits in a smaller block, so the standing notes are left for a later recall. */
 const SMALLEST_BUDGET_BYTES = 256;
 
-/** One recall within a conversation, which is given each note once. */
+/** One recall's view of a conversation. It tracks what has been delivered, so that each note is sent once. */
 export class Conversing {
   readonly stored?: ConversationState;
   private readonly files: GivenFiles;
   private readonly key: string;
-  /** Instructions are sent in shadow mode too, so their account is a third one. */
+  /** Instructions are delivered in shadow mode too, so they are tracked apart from notes. */
   private readonly instructionsKey: string;
   private readonly accounts?: Accounts;
   private readonly shadow: boolean;
@@ -34,10 +34,10 @@ export class Conversing {
     this.stored = scene.memory && conversationState(scene.memory, conversation);
     // A folder with no project can still be given notes of user scope.
     this.files = logs.of(scene.id || 'user').given;
-    // What shadow mode withheld was never given, so it keeps its own account.
+    // Shadow notes are not really delivered, so they are tracked under a key of their own.
     this.key = JSON.stringify([conversation.source, conversation.id, shadow]);
     this.instructionsKey = JSON.stringify([conversation.source, conversation.id, 'instructions']);
-    // Recorded at once, so that a compaction counts even if this recall is late.
+    // Saved at once, so that a compaction counts even if this recall misses its deadline.
     for (const key of compacted ? [this.key, this.instructionsKey] : [])
       this.files.write(key, afterCompaction(this.files.read(key), true, this.stored?.mark));
   }
@@ -49,7 +49,7 @@ export class Conversing {
       .at(-1);
   }
 
-  /** All of them at the start. Later, those that were given then, in case one has been updated. */
+  /** Every standing note on the first recall. After that, only those already delivered, in case one was updated. */
   standing(): Pick<Search, 'standing' | 'starting'> {
     const { standing: ids } = this.given();
     if (!ids) return { standing: standingNotes(this.scene.own, 'all'), starting: true };
@@ -62,7 +62,9 @@ export class Conversing {
     return { standing };
   }
 
-  /** Chooses and records in one step with no wait in it, so that two calls at once cannot both give a note. */
+  /**
+   * Selects notes and marks them delivered. It is synchronous, so that two concurrent recalls cannot both send a note.
+   */
   give(candidates: readonly Candidate[], budgetBytes: number, prompted: boolean): Choice {
     const given = this.given();
     const instructed = knownFromInstructions(this.scene);
@@ -82,7 +84,7 @@ export class Conversing {
     return choice;
   }
 
-  /** The instructions that the conversation lacks, which count as given from now on. */
+  /** Returns the instructions that the conversation lacks, and marks them delivered. */
   instruct(instructions: readonly Instruction[], roomBytes: number): string | undefined {
     const before = this.given('instructions');
     const { text, given } = owedInstructions(instructions, before.notes, roomBytes);
@@ -100,7 +102,7 @@ export class Conversing {
     else this.files.write(this.keyOf(kind), given);
   }
 
-  /** No context shows what shadow mode withheld. */
+  /** The caller's records, where they apply. Shadow notes never reach its request, so they are tracked on disk. */
   private callers(kind: keyof Accounts): Accounts | undefined {
     return kind === 'notes' && this.shadow ? undefined : this.accounts;
   }

@@ -2,7 +2,7 @@ import { wasDeleted } from '../conversations/deleted';
 import type { ConversationRef } from '../protocol/recall';
 import type { Memory } from '../memory/memory';
 
-/** What our stored copy of a conversation tells recall. */
+/** What recall needs from the stored copy of a conversation. */
 export interface ConversationState {
   private: boolean;
   /** The key of the last message before its latest compaction. */
@@ -11,7 +11,7 @@ export interface ConversationState {
   lastReply: () => Promise<string | undefined>;
 }
 
-/** Its prompts are kept out of the recall log, as a private one's are. */
+/** A deleted conversation counts as private, which keeps its prompts out of the recall log. */
 const DELETED: ConversationState = { private: true, lastReply: () => Promise.resolve(undefined) };
 
 export function conversationState(
@@ -19,7 +19,7 @@ export function conversationState(
   { source, id }: ConversationRef,
 ): ConversationState | undefined {
   const [found] = store.all<{ key: string; compacted: string | null; private: number }>(
-    // The participant can continue any agent's conversation.
+    // `@waymark` can continue any agent's conversation, so its id matches every source.
     `SELECT key, compacted, private FROM conversations WHERE ?1 IN (source, 'waymark') AND id = ?2
      ORDER BY last_at DESC LIMIT 1`,
     [source, id],

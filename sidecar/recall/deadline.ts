@@ -1,7 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
 
-/** The time that one recall has. Work that overruns goes on unheard, and warms the store and the index for the next. */
+/** The time limit of one recall. Late work keeps running, which warms the store and index for the next recall. */
 export class Deadline {
   constructor(
     private readonly limitMs: number,
@@ -13,7 +13,7 @@ export class Deadline {
     return this.limitMs - (performance.now() - this.startedAt);
   }
 
-  /** Settles as the work does, or fails when time is up. The work must `check` before it changes anything. */
+  /** Rejects when time runs out before `work` settles. `work` must call `check` before it changes any state. */
   async race<T>(work: Promise<T>): Promise<T> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_, reject) => {
@@ -27,7 +27,7 @@ export class Deadline {
     }
   }
 
-  /** Throws if the answer would reach nobody. It waits a turn first, to hear of a caller that left meanwhile. */
+  /** Throws if time is up or the caller has gone. It yields first, so that a pending disconnect is noticed. */
   async check(): Promise<void> {
     await yieldTurn();
     if (this.leftMs() <= 0) throw this.late();
@@ -39,6 +39,7 @@ export class Deadline {
       'recall-late',
       `Recall missed its deadline of ${this.limitMs} ms, so the prompt went on without memory. ` +
         'If this keeps happening, raise the setting recall.deadlineMs.',
+      { action: 'change-setting', setting: 'recall.deadlineMs' },
     );
   }
 }

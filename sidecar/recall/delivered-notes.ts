@@ -1,3 +1,4 @@
+/** Tracks which notes and instructions each conversation has already received. */
 import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -9,28 +10,30 @@ import { readJson } from '../system/json';
 const CONVERSATIONS_KEPT = 1000;
 
 const Given = z.object({
-  /** The digest of each note as it was given, by the note's id. */
+  /** The digest of each note as delivered, by note id. In a record of instructions the key is the name. */
   notes: z.record(z.string(), z.string()),
-  /** The ids of those that were given as standing notes. Absent until the conversation has been offered them. */
+  /** The ids that were delivered as standing notes. Absent until the first recall that had room for them. */
   standing: z.array(z.string()).optional(),
-  /** The transcript's mark of its latest compaction, as last seen. */
+  /** The key of the last message before the latest compaction that was seen in the transcript. */
   mark: z.string().optional(),
-  /** `told` while the caller has reported a compaction that the transcript does not show yet. */
+  /**
+   * `told`: the caller reported a compaction that the transcript does not show yet. `seen`: the transcript shows it.
+   */
   compaction: z.enum(['told', 'seen']).optional(),
   askedAt: z.string().optional(),
 });
-/** What one conversation has been given since it was last compacted. It holds no text. */
+/** What one conversation has received since its last compaction. It holds no note text. */
 export type Given = z.infer<typeof Given>;
 
-/** The accounts of a caller that sees the whole context, and so keeps its own. A recall replaces what it changes. */
+/** Records kept by a caller that sees the whole context, such as the gateway. A recall updates them in place. */
 export type Accounts = Record<'notes' | 'instructions', Given>;
 
-/** Changes when a note is updated, and not when it is merely said again. */
+/** Changes when a note's body or disputed flag does, and not when the note is only repeated. */
 export function digestOfNote({ body, disputed }: Note): string {
   return sha256(`${String(disputed)} ${body}`).slice(0, 12);
 }
 
-/** Starts afresh after a compaction, once, whether the caller reports it, the transcript shows it, or both do. */
+/** Clears the record once per compaction, whether the caller reports it, the transcript shows it, or both. */
 export function afterCompaction(given: Given, told: boolean, mark: string | undefined): Given {
   const seen = mark !== given.mark;
   if (!told && !seen) return given;
@@ -38,7 +41,7 @@ export function afterCompaction(given: Given, told: boolean, mark: string | unde
   return { notes: {}, mark, compaction: seen ? 'seen' : 'told', askedAt: given.askedAt };
 }
 
-/** A small file for each conversation. They are not synced to disk, since losing one only gives some notes twice. */
+/** One small file per conversation. There is no fsync, since losing a file only sends some notes twice. */
 export class GivenFiles {
   constructor(private readonly folder: string) {}
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Core } from '../core/core';
 import { RecallLogs } from './log';
 
-/** What recall needs, and so does any feature that recalls. */
+/** The core plus the recall logs. Any feature that recalls needs these. */
 export type RecallServices = Core & { recallLogs: RecallLogs };
 
 export function withRecall(core: Core): RecallServices {

@@ -1,30 +1,17 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Standing } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
 import type { Target } from '../protocol/table';
 import { choose, considered } from './choosing';
 import { gather } from './recall';
+import { each } from './search';
 import { standingNotes } from './standing';
 import type { RecallServices } from '.';
 import { Conversing } from './conversation-recall';
 import { Recording } from './recall-logger';
 import { inScene, knownFromInstructions, stillHeld, whereabouts } from './recall-context';
 
-/** Other clients' prompts get their turn between the queries of a long list. */
-export async function each<T>(
-  queries: string[],
-  answer: (text: string, at: number) => Promise<T>,
-): Promise<{ results: T[] }> {
-  const results: T[] = [];
-  for (const query of queries) {
-    if (results.length > 0) await yieldTurn();
-    results.push(await answer(query, results.length));
-  }
-  return { results };
-}
-
-/** Recall that a harness asks for. It works on a fresh home, and has no deadline, so its bytes do not hang on timing. */
+/** Explicit recall, for a user's own harness. It needs no set-up and has no deadline, so timing cannot change it. */
 export async function inject(
   core: RecallServices,
   params: CheckedParams<'recall/inject'>,
@@ -64,14 +51,14 @@ export async function inject(
       const choice =
         conversing?.give(gathered.candidates, budgetBytes, true) ??
         choose(stillHeld(scene, gathered.candidates), budgetBytes, known);
-      // The log's id would make two answers to one query differ.
+      // The log id is dropped, so that the same query always gives the same result.
       const { id, ...recalled } = recording.chose(choice, gathered);
       return recalled;
     });
   });
 }
 
-/** What a new conversation would start with. Nothing is logged. */
+/** The standing notes that a new conversation would get. Nothing is logged. */
 export function standing(core: RecallServices, target: Target): Promise<Standing> {
   return inScene(core, { target }, async (scene) => {
     const { candidates } = await gather(core.ranker, {

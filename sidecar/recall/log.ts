@@ -5,6 +5,7 @@ import type { Conversation } from '../conversations/catalogue';
 import type { ErasureListener } from '../memory/memory';
 import type { Erased } from '../notes/forgetting';
 import type { RecallRecord } from '../protocol/evidence';
+import type { Fix } from '../protocol/fixes';
 import { RETRIEVERS } from '../protocol/kinds';
 import { ConversationRef } from '../protocol/recall';
 import { Scope } from '../protocol/table';
@@ -15,12 +16,13 @@ import { withoutEntries } from './block';
 import { isRecallOf } from './conversation-recalls';
 import { GivenFiles } from './delivered-notes';
 
-/** A log is two files of this size at most, the latest and the one before. */
+/** A log is two files, the current and the previous, each of at most this size. */
 const FILE_LIMIT_BYTES = 2 * 1024 * 1024;
 
 const Notes = z.array(
   z.object({ id: z.string(), name: z.string(), scope: Scope, score: z.number(), because: z.string() }),
 );
+const LoggedFix = z.custom<Fix>((fix) => typeof fix === 'object' && fix !== null && 'action' in fix);
 const Line: z.ZodType<RecallRecord> = z.object({
   id: z.string(),
   at: z.string(),
@@ -37,16 +39,19 @@ const Line: z.ZodType<RecallRecord> = z.object({
   elapsedMs: z.number(),
   retriever: z.enum(RETRIEVERS).optional(),
   fallback: z.string().optional(),
-  failure: z.object({ code: z.string(), message: z.string() }).optional(),
+  fallbackFix: LoggedFix.optional(),
+  failure: z.object({ code: z.string(), message: z.string(), fix: LoggedFix.optional() }).optional(),
 });
 const Dates = z.record(z.string(), z.string());
 
 const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
 const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, Line) ?? []);
-/** The opening line end closes any line that a crash cut short. */
+/** The leading newline ends any line that a crash cut short. */
 const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
 
-/** The recalls of one project or store file. It lies outside the store, so that recall never writes to one. */
+/**
+ * The recall log of one project or store file. It is kept outside the store, so that recall never writes to a store.
+ */
 export class RecallLog {
   readonly given: GivenFiles;
   private readonly latest: string;
@@ -71,7 +76,7 @@ export class RecallLog {
     appendFileSync(this.latest, line, { mode: OWNER_ONLY_FILE });
   }
 
-  /** Newest first. Only lines that hold the text `holding` are parsed. */
+  /** Newest first. To save time, only lines that contain `substring` are parsed. */
   read(limit: number, wanted: (record: RecallRecord) => boolean = () => true, holding = ''): RecallRecord[] {
     const records: RecallRecord[] = [];
     const spelling = JSON.stringify(holding).slice(1, -1);
@@ -84,7 +89,7 @@ export class RecallLog {
     return records;
   }
 
-  /** When a prompt last brought up each note, by its id. These dates outlive the entries that they came from. */
+  /** When each note last matched a prompt, by note id. The dates survive the log's rotation. */
   lastMatched(): Record<string, string> {
     const dates = readJson(this.matched, Dates) ?? {};
     for (const { at, notes } of recordsIn(this.latest))
@@ -110,7 +115,7 @@ export class RecallLog {
   }
 }
 
-/** A query that brought the note up, or that says what it said, goes too, and so do reasons that may quote either. */
+/** Removes a forgotten note from a record, and blanks the query and any reasons that may quote it. */
 function without(record: RecallRecord, erased: Erased): RecallRecord {
   const isIt = (note?: { id: string }) => note?.id === erased.id;
   if (![...record.notes, ...record.passedOver].some(isIt) && !erased.heldBy(record.query)) return record;
@@ -138,7 +143,7 @@ export class RecallLogs implements ErasureListener {
     return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
   }
 
-  /** Writes once the prompt has gone on its way, and before any log is next read or purged. `write` must not throw. */
+  /** Defers a write until the prompt is answered, or until any log is next used if sooner. `write` must not throw. */
   soon(id: string, write: (log: RecallLog) => void): void {
     const log = this.of(id);
     this.owed.push(() => write(log));

@@ -12,13 +12,17 @@ import { Deadline } from './deadline';
 import { Recording } from './recall-logger';
 import { inScene, whereabouts, type Scene } from './recall-context';
 
-/** The share of the time left that the embedder may take before recall does without it. */
+/** The share of the remaining deadline that the embedder may take before ranking falls back to BM25. */
 const WAIT_SHARE = 0.5;
 const GIT_LATE = 'Git was slow to say which branches are merged, so its last answer was used.';
 
 const OFF: PromptRecall = { outcome: 'off', block: '', notes: [] };
 
-/** Automatic recall for a live conversation, with the standing instructions that it lacks. */
+/**
+ * Automatic recall for one prompt of a live conversation. It checks that memory and recall are on, finds candidates
+ * through the ranker and its relevance gate, selects those that fit in the block, and logs the result. It also returns
+ * any instructions that the conversation lacks.
+ */
 export async function recallForPrompt(
   core: RecallServices,
   params: CheckedParams<'recall/prompt'>,
@@ -30,7 +34,7 @@ export async function recallForPrompt(
   const { target, conversation, event, prompt } = params;
   const deadlineIn = (id?: string) =>
     new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
-  // Telling which project this is asks git, when the repository is new to us or its settings have changed.
+  // Finding the project may run git, for a new or reconfigured repository, so it counts against the deadline.
   const place = await deadlineIn().race(targets.place(target));
   const { project } = place;
   if (switches.offReason(place)) return OFF;
@@ -57,7 +61,7 @@ export async function recallForPrompt(
     );
   }
 
-  // The query is logged only once the store has said that the conversation is not private.
+  // The query is filled in below, once the conversation is known not to be private.
   const recording = new Recording(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
 
   const work = inScene(core, placed, async (scene) => {
@@ -71,7 +75,7 @@ export async function recallForPrompt(
     recording.asked.query = conversing.stored?.private ? '' : texts.join('\n\n');
 
     const waitMs = Math.max(0, deadline.leftMs() * WAIT_SHARE);
-    // Git is asked once ranking is done, so it has what the embedder leaves of half as much again.
+    // Git runs after ranking, and may go on until 75% of the remaining deadline has passed.
     if (scene.worktree?.branches) scene.worktree.patience = sleep(waitMs * 1.5, undefined, { ref: false });
     const options = { ...whereabouts(scene, params.openFiles), embedderWaitMs: waitMs };
     const queries = texts.map((text) => ({ text, ...options }));

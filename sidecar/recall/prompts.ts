@@ -11,7 +11,7 @@ export function isShortPrompt(prompt: string): boolean {
   return words(prompt).filter((word) => termsOfWord(word).length > 0).length <= SHORT_PROMPT_WORDS;
 }
 
-/** A reply names its subject at its start and makes its offer at its end. */
+/** Keeps both ends of a reply: the start names its subject, and the end makes its proposal. */
 export function replyAsQuery(reply: string): string {
   return cutMiddle(reply, REPLY_SEARCHED_CHARS);
 }

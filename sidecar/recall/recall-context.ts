@@ -6,34 +6,36 @@ import { wasTurnedOff } from '../projects/switches';
 import type { Hit } from '../protocol/recall';
 import type { Target } from '../protocol/table';
 import { instructionsIn } from './instructions';
-import type { Query } from '../ranking/ranker';
+import type { Query } from '../ranking/query';
+import type { NoteSources } from './recall';
 import type { Candidate, Known } from './choosing';
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 
-/** The stores and the worktree that one request recalls from. */
-export interface Scene {
+/** The open stores and the worktree that one request recalls from. */
+export interface Scene extends NoteSources {
   /** The project's id or the store file's path, which names the log. Empty in a folder that has neither. */
   id: string;
   /** The project's own store, if it has one. */
   memory?: Memory;
-  /** That store and user scope, which the standing notes come from. */
+  /** The project's store and the user's. Standing notes come only from these. */
   own: Memory[];
-  /** Those, the team's and any other projects'. */
+  /** Every store to search: those two, the team's, and any other projects' that were asked for. */
   shelves: Memory[];
   worktree?: Worktree;
   asHere: (hit: Hit) => Promise<Hit>;
-  /** Notes that only an unmerged branch has retired. They hold here, yet are in no index. */
+  /** Notes retired only on an unmerged branch. They still apply in this worktree, but no index has them. */
   unindexed: () => Promise<Hit[]>;
 }
 
 const holds = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
 
+/** The id of a target's recall log. Empty in a folder with no project. */
 export async function logIdOf({ targets, memories }: Core, target: Target): Promise<string> {
   return target.db === undefined ? (await targets.place(target)).project : memories.ofFile(canonical(target.db)).id;
 }
 
-/** Opens what a recall needs, and creates nothing. Another project that is gone or turned off is left out. */
+/** Runs `work` with the stores open, and creates none. Another project that is gone or turned off is left out. */
 export async function inScene<T>(
   core: Core,
   { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
@@ -71,7 +73,7 @@ export async function inScene<T>(
   );
 }
 
-/** What ranking may use of where the prompt was made. */
+/** The open files and the current package, whose notes ranking favours. */
 export function whereabouts(
   { worktree }: Scene,
   files: readonly string[] = [],
@@ -80,11 +82,12 @@ export function whereabouts(
   return { openFiles, packageFolder: worktree?.packageFolder(openFiles) };
 }
 
-/** Leaves out notes that were forgotten while recall waited, or the log would hold them after it had been purged. */
+/** Drops notes that were forgotten during this recall, which would otherwise be logged after the log was purged. */
 export function stillHeld({ shelves }: Scene, candidates: readonly Candidate[]): Candidate[] {
   return candidates.filter(({ note }) => shelves.some((shelf) => holds(shelf, note)));
 }
 
+/** Recognises notes that the agent already reads in a file such as CLAUDE.md or AGENTS.md. */
 export function knownFromInstructions({ worktree }: Scene): Known {
   const saidIn = instructionsIn(worktree?.foldersUp() ?? []);
   return (note) => {

@@ -2,7 +2,7 @@ import { failureOf } from '../protocol/errors';
 import type { RecallRecord } from '../protocol/evidence';
 import type { PromptRecall } from '../protocol/recall';
 import { considered, type Choice } from './choosing';
-import { recalledOf, type Gathered } from './recall';
+import type { Gathered } from './recall';
 import { newId } from '../system/ids';
 import { scrub } from '../text/scrub';
 import { cutMiddle } from '../text/shorten';
@@ -22,20 +22,21 @@ export class Recording {
     private readonly startedAt = performance.now(),
   ) {}
 
-  /** Gives what the caller is told, which in shadow mode is nothing. */
-  chose(choice: Choice, { retriever, fallback }: Gathered): PromptRecall {
-    const recalled = recalledOf(choice);
+  /** Logs the selection and returns the caller's result, which is empty in shadow mode. */
+  chose(choice: Choice, { retriever, fallback, fallbackFix }: Gathered): PromptRecall {
+    const outcome = choice.block === '' ? 'nothing' : 'found';
     const id = this.log({
-      outcome: choice.block === '' ? 'nothing' : 'found',
+      outcome,
       notes: choice.given.map(considered),
       passedOver: choice.passedOver.slice(0, PASSED_OVER_LOGGED).map(considered),
       block: choice.block,
       retriever,
       fallback,
+      fallbackFix,
     });
     return this.asked.shadow
       ? { outcome: 'off', block: '', notes: [], shadow: true, id }
-      : { ...recalled, fallback, id };
+      : { outcome, block: choice.block, notes: choice.given.map(({ note }) => note), fallback, fallbackFix, id };
   }
 
   failed(error: unknown): void {
@@ -48,7 +49,7 @@ export class Recording {
     const elapsedMs = Math.round((performance.now() - this.startedAt) * 10) / 10;
     const record: RecallRecord = { id: newId(), at: new Date().toISOString(), ...asked, ...ending, elapsedMs };
     core.recallLogs.soon(asked.project, (log) => {
-      // Half a credential is not recognised, so far more is scrubbed than is kept.
+      // Scrub a much longer text than is kept, since the scrubber would miss a credential that was cut in half.
       record.query = cutMiddle(scrub(cutMiddle(record.query, QUERY_SCRUBBED_CHARS)), QUERY_LOGGED_CHARS);
       try {
         log.append(record);

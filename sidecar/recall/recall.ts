@@ -1,33 +1,36 @@
-import type { Retriever } from '../protocol/kinds';
-import type { Hit, Recalled } from '../protocol/recall';
+import type { Hit } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
-import type { Candidate, Choice } from './choosing';
-import type { Query, Ranker } from '../ranking/ranker';
-import type { Shelf } from '../ranking/ranking';
+import type { Candidate } from './choosing';
+import type { Query } from '../ranking/query';
+import type { Ranker, RetrieverUsed } from '../ranking/ranker';
+import type { Shelf } from '../ranking/collection';
 import { appliesToAnyTask } from './standing';
 
-export interface Search {
+/** Where candidates come from. */
+export interface NoteSources {
   shelves: readonly Shelf[];
-  /** Each is gated by itself, so that a long reply does not drown a short prompt. */
-  queries: readonly Query[];
-  standing?: readonly Hit[];
-  /** Whether the conversation is starting, so that any of the unindexed notes that are standing ones are due. */
-  starting?: boolean;
+  /** Active notes that the stores' indexes lack. */
   unindexed?: () => Promise<Hit[]>;
-  /** Gives a note as it stands where the prompt was made. */
+  /** Resolves a hit to the version and warnings that apply in the prompt's worktree. */
   asHere?: (hit: Hit) => Promise<Hit>;
 }
 
-export interface Gathered {
-  candidates: Candidate[];
-  retriever?: Retriever;
-  fallback?: string;
+export interface Search extends NoteSources {
+  /** Each is gated separately, so that a long reply does not outweigh a short prompt. */
+  queries: readonly Query[];
+  standing?: readonly Hit[];
+  /** True at the start of a conversation, when standing notes among the unindexed ones are included too. */
+  starting?: boolean;
 }
 
-/** Finds all that a recall may give: the standing notes, then each query's candidates, best first. */
+export interface Gathered extends Partial<RetrieverUsed> {
+  candidates: Candidate[];
+}
+
+/** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first. */
 export async function gather(ranker: Ranker, search: Search): Promise<Gathered> {
   const { shelves, queries, starting, asHere = (hit: Hit) => Promise.resolve(hit) } = search;
-  const rankings = await Promise.all(queries.map((query) => ranker.judge(shelves, query)));
+  const rankings = await Promise.all(queries.map((query) => ranker.searchAndGate(shelves, query)));
   const unindexed = (await search.unindexed?.()) ?? [];
   const standing = [
     ...(search.standing ?? []),
@@ -51,11 +54,8 @@ export async function gather(ranker: Ranker, search: Search): Promise<Gathered> 
       })),
   ];
   const candidates = await Promise.all(found.map(async (one) => ({ ...one, note: await asHere(one.note) })));
-  // A rule from an unmerged branch is not yet a rule for every task here.
+  // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
   const due = candidates.filter(({ claim, note }) => claim !== 'standing' || note.pinned || !note.unmerged);
-  return { candidates: due, retriever: rankings[0]?.retriever, fallback: rankings[0]?.fallback };
-}
-
-export function recalledOf({ block, given }: Choice): Recalled {
-  return { outcome: block === '' ? 'nothing' : 'found', block, notes: given.map(({ note }) => note) };
+  const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
+  return { candidates: due, retriever, fallback, fallbackFix };
 }

@@ -2,7 +2,7 @@ import { notesWhere } from '../notes/notes';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
-import type { Shelf } from '../ranking/ranking';
+import type { Shelf } from '../ranking/collection';
 
 /** Far more than a block holds. */
 const MOST_READ = 200;
@@ -10,8 +10,8 @@ const GENERAL =
   /\b(?:always|never|every|all|any(?:thing|where)?|whenever|everywhere|from now on|going forward|do not|must not|don['’]t|(?:this|the) (?:project|repo(?:sitory)?|codebase))\b/i;
 
 /**
- * Whether a note is a rule for any task. One about certain files is not. The walker files many constraints that hold
- * for one feature only, so its own must be worded as general.
+ * Whether a note is a general rule, which one about particular files is not. Many of the walker's constraints apply to
+ * one feature only, so they count only when their wording is general.
  */
 export function appliesToAnyTask({ kind, files, author, body }: Note): boolean {
   if (files.length > 0) return false;

@@ -11,9 +11,9 @@ import { inScene, whereabouts, type Scene } from './recall-context';
 
 const RANKS_SEARCHED = 200;
 
-type Verdict = Pick<Explanation, 'recalled' | 'because' | 'score'>;
+type Verdict = Pick<Explanation, 'recalled' | 'because' | 'fix' | 'score'>;
 
-/** Explains one note's fate. Nothing is logged, and no conversation is touched. */
+/** Explains why a note was or was not recalled. Nothing is logged or marked as delivered. */
 export function why(
   core: RecallServices,
   { target, name, query, recall: id }: CheckedParams<'recall/why'>,
@@ -23,14 +23,14 @@ export function why(
   return inScene(core, { target }, async (scene) => {
     const note = scene.own.map(({ store }) => findNote(store, name)).find(Boolean);
     if (!note)
-      throw new WaymarkError('not-found', `There is no note named "${name}". "waymark list --all" shows the names.`);
+      throw new WaymarkError('not-found', `There is no note named "${name}".`, { action: 'list-notes', all: true });
     if (query !== undefined) return { name: note.name, query, ...(await tryAfresh(core, scene, note, query)) };
 
     const wanted = (record: RecallRecord) => id === undefined || record.id === id;
     const [record] = scene.id === '' ? [] : core.recallLogs.of(scene.id).read(1, wanted, id);
     if (!record) {
       const cause = id === undefined ? 'No recall has been logged here yet' : `The log holds no recall ${id}`;
-      throw new WaymarkError('not-found', `${cause}. See "waymark recalls", or try a prompt with --query.`);
+      throw new WaymarkError('not-found', `${cause}. Give a query to try instead.`, { action: 'list-recalls' });
     }
     const { at, shadow } = record;
     return { name: note.name, query: record.query, recall: { id: record.id, at, shadow }, ...fromLog(record, note) };
@@ -50,13 +50,14 @@ function outOfRecall({ state, reason }: Note): Verdict | undefined {
 }
 
 function fromLog(record: RecallRecord, note: Note): Verdict {
-  if (record.failure) return { recalled: false, because: `that recall failed. ${record.failure.message}` };
+  const { failure } = record;
+  if (failure) return { recalled: false, because: `that recall failed. ${failure.message}`, fix: failure.fix };
   const because =
     note.date > record.at ? 'it was written after that recall' : 'it was not among the best matches for the query';
   return among(record, note) ?? outOfRecall(note) ?? { recalled: false, because };
 }
 
-/** As `inject --query` would decide it. */
+/** Decides as `inject` would for this query. */
 async function tryAfresh(
   { ranker, settings }: RecallServices,
   scene: Scene,

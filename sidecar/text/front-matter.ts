@@ -4,7 +4,7 @@ type Fields = Record<string, unknown>;
 
 const FRONT_MATTER = /^---[^\S\n]*\n((?:.*\n)*?)---[^\S\n]*(?:\n|$)/;
 /** A `key: value` line, with any lines below it that are indented further. */
-const ENTRY = /^( *)([^\s#:-][^:\n]*): *(\S.*(?:\n\1 .*)*)/gm;
+const ENTRY = /^( *)([^\s#:-][^:\n]*):[^\S\n]*(\S.*(?:\n\1 .*)*)/gm;
 const ONE_WORD = /^[\w-]+$/;
 
 /**

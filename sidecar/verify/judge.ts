@@ -19,7 +19,7 @@ Answer with one JSON object and nothing else: {"relevant": true or false, "incor
 
 const Answer = z.object({ relevant: z.boolean(), incorrect: z.boolean() });
 
-/** Asks a model about one turn's block. Undefined when it twice fails to answer in the form asked for. */
+/** Asks a model to judge one turn's block. Undefined if two replies in a row are not the JSON asked for. */
 export function judgeTurn(
   judge: Caller,
   payer: Payer,

@@ -77,7 +77,7 @@ function tableEntries(text: string): Entry[] {
   return [];
 }
 
-/** Writes labels onto their turns, and gives the warnings. */
+/** Copies each label's verdicts onto its turn, and returns any warnings. */
 export function applyLabels(rows: readonly ReplayedTurn[], labels: readonly Label[]): string[] {
   const stray = labels.filter(({ place, conversation, file, turn, verdicts }) => {
     const [row, other] = rows.filter(

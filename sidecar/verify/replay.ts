@@ -15,17 +15,17 @@ export interface Replay {
   memory: Memory;
   ranker: Ranker;
   budgetBytes: number;
-  /** The keys of messages that were filed or have been replayed. A fork or a resume repeats them. */
+  /** The keys of messages already distilled or replayed. A forked or resumed conversation repeats them. */
   seen: Set<string>;
-  /** Whether every filed conversation has dates, so that a note from after a prompt can be told and kept from it. */
+  /** True if every distilled conversation has dates, so that notes newer than a prompt can be withheld from it. */
   dated: boolean;
   signal: AbortSignal;
 }
 
-/** A turn with the reply that it really had, which a judge may read. */
+/** A replayed turn with its original reply, for the judge. */
 export type Replayed = ReplayedTurn & { reply: string };
 
-/** Puts a conversation's prompts to the store as a live one would: standing notes first, and each note once. */
+/** Runs recall for each prompt as in a live conversation: standing notes first, and each note once. */
 export async function replay(
   { memory, ranker, budgetBytes, seen, dated, signal }: Replay,
   { file, transcript: { id, messages, compacted } }: Sample,

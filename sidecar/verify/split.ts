@@ -14,7 +14,7 @@ const REPLAYED_SHARE = 0.3;
 
 export interface Sample {
   path: string;
-  /** The path from the folder that was given. */
+  /** The path relative to the folder that was given. */
   file: string;
   transcript: Transcript;
   /** Empty when the transcript has no dates. */
@@ -28,7 +28,9 @@ export interface Split {
   warnings: string[];
 }
 
-/** Reads the conversations under a folder, and holds out the newest. File times do not count, since a copy changes them. */
+/**
+ * Reads the conversations under a folder, and holds out the newest. File times are ignored, since copying resets them.
+ */
 export async function splitHistory(folder: string, signal: AbortSignal): Promise<Split> {
   const samples = new Map<string, Sample>();
   const checksum = createHash('sha256');
@@ -38,7 +40,7 @@ export async function splitHistory(folder: string, signal: AbortSignal): Promise
     checksum.update(`${await checksumOf(path)}  ${file}\n`);
     if (!transcript?.messages.some(({ role }) => role === 'user')) return faults;
     const key = keyOf(transcript, path);
-    // Of one conversation at two stages of growth, the longer stands for both.
+    // Of two copies of one conversation, keep the longer.
     if (transcript.messages.length > (samples.get(key)?.transcript.messages.length ?? 0))
       samples.set(key, { path, file, transcript, lastAt: transcript.messages.findLast(({ at }) => at)?.at ?? '' });
     return faults;

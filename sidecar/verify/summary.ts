@@ -1,13 +1,13 @@
 import type { ReplayedTurn, Share, VerifySummary } from '../protocol/verify';
 
-/** The share that are true, of those that are known. */
+/** The share of the defined values that are true. */
 function shareOf(values: readonly (boolean | undefined)[]): Share {
   const of = values.filter((value) => value !== undefined).length;
   const count = values.filter(Boolean).length;
   return { count, of, rate: of === 0 ? null : count / of };
 }
 
-/** With no verdicts asked for, it says nothing of accuracy. */
+/** Accuracy is reported only when `withVerdicts` is true. */
 export function measuresOf(
   rows: readonly ReplayedTurn[],
   withVerdicts: boolean,

@@ -1,9 +1,15 @@
+import { join } from 'node:path';
+import { nameOf, textOf } from '../core/client-input';
+import type { Core } from '../core/core';
+import { absolute } from '../core/targets';
 import type { Memory } from '../memory/memory';
+import { withScratchMemory } from '../memory/scratch-memory';
 import type { Caller } from '../models/callers';
 import { countNotes } from '../notes/notes';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { BUILD } from '../protocol/build';
 import { failureOf, WaymarkError } from '../protocol/errors';
+import type { CheckedParams } from '../protocol/methods';
 import type { Verification } from '../protocol/verify';
 import { plural } from '../wording/format';
 import type { Ranker } from '../ranking/ranker';
@@ -11,16 +17,16 @@ import { cutMiddle } from '../text/shorten';
 import type { Distiller } from '../walker/distiller';
 import { walkNow } from '../walker/explicit';
 import { judgeTurn } from './judge';
-import { applyLabels, type Label } from './labels';
+import { applyLabels, parseLabels, type Label } from './labels';
 import { replay, type Replayed } from './replay';
-import type { Split } from './split';
+import { splitHistory, type Split } from './split';
 import { measuresOf } from './summary';
 
-/** What the spend is booked to. */
+/** The name that model costs are billed to. */
 const LABEL = 'verify';
 const PROMPT_SHOWN_CHARS = 2000;
 
-export interface Trial {
+interface Trial {
   split: Split;
   ranker: Ranker;
   distiller: Distiller;
@@ -30,8 +36,26 @@ export interface Trial {
   signal: AbortSignal;
 }
 
+/** Measures recall on a folder of transcripts. Every input is checked before any model is called. */
+export async function verify(
+  { home, ranker, seats, models, settings }: Core,
+  params: CheckedParams<'recall/verify'>,
+  signal: AbortSignal,
+): Promise<Verification> {
+  const trial = {
+    ranker,
+    signal,
+    budgetBytes: params.budgetBytes ?? settings.get('recall.budgetBytes'),
+    distiller: await seats.named(params.distiller),
+    judge: params.judge === undefined ? undefined : await models.caller(params.judge),
+    labels: params.labels && parseLabels(await textOf(params.labels), nameOf(params.labels)),
+    split: await splitHistory(absolute(params.session), signal),
+  };
+  return withScratchMemory(join(home, 'verify'), (memory) => verifyIn(memory, trial));
+}
+
 /** Fills an empty store from the older conversations, and measures recall on the newest. */
-export async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
+async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
   const {
     split: { older, newest, checksum, warnings },
     distiller,
@@ -41,7 +65,7 @@ export async function verifyIn(memory: Memory, trial: Trial): Promise<Verificati
   } = trial;
   let bill = emptyBill();
   for (const { transcript, path } of older) {
-    // The files that it names are as they are today, which says nothing of how they were, so none is looked at.
+    // Drop `cwd` so that no file is hashed: today's files say nothing about how they were then.
     const { key } = memory.catalogue.keep({ ...transcript, cwd: undefined }, path);
     const order = { memory, conversation: key, transcript, tools: [], distiller, label: LABEL, signal };
     bill = addBills(bill, await walkNow({ ...order, publish: () => undefined }));
@@ -77,7 +101,7 @@ export async function verifyIn(memory: Memory, trial: Trial): Promise<Verificati
   };
 }
 
-/** Fills in the verdicts that no label gave. A judge that fails is not asked again, and what it did say is kept. */
+/** Asks the judge for the verdicts that no label gave. It stops at the first failure, and keeps earlier verdicts. */
 async function judgeAll(
   judge: Caller,
   rows: Replayed[],

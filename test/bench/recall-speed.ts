@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { searching } from '../../sidecar/ranking/searching';
+import { Ranker } from '../../sidecar/ranking/ranker';
 import { CHATTER, STORES } from '../recall/gate-cases';
 import { embeddingWith, openShelf, putNotes, wordModel } from '../recall/shelves';
 import { messagesIn, notesFrom, promptsOf } from './recall-corpus';
@@ -89,8 +89,8 @@ async function ownSpeed(notes, prompts: string[], few: string[]) {
   try {
     // The real model would take an hour over these notes. The search costs the same on any vectors of its length.
     const embedding = embeddingWith(wordModel(384));
-    const ranker = searching(embedding, Date.now);
-    const p95 = async (texts: string[], retriever: 'bm25' | 'hybrid', how: 'search' | 'judge' = 'search') => {
+    const ranker = new Ranker(embedding, Date.now);
+    const p95 = async (texts: string[], retriever: 'bm25' | 'hybrid', how: 'search' | 'searchAndGate' = 'search') => {
       const ask = async (text: string) => {
         const { fallback } = await ranker[how]([shelf], { text, retriever }, 10);
         if (fallback) throw new Error(fallback);
@@ -99,7 +99,7 @@ async function ownSpeed(notes, prompts: string[], few: string[]) {
       return percentile(await timesOf(texts, ask), 0.95);
     };
     report(`lexical p95, 100,000 notes, ${prompts.length} real prompts`, ms(await p95(prompts, 'bm25')));
-    report('the same with the gate', ms(await p95(prompts, 'bm25', 'judge')));
+    report('the same with the gate', ms(await p95(prompts, 'bm25', 'searchAndGate')));
     const ours = await p95(few, 'bm25');
     await gateAtSize(ranker, shelf);
     await embedding.complete([shelf], new AbortController().signal);
@@ -122,7 +122,7 @@ async function gateAtSize(ranker, shelf) {
   const row = async (measure: string, cases: string[][]) => {
     let count = 0;
     for (const [text, wanted] of cases) {
-      const { hits } = await ranker.judge([shelf], { text, retriever: 'bm25' });
+      const { hits } = await ranker.searchAndGate([shelf], { text, retriever: 'bm25' });
       count += Number(hits.some(({ name, relevant }) => relevant && name === (wanted ?? name)));
     }
     report(`gate at 100,000 notes, ${measure}`, `${count} of ${cases.length}`);

@@ -27,7 +27,7 @@ test('the model is downloaded once, when asked, and finds a note by its meaning,
   await box.data(['import', '-'], { input: NOTES, env });
   await box.data(['config', 'set', 'embedder.name', 'local'], { env });
   const unfetched = await box.data(['search', '--query', PARAPHRASE], { env });
-  expect(unfetched).toMatchObject({ hits: [], fallback: expect.stringContaining('waymark embedder local') });
+  expect(unfetched).toMatchObject({ hits: [], fallbackFix: { action: 'use-local-embedder' } });
   expect([asked, existsSync(join(box.home, 'embedders'))]).toEqual([[], false]);
 
   const first = await box.run(['embedder', 'local'], { env });

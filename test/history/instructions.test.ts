@@ -76,7 +76,7 @@ test('files that a person wrote are read as meant, and one that cannot be sent i
   const folder = dirname((await call('instructions/set', { name: 'empty' })).path);
   const files = {
     'windows.md': Buffer.from('\ufeff---\r\nmode: "Manual" # rarely\r\ntitle: x\r\n---\r\nCafé\r\n', 'utf16le'),
-    'latin.md': Buffer.from('Café', 'latin1'),
+    'latin.md': 'Café',
     'ruled.md': '---\n- one\n---\ntwo',
     'typo.md': '---\nmode: manaul\n---\nSecret plan',
     'huge.md': 'x'.repeat(9000),
@@ -109,7 +109,7 @@ test('a manual instruction never becomes automatic for the way that its front ma
     writeFileSync(path, content);
     return (await call('instructions/list')).instructions[0];
   }
-  const heads = ['mode : manual', '  mode: manual\n  title: x', '"mode": “manual”', 'créé le: 2026\nmode: manual'];
+  const heads = ['mode : manual', '  mode: manual\n  title: x', '"mode": “manual”', 'créé le: 2026\nmode: manual', 'Mode:\u00a0Manual', 'globs: *.ts\ndescription: Use: rarely\nmode:\n  manual'];
   for (const head of heads) {
     const { mode, text, problem } = await read(`---\u00a0\n${head}\n---\nBody`);
     expect({ head, mode, text, problem }).toEqual({ head, mode: 'manual', text: 'Body' });
@@ -125,14 +125,18 @@ test('a manual instruction never becomes automatic for the way that its front ma
   expect(await read('---\ntools:\n  mode: strict\n---\nBody')).toMatchObject({ mode: 'automatic', text: 'Body' });
 });
 
-test('Windows text keeps its quotes, and one bad byte after a byte order mark hides no front matter', async () => {
-  const { call } = await waymark().window();
+test('a file that is not valid text is reported and left alone, and recall goes on without it', async () => {
+  const { box, call, fire } = await hooked();
+  await call('instructions/set', { name: 'style', text: 'Use tabs.' });
   const { path } = await call('instructions/set', { name: 'review' });
-  for (const [bytes, mode, text] of [
-    ['Don\x92t spend \x805', 'automatic', 'Don’t spend €5'],
-    ['\xef\xbb\xbf---\nmode: manual\n---\nCaf\xe9', 'manual', 'Caf\ufffd'],
-  ]) {
+  for (const bytes of ['Don\x92t spend \x805', '\xef\xbb\xbf---\nmode: manual\n---\nCaf\xe9']) {
     writeFileSync(path, bytes, 'latin1');
-    expect((await call('instructions/list')).instructions).toMatchObject([{ mode, text }]);
+    expect((await call('sidecar/status')).attention.map(({ message }) => message)).toContainEqual(
+      expect.stringMatching(/review\.md is not being sent\. It is not valid UTF-8.*Windows-1252/),
+    );
+    expect(namesIn((await fire('SessionStart', claudeSession(box))).context)).toEqual(['style']);
+    await expect(call('instructions/set', { name: 'review', mode: 'manual' })).rejects.toThrow('not valid UTF-8');
+    expect(readFileSync(path, 'latin1')).toBe(bytes);
   }
+  expect(await call('instructions/set', { name: 'review', text: 'Café' })).toMatchObject({ mode: 'manual' });
 });

@@ -28,7 +28,7 @@ test('at any budget, a rule is given with its amendment or not at all', () => {
   expect([...seen]).toEqual(['', 'backoff-change', 'backoff-change,upload-retries']);
 });
 
-test('every later note on the subject comes first, and a long line of them is no burden', () => {
+test('every later note on the subject comes first, and a long chain of them is handled', () => {
   const line = Array.from({ length: 200 }, (_, n) => note(`n${n}`, rule.body, new Date(n * 1000).toISOString()));
   const given = names(
     choose(

@@ -1,16 +1,16 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { searching } from '../../sidecar/ranking/searching';
+import { Ranker } from '../../sidecar/ranking/ranker';
 import { scratchFolder } from '../support/scratch';
 import { CHATTER, STORES } from './gate-cases';
 import { embeddingWith, openShelf } from './shelves';
 
-const ranker = searching(embeddingWith(), Date.now);
+const ranker = new Ranker(embeddingWith(), Date.now);
 const rowsOf = (notes) => Object.entries(notes).map(([name, body]) => ({ name, body }));
 
 async function storeOf(notes) {
   const shelf = await openShelf(scratchFolder(), notes);
   onTestFinished(() => shelf.store.close());
-  const judge = async (text, more = {}) => (await ranker.judge([shelf], { text, ...more })).hits;
+  const judge = async (text, more = {}) => (await ranker.searchAndGate([shelf], { text, ...more })).hits;
   const recall = async (text, more = {}) =>
     (await judge(text, more)).filter(({ relevant }) => relevant).map(({ name }) => name);
   return { judge, recall };
@@ -32,7 +32,7 @@ describe.each(Object.entries(STORES))('the %s store', (_, { notes, asks, elsewhe
   });
 });
 
-test('a request at the end of a long paste is still heard', async () => {
+test('a request at the end of a long paste still passes the gate', async () => {
   const { recall } = await storeOf(rowsOf(STORES.shop.notes));
   const paste = Array.from({ length: 300 }, (_, at) => `  at frame${at} (widget${at}.cpp:${at})`).join('\n');
   expect(await recall(paste)).toEqual([]);

@@ -119,7 +119,7 @@ test('a short prompt searches on the last reply, and the switches each govern th
   expect(await ask('e', REFUNDS)).toEqual({ outcome: 'off', block: '', notes: [] });
 });
 
-test('a late recall fails, is logged and gives nothing away; shadow mode logs what it withholds', async () => {
+test('a late recall fails, is logged and marks nothing as delivered; shadow mode logs what it withholds', async () => {
   const { window, ask, set } = await shop();
   const events = [];
   window.on('recall/logged', (record) => events.push(record));

@@ -1,12 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { namedDays } from '../../sidecar/ranking/named-days';
 import { rank } from '../../sidecar/ranking/ranking';
-import { searching } from '../../sidecar/ranking/searching';
+import { Ranker } from '../../sidecar/ranking/ranker';
 import { scratchFolder } from '../support/scratch';
 import { embeddingWith, openShelf } from './shelves';
 
 const NOW = Date.parse('2026-06-10T12:00:00Z');
-const ranker = searching(embeddingWith(), () => NOW);
+const ranker = new Ranker(embeddingWith(), () => NOW);
 
 async function shelfOf(notes) {
   const shelf = await openShelf(scratchFolder(), notes);
@@ -75,7 +75,7 @@ test('with no embedder, hybrid answers by words and says so, and vector is refus
     retriever: 'bm25',
     fallback: expect.stringContaining('no embedder'),
   });
-  await expect(ranker.search([shelf], { text: 'fox', retriever: 'vector' }, 1)).rejects.toThrow('waymark embedder');
+  await expect(ranker.search([shelf], { text: 'fox', retriever: 'vector' }, 1)).rejects.toMatchObject({ code: 'bad-usage', fix: { action: 'use-local-embedder' } });
 });
 
 test.each([

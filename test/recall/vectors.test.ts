@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/forgetting';
-import { searching } from '../../sidecar/ranking/searching';
+import { Ranker } from '../../sidecar/ranking/ranker';
 import { dot, quantise, unit } from '../../sidecar/ranking/vectors/arithmetic';
 import { bytesToDownload, download } from '../../sidecar/ranking/vectors/download';
 import { VectorIndex } from '../../sidecar/ranking/vectors/vector-index';
@@ -44,7 +44,7 @@ async function scripted(notes = NOTES) {
     },
   };
   const embedding = embeddingWith(model);
-  return { shelf, model, embedding, ranker: searching(embedding, Date.now) };
+  return { shelf, model, embedding, ranker: new Ranker(embedding, Date.now) };
 }
 
 test('the shortlist of a large index keeps nearly all of the true nearest, after removals too', () => {
@@ -66,8 +66,8 @@ test('the shortlist of a large index keeps nearly all of the true nearest, after
 
 test('hybrid is the default with an embedder, and meaning alone can pass the gate', async () => {
   const { shelf, ranker } = await scripted([...NOTES, { name: 'x3', body: 'The car.', state: 'rejected' }]);
-  expect((await ranker.judge([shelf], { text: 'my automobile', retriever: 'bm25' })).hits).toEqual([]);
-  expect(await ranker.judge([shelf], { text: 'my automobile' })).toMatchObject({
+  expect((await ranker.searchAndGate([shelf], { text: 'my automobile', retriever: 'bm25' })).hits).toEqual([]);
+  expect(await ranker.searchAndGate([shelf], { text: 'my automobile' })).toMatchObject({
     retriever: 'hybrid',
     hits: [
       { name: 'x1', relevant: true, because: expect.stringContaining('meaning') },
@@ -90,7 +90,7 @@ test('only a changed note is embedded again, and all are when the model changes'
   });
 });
 
-test('a late embedder leaves the answer to words, and says so', async () => {
+test('a late embedder falls back to BM25, and says so', async () => {
   const { shelf, model, ranker } = await scripted();
   model.gate = new Promise(() => {});
   expect(await ranker.search([shelf], { text: 'car', embedderWaitMs: 20 }, 5)).toMatchObject({
@@ -106,7 +106,7 @@ test('a prompt does not wait for a backlog, and says so', async () => {
   expect(fallback).toContain('30 notes of 30 still to embed');
 });
 
-test('a forgotten note leaves no vector, even one that was on its way', async () => {
+test('a forgotten note leaves no vector, even one that was still being computed', async () => {
   const { shelf, model, embedding } = await scripted();
   await embedding.complete([shelf], NEVER);
   const gate = {};
@@ -135,7 +135,7 @@ test('a download keeps only whole files with the right checksum, and a second tr
 
   await expect(attempt((response) => response.end('sec0nd'))).rejects.toThrow('checksum');
   await expect(attempt((response) => response.writeHead(404).end())).rejects.toThrow('HTTP 404');
-  await expect(attempt((response) => response.write('sec', () => response.destroy()))).rejects.toThrow('--folder');
+  await expect(attempt((response) => response.write('sec', () => response.destroy()))).rejects.toMatchObject({ fix: { action: 'use-local-embedder', fromFolder: true } });
   expect([readdirSync(folder), bytesToDownload(model, folder)]).toEqual([['a.json'], 6]);
   await attempt((response) => response.end('second'));
   expect(readFileSync(join(folder, 'onnx/b.onnx'), 'utf8')).toBe('second');

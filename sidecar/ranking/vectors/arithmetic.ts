@@ -1,4 +1,4 @@
-/** The mean of few vectors is mostly each of them, so it is taken as if there were this many more, all zero. */
+/** The mean is taken as if there were this many more zero vectors, so that centring a few does not cancel them out. */
 const MEAN_DAMPING = 10;
 
 export function dot(a: Float32Array, b: Float32Array): number {
@@ -21,8 +21,8 @@ export function quantise(vector: Float32Array): Int8Array {
 }
 
 /**
- * Each unit vector's cosine with the query, once what they all have in common is taken out of both. Notes of one
- * project share a subject, and it is the rest that tells them apart.
+ * Each unit vector's cosine with the query, after the vectors' mean is subtracted from both. The notes of one project
+ * share a topic, and what remains tells them apart.
  */
 export function centredCosines(query: Float32Array, vectors: readonly Float32Array[]): number[] {
   const mean = new Float32Array(query.length);

@@ -2,14 +2,14 @@ import { failureOf, WaymarkError, type Failure } from '../../protocol/errors';
 import type { Log } from '../../system/log';
 import { calibrate, type EmbedCall, type Embedder, type EmbeddingModel } from './embedder';
 
-/** How long after a failure the embedder is left alone: by automatic work, and by the rest of a person's queries. */
+/** How long to wait after a failure before trying again, for automatic work and for a user's own commands. */
 const REST_MS = { automatic: 30_000, asked: 1000 };
 
-/** An embedder that the settings name, and that may or may not work. */
+/** How to open the embedder that the settings name. It has not been tested yet. */
 export interface Named {
-  /** Changes whenever it may have become another model. */
+  /** Changes whenever the model may have changed. */
   stamp: string;
-  /** True when it runs here. It is slow to load, and sure to finish. */
+  /** True for a model that runs in this process. It loads slowly, but needs no timeout. */
   local?: boolean;
   open(): EmbeddingModel | Promise<EmbeddingModel>;
 }
@@ -21,13 +21,13 @@ interface Held {
   loading?: boolean;
 }
 
-/** Keeps the chosen embedder open, and replaces it when the choice changes. */
+/** Keeps the configured embedder open, replaces it when the settings change, and backs off after a failure. */
 export class Choice {
   private held?: Held;
   private failed?: { stamp: string; failure: Failure; atMs: number };
 
   constructor(
-    /** Undefined when there is none. */
+    /** Returns undefined when no embedder is configured. */
     private readonly named: () => Named | undefined,
     private readonly now: () => number,
     private readonly log: Log,
@@ -38,17 +38,17 @@ export class Choice {
     return this.held?.loading ?? false;
   }
 
-  /** Also closes an embedder that is no longer chosen. */
+  /** Whether an embedder is configured. It also closes one that the settings have stopped naming. */
   exists(): boolean {
     return this.current() !== undefined;
   }
 
-  /** What went wrong last, unless it has worked since. */
+  /** The last failure, unless a call has succeeded since. */
   failure(): Failure | undefined {
     return this.failed?.stamp === this.current()?.stamp ? this.failed?.failure : undefined;
   }
 
-  /** The failure, for as long as it is too soon to try again. */
+  /** The last failure, while its retry delay lasts. */
   recentFailure(automatic: boolean): Failure | undefined {
     const restMs = automatic ? REST_MS.automatic : REST_MS.asked;
     return this.now() - (this.failed?.atMs ?? 0) < restMs ? this.failure() : undefined;
@@ -59,7 +59,7 @@ export class Choice {
     this.failed = { stamp, failure, atMs: this.now() };
   }
 
-  /** Opens and tries an embedder before it is chosen. `adopt` is called if it works, and must make it the named one. */
+  /** Opens and tests a new embedder. If it works, `saveSettings` is called and must make it the configured one. */
   async switchTo(named: Named, call: EmbedCall, adopt: () => void): Promise<void> {
     if (named.local && named.stamp === this.held?.stamp) {
       await this.use(call, () => Promise.resolve());
@@ -73,7 +73,7 @@ export class Choice {
     adopt();
   }
 
-  /** Runs `work` with the chosen embedder. The signal that it is given also ends when that one is closed. */
+  /** Runs `work` with the configured embedder. The signal passed to `work` also aborts if that embedder is closed. */
   async use<T>(call: EmbedCall, work: (embedder: Embedder, call: EmbedCall) => Promise<T>): Promise<T> {
     const named = this.current();
     if (!named) throw new Error('No embedder is chosen');
@@ -98,7 +98,7 @@ export class Choice {
     this.held = undefined;
   }
 
-  /** Opening goes on when the caller gives up, so that the next one finds the embedder ready. */
+  /** Opening continues if the caller gives up, so that the next caller finds the embedder ready. */
   private hold(named: Named, call: EmbedCall): Held {
     const stop = new AbortController();
     const held = {

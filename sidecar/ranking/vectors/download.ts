@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { systemCode, WaymarkError } from '../../protocol/errors';
+import type { Fix } from '../../protocol/fixes';
 import { makePrivateFolder, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
 
@@ -34,7 +35,8 @@ export const DEFAULT_MODEL: Download = {
 
 const HUB = 'https://huggingface.co';
 const SILENCE_MS = 60_000;
-const FIX = 'Try again, or fetch the model yourself and use "waymark embedder local --folder DIR".';
+const ADVICE = 'Try again, or fetch the model yourself.';
+const USE_FOLDER: Fix = { action: 'use-local-embedder', fromFolder: true };
 
 /** How much is still to be fetched, judged by the files' sizes. */
 export function bytesToDownload({ files }: Download, folder: string): number {
@@ -50,7 +52,7 @@ export interface DownloadOptions {
   onProgress: (doneBytes: number, totalBytes: number) => void;
 }
 
-/** Fetches the files that are missing or damaged. Each is checked against its digest, and lands whole or not at all. */
+/** Fetches the files that are missing or damaged. Each is checked against its digest and written atomically. */
 export async function download({ model, files }: Download, folder: string, options: DownloadOptions): Promise<void> {
   const { hub = HUB, signal, onProgress } = options;
   if (!/^https?:\/\//i.test(hub) || !URL.canParse(hub)) {
@@ -70,7 +72,7 @@ export async function download({ model, files }: Download, folder: string, optio
     const url = new URL(`${hub.replace(/\/+$/, '')}/${model}/resolve/main/${file.path}`);
     const content = await fetchUpTo(url, file.bytes, signal, (bytes) => onProgress((doneBytes += bytes), totalBytes));
     if (sha256(content) !== file.sha256) {
-      throw new WaymarkError('bad-input', `${file.path} from ${url.host} fails its checksum, and was not kept. ${FIX}`);
+      throw new WaymarkError('bad-input', `${file.path} from ${url.host} fails its checksum, and was not kept. ${ADVICE}`, USE_FOLDER);
     }
     makePrivateFolder(dirname(join(folder, file.path)));
     writeDurably(join(folder, file.path), content);
@@ -81,7 +83,7 @@ async function fetchUpTo(url: URL, mostBytes: number, signal: AbortSignal, onByt
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), SILENCE_MS);
   const failed = (why: string) =>
-    new WaymarkError('model-network', `The model could not be downloaded from ${url.host} (${why}). ${FIX}`);
+    new WaymarkError('model-network', `The model could not be downloaded from ${url.host} (${why}). ${ADVICE}`, USE_FOLDER);
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, silence.signal]) });
     if (!response.ok || !response.body) throw failed(`HTTP ${response.status}`);

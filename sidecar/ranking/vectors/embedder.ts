@@ -2,16 +2,16 @@ import { sha256 } from '../../system/ids';
 import { dot, unit } from './arithmetic';
 
 export interface EmbedCall {
-  /** What any spend is booked to. */
+  /** The project that any cost is billed to. */
   project: string;
-  /** False when a person's command waits for it. */
+  /** False when a user's command is waiting for it. */
   automatic: boolean;
   signal: AbortSignal;
 }
 
 /** A model that turns texts into vectors, wherever it runs. */
 export interface EmbeddingModel {
-  /** Differs between any two models whose vectors do not compare. */
+  /** Differs between any two models whose vectors are not comparable. */
   identity: string;
   textsPerCall: number;
   /** Gives a vector for each text, in order. Rejects with a `WaymarkError`. */
@@ -19,10 +19,10 @@ export interface EmbeddingModel {
   close(): void;
 }
 
-/** A model that has been seen to work. */
+/** A model that has been tested and calibrated. */
 export interface Embedder {
   model: EmbeddingModel;
-  /** What its vectors are stored under. */
+  /** The key that its vectors are stored under. */
   id: string;
   dimensions: number;
   /** Its cosine for two unrelated texts, which is near 0 for some models and 0.8 for others. */
@@ -37,7 +37,7 @@ const UNRELATED_TEXTS = [
   'The sensor reports humidity twice a second.',
 ];
 
-/** Tries a model on a few fixed sentences. */
+/** Tests a model on fixed sentences, to learn its dimensions and its cosine for unrelated texts. */
 export async function calibrate(model: EmbeddingModel, call: EmbedCall): Promise<Embedder> {
   const vectors = (await model.embed(UNRELATED_TEXTS, call)).map(unit);
   const cosines = vectors.flatMap((one, at) => vectors.slice(0, at).map((other) => dot(one, other)));

@@ -11,14 +11,14 @@ import { NoteVectors } from './note-vectors';
 import type { VectorIndex } from './vector-index';
 
 const QUERY_LIMIT_CHARS = 1200;
-/** How long a search that names no limit waits for the embedder, and the most notes that it waits to have embedded. */
+/** For a search with no time limit: how long it waits for progress, and the largest backlog that it embeds first. */
 const PATIENT = { waitMs: 10_000, notes: 1000 };
 /** A prompt waits for a few new notes, but not for a backlog. */
 const HURRIED_NOTES = 4;
-/** With more of the notes unembedded than this, vectors would favour the rest. */
+/** With a larger share of notes unembedded, vector search would unfairly favour the others. */
 const MISSING_SHARE = 0.1;
 
-/** What is needed to rank some stores by meaning for one query. */
+/** A query's vector, and the vector indexes to compare it with. */
 export interface Meaning {
   /** Of unit length. */
   query: Float32Array;
@@ -26,9 +26,9 @@ export interface Meaning {
   indexOf: (shelf: Shelf) => VectorIndex | undefined;
 }
 
-export type Sought = { meaning: Meaning } | Failure;
+export type Sought = { embedded: Meaning } | Failure;
 
-/** Keeps a store open while `work` runs. It does not call `work` for a store that background work must leave alone. */
+/** Keeps a store open while `work` runs. It skips `work` for a store where background work is not allowed. */
 export type Hold = (shelf: Shelf, work: () => Promise<void>) => Promise<void>;
 
 /** Keeps stores' vectors up to date with their notes and with the chosen embedder, and embeds queries. */
@@ -48,7 +48,7 @@ export class Embedding {
     return this.inBackground.size > 0;
   }
 
-  /** How far the stores that are being embedded have got. */
+  /** Progress across the stores that are being embedded, if any are. */
   progress(): { done: number; total: number } | undefined {
     const stores = [...new Set(Array.from(this.filling, ({ vectors }) => vectors))].filter(
       ({ missing }) => missing > 0,
@@ -57,7 +57,7 @@ export class Embedding {
     return stores.length === 0 ? undefined : { done, total: stores.reduce((sum, { missing }) => sum + missing, done) };
   }
 
-  /** From now on, embeds a store's notes in the background as they change. */
+  /** Embeds a store's notes in the background, now and whenever they change. */
   follow(shelf: Shelf): void {
     if (!this.followed.has(shelf.store)) {
       this.followed.add(shelf.store);
@@ -68,7 +68,7 @@ export class Embedding {
     this.catchUp(shelf);
   }
 
-  /** Embeds what some stores lack. Gives how many notes they have, and how many had no vector. */
+  /** Embeds every note that lacks a vector. Returns the number of notes, and how many of them had none. */
   complete(shelves: readonly Shelf[], signal: AbortSignal): Promise<{ notes: number; embedded: number }> {
     return this.choice.use(callFor(shelves, false, signal), async (embedder, call) => {
       const counts = { notes: 0, embedded: 0 };
@@ -83,28 +83,28 @@ export class Embedding {
     });
   }
 
-  /** Embeds a query, or says why it must be answered without. With no `waitMs`, it is a person who waits. */
+  /** Embeds a query, or returns why vectors cannot be used. `waitMs` is absent for a user's own command. */
   async seek(shelves: readonly Shelf[], text: string, waitMs?: number): Promise<Sought> {
     const automatic = waitMs !== undefined;
     const resting = this.choice.recentFailure(automatic);
     if (resting) return resting;
     for (const shelf of shelves) this.follow(shelf);
 
-    // Once this returns a store may be closed, so whatever is still under way must let go of it.
+    // A store may be closed once this returns, so work that is still running is aborted then.
     const done = new AbortController();
     const limitMs = Math.round(waitMs ?? PATIENT.waitMs);
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<Sought>((settle) => {
-      const embedded = () =>
+      const progressMark = () =>
         shelves.map(({ store }) => this.vectors.get(store)?.index.size ?? 0).join() + String(this.choice.loading);
-      let before = embedded();
+      let lastMark = progressMark();
       timer = setInterval(() => {
         const failure: Failure = {
           code: 'model-timeout',
           message: `The embedder did not answer within ${limitMs} ms.`,
         };
-        // A person waits for as long as the model is loading or notes are being embedded.
-        if (!automatic && (before !== (before = embedded()) || this.choice.loading)) return;
+        // A user's command keeps waiting while the model is loading or notes are being embedded.
+        if (!automatic && (lastMark !== (lastMark = progressMark()) || this.choice.loading)) return;
         if (!automatic) this.choice.recordFailure(failure);
         settle(failure);
       }, limitMs);
@@ -149,7 +149,7 @@ export class Embedding {
     const [query] = await embedder.model.embed([cutMiddle(scrub(text), QUERY_LIMIT_CHARS)], call);
     if (query?.length !== embedder.dimensions) throw new Error("The embedder's vectors changed in length");
     return {
-      meaning: { query: unit(query), unrelated: embedder.unrelated, indexOf: (shelf) => all.get(shelf)?.index },
+      embedded: { query: unit(query), unrelated: embedder.unrelated, indexOf: (shelf) => all.get(shelf)?.index },
     };
   }
 
@@ -163,7 +163,7 @@ export class Embedding {
         await this.fill(await this.loaded(shelf, embedder, call), call);
       }),
     )
-      // The choice keeps the failure for `doctor`, and the next change or search tries again.
+      // The active embedder keeps the failure for `doctor`, and the next change or search tries again.
       .catch(() => undefined)
       .finally(() => this.inBackground.delete(store));
   }

@@ -6,6 +6,7 @@ import * as z from 'zod';
 import { WaymarkError } from '../../protocol/errors';
 import { sha256 } from '../../system/ids';
 import { parseJson } from '../../system/json';
+import { decodeText } from '../../text/decode';
 import type { ModelFiles } from './worker-messages';
 
 /** Smallest first. */
@@ -22,16 +23,19 @@ export function folderStamp(folder: string): string {
   return JSON.stringify([folder, size, mtimeMs]);
 }
 
-/** Reads a sentence model in the layout that Hugging Face uses. The identity follows from the contents alone. */
+/** Reads a sentence model in Hugging Face's layout. Its identity depends only on the files' contents. */
 export async function readModelFolder(folder: string): Promise<{ files: ModelFiles; identity: string }> {
-  const text = (path: string) => (existsSync(join(folder, path)) ? readFile(join(folder, path), 'utf8') : undefined);
+  async function text(name: string): Promise<string | undefined> {
+    const path = join(folder, name);
+    return existsSync(path) ? decodeText(await readFile(path), path) : undefined;
+  }
   const weightsFile = weightsIn(folder);
   const tokenizer = await text('tokenizer.json');
   if (weightsFile === undefined || tokenizer === undefined) {
     throw new WaymarkError(
       'not-found',
-      `There is no embedding model in ${folder}. A model's folder holds tokenizer.json and one of ${WEIGHTS.join(', ')}. ` +
-        '"waymark embedder local" downloads one.',
+      `There is no embedding model in ${folder}. A model's folder holds tokenizer.json and one of ${WEIGHTS.join(', ')}.`,
+      { action: 'use-local-embedder' },
     );
   }
   const weights = await readFile(weightsFile);

@@ -5,7 +5,7 @@ import { quantise } from './arithmetic';
 import type { EmbedCall, Embedder } from './embedder';
 import { VectorIndex } from './vector-index';
 
-/** As many as are read before other clients get a turn. */
+/** How many notes are read before yielding to other clients. */
 const NOTES_PER_STEP = 1000;
 const TEXT_LIMIT_CHARS = 1200;
 
@@ -19,11 +19,11 @@ const SAVE = `INSERT OR REPLACE INTO vectors SELECT id, version, ?, ? FROM notes
 
 type Wording = Record<'id' | 'version' | 'name' | 'description' | 'body', string>;
 
-/** One store's vectors by one embedder: those that it has, in memory, and the notes that still lack one. */
+/** One store's vectors for one embedder: an in-memory index of them, and the notes that still lack one. */
 export class NoteVectors {
   readonly index: VectorIndex;
   readonly close: () => void;
-  /** Notes that the store may hold in another form than the index does. */
+  /** Ids of notes whose entries may be out of date. */
   private readonly pending: Set<string>;
   private readonly unembedded = new Set<string>();
   private batch?: Promise<unknown>;
@@ -47,7 +47,7 @@ export class NoteVectors {
     return this.unembedded.size;
   }
 
-  /** Reads what has changed in the store, in steps between which other work runs. */
+  /** Reads the store's changes in steps, yielding between them. */
   async ready(signal?: AbortSignal): Promise<void> {
     for (let first = true; this.pending.size > 0; first = false) {
       if (!first) await yieldTurn();
@@ -69,7 +69,7 @@ export class NoteVectors {
     }
   }
 
-  /** Embeds every note that lacks a vector. Callers take turns, and none touches the store after its signal. */
+  /** Embeds every note that lacks a vector, one batch at a time across callers. An aborted call writes nothing more. */
   async fill(call: EmbedCall): Promise<void> {
     for (;;) {
       await this.ready(call.signal);
@@ -104,7 +104,7 @@ function firstOf(ids: Set<string>, most: number): string[] {
   return first;
 }
 
-/** Cues are left out: they are words without sentences, and they are never shown to a model. */
+/** The text to embed. Cues are left out: they are bare keywords, and are never sent to a model. */
 function textOf({ name, description, body }: Wording): string {
   const said = body.startsWith(description.replace(/…$/, '')) ? body : `${description}\n${body}`;
   const title = name.split(/[\s_-]+/).filter((word) => /^\p{L}+$/u.test(word));

@@ -2,11 +2,13 @@ import { compareText } from '../../text/compare';
 import { bestOf } from '../best';
 import { shortlist } from './signs';
 
-/** At least this many vectors, and this many times the limit, are picked by their signs and then compared in full. */
+/**
+ * The sign-bit shortlist holds at least this many vectors, and this many times the limit. Only those get a full cosine.
+ */
 const SHORTLIST = 600;
 const SHORTLIST_FACTOR = 6;
 
-/** Quantised vectors by note, side by side in memory, with one bit for each dimension's sign beside them. */
+/** Nearest-neighbour search over notes' quantised vectors, packed in one array with their sign bits in another. */
 export class VectorIndex {
   private readonly slots = new Map<string, number>();
   private readonly ids: string[] = [];

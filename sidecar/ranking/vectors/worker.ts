@@ -1,10 +1,11 @@
+/** The worker thread that runs a local embedding model. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
 import * as z from 'zod';
 import type { ModelFiles, WorkerReply, WorkerRequest } from './worker-messages';
 
-/** Small models are trained on no more, and time grows faster than length. */
+/** Small models are not trained on longer texts, and time grows faster than length. */
 const MOST_TOKENS = 192;
 
 const JsonObject = z.looseObject({});
@@ -18,10 +19,10 @@ const tokenizer = new Tokenizer(
 );
 const session = await InferenceSession.create(files.weights);
 
-/** One text a run: a quantised model's output depends on the rest of its batch. */
+/** One text per run, since a quantised model's output depends on the rest of its batch. */
 async function embed(text: string): Promise<Float32Array | undefined> {
   const { ids } = tokenizer.encode(text);
-  // The closing mark stays.
+  // Truncate, but keep the end-of-text token.
   if (ids.length > MOST_TOKENS) ids.splice(MOST_TOKENS - 1, ids.length - MOST_TOKENS);
   const valuesOf = (name: string) => (name === 'input_ids' ? ids : ids.map(() => Number(name === 'attention_mask')));
   const inputs = session.inputNames.map(

@@ -2,7 +2,8 @@ import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archiving';
 import type { evidenceMethods } from '../../protocol/evidence';
 import { standing } from '../../recall/inject';
-import { aboutFile, readLog } from '../../recall/reading';
+import { aboutFile } from '../../recall/notes-about-file';
+import { readLog } from '../../recall/reading';
 import { why } from '../../recall/why';
 import { worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
@@ -12,7 +13,7 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
   return {
     'recall/why': (params) => why(services, params),
     'recall/verify': async (params, { signal }) =>
-      (await import('../../verify/verify-request')).verify(services, params, signal),
+      (await import('../../verify/verify')).verify(services, params, signal),
     'notes/gc': ({ target, ...options }) =>
       services.targets.read(target, async (memory) => ({
         dryRun: options.dryRun,

@@ -1,23 +1,17 @@
+import type { instructionMethods } from '../../protocol/instruction-methods';
 import type { recallMethods } from '../../protocol/recall';
-import { each, inject } from '../../recall/inject';
+import { inject } from '../../recall/inject';
 import { recallForPrompt } from '../../recall/prompt-recall';
-import { inScene, whereabouts } from '../../recall/recall-context';
+import { searchNotes } from '../../recall/search';
 import type { Services } from '../services';
+import { instructionHandlers } from './instructions';
 import type { HandlersOf } from './types';
 
-const DEFAULT_HITS = 10;
-
-export function recallHandlers(services: Services): HandlersOf<typeof recallMethods> {
+export function recallHandlers(services: Services): HandlersOf<typeof recallMethods & typeof instructionMethods> {
   return {
+    ...instructionHandlers(services),
     'recall/prompt': (params, { signal }) => recallForPrompt(services, params, signal),
-    'recall/search': ({ target, queries, limit = DEFAULT_HITS, retriever }) =>
-      inScene(services, { target }, (scene) => {
-        const where = whereabouts(scene);
-        return each(queries, async (text) => {
-          const ranking = await services.ranker.search(scene.shelves, { text, retriever, ...where }, limit);
-          return { ...ranking, hits: await Promise.all(ranking.hits.map(scene.asHere)) };
-        });
-      }),
+    'recall/search': (params) => searchNotes(services, params),
     'recall/inject': (params) => inject(services, params),
   };
 }

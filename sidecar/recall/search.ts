@@ -1,0 +1,35 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { Core } from '../core/core';
+import type { CheckedParams } from '../protocol/methods';
+import type { Ranking } from '../protocol/recall';
+import { inScene, whereabouts } from './recall-context';
+
+const DEFAULT_HITS = 10;
+
+/** Ranks notes for each query. Nothing is gated or logged. */
+export function searchNotes(
+  core: Core,
+  { target, queries, limit = DEFAULT_HITS, retriever }: CheckedParams<'recall/search'>,
+): Promise<{ results: Ranking[] }> {
+  return inScene(core, { target }, (scene) => {
+    const where = whereabouts(scene);
+    return each(queries, async (text) => {
+      const ranking = await core.ranker.search(scene.shelves, { text, retriever, ...where }, limit);
+      return { ...ranking, hits: await Promise.all(ranking.hits.map(scene.asHere)) };
+    });
+  });
+}
+
+/** Answers queries in order, yielding between them so that a long list does not hold up other clients. */
+export async function each<T>(
+  queries: string[],
+  answer: (text: string, at: number) => Promise<T>,
+): Promise<{ results: T[] }> {
+  const results: T[] = [];
+  for (const query of queries) {
+    if (results.length > 0) await yieldTurn();
+    results.push(await answer(query, results.length));
+  }
+  return { results };
+}
+
