@@ -9,9 +9,9 @@ import { failureOf, WaymarkError } from '../protocol/errors';
 import type { CheckedParams } from '../protocol/methods';
 import type { Finding } from '../protocol/sidecar';
 import { plural } from '../wording/format';
-import { Choice, type Named } from '../ranking/vectors/choice';
+import { ActiveEmbedder, type EmbedderSource } from '../ranking/vectors/active-embedder';
 import { bytesToDownload, DEFAULT_MODEL, download } from '../ranking/vectors/download';
-import { Embedding, type Hold } from '../ranking/vectors/embedding';
+import { EmbeddingService, type KeepStoreOpen } from '../ranking/vectors/embedding-service';
 import { openLocalModel } from '../ranking/vectors/local-model';
 import { folderStamp } from '../ranking/vectors/model-folder';
 import type { Store } from '../store/store';
@@ -31,7 +31,7 @@ export interface EmbedderDependencies {
   models: Models;
 }
 
-interface Chosen {
+interface EmbedderChoice {
   name: string;
   folder?: string;
   hub?: string;
@@ -39,15 +39,18 @@ interface Chosen {
 
 /** Reads and changes the embedder settings, and opens the model that they name. */
 export class Embedders {
-  readonly embedding: Embedding;
+  readonly embedding: EmbeddingService;
   private readonly remote: Embeddings;
   private readonly downloaded: string;
   private downloading?: EmbedderStatus['downloading'];
 
-  constructor(private readonly parts: EmbedderDependencies) {
-    this.remote = parts.models.embeddings;
-    this.downloaded = join(parts.home, 'embedders', DEFAULT_MODEL.model);
-    this.embedding = new Embedding(new Choice(() => this.named(this.chosen()), Date.now, parts.log), keepOpenIfOn(parts));
+  constructor(private readonly dependencies: EmbedderDependencies) {
+    this.remote = dependencies.models.embeddings;
+    this.downloaded = join(dependencies.home, 'embedders', DEFAULT_MODEL.model);
+    this.embedding = new EmbeddingService(
+      new ActiveEmbedder(() => this.sourceOf(this.chosen()), Date.now, dependencies.log),
+      keepOpenIfOn(dependencies),
+    );
   }
 
   status(): EmbedderStatus {
@@ -71,20 +74,20 @@ export class Embedders {
     const counts =
       chosen.name === 'none'
         ? { notes: 0, embedded: 0 }
-        : await targets.shelves(target, (stores) => this.embedding.complete(stores, signal));
+        : await targets.shelves(target, (stores) => this.embedding.embedAll(stores, signal));
     const { name, folder } = this.status();
     return { name, folder, ...counts };
   }
 
   /** The settings are saved only after the embedder has been tested. */
-  private async switchTo({ name, folder, hub }: Chosen, project: string, signal: AbortSignal): Promise<void> {
-    const { machine, settings } = this.parts;
-    const { choice } = this.embedding;
+  private async switchTo({ name, folder, hub }: EmbedderChoice, project: string, signal: AbortSignal): Promise<void> {
+    const { machine, settings } = this.dependencies;
+    const { active } = this.embedding;
     if (folder !== undefined && name !== 'local') {
-      throw new WaymarkError(
-        'bad-usage',
-        'A folder goes only with the local embedder.', { action: 'use-local-embedder', fromFolder: true },
-      );
+      throw new WaymarkError('bad-usage', 'A folder goes only with the local embedder.', {
+        action: 'use-local-embedder',
+        fromFolder: true,
+      });
     }
     if (name === 'local' && folder === undefined) {
       const onProgress = (doneBytes: number, totalBytes: number) => (this.downloading = { doneBytes, totalBytes });
@@ -92,48 +95,56 @@ export class Embedders {
         () => (this.downloading = undefined),
       );
     }
-    const adopt = () =>
+    const saveSettings = () =>
       machine.transact(() => {
         settings.set('embedder.name', name);
         settings.set('embedder.folder', folder ?? '');
       });
-    const named = this.named({ name, folder });
-    if (named) await choice.switchTo(named, { project, automatic: false, signal }, adopt);
+    const source = this.sourceOf({ name, folder });
+    if (source) await active.switchTo(source, { project, automatic: false, signal }, saveSettings);
     else {
-      adopt();
-      choice.close();
+      saveSettings();
+      active.close();
     }
   }
 
   /** The doctor's findings. A local model is tested. A remote one is not called, since that may cost money. */
   async findings(): Promise<Finding[]> {
     const { name, folder, embedding } = this.status();
-    const { choice } = this.embedding;
+    const { active } = this.embedding;
     if (name === 'none') {
-      return [{ state: 'ok', detail: 'None, so notes are found by their words.', fix: { action: 'use-local-embedder' } }];
+      return [
+        { state: 'ok', detail: 'None, so notes are found by their words.', fix: { action: 'use-local-embedder' } },
+      ];
     }
-    let failure = choice.failure();
+    let failure = active.failure();
     try {
       const call = { project: '', automatic: false, signal: new AbortController().signal };
-      if (name === 'local') await choice.use(call, () => Promise.resolve());
+      if (name === 'local') await active.use(call, () => Promise.resolve());
       else this.remote.registry.get(name);
     } catch (error) {
       failure = failureOf(error);
     }
     if (failure)
-      return [{ state: 'warning', detail: `${failure.message} Until then, notes are found by their words.`, fix: failure.fix }];
+      return [
+        {
+          state: 'warning',
+          detail: `${failure.message} Until then, notes are found by their words.`,
+          fix: failure.fix,
+        },
+      ];
     const backlog = embedding ? ` ${plural(embedding.total - embedding.done, 'note')} still to embed.` : '';
     return [
       { state: 'ok', detail: `${folder === undefined ? `The model "${name}"` : `The model in ${folder}`}.${backlog}` },
     ];
   }
 
-  private chosen(): Chosen {
-    const { settings } = this.parts;
+  private chosen(): EmbedderChoice {
+    const { settings } = this.dependencies;
     return { name: settings.get('embedder.name'), folder: settings.get('embedder.folder') || undefined };
   }
 
-  private named({ name, folder = this.downloaded }: Chosen): Named | undefined {
+  private sourceOf({ name, folder = this.downloaded }: EmbedderChoice): EmbedderSource | undefined {
     if (name === 'none') return undefined;
     if (name === 'local') {
       const relative = () =>
@@ -158,7 +169,7 @@ export class Embedders {
 }
 
 /** Background embedding is automatic, so it runs only where memory is on, and never on a store file that a user named. */
-function keepOpenIfOn({ switches, memories }: EmbedderDependencies): Hold {
+function keepOpenIfOn({ switches, memories }: EmbedderDependencies): KeepStoreOpen {
   return async ({ id = '', scope, store }, work) => {
     const address = scope === 'user' ? memories.ofUser() : memories.ofProject(id);
     const on = scope === 'user' ? switches.consent() : switches.onSince(projectOf(id)) !== undefined;

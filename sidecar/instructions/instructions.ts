@@ -1,4 +1,4 @@
-import { InstructionFiles } from './files';
+import { InstructionFiles } from './instruction-files';
 import { renderInstructions } from './render';
 import { WaymarkError } from '../protocol/errors';
 import { GLOBAL_INSTRUCTION, type Instruction } from '../protocol/instructions';
@@ -47,7 +47,8 @@ export async function instructionContext(
   core: Core,
   { target, manual, automatic }: CheckedParams<'instructions/context'>,
 ): Promise<{ text: string; names: string[] }> {
-  const active = (await core.targets.turnedOff(target)) ? [] : (await filesOf(core, target)).inForce(manual);
+  const active = (await core.targets.turnedOff(target)) ? [] : (await filesOf(core, target)).active(manual);
   const wanted = active.filter(({ mode }) => automatic || mode === 'manual');
   return { text: renderInstructions(wanted), names: wanted.map(({ name }) => name) };
 }
+export { instructionHandlers } from '../server/handlers/instructions';

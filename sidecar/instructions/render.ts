@@ -28,23 +28,23 @@ export function holdsInstructions(text: string): boolean {
  * `delivered` maps the name of each instruction in the context to its digest, and is returned updated. An instruction
  * that does not fit is left whole for the next call.
  */
-export function owedInstructions(
+export function undeliveredInstructions(
   instructions: readonly Section[],
-  given: Readonly<Record<string, string>>,
+  delivered: Readonly<Record<string, string>>,
   roomBytes: number,
-): { text: string; given: Record<string, string> } {
-  const held = new Map(Object.entries(given));
+): { text: string; delivered: Record<string, string> } {
+  const inContext = new Map(Object.entries(delivered));
   const digests = new Map(instructions.map(({ name, text }) => [name, sha256(text).slice(0, 12)]));
-  const gone = [...held.keys()].filter((name) => !digests.has(name)).map((name) => ({ name, text: WITHDRAWN }));
+  const removed = [...inContext.keys()].filter((name) => !digests.has(name)).map((name) => ({ name, text: WITHDRAWN }));
   const sent: Section[] = [];
   let leftBytes = roomBytes - Buffer.byteLength(OPENING + CLOSING);
-  for (const one of [...instructions, ...gone]) {
+  for (const one of [...instructions, ...removed]) {
     const digest = digests.get(one.name);
-    if (held.get(one.name) === digest || sectionBytes(one) > leftBytes) continue;
+    if (inContext.get(one.name) === digest || sectionBytes(one) > leftBytes) continue;
     leftBytes -= sectionBytes(one);
     sent.push(one);
-    if (digest === undefined) held.delete(one.name);
-    else held.set(one.name, digest);
+    if (digest === undefined) inContext.delete(one.name);
+    else inContext.set(one.name, digest);
   }
-  return { text: renderInstructions(sent), given: Object.fromEntries(held) };
+  return { text: renderInstructions(sent), delivered: Object.fromEntries(inContext) };
 }

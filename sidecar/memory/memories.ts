@@ -26,7 +26,7 @@ export interface Address {
 
 type Listener = (memory: Memory, changes: readonly TableChange[]) => void;
 
-interface Entry {
+interface OpenStore {
   opening: Promise<Memory>;
   memory?: Memory;
   users: number;
@@ -36,7 +36,7 @@ interface Entry {
 /** Opens stores on demand, shares them between callers, and closes idle ones. */
 export class Memories {
   private readonly erasureListeners: ErasureListener[] = [];
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, OpenStore>();
   private readonly listeners: Listener[] = [];
   private foldersOf: (id: string) => string[] = () => [];
 
@@ -120,7 +120,7 @@ export class Memories {
     return memory;
   }
 
-  private release({ file, portable }: Address, entry: Entry): void {
+  private release({ file, portable }: Address, entry: OpenStore): void {
     if (portable || !entry.memory) this.closeOne(file);
     else entry.closing = setTimeout(() => this.closeOne(file), CLOSE_UNUSED_MS).unref();
   }

@@ -4,7 +4,7 @@ import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/text';
 import type { Erased } from '../notes/forgetting';
 import type { Scope } from '../protocol/table';
-import { NoteIndex } from '../ranking/note-index';
+import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
 
 /** For a feature that keeps quotes outside the store and must erase them too. A throw rolls the erasure back. */
@@ -29,12 +29,12 @@ export interface Memory {
   folders?: () => string[];
 }
 
-interface Surroundings extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
+interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
   /** Without it, no conversation text is kept. */
   textFolder?: string;
 }
 
-export function createMemory(id: string, scope: Scope, store: Store, surroundings: Surroundings = {}): Memory {
+export function createMemory(id: string, scope: Scope, store: Store, surroundings: MemoryOptions = {}): Memory {
   const { textFolder, erasureListeners = [], folders } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
   const catalogue = new Catalogue(store, text, (conversation) => {

@@ -28,9 +28,9 @@ export class Worktree {
   readonly checkout?: Checkout;
   readonly branches?: Branches;
   /** When this settles, questions still waiting for git get its last known answer. Unset means no limit. */
-  patience?: Promise<unknown>;
+  gitDeadline?: Promise<unknown>;
   /** True once a last known answer has been used. */
-  guessed = false;
+  usedLastKnown = false;
   private readonly merges = new Map<string, Promise<Note['unmerged']>>();
   private readonly hashes = new Map<string, string | undefined>();
 
@@ -93,17 +93,18 @@ export class Worktree {
     if (!branches || branch === undefined) return Promise.resolve(undefined);
     const key = `${branch} ${commit ?? ''}`;
     const answer =
-      this.merges.get(key) ?? this.inTime(branches.unmerged(branch, commit), () => branches.lastKnown(branch));
+      this.merges.get(key) ??
+      this.withinGitDeadline(branches.unmerged(branch, commit), () => branches.lastKnown(branch));
     this.merges.set(key, answer);
     return answer;
   }
 
-  private async inTime<T>(asking: Promise<T>, guess: () => T): Promise<T> {
-    const { patience } = this;
+  private async withinGitDeadline<T>(asking: Promise<T>, guess: () => T): Promise<T> {
+    const { gitDeadline: patience } = this;
     if (!patience) return asking;
     const answered = await Promise.race([asking.then((answer) => ({ answer })), patience.then(() => undefined)]);
     if (answered) return answered.answer;
-    this.guessed = true;
+    this.usedLastKnown = true;
     return guess();
   }
 }

@@ -43,7 +43,7 @@ export interface RecallRecord {
   failure?: { code: string; message: string; fix?: Fix };
 }
 
-export interface Standing {
+export interface StandingNotes {
   /** What a conversation starts with, in the block's order. */
   notes: Hit[];
   block: string;
@@ -82,7 +82,7 @@ export const evidenceMethods = {
   ).returns<{ dryRun: boolean; archived: Archived[] }>(),
   /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
-  'recall/standing': method(z.object({ target: Target })).returns<Standing>(),
+  'recall/standing': method(z.object({ target: Target })).returns<StandingNotes>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
   'recall/log': method(
     z.object({

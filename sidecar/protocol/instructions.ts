@@ -11,23 +11,6 @@ export function faultOfInstructionName(name: string): string | undefined {
   return usable ? undefined : 'Name it with up to 60 letters, digits and hyphens, such as "code-review".';
 }
 
-const MARKS = [
-  ['utf-8', [0xef, 0xbb, 0xbf]],
-  ['utf-16le', [0xff, 0xfe]],
-  ['utf-16be', [0xfe, 0xff]],
-] as const;
-
-/** A byte order mark is believed. Without one, what is not UTF-8 is taken for Windows' Western encoding. */
-export function decodeInstruction(bytes: Uint8Array): string {
-  const [marked] = MARKS.find(([, mark]) => mark.every((byte, at) => bytes[at] === byte)) ?? [];
-  try {
-    return new TextDecoder(marked, { fatal: !marked }).decode(bytes);
-  } catch {
-    // Unless it streams, Node 20 reads this encoding as Latin-1, which has no curly quotes or euro sign.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
-  }
-}
-
 export interface Instruction {
   name: string;
   mode: InstructionMode;

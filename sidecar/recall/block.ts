@@ -14,16 +14,16 @@ const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 export const holdsBlock = (text: string) => text.includes(OPENING);
 
 /** Formats one note. Its continuation lines are indented, so that none can be mistaken for a marker or another note. */
-function entry(note: Note & Pick<Hit, 'project'>, text: string): string {
+function formatEntry(note: Note & Pick<Hit, 'project'>, text: string): string {
   const labels = [note.kind, note.date.slice(0, 10), ...warningsOf(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${text}`;
   return `${withoutMarkers(line.replace(LINE_END, '\n  ').replace(/[^\P{Cc}\n\t]/gu, ''))}\n`;
 }
 
-const framed = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);
+const withFrame = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);
 
 /** Builds a block one note at a time, within a byte budget. */
-export class BlockDraft<N extends Note> {
+export class BlockBuilder<N extends Note> {
   /** The budget less the block's frame, and less one byte for the newline that follows a printed block. */
   readonly roomBytes: number;
   private usedBytes = 0;
@@ -39,9 +39,11 @@ export class BlockDraft<N extends Note> {
    */
   add(note: N, share = 1): boolean {
     const limitBytes = this.roomBytes * share;
-    const whole = entry(note, note.body);
+    const whole = formatEntry(note, note.body);
     const text =
-      Buffer.byteLength(whole) <= limitBytes ? whole : entry(note, `${note.description} [the full note is longer]`);
+      Buffer.byteLength(whole) <= limitBytes
+        ? whole
+        : formatEntry(note, `${note.description} [the full note is longer]`);
     if (this.usedBytes + Buffer.byteLength(text) > limitBytes) return false;
     this.usedBytes += Buffer.byteLength(text);
     this.chosen.push({ note, text });
@@ -51,13 +53,13 @@ export class BlockDraft<N extends Note> {
   /** Sorted by name, with no score or time, so the same notes always give the same bytes. Empty if there are none. */
   render(): { block: string; notes: N[] } {
     const sorted = this.chosen.toSorted((a, b) => compareText(a.note.name, b.note.name) || compareText(a.text, b.text));
-    return { block: framed(sorted.map(({ text }) => text)), notes: sorted.map(({ note }) => note) };
+    return { block: withFrame(sorted.map(({ text }) => text)), notes: sorted.map(({ note }) => note) };
   }
 }
 
 /** A block of as many notes as fit. `ranked` is best first. */
 export function renderBlock<N extends Note>(ranked: readonly N[], budgetBytes: number): { block: string; notes: N[] } {
-  const draft = new BlockDraft<N>(budgetBytes);
+  const draft = new BlockBuilder<N>(budgetBytes);
   for (const note of ranked) draft.add(note);
   return draft.render();
 }
@@ -68,5 +70,5 @@ export function withoutEntries(block: string, drop: (position: number) => boolea
     .slice(0, -CLOSING.length)
     .split(/(?<=\n)(?=- )/)
     .slice(1);
-  return framed(entries.filter((_, position) => !drop(position)));
+  return withFrame(entries.filter((_, position) => !drop(position)));
 }

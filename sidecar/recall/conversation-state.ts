@@ -6,7 +6,7 @@ import type { Memory } from '../memory/memory';
 export interface ConversationState {
   private: boolean;
   /** The key of the last message before its latest compaction. */
-  mark?: string;
+  compactionKey?: string;
   repliedAt?: string;
   lastReply: () => Promise<string | undefined>;
 }
@@ -31,7 +31,7 @@ export function conversationState(
   );
   return {
     private: found.private === 1,
-    mark: found.compacted ?? undefined,
+    compactionKey: found.compacted ?? undefined,
     repliedAt: reply?.at,
     lastReply: async () => reply && (await catalogue.text?.read(found.key))?.get(reply.key)?.text,
   };

@@ -9,7 +9,7 @@ import { readJson } from '../system/json';
 
 const CONVERSATIONS_KEPT = 1000;
 
-const Given = z.object({
+const DeliveryRecord = z.object({
   /** The digest of each note as delivered, by note id. In a record of instructions the key is the name. */
   notes: z.record(z.string(), z.string()),
   /** The ids that were delivered as standing notes. Absent until the first recall that had room for them. */
@@ -23,10 +23,10 @@ const Given = z.object({
   askedAt: z.string().optional(),
 });
 /** What one conversation has received since its last compaction. It holds no note text. */
-export type Given = z.infer<typeof Given>;
+export type DeliveryRecord = z.infer<typeof DeliveryRecord>;
 
 /** Records kept by a caller that sees the whole context, such as the gateway. A recall updates them in place. */
-export type Accounts = Record<'notes' | 'instructions', Given>;
+export type Accounts = Record<'notes' | 'instructions', DeliveryRecord>;
 
 /** Changes when a note's body or disputed flag does, and not when the note is only repeated. */
 export function digestOfNote({ body, disputed }: Note): string {
@@ -34,29 +34,33 @@ export function digestOfNote({ body, disputed }: Note): string {
 }
 
 /** Clears the record once per compaction, whether the caller reports it, the transcript shows it, or both. */
-export function afterCompaction(given: Given, told: boolean, mark: string | undefined): Given {
-  const seen = mark !== given.mark;
-  if (!told && !seen) return given;
-  if (!told && given.compaction === 'told') return { ...given, mark, compaction: 'seen' };
-  return { notes: {}, mark, compaction: seen ? 'seen' : 'told', askedAt: given.askedAt };
+export function afterCompaction(
+  delivered: DeliveryRecord,
+  reported: boolean,
+  mark: string | undefined,
+): DeliveryRecord {
+  const seen = mark !== delivered.mark;
+  if (!reported && !seen) return delivered;
+  if (!reported && delivered.compaction === 'told') return { ...delivered, mark, compaction: 'seen' };
+  return { notes: {}, mark, compaction: seen ? 'seen' : 'told', askedAt: delivered.askedAt };
 }
 
 /** One small file per conversation. There is no fsync, since losing a file only sends some notes twice. */
-export class GivenFiles {
+export class DeliveryFiles {
   constructor(private readonly folder: string) {}
 
-  read(conversation: string): Given {
-    return readJson(this.pathOf(conversation), Given) ?? { notes: {} };
+  read(conversation: string): DeliveryRecord {
+    return readJson(this.pathOf(conversation), DeliveryRecord) ?? { notes: {} };
   }
 
-  write(conversation: string, given: Given): void {
+  write(conversation: string, delivered: DeliveryRecord): void {
     const path = this.pathOf(conversation);
-    if (!existsSync(path)) this.makeRoom();
-    writeFileSync(`${path}.tmp`, JSON.stringify(given), { mode: OWNER_ONLY_FILE });
+    if (!existsSync(path)) this.evictOldest();
+    writeFileSync(`${path}.tmp`, JSON.stringify(delivered), { mode: OWNER_ONLY_FILE });
     renameSync(`${path}.tmp`, path);
   }
 
-  private makeRoom(): void {
+  private evictOldest(): void {
     makePrivateFolder(this.folder);
     const names = readdirSync(this.folder);
     if (names.length < CONVERSATIONS_KEPT * 1.1) return;

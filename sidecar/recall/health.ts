@@ -18,11 +18,18 @@ export async function recallFindings(services: RecallServices, target: Target): 
   if (!settings.get('recall.enabled', id))
     warn('Recall is switched off.', { action: 'change-setting', setting: 'recall.enabled', value: 'true' });
   if (settings.get('recall.shadow', id))
-    warn('Shadow mode logs blocks and injects none.', { action: 'change-setting', setting: 'recall.shadow', value: 'false' });
+    warn('Shadow mode logs blocks and injects none.', {
+      action: 'change-setting',
+      setting: 'recall.shadow',
+      value: 'false',
+    });
   const [latest] = failed;
   if (latest?.failure) {
     const { message, fix } = latest.failure;
-    warn(`${failed.length} of the last ${plural(recent.length, 'recall')} failed, the latest at ${latest.at}: ${message}`, fix);
+    warn(
+      `${failed.length} of the last ${plural(recent.length, 'recall')} failed, the latest at ${latest.at}: ${message}`,
+      fix,
+    );
   }
   if (warnings.length > 0) return warnings;
   const found = recent.filter(({ outcome }) => outcome === 'found').length;

@@ -1,15 +1,15 @@
-import type { Standing } from '../protocol/evidence';
+import type { StandingNotes } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
 import type { Target } from '../protocol/table';
-import { choose, considered } from './choosing';
-import { gather } from './recall';
-import { each } from './search';
+import { selectNotes, toConsidered } from './select-notes';
+import { findCandidates } from './find-candidates';
+import { answerEach } from './search-notes';
 import { standingNotes } from './standing';
 import type { RecallServices } from '.';
-import { Conversing } from './conversation-recall';
-import { Recording } from './recall-logger';
-import { inScene, knownFromInstructions, stillHeld, whereabouts } from './recall-context';
+import { ConversationRecall } from './conversation-recall';
+import { RecallLogger } from './log/recall-logger';
+import { inScene, knownFromInstructions, withoutForgotten, locationHints } from './recall-context';
 
 /** Explicit recall, for a user's own harness. It needs no set-up and has no deadline, so timing cannot change it. */
 export async function inject(
@@ -21,57 +21,58 @@ export async function inject(
   if (await targets.turnedOff(target))
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
 
-  return inScene(core, params, (scene) => {
-    const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', scene.id);
-    const shadow = params.shadow ?? settings.get('recall.shadow', scene.id);
+  return inScene(core, params, (context) => {
+    const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', context.id);
+    const shadow = params.shadow ?? settings.get('recall.shadow', context.id);
     const conversation =
       params.conversation === undefined ? undefined : { source: 'plain' as const, id: params.conversation };
-    const where = whereabouts(scene, params.openFiles);
-    const always = conversation ? [] : standingNotes(scene.own, start ? 'all' : 'pinned');
-    const known = start ? knownFromInstructions(scene) : undefined;
+    const where = locationHints(context, params.openFiles);
+    const always = conversation ? [] : standingNotes(context.ownMemories, start ? 'all' : 'pinned');
+    const known = start ? knownFromInstructions(context) : undefined;
 
-    return each(queries, async (text, at) => {
-      const conversing =
-        conversation && new Conversing(recallLogs, scene, conversation, { compacted: start && at === 0, shadow });
-      const query = conversing?.stored?.private ? '' : text;
-      const recording = new Recording(core, {
-        project: scene.id,
+    return answerEach(queries, async (text, at) => {
+      const conversationRecall =
+        conversation &&
+        new ConversationRecall(recallLogs, context, conversation, { compacted: start && at === 0, shadow });
+      const query = conversationRecall?.stored?.private ? '' : text;
+      const logger = new RecallLogger(core, {
+        project: context.id,
         conversation,
         event: 'inject',
         query,
         shadow,
         budgetBytes,
       });
-      const standing = conversing?.standing() ?? { standing: always, starting: start };
-      const gathered = await gather(ranker, {
-        ...scene,
+      const standing = conversationRecall?.standingSearch() ?? { standing: always, starting: start };
+      const found = await findCandidates(ranker, {
+        ...context,
         ...standing,
         queries: text.trim() === '' ? [] : [{ text, retriever, ...where }],
       });
-      const choice =
-        conversing?.give(gathered.candidates, budgetBytes, true) ??
-        choose(stillHeld(scene, gathered.candidates), budgetBytes, known);
+      const selection =
+        conversationRecall?.deliverNotes(found.candidates, budgetBytes, true) ??
+        selectNotes(withoutForgotten(context, found.candidates), budgetBytes, known);
       // The log id is dropped, so that the same query always gives the same result.
-      const { id, ...recalled } = recording.chose(choice, gathered);
+      const { id, ...recalled } = logger.succeeded(selection, found);
       return recalled;
     });
   });
 }
 
 /** The standing notes that a new conversation would get. Nothing is logged. */
-export function standing(core: RecallServices, target: Target): Promise<Standing> {
-  return inScene(core, { target }, async (scene) => {
-    const { candidates } = await gather(core.ranker, {
-      ...scene,
+export function previewStandingNotes(core: RecallServices, target: Target): Promise<StandingNotes> {
+  return inScene(core, { target }, async (context) => {
+    const { candidates } = await findCandidates(core.ranker, {
+      ...context,
       queries: [],
-      standing: standingNotes(scene.own, 'all'),
+      standing: standingNotes(context.ownMemories, 'all'),
       starting: true,
     });
-    const { block, given, passedOver } = choose(
+    const { block, selected, passedOver } = selectNotes(
       candidates,
-      core.settings.get('recall.budgetBytes', scene.id),
-      knownFromInstructions(scene),
+      core.settings.get('recall.budgetBytes', context.id),
+      knownFromInstructions(context),
     );
-    return { block, notes: given.map(({ note }) => note), passedOver: passedOver.map(considered) };
+    return { block, notes: selected.map(({ note }) => note), passedOver: passedOver.map(toConsidered) };
   });
 }

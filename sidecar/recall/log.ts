@@ -14,7 +14,7 @@ import { sha256 } from '../system/ids';
 import { parseJson, readJson } from '../system/json';
 import { withoutEntries } from './block';
 import { isRecallOf } from './conversation-recalls';
-import { GivenFiles } from './delivered-notes';
+import { DeliveryFiles } from './delivered-notes';
 
 /** A log is two files, the current and the previous, each of at most this size. */
 const FILE_LIMIT_BYTES = 2 * 1024 * 1024;
@@ -23,7 +23,7 @@ const Notes = z.array(
   z.object({ id: z.string(), name: z.string(), scope: Scope, score: z.number(), because: z.string() }),
 );
 const LoggedFix = z.custom<Fix>((fix) => typeof fix === 'object' && fix !== null && 'action' in fix);
-const Line: z.ZodType<RecallRecord> = z.object({
+const LoggedRecord: z.ZodType<RecallRecord> = z.object({
   id: z.string(),
   at: z.string(),
   project: z.string(),
@@ -45,7 +45,7 @@ const Line: z.ZodType<RecallRecord> = z.object({
 const Dates = z.record(z.string(), z.string());
 
 const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
-const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, Line) ?? []);
+const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, LoggedRecord) ?? []);
 /** The leading newline ends any line that a crash cut short. */
 const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
 
@@ -53,13 +53,13 @@ const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
  * The recall log of one project or store file. It is kept outside the store, so that recall never writes to a store.
  */
 export class RecallLog {
-  readonly given: GivenFiles;
+  readonly deliveries: DeliveryFiles;
   private readonly latest: string;
   private readonly earlier: string;
   private readonly matched: string;
 
   constructor(private readonly folder: string) {
-    this.given = new GivenFiles(join(folder, 'given'));
+    this.deliveries = new DeliveryFiles(join(folder, 'given'));
     this.latest = join(folder, 'log.jsonl');
     this.earlier = join(folder, 'earlier.jsonl');
     this.matched = join(folder, 'matched.json');
@@ -77,12 +77,12 @@ export class RecallLog {
   }
 
   /** Newest first. To save time, only lines that contain `substring` are parsed. */
-  read(limit: number, wanted: (record: RecallRecord) => boolean = () => true, holding = ''): RecallRecord[] {
+  read(limit: number, wanted: (record: RecallRecord) => boolean = () => true, substring = ''): RecallRecord[] {
     const records: RecallRecord[] = [];
-    const spelling = JSON.stringify(holding).slice(1, -1);
+    const escaped = JSON.stringify(substring).slice(1, -1);
     for (const file of [this.latest, this.earlier]) {
       for (const line of linesIn(file).reverse()) {
-        const record = line.includes(spelling) ? parseJson(line, Line) : undefined;
+        const record = line.includes(escaped) ? parseJson(line, LoggedRecord) : undefined;
         if (record && wanted(record) && records.push(record) >= limit) return records;
       }
     }
@@ -98,7 +98,7 @@ export class RecallLog {
   }
 
   purge(erased: Erased): void {
-    this.rewrite((record) => [without(record, erased)]);
+    this.rewrite((record) => [withoutNote(record, erased)]);
   }
 
   drop(unwanted: (record: RecallRecord) => boolean): void {
@@ -116,42 +116,42 @@ export class RecallLog {
 }
 
 /** Removes a forgotten note from a record, and blanks the query and any reasons that may quote it. */
-function without(record: RecallRecord, erased: Erased): RecallRecord {
-  const isIt = (note?: { id: string }) => note?.id === erased.id;
-  if (![...record.notes, ...record.passedOver].some(isIt) && !erased.heldBy(record.query)) return record;
+function withoutNote(record: RecallRecord, erased: Erased): RecallRecord {
+  const isForgotten = (note?: { id: string }) => note?.id === erased.id;
+  if (![...record.notes, ...record.passedOver].some(isForgotten) && !erased.heldBy(record.query)) return record;
   const cleared = (text: string) => (erased.touches(text) || text.includes(erased.name) ? '' : text);
   const others = (notes: RecallRecord['notes']) =>
-    notes.filter((note) => !isIt(note)).map((note) => ({ ...note, because: cleared(note.because) }));
+    notes.filter((note) => !isForgotten(note)).map((note) => ({ ...note, because: cleared(note.because) }));
   return {
     ...record,
     query: cleared(record.query),
     notes: others(record.notes),
     passedOver: others(record.passedOver),
-    block: withoutEntries(record.block, (position) => isIt(record.notes[position])),
+    block: withoutEntries(record.block, (position) => isForgotten(record.notes[position])),
   };
 }
 
 /** All the recall logs of one home. */
 export class RecallLogs implements ErasureListener {
-  private readonly owed: (() => void)[] = [];
+  private readonly pendingWrites: (() => void)[] = [];
 
   constructor(private readonly folder: string) {}
 
   /** Takes a project's id or a store file's path. Nothing is created until something is logged. */
   of(id: string): RecallLog {
-    this.catchUp();
+    this.flush();
     return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
   }
 
   /** Defers a write until the prompt is answered, or until any log is next used if sooner. `write` must not throw. */
-  soon(id: string, write: (log: RecallLog) => void): void {
+  writeSoon(id: string, write: (log: RecallLog) => void): void {
     const log = this.of(id);
-    this.owed.push(() => write(log));
-    setImmediate(() => this.catchUp());
+    this.pendingWrites.push(() => write(log));
+    setImmediate(() => this.flush());
   }
 
-  private catchUp(): void {
-    for (const write of this.owed.splice(0)) write();
+  private flush(): void {
+    for (const write of this.pendingWrites.splice(0)) write();
   }
 
   conversationWithdrawn(storeId: string, conversation: Conversation): void {
@@ -160,7 +160,7 @@ export class RecallLogs implements ErasureListener {
 
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */
   noteForgotten(erased: Erased): void {
-    this.catchUp();
+    this.flush();
     for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
       if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
     }

@@ -5,7 +5,7 @@ import type { CheckedParams } from '../protocol/methods';
 import type { Note } from '../protocol/notes';
 
 /** The notes about a file, marked with what is stale or unmerged in the target's worktree. */
-export async function aboutFile(
+export async function listNotesAboutFile(
   core: Core,
   { target, file }: CheckedParams<'notes/aboutFile'>,
 ): Promise<Note[]> {

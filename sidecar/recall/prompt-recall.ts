@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InstructionFiles } from '../instructions/files';
+import { InstructionFiles } from '../instructions/instruction-files';
 import type { CheckedParams } from '../protocol/methods';
 import type { PromptRecall } from '../protocol/recall';
 import type { Accounts } from './delivered-notes';
-import { isShortPrompt, replyAsQuery } from './prompts';
-import { gather } from './recall';
-import { describeTime } from './time';
+import { isShortPrompt, replyAsQuery } from './short-prompts';
+import { findCandidates } from './find-candidates';
+import { describeTime } from './current-time';
 import type { RecallServices } from '.';
-import { Conversing } from './conversation-recall';
+import { ConversationRecall } from './conversation-recall';
 import { Deadline } from './deadline';
-import { Recording } from './recall-logger';
-import { inScene, whereabouts, type Scene } from './recall-context';
+import { RecallLogger } from './log/recall-logger';
+import { inScene, locationHints, type RecallContext } from './recall-context';
 
 /** The share of the remaining deadline that the embedder may take before ranking falls back to BM25. */
 const WAIT_SHARE = 0.5;
@@ -27,7 +27,7 @@ export async function recallForPrompt(
   core: RecallServices,
   params: CheckedParams<'recall/prompt'>,
   signal: AbortSignal,
-  accounts?: Accounts,
+  callerRecords?: Accounts,
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
   const { targets, switches, settings, recallLogs, ranker } = core;
@@ -41,60 +41,64 @@ export async function recallForPrompt(
 
   const placed = { ...params, target: targets.at(target, place) };
   const { roomBytes = Infinity } = params;
-  const instruct = (conversing: Conversing) =>
+  const instruct = (conversationRecall: ConversationRecall) =>
     params.instructions === false
       ? undefined
-      : conversing.instruct(new InstructionFiles(core.home, project).inForce(), roomBytes);
+      : conversationRecall.deliverInstructions(new InstructionFiles(core.home, project).active(), roomBytes);
   const budgetBytes = Math.min(params.budgetBytes ?? settings.get('recall.budgetBytes', project), roomBytes);
   const shadow = settings.get('recall.shadow', project);
   const deadline = deadlineIn(project);
-  const conversingIn = (scene: Scene) =>
-    new Conversing(recallLogs, scene, conversation, { compacted: event === 'compact', shadow, accounts });
+  const conversationRecallIn = (context: RecallContext) =>
+    new ConversationRecall(recallLogs, context, conversation, {
+      compacted: event === 'compact',
+      shadow,
+      callerRecords,
+    });
   if (!settings.get('recall.enabled', project)) {
     if (params.instructions === false) return OFF;
     return deadline.race(
-      inScene(core, placed, async (scene) => {
-        const conversing = conversingIn(scene);
+      inScene(core, placed, async (context) => {
+        const conversationRecall = conversationRecallIn(context);
         await deadline.check();
-        return { ...OFF, instructions: instruct(conversing) };
+        return { ...OFF, instructions: instruct(conversationRecall) };
       }),
     );
   }
 
   // The query is filled in below, once the conversation is known not to be private.
-  const recording = new Recording(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
+  const logger = new RecallLogger(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
 
-  const work = inScene(core, placed, async (scene) => {
-    const conversing = conversingIn(scene);
+  const work = inScene(core, placed, async (context) => {
+    const conversationRecall = conversationRecallIn(context);
     const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
     if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {
-      const reply = params.lastReply ?? (await conversing.stored?.lastReply());
+      const reply = params.lastReply ?? (await conversationRecall.stored?.lastReply());
       if (reply) texts.push(replyAsQuery(reply));
     }
-    recording.asked.project = scene.id || project;
-    recording.asked.query = conversing.stored?.private ? '' : texts.join('\n\n');
+    logger.request.project = context.id || project;
+    logger.request.query = conversationRecall.stored?.private ? '' : texts.join('\n\n');
 
     const waitMs = Math.max(0, deadline.leftMs() * WAIT_SHARE);
     // Git runs after ranking, and may go on until 75% of the remaining deadline has passed.
-    if (scene.worktree?.branches) scene.worktree.patience = sleep(waitMs * 1.5, undefined, { ref: false });
-    const options = { ...whereabouts(scene, params.openFiles), embedderWaitMs: waitMs };
+    if (context.worktree?.branches) context.worktree.gitDeadline = sleep(waitMs * 1.5, undefined, { ref: false });
+    const options = { ...locationHints(context, params.openFiles), embedderWaitMs: waitMs };
     const queries = texts.map((text) => ({ text, ...options }));
-    const gathered = await gather(ranker, { ...scene, queries, ...conversing.standing() });
-    if (scene.worktree?.guessed) gathered.fallback = [gathered.fallback, GIT_LATE].filter(Boolean).join(' ');
+    const found = await findCandidates(ranker, { ...context, queries, ...conversationRecall.standingSearch() });
+    if (context.worktree?.usedLastKnown) found.fallback = [found.fallback, GIT_LATE].filter(Boolean).join(' ');
     await deadline.check();
     const time = settings.get('recall.time', project)
-      ? describeTime(new Date(), conversing.lastMessageAt())
+      ? describeTime(new Date(), conversationRecall.lastMessageAt())
       : undefined;
-    const instructions = instruct(conversing);
+    const instructions = instruct(conversationRecall);
     const leftBytes = Math.max(0, Math.min(budgetBytes, roomBytes - Buffer.byteLength(instructions ?? '')));
-    recording.asked.budgetBytes = leftBytes;
-    const choice = conversing.give(gathered.candidates, leftBytes, event === 'prompt');
-    return { ...recording.chose(choice, gathered), time, instructions };
+    logger.request.budgetBytes = leftBytes;
+    const selection = conversationRecall.deliverNotes(found.candidates, leftBytes, event === 'prompt');
+    return { ...logger.succeeded(selection, found), time, instructions };
   });
   try {
     return await deadline.race(work);
   } catch (error) {
-    recording.failed(error);
+    logger.failed(error);
     throw error;
   }
 }

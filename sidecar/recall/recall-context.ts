@@ -7,19 +7,19 @@ import type { Hit } from '../protocol/recall';
 import type { Target } from '../protocol/table';
 import { instructionsIn } from './instructions';
 import type { Query } from '../ranking/query';
-import type { NoteSources } from './recall';
-import type { Candidate, Known } from './choosing';
+import type { NoteSources } from './find-candidates';
+import type { RecallCandidate, AlreadyKnown } from './select-notes';
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 
 /** The open stores and the worktree that one request recalls from. */
-export interface Scene extends NoteSources {
+export interface RecallContext extends NoteSources {
   /** The project's id or the store file's path, which names the log. Empty in a folder that has neither. */
   id: string;
   /** The project's own store, if it has one. */
   memory?: Memory;
   /** The project's store and the user's. Standing notes come only from these. */
-  own: Memory[];
+  ownMemories: Memory[];
   /** Every store to search: those two, the team's, and any other projects' that were asked for. */
   shelves: Memory[];
   worktree?: Worktree;
@@ -28,7 +28,7 @@ export interface Scene extends NoteSources {
   unindexed: () => Promise<Hit[]>;
 }
 
-const holds = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
+const hasNote = ({ store }: Memory, { id }: Hit) => store.count('SELECT count(*) FROM notes WHERE id = ?', [id]) > 0;
 
 /** The id of a target's recall log. Empty in a folder with no project. */
 export async function logIdOf({ targets, memories }: Core, target: Target): Promise<string> {
@@ -39,7 +39,7 @@ export async function logIdOf({ targets, memories }: Core, target: Target): Prom
 export async function inScene<T>(
   core: Core,
   { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
-  work: (scene: Scene) => Promise<T>,
+  work: (context: RecallContext) => Promise<T>,
 ): Promise<T> {
   const { targets, projects, switches, memories } = core;
   const place = await targets.place(target);
@@ -50,16 +50,17 @@ export async function inScene<T>(
   );
   const team = await targets.team(target);
   return targets.shelves(target, (own) =>
-    memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (borrowed) => {
+    memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (otherMemories) => {
       const memory = own.find(({ scope }) => scope === 'project');
       async function asHere(hit: Hit): Promise<Hit> {
         if (hit.scope === 'user') return hit;
         if (hit.sharedBy !== undefined) return worktree?.label(hit) ?? hit;
-        const lender =
-          borrowed.length > 0 && !(memory && holds(memory, hit))
-            ? borrowed.find((other) => holds(other, hit))
+        const otherProject =
+          otherMemories.length > 0 && !(memory && hasNote(memory, hit))
+            ? otherMemories.find((other) => hasNote(other, hit))
             : undefined;
-        if (lender) return { ...hit, project: { id: lender.id, name: projects.info(lender.id).name } };
+        if (otherProject)
+          return { ...hit, project: { id: otherProject.id, name: projects.info(otherProject.id).name } };
         return worktree && memory ? worktree.versionHere(memory.store, hit) : hit;
       }
       async function unindexed(): Promise<Hit[]> {
@@ -68,14 +69,14 @@ export async function inScene<T>(
         return here.filter(({ state }) => state === 'active');
       }
       const id = target.db === undefined ? place.project : (memory?.id ?? '');
-      return work({ id, memory, own, shelves: [...own, ...borrowed], worktree, asHere, unindexed });
+      return work({ id, memory, ownMemories: own, shelves: [...own, ...otherMemories], worktree, asHere, unindexed });
     }),
   );
 }
 
 /** The open files and the current package, whose notes ranking favours. */
-export function whereabouts(
-  { worktree }: Scene,
+export function locationHints(
+  { worktree }: RecallContext,
   files: readonly string[] = [],
 ): Pick<Query, 'openFiles' | 'packageFolder'> {
   const openFiles = files.flatMap((file) => worktree?.pathOf(file) ?? []);
@@ -83,12 +84,15 @@ export function whereabouts(
 }
 
 /** Drops notes that were forgotten during this recall, which would otherwise be logged after the log was purged. */
-export function stillHeld({ shelves }: Scene, candidates: readonly Candidate[]): Candidate[] {
-  return candidates.filter(({ note }) => shelves.some((shelf) => holds(shelf, note)));
+export function withoutForgotten(
+  { shelves }: RecallContext,
+  candidates: readonly RecallCandidate[],
+): RecallCandidate[] {
+  return candidates.filter(({ note }) => shelves.some((shelf) => hasNote(shelf, note)));
 }
 
 /** Recognises notes that the agent already reads in a file such as CLAUDE.md or AGENTS.md. */
-export function knownFromInstructions({ worktree }: Scene): Known {
+export function knownFromInstructions({ worktree }: RecallContext): AlreadyKnown {
   const saidIn = instructionsIn(worktree?.foldersUp() ?? []);
   return (note) => {
     const file = saidIn(note.body);

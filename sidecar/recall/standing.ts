@@ -2,10 +2,10 @@ import { notesWhere } from '../notes/notes';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
-import type { Shelf } from '../ranking/collection';
+import type { IndexedStore } from '../ranking/corpus';
 
 /** Far more than a block holds. */
-const MOST_READ = 200;
+const MAX_READ = 200;
 const GENERAL =
   /\b(?:always|never|every|all|any(?:thing|where)?|whenever|everywhere|from now on|going forward|do not|must not|don['’]t|(?:this|the) (?:project|repo(?:sitory)?|codebase))\b/i;
 
@@ -21,9 +21,9 @@ export function appliesToAnyTask({ kind, files, author, body }: Note): boolean {
 const rankOf = ({ pinned, author }: Note) => (pinned ? 0 : author === 'walker' ? 2 : 1);
 
 /** Pinned notes first, then carves, then the rules that most conversations have stated, then the latest. */
-export function standingNotes(shelves: readonly Shelf[], which: 'pinned' | 'all'): Hit[] {
-  const active = `state = 'active' ORDER BY author = 'walker', json_array_length(sources) DESC, date DESC LIMIT ${MOST_READ}`;
-  return shelves
+export function standingNotes(stores: readonly IndexedStore[], which: 'pinned' | 'all'): Hit[] {
+  const active = `state = 'active' ORDER BY author = 'walker', json_array_length(sources) DESC, date DESC LIMIT ${MAX_READ}`;
+  return stores
     .flatMap(({ store, scope }) => {
       const pinned = notesWhere(store, `notes.id IN (SELECT id FROM notes WHERE pinned) AND ${active}`);
       const rules =

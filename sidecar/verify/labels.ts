@@ -3,7 +3,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { ReplayedTurn, Verdicts } from '../protocol/verify';
 import { plural } from '../wording/format';
 import { jsonValues } from '../system/json';
-import { rowsOf } from './table';
+import { parseTable } from './parse-table';
 
 const YES = ['yes', 'y', 'true', '1', 'pass', 'passed', 'success'];
 const NO = ['no', 'n', 'false', '0', 'fail', 'failed', 'failure'];
@@ -11,7 +11,7 @@ const VERDICTS = ['relevant', 'incorrect', 'outcomeWith', 'outcomeWithout'] as c
 const FORM =
   'Each label needs "conversation" and "turn", and any of "relevant", "incorrect", "outcome_with" and "outcome_without".';
 
-export interface Label {
+export interface TurnLabel {
   place: string;
   conversation: string;
   file?: string;
@@ -19,16 +19,16 @@ export interface Label {
   verdicts: Verdicts;
 }
 
-type Entry = [place: string, fields: Map<string, string>];
+type RawLabel = [place: string, fields: Map<string, string>];
 
 const Fields = z.record(z.string(), z.unknown());
 const keyOf = (name: string) => name.toLowerCase().replace(/[^a-z]/g, '');
 
 /** Reads JSON Lines, or the table that `verify` wrote with its last columns filled in. Any bad label fails the file. */
-export function parseLabels(text: string, file: string): Label[] {
+export function parseLabels(text: string, file: string): TurnLabel[] {
   const fault = (problem: string) => new WaymarkError('bad-input', `${file}: ${problem}`);
   const entries = /^\s*[[{]/.test(text) ? jsonEntries(text) : tableEntries(text);
-  const labels = entries.flatMap(([place, fields]): Label[] => {
+  const labels = entries.flatMap(([place, fields]): TurnLabel[] => {
     // The table puts an apostrophe before text that a spreadsheet would otherwise compute.
     const [conversation, from] = ['conversation', 'file'].map(
       (name) => fields.get(name)?.replace(/^'/, '') || undefined,
@@ -52,7 +52,7 @@ export function parseLabels(text: string, file: string): Label[] {
   return labels;
 }
 
-function jsonEntries(text: string): Entry[] {
+function jsonEntries(text: string): RawLabel[] {
   return jsonValues(text, 'label').map(([place, value]) => {
     const fields = Object.entries(Fields.safeParse(value).data ?? {}).filter(([, one]) => one !== null);
     return [
@@ -62,9 +62,9 @@ function jsonEntries(text: string): Entry[] {
   });
 }
 
-function tableEntries(text: string): Entry[] {
+function tableEntries(text: string): RawLabel[] {
   for (const delimiter of ['\t', ',', ';', '|']) {
-    const rows = rowsOf(text, delimiter);
+    const rows = parseTable(text, delimiter);
     const isHeader = (cells: string[]) => ['conversation', 'turn'].every((name) => cells.map(keyOf).includes(name));
     const top = rows.findIndex(({ cells }) => isHeader(cells));
     const names = rows[top]?.cells.map(keyOf);
@@ -78,7 +78,7 @@ function tableEntries(text: string): Entry[] {
 }
 
 /** Copies each label's verdicts onto its turn, and returns any warnings. */
-export function applyLabels(rows: readonly ReplayedTurn[], labels: readonly Label[]): string[] {
+export function applyLabels(rows: readonly ReplayedTurn[], labels: readonly TurnLabel[]): string[] {
   const stray = labels.filter(({ place, conversation, file, turn, verdicts }) => {
     const [row, other] = rows.filter(
       (one) =>

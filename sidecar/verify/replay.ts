@@ -2,16 +2,16 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Memory } from '../memory/memory';
 import { estimateTokens } from '../models/tokens';
 import type { ReplayedTurn } from '../protocol/verify';
-import { choose } from '../recall/choosing';
-import { isShortPrompt, replyAsQuery } from '../recall/prompts';
+import { selectNotes } from '../recall/select-notes';
+import { isShortPrompt, replyAsQuery } from '../recall/short-prompts';
 import type { Ranker } from '../ranking/ranker';
-import { gather } from '../recall/recall';
+import { findCandidates } from '../recall/find-candidates';
 import { standingNotes } from '../recall/standing';
 import { shed } from '../transcripts/shed';
 import type { Message } from '../transcripts/transcript';
-import type { Sample } from './split';
+import type { HistorySample } from './split-history';
 
-export interface Replay {
+export interface ReplayOptions {
   memory: Memory;
   ranker: Ranker;
   budgetBytes: number;
@@ -23,14 +23,14 @@ export interface Replay {
 }
 
 /** A replayed turn with its original reply, for the judge. */
-export type Replayed = ReplayedTurn & { reply: string };
+export type TurnWithReply = ReplayedTurn & { reply: string };
 
 /** Runs recall for each prompt as in a live conversation: standing notes first, and each note once. */
-export async function replay(
-  { memory, ranker, budgetBytes, seen, dated, signal }: Replay,
-  { file, transcript: { id, messages, compacted } }: Sample,
-): Promise<Replayed[]> {
-  const rows: Replayed[] = [];
+export async function replayConversation(
+  { memory, ranker, budgetBytes, seen, dated, signal }: ReplayOptions,
+  { file, transcript: { id, messages, compacted } }: HistorySample,
+): Promise<TurnWithReply[]> {
+  const rows: TurnWithReply[] = [];
   const starts = messages.flatMap(({ role }, at) => (role === 'user' ? at : []));
   const repliesIn = (from = 0, to?: number) => messages.slice(from, to).filter(({ role }) => role === 'assistant');
   let given: Set<string> | undefined;
@@ -46,26 +46,26 @@ export async function replay(
     const startedAt = performance.now();
     const lastReply = isShortPrompt(prompt) ? repliesIn(0, at).at(-1)?.text : undefined;
     const texts = lastReply ? [prompt, replyAsQuery(lastReply)] : [prompt];
-    const { candidates } = await gather(ranker, {
+    const { candidates } = await findCandidates(ranker, {
       shelves: [memory],
       queries: texts.map((text) => ({ text, retriever: 'bm25' })),
       standing: given ? [] : standingNotes([memory], 'all'),
     });
     const had = (given ??= new Set());
     const past = candidates.filter(({ note }) => !dated || askedAt === undefined || note.date <= askedAt);
-    const choice = choose(past, budgetBytes, (note) => (had.has(note.id) ? 'given' : undefined));
+    const selection = selectNotes(past, budgetBytes, (note) => (had.has(note.id) ? 'given' : undefined));
     const latencyMs = Math.round((performance.now() - startedAt) * 100) / 100;
-    for (const { note } of choice.given) had.add(note.id);
+    for (const { note } of selection.selected) had.add(note.id);
 
-    const { block } = choice;
+    const { block } = selection;
     const withBlock = block === '' ? prompt : `${block}\n\n${prompt}`;
     rows.push({
       conversation: id,
       file,
       turn: index + 1,
       prompt,
-      notes: choice.given.map(({ note }) => note.name),
-      matched: choice.given.filter(({ claim }) => claim === 'relevant').length,
+      notes: selection.selected.map(({ note }) => note.name),
+      matched: selection.selected.filter(({ origin }) => origin === 'relevant').length,
       block,
       tokensWithout: estimateTokens(prompt),
       tokensWith: estimateTokens(withBlock),

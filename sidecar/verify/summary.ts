@@ -8,7 +8,7 @@ function shareOf(values: readonly (boolean | undefined)[]): Share {
 }
 
 /** Accuracy is reported only when `withVerdicts` is true. */
-export function measuresOf(
+export function summariseTurns(
   rows: readonly ReplayedTurn[],
   withVerdicts: boolean,
 ): Omit<VerifySummary, 'version' | 'checksum' | 'distiller' | 'conversations' | 'notes' | 'bill'> {

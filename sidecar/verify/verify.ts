@@ -17,22 +17,22 @@ import { cutMiddle } from '../text/shorten';
 import type { Distiller } from '../walker/distiller';
 import { walkNow } from '../walker/explicit';
 import { judgeTurn } from './judge';
-import { applyLabels, parseLabels, type Label } from './labels';
-import { replay, type Replayed } from './replay';
-import { splitHistory, type Split } from './split';
-import { measuresOf } from './summary';
+import { applyLabels, parseLabels, type TurnLabel } from './labels';
+import { replayConversation, type TurnWithReply } from './replay';
+import { splitHistory, type HistorySplit } from './split-history';
+import { summariseTurns } from './summary';
 
 /** The name that model costs are billed to. */
 const LABEL = 'verify';
 const PROMPT_SHOWN_CHARS = 2000;
 
-interface Trial {
-  split: Split;
+interface VerifyOptions {
+  split: HistorySplit;
   ranker: Ranker;
   distiller: Distiller;
   budgetBytes: number;
   judge?: Caller;
-  labels?: Label[];
+  labels?: TurnLabel[];
   signal: AbortSignal;
 }
 
@@ -42,7 +42,7 @@ export async function verify(
   params: CheckedParams<'recall/verify'>,
   signal: AbortSignal,
 ): Promise<Verification> {
-  const trial = {
+  const options = {
     ranker,
     signal,
     budgetBytes: params.budgetBytes ?? settings.get('recall.budgetBytes'),
@@ -51,18 +51,18 @@ export async function verify(
     labels: params.labels && parseLabels(await textOf(params.labels), nameOf(params.labels)),
     split: await splitHistory(absolute(params.session), signal),
   };
-  return withScratchMemory(join(home, 'verify'), (memory) => verifyIn(memory, trial));
+  return withScratchMemory(join(home, 'verify'), (memory) => verifyIn(memory, options));
 }
 
 /** Fills an empty store from the older conversations, and measures recall on the newest. */
-async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
+async function verifyIn(memory: Memory, options: VerifyOptions): Promise<Verification> {
   const {
     split: { older, newest, checksum, warnings },
     distiller,
     judge,
     labels,
     signal,
-  } = trial;
+  } = options;
   let bill = emptyBill();
   for (const { transcript, path } of older) {
     // Drop `cwd` so that no file is hashed: today's files say nothing about how they were then.
@@ -73,9 +73,9 @@ async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
 
   const seen = new Set(older.flatMap(({ transcript }) => transcript.messages.map(({ key }) => key)));
   const dated = older.every(({ lastAt }) => lastAt !== '');
-  const rows: Replayed[] = [];
+  const rows: TurnWithReply[] = [];
   for (const sample of newest)
-    for (const row of await replay({ ...trial, memory, seen, dated }, sample)) rows.push(row);
+    for (const row of await replayConversation({ ...options, memory, seen, dated }, sample)) rows.push(row);
   if (rows.length === 0) {
     throw new WaymarkError(
       'bad-input',
@@ -92,7 +92,7 @@ async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
       distiller: distiller.name,
       conversations: { filed: older.length, replayed: newest.length },
       notes: countNotes(memory.store),
-      ...measuresOf(rows, judge !== undefined || labels !== undefined),
+      ...summariseTurns(rows, judge !== undefined || labels !== undefined),
       bill: addBills(bill, judged?.bill ?? emptyBill()),
     },
     rows: rows.map(({ reply, ...row }) => ({ ...row, prompt: cutMiddle(row.prompt, PROMPT_SHOWN_CHARS) })),
@@ -104,20 +104,20 @@ async function verifyIn(memory: Memory, trial: Trial): Promise<Verification> {
 /** Asks the judge for the verdicts that no label gave. It stops at the first failure, and keeps earlier verdicts. */
 async function judgeAll(
   judge: Caller,
-  rows: Replayed[],
+  rows: TurnWithReply[],
   signal: AbortSignal,
 ): Promise<Pick<Verification, 'warnings' | 'failure'> & { bill: Bill }> {
-  const due = rows.filter(
+  const unjudged = rows.filter(
     ({ block, relevant, incorrect }) => block !== '' && (relevant === undefined || incorrect === undefined),
   );
   let bill = emptyBill();
-  let unread = 0;
-  for (const row of due) {
+  let unparsed = 0;
+  for (const row of unjudged) {
     const before = bill;
     const onBill = (soFar: Bill) => (bill = addBills(before, soFar));
     try {
       const verdicts = await judgeTurn(judge, { purpose: 'explicit', project: LABEL, signal, onBill }, row);
-      if (!verdicts) unread++;
+      if (!verdicts) unparsed++;
       row.relevant ??= verdicts?.relevant;
       row.incorrect ??= verdicts?.incorrect;
     } catch (error) {
@@ -125,8 +125,8 @@ async function judgeAll(
       return { bill, warnings: [], failure: failureOf(error) };
     }
   }
-  const message = `The judge "${judge.name}" gave no readable verdict on ${plural(unread, 'turn')}. Try a stronger model.`;
-  if (unread > 0 && unread === due.length)
+  const message = `The judge "${judge.name}" gave no readable verdict on ${plural(unparsed, 'turn')}. Try a stronger model.`;
+  if (unparsed > 0 && unparsed === unjudged.length)
     return { bill, warnings: [], failure: { code: 'bad-model-output', message } };
-  return { bill, warnings: unread > 0 ? [message] : [] };
+  return { bill, warnings: unparsed > 0 ? [message] : [] };
 }

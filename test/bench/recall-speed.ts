@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Ranker } from '../../sidecar/ranking/ranker';
 import { CHATTER, STORES } from '../recall/gate-cases';
-import { embeddingWith, openShelf, putNotes, wordModel } from '../recall/shelves';
+import { embeddingWith, openIndexedStore, putNotes, wordModel } from '../recall/indexed-stores';
 import { messagesIn, notesFrom, promptsOf } from './recall-corpus';
 import { PEERS } from './recall-peers';
 import { inSandbox, jsonLines, percentile, report } from './recall-support';
@@ -85,14 +85,14 @@ export async function speed() {
 /** Gives the lexical p95 on the few prompts. */
 async function ownSpeed(notes, prompts: string[], few: string[]) {
   const folder = mkdtempSync(join(tmpdir(), 'waymark-bench-'));
-  const shelf = await openShelf(folder, notes);
+  const indexed = await openIndexedStore(folder, notes);
   try {
     // The real model would take an hour over these notes. The search costs the same on any vectors of its length.
     const embedding = embeddingWith(wordModel(384));
     const ranker = new Ranker(embedding, Date.now);
     const p95 = async (texts: string[], retriever: 'bm25' | 'hybrid', how: 'search' | 'searchAndGate' = 'search') => {
       const ask = async (text: string) => {
-        const { fallback } = await ranker[how]([shelf], { text, retriever }, 10);
+        const { fallback } = await ranker[how]([indexed], { text, retriever }, 10);
         if (fallback) throw new Error(fallback);
       };
       await timesOf(prompts.slice(0, WARM_UP_QUERIES), ask);
@@ -101,28 +101,28 @@ async function ownSpeed(notes, prompts: string[], few: string[]) {
     report(`lexical p95, 100,000 notes, ${prompts.length} real prompts`, ms(await p95(prompts, 'bm25')));
     report('the same with the gate', ms(await p95(prompts, 'bm25', 'searchAndGate')));
     const ours = await p95(few, 'bm25');
-    await gateAtSize(ranker, shelf);
-    await embedding.complete([shelf], new AbortController().signal);
+    await gateAtSize(ranker, indexed);
+    await embedding.embedAll([indexed], new AbortController().signal);
     const hybrid = await p95(prompts, 'hybrid');
     report('hybrid p95, 100,000 notes, stand-in vectors', ms(hybrid), { text: 'under 25 ms', met: hybrid < 25 });
     return ours;
   } finally {
-    shelf.store.close();
+    indexed.store.close();
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
 /** The small stores' notes among 100,000 others, many of which are on the same subjects. */
-async function gateAtSize(ranker, shelf) {
+async function gateAtSize(ranker, indexed) {
   const { shop, service } = STORES;
   putNotes(
-    shelf.store,
+    indexed.store,
     Object.entries({ ...shop.notes, ...service.notes }).map(([name, body]) => ({ name, body })),
   );
   const row = async (measure: string, cases: string[][]) => {
     let count = 0;
     for (const [text, wanted] of cases) {
-      const { hits } = await ranker.searchAndGate([shelf], { text, retriever: 'bm25' });
+      const { hits } = await ranker.searchAndGate([indexed], { text, retriever: 'bm25' });
       count += Number(hits.some(({ name, relevant }) => relevant && name === (wanted ?? name)));
     }
     report(`gate at 100,000 notes, ${measure}`, `${count} of ${cases.length}`);

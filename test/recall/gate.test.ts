@@ -2,15 +2,15 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { Ranker } from '../../sidecar/ranking/ranker';
 import { scratchFolder } from '../support/scratch';
 import { CHATTER, STORES } from './gate-cases';
-import { embeddingWith, openShelf } from './shelves';
+import { embeddingWith, openIndexedStore } from './indexed-stores';
 
 const ranker = new Ranker(embeddingWith(), Date.now);
 const rowsOf = (notes) => Object.entries(notes).map(([name, body]) => ({ name, body }));
 
 async function storeOf(notes) {
-  const shelf = await openShelf(scratchFolder(), notes);
-  onTestFinished(() => shelf.store.close());
-  const judge = async (text, more = {}) => (await ranker.searchAndGate([shelf], { text, ...more })).hits;
+  const indexed = await openIndexedStore(scratchFolder(), notes);
+  onTestFinished(() => indexed.store.close());
+  const judge = async (text, more = {}) => (await ranker.searchAndGate([indexed], { text, ...more })).hits;
   const recall = async (text, more = {}) =>
     (await judge(text, more)).filter(({ relevant }) => relevant).map(({ name }) => name);
   return { judge, recall };

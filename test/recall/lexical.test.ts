@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/forgetting';
-import { LexicalIndex } from '../../sidecar/ranking/lexical';
+import { LexicalIndex } from '../../sidecar/ranking/lexical/lexical-index';
 import { rank } from '../../sidecar/ranking/ranking';
 import { scratchFolder } from '../support/scratch';
-import { openShelf, putNotes } from './shelves';
+import { openIndexedStore, putNotes } from './indexed-stores';
 
 const WORDS = ['ant', 'bee', 'cat', 'dog', 'eel', 'fox'];
 const documentOf = (id, words) => ({
@@ -14,7 +14,7 @@ const documentOf = (id, words) => ({
   version: words.join(),
   conversation: '',
   weights: new Map<string, number>(words.map((word, at) => [word, at + 0.5])),
-  marks: [],
+  tags: [],
 });
 
 test('an index scores alike however it came to hold its documents, and after a round trip', () => {
@@ -33,7 +33,7 @@ test('an index scores alike however it came to hold its documents, and after a r
         return [WORDS.map((word) => index.frequency(word)), scores.best(3).map((id) => [id, scores.of(id)])];
       };
       expect(view(edited)).toEqual(view(fresh));
-      expect(view(new LexicalIndex(edited.image()))).toEqual(view(fresh));
+      expect(view(new LexicalIndex(edited.snapshot()))).toEqual(view(fresh));
     }),
   );
 });
@@ -45,62 +45,65 @@ const many = (count) =>
     cues: at === 7 ? 'zanzibar' : '',
     conversation: 'talk',
   }));
-const ranked = (shelf, text) => rank([shelf], text, 5).hits.map(({ name, score }) => [name, score]);
+const ranked = (indexed, text) => rank([indexed], text, 5).hits.map(({ name, score }) => [name, score]);
 const indexFile = (folder) => join(folder, 'store.sqlite.d', 'index');
 
-async function reopen(folder, shelf) {
-  shelf.store.close();
-  return openShelf(folder);
+async function reopen(folder, indexed) {
+  indexed.store.close();
+  return openIndexedStore(folder);
 }
 
 test('the saved index is caught up with later changes, and a damaged one is built again', async () => {
   const folder = scratchFolder();
-  let shelf = await openShelf(folder, many(500));
-  onTestFinished(() => shelf.store.close());
+  let indexed = await openIndexedStore(folder, many(500));
+  onTestFinished(() => indexed.store.close());
   const saved = readFileSync(indexFile(folder));
   const date = '2026-02-01T00:00:00.000Z';
-  putNotes(shelf.store, [
+  putNotes(indexed.store, [
     { name: 'note-1', body: 'walrus cat', date },
     { name: 'note-2', body: 'gone', state: 'retired', date },
     { name: 'late', body: 'walrus' },
   ]);
   const query = 'walrus cat item1 item2';
-  const before = ranked(shelf, query);
+  const before = ranked(indexed, query);
   expect(before.map(([name]) => name).slice(0, 2)).toEqual(['note-1', 'late']);
   expect(before.map(([name]) => name)).not.toContain('note-2');
 
-  shelf = await reopen(folder, shelf);
-  expect(ranked(shelf, query)).toEqual(before);
+  indexed = await reopen(folder, indexed);
+  expect(ranked(indexed, query)).toEqual(before);
   expect(readFileSync(indexFile(folder))).toEqual(saved);
 
   for (const damaged of [saved.subarray(0, 10), saved.map((byte, at) => (at === 200 ? byte ^ 1 : byte))]) {
     writeFileSync(indexFile(folder), damaged);
-    shelf = await reopen(folder, shelf);
-    expect(ranked(shelf, query)).toEqual(before);
+    indexed = await reopen(folder, indexed);
+    expect(ranked(indexed, query)).toEqual(before);
   }
 });
 
 test("forgetting takes a note's words out of the saved index, and out of other notes' cues in it", async () => {
   const folder = scratchFolder();
-  const shelf = await openShelf(folder, [...many(500), { name: 'secret', body: 'zanzibar', conversation: 'talk' }]);
-  onTestFinished(() => shelf.store.close());
+  const indexed = await openIndexedStore(folder, [
+    ...many(500),
+    { name: 'secret', body: 'zanzibar', conversation: 'talk' },
+  ]);
+  onTestFinished(() => indexed.store.close());
   expect(readFileSync(indexFile(folder), 'latin1')).toContain('zanzibar');
-  expect(ranked(shelf, 'zanzibar')).toHaveLength(2);
+  expect(ranked(indexed, 'zanzibar')).toHaveLength(2);
 
-  shelf.store.erase(() => eraseNote(shelf.store, 'secret'));
+  indexed.store.erase(() => eraseNote(indexed.store, 'secret'));
   expect(existsSync(indexFile(folder))).toBe(false);
-  expect(ranked(shelf, 'zanzibar')).toEqual([]);
+  expect(ranked(indexed, 'zanzibar')).toEqual([]);
   expect(readFileSync(indexFile(folder), 'latin1')).not.toContain('zanzibar');
 });
 
 test('other work runs while an index is built', async () => {
   const folder = scratchFolder();
-  const shelf = await openShelf(folder);
-  onTestFinished(() => shelf.store.close());
-  for (const part of [0, 300]) putNotes(shelf.store, many(600).slice(part, part + 300));
+  const indexed = await openIndexedStore(folder);
+  onTestFinished(() => indexed.store.close());
+  for (const part of [0, 300]) putNotes(indexed.store, many(600).slice(part, part + 300));
   const order = [];
   setImmediate(() => order.push('other'));
-  await shelf.index.ready().then(() => order.push('built'));
+  await indexed.index.ready().then(() => order.push('built'));
   expect(order).toEqual(['other', 'built']);
-  expect(shelf.index.current().size).toBe(600);
+  expect(indexed.index.current().size).toBe(600);
 });

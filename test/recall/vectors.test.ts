@@ -12,7 +12,7 @@ import { sha256 } from '../../sidecar/system/ids';
 import { randomFrom } from '../bench/recall-corpus';
 import { scratchFolder } from '../support/scratch';
 import { waymark } from '../support/waymark';
-import { embeddingWith, openShelf, putNotes, wordModel, wordVector } from './shelves';
+import { embeddingWith, openIndexedStore, putNotes, wordModel, wordVector } from './indexed-stores';
 
 const NEVER = new AbortController().signal;
 /** The scripted model knows one thing that the words do not say. */
@@ -31,8 +31,8 @@ async function serving(handler) {
 
 /** A store, and a model that records its texts and waits for `model.gate`. */
 async function scripted(notes = NOTES) {
-  const shelf = await openShelf(scratchFolder(), notes);
-  onTestFinished(() => shelf.store.close());
+  const indexed = await openIndexedStore(scratchFolder(), notes);
+  onTestFinished(() => indexed.store.close());
   const model = {
     ...wordModel(256),
     seen: [],
@@ -44,7 +44,7 @@ async function scripted(notes = NOTES) {
     },
   };
   const embedding = embeddingWith(model);
-  return { shelf, model, embedding, ranker: new Ranker(embedding, Date.now) };
+  return { indexed, model, embedding, ranker: new Ranker(embedding, Date.now) };
 }
 
 test('the shortlist of a large index keeps nearly all of the true nearest, after removals too', () => {
@@ -65,9 +65,9 @@ test('the shortlist of a large index keeps nearly all of the true nearest, after
 });
 
 test('hybrid is the default with an embedder, and meaning alone can pass the gate', async () => {
-  const { shelf, ranker } = await scripted([...NOTES, { name: 'x3', body: 'The car.', state: 'rejected' }]);
-  expect((await ranker.searchAndGate([shelf], { text: 'my automobile', retriever: 'bm25' })).hits).toEqual([]);
-  expect(await ranker.searchAndGate([shelf], { text: 'my automobile' })).toMatchObject({
+  const { indexed, ranker } = await scripted([...NOTES, { name: 'x3', body: 'The car.', state: 'rejected' }]);
+  expect((await ranker.searchAndGate([indexed], { text: 'my automobile', retriever: 'bm25' })).hits).toEqual([]);
+  expect(await ranker.searchAndGate([indexed], { text: 'my automobile' })).toMatchObject({
     retriever: 'hybrid',
     hits: [
       { name: 'x1', relevant: true, because: expect.stringContaining('meaning') },
@@ -77,23 +77,23 @@ test('hybrid is the default with an embedder, and meaning alone can pass the gat
 });
 
 test('only a changed note is embedded again, and all are when the model changes', async () => {
-  const { shelf, model, embedding } = await scripted();
-  expect(await embedding.complete([shelf], NEVER)).toEqual({ notes: 2, embedded: 2 });
-  putNotes(shelf.store, [{ name: 'x2', body: 'Plums ripen.', cues: 'orchard', date: '2026-02-01T00:00:00.000Z' }]);
+  const { indexed, model, embedding } = await scripted();
+  expect(await embedding.embedAll([indexed], NEVER)).toEqual({ notes: 2, embedded: 2 });
+  putNotes(indexed.store, [{ name: 'x2', body: 'Plums ripen.', cues: 'orchard', date: '2026-02-01T00:00:00.000Z' }]);
   model.seen.length = 0;
-  await embedding.complete([shelf], NEVER);
+  await embedding.embedAll([indexed], NEVER);
   expect(model.seen).toEqual(['Plums ripen.']);
-  expect(await embeddingWith(model).complete([shelf], NEVER)).toEqual({ notes: 2, embedded: 0 });
-  expect(await embeddingWith({ ...model, identity: 'other' }).complete([shelf], NEVER)).toEqual({
+  expect(await embeddingWith(model).embedAll([indexed], NEVER)).toEqual({ notes: 2, embedded: 0 });
+  expect(await embeddingWith({ ...model, identity: 'other' }).embedAll([indexed], NEVER)).toEqual({
     notes: 2,
     embedded: 2,
   });
 });
 
 test('a late embedder falls back to BM25, and says so', async () => {
-  const { shelf, model, ranker } = await scripted();
+  const { indexed, model, ranker } = await scripted();
   model.gate = new Promise(() => {});
-  expect(await ranker.search([shelf], { text: 'car', embedderWaitMs: 20 }, 5)).toMatchObject({
+  expect(await ranker.search([indexed], { text: 'car', embedderWaitMs: 20 }, 5)).toMatchObject({
     hits: [{ name: 'x1' }],
     retriever: 'bm25',
     fallback: expect.stringContaining('did not answer within 20 ms'),
@@ -101,23 +101,25 @@ test('a late embedder falls back to BM25, and says so', async () => {
 });
 
 test('a prompt does not wait for a backlog, and says so', async () => {
-  const { shelf, ranker } = await scripted(Array.from({ length: 30 }, (_, at) => ({ name: `x${at}`, body: 'A car.' })));
-  const { fallback } = await ranker.search([shelf], { text: 'car', embedderWaitMs: 60_000 }, 5);
+  const { indexed, ranker } = await scripted(
+    Array.from({ length: 30 }, (_, at) => ({ name: `x${at}`, body: 'A car.' })),
+  );
+  const { fallback } = await ranker.search([indexed], { text: 'car', embedderWaitMs: 60_000 }, 5);
   expect(fallback).toContain('30 notes of 30 still to embed');
 });
 
 test('a forgotten note leaves no vector, even one that was still being computed', async () => {
-  const { shelf, model, embedding } = await scripted();
-  await embedding.complete([shelf], NEVER);
+  const { indexed, model, embedding } = await scripted();
+  await embedding.embedAll([indexed], NEVER);
   const gate = {};
   model.gate = new Promise((open) => (gate.open = open));
-  putNotes(shelf.store, [{ name: 'x3', body: 'Late news.' }]);
-  const filling = embedding.complete([shelf], NEVER);
+  putNotes(indexed.store, [{ name: 'x3', body: 'Late news.' }]);
+  const filling = embedding.embedAll([indexed], NEVER);
   await expect.poll(() => model.seen).toContain('Late news.');
-  for (const name of ['x1', 'x3']) shelf.store.erase(() => eraseNote(shelf.store, name));
+  for (const name of ['x1', 'x3']) indexed.store.erase(() => eraseNote(indexed.store, name));
   gate.open();
   await filling;
-  expect(shelf.store.all('SELECT name FROM vectors LEFT JOIN notes ON id = note')).toEqual([{ name: 'x2' }]);
+  expect(indexed.store.all('SELECT name FROM vectors LEFT JOIN notes ON id = note')).toEqual([{ name: 'x2' }]);
 });
 
 test('a download keeps only whole files with the right checksum, and a second try fetches the rest', async () => {
@@ -135,7 +137,9 @@ test('a download keeps only whole files with the right checksum, and a second tr
 
   await expect(attempt((response) => response.end('sec0nd'))).rejects.toThrow('checksum');
   await expect(attempt((response) => response.writeHead(404).end())).rejects.toThrow('HTTP 404');
-  await expect(attempt((response) => response.write('sec', () => response.destroy()))).rejects.toMatchObject({ fix: { action: 'use-local-embedder', fromFolder: true } });
+  await expect(attempt((response) => response.write('sec', () => response.destroy()))).rejects.toMatchObject({
+    fix: { action: 'use-local-embedder', fromFolder: true },
+  });
   expect([readdirSync(folder), bytesToDownload(model, folder)]).toEqual([['a.json'], 6]);
   await attempt((response) => response.end('second'));
   expect(readFileSync(join(folder, 'onnx/b.onnx'), 'utf8')).toBe('second');

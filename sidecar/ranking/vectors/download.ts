@@ -72,7 +72,11 @@ export async function download({ model, files }: Download, folder: string, optio
     const url = new URL(`${hub.replace(/\/+$/, '')}/${model}/resolve/main/${file.path}`);
     const content = await fetchUpTo(url, file.bytes, signal, (bytes) => onProgress((doneBytes += bytes), totalBytes));
     if (sha256(content) !== file.sha256) {
-      throw new WaymarkError('bad-input', `${file.path} from ${url.host} fails its checksum, and was not kept. ${ADVICE}`, USE_FOLDER);
+      throw new WaymarkError(
+        'bad-input',
+        `${file.path} from ${url.host} fails its checksum, and was not kept. ${ADVICE}`,
+        USE_FOLDER,
+      );
     }
     makePrivateFolder(dirname(join(folder, file.path)));
     writeDurably(join(folder, file.path), content);
@@ -83,7 +87,11 @@ async function fetchUpTo(url: URL, mostBytes: number, signal: AbortSignal, onByt
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), SILENCE_MS);
   const failed = (why: string) =>
-    new WaymarkError('model-network', `The model could not be downloaded from ${url.host} (${why}). ${ADVICE}`, USE_FOLDER);
+    new WaymarkError(
+      'model-network',
+      `The model could not be downloaded from ${url.host} (${why}). ${ADVICE}`,
+      USE_FOLDER,
+    );
   try {
     const response = await fetch(url, { signal: AbortSignal.any([signal, silence.signal]) });
     if (!response.ok || !response.body) throw failed(`HTTP ${response.status}`);

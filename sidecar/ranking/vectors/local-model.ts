@@ -43,8 +43,7 @@ class ModelThread {
 export async function openLocalModel(folder: string): Promise<EmbeddingModel> {
   const { files, identity } = await readModelFolder(folder);
   const thread = new ModelThread(files);
-  const broken =
-    `The model in ${folder} does not run as a text embedder. Its files may be damaged, or of another kind of model.`;
+  const broken = `The model in ${folder} does not run as a text embedder. Its files may be damaged, or of another kind of model.`;
   return {
     identity,
     textsPerCall: NOTES_PER_CALL,
@@ -54,7 +53,8 @@ export async function openLocalModel(folder: string): Promise<EmbeddingModel> {
       for (const text of texts) {
         signal.throwIfAborted();
         const vector = await thread.embed(text);
-        if (!vector?.length || !vector.every(Number.isFinite)) throw new WaymarkError('bad-input', broken, { action: 'use-local-embedder' });
+        if (!vector?.length || !vector.every(Number.isFinite))
+          throw new WaymarkError('bad-input', broken, { action: 'use-local-embedder' });
         vectors.push(vector);
       }
       return vectors;

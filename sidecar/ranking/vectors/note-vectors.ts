@@ -17,7 +17,7 @@ const TEXTS = `SELECT notes.id, version, name, description, body ${WANTED}`;
 /** A note that was forgotten or changed while the model worked gets no vector. */
 const SAVE = `INSERT OR REPLACE INTO vectors SELECT id, version, ?, ? FROM notes WHERE id = ? AND version = ?`;
 
-type Wording = Record<'id' | 'version' | 'name' | 'description' | 'body', string>;
+type NoteText = Record<'id' | 'version' | 'name' | 'description' | 'body', string>;
 
 /** One store's vectors for one embedder: an in-memory index of them, and the notes that still lack one. */
 export class NoteVectors {
@@ -70,7 +70,7 @@ export class NoteVectors {
   }
 
   /** Embeds every note that lacks a vector, one batch at a time across callers. An aborted call writes nothing more. */
-  async fill(call: EmbedCall): Promise<void> {
+  async embedMissing(call: EmbedCall): Promise<void> {
     for (;;) {
       await this.ready(call.signal);
       if (this.missing === 0) return;
@@ -87,7 +87,7 @@ export class NoteVectors {
   private async embedBatch(call: EmbedCall): Promise<void> {
     const { store, embedder } = this;
     const ids = firstOf(this.unembedded, embedder.model.textsPerCall);
-    const notes = store.all<Wording>(TEXTS, [JSON.stringify(ids)]);
+    const notes = store.all<NoteText>(TEXTS, [JSON.stringify(ids)]);
     const vectors = notes.length === 0 ? [] : await embedder.model.embed(notes.map(textOf), call);
     call.signal.throwIfAborted();
     store.transact(() => {
@@ -105,7 +105,7 @@ function firstOf(ids: Set<string>, most: number): string[] {
 }
 
 /** The text to embed. Cues are left out: they are bare keywords, and are never sent to a model. */
-function textOf({ name, description, body }: Wording): string {
+function textOf({ name, description, body }: NoteText): string {
   const said = body.startsWith(description.replace(/…$/, '')) ? body : `${description}\n${body}`;
   const title = name.split(/[\s_-]+/).filter((word) => /^\p{L}+$/u.test(word));
   return shorten(title.length > 0 ? `${title.join(' ')}: ${said}` : said, TEXT_LIMIT_CHARS);

@@ -1,6 +1,6 @@
 import { compareText } from '../../text/compare';
-import { bestOf } from '../best';
-import { shortlist } from './signs';
+import { topK } from '../top-k';
+import { shortlist } from './sign-shortlist';
 
 /**
  * The sign-bit shortlist holds at least this many vectors, and this many times the limit. Only those get a full cosine.
@@ -71,7 +71,7 @@ export class VectorIndex {
       // Two is added, since only scores above zero count.
       scores[at] = 2 + product(query, this.values, slot * this.dimensions) * (this.scales[slot] ?? 0);
     });
-    return bestOf(scores, limit, (a, b) => compareText(idAt(b), idAt(a))).map(idAt);
+    return topK(scores, limit, (a, b) => compareText(idAt(b), idAt(a))).map(idAt);
   }
 
   private at(slot: number): Int8Array {

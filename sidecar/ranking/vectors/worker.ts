@@ -6,7 +6,7 @@ import * as z from 'zod';
 import type { ModelFiles, WorkerReply, WorkerRequest } from './worker-messages';
 
 /** Small models are not trained on longer texts, and time grows faster than length. */
-const MOST_TOKENS = 192;
+const MAX_TOKENS = 192;
 
 const JsonObject = z.looseObject({});
 const files = workerData as ModelFiles;
@@ -23,7 +23,7 @@ const session = await InferenceSession.create(files.weights);
 async function embed(text: string): Promise<Float32Array | undefined> {
   const { ids } = tokenizer.encode(text);
   // Truncate, but keep the end-of-text token.
-  if (ids.length > MOST_TOKENS) ids.splice(MOST_TOKENS - 1, ids.length - MOST_TOKENS);
+  if (ids.length > MAX_TOKENS) ids.splice(MAX_TOKENS - 1, ids.length - MAX_TOKENS);
   const valuesOf = (name: string) => (name === 'input_ids' ? ids : ids.map(() => Number(name === 'attention_mask')));
   const inputs = session.inputNames.map(
     (name) => [name, new Tensor('int64', BigInt64Array.from(valuesOf(name), BigInt), [1, ids.length])] as const,

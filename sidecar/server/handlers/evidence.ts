@@ -1,17 +1,17 @@
 import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archiving';
 import type { evidenceMethods } from '../../protocol/evidence';
-import { standing } from '../../recall/inject';
-import { aboutFile } from '../../recall/notes-about-file';
-import { readLog } from '../../recall/reading';
-import { why } from '../../recall/why';
+import { previewStandingNotes } from '../../recall/inject';
+import { listNotesAboutFile } from '../../recall/notes-about-file';
+import { queryRecallLog } from '../../recall/log/query-log';
+import { explainRecall } from '../../recall/explain-recall';
 import { worktreeOf } from '../../core/worktrees';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
 export function evidenceHandlers(services: Services): HandlersOf<typeof evidenceMethods> {
   return {
-    'recall/why': (params) => why(services, params),
+    'recall/why': (params) => explainRecall(services, params),
     'recall/verify': async (params, { signal }) =>
       (await import('../../verify/verify')).verify(services, params, signal),
     'notes/gc': ({ target, ...options }) =>
@@ -23,8 +23,8 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
       })),
     'notes/undoGc': ({ target }) =>
       services.targets.existing(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
-    'recall/standing': ({ target }) => standing(services, target),
-    'recall/log': async (params) => ({ recalls: await readLog(services, params) }),
-    'notes/aboutFile': async (params) => ({ notes: await aboutFile(services, params) }),
+    'recall/standing': ({ target }) => previewStandingNotes(services, target),
+    'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
+    'notes/aboutFile': async (params) => ({ notes: await listNotesAboutFile(services, params) }),
   };
 }

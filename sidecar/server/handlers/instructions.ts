@@ -1,4 +1,9 @@
-import { instructionContext, listInstructions, removeInstruction, setInstruction } from '../../instructions/instructions';
+import {
+  instructionContext,
+  listInstructions,
+  removeInstruction,
+  setInstruction,
+} from '../../instructions/instructions';
 import type { instructionMethods } from '../../protocol/instruction-methods';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';

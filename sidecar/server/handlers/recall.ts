@@ -2,7 +2,7 @@ import type { instructionMethods } from '../../protocol/instruction-methods';
 import type { recallMethods } from '../../protocol/recall';
 import { inject } from '../../recall/inject';
 import { recallForPrompt } from '../../recall/prompt-recall';
-import { searchNotes } from '../../recall/search';
+import { searchNotes } from '../../recall/search-notes';
 import type { Services } from '../services';
 import { instructionHandlers } from './instructions';
 import type { HandlersOf } from './types';

@@ -1,9 +1,9 @@
 const DAY_MS = 86_400_000;
 /** A note is often dated some days after the event that it describes. */
-const TOLD_WITHIN_DAYS = 3;
+const REPORTING_LAG_DAYS = 3;
 /** A date with no year may be in any of this many. */
 const YEARS_BACK = 10;
-const MOST_DATES = 4;
+const MAX_DATES = 4;
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MONTH = `(?<month>${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join('|')}|sept)\\b`;
@@ -38,7 +38,7 @@ const RECENT: [RegExp, number, number][] = [
 type Span = [fromMs: number, toMs: number];
 
 /** The days, as YYYY-MM-DD, that a note may be dated if it is about a date that the query mentions. */
-export function namedDays(query: string, nowMs: number): Set<string> {
+export function daysMentioned(query: string, nowMs: number): Set<string> {
   const dates: Span[][] = [];
   let rest = query;
   for (const pattern of MAY_NAME_A_DATE.test(query) ? DATES : []) {
@@ -46,7 +46,7 @@ export function namedDays(query: string, nowMs: number): Set<string> {
     rest = rest.replace(pattern, '');
   }
   // A text with many dates is data, not a question about a time.
-  const spans = dates.length > MOST_DATES ? [] : dates.flat();
+  const spans = dates.length > MAX_DATES ? [] : dates.flat();
   for (const [pattern, from, to] of RECENT) {
     if (pattern.test(query)) spans.push([nowMs - from * DAY_MS, nowMs - to * DAY_MS + 1]);
   }
@@ -63,6 +63,6 @@ function spansOf({ year, month, day }: Partial<Record<string, string>>, nowMs: n
   const first = month ? (Number(month) || MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1) - 1 : 0;
   return years.map((one) => {
     const end = day ? Date.UTC(one, first, Number(day) + 1) : Date.UTC(one, month ? first + 1 : 12);
-    return [Date.UTC(one, first, Number(day ?? 1)), end + TOLD_WITHIN_DAYS * DAY_MS];
+    return [Date.UTC(one, first, Number(day ?? 1)), end + REPORTING_LAG_DAYS * DAY_MS];
   });
 }

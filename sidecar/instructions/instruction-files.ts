@@ -16,11 +16,11 @@ import { frontMatterWithMode, hasUnparsedMode, modeIn } from './mode';
 import { sectionBytes } from './render';
 
 /** The largest instruction that fits, with its frame, in every hooked agent's output limit. */
-const LARGEST_BYTES = 8000;
-const LARGEST_FILE_BYTES = 1024 * 1024;
+const MAX_BYTES = 8000;
+const MAX_FILE_BYTES = 1024 * 1024;
 
-const fold = (name: string) => name.normalize('NFC').toLowerCase();
-const isGlobal = (name: string) => fold(name) === GLOBAL_INSTRUCTION;
+const normalizeName = (name: string) => name.normalize('NFC').toLowerCase();
+const isGlobal = (name: string) => normalizeName(name) === GLOBAL_INSTRUCTION;
 
 /** The Markdown files of one project's instructions and the global one. Nothing is cached. */
 export class InstructionFiles {
@@ -46,10 +46,11 @@ export class InstructionFiles {
   }
 
   /** The instructions to send: every automatic one, and the manual ones named in `manual`. */
-  inForce(manual: readonly string[] = []): Instruction[] {
-    const pulled = new Set(manual.map(fold));
+  active(manual: readonly string[] = []): Instruction[] {
+    const requested = new Set(manual.map(normalizeName));
     return this.list().filter(
-      ({ name, mode, text, problem }) => text !== '' && !problem && (mode === 'automatic' || pulled.has(fold(name))),
+      ({ name, mode, text, problem }) =>
+        text !== '' && !problem && (mode === 'automatic' || requested.has(normalizeName(name))),
     );
   }
 
@@ -66,7 +67,7 @@ export class InstructionFiles {
     const { fields, source, body } = parseFrontMatter(text ?? (old ? decodeText(readFileSync(path), path) : ''));
     const declared = modeIn(fields);
     const wanted = mode ?? (declared === 'unknown' ? undefined : declared) ?? old?.mode ?? 'automatic';
-    const problem = text === undefined ? undefined : faultOfText({ name, text: body });
+    const problem = text === undefined ? undefined : textProblem({ name, text: body });
     if (problem) throw new WaymarkError('bad-input', `The instruction was not saved. ${problem}`);
     const opening = isGlobal(name) ? '' : frontMatterWithMode(source, wanted);
     makePrivateFolder(dirname(path));
@@ -83,7 +84,7 @@ export class InstructionFiles {
 
   private find(name: string): Instruction | undefined {
     const all = this.list();
-    return all.find((one) => one.name === name) ?? all.find((one) => fold(one.name) === fold(name));
+    return all.find((one) => one.name === name) ?? all.find((one) => normalizeName(one.name) === normalizeName(name));
   }
 
   private require(name: string): Instruction {
@@ -108,24 +109,24 @@ function readInstruction(name: string, path: string): Instruction | undefined {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return undefined;
-    if (stat.size > LARGEST_FILE_BYTES) return unusable(tooLarge(stat.size));
+    if (stat.size > MAX_FILE_BYTES) return unusable(tooLarge(stat.size));
     const { fields, body: text } = parseFrontMatter(decodeText(readFileSync(path), 'It'));
     const mode = modeIn(fields) ?? 'automatic';
     if (mode === 'unknown') return { ...unusable('Its mode is unknown. Write "automatic" or "manual".'), text };
-    return { name, mode, path, text, problem: faultOfText({ name, text }) };
+    return { name, mode, path, text, problem: textProblem({ name, text }) };
   } catch (error) {
     return unusable(failureOf(error).message);
   }
 }
 
-function faultOfText(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
+function textProblem(instruction: Pick<Instruction, 'name' | 'text'>): string | undefined {
   if (instruction.text.includes('\0')) return 'It is not plain text. Save it as UTF-8.';
   if (hasUnparsedMode(instruction.text))
     return 'Its front matter cannot be read. Put only "key: value" lines between two lines of "---".';
   const bytes = sectionBytes(instruction);
-  return bytes > LARGEST_BYTES ? tooLarge(bytes) : undefined;
+  return bytes > MAX_BYTES ? tooLarge(bytes) : undefined;
 }
 
 function tooLarge(bytes: number): string {
-  return `It takes ${formatCount(bytes)} bytes, and agents accept ${formatCount(LARGEST_BYTES)}. Shorten it, or split it in two.`;
+  return `It takes ${formatCount(bytes)} bytes, and agents accept ${formatCount(MAX_BYTES)}. Shorten it, or split it in two.`;
 }

@@ -1,9 +1,9 @@
-import type { RecallRecord } from '../protocol/evidence';
-import type { CheckedParams } from '../protocol/methods';
-import type { RecallServices } from '.';
-import { logIdOf } from './recall-context';
+import type { RecallRecord } from '../../protocol/evidence';
+import type { CheckedParams } from '../../protocol/methods';
+import type { RecallServices } from '..';
+import { logIdOf } from '../recall-context';
 
-export async function readLog(
+export async function queryRecallLog(
   core: RecallServices,
   { target, conversation, foundOnly, limit }: CheckedParams<'recall/log'>,
 ): Promise<RecallRecord[]> {
@@ -13,4 +13,3 @@ export async function readLog(
     (!conversation || (its?.id === conversation.id && its.source === (conversation.source ?? its.source)));
   return id === '' ? [] : core.recallLogs.of(id).read(limit, wanted, conversation?.id);
 }
-

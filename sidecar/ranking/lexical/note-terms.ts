@@ -1,13 +1,13 @@
-import type { Note } from '../protocol/notes';
-import { eachSearchTerm, kindsOf } from './search-terms';
+import type { Note } from '../../protocol/notes';
+import { eachSearchTerm, kindsOf } from '../search-terms';
 
 const CUE_WEIGHT = 0.5;
 const IMPLIED_WEIGHT = 0.5;
 
 /** Tags share the index with terms. Each contains a space, so it cannot collide with one. */
-export const dayMark = (date: string) => `day ${date.slice(0, 10)}`;
-export const nameMark = (term: string) => `name ${term}`;
-export const fileMark = (path: string) => `file ${path}`;
+export const dayTag = (date: string) => `day ${date.slice(0, 10)}`;
+export const nameTag = (term: string) => `name ${term}`;
+export const fileTag = (path: string) => `file ${path}`;
 
 /** How much each term counts in a note. */
 export function weightedTerms(note: Pick<Note, 'name' | 'description' | 'body' | 'cues'>): Map<string, number> {

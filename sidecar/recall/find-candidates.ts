@@ -1,21 +1,21 @@
 import type { Hit } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
-import type { Candidate } from './choosing';
+import type { RecallCandidate } from './select-notes';
 import type { Query } from '../ranking/query';
 import type { Ranker, RetrieverUsed } from '../ranking/ranker';
-import type { Shelf } from '../ranking/collection';
+import type { IndexedStore } from '../ranking/corpus';
 import { appliesToAnyTask } from './standing';
 
 /** Where candidates come from. */
 export interface NoteSources {
-  shelves: readonly Shelf[];
+  shelves: readonly IndexedStore[];
   /** Active notes that the stores' indexes lack. */
   unindexed?: () => Promise<Hit[]>;
   /** Resolves a hit to the version and warnings that apply in the prompt's worktree. */
   asHere?: (hit: Hit) => Promise<Hit>;
 }
 
-export interface Search extends NoteSources {
+export interface CandidateSearch extends NoteSources {
   /** Each is gated separately, so that a long reply does not outweigh a short prompt. */
   queries: readonly Query[];
   standing?: readonly Hit[];
@@ -23,12 +23,12 @@ export interface Search extends NoteSources {
   starting?: boolean;
 }
 
-export interface Gathered extends Partial<RetrieverUsed> {
-  candidates: Candidate[];
+export interface FoundCandidates extends Partial<RetrieverUsed> {
+  candidates: RecallCandidate[];
 }
 
 /** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first. */
-export async function gather(ranker: Ranker, search: Search): Promise<Gathered> {
+export async function findCandidates(ranker: Ranker, search: CandidateSearch): Promise<FoundCandidates> {
   const { shelves, queries, starting, asHere = (hit: Hit) => Promise.resolve(hit) } = search;
   const rankings = await Promise.all(queries.map((query) => ranker.searchAndGate(shelves, query)));
   const unindexed = (await search.unindexed?.()) ?? [];
@@ -36,26 +36,30 @@ export async function gather(ranker: Ranker, search: Search): Promise<Gathered> 
     ...(search.standing ?? []),
     ...unindexed.filter((note) => starting && (note.pinned || appliesToAnyTask(note))),
   ];
-  const found: Candidate[] = [
-    ...standing.map((note): Candidate => ({
+  const found: RecallCandidate[] = [
+    ...standing.map((note): RecallCandidate => ({
       note,
-      claim: 'standing',
+      origin: 'standing',
       because: note.pinned ? 'it is pinned' : `it is a ${note.kind} for any task`,
     })),
     ...rankings
       .flatMap(({ hits }) => hits)
-      .map(({ relevant, because, ...note }): Candidate => ({ note, claim: relevant ? 'relevant' : 'weak', because })),
+      .map(({ relevant, because, ...note }): RecallCandidate => ({
+        note,
+        origin: relevant ? 'relevant' : 'weak',
+        because,
+      })),
     ...unindexed
       .filter((note) => queries.some(({ text }) => isSubjectOf(note, text)))
-      .map((note): Candidate => ({
+      .map((note): RecallCandidate => ({
         note,
-        claim: 'relevant',
+        origin: 'relevant',
         because: 'the query names its subject, and only an unmerged branch retired it',
       })),
   ];
   const candidates = await Promise.all(found.map(async (one) => ({ ...one, note: await asHere(one.note) })));
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
-  const due = candidates.filter(({ claim, note }) => claim !== 'standing' || note.pinned || !note.unmerged);
+  const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
-  return { candidates: due, retriever, fallback, fallbackFix };
+  return { candidates: applicable, retriever, fallback, fallbackFix };
 }

@@ -1,10 +1,10 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { TableChange } from '../store/changes';
-import type { Store } from '../store/store';
+import type { TableChange } from '../../store/changes';
+import type { Store } from '../../store/store';
 import { IndexFile } from './index-file';
-import { LexicalIndex } from './lexical';
-import { dayMark, fileMark, nameMark, weightedTerms } from './note-terms';
-import { searchTerms } from './search-terms';
+import { LexicalIndex } from './lexical-index';
+import { dayTag, fileTag, nameTag, weightedTerms } from './note-terms';
+import { searchTerms } from '../search-terms';
 
 /** How many notes are indexed before yielding to other clients. */
 const NOTES_PER_STEP = 200;
@@ -83,8 +83,8 @@ export class NoteIndex {
     }
     for (const [id, version, name, description, body, cues, date, conversation, files] of rows) {
       const weights = weightedTerms({ name, description, body, cues });
-      const marks = [dayMark(date), ...files.map(fileMark), ...Array.from(searchTerms(name), nameMark)];
-      index.put({ id, version, conversation: conversation ?? '', weights, marks });
+      const tags = [dayTag(date), ...files.map(fileTag), ...Array.from(searchTerms(name), nameTag)];
+      index.put({ id, version, conversation: conversation ?? '', weights, tags });
     }
     this.unsaved += rows.length;
     const due = this.pending.size === 0 && this.unsaved >= Math.max(SAVE_AFTER_NOTES, index.size * SAVE_AFTER_SHARE);
@@ -95,7 +95,7 @@ export class NoteIndex {
     return JSON.parse(this.store.all<{ json: string }>(ROWS, [JSON.stringify(ids)])[0]?.json ?? '[]') as Row[];
   }
 
-  /** Loads the saved index if it is usable, else an empty one, and marks the notes that it lacks as pending. */
+  /** Loads the saved index if it is usable, else an empty one, and tags the notes that it lacks as pending. */
   private load(): LexicalIndex {
     const [row] = this.store.all<{ ids: string; versions: string }>(VERSIONS);
     const ids = JSON.parse(row?.ids ?? '[]') as string[];
@@ -114,10 +114,10 @@ export class NoteIndex {
 
   /** Returns the index to use from here on, which is a compacted copy if many notes were removed. */
   private save(index: LexicalIndex): LexicalIndex {
-    const image = index.image();
+    const snapshot = index.snapshot();
     this.unsaved = 0;
-    if (index.size >= SAVE_AFTER_NOTES) this.file.write(this.stamp(), image);
-    return index.removed > index.size * SAVE_AFTER_SHARE ? new LexicalIndex(image) : index;
+    if (index.size >= SAVE_AFTER_NOTES) this.file.write(this.stamp(), snapshot);
+    return index.removed > index.size * SAVE_AFTER_SHARE ? new LexicalIndex(snapshot) : index;
   }
 
   /** Invalidates the saved index when a note is forgotten, the only time that existing versions are edited. */

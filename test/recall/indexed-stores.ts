@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { addVersion, ensureNote } from '../../sidecar/notes/notes';
-import { NoteIndex } from '../../sidecar/ranking/note-index';
-import { Choice } from '../../sidecar/ranking/vectors/choice';
-import { Embedding } from '../../sidecar/ranking/vectors/embedding';
+import { NoteIndex } from '../../sidecar/ranking/lexical/note-index';
+import { ActiveEmbedder } from '../../sidecar/ranking/vectors/active-embedder';
+import { EmbeddingService } from '../../sidecar/ranking/vectors/embedding-service';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { terms } from '../../sidecar/text/words';
@@ -26,11 +26,11 @@ export function putNotes(store, notes) {
 }
 
 /** A real store in a folder, with its index. */
-export async function openShelf(folder, notes = []) {
+export async function openIndexedStore(folder, notes = []) {
   const store = await openStore(join(folder, 'store.sqlite'), MEMORY_FORMAT);
-  const shelf = { scope: 'project' as const, store, index: new NoteIndex(store) };
+  const indexed = { scope: 'project' as const, store, index: new NoteIndex(store) };
   putNotes(store, notes);
-  return shelf;
+  return indexed;
 }
 
 /** A stand-in for a text's embedding, in which each term moves four dimensions. */
@@ -57,8 +57,8 @@ export const wordModel = (dimensions) => ({
 /** Embedding by a given model, or by none, with no background work. */
 export function embeddingWith(model = undefined) {
   const named = model && { stamp: model.identity, open: () => model };
-  return new Embedding(
-    new Choice(
+  return new EmbeddingService(
+    new ActiveEmbedder(
       () => named,
       Date.now,
       () => {},

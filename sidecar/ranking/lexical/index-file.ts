@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BUILD } from '../protocol/build';
-import { layoutOf } from '../store/layout';
-import { OWNER_ONLY_FILE } from '../system/files';
-import type { LexicalImage } from './lexical';
+import { BUILD } from '../../protocol/build';
+import { layoutOf } from '../../store/layout';
+import { OWNER_ONLY_FILE } from '../../system/files';
+import type { LexicalSnapshot } from './lexical-index';
 
 const DIGEST_BYTES = 20;
 const SECTIONS = 7;
@@ -25,7 +25,7 @@ export class IndexFile {
     this.draft = `${this.path}.tmp`;
   }
 
-  read(stamp: string): LexicalImage | undefined {
+  read(stamp: string): LexicalSnapshot | undefined {
     let file: Buffer<ArrayBuffer>;
     try {
       file = readFileSync(this.path);
@@ -48,7 +48,7 @@ export class IndexFile {
     return { pool, counts, lengths, terms: texts(), ids: texts(), versions: texts(), conversations: texts() };
   }
 
-  write(stamp: string, { pool, counts, lengths, terms, ids, versions, conversations }: LexicalImage): void {
+  write(stamp: string, { pool, counts, lengths, terms, ids, versions, conversations }: LexicalSnapshot): void {
     const sections = [
       ...[pool, counts, lengths].map((numbers) => Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength)),
       ...[terms, ids, versions, conversations].map((texts) => Buffer.from([...texts, ''].join(SEPARATOR))),

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { renderBlock, withoutEntries } from '../../sidecar/recall/block';
-import { choose } from '../../sidecar/recall/choosing';
+import { selectNotes } from '../../sidecar/recall/select-notes';
 import { shed } from '../../sidecar/transcripts/shed';
 
 const note = (name, body, date = '2026-01-01', more = {}) => ({
   ...{ id: name, name, body, date, description: name, kind: 'decision', author: 'walker', scope: 'project', score: 1 },
   ...{ cues: '', files: [], sources: [], state: 'active', pinned: false, disputed: false, version: name, ...more },
 });
-const as = (claim, one) => ({ note: one, claim, because: '' });
-const names = ({ given }) => given.map((candidate) => candidate.note.name);
+const as = (origin, one) => ({ note: one, origin, because: '' });
+const names = ({ selected }) => selected.map((candidate) => candidate.note.name);
 
 const rule = note('upload-retries', 'Failed uploads are retried three times with backoff.');
 const amendment = note(
@@ -21,9 +21,9 @@ const unrelated = note('logo', 'The logo is teal.', '2026-03-01');
 test('at any budget, a rule is given with its amendment or not at all', () => {
   const seen = new Set();
   for (let budget = 0; budget < 500; budget++) {
-    const choice = choose([as('relevant', rule), as('weak', unrelated), as('weak', amendment)], budget);
-    expect(Buffer.byteLength(choice.block)).toBeLessThanOrEqual(budget);
-    seen.add(names(choice).join());
+    const selection = selectNotes([as('relevant', rule), as('weak', unrelated), as('weak', amendment)], budget);
+    expect(Buffer.byteLength(selection.block)).toBeLessThanOrEqual(budget);
+    seen.add(names(selection).join());
   }
   expect([...seen]).toEqual(['', 'backoff-change', 'backoff-change,upload-retries']);
 });
@@ -31,7 +31,7 @@ test('at any budget, a rule is given with its amendment or not at all', () => {
 test('every later note on the subject comes first, and a long chain of them is handled', () => {
   const line = Array.from({ length: 200 }, (_, n) => note(`n${n}`, rule.body, new Date(n * 1000).toISOString()));
   const given = names(
-    choose(
+    selectNotes(
       line.map((one) => as('relevant', one)),
       450,
     ),
@@ -41,20 +41,22 @@ test('every later note on the subject comes first, and a long chain of them is h
 
 test('a conversation that knows a rule is given its amendment, and an amendment does not bring the rule', () => {
   const knowsRule = (one) => (one === rule ? 'given' : undefined);
-  expect(names(choose([as('relevant', rule), as('weak', amendment)], 4096, knowsRule))).toEqual(['backoff-change']);
-  expect(names(choose([as('relevant', amendment), as('weak', rule)], 4096))).toEqual(['backoff-change']);
+  expect(names(selectNotes([as('relevant', rule), as('weak', amendment)], 4096, knowsRule))).toEqual([
+    'backoff-change',
+  ]);
+  expect(names(selectNotes([as('relevant', amendment), as('weak', rule)], 4096))).toEqual(['backoff-change']);
 });
 
 test('notes that share a word or two, or are about different packages, do not amend each other', () => {
   const other = note('login-retry-rule', 'A login is attempted once.', '2026-02-01');
-  expect(names(choose([as('relevant', { ...rule, name: 'upload-retry-rule' }), as('weak', other)], 4096))).toHaveLength(
-    1,
-  );
+  expect(
+    names(selectNotes([as('relevant', { ...rule, name: 'upload-retry-rule' }), as('weak', other)], 4096)),
+  ).toHaveLength(1);
   const [api, web] = [
     { ...rule, files: ['api/upload.ts'] },
     { ...amendment, files: ['web/upload.ts'] },
   ];
-  expect(names(choose([as('relevant', api), as('weak', web)], 4096))).toEqual(['upload-retries']);
+  expect(names(selectNotes([as('relevant', api), as('weak', web)], 4096))).toEqual(['upload-retries']);
 });
 
 test('no text, file or branch can close the block or pass for another note', () => {

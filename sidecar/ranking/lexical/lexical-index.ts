@@ -1,26 +1,26 @@
-import { compareText } from '../text/compare';
-import { bestOf } from './best';
-import { grown, Postings, WEIGHT_BITS, type Numbers, type PostingsImage } from './postings';
+import { compareText } from '../../text/compare';
+import { topK } from '../top-k';
+import { withCapacity, Postings, WEIGHT_BITS, type Uint32Buffer, type PostingsSnapshot } from './postings';
 
 const K1 = 0.8;
 const B = 0.7;
 const WEIGHT_MASK = 2 ** WEIGHT_BITS - 1;
 const WEIGHT_STEPS = 4;
 
-export interface Document {
+export interface IndexedDocument {
   id: string;
   version: string;
   /** The conversation that it came from, or an empty string. */
   conversation: string;
   weights: ReadonlyMap<string, number>;
   /** Looked up like terms, but each adds a flat amount to the score. */
-  marks: readonly string[];
+  tags: readonly string[];
 }
 
 /** The weight of each term and tag of a query. */
-export interface Weighted {
+export interface WeightedQuery {
   terms: ReadonlyMap<string, number>;
-  marks?: ReadonlyMap<string, number>;
+  tags?: ReadonlyMap<string, number>;
 }
 
 /** One query's scores. Valid until the index changes. */
@@ -30,11 +30,11 @@ export interface Scores {
   best(limit: number): string[];
 }
 
-export interface LexicalImage extends PostingsImage {
+export interface LexicalSnapshot extends PostingsSnapshot {
   ids: string[];
   versions: string[];
   conversations: string[];
-  lengths: Numbers;
+  lengths: Uint32Buffer;
 }
 
 /** BM25 over documents of weighted terms. Scores depend on its contents, never on the order of its updates. */
@@ -45,15 +45,15 @@ export class LexicalIndex {
   private readonly versions: string[];
   private readonly conversations: string[];
   /** Zero for a removed document, whose postings stay until the index is rebuilt from a snapshot. */
-  private lengths: Numbers;
+  private lengths: Uint32Buffer;
   private totalLength = 0;
 
-  constructor(image?: LexicalImage) {
-    this.postings = new Postings(image);
-    this.ids = image?.ids ?? [];
-    this.versions = image?.versions ?? [];
-    this.conversations = image?.conversations ?? [];
-    this.lengths = image?.lengths ?? new Uint32Array(0);
+  constructor(snapshot?: LexicalSnapshot) {
+    this.postings = new Postings(snapshot);
+    this.ids = snapshot?.ids ?? [];
+    this.versions = snapshot?.versions ?? [];
+    this.conversations = snapshot?.conversations ?? [];
+    this.lengths = snapshot?.lengths ?? new Uint32Array(0);
     this.ids.forEach((id, number) => {
       this.numbers.set(id, number);
       this.totalLength += this.lengths[number] ?? 0;
@@ -76,7 +76,7 @@ export class LexicalIndex {
     return this.conversations[this.numbers.get(id) ?? -1] ?? '';
   }
 
-  put({ id, version, conversation, weights, marks }: Document): void {
+  put({ id, version, conversation, weights, tags }: IndexedDocument): void {
     this.remove(id);
     const number = this.ids.length;
     let length = 1;
@@ -85,12 +85,12 @@ export class LexicalIndex {
       this.postings.append(term, (number << WEIGHT_BITS) | steps);
       length += steps;
     });
-    for (const mark of new Set(marks)) this.postings.append(mark, number << WEIGHT_BITS);
+    for (const tag of new Set(tags)) this.postings.append(tag, number << WEIGHT_BITS);
     this.numbers.set(id, number);
     this.ids.push(id);
     this.versions.push(version);
     this.conversations.push(conversation);
-    this.lengths = grown(this.lengths, number + 1);
+    this.lengths = withCapacity(this.lengths, number + 1);
     this.lengths[number] = length;
     this.totalLength += length;
   }
@@ -113,31 +113,31 @@ export class LexicalIndex {
     return count;
   }
 
-  score({ terms, marks = new Map() }: Weighted): Scores {
+  score({ terms, tags = new Map() }: WeightedQuery): Scores {
     const { lengths, ids, numbers } = this;
     const scores = new Float32Array(ids.length);
     const perLength = (WEIGHT_STEPS * K1 * B * this.size) / this.totalLength;
-    for (const [term, worth] of terms) addTerm(scores, this.postings.of(term), lengths, worth, perLength);
-    for (const [mark, worth] of marks) {
-      for (const posting of this.postings.of(mark)) {
-        scores[posting >>> WEIGHT_BITS] = (scores[posting >>> WEIGHT_BITS] ?? 0) + worth;
+    for (const [term, weight] of terms) addTerm(scores, this.postings.of(term), lengths, weight, perLength);
+    for (const [tag, weight] of tags) {
+      for (const posting of this.postings.of(tag)) {
+        scores[posting >>> WEIGHT_BITS] = (scores[posting >>> WEIGHT_BITS] ?? 0) + weight;
       }
     }
     if (this.removed > 0) for (let at = 0; at < scores.length; at++) if (lengths[at] === 0) scores[at] = 0;
     return {
       of: (id) => scores[numbers.get(id) ?? -1] ?? 0,
       best: (limit) =>
-        bestOf(scores, limit, (a, b) => compareText(ids[b] ?? '', ids[a] ?? '')).map((number) => ids[number] ?? ''),
+        topK(scores, limit, (a, b) => compareText(ids[b] ?? '', ids[a] ?? '')).map((number) => ids[number] ?? ''),
     };
   }
 
   /** A compact copy, without what was removed. */
-  image(): LexicalImage {
+  snapshot(): LexicalSnapshot {
     const kept = (_: unknown, number: number) => (this.lengths[number] ?? 0) > 0;
     let next = 0;
     const renumbered = Int32Array.from(this.ids, (id, number) => (kept(id, number) ? next++ : -1));
     return {
-      ...this.postings.image(renumbered),
+      ...this.postings.snapshot(renumbered),
       ids: this.ids.filter(kept),
       versions: this.versions.filter(kept),
       conversations: this.conversations.filter(kept),
@@ -147,8 +147,8 @@ export class LexicalIndex {
 }
 
 /** The hot loop. It is a function of its own so that V8 optimises it early and once. */
-function addTerm(scores: Float32Array, list: Uint32Array, lengths: Uint32Array, worth: number, perLength: number) {
-  const most = worth * (K1 + 1);
+function addTerm(scores: Float32Array, list: Uint32Array, lengths: Uint32Array, weight: number, perLength: number) {
+  const most = weight * (K1 + 1);
   const damping = WEIGHT_STEPS * K1 * (1 - B);
   for (let at = 0; at < list.length; at++) {
     const posting = list[at] ?? 0;

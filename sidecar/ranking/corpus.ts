@@ -2,11 +2,11 @@ import { noteById } from '../notes/notes';
 import type { Hit } from '../protocol/recall';
 import type { Scope } from '../protocol/table';
 import type { Store } from '../store/store';
-import type { LexicalIndex } from './lexical';
-import type { NoteIndex } from './note-index';
+import type { LexicalIndex } from './lexical/lexical-index';
+import type { NoteIndex } from './lexical/note-index';
 
 /** A store with its lexical index. */
-export interface Shelf {
+export interface IndexedStore {
   /** The project's id, `user`, or a store file's path. */
   id?: string;
   scope: Scope;
@@ -15,26 +15,26 @@ export interface Shelf {
 }
 
 /** Term statistics across several stores, which make their scores comparable. Valid until any of the stores changes. */
-export class Collection {
-  readonly shelves: { shelf: Shelf; index: LexicalIndex }[];
+export class Corpus {
+  readonly stores: { indexed: IndexedStore; index: LexicalIndex }[];
   readonly size: number;
   private readonly frequencies = new Map<string, number>();
 
-  constructor(shelves: readonly Shelf[]) {
-    this.shelves = shelves.map((shelf) => ({ shelf, index: shelf.index.current() }));
-    this.size = this.shelves.reduce((sum, { index }) => sum + index.size, 0);
+  constructor(stores: readonly IndexedStore[]) {
+    this.stores = stores.map((indexed) => ({ indexed, index: indexed.index.current() }));
+    this.size = this.stores.reduce((sum, { index }) => sum + index.size, 0);
   }
 
   /** How many notes contain a term or a tag. */
   frequency(term: string): number {
-    const count = this.frequencies.get(term) ?? this.shelves.reduce((sum, { index }) => sum + index.frequency(term), 0);
+    const count = this.frequencies.get(term) ?? this.stores.reduce((sum, { index }) => sum + index.frequency(term), 0);
     this.frequencies.set(term, count);
     return count;
   }
 
   /** BM25's inverse document frequency. */
-  rarity(holding: number): number {
-    return Math.log(1 + (this.size - holding + 0.5) / (holding + 0.5));
+  rarity(noteCount: number): number {
+    return Math.log(1 + (this.size - noteCount + 0.5) / (noteCount + 0.5));
   }
 
   rarities(terms: Iterable<string>): Map<string, number> {
@@ -42,7 +42,7 @@ export class Collection {
   }
 }
 
-export function hitOf({ store, scope }: Shelf, id: string, score: number): Hit[] {
+export function hitOf({ store, scope }: IndexedStore, id: string, score: number): Hit[] {
   const note = noteById(store, id);
   return note ? [{ ...note, score, scope }] : [];
 }

@@ -109,7 +109,14 @@ test('a manual instruction never becomes automatic for the way that its front ma
     writeFileSync(path, content);
     return (await call('instructions/list')).instructions[0];
   }
-  const heads = ['mode : manual', '  mode: manual\n  title: x', '"mode": “manual”', 'créé le: 2026\nmode: manual', 'Mode:\u00a0Manual', 'globs: *.ts\ndescription: Use: rarely\nmode:\n  manual'];
+  const heads = [
+    'mode : manual',
+    '  mode: manual\n  title: x',
+    '"mode": “manual”',
+    'créé le: 2026\nmode: manual',
+    'Mode:\u00a0Manual',
+    'globs: *.ts\ndescription: Use: rarely\nmode:\n  manual',
+  ];
   for (const head of heads) {
     const { mode, text, problem } = await read(`---\u00a0\n${head}\n---\nBody`);
     expect({ head, mode, text, problem }).toEqual({ head, mode: 'manual', text: 'Body' });

@@ -2,7 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import type { CheckedParams } from '../protocol/methods';
 import type { Ranking } from '../protocol/recall';
-import { inScene, whereabouts } from './recall-context';
+import { inScene, locationHints } from './recall-context';
 
 const DEFAULT_HITS = 10;
 
@@ -11,17 +11,17 @@ export function searchNotes(
   core: Core,
   { target, queries, limit = DEFAULT_HITS, retriever }: CheckedParams<'recall/search'>,
 ): Promise<{ results: Ranking[] }> {
-  return inScene(core, { target }, (scene) => {
-    const where = whereabouts(scene);
-    return each(queries, async (text) => {
-      const ranking = await core.ranker.search(scene.shelves, { text, retriever, ...where }, limit);
-      return { ...ranking, hits: await Promise.all(ranking.hits.map(scene.asHere)) };
+  return inScene(core, { target }, (context) => {
+    const where = locationHints(context);
+    return answerEach(queries, async (text) => {
+      const ranking = await core.ranker.search(context.shelves, { text, retriever, ...where }, limit);
+      return { ...ranking, hits: await Promise.all(ranking.hits.map(context.asHere)) };
     });
   });
 }
 
 /** Answers queries in order, yielding between them so that a long list does not hold up other clients. */
-export async function each<T>(
+export async function answerEach<T>(
   queries: string[],
   answer: (text: string, at: number) => Promise<T>,
 ): Promise<{ results: T[] }> {
@@ -32,4 +32,3 @@ export async function each<T>(
   }
   return { results };
 }
-

@@ -1,5 +1,5 @@
 /** The positions of the highest scores above zero, best first. `breakTie` orders two positions of one score. */
-export function bestOf(scores: Float32Array, limit: number, breakTie: (a: number, b: number) => number): number[] {
+export function topK(scores: Float32Array, limit: number, breakTie: (a: number, b: number) => number): number[] {
   let best: number[] = [];
   const trimmed = () => best.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0) || breakTie(a, b)).slice(0, limit);
   let floor = Number.MIN_VALUE;

@@ -3,31 +3,31 @@ import { WaymarkError } from '../protocol/errors';
 import type { Considered, Explanation, RecallRecord } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Note } from '../protocol/notes';
-import { choose, considered } from './choosing';
-import { gather } from './recall';
+import { selectNotes, toConsidered } from './select-notes';
+import { findCandidates } from './find-candidates';
 import { standingNotes } from './standing';
 import type { RecallServices } from '.';
-import { inScene, whereabouts, type Scene } from './recall-context';
+import { inScene, locationHints, type RecallContext } from './recall-context';
 
 const RANKS_SEARCHED = 200;
 
 type Verdict = Pick<Explanation, 'recalled' | 'because' | 'fix' | 'score'>;
 
 /** Explains why a note was or was not recalled. Nothing is logged or marked as delivered. */
-export function why(
+export function explainRecall(
   core: RecallServices,
   { target, name, query, recall: id }: CheckedParams<'recall/why'>,
 ): Promise<Explanation> {
   if (query !== undefined && id !== undefined)
     throw new WaymarkError('bad-usage', 'Give a query or a logged recall, not both.');
-  return inScene(core, { target }, async (scene) => {
-    const note = scene.own.map(({ store }) => findNote(store, name)).find(Boolean);
+  return inScene(core, { target }, async (context) => {
+    const note = context.ownMemories.map(({ store }) => findNote(store, name)).find(Boolean);
     if (!note)
       throw new WaymarkError('not-found', `There is no note named "${name}".`, { action: 'list-notes', all: true });
-    if (query !== undefined) return { name: note.name, query, ...(await tryAfresh(core, scene, note, query)) };
+    if (query !== undefined) return { name: note.name, query, ...(await fromNewQuery(core, context, note, query)) };
 
     const wanted = (record: RecallRecord) => id === undefined || record.id === id;
-    const [record] = scene.id === '' ? [] : core.recallLogs.of(scene.id).read(1, wanted, id);
+    const [record] = context.id === '' ? [] : core.recallLogs.of(context.id).read(1, wanted, id);
     if (!record) {
       const cause = id === undefined ? 'No recall has been logged here yet' : `The log holds no recall ${id}`;
       throw new WaymarkError('not-found', `${cause}. Give a query to try instead.`, { action: 'list-recalls' });
@@ -37,7 +37,7 @@ export function why(
   });
 }
 
-function among(
+function verdictAmong(
   { notes, passedOver }: { notes: Considered[]; passedOver: Considered[] },
   note: Note,
 ): Verdict | undefined {
@@ -45,7 +45,7 @@ function among(
   return found && { recalled: notes.includes(found), because: found.because, score: found.score || undefined };
 }
 
-function outOfRecall({ state, reason }: Note): Verdict | undefined {
+function verdictIfInactive({ state, reason }: Note): Verdict | undefined {
   return state === 'active' ? undefined : { recalled: false, because: `it is ${state}${reason ? `: ${reason}` : ''}` };
 }
 
@@ -54,27 +54,28 @@ function fromLog(record: RecallRecord, note: Note): Verdict {
   if (failure) return { recalled: false, because: `that recall failed. ${failure.message}`, fix: failure.fix };
   const because =
     note.date > record.at ? 'it was written after that recall' : 'it was not among the best matches for the query';
-  return among(record, note) ?? outOfRecall(note) ?? { recalled: false, because };
+  return verdictAmong(record, note) ?? verdictIfInactive(note) ?? { recalled: false, because };
 }
 
 /** Decides as `inject` would for this query. */
-async function tryAfresh(
+async function fromNewQuery(
   { ranker, settings }: RecallServices,
-  scene: Scene,
+  context: RecallContext,
   note: Note,
   text: string,
 ): Promise<Verdict> {
-  const query = { text, ...whereabouts(scene) };
-  const { candidates } = await gather(ranker, {
-    ...scene,
+  const query = { text, ...locationHints(context) };
+  const { candidates } = await findCandidates(ranker, {
+    ...context,
     queries: [query],
-    standing: standingNotes(scene.own, 'pinned'),
+    standing: standingNotes(context.ownMemories, 'pinned'),
   });
-  const { given, passedOver } = choose(candidates, settings.get('recall.budgetBytes', scene.id));
+  const { selected, passedOver } = selectNotes(candidates, settings.get('recall.budgetBytes', context.id));
   const verdict =
-    among({ notes: given.map(considered), passedOver: passedOver.map(considered) }, note) ?? outOfRecall(note);
+    verdictAmong({ notes: selected.map(toConsidered), passedOver: passedOver.map(toConsidered) }, note) ??
+    verdictIfInactive(note);
   if (verdict) return verdict;
-  const { hits } = await ranker.search(scene.shelves, query, RANKS_SEARCHED);
+  const { hits } = await ranker.search(context.shelves, query, RANKS_SEARCHED);
   const at = hits.findIndex(({ id }) => id === note.id);
   if (at !== -1) return { recalled: false, because: `${at} notes match the query better`, score: hits[at]?.score };
   const because =

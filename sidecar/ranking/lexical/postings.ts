@@ -1,16 +1,16 @@
 /** A posting is a document's number and, in the low byte, the term's weight in it. */
 export const WEIGHT_BITS = 8;
 
-export type Numbers = Uint32Array<ArrayBuffer>;
+export type Uint32Buffer = Uint32Array<ArrayBuffer>;
 
 /** All the lists concatenated, in the order of `terms`. */
-export interface PostingsImage {
+export interface PostingsSnapshot {
   terms: string[];
-  counts: Numbers;
-  pool: Numbers;
+  counts: Uint32Buffer;
+  pool: Uint32Buffer;
 }
 
-export function grown(array: Numbers, needed: number): Numbers {
+export function withCapacity(array: Uint32Buffer, needed: number): Uint32Buffer {
   if (needed <= array.length) return array;
   const larger = new Uint32Array(Math.max(needed, Math.ceil(array.length * 1.5)));
   larger.set(array);
@@ -25,13 +25,13 @@ const NONE = new Uint32Array(0);
  */
 export class Postings {
   private readonly termIds = new Map<string, number>();
-  private starts: Numbers;
-  private counts: Numbers;
-  private capacities: Numbers;
-  private pool: Numbers;
+  private starts: Uint32Buffer;
+  private counts: Uint32Buffer;
+  private capacities: Uint32Buffer;
+  private pool: Uint32Buffer;
   private used = 0;
 
-  constructor({ terms, counts, pool }: PostingsImage = { terms: [], counts: NONE, pool: NONE }) {
+  constructor({ terms, counts, pool }: PostingsSnapshot = { terms: [], counts: NONE, pool: NONE }) {
     this.pool = pool;
     this.counts = counts;
     this.capacities = counts.slice();
@@ -49,7 +49,7 @@ export class Postings {
     let start = this.starts[id] ?? 0;
     if (count === this.capacities[id]) {
       const capacity = count * 2 + 1;
-      this.pool = grown(this.pool, this.used + capacity);
+      this.pool = withCapacity(this.pool, this.used + capacity);
       this.pool.copyWithin(this.used, start, start + count);
       start = this.starts[id] = this.used;
       this.capacities[id] = capacity;
@@ -68,7 +68,7 @@ export class Postings {
   }
 
   /** A compact copy. `renumbered` gives each document's new number, or -1 to leave it out. */
-  image(renumbered: Int32Array): PostingsImage {
+  snapshot(renumbered: Int32Array): PostingsSnapshot {
     const terms: string[] = [];
     const counts = new Uint32Array(this.termIds.size);
     const pool = new Uint32Array(this.counts.reduce((sum, count) => sum + count, 0));
@@ -89,9 +89,9 @@ export class Postings {
   private addTerm(term: string): number {
     const id = this.termIds.size;
     this.termIds.set(term, id);
-    this.starts = grown(this.starts, id + 1);
-    this.counts = grown(this.counts, id + 1);
-    this.capacities = grown(this.capacities, id + 1);
+    this.starts = withCapacity(this.starts, id + 1);
+    this.counts = withCapacity(this.counts, id + 1);
+    this.capacities = withCapacity(this.capacities, id + 1);
     return id;
   }
 }

@@ -12,7 +12,7 @@ import type { Transcript } from '../transcripts/transcript';
 
 const REPLAYED_SHARE = 0.3;
 
-export interface Sample {
+export interface HistorySample {
   path: string;
   /** The path relative to the folder that was given. */
   file: string;
@@ -21,9 +21,9 @@ export interface Sample {
   lastAt: string;
 }
 
-export interface Split {
-  older: Sample[];
-  newest: Sample[];
+export interface HistorySplit {
+  older: HistorySample[];
+  newest: HistorySample[];
   checksum: string;
   warnings: string[];
 }
@@ -31,8 +31,8 @@ export interface Split {
 /**
  * Reads the conversations under a folder, and holds out the newest. File times are ignored, since copying resets them.
  */
-export async function splitHistory(folder: string, signal: AbortSignal): Promise<Split> {
-  const samples = new Map<string, Sample>();
+export async function splitHistory(folder: string, signal: AbortSignal): Promise<HistorySplit> {
+  const samples = new Map<string, HistorySample>();
   const checksum = createHash('sha256');
   const warnings = await visitGiven([folder], async (path) => {
     const { transcript, warnings: faults } = await readTranscript({ path }, { signal });

@@ -1,0 +1,101 @@
+import { handleOf } from '../notes/wording';
+import type { Considered } from '../protocol/evidence';
+import { describeStale, isUnchecked } from '../wording/note-warnings';
+import type { Hit } from '../protocol/recall';
+import { amendmentsAmong } from './amendments';
+import { BlockBuilder } from './block';
+
+/** The largest share of the budget that standing notes may take. */
+const STANDING_SHARE = 0.5;
+
+export interface RecallCandidate {
+  note: Hit;
+  /** `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note. */
+  origin: 'standing' | 'relevant' | 'weak';
+  because: string;
+}
+
+export interface NoteSelection {
+  block: string;
+  /** In the block's order. */
+  selected: RecallCandidate[];
+  passedOver: RecallCandidate[];
+}
+
+/** Returns the reason why the model already knows a note, or undefined if it does not. */
+export type AlreadyKnown = (note: Hit) => string | undefined;
+
+/** The reason why a note must be left out however relevant it is, if there is one. */
+function exclusionReason(note: Hit, projectNames: Set<string>): string | undefined {
+  if (note.scope === 'user' && projectNames.has(handleOf(note.name))) return "the project's note of this name holds";
+  if (note.kind !== 'result') return undefined;
+  if (note.stale) return `it is a result, and ${describeStale(note.stale)}`;
+  return note.project && !isUnchecked(note) ? "it is a result, and its files are another project's" : undefined;
+}
+
+/**
+ * Decides which candidates go into the block, and records a reason for each. Candidates come standing notes first, then
+ * best first, and may repeat. A note is included only after every later note that amends it.
+ */
+export function selectNotes(
+  candidates: readonly RecallCandidate[],
+  budgetBytes: number,
+  known: AlreadyKnown = () => undefined,
+): NoteSelection {
+  const builder = new BlockBuilder<Hit>(budgetBytes);
+  const verdicts = new Map<string, RecallCandidate & { selected: boolean }>();
+  const own = candidates.filter(({ note, origin }) => origin !== 'weak' && note.scope === 'project' && !note.project);
+  const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
+  const allowed = candidates.filter(({ note }) => !exclusionReason(note, projectNames));
+  const amendmentsOf = amendmentsAmong(
+    allowed.map(({ note }) => note),
+    new Set(allowed.flatMap(({ note, origin }) => (origin === 'relevant' ? note : []))),
+  );
+  const offered = new Map<string, boolean>();
+
+  /** Tries a candidate once. Returns whether the model will know the note, from this block or from before. */
+  function offer(candidate: RecallCandidate): boolean {
+    const key = `${candidate.origin} ${candidate.note.id}`;
+    const knows = offered.get(key) ?? decide(candidate);
+    offered.set(key, knows);
+    return knows;
+  }
+
+  function decide(candidate: RecallCandidate): boolean {
+    const { note, origin } = candidate;
+    if (verdicts.get(note.id)?.selected) return true;
+    const recordVerdict = (selected: boolean, because: string) => {
+      verdicts.set(note.id, { ...candidate, selected, because });
+      return selected;
+    };
+    const barred = exclusionReason(note, projectNames);
+    if (barred) return recordVerdict(false, barred);
+    const already = known(note);
+    const because = `it is a later note on the subject of ${note.name}`;
+    const missing = amendmentsOf(note).find((later) => !offer({ note: later, origin, because }));
+    if (already) return !recordVerdict(false, already);
+    if (missing) return recordVerdict(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
+    // Report a note's own reason for passing the gate, even if it was first pulled in as an amendment.
+    const original = candidates.find((one) => one.note.id === note.id && one.origin === origin) ?? candidate;
+    if (builder.add(note, origin === 'standing' ? STANDING_SHARE : 1)) return recordVerdict(true, original.because);
+    return recordVerdict(
+      false,
+      `it did not fit in ${origin === 'standing' ? "the standing notes' share of " : ''}the budget`,
+    );
+  }
+
+  for (const candidate of candidates) if (candidate.origin !== 'weak') offer(candidate);
+  for (const weak of candidates)
+    if (!verdicts.has(weak.note.id)) verdicts.set(weak.note.id, { ...weak, selected: false });
+  const { block, notes } = builder.render();
+  return {
+    block,
+    selected: notes.flatMap(({ id }) => verdicts.get(id) ?? []),
+    passedOver: [...verdicts.values()].filter(({ selected }) => !selected).sort((a, b) => b.note.score - a.note.score),
+  };
+}
+
+/** A candidate in the short form that the log and clients get. */
+export function toConsidered({ note: { id, name, scope, score }, because }: RecallCandidate): Considered {
+  return { id, name, scope, score: Number(score.toPrecision(4)), because };
+}
