@@ -1,12 +1,12 @@
-import { instructionHandlers } from '../../instructions/instructions';
 import type { historyMethods } from '../../protocol/history';
+import type { instructionMethods } from '../../protocol/instruction-methods';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-export function historyHandlers(services: Services): HandlersOf<typeof historyMethods> {
-  const { history } = services;
+export function historyHandlers({
+  history,
+}: Services): HandlersOf<Omit<typeof historyMethods, keyof typeof instructionMethods>> {
   return {
-    ...instructionHandlers(services),
     'history/watch': (params) => history.watch(params),
     'history/search': (params, { client, signal }) => history.search(params, client, signal),
     'history/show': (params, { client }) => history.show(params, client),
