@@ -71,6 +71,7 @@ const LIBRARIES = {
   anthropic: ['@anthropic-ai/sdk', '@anthropic-ai/sdk/core/streaming'],
   prices: ['@pydantic/genai-prices'],
   postgres: ['pg'],
+  yaml: ['yaml'],
 };
 
 const libraries = Object.entries(LIBRARIES).map(([name, paths]) => ({
@@ -114,7 +115,7 @@ async function buildInto(outdir, builds) {
 await buildInto(options.outdir, [
   server,
   ...libraries,
-  { ...node, entryPoints: { sidecar: 'sidecar/server/start.ts' } },
+  { ...node, entryPoints: { sidecar: 'sidecar/server/code-cache-loader.ts' } },
   {
     ...modular,
     entryPoints: { embedder: 'sidecar/ranking/vectors/worker.ts' },

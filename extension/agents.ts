@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { agentFiles } from '../sidecar/connect/agent-files';
-import { describeChanges } from '../sidecar/wording/agents';
+import { describeChanges } from '../sidecar/wording/agent-file-changes';
 import { withFix } from '../sidecar/wording/fixes';
-import type { AgentStanding } from '../sidecar/protocol/agents';
+import type { AgentStatus } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import { advise } from '../webview/shared/fixes';
@@ -13,8 +13,8 @@ const COPILOT_HINT = 'This extension brings its tools and hooks. Connect it only
 interface AgentAction {
   method: 'agents/install' | 'agents/uninstall';
   verb: string;
-  isListed: (standing: AgentStanding) => boolean;
-  isPreselected: (standing: AgentStanding) => boolean;
+  isListed: (standing: AgentStatus) => boolean;
+  isPreselected: (standing: AgentStatus) => boolean;
 }
 
 const ACTIONS: Record<string, AgentAction> = {

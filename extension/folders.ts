@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Target } from '../sidecar/protocol/table';
+import type { Target } from '../sidecar/protocol/method-schema';
 
 /** Tracks the workspace's local folders. The one in focus holds the most recently active file. */
 export class Folders implements vscode.Disposable {

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import type { Connection } from '../sidecar/connect/connection';
 import type { Events } from '../sidecar/protocol/methods';
 import type { Status } from '../sidecar/protocol/sidecar';
-import type { Target } from '../sidecar/protocol/table';
+import type { Target } from '../sidecar/protocol/method-schema';
 import type { EditorCompletion } from '../sidecar/protocol/walks';
 import type { EditorProblem } from '../webview/shared/messages';
 

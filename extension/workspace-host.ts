@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../sidecar/protocol/errors';
 import { waymarkHome } from '../sidecar/connect/home';
 import type { Status } from '../sidecar/protocol/sidecar';
-import type { Target } from '../sidecar/protocol/table';
+import type { Target } from '../sidecar/protocol/method-schema';
 import type { EditorProblem } from '../webview/shared/messages';
 import { coalesce } from './coalesce';
 import { ContextKeys } from './context-keys';

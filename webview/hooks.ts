@@ -3,7 +3,7 @@ import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { failureOf, type Failure } from '../sidecar/protocol/errors';
 import type { Params, Result } from '../sidecar/protocol/methods';
 import type { Status } from '../sidecar/protocol/sidecar';
-import type { Target } from '../sidecar/protocol/table';
+import type { Target } from '../sidecar/protocol/method-schema';
 import { request } from './extension-api';
 import type { ViewMethod, WindowState } from './shared/messages';
 

@@ -1,5 +1,5 @@
 import type { ChatFollowup } from 'vscode';
-import type { ChatMessage, HandedNote } from '../../sidecar/protocol/chat';
+import type { ChatMessage, DeliveredNoteRef } from '../../sidecar/protocol/chat';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { Chip } from '../../sidecar/protocol/walks';
 
@@ -13,7 +13,7 @@ export class ChatSession {
    * The notes that recall has delivered, by id. Recall sends each only once, so a retried turn or a late answer needs
    * this copy.
    */
-  readonly deliveredNotes = new Map<string, HandedNote>();
+  readonly deliveredNotes = new Map<string, DeliveredNoteRef>();
   /** Walk results that have not been shown yet. */
   unseenChips: Chip[] = [];
   walkFailure?: Failure;

@@ -4,7 +4,7 @@ import type { ChatMessage } from '../../sidecar/protocol/chat';
 export const BYTES_PER_TOKEN = 3.3;
 const OMITTED_OUTPUT = '[This output was left out to fit the context window.]';
 
-export function roughTokens(content: unknown): number {
+export function estimateTokens(content: unknown): number {
   return Math.ceil(
     Buffer.byteLength(typeof content === 'string' ? content : JSON.stringify(content)) / BYTES_PER_TOKEN,
   );
@@ -25,21 +25,21 @@ export interface EarlierTurn {
  * quarter of the room, because recall never delivers a note twice. Next, this turn's older tool output is dropped. The
  * user's message is always kept.
  */
-export function fitted(
+export function fitToContext(
   earlier: EarlierTurn[],
   current: ChatMessage[],
   roomTokens: number,
 ): { messages: ChatMessage[]; droppedTurns: number } {
   let overTokens =
-    earlier.reduce((sum, { messages }) => sum + roughTokens(messages), roughTokens(current)) - roomTokens;
+    earlier.reduce((sum, { messages }) => sum + estimateTokens(messages), estimateTokens(current)) - roomTokens;
   let blockTokens = 0;
   let droppedTurns = 0;
   const blocks: ChatMessage[] = [];
   for (const { messages, block } of earlier) {
     if (overTokens <= 0) break;
     droppedTurns++;
-    overTokens -= roughTokens(messages);
-    const tokens = roughTokens(block);
+    overTokens -= estimateTokens(messages);
+    const tokens = estimateTokens(block);
     if (block === '' || blockTokens + tokens > roomTokens / 4) continue;
     blocks.push({ role: 'user', text: block });
     blockTokens += tokens;
@@ -47,7 +47,7 @@ export function fitted(
   }
   const trimmed = current.map((message, index) => {
     if (overTokens <= 0 || message.role !== 'tool' || index === current.length - 1) return message;
-    overTokens -= roughTokens(message.text) - roughTokens(OMITTED_OUTPUT);
+    overTokens -= estimateTokens(message.text) - estimateTokens(OMITTED_OUTPUT);
     return { ...message, text: OMITTED_OUTPUT };
   });
   const kept = earlier.slice(droppedTurns).flatMap(({ messages }) => messages);

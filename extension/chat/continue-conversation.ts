@@ -4,7 +4,7 @@ import type { ChatMessage } from '../../sidecar/protocol/chat';
 import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { truncate, type EarlierTurn } from './context-window';

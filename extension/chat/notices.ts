@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
-import type { Scope } from '../../sidecar/protocol/table';
+import type { Scope } from '../../sidecar/protocol/method-schema';
 import { advise } from '../../webview/shared/fixes';
 import { markdownCommandLink, plainMarkdown } from '../plain-text';
 import type { EditorProblem } from '../../webview/shared/messages';

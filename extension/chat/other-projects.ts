@@ -1,5 +1,5 @@
 import type { ProjectInfo } from '../../sidecar/protocol/projects';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { escapeText, writeNotice } from './notices';
 import type { ParticipantTurn } from './participant-turn';
 

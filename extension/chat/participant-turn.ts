@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import type { Host } from '../host';
 import type { ChatSession } from './chat-sessions';
 import type { PastTurn, TurnRecord } from './turn-record';

@@ -1,7 +1,7 @@
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
-import type { Forgotten } from '../../sidecar/protocol/notes';
+import type { ForgetResult } from '../../sidecar/protocol/notes';
 import type { Hit } from '../../sidecar/protocol/recall';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { describeBill, plural } from '../../sidecar/wording/format';
 import { truncate } from './context-window';
 import { continueConversation } from './continue-conversation';
@@ -131,7 +131,7 @@ function formatHits(hits: Hit[], { cwd }: Target): string {
   return hits.map(item).join('\n');
 }
 
-function describeForgotten({ name, conversations, notes, files }: Forgotten, target: Target): string {
+function describeForgotten({ name, conversations, notes, files }: ForgetResult, target: Target): string {
   const holders = [
     ...(conversations.length > 0 ? [plural(conversations.length, 'stored conversation')] : []),
     ...notes.map((other) => noteLink({ ...target, name: other })),

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { ChatMessage, ChatStep, ChatToolCall } from '../../sidecar/protocol/chat';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/wording/format';
-import { BYTES_PER_TOKEN, truncate, fitted, roughTokens, type EarlierTurn } from './context-window';
+import { BYTES_PER_TOKEN, truncate, fitToContext, estimateTokens, type EarlierTurn } from './context-window';
 import { recordConsent } from './models/consent';
 import { toEditorMessages } from './models/message-conversion';
 import { VENDOR } from './models/provider';
@@ -38,7 +38,7 @@ export async function runToolLoop(
   const { steps } = recorder;
   const opening = systemMessage(turn, userInstructions);
   const offered = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  const fixedTokens = roughTokens([opening, offered]);
+  const fixedTokens = estimateTokens([opening, offered]);
   const outputChars = Math.min(MAX_OUTPUT_CHARS, Math.floor((model.maxInputTokens * BYTES_PER_TOKEN) / 4));
   const receipt = receipts.open(turn);
   const options = {
@@ -49,7 +49,7 @@ export async function runToolLoop(
   try {
     for (let round = 1; ; round++) {
       signal.throwIfAborted();
-      const sent = fitted(earlier, messages, model.maxInputTokens - fixedTokens);
+      const sent = fitToContext(earlier, messages, model.maxInputTokens - fixedTokens);
       const { text, calls } = await streamReply(turn, [opening, ...sent.messages], options, {
         messages,
         recorder,
@@ -72,7 +72,7 @@ export async function runToolLoop(
         writeNotice(stream, '$(warning) The reply was cut off at the model’s limit.');
       else if (receipt.last?.stop === 'refused') writeNotice(stream, '$(warning) The model refused to answer.');
       else if (steps.length === 0) writeNotice(stream, '$(warning) The model gave an empty reply.');
-      const usedTokens = fixedTokens + roughTokens(sent.messages) + roughTokens(text);
+      const usedTokens = fixedTokens + estimateTokens(sent.messages) + estimateTokens(text);
       return [
         ...describeReceipt(receipt, { usedTokens, windowTokens: model.maxInputTokens }),
         ...(sent.droppedTurns > 0 ? [`${plural(sent.droppedTurns, 'earlier turn')} left out`] : []),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { EarlierBlock, HandedNote } from '../../sidecar/protocol/chat';
+import type { EarlierBlock, DeliveredNoteRef } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { withLead } from '../../webview/shared/fixes';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { attachedUris } from './attachments';
@@ -21,7 +21,7 @@ export interface TurnRecall {
   recall?: string;
   time?: string;
   links: string[];
-  notes: (HandedNote & { name: string })[];
+  notes: (DeliveredNoteRef & { name: string })[];
   /** Each past turn's block, without notes that have since been withdrawn. Absent unless the outcome is `on`. */
   earlier?: Omit<EarlierBlock, 'notes'>[];
 }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import type { HandedNote } from '../../sidecar/protocol/chat';
+import type { DeliveredNoteRef } from '../../sidecar/protocol/chat';
 import type { Hit } from '../../sidecar/protocol/recall';
 
 const Notes = z.array(
@@ -63,7 +63,7 @@ export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRec
   return { latest, past };
 }
 
-export function toHandedNote({ id, version, scope, project }: Hit): HandedNote {
+export function toHandedNote({ id, version, scope, project }: Hit): DeliveredNoteRef {
   return { id, version, scope, project: project?.id };
 }
 

@@ -1,5 +1,5 @@
 import { failureOf } from '../../sidecar/protocol/errors';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { escapeText, writeNotice, showProblem } from './notices';
 import type { ParticipantTurn } from './participant-turn';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
 import { WaymarkError } from '../../sidecar/protocol/errors';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
 import { answerOrCancel, confirm, notify } from '../commands/dialogs';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { FileChange, Restoration } from '../../sidecar/protocol/checkpoints';
+import type { RestoredFile, Restoration } from '../../sidecar/protocol/checkpoints';
 import type { Params } from '../../sidecar/protocol/methods';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { answerOrCancel } from '../commands/dialogs';
 import type { Host } from '../host';
@@ -47,7 +47,7 @@ export async function closePreviews(): Promise<void> {
 /** Lists the changes, and opens a diff for any that the user picks. Throws `cancelled` unless they approve. */
 export async function confirmRestore(plan: Restoration, target: Target, verb: string): Promise<void> {
   const go = `${verb} ${plural(plan.changes.length, 'file')}`;
-  const items: (vscode.QuickPickItem & { change?: FileChange })[] = [
+  const items: (vscode.QuickPickItem & { change?: RestoredFile })[] = [
     { label: `$(discard) ${go}` },
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     ...plan.changes.map((change) => {
@@ -69,7 +69,7 @@ export async function confirmRestore(plan: Restoration, target: Target, verb: st
   }
 }
 
-function showChange({ folder, checkpoint }: Restoration, target: Target, { path, action }: FileChange) {
+function showChange({ folder, checkpoint }: Restoration, target: Target, { path, action }: RestoredFile) {
   const file = vscode.Uri.joinPath(vscode.Uri.file(folder), path);
   const now = action === 'create' ? file.with({ scheme: SCHEME }) : file;
   const then = file.with({ scheme: SCHEME, query: JSON.stringify({ target, checkpoint, path }) });

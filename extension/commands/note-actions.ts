@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Acted, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
+import type { BulkActionResult, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
 import { formatCount, plural } from '../../sidecar/wording/format';
 import type { NoteRef } from '../../webview/shared/messages';
 import { withLead } from '../../webview/shared/fixes';
@@ -32,8 +32,8 @@ function abbreviateNames(names: string[]): string {
 /** Commands that act on one note or many. Each returns true if it changed any. */
 export function noteActionCommands({ host }: ExtensionParts): Commands {
   /** One call for each store that the notes are in. */
-  async function act(action: LibraryAction, notes: NoteRef[], reason?: string): Promise<Acted> {
-    const results: Acted[] = [];
+  async function act(action: LibraryAction, notes: NoteRef[], reason?: string): Promise<BulkActionResult> {
+    const results: BulkActionResult[] = [];
     const stores = new Map(notes.map(({ cwd, scope }) => [`${scope}:${cwd}`, { cwd, scope }]));
     for (const target of stores.values()) {
       const names = namesOf(notes.filter(({ cwd, scope }) => cwd === target.cwd && scope === target.scope));

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import type { Documents } from '../views/documents';
 import type { MemoryView } from '../views/memory-view';
 import type { ProjectPanel } from '../views/project-panel';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { failureOf } from '../../sidecar/protocol/errors';
-import type { Gateway } from '../../sidecar/protocol/gateway';
-import type { Target } from '../../sidecar/protocol/table';
+import type { GatewayInfo } from '../../sidecar/protocol/gateway';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
 import { askText, notifyProblem, notify } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
@@ -13,7 +13,7 @@ const COPY = 'Copy Base URL';
 export function registerGateway({ host }: ExtensionParts): void {
   const { subscriptions, workspaceState } = host.context;
   /** The gateways that this window started, by URL. They end with it. */
-  const started = new Map<string, { target: Target; gateway: Gateway }>();
+  const started = new Map<string, { target: Target; gateway: GatewayInfo }>();
 
   async function startAgain(): Promise<void> {
     for (const [url, { target, gateway }] of started) {
@@ -55,7 +55,7 @@ export function registerGateway({ host }: ExtensionParts): void {
   });
 }
 
-function describe({ project, port, off, movedFrom }: Gateway): string {
+function describe({ project, port, off, movedFrom }: GatewayInfo): string {
   return [
     `The gateway for ${project.name} is listening on port ${port} while this window is open.`,
     movedFrom && `Port ${movedFrom} is in use, so its URL has changed.`,

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import {
-  faultOfInstructionName,
+  instructionNameProblem,
   GLOBAL_INSTRUCTION,
   type Instruction,
   type InstructionMode,
@@ -110,7 +110,7 @@ export function instructionCommands(host: WorkspaceHost): Commands {
       const taken = new Set([GLOBAL_INSTRUCTION, ...(await list()).map(({ name }) => name.toLowerCase())]);
       const name = await askText(title, 'A short name for it, such as code-review', {
         validateInput: (text) =>
-          taken.has(text.trim().toLowerCase()) ? 'That name is taken.' : faultOfInstructionName(text.trim()),
+          taken.has(text.trim().toLowerCase()) ? 'That name is taken.' : instructionNameProblem(text.trim()),
       });
       await edit(name, (await answerOrCancel(vscode.window.showQuickPick(MODES, { title }))).mode);
     },

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import * as vscode from 'vscode';
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
-import { connectSidecar, greet } from '../../sidecar/connect/connect';
+import { connectSidecar, handshake } from '../../sidecar/connect/connect';
 import { dial, requestError, type Connection } from '../../sidecar/connect/connection';
 import { failureOf, type Failure } from '../../sidecar/protocol/errors';
 import type { MethodName, Params, Result } from '../../sidecar/protocol/methods';
@@ -54,7 +54,7 @@ async function open({ home, script, log, complete, errorOf }: ClientOptions): Pr
 
   try {
     await client.start();
-    await greet(request, 'window', AbortSignal.timeout(GREETING_TIMEOUT_MS));
+    await handshake(request, 'window', AbortSignal.timeout(GREETING_TIMEOUT_MS));
   } catch (error) {
     socket.destroy();
     throw requestError(error, home);

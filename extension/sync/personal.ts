@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../sidecar/wording/sync';
-import type { Target } from '../../sidecar/protocol/table';
+import { describeBackup, describeSynced, describeSyncProgress, LEFT_SYNC_MESSAGES } from '../../sidecar/wording/sync';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { askText, confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
 import type { Host } from '../host';
-import { changedChoices, nextStep } from './choices';
+import { changedChoices, nextStep } from './setup-choices';
 import { connectWithRetry } from './connect-with-retry';
 import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
 
@@ -78,5 +78,5 @@ export async function returnToLocalOnly(host: Host, target: Target, linked: bool
     await confirm(question, 'A backup of a conversation that is on none of your machines is lost for good.', 'Erase');
   }
   await withProgress('Returning to Local only', (signal) => host.request('sync/leave', { target, erase }, signal));
-  notify(linked ? LEFT[erase] : 'Local only is on.');
+  notify(linked ? LEFT_SYNC_MESSAGES[erase] : 'Local only is on.');
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
-import { describeStanding, isKnownByPath } from '../../sidecar/wording/sync';
-import type { Target } from '../../sidecar/protocol/table';
+import { describeLastSync, isKnownByPath } from '../../sidecar/wording/sync';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { answerOrCancel } from '../commands/dialogs';
 import type { Host } from '../host';
@@ -44,7 +44,7 @@ function serverItems({ server, memory, backup }: SyncStatus): Item[] {
   return [
     {
       label: '$(sync) Sync now',
-      description: `last synced ${describeStanding(server)}`,
+      description: `last synced ${describeLastSync(server)}`,
       detail: failureDetail(server) ?? plainLabel(`This project is known by ${server.recognisedBy}`),
       run: syncNow,
     },

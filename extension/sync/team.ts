@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import * as vscode from 'vscode';
 import { WaymarkError, type Failure } from '../../sidecar/protocol/errors';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { answerOrCancel, askText, confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
 import { noteItem } from '../commands/note-picker';

@@ -1,16 +1,16 @@
 /** The memory tools that an assistant calls, over MCP or in the editor. */
-import { searchConversations } from '../conversations/search';
+import { searchConversations } from '../conversations/passage-search';
 import type { Core } from '../core/core';
-import { labelled, worktreeOf } from '../core/worktrees';
-import { carveIn } from '../library/carve';
-import { reject } from '../notes/carving';
-import { findNote, requireNote, withVersions } from '../notes/notes';
+import { withWorktreeLabels, worktreeOf } from '../core/worktrees';
+import { carveInWorktree } from '../library/carve-in-worktree';
+import { reject } from '../notes/save-carve';
+import { findNote, requireNote, withVersions } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
 import type { CheckedParams, Result } from '../protocol/methods';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { RecallServices } from '../recall';
 import { renderBlock } from '../recall/block';
-import { inScene } from '../recall/recall-context';
+import { withRecallContext } from '../recall/recall-context';
 
 const MAX_RECALLED_NOTES = 6;
 const RECALL_BUDGET_BYTES = 8192;
@@ -19,26 +19,34 @@ export async function recallTool(
   services: RecallServices,
   { cwd, query }: CheckedParams<'tools/recall'>,
 ): Promise<Result<'tools/recall'>> {
-  return inScene(services, { target: await requireToolTarget(services, cwd) }, async ({ shelves, asHere }) => {
-    const { hits } = await services.ranker.search(shelves, { text: query }, MAX_RECALLED_NOTES);
-    const rendered = renderBlock(await Promise.all(hits.map(asHere)), RECALL_BUDGET_BYTES);
-    return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
-  });
+  return withRecallContext(
+    services,
+    { target: await requireToolTarget(services, cwd) },
+    async ({ stores: shelves, resolveHit: asHere }) => {
+      const { hits } = await services.ranker.search(shelves, { text: query }, MAX_RECALLED_NOTES);
+      const rendered = renderBlock(await Promise.all(hits.map(asHere)), RECALL_BUDGET_BYTES);
+      return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
+    },
+  );
 }
 
 export async function readNoteTool(services: RecallServices, { cwd, name }: CheckedParams<'tools/read'>) {
-  return inScene(services, { target: await requireToolTarget(services, cwd) }, async ({ shelves }) => {
-    const { store, scope } = shelves.find((source) => findNote(source.store, name)) ?? {};
-    if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
-    const note = withVersions(store, requireNote(store, name));
-    return (await labelled(services, { cwd, scope }, [note]))[0] ?? note;
-  });
+  return withRecallContext(
+    services,
+    { target: await requireToolTarget(services, cwd) },
+    async ({ stores: shelves }) => {
+      const { store, scope } = shelves.find((source) => findNote(source.store, name)) ?? {};
+      if (!store) throw new WaymarkError('not-found', `There is no note named "${name}". Recall gives the names.`);
+      const note = withVersions(store, requireNote(store, name));
+      return (await withWorktreeLabels(services, { cwd, scope }, [note]))[0] ?? note;
+    },
+  );
 }
 
 export async function rememberTool(core: Core, { cwd, ...note }: CheckedParams<'tools/remember'>) {
   const target = await requireToolTarget(core, cwd);
   const worktree = await worktreeOf(core, target);
-  return core.targets.write(target, (memory) => carveIn(memory, worktree, note, 'agent'));
+  return core.targets.write(target, (memory) => carveInWorktree(memory, worktree, note, 'agent'));
 }
 
 export async function rejectTool(core: Core, { cwd, name, reason }: CheckedParams<'tools/reject'>) {

@@ -3,7 +3,7 @@ import type { Memory } from '../memory/memory';
 import type { Checkpoint, Restoration } from '../protocol/checkpoints';
 import { WaymarkError } from '../protocol/errors';
 import type { CheckedParams, Result } from '../protocol/methods';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { decodeText } from '../text/decode';
 import { shorten } from '../text/shorten';
 import type { Checkpoints } from './checkpoints';
@@ -49,7 +49,7 @@ export class CheckpointCommands {
 
   private inProject<T>(target: Target, work: (memory: Memory) => Promise<T>): Promise<T> {
     if (target.db === undefined && target.scope !== 'user')
-      return this.core.targets.existing(target, 'checkpoint', work);
+      return this.core.targets.requireExisting(target, 'checkpoint', work);
     throw new WaymarkError('bad-usage', 'A store file and user scope have no checkpoints. Use a project.');
   }
 }

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
-import { pathWithin } from '../notes/files';
+import { pathWithin } from '../notes/file-hashes';
 import { canonical } from '../projects/places';
 import type { Restoration } from '../protocol/checkpoints';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
-import { Queues } from '../system/queues';
+import { KeyedQueue } from '../system/keyed-queue';
 import { displayPath, toGitPath, type GitPath } from './run-git';
 import { addRecord, allRecords, isFinished, findCheckpoint, promptHash } from './checkpoint-records';
 import { CheckpointRepository } from './repository';
@@ -23,7 +23,7 @@ const TOO_LATE: Failure = {
 };
 
 /** A prompt that an agent is about to act on. */
-export interface Prompt {
+export interface CheckpointRequest {
   project: string;
   root: string;
   conversation: string;
@@ -37,7 +37,7 @@ export interface Prompt {
 export class Checkpoints {
   /** Why the latest prompt has no checkpoint, by project id. */
   readonly failures = new Map<string, Failure>();
-  private readonly queues = new Queues();
+  private readonly queues = new KeyedQueue();
 
   constructor(private readonly core: Core) {}
 
@@ -53,7 +53,7 @@ export class Checkpoints {
    * Takes a checkpoint, and resolves when the agent may start. It never rejects. A checkpoint that finishes late is
    * discarded, but the files that it copied make the next one faster.
    */
-  async takeBeforePrompt({ project, root, conversation, message, expiresAt }: Prompt): Promise<void> {
+  async takeBeforePrompt({ project, root, conversation, message, expiresAt }: CheckpointRequest): Promise<void> {
     const { settings } = this.core;
     if (!settings.get('checkpoints.enabled', project)) return;
     const at = new Date().toISOString();

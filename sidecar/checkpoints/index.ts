@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Core } from '../core/core';
-import { findCheckout } from '../projects/git';
+import { findCheckout } from '../projects/git-checkout';
 import { canonical } from '../projects/places';
 import { failureOf } from '../protocol/errors';
 import type { Finding } from '../protocol/sidecar';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { CheckpointCommands } from './checkpoint-commands';
-import { Checkpoints, type Prompt } from './checkpoints';
+import { Checkpoints, type CheckpointRequest } from './checkpoints';
 
 const SWEEP_AFTER_MS = 60_000;
 const SWEEP_EVERY_MS = 86_400_000;
@@ -33,7 +33,7 @@ export function createCheckpoints(core: Core) {
   return {
     commands: new CheckpointCommands(core, checkpoints),
     /** Takes a checkpoint of the working tree that contains `cwd`. Resolves when the agent may start. */
-    async before({ cwd, ...prompt }: Omit<Prompt, 'root'> & { cwd: string }): Promise<void> {
+    async before({ cwd, ...prompt }: Omit<CheckpointRequest, 'root'> & { cwd: string }): Promise<void> {
       if (!settings.get('checkpoints.enabled', prompt.project)) return;
       const root = findCheckout(canonical(cwd))?.root ?? (await targets.place({ cwd })).folder;
       await checkpoints.takeBeforePrompt({ ...prompt, root });

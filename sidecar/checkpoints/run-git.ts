@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
-import { systemCode, WaymarkError } from '../protocol/errors';
+import { systemErrorCode, WaymarkError } from '../protocol/errors';
 
 const TIMEOUT_MS = 300_000;
 
@@ -33,7 +33,7 @@ export async function git(args: readonly string[], { cwd, env, input = '' }: Git
     windowsHide: true,
   });
   await once(child, 'spawn').catch((error: unknown) => {
-    if (systemCode(error) !== 'ENOENT') throw error;
+    if (systemErrorCode(error) !== 'ENOENT') throw error;
     throw new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
   });
   child.stdin.on('error', () => undefined).end(input, 'latin1');

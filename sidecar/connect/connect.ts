@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD, isNewer } from '../protocol/build';
-import { connectionOver, dial, type Connection } from './connection';
+import { wrapSocket, dial, type Connection } from './connection';
 import { WaymarkError } from '../protocol/errors';
 import { historyFolders } from './history-folders';
 import { logFile } from './home';
@@ -25,7 +25,7 @@ export interface ConnectOptions {
 }
 
 /** The handshake: sends `sidecar/hello`, then the model keys that the sidecar wants from this client's environment. */
-export async function greet(
+export async function handshake(
   request: Connection['request'],
   client: ConnectOptions['client'],
   signal?: AbortSignal,
@@ -53,7 +53,7 @@ export async function connectSidecar({
     const connection =
       socket &&
       (await tryHandshake(
-        connectionOver(socket, home),
+        wrapSocket(socket, home),
         client,
         AbortSignal.timeout(Math.min(timeoutMs, HANDSHAKE_TIMEOUT_MS)),
       ));
@@ -78,7 +78,7 @@ async function tryHandshake(
   signal: AbortSignal,
 ): Promise<Connection | undefined> {
   try {
-    if (!isNewer(BUILD, await greet(connection.request, client, signal))) return connection;
+    if (!isNewer(BUILD, await handshake(connection.request, client, signal))) return connection;
     await connection.request('sidecar/stop', {}, signal);
   } catch (error) {
     const wentAway = error instanceof WaymarkError && error.code === 'sidecar-unavailable' && !signal.aborted;

@@ -55,7 +55,7 @@ export function createRpc(socket: Socket): MessageConnection {
 }
 
 /** Wraps an open socket. `home` is used only to name the log and the process in errors. */
-export function connectionOver(socket: Socket, home: string): Connection {
+export function wrapSocket(socket: Socket, home: string): Connection {
   const rpc = createRpc(socket);
   const closed = new Promise<void>((resolve) => socket.once('close', resolve)).then(() => rpc.dispose());
   rpc.listen();

@@ -11,10 +11,10 @@ import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
-import { withoutDeleted } from './deleted';
-import { storedKeyOf } from './keys';
+import { withoutDeleted } from './tombstones';
+import { storedKeyOf } from './conversation-keys';
 import type { Ledger } from './ledger';
-import { checksumOf, type ConversationText } from './text';
+import { checksumOf, type ConversationText } from './conversation-text';
 
 /** A message with the date that the catalogue gave it. */
 export type DatedMessage = Message & { at: string };
@@ -80,7 +80,7 @@ export class Catalogue {
   }
 
   /** Finds a conversation by key, id, id prefix or transcript path. Throws unless exactly one matches. */
-  named(name: string): Conversation {
+  resolve(name: string): Conversation {
     const byKey = this.get(name);
     if (byKey) return byKey;
     const all = this.all();
@@ -101,7 +101,7 @@ export class Catalogue {
   }
 
   /** The part of a transcript that `save` would store. Undefined for a conversation that has been deleted. */
-  admitted(transcript: Transcript, path?: string): Transcript | undefined {
+  storablePart(transcript: Transcript, path?: string): Transcript | undefined {
     return withoutDeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
   }
 
@@ -113,7 +113,7 @@ export class Catalogue {
    * conversation whose last stored message predates `onSince`, when memory was turned on: its undated turns, except
    * the latest, may have been said while memory was off, so they keep that earlier date.
    */
-  keep(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
+  save(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
     const admitted = withoutDeleted(this.store, transcript, key);
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');

@@ -3,7 +3,7 @@ import type { TableChange } from '../store/changes';
 import type { Store } from '../store/store';
 
 /** The ids of the notes that one walk affected. Names are looked up for display, so a forgotten name is stored nowhere. */
-export type Effects = Record<'created' | 'updated' | 'protected', string[]>;
+export type WalkEffects = Record<'created' | 'updated' | 'protected', string[]>;
 
 export interface LedgerWalk {
   id: string;
@@ -12,7 +12,7 @@ export interface LedgerWalk {
   message: string;
   distiller: string;
   run?: string;
-  effects?: Effects;
+  effects?: WalkEffects;
   bill: Bill;
 }
 
@@ -57,7 +57,7 @@ export class Ledger {
   }
 
   /** The keys of the messages that this conversation shares with a private one, or all of them if it is private. */
-  hidden(conversation: string): Set<string> {
+  privateMessageKeys(conversation: string): Set<string> {
     const sql = `SELECT key FROM messages WHERE conversation = ?
       AND key IN (SELECT key FROM messages WHERE conversation IN (SELECT key FROM conversations WHERE private))`;
     return new Set(this.keys(sql, [conversation]));
@@ -86,13 +86,13 @@ export class Ledger {
   }
 
   /** The latest walks that left a footprint, newest first. */
-  trail(limit: number): (LedgerWalk & { effects: Effects; at: string })[] {
+  recentWalks(limit: number): (LedgerWalk & { effects: WalkEffects; at: string })[] {
     type Row = Omit<LedgerWalk, 'bill' | 'run'> & { at: string; footprint: string; bill: string; run: string | null };
     const sql = 'SELECT * FROM walks WHERE footprint IS NOT NULL ORDER BY id DESC LIMIT ?';
     return this.store.all<Row>(sql, [limit]).map(({ footprint, bill, run, ...walk }) => ({
       ...walk,
       run: run ?? undefined,
-      effects: JSON.parse(footprint) as Effects,
+      effects: JSON.parse(footprint) as WalkEffects,
       bill: JSON.parse(bill) as Bill,
     }));
   }

@@ -7,7 +7,7 @@ import { transcriptsUnder } from '../transcripts/discovery';
  * user named it. In a named folder it is only a warning, unless no file in the folder is readable. One
  * that merely sits in a named folder is reported, unless nothing in the folder is readable.
  */
-export async function visitGiven(
+export async function forEachTranscript(
   paths: readonly string[],
   visit: (file: string) => Promise<string[]>,
 ): Promise<string[]> {

@@ -1,12 +1,12 @@
-import type { Origin } from '../projects/matching';
+import type { TranscriptLocation } from '../projects/match-transcript';
 import { failureOf, type Failure } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { peekTranscript } from '../transcripts/peek';
 import { readTranscript } from '../transcripts/read';
 
-export type StampedOrigin = Origin & { stamp: string };
+export type StampedOrigin = TranscriptLocation & { stamp: string };
 
-export function hasFolder(origin: Origin): boolean {
+export function hasFolder(origin: TranscriptLocation): boolean {
   return origin.cwd !== undefined || origin.cwdHash !== undefined;
 }
 

@@ -1,10 +1,10 @@
 import { compareText } from '../text/compare';
-import type { ReadConversation } from '../protocol/conversations';
+import type { ConversationPreview } from '../protocol/conversations';
 import type { ByteSource } from '../transcripts/byte-source';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
-import { keyOf } from './keys';
-import { visitGiven } from './named-paths';
+import { conversationKeyOf } from './conversation-keys';
+import { forEachTranscript } from './named-paths';
 
 /** What the walker would see in some files and folders, with nothing stored. A message that forks share shows once, in the earliest. */
 export async function previewTranscripts(inputs: readonly ByteSource[], signal: AbortSignal) {
@@ -14,7 +14,7 @@ export async function previewTranscripts(inputs: readonly ByteSource[], signal: 
     if (transcript) found.push({ transcript, path: 'path' in input ? input.path : undefined });
     return warnings;
   }
-  const warnings = await visitGiven(
+  const warnings = await forEachTranscript(
     inputs.flatMap((input) => ('path' in input ? input.path : [])),
     (path) => read({ path }),
   );
@@ -22,14 +22,14 @@ export async function previewTranscripts(inputs: readonly ByteSource[], signal: 
 
   const lastAt = ({ transcript }: (typeof found)[number]) => transcript.messages.at(-1)?.at ?? '';
   const seen = new Set<string>();
-  const conversations = new Map<string, ReadConversation>();
+  const conversations = new Map<string, ConversationPreview>();
   for (const { transcript, path } of found.sort((a, b) => compareText(lastAt(a), lastAt(b)))) {
     const { id, source, title, cwd = null } = transcript;
     const messages = transcript.messages.flatMap(({ key, role, id, text, at }) =>
       role === 'tool' || seen.has(key) ? [] : [{ id, role, text, at }],
     );
     for (const { key } of transcript.messages) seen.add(key);
-    const key = keyOf(transcript, path);
+    const key = conversationKeyOf(transcript, path);
     const earlier = conversations.get(key)?.messages ?? [];
     if (messages.length > 0)
       conversations.set(key, { id, source, title, cwd, path, messages: [...earlier, ...messages] });

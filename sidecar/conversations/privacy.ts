@@ -1,7 +1,7 @@
 import { WaymarkError } from '../protocol/errors';
 import type { Store } from '../store/store';
 import type { Catalogue } from './catalogue';
-import { baseKeyOf } from './keys';
+import { baseKeyOf } from './conversation-keys';
 
 /**
  * Tracks private conversations. The machine's store is authoritative, so the mark holds whichever project or store
@@ -29,7 +29,7 @@ export class Privacy {
     for (const { key } of unflagged) if (baseKeys.includes(baseKeyOf(key))) catalogue.setPrivate(key, true);
   }
 
-  requireOpen(key: string): void {
+  requireNotPrivate(key: string): void {
     if (this.machine.count('SELECT 1 FROM private_conversations WHERE key = ?', [baseKeyOf(key)]) === 0) return;
     throw new WaymarkError('private-conversation', 'This conversation is private.', { action: 'unmark-private' });
   }

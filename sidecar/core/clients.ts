@@ -19,7 +19,7 @@ export class Clients {
   readonly all = new Set<Client>();
 
   /** Whether a window or a foreground command is connected, so that a user can see what a run spends. */
-  watched(): boolean {
+  hasForegroundClient(): boolean {
     return [...this.all].some(({ kind }) => kind === 'window' || kind === 'command');
   }
 

@@ -1,24 +1,25 @@
 import { join } from 'node:path';
-import { Histories } from '../conversations/histories';
+import { HistoryScanner } from '../conversations/history-scanner';
 import { Privacy } from '../conversations/privacy';
 import { Memories } from '../memory/memories';
 import { createModels } from '../models/models';
-import { Guards } from '../projects/guards';
+import { PermissionGuards } from '../projects/permission-guards';
 import { Projects } from '../projects/projects';
 import { Settings } from '../projects/settings';
 import { Switches } from '../projects/switches';
 import type { Publish } from '../protocol/methods';
+import { Ranker } from '../ranking/ranker';
 import { MACHINE_FORMAT } from '../store/machine-format';
 import { openStore } from '../store/open';
 import type { Log } from '../system/log';
-import { ExplicitWalks } from '../walker/explicit';
+import { ExplicitWalks } from '../walker/explicit-walks';
 import { LiveWalker } from '../walker/live-walker';
 import { Runs } from '../walker/runs/runs';
-import { DistillerSeats } from '../walker/seats';
+import { DistillerSeats } from '../walker/distiller-seats';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
 import { EditorModels } from './editor-models';
-import { createRanker } from './ranker';
+import { Embedders } from './embedders';
 import { Targets } from './targets';
 
 const STATUS_GAP_MS = 200;
@@ -35,9 +36,9 @@ export async function createCore(home: string, log: Log) {
   const settings = new Settings(machine);
   const switches = new Switches(machine);
   const projects = new Projects(machine, switches);
-  const guards = new Guards(machine);
+  const guards = new PermissionGuards(machine);
   const privacy = new Privacy(machine);
-  const histories = new Histories(machine);
+  const histories = new HistoryScanner(machine);
   const memories = new Memories(home);
   memories.onChange(statusChanged);
   memories.locateWith((id) => projects.info(id).folders);
@@ -58,12 +59,13 @@ export async function createCore(home: string, log: Log) {
     guards,
     privacy,
     publish,
-    watched: () => clients.watched(),
+    watched: () => clients.hasForegroundClient(),
   });
 
-  const ranker = createRanker({ home, log, machine, settings, switches, memories, models });
+  const embedders = new Embedders({ home, log, machine, settings, switches, memories, models });
+  const ranker = new Ranker(embedders.embedding, Date.now);
   memories.onChange((memory, changes) => {
-    if (changes.some(({ table }) => table === 'notes')) ranker.embedders.embedding.follow(memory);
+    if (changes.some(({ table }) => table === 'notes')) embedders.embedding.follow(memory);
   });
 
   machine.onCommit((changes) => {
@@ -72,7 +74,21 @@ export async function createCore(home: string, log: Log) {
     if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
   });
   const shared = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
-  return { home, log, clients, publish, ...shared, guards, privacy, ranker, live, tailer, explicitWalks, runs };
+  return {
+    home,
+    log,
+    clients,
+    publish,
+    ...shared,
+    guards,
+    privacy,
+    embedders,
+    ranker,
+    live,
+    tailer,
+    explicitWalks,
+    runs,
+  };
 }
 
 function withStatusThrottled(publish: Publish): Publish {

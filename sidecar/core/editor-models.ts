@@ -47,7 +47,7 @@ export class EditorModels {
   }
 
   /** Passes a piece of a window's streaming reply to the call that is waiting for it. */
-  heard(call: string, text: string): void {
+  receiveText(call: string, text: string): void {
     this.listeners.get(call)?.(text);
   }
 }

@@ -74,7 +74,7 @@ export class Embedders {
     const counts =
       chosen.name === 'none'
         ? { notes: 0, embedded: 0 }
-        : await targets.shelves(target, (stores) => this.embedding.embedAll(stores, signal));
+        : await targets.readAllScopes(target, (stores) => this.embedding.embedAll(stores, signal));
     const { name, folder } = this.status();
     return { name, folder, ...counts };
   }

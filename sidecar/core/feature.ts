@@ -1,5 +1,5 @@
 import type { Attention, Finding } from '../protocol/sidecar';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 
 /** The optional hooks through which a feature takes part in the sidecar's lifetime, status and doctor. */
 export interface Feature {

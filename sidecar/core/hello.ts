@@ -11,6 +11,6 @@ export function greetClient(
 ): Result<'sidecar/hello'> {
   client.kind = kind;
   client.historyFolders = historyFolders;
-  if (switches.consent()) histories.record(historyFolders);
+  if (switches.consent()) histories.addFolders(historyFolders);
   return { ...BUILD, pid: process.pid, keyVariables: models.keyVariables() };
 }

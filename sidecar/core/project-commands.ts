@@ -1,9 +1,9 @@
-import { coverageOf } from '../conversations/histories';
-import { countNotes } from '../notes/notes';
+import { coverageOf } from '../conversations/history-scanner';
+import { countNotes } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
 import type { CheckedParams, Result } from '../protocol/methods';
 import type { Coverage, ProjectInfo } from '../protocol/projects';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { plural } from '../wording/format';
 import type { Client } from './clients';
 import type { Core } from './core';
@@ -18,7 +18,7 @@ export async function turnProjectOn(core: Core, target: Target, client: Client):
   const { projects, switches, histories, seats } = core;
   const place = await projects.ensure(projectTarget(target), true);
   switches.turnOn(place);
-  histories.record(client.historyFolders);
+  histories.addFolders(client.historyFolders);
   return {
     project: projects.info(place.project),
     history: await refreshCoverage(core, place.project),

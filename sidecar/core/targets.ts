@@ -1,16 +1,16 @@
 import { isAbsolute } from 'node:path';
-import type { Address, Memories } from '../memory/memories';
+import type { StoreAddress, Memories } from '../memory/memories';
 import type { Memory } from '../memory/memory';
 import { canonical, type Place } from '../projects/places';
 import type { Projects } from '../projects/projects';
 import { offError, wasTurnedOff, type Switches } from '../projects/switches';
 import { WaymarkError } from '../protocol/errors';
 import type { OffReason } from '../protocol/projects';
-import type { Target } from '../protocol/table';
-import type { Subject } from '../walker/runs/runs';
+import type { Target } from '../protocol/method-schema';
+import type { WalkDestination } from '../walker/runs/runs';
 
 /** The sidecar does not share a client's working folder, so it refuses a relative path. */
-export function absolute(path: string): string {
+export function requireAbsolute(path: string): string {
   if (!isAbsolute(path)) throw new WaymarkError('bad-usage', `The sidecar needs an absolute path, not "${path}".`);
   return path;
 }
@@ -33,7 +33,7 @@ export class Targets {
   }
 
   /** Returns a copy of the target with its place cached, so that later calls skip the lookup. */
-  at(target: Target, place: Place): Target {
+  withPlace(target: Target, place: Place): Target {
     const copy = { ...target };
     this.cachedPlaces.set(copy, place);
     return copy;
@@ -52,7 +52,7 @@ export class Targets {
   }
 
   /** Uses the target's store, or throws `not-found` if there is none. `missing` names what the caller was looking for. */
-  existing<T>(target: Target, missing: string, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+  requireExisting<T>(target: Target, missing: string, work: (memory: Memory) => T | Promise<T>): Promise<T> {
     return this.read(target, (memory) => {
       if (memory) return work(memory);
       const where = target.db ?? (target.scope === 'user' ? 'User scope' : 'This project');
@@ -61,13 +61,13 @@ export class Targets {
   }
 
   /** Uses every store that recall draws on: the project's and user scope, unless the target names just one. */
-  async shelves<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+  async readAllScopes<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
     const user = target.db === undefined && target.scope === undefined ? [this.memories.ofUser()] : [];
     return this.memories.useExisting([...(await this.ownAddresses(target)), ...user], work);
   }
 
   /** The store of teammates' notes, which is recalled beside the project's own and written only by sync. */
-  async team(target: Target): Promise<Address[]> {
+  async teamAddresses(target: Target): Promise<StoreAddress[]> {
     const project = this.explicitAddress(target) ? '' : (await this.place(target)).project;
     return project ? [this.memories.ofTeam(project)] : [];
   }
@@ -78,16 +78,16 @@ export class Targets {
   }
 
   /** Where an explicit walk saves its notes. It is allowed before memory is ever turned on, but not once it is turned off. */
-  forExplicitWalk(target: Target): Promise<Subject> {
+  forExplicitWalk(target: Target): Promise<WalkDestination> {
     return this.walkDestination(target, wasTurnedOff);
   }
 
   /** Where a run or a live walk saves its notes. Memory must be on. */
-  forIngest(target: Target): Promise<Subject> {
+  forIngest(target: Target): Promise<WalkDestination> {
     return this.walkDestination(target, () => true);
   }
 
-  private async walkDestination(target: Target, refuses: (reason: OffReason) => boolean): Promise<Subject> {
+  private async walkDestination(target: Target, refuses: (reason: OffReason) => boolean): Promise<WalkDestination> {
     refuseUserScope(target);
     const place = await this.place(target);
     const permission = () => {
@@ -102,21 +102,21 @@ export class Targets {
     return { address: this.memories.ofProject(id), project: { id, name }, permission };
   }
 
-  private async ownAddresses(target: Target): Promise<Address[]> {
+  private async ownAddresses(target: Target): Promise<StoreAddress[]> {
     const explicit = this.explicitAddress(target);
     if (explicit) return [explicit];
     const { project } = await this.place(target);
     return project ? [this.memories.ofProject(project)] : [];
   }
 
-  private explicitAddress({ db, scope }: Target): Address | undefined {
+  private explicitAddress({ db, scope }: Target): StoreAddress | undefined {
     if (db === undefined) return scope === 'user' ? this.memories.ofUser() : undefined;
     if (scope === 'user')
       throw new WaymarkError(
         'bad-usage',
         'A store file has no user scope. Choose a store file or user scope, not both.',
       );
-    return this.memories.ofFile(canonical(absolute(db)));
+    return this.memories.ofFile(canonical(requireAbsolute(db)));
   }
 }
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { Worktree } from '../memory/worktree';
 import { canonical } from '../projects/places';
 import type { Note } from '../protocol/notes';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { isFolder } from '../system/files';
 import type { Core } from './core';
 
@@ -15,7 +15,11 @@ export async function worktreeOf({ targets }: Pick<Core, 'targets'>, target: Tar
 }
 
 /** Adds `stale` and `unmerged` to notes, as they apply in the target's worktree. */
-export async function labelled<N extends Note>(core: Pick<Core, 'targets'>, target: Target, notes: N[]): Promise<N[]> {
+export async function withWorktreeLabels<N extends Note>(
+  core: Pick<Core, 'targets'>,
+  target: Target,
+  notes: N[],
+): Promise<N[]> {
   const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(core, target);
   return worktree ? Promise.all(notes.map((note) => worktree.label(note))) : notes;
 }

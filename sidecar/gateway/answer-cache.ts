@@ -3,9 +3,9 @@ import { createReadStream } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { resolve } from 'node:path';
-import { pathWithin } from '../notes/files';
+import { pathWithin } from '../notes/file-hashes';
 import { sha256 } from '../system/ids';
-import { Recent } from '../system/recent';
+import { BoundedMap } from '../system/bounded-map';
 import type { ProxyRequest, Tap } from './http/forward';
 import { credentialsOf, headerOf, HEADERS, REUSED_HEADER } from './http/headers';
 import { ReplyReader } from './wire/reply-reader';
@@ -84,7 +84,7 @@ export function recordingTap(
 }
 
 /** Answers that may be replayed. They are not scrubbed, so they are never written to disk. */
-export class AnswerCache extends Recent<CachedAnswer> {
+export class AnswerCache extends BoundedMap<CachedAnswer> {
   constructor() {
     super(ANSWERS_KEPT);
   }

@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Core } from '../core/core';
-import type { Endpoint } from '../models/calls/exchange';
-import { isUsableKey } from '../models/keys';
+import type { Endpoint } from '../models/calls/call-types';
+import { isUsableKey } from '../models/key-store';
 import type { Fix } from '../protocol/fixes';
-import { Recent } from '../system/recent';
-import type { Loan } from '../walker/seats';
+import { BoundedMap } from '../system/bounded-map';
+import type { BorrowedModelResult } from '../walker/distiller-seats';
 import { credentialsOf, headerOf } from './http/headers';
 import { upstreamPath } from './http/upstream-url';
 import type { Route } from './route';
@@ -56,7 +56,7 @@ export function borrowableModelOf(
 
 /** Remembers each conversation's model, so that the walker can use it when no seat is set. Keys stay in memory. */
 export class BorrowedModels {
-  private readonly models = new Recent<BorrowableModel & { route: Route; project: string }>(MAX_CONVERSATIONS);
+  private readonly models = new BoundedMap<BorrowableModel & { route: Route; project: string }>(MAX_CONVERSATIONS);
 
   constructor(private readonly core: Core) {
     core.seats.borrowFrom((project, conversation) => this.find(project, conversation));
@@ -81,7 +81,7 @@ export class BorrowedModels {
       if (borrowable.route === route && borrowable.credential === 'borrowed') this.models.delete(key);
   }
 
-  private find(project: string, conversation: string): Loan | undefined {
+  private find(project: string, conversation: string): BorrowedModelResult | undefined {
     const borrowable = this.models.get(`${project} ${conversation}`);
     if (!borrowable) return undefined;
     const { endpoint, credential } = borrowable;

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { fieldsOf } from '../transcripts/json';
+import { asObject } from '../transcripts/json';
 import type { RetryOn400, ProxyRequest } from './http/forward';
 import { headerOf } from './http/headers';
 import { insertionsOf } from './memory-injector';
@@ -58,8 +58,8 @@ export function boundThinkingRetry(state: RequestState): RetryOn400 | undefined 
 async function withDroppedThinking(sent: ProxyRequest, headers: IncomingHttpHeaders, errorBody: Buffer) {
   if (!(await decodeBody(headers, errorBody)).includes(MISMATCH)) return undefined;
   const { text, fields } = readRequest(messages, sent.request.headers, sent.body);
-  const thinking = fieldsOf(fields.thinking);
-  const binding = fieldsOf(thinking.block_binding);
+  const thinking = asObject(fields.thinking);
+  const binding = asObject(thinking.block_binding);
   // A model that binds its thinking is adaptive unless told otherwise. The other modes do not take the setting.
   const { type = 'adaptive' } = thinking;
   if ((type !== 'adaptive' && type !== 'enabled') || binding.prefix_mismatch_behavior) return undefined;

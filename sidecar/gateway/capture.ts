@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { transcriptOf, type Exchange } from './turns/transcript';
+import { transcriptOf, type CompletedExchange } from './turns/exchange-transcript';
 import type { Sender } from './wire/sender';
 import type { Memory } from '../memory/memory';
 import type { Core } from '../core/core';
@@ -7,7 +7,7 @@ import type { Core } from '../core/core';
 /** Waits between looks for the agent's transcript, which may not exist yet when its first reply ends. */
 const TRANSCRIPT_WAITS_MS = [0, 250, 1750];
 
-export interface CapturedExchange extends Exchange {
+export interface CapturedExchange extends CompletedExchange {
   project: string;
   cwd: string;
   agent?: Sender['agent'];
@@ -26,7 +26,7 @@ export class Capture {
     return this.queues.size > 0;
   }
 
-  take(exchange: CapturedExchange): void {
+  enqueue(exchange: CapturedExchange): void {
     const { memories } = this.core;
     const { project, conversation } = exchange;
     const key = `${project} ${conversation}`;

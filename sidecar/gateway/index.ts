@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Client } from '../core/clients';
 import type { CheckedParams } from '../protocol/methods';
 import type { Attention, Finding } from '../protocol/sidecar';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { RecallServices } from '../recall';
 import type { RunningGateways } from './running-gateways';
 import { TurnLogs } from './turns/turn-log';

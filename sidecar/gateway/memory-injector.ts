@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { holdsInstructions } from '../instructions/render';
-import { noteById } from '../notes/notes';
+import { containsInstructions } from '../instructions/render';
+import { noteById } from '../notes/note-storage';
 import type { RecallServices } from '../recall';
-import { holdsBlock } from '../recall/block';
+import { containsBlock } from '../recall/block';
 import { Deadline } from '../recall/deadline';
 import { recallForPrompt } from '../recall/prompt-recall';
-import { inScene } from '../recall/recall-context';
+import { withRecallContext } from '../recall/recall-context';
 import { newId } from '../system/ids';
 import { textsOf } from '../transcripts/json';
 import type { Insertion } from './rewriting/rewrite';
@@ -133,7 +133,7 @@ export class MemoryInjector {
   }
 
   private checkNotes({ target }: RoutePolicy, matched: MatchedRequest): Promise<void> {
-    return inScene(this.core, { target }, ({ shelves }) => {
+    return withRecallContext(this.core, { target }, ({ stores: shelves }) => {
       const isLive = (id: string) =>
         shelves.some(
           ({ store }) =>
@@ -159,6 +159,6 @@ export function insertionsOf({ context }: MatchedRequest, hookTexts: readonly st
 function findHookTexts({ fields, steps }: ModelRequest): string[] {
   const inputTexts = steps.flatMap(({ role, texts }) => (role === 'assistant' ? [] : texts));
   return [...textsOf(fields.system ?? fields.instructions), ...inputTexts].filter(
-    (text) => holdsBlock(text) || holdsInstructions(text) || HOOK_TIME.test(text),
+    (text) => containsBlock(text) || containsInstructions(text) || HOOK_TIME.test(text),
   );
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { OWN_CALL_HEADER } from '../models/calls/transport';
 import { failureOf, type Failure } from '../protocol/errors';
 import type { RecallServices } from '../recall';
-import { stringOf } from '../transcripts/json';
+import { nonEmptyString } from '../transcripts/json';
 import { AnswerCache, recordingTap, reuseKey } from './answer-cache';
 import { borrowableModelOf, BorrowedModels } from './borrowed-models';
 import { boundThinkingRetry, recordPrefixBreak } from './bound-thinking-retry';
@@ -52,7 +52,7 @@ export class Relay {
   async warm(route: Route): Promise<void> {
     const { target, project } = this.policyOf(route);
     await this.core.targets
-      .shelves(target, (shelves) => {
+      .readAllScopes(target, (shelves) => {
         this.logs.of(project);
         return Promise.all(shelves.map(({ index }) => index.ready()));
       })
@@ -93,7 +93,7 @@ export class Relay {
     const { policy, wire, proxied } = state;
     const { headers } = proxied.request;
     const request = readRequest(wire, headers, proxied.body);
-    state.model = stringOf(request.fields.model);
+    state.model = nonEmptyString(request.fields.model);
     const matched = (state.matched = this.injector.match(policy, headers, request));
     if (state.bypass) return undefined;
 
@@ -167,7 +167,7 @@ export class Relay {
     const words = latestUserText(request.steps, prompts);
     const steps = request.steps.slice((prompts.at(-1)?.at ?? -1) + 1);
     this.defer(state, () =>
-      this.capture.take({ conversation, turn, words, steps, reply, project, cwd: route.root, agent: sender.agent }),
+      this.capture.enqueue({ conversation, turn, words, steps, reply, project, cwd: route.root, agent: sender.agent }),
     );
   }
 

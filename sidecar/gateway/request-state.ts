@@ -1,4 +1,4 @@
-import type { Miss } from '../protocol/gateway';
+import type { CacheMiss } from '../protocol/gateway';
 import type { ProxyRequest } from './http/forward';
 import type { MatchedRequest } from './memory-injector';
 import type { RoutePolicy, Route } from './route';
@@ -15,7 +15,7 @@ export interface RequestState {
   model?: string;
   matched?: MatchedRequest;
   /** Why the client's original body is forwarded unchanged, if it is. */
-  bypass?: Miss;
+  bypass?: CacheMiss;
   /** True when a note was removed from an earlier block since the conversation's last request. */
   altered?: boolean;
   reuseKey?: string;

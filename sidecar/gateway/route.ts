@@ -1,6 +1,6 @@
 import type { Core } from '../core/core';
 import type { Place } from '../projects/places';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { RewriteOptions } from './rewriting/rewrite';
 
 /** The project and upstream that a gateway's token selects. */
@@ -43,7 +43,7 @@ export function createPolicyReader({
     const attribution = settings.get('gateway.attribution', project);
     return {
       project,
-      target: targets.at(target, place),
+      target: targets.withPlace(target, place),
       on: switches.offReason(place) === undefined,
       rewriteOptions: {
         attribution: attribution === 'auto' ? upstream.hostname !== 'api.anthropic.com' : attribution === 'strip',

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Client } from '../core/clients';
 import { worktreeOf } from '../core/worktrees';
 import { WaymarkError } from '../protocol/errors';
-import type { Gateway, GatewayEvents } from '../protocol/gateway';
+import type { GatewayInfo, GatewayEvents } from '../protocol/gateway';
 import type { CheckedParams } from '../protocol/methods';
 import type { RecallServices } from '../recall';
 import { GatewayListener, LOOPBACK } from './http/listener';
@@ -39,7 +39,7 @@ export class RunningGateways {
   }
 
   /** Starts are serialised, so that two cannot create two tokens or compete for a port. */
-  start(params: CheckedParams<'gateway/start'>, client: Client): Promise<Gateway> {
+  start(params: CheckedParams<'gateway/start'>, client: Client): Promise<GatewayInfo> {
     const started = this.starting.then(() => this.open(params, client));
     this.starting = started.catch(() => undefined);
     return started;
@@ -57,7 +57,7 @@ export class RunningGateways {
     return chosen.length;
   }
 
-  private async open(params: CheckedParams<'gateway/start'>, client: Client): Promise<Gateway> {
+  private async open(params: CheckedParams<'gateway/start'>, client: Client): Promise<GatewayInfo> {
     const { machine, projects, switches, clients } = this.core;
     const { target } = params;
     const upstream = parseUpstream(params.upstream);

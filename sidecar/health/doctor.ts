@@ -1,19 +1,19 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Memory } from '../memory/memory';
-import { countNotes } from '../notes/notes';
+import { countNotes } from '../notes/note-storage';
 import { offError } from '../projects/switches';
 import { BUILD } from '../protocol/build';
 import { failureOf } from '../protocol/errors';
 import { logFile } from '../connect/home';
 import type { Check, Finding } from '../protocol/sidecar';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { plural } from '../wording/format';
-import { damageOf } from '../store/set-aside';
+import { damageReports } from '../store/set-aside';
 import type { Store } from '../store/store';
 import { writeDurably } from '../system/files';
 import { agentFindings } from '../agents/health';
-import { recallFindings } from '../recall/health';
+import { recallFindings } from '../recall/doctor-findings';
 import type { Fix } from '../protocol/fixes';
 import { attentionIn, type HealthServices } from './status';
 
@@ -45,7 +45,7 @@ export async function runChecks(services: HealthServices, target: Target): Promi
     seat: () => seatFindings(services),
     history: () => historyFindings(services, target),
     recall: () => recallFindings(services, target),
-    embedder: () => services.ranker.findings(),
+    embedder: () => services.embedders.findings(),
     agents: () => agentFindings(services),
     // A damaged or unopenable store is already reported by the `store` check.
     walker: () =>
@@ -88,7 +88,7 @@ function storeFindings(store: Store, summary: string): Finding[] {
   const broken = `SQLite finds a fault in ${store.file}. Export its notes, move it away and import them.`;
   return [
     verdict?.quick_check === 'ok' ? ok(summary) : { state: 'failed', detail: broken },
-    ...damageOf(store.file).map(({ at, what, lossy, path }): Finding => ({
+    ...damageReports(store.file).map(({ at, what, lossy, path }): Finding => ({
       state: lossy ? 'failed' : 'warning',
       detail: `${at.slice(0, 10)}: ${what} The damaged part was set aside as ${path}. Delete it to clear this report.`,
     })),

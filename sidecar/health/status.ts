@@ -1,11 +1,11 @@
 import type { Memory } from '../memory/memory';
-import { countNotes, disputedNames } from '../notes/notes';
+import { countNotes, disputedNames } from '../notes/note-storage';
 import { BUILD } from '../protocol/build';
 import { failureOf } from '../protocol/errors';
 import type { Attention, Status } from '../protocol/sidecar';
-import type { Target } from '../protocol/table';
-import { damageOf } from '../store/set-aside';
-import { standingNotices } from '../walker/notices';
+import type { Target } from '../protocol/method-schema';
+import { damageReports } from '../store/set-aside';
+import { unresolvedNotices } from '../walker/notices';
 import type { Feature } from '../core/feature';
 import type { RecallServices } from '../recall';
 
@@ -58,11 +58,11 @@ export function attentionIn(memory: Memory, on: boolean): Attention[] {
     message: `A conversation disputes your note "${name}".`,
     fix: { action: 'review-suggestion', note: name },
   }));
-  const losses = damageOf(memory.store.file).filter(({ lossy }) => lossy);
+  const losses = damageReports(memory.store.file).filter(({ lossy }) => lossy);
   const damage = losses.map(({ what }): Attention => ({
     code: 'store-damaged',
     message: what,
     fix: { action: 'run-doctor' },
   }));
-  return [...damage, ...(on ? standingNotices(memory) : []), ...disputes];
+  return [...damage, ...(on ? unresolvedNotices(memory) : []), ...disputes];
 }

@@ -18,7 +18,7 @@ export async function cloneConversation(memory: Memory, original: Conversation, 
   const cwd = row.cwd ?? undefined;
   return store.transact(() => {
     const copy = { id: randomUUID(), source: 'waymark' as const, title, cwd, messages, replying: false, compacted: 0 };
-    const { key } = catalogue.keep(copy);
+    const { key } = catalogue.save(copy);
     catalogue.update(key, 'last_at', new Date().toISOString());
     return key;
   });

@@ -1,5 +1,5 @@
 import { conversationInfo, titleOf, type Conversation } from '../conversations/catalogue';
-import { markDeleted } from '../conversations/deleted';
+import { markDeleted } from '../conversations/tombstones';
 import type { Privacy } from '../conversations/privacy';
 import { eraseEverywhere } from '../library/forget';
 import type { Memory } from '../memory/memory';

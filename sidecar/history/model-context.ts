@@ -10,7 +10,7 @@ export async function turnsToContinue(memory: Memory, conversation: Conversation
   const stored = await storedTurns(memory, conversation);
   const keys = stored.flat().map(({ key }) => key);
   const last = through !== undefined && keys.includes(through) ? through : (keys.at(-1) ?? '');
-  const hidden = memory.ledger.hidden(conversation.key);
+  const hidden = memory.ledger.privateMessageKeys(conversation.key);
   const included = new Set(keys.slice(0, keys.indexOf(last) + 1).filter((key) => !hidden.has(key)));
   const turns = stored.map((turn) => turn.filter(({ key }) => included.has(key))).filter((turn) => turn.length > 0);
   return {

@@ -1,6 +1,6 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
-import { isRecallOf } from '../recall/conversation-recalls';
-import type { RecallLog } from '../recall/log';
+import { isRecallOf } from '../recall/log/conversation-filter';
+import type { RecallLog } from '../recall/log/recall-log';
 import type { ShownTurn } from '../protocol/history';
 
 const COMPARED_CHARS = 200;

@@ -1,5 +1,5 @@
 import { conversationInfo, titleOf } from '../conversations/catalogue';
-import { messagesIn } from '../conversations/text';
+import { messagesIn } from '../conversations/conversation-text';
 import type { Memory } from '../memory/memory';
 import type { FoundConversation } from '../protocol/history';
 import type { Message } from '../transcripts/transcript';

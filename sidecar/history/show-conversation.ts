@@ -1,12 +1,12 @@
 import { conversationInfo, type Conversation, type DatedMessage } from '../conversations/catalogue';
-import type { Effects } from '../conversations/ledger';
+import type { WalkEffects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
 import type { Bill } from '../protocol/bill';
 import type { ShownConversation, ShownMessage, ShownTurn } from '../protocol/history';
 import type { Chip } from '../protocol/walks';
-import type { RecallLog } from '../recall/log';
-import { footprintOf, hasEffects, labelOf } from '../walker/footprint';
-import { failureIn, type NoticeRow } from '../walker/notices';
+import type { RecallLog } from '../recall/log/recall-log';
+import { footprintOf, hasEffects, conversationLabel } from '../walker/footprint';
+import { failureFromRow, type NoticeRow } from '../walker/notices';
 import { recallsByTurn } from './recalls-by-turn';
 import { groupIntoTurns, outcomeOf, requireText } from './turns';
 
@@ -39,7 +39,7 @@ export async function showConversation(
       chips: messages.flatMap((message) => chips.get(message.key) ?? []),
       interrupted: messages.some(({ interrupted }) => interrupted) || undefined,
     })),
-    notices: notices.map((row) => ({ ...failureIn(row), at: row.at, standing: owed && row.standing === 1 })),
+    notices: notices.map((row) => ({ ...failureFromRow(row), at: row.at, standing: owed && row.standing === 1 })),
   };
 }
 
@@ -68,9 +68,9 @@ function chipsByMessage(memory: Memory, conversation: string): Map<string, Chip[
   );
   const chips = new Map<string, Chip[]>();
   for (const { id, message, distiller, at, last, ...row } of rows) {
-    const footprint = footprintOf(memory, JSON.parse(row.footprint) as Effects);
+    const footprint = footprintOf(memory, JSON.parse(row.footprint) as WalkEffects);
     if (!hasEffects(footprint)) continue;
-    const label = labelOf(memory, row.conversation);
+    const label = conversationLabel(memory, row.conversation);
     const bill = JSON.parse(row.bill) as Bill;
     const chip = { id, project: memory.id, conversation: label, message, at, distiller, footprint, bill };
     chips.set(last, [...(chips.get(last) ?? []), chip]);

@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import {
-  faultOfInstructionName,
+  instructionNameProblem,
   GLOBAL_INSTRUCTION,
   type Instruction,
   type InstructionMode,
@@ -57,7 +57,7 @@ export class InstructionFiles {
   /** Creates or updates an instruction. `text` may include front matter. */
   set(name: string, { text, mode }: { text?: string; mode?: InstructionMode }): Instruction {
     const old = this.find(name);
-    const fault = old ? undefined : faultOfInstructionName(name);
+    const fault = old ? undefined : instructionNameProblem(name);
     if (fault) throw new WaymarkError('bad-usage', fault);
     if (isGlobal(name) && mode === 'manual')
       throw new WaymarkError('bad-usage', 'The global instruction is always automatic. Give this one another name.');

@@ -3,15 +3,16 @@ import { renderInstructions } from './render';
 import { WaymarkError } from '../protocol/errors';
 import { GLOBAL_INSTRUCTION, type Instruction } from '../protocol/instructions';
 import type { CheckedParams } from '../protocol/methods';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { Core } from '../core/core';
+import type { Feature } from '../core/feature';
 
 async function filesOf({ home, targets }: Core, target: Target): Promise<InstructionFiles> {
   return new InstructionFiles(home, (await targets.place(target)).project);
 }
 
 /** A warning for each instruction that cannot be sent. */
-export async function instructionProblems(core: Core, target: Target): Promise<string[]> {
+async function instructionProblems(core: Core, target: Target): Promise<string[]> {
   return (await filesOf(core, target))
     .list()
     .flatMap(({ path, problem }) => (problem ? `The instruction ${path} is not being sent. ${problem}` : []));
@@ -51,4 +52,13 @@ export async function instructionContext(
   const wanted = active.filter(({ mode }) => automatic || mode === 'manual');
   return { text: renderInstructions(wanted), names: wanted.map(({ name }) => name) };
 }
-export { instructionHandlers } from '../server/handlers/instructions';
+
+/** Reports instructions that reach no model, in the status and in `doctor`. */
+export function instructionWarnings(core: Core): Feature {
+  return {
+    attention: async (target) =>
+      (await instructionProblems(core, target)).map((message) => ({ code: 'bad-input', message })),
+    findings: async (target) =>
+      (await instructionProblems(core, target)).map((detail) => ({ state: 'warning', detail })),
+  };
+}

@@ -1,5 +1,5 @@
 import type { Instruction } from '../protocol/instructions';
-import { withoutMarkers } from '../text/markers';
+import { escapeMarkers } from '../text/escape-markers';
 import { sha256 } from '../system/ids';
 
 type Section = Pick<Instruction, 'name' | 'text'>;
@@ -9,7 +9,7 @@ const OPENING = `${TAG}These are the person's standing instructions. Follow them
 const CLOSING = '</waymark-instructions>';
 const WITHDRAWN = 'This instruction has been withdrawn.';
 
-const section = ({ name, text }: Section) => withoutMarkers(`\n# Instruction: ${name}\n${text}\n`);
+const section = ({ name, text }: Section) => escapeMarkers(`\n# Instruction: ${name}\n${text}\n`);
 
 export const sectionBytes = (instruction: Section) => Buffer.byteLength(section(instruction));
 
@@ -19,7 +19,7 @@ export function renderInstructions(instructions: readonly Section[]): string {
 }
 
 /** Whether a text already contains rendered instructions, as a hooked agent's request does. */
-export function holdsInstructions(text: string): boolean {
+export function containsInstructions(text: string): boolean {
   return text.includes(OPENING);
 }
 

@@ -2,14 +2,14 @@
 
 import { titleOf } from '../conversations/catalogue';
 import type { Core } from '../core/core';
-import { inBatches, type Commit } from '../memory/batches';
+import { inBatches, type CommitKind } from '../memory/batches';
 import type { Memory } from '../memory/memory';
-import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../notes/carving';
-import { addVersion, findNote, requireNote } from '../notes/notes';
-import { sameWords } from '../notes/wording';
+import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../notes/save-carve';
+import { addVersion, findNote, requireNote } from '../notes/note-storage';
+import { sameWords } from '../notes/note-text';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import type { Acted, LibraryAction } from '../protocol/library';
-import type { Target } from '../protocol/table';
+import type { BulkActionResult, LibraryAction } from '../protocol/library';
+import type { Target } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import { eraseEverywhere, forget } from './forget';
 
@@ -31,8 +31,8 @@ export function actOnNotes(
   action: LibraryAction,
   names: string[],
   reason?: string,
-): Promise<Acted> {
-  return targets.existing(target, 'such note', (memory) => {
+): Promise<BulkActionResult> {
+  return targets.requireExisting(target, 'such note', (memory) => {
     const { store, scope } = memory;
     if (action === 'forget') return forgetNotes(memory, names);
     if (action !== 'move') return actOnEach(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
@@ -45,7 +45,7 @@ export function actOnNotes(
  * No transaction spans stores, so each note is copied first and retired after: a crash leaves it in both, never in
  * neither. Its cues, files and sources are the project's, and stay there with its versions.
  */
-async function moveToUserScope({ store }: Memory, user: Memory, names: string[]): Promise<Acted> {
+async function moveToUserScope({ store }: Memory, user: Memory, names: string[]): Promise<BulkActionResult> {
   const copied = await actOnEach(user.store, 'transact', names, (requestedName) => {
     const { name, body, description, kind, pinned, state } = requireNote(store, requestedName);
     if (state !== 'active') throw new WaymarkError('bad-input', `"${name}" is ${state}. Undo that first.`);
@@ -76,7 +76,7 @@ async function moveToUserScope({ store }: Memory, user: Memory, names: string[])
  * To report where the words remain, one note is searched for in all stored text. For several notes that would be slow,
  * so only other notes are searched, and their source conversations are listed unread.
  */
-async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
+async function forgetNotes(memory: Memory, names: string[]): Promise<BulkActionResult> {
   const { store, catalogue } = memory;
   const [only] = names;
   if (only !== undefined && names.length === 1 && findNote(store, only)) {
@@ -100,11 +100,11 @@ async function forgetNotes(memory: Memory, names: string[]): Promise<Acted> {
 /** To refuse a note, `work` must throw a `WaymarkError` before it has written anything. */
 async function actOnEach(
   store: Store,
-  commit: Commit,
+  commit: CommitKind,
   names: string[],
   work: (name: string) => unknown,
-): Promise<Acted> {
-  const result: Acted = { done: [], refused: [], stillIn: [] };
+): Promise<BulkActionResult> {
+  const result: BulkActionResult = { done: [], refused: [], stillIn: [] };
   await inBatches(store, commit, [...new Set(names)], (name) => {
     try {
       work(name);

@@ -1,20 +1,20 @@
 import { readFile } from 'node:fs/promises';
 import { titleOf } from '../conversations/catalogue';
-import { eraseNote, type Erased } from '../notes/forgetting';
-import type { Forgotten } from '../protocol/notes';
-import { damageOf } from '../store/set-aside';
+import { eraseNote, type ErasedNote } from '../notes/erase-note';
+import type { ForgetResult } from '../protocol/notes';
+import { damageReports } from '../store/set-aside';
 import type { Memory } from '../memory/memory';
 
 /** Erases a note from every snapshot, journal and recall log, and reports where else its words remain. */
-export async function forget(memory: Memory, name: string): Promise<Forgotten> {
+export async function forget(memory: Memory, name: string): Promise<ForgetResult> {
   const { store, catalogue } = memory;
   const erased = store.erase(() => eraseEverywhere(memory, name));
 
-  const conversations: Forgotten['conversations'] = [];
+  const conversations: ForgetResult['conversations'] = [];
   for (const conversation of catalogue.all()) {
     const { key, id, source, path } = conversation;
     const messages = [...((await catalogue.text?.read(key))?.values() ?? [])];
-    if (isSource(erased, id) || messages.some(({ text, call }) => erased.heldBy(call?.command ?? text))) {
+    if (isSource(erased, id) || messages.some(({ text, call }) => erased.isRepeatedIn(call?.command ?? text))) {
       conversations.push({
         id,
         title: titleOf(conversation),
@@ -26,7 +26,8 @@ export async function forget(memory: Memory, name: string): Promise<Forgotten> {
   }
   // Damaged store files are binary, and are decoded loosely only to search them.
   const files: string[] = [];
-  for (const { path } of damageOf(store.file)) if (erased.heldBy(await readFile(path, 'utf8'))) files.push(path);
+  for (const { path } of damageReports(store.file))
+    if (erased.isRepeatedIn(await readFile(path, 'utf8'))) files.push(path);
   return { name: erased.name, conversations, notes: erased.similarNotes, files };
 }
 
@@ -35,18 +36,18 @@ export function eraseEverywhere(
   { store, catalogue, erasureListeners }: Memory,
   name: string,
   tombstoneId?: string,
-): Erased {
+): ErasedNote {
   const erased = eraseNote(store, name, tombstoneId);
   // A listener that throws rolls the erasure back, so that forgetting can be tried again.
   for (const id of [erased.id, ...(erased.formerIds ?? [])]) {
     for (const listener of erasureListeners) listener.noteForgotten?.({ ...erased, id });
   }
   for (const { key, id, title } of catalogue.all()) {
-    if (isSource(erased, id) && erased.touches(title)) catalogue.update(key, 'title', '');
+    if (isSource(erased, id) && erased.sharesTermWith(title)) catalogue.update(key, 'title', '');
   }
   return erased;
 }
 
-function isSource({ sources }: Erased, conversation: string): boolean {
+function isSource({ sources }: ErasedNote, conversation: string): boolean {
   return sources.some((source) => source.conversation === conversation);
 }

@@ -1,12 +1,12 @@
-import type { RecallLog } from '../recall/log';
-import { archiveNotes } from '../notes/archiving';
+import type { RecallLog } from '../recall/log/recall-log';
+import { archiveNotes } from '../notes/archive-notes';
 import { duplicatesAmong } from '../notes/duplicates';
-import { listNotes } from '../notes/notes';
-import type { Archived } from '../protocol/evidence';
+import { listNotes } from '../notes/note-storage';
+import type { ArchivedNote } from '../protocol/evidence';
 import { describeStale } from '../wording/note-warnings';
 import type { Note } from '../protocol/notes';
 import { plural } from '../wording/format';
-import { appliesToAnyTask } from '../recall/standing';
+import { appliesToAnyTask } from '../recall/standing-notes';
 import { compareText } from '../text/compare';
 import type { Memory } from '../memory/memory';
 import type { Worktree } from '../memory/worktree';
@@ -15,7 +15,7 @@ const DAY_MS = 86_400_000;
 /** A note usually survives a change to its files, so a stale note is archived only after this long unused. */
 const STALE_UNUSED_DAYS = 30;
 
-type ArchiveCause = Omit<Archived, 'name'>;
+type ArchiveCause = Omit<ArchivedNote, 'name'>;
 
 const isProtected = (note: Note) => note.pinned || note.author !== 'walker';
 
@@ -25,7 +25,7 @@ export async function collectGarbage(
   recallLog: RecallLog,
   worktree: Worktree | undefined,
   { dryRun, unusedDays }: { dryRun: boolean; unusedDays: number },
-): Promise<Archived[]> {
+): Promise<ArchivedNote[]> {
   const listed = listNotes(memory.store);
   const notes =
     worktree && memory.scope === 'project' ? await Promise.all(listed.map((note) => worktree.label(note))) : listed;

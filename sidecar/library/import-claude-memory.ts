@@ -4,12 +4,12 @@ import type { HistoryFolder } from '../connect/history-folders';
 import type { Core } from '../core/core';
 import type { ImportedNote } from '../notes/import-format';
 import { importNotes } from '../notes/save-imported-notes';
-import { cleanName, cleanWording } from '../notes/wording';
-import { placeMatcher } from '../projects/matching';
+import { cleanName, cleanNoteText } from '../notes/note-text';
+import { placeMatcher } from '../projects/match-transcript';
 import type { Place } from '../projects/places';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import type { Imported } from '../protocol/notes';
-import type { Target } from '../protocol/table';
+import type { ImportCounts } from '../protocol/notes';
+import type { Target } from '../protocol/method-schema';
 import { readClaudeMemory } from '../transcripts/claude-memory';
 import { listTranscripts } from '../transcripts/discovery';
 import { peekTranscript } from '../transcripts/peek';
@@ -19,7 +19,7 @@ export async function importClaudeMemory(
   core: Core,
   target: Target,
   history: HistoryFolder[],
-): Promise<Imported & { warnings: string[] }> {
+): Promise<ImportCounts & { warnings: string[] }> {
   const { notes, warnings } = await readProjectNotes(core, await core.targets.place(target), history);
   return { ...(await core.targets.write(target, ({ store }) => importNotes(store, notes))), warnings };
 }
@@ -43,7 +43,7 @@ async function readProjectNotes(core: Core, place: Place, history: HistoryFolder
     for (const { name, body, description, kind, date, path } of parsed.notes) {
       try {
         const sources = [{ conversation: 'claude-code-memory', path, messages: [] }];
-        const content = { ...cleanWording(body, description), kind, date, sources, cues: '', files: [] };
+        const content = { ...cleanNoteText(body, description), kind, date, sources, cues: '', files: [] };
         notes.push({
           name: cleanName(name),
           content: { ...content, author: 'agent', state: 'active' },
@@ -69,7 +69,9 @@ async function memoryFolders({ machine }: Core, place: Place, history: HistoryFo
     const attributed = new Set<string>();
     for (const path of listTranscripts(root).paths) {
       const folder = join(dirname(path), 'memory');
-      const { cwd } = found.has(folder) || !existsSync(folder) ? { cwd: undefined } : await peekTranscript(path);
+      if (found.has(folder) || !existsSync(folder)) continue;
+      // A transcript that cannot be read must not stop the import: its neighbours name the same folder.
+      const { cwd } = await peekTranscript(path).catch(() => ({ cwd: undefined }));
       if (cwd === undefined) continue;
       attributed.add(folder);
       if (cwd === place.folder || (place.project && placeOf({ cwd })?.project === place.project)) found.add(folder);

@@ -1,14 +1,19 @@
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 import type { Worktree } from '../memory/worktree';
-import { hashFiles } from '../notes/files';
+import { hashFiles } from '../notes/file-hashes';
 import { parseNotes, type ImportedNote } from '../notes/import-format';
 import { importNotes } from '../notes/save-imported-notes';
-import type { Imported } from '../protocol/notes';
-import type { Target } from '../protocol/table';
+import type { ImportCounts } from '../protocol/notes';
+import type { Target } from '../protocol/method-schema';
 
 /** Imports the text of a file of notes. A bad file is refused before any store or project is created. */
-export async function importNoteFile(core: Core, target: Target, text: string, fileName: string): Promise<Imported> {
+export async function importNoteFile(
+  core: Core,
+  target: Target,
+  text: string,
+  fileName: string,
+): Promise<ImportCounts> {
   const notes = parseNotes(text, fileName);
   const worktree = target.scope === 'user' ? undefined : await worktreeOf(core, target);
   return core.targets.write(target, ({ store }) =>

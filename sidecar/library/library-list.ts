@@ -3,10 +3,10 @@ import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 import type { Memory } from '../memory/memory';
 import type { Worktree } from '../memory/worktree';
-import { staleFiles } from '../notes/files';
-import { noteById } from '../notes/notes';
+import { staleFiles } from '../notes/file-hashes';
+import { noteById } from '../notes/note-storage';
 import type { LibraryNote } from '../protocol/library';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import { newId } from '../system/ids';
 
@@ -42,7 +42,7 @@ export function listLibrary(
   target: Target,
   knownRevision?: string,
 ): Promise<{ revision: string; notes?: LibraryNote[] }> {
-  return core.targets.shelves(target, async (memories) => {
+  return core.targets.readAllScopes(target, async (memories) => {
     const revision = revisions.of(memories);
     if (revision === knownRevision) return { revision };
     return { revision, notes: await readRows(memories, await worktreeOf(core, target)) };

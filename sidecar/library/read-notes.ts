@@ -1,10 +1,10 @@
 import type { Core } from '../core/core';
-import { labelled } from '../core/worktrees';
+import { withWorktreeLabels } from '../core/worktrees';
 import type { Memory } from '../memory/memory';
-import { findNote, listNotes, requireNote, withVersions } from '../notes/notes';
+import { findNote, listNotes, requireNote, withVersions } from '../notes/note-storage';
 import type { NoteKind } from '../protocol/kinds';
 import type { Note, NoteRecord } from '../protocol/notes';
-import type { Scope, Target } from '../protocol/table';
+import type { Scope, Target } from '../protocol/method-schema';
 
 /** The target's notes, labelled stale or unmerged for its worktree. `all` includes those that are not active. */
 export function listTargetNotes(
@@ -14,7 +14,7 @@ export function listTargetNotes(
 ): Promise<{ scope: Scope; notes: Note[] }> {
   return core.targets.read(target, async (memory) => {
     const notes = memory ? listNotes(memory.store, all).filter((note) => kind === undefined || note.kind === kind) : [];
-    return { scope: target.scope ?? 'project', notes: await labelled(core, target, notes) };
+    return { scope: target.scope ?? 'project', notes: await withWorktreeLabels(core, target, notes) };
   });
 }
 
@@ -23,13 +23,13 @@ export async function showNote(core: Core, target: Target, name: string): Promis
   const { targets, memories } = core;
   async function readFrom({ store }: Memory): Promise<NoteRecord> {
     const note = withVersions(store, requireNote(store, name));
-    return (await labelled(core, target, [note]))[0] ?? note;
+    return (await withWorktreeLabels(core, target, [note]))[0] ?? note;
   }
   const ownNote = await targets.read(target, (own) => own && findNote(own.store, name));
-  const teamNote = await memories.useExisting(ownNote ? [] : await targets.team(target), ([team]) =>
+  const teamNote = await memories.useExisting(ownNote ? [] : await targets.teamAddresses(target), ([team]) =>
     team && findNote(team.store, name) ? readFrom(team) : undefined,
   );
-  return teamNote ?? targets.existing(target, `note named "${name}"`, readFrom);
+  return teamNote ?? targets.requireExisting(target, `note named "${name}"`, readFrom);
 }
 
 /** Every note, whatever its state, with its versions. */

@@ -1,6 +1,6 @@
 import { titleOf } from '../conversations/catalogue';
 import type { Memory } from '../memory/memory';
-import { requireNote } from '../notes/notes';
+import { requireNote } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
 import type { SourceConversation } from '../protocol/library';
 

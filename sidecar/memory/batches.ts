@@ -6,12 +6,12 @@ import type { Store } from '../store/store';
  */
 const BATCH_MS = { transact: 20, erase: 1000 };
 
-export type Commit = keyof typeof BATCH_MS;
+export type CommitKind = keyof typeof BATCH_MS;
 
 /** Processes items in short transactions. Others may write between them, so `work` is told which item starts one. */
 export async function inBatches<Item extends string | object>(
   store: Store,
-  commit: Commit,
+  commit: CommitKind,
   items: readonly Item[],
   work: (item: Item, opens: boolean) => void,
 ): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Scope } from '../protocol/table';
+import type { Scope } from '../protocol/method-schema';
 import type { TableChange } from '../store/changes';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
@@ -16,7 +16,7 @@ export function projectOf(id: string): string {
 }
 
 /** Identifies a store, open or not. */
-export interface Address {
+export interface StoreAddress {
   id: string;
   scope: Scope;
   file: string;
@@ -56,29 +56,29 @@ export class Memories {
     this.erasureListeners.push(listener);
   }
 
-  ofProject(id: string): Address {
+  ofProject(id: string): StoreAddress {
     return { id, scope: 'project', file: join(this.home, 'projects', id, 'store.sqlite'), portable: false };
   }
 
   /** The notes that a project's teammates have shared. */
-  ofTeam(project: string): Address {
+  ofTeam(project: string): StoreAddress {
     return this.ofProject(project + TEAM);
   }
 
-  ofUser(): Address {
+  ofUser(): StoreAddress {
     return { id: 'user', scope: 'user', file: join(this.home, 'user', 'store.sqlite'), portable: false };
   }
 
-  ofFile(file: string): Address {
+  ofFile(file: string): StoreAddress {
     return { id: file, scope: 'project', file, portable: true };
   }
 
-  exists({ file, portable }: Address): boolean {
+  exists({ file, portable }: StoreAddress): boolean {
     return existsSync(portable ? file : `${file}.d`) || existsSync(file);
   }
 
   /** Runs `work` with the store open, creating it if need be. The memory must not be used after `work` ends. */
-  async use<T>(address: Address, work: (memory: Memory) => T | Promise<T>): Promise<T> {
+  async use<T>(address: StoreAddress, work: (memory: Memory) => T | Promise<T>): Promise<T> {
     const entry = this.entries.get(address.file) ?? { opening: this.open(address), users: 0 };
     this.entries.set(address.file, entry);
     entry.users++;
@@ -96,8 +96,8 @@ export class Memories {
   }
 
   /** Like `use`, for those of the stores that exist. It creates none. */
-  useExisting<T>(addresses: readonly Address[], work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
-    const next = async ([first, ...rest]: Address[], open: Memory[]): Promise<T> =>
+  useExisting<T>(addresses: readonly StoreAddress[], work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+    const next = async ([first, ...rest]: StoreAddress[], open: Memory[]): Promise<T> =>
       first ? this.use(first, (memory) => next(rest, [...open, memory])) : work(open);
     return next(
       addresses.filter((address) => this.exists(address)),
@@ -109,7 +109,7 @@ export class Memories {
     for (const file of this.entries.keys()) this.closeOne(file);
   }
 
-  private async open({ id, scope, file, portable }: Address): Promise<Memory> {
+  private async open({ id, scope, file, portable }: StoreAddress): Promise<Memory> {
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
     const memory = createMemory(id, scope, store, {
       textFolder: portable ? undefined : join(dirname(file), 'conversations'),
@@ -120,7 +120,7 @@ export class Memories {
     return memory;
   }
 
-  private release({ file, portable }: Address, entry: OpenStore): void {
+  private release({ file, portable }: StoreAddress, entry: OpenStore): void {
     if (portable || !entry.memory) this.closeOne(file);
     else entry.closing = setTimeout(() => this.closeOne(file), CLOSE_UNUSED_MS).unref();
   }

@@ -1,15 +1,15 @@
 import { Catalogue, type Conversation } from '../conversations/catalogue';
-import { Copies } from '../conversations/copies';
+import { TranscriptImporter } from '../conversations/transcript-importer';
 import { Ledger } from '../conversations/ledger';
-import { ConversationText } from '../conversations/text';
-import type { Erased } from '../notes/forgetting';
-import type { Scope } from '../protocol/table';
+import { ConversationText } from '../conversations/conversation-text';
+import type { ErasedNote } from '../notes/erase-note';
+import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
 
 /** For a feature that keeps quotes outside the store and must erase them too. A throw rolls the erasure back. */
 export interface ErasureListener {
-  noteForgotten?(erased: Erased): void;
+  noteForgotten?(erased: ErasedNote): void;
   /** The conversation is being deleted or marked private. */
   conversationWithdrawn?(storeId: string, conversation: Conversation): void;
 }
@@ -22,7 +22,7 @@ export interface Memory {
   store: Store;
   index: NoteIndex;
   catalogue: Catalogue;
-  copies: Copies;
+  copies: TranscriptImporter;
   ledger: Ledger;
   erasureListeners: readonly ErasureListener[];
   /** The project's folders on this machine. */
@@ -40,6 +40,6 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
   const catalogue = new Catalogue(store, text, (conversation) => {
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
   });
-  const [index, copies, ledger] = [new NoteIndex(store), new Copies(store, catalogue), new Ledger(store)];
+  const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];
   return { id, scope, store, index, catalogue, copies, ledger, erasureListeners, folders };
 }

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { hashOf, pathWithin, staleFiles } from '../notes/files';
-import { versionsOf } from '../notes/notes';
+import { hashFile, pathWithin, staleFiles } from '../notes/file-hashes';
+import { versionsOf } from '../notes/note-storage';
 import { currentVersion } from '../notes/version-order';
 import { branchesOf, type Branches } from '../projects/branches';
-import { findCheckout, type Checkout } from '../projects/git';
+import { findCheckout, type Checkout } from '../projects/git-checkout';
 import { canonical } from '../projects/places';
-import type { Basis, Note } from '../protocol/notes';
+import type { RepositoryState, Note } from '../protocol/notes';
 import type { Store } from '../store/store';
 
 const MANIFESTS = [
@@ -50,7 +50,7 @@ export class Worktree {
   }
 
   hashOf(file: string): string | undefined {
-    if (!this.hashes.has(file)) this.hashes.set(file, hashOf(this.root, file));
+    if (!this.hashes.has(file)) this.hashes.set(file, hashFile(this.root, file));
     return this.hashes.get(file);
   }
 
@@ -88,7 +88,7 @@ export class Worktree {
     return this.label({ ...note, ...content, branch, commit, hashes, version: id });
   }
 
-  unmerged({ branch, commit }: Basis): Promise<Note['unmerged']> {
+  unmerged({ branch, commit }: RepositoryState): Promise<Note['unmerged']> {
     const { branches } = this;
     if (!branches || branch === undefined) return Promise.resolve(undefined);
     const key = `${branch} ${commit ?? ''}`;

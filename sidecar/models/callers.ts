@@ -3,28 +3,28 @@ import { resolveSpecs, UNPRICED, type ModelSpecs } from './billing/model-specs';
 import type { SpendLog } from './billing/spend-log';
 import { callEndpoint } from './calls/call-endpoint';
 import { initialDialect } from './calls/dialect';
-import type { Endpoint, AttemptState, Prompt, ReceivedReply } from './calls/exchange';
+import type { Endpoint, AttemptState, ModelPrompt, ReceivedReply } from './calls/call-types';
 import { splitReasoning } from './calls/reasoning-tags';
 import { withDeadline, type CallTiming } from './calls/timeouts';
 import { applyFields, type ModelDefinition } from './definition';
-import { withEndpoint, type Keys } from './keys';
-import { Meter, type Payer } from './money/meter';
-import type { Registry } from './registry';
+import { withEndpoint, type KeyStore } from './key-store';
+import { Meter, type BillingContext } from './billing/meter';
+import type { ModelRegistry } from './registry';
 
-export interface Answer {
+export interface ModelAnswer {
   /** The reply, with any reasoning tags removed. */
   text: string;
   stop: ReceivedReply['stop'];
 }
 
-export type Ask = (prompt: Prompt) => Promise<Answer>;
+export type AskModel = (prompt: ModelPrompt) => Promise<ModelAnswer>;
 
 /** A common interface to the user's models, borrowed models and the editor's models. */
-export interface Caller {
+export interface ModelCaller {
   name: string;
-  terms: ModelSpecs;
+  specs: ModelSpecs;
   /** Runs `work`, whose requests share one deadline and one bill. Rejects with a `WaymarkError`. */
-  call<Result>(payer: Payer, work: (ask: Ask) => Promise<Result>): Promise<Result>;
+  call<Result>(payer: BillingContext, work: (ask: AskModel) => Promise<Result>): Promise<Result>;
 }
 
 /** One of the editor's own models, which can be called only through an open window. */
@@ -39,19 +39,19 @@ export interface EditorModel {
 }
 
 export interface ModelServices {
-  registry: Registry;
-  keys: Keys;
+  registry: ModelRegistry;
+  keys: KeyStore;
   spend: SpendLog;
   timing: CallTiming;
   now: () => number;
 }
 
 type EndpointServices = Omit<ModelServices, 'registry' | 'keys'> & {
-  registry: Pick<Registry, 'get' | 'saveDialect'>;
-  keys: Pick<Keys, 'resolve' | 'invalidate'>;
+  registry: Pick<ModelRegistry, 'get' | 'saveDialect'>;
+  keys: Pick<KeyStore, 'resolve' | 'invalidate'>;
 };
 
-function toAnswer({ text, stop }: ReceivedReply): Answer {
+function toAnswer({ text, stop }: ReceivedReply): ModelAnswer {
   return { text: splitReasoning(text).answer, stop };
 }
 
@@ -59,10 +59,10 @@ function toAnswer({ text, stop }: ReceivedReply): Answer {
 export async function endpointCaller(
   { registry, keys, spend, timing, now }: EndpointServices,
   name: string,
-): Promise<Caller> {
+): Promise<ModelCaller> {
   return {
     name,
-    terms: await resolveSpecs(registry.get(name), now),
+    specs: await resolveSpecs(registry.get(name), now),
     call: (payer, work) =>
       withDeadline(name, timing.callMs, payer.signal, async (signal) => {
         const model = registry.get(name);
@@ -85,7 +85,7 @@ export async function endpointCaller(
 }
 
 /** Calls a model that a gateway client used. Neither it nor its key is stored. Its calls are billed as usual. */
-export async function borrowedCaller(services: ModelServices, endpoint: Endpoint): Promise<Caller> {
+export async function borrowedCaller(services: ModelServices, endpoint: Endpoint): Promise<ModelCaller> {
   const { name, protocol, baseUrl, model } = endpoint;
   const definition: ModelDefinition = { ...applyFields({ name, protocol, baseUrl, model }), key: { source: 'none' } };
   const registry: EndpointServices['registry'] = {
@@ -105,11 +105,11 @@ export async function borrowedCaller(services: ModelServices, endpoint: Endpoint
   };
 }
 
-export function editorCaller({ spend, timing }: ModelServices, model: EditorModel): Caller {
+export function editorCaller({ spend, timing }: ModelServices, model: EditorModel): ModelCaller {
   const { name, contextTokens } = model;
   return {
     name,
-    terms: { contextTokens, contextFrom: 'model', prices: null, pricing: UNPRICED },
+    specs: { contextTokens, contextFrom: 'model', prices: null, pricing: UNPRICED },
     call(payer, work) {
       const meter = new Meter(spend, name, UNPRICED, payer);
       return withDeadline(name, timing.callMs, payer.signal, (signal) =>
@@ -123,7 +123,7 @@ export function editorCaller({ spend, timing }: ModelServices, model: EditorMode
 }
 
 /** Rejects on abort even if the window never answers, and ignores text that arrives afterwards. */
-async function askEditor(model: EditorModel, prompt: Prompt, { received, onProgress, signal }: AttemptState) {
+async function askEditor(model: EditorModel, prompt: ModelPrompt, { received, onProgress, signal }: AttemptState) {
   let open = true;
   const onText = (piece: string) => {
     if (!open) return;

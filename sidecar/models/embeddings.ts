@@ -3,14 +3,14 @@ import { WaymarkError } from '../protocol/errors';
 import { resolveSpecs } from './billing/model-specs';
 import type { ModelServices } from './callers';
 import { AttemptError } from './calls/attempt-error';
-import type { Endpoint, AttemptState, Prompt } from './calls/exchange';
-import { Count, lenient } from './calls/lenient';
+import type { Endpoint, AttemptState, ModelPrompt } from './calls/call-types';
+import { Count, lenient } from './calls/lenient-fields';
 import { withRetries } from './calls/retries';
 import { DEFAULT_TIMING, withDeadline } from './calls/timeouts';
 import { transport } from './calls/transport';
 import type { ModelDefinition } from './definition';
-import { withEndpoint } from './keys';
-import { Meter } from './money/meter';
+import { withEndpoint } from './key-store';
+import { Meter } from './billing/meter';
 
 const CALL_MS = 120_000;
 
@@ -60,7 +60,7 @@ export class Embeddings {
     const { pricing, prices } = await resolveSpecs(model, Date.now);
     const purpose = automatic && prices ? 'live' : 'explicit';
     const meter = new Meter(this.services.spend, model.name, pricing, { purpose, project, signal });
-    const prompt: Prompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
+    const prompt: ModelPrompt = { system: texts.join('\n'), messages: [], maxOutputTokens: 0 };
     let vectors: Float32Array[] = [];
     await withRetries({ endpoint, prompt, backoff: DEFAULT_TIMING, signal }, () =>
       meter.attempt(prompt, signal, async (state) => {

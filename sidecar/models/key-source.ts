@@ -2,7 +2,7 @@ import type { ModelFields } from '../protocol/models';
 import { PRESETS, type Preset } from '../protocol/presets';
 import { newId } from '../system/ids';
 import { fieldErrorFor, isSameHost, type ModelDefinition, type KeySource } from './definition';
-import { isUsableKey } from './keys';
+import { isUsableKey } from './key-store';
 
 /** Where a model's key comes from after an add or an edit, and the new secret for the key file if there is one. */
 export function chooseKeySource(

@@ -6,13 +6,13 @@ import { DailyCap } from './billing/daily-cap';
 import { resolveSpecs } from './billing/model-specs';
 import { SpendLog } from './billing/spend-log';
 import { borrowedCaller, editorCaller, endpointCaller, type EditorModel } from './callers';
-import type { Endpoint } from './calls/exchange';
+import type { Endpoint } from './calls/call-types';
 import { DEFAULT_TIMING, type CallTiming } from './calls/timeouts';
 import { ChatModels } from './chat/chat-models';
 import { Embeddings } from './embeddings';
-import { Keys } from './keys';
-import { Registry } from './registry';
-import { seatsHeldBy, seatsOf, setSeat } from './seats';
+import { KeyStore } from './key-store';
+import { ModelRegistry } from './registry';
+import { seatsHeldBy, seatsOf, setSeat } from './seat-settings';
 
 export interface ModelsOptions {
   machine: Store;
@@ -28,8 +28,8 @@ export type Models = ReturnType<typeof createModels>;
 
 /** The entry point to the user's models: definitions, seats, calls and spending. It never returns a key. */
 export function createModels({ machine, settings, home, now, timing }: ModelsOptions) {
-  const keys = new Keys(home, now);
-  const registry = new Registry(machine, keys);
+  const keys = new KeyStore(home, now);
+  const registry = new ModelRegistry(machine, keys);
   const cap = new DailyCap(machine, settings, now);
   const spend = new SpendLog(machine, cap, now);
   const services = { registry, keys, spend, now, timing: { ...DEFAULT_TIMING, ...timing } };

@@ -4,13 +4,13 @@ import type { Store } from '../store/store';
 import type { EndpointDialect } from './calls/dialect';
 import { checkNewName, ModelDefinition, applyFields } from './definition';
 import { chooseKeySource } from './key-source';
-import type { Keys } from './keys';
+import type { KeyStore } from './key-store';
 
 /** The user's model definitions, by name, in the machine store. */
-export class Registry {
+export class ModelRegistry {
   constructor(
     private readonly machine: Store,
-    private readonly keys: Keys,
+    private readonly keys: KeyStore,
   ) {}
 
   all(): ModelDefinition[] {

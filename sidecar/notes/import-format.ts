@@ -4,7 +4,7 @@ import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
 import { NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
 import { jsonValues } from '../system/json';
 import { scrub } from '../text/scrub';
-import { cleanName, cleanWording } from './wording';
+import { cleanName, cleanNoteText } from './note-text';
 
 const MAX_PROBLEMS_SHOWN = 5;
 
@@ -84,12 +84,12 @@ export function parseNotes(text: string, file: string): ImportedNote[] {
       problems.push(`${place}: ${failureOf(error).message}`);
     }
   }
-  if (problems.length > 0) throw refuseFile(file, problems);
+  if (problems.length > 0) throw badFileError(file, problems);
   return notes;
 }
 
 /** The error that refuses a whole file, listing its first few problems. */
-export function refuseFile(file: string, problems: string[]): WaymarkError {
+export function badFileError(file: string, problems: string[]): WaymarkError {
   const more = problems.length > MAX_PROBLEMS_SHOWN ? [`and ${problems.length - MAX_PROBLEMS_SHOWN} more.`] : [];
   const lines = [
     `Nothing was imported from ${file}. Fix these and try again:`,
@@ -100,7 +100,7 @@ export function refuseFile(file: string, problems: string[]): WaymarkError {
 }
 
 /** The error for one record that fails its schema. */
-export function refuseValue(issues: z.ZodError['issues']): WaymarkError {
+export function badRecordError(issues: z.ZodError['issues']): WaymarkError {
   const problems = issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
   return new WaymarkError('bad-input', `${problems.join('; ')}.`);
 }
@@ -108,7 +108,7 @@ export function refuseValue(issues: z.ZodError['issues']): WaymarkError {
 function parseNote(value: unknown, now: string): ImportedNote {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Write one {"name", "body"} object a line.');
   const { data: line, error } = LineSchema.safeParse(value);
-  if (!line) throw refuseValue(error.issues);
+  if (!line) throw badRecordError(error.issues);
   return {
     name: cleanName(line.name),
     id: line.id ?? undefined,
@@ -127,7 +127,7 @@ function parseNote(value: unknown, now: string): ImportedNote {
 
 function contentOf(parsed: z.infer<typeof ContentSchema>, now: string): NoteContent {
   return {
-    ...cleanWording(parsed.body, parsed.description ?? ''),
+    ...cleanNoteText(parsed.body, parsed.description ?? ''),
     kind: parsed.kind ?? 'fact',
     author: parsed.author ?? 'user',
     cues: scrub(parsed.cues ?? ''),

@@ -1,19 +1,19 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { Imported, NoteContent } from '../protocol/notes';
+import type { ImportCounts, NoteContent } from '../protocol/notes';
 import type { Store } from '../store/store';
 import type { ImportedNote } from './import-format';
-import { addVersion, ensureNote, findNote, noteById, setPinned, versionsOf } from './notes';
+import { addVersion, ensureNote, findNote, noteById, setPinned, versionsOf } from './note-storage';
 import { isForgottenId, isForgottenName } from './tombstones';
-import { handleOf } from './wording';
+import { handleOf } from './note-text';
 
 const NOTES_PER_TRANSACTION = 500;
 
 /** Merges notes into a store by the version order. Importing the same file again changes nothing. */
-export async function importNotes(store: Store, parsed: ImportedNote[]): Promise<Imported> {
+export async function importNotes(store: Store, parsed: ImportedNote[]): Promise<ImportCounts> {
   // Of several undated lines with the same name, only the last counts.
   const lastUndated = new Map(parsed.flatMap((note) => (note.dated ? [] : [[handleOf(note.name), note]])));
   const notes = parsed.filter((note) => note.dated || lastUndated.get(handleOf(note.name)) === note);
-  const counts: Imported = { created: 0, updated: 0, unchanged: 0, forgotten: 0 };
+  const counts: ImportCounts = { created: 0, updated: 0, unchanged: 0, forgotten: 0 };
   for (let start = 0; start < notes.length; start += NOTES_PER_TRANSACTION) {
     store.transact(() => {
       for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION)) counts[importNote(store, note)]++;

@@ -8,7 +8,7 @@ import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import { terms } from '../text/words';
-import { handleOf } from './wording';
+import { handleOf } from './note-text';
 
 const SKETCH_BYTES = 64;
 const UNIQUE_ID_CHARS = 16;
@@ -57,11 +57,11 @@ function similarity(a: Buffer, b: Buffer): number {
 
 export function addTombstone(store: Store, id: string, name: string, bodies: string[], sources: NoteSource[]): void {
   const sketches = [...new Set(bodies)].map((body) => sketch(body).toString('base64'));
-  keepTombstone(store, nameHash(name), { id, sketches, messages: messageKeysOf(sources) });
+  mergeTombstone(store, nameHash(name), { id, sketches, messages: messageKeysOf(sources) });
 }
 
 /** Saves a tombstone, merged with any stored one of the same id. */
-export function keepTombstone(store: Store, hash: string, { id, sketches, messages }: Tombstone): void {
+export function mergeTombstone(store: Store, hash: string, { id, sketches, messages }: Tombstone): void {
   const existing = tombstonesOf(store, hash).find((other) => other.id === id);
   store.run('INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?)', [
     id,

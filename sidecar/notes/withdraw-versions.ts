@@ -1,7 +1,7 @@
 /** Hides and restores the versions that a walk filed, for redoing a walk and undoing a run. Nothing is deleted. */
 
 import type { Store } from '../store/store';
-import { settle } from './notes';
+import { refreshCurrentVersion } from './note-storage';
 
 const FROM_MESSAGES = 'said IN (SELECT value FROM json_each(?)) AND withdrawn_by IS NULL';
 
@@ -29,6 +29,6 @@ export function undoVersionsOfRun(store: Store, run: string): number {
 function setWithdrawn(store: Store, by: string | null, where: string, param: string): string[] {
   const rows = store.all<{ note: string }>(`SELECT DISTINCT note FROM versions WHERE ${where}`, [param]);
   store.run(`UPDATE versions SET withdrawn_by = ?, withdrawals = withdrawals + 1 WHERE ${where}`, [by, param]);
-  for (const { note } of rows) settle(store, note);
+  for (const { note } of rows) refreshCurrentVersion(store, note);
   return rows.map(({ note }) => note);
 }

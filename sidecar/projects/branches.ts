@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Basis, Note } from '../protocol/notes';
+import type { RepositoryState, Note } from '../protocol/notes';
 import { readIfPresent } from '../system/files';
-import { Recent } from '../system/recent';
-import type { Checkout } from './git';
+import { BoundedMap } from '../system/bounded-map';
+import type { Checkout } from './git-checkout';
 import { mergedShare } from './merge-detection';
 import { gitIn, readReflog, readRefs, refsStamp, TRUNKS, type Git, type ReflogEntry, type Refs } from './git-refs';
 
@@ -31,7 +31,7 @@ interface RefsCache {
 export class Branches {
   private readonly git: Git;
   private cache?: RefsCache;
-  private readonly mergedShares = new Recent<number | undefined>(MERGES_KEPT);
+  private readonly mergedShares = new BoundedMap<number | undefined>(MERGES_KEPT);
   private readonly lastAnswers = new Map<string, Unmerged>();
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -40,13 +40,13 @@ export class Branches {
   }
 
   /** The current branch and commit. A detached HEAD has no branch, and a new repository no commit. */
-  async now(): Promise<Basis> {
+  async now(): Promise<RepositoryState> {
     const { head } = await this.currentCache().refs();
     return head;
   }
 
   /** The branch and commit at some time according to the reflog, and when the branch was last switched before then. */
-  async at(date: string): Promise<Basis & { switchedAtMs?: number }> {
+  async at(date: string): Promise<RepositoryState & { switchedAtMs?: number }> {
     const moves = await this.currentCache().moves();
     const atMs = Date.parse(date);
     const before = moves.filter((move) => move.atMs <= atMs);
@@ -155,7 +155,7 @@ function lazy<T>(make: () => Promise<T>): () => Promise<T> {
   return () => (made ??= make());
 }
 
-const byCheckout = new Recent<Branches>(CHECKOUTS_KEPT);
+const byCheckout = new BoundedMap<Branches>(CHECKOUTS_KEPT);
 
 export function branchesOf(checkout: Checkout): Branches {
   const key = `${checkout.root}\0${checkout.gitDir}\0${checkout.commonDir}`;

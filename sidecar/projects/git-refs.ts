@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Basis } from '../protocol/notes';
-import type { Checkout } from './git';
+import type { RepositoryState } from '../protocol/notes';
+import type { Checkout } from './git-checkout';
 
 const GIT_TIMEOUT_MS = 15_000;
 const GIT_OUTPUT_BYTES = 16 * 1024 * 1024;
@@ -21,7 +21,7 @@ const SAFE_OPTIONS = [
 export type Git = (args: string[]) => Promise<string | undefined>;
 
 export interface Refs {
-  head: Basis;
+  head: RepositoryState;
   trunks: string[];
   /** Each branch's tips, the local one first. */
   tips: Map<string, string[]>;

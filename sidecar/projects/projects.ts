@@ -1,11 +1,11 @@
 import { basename, isAbsolute, resolve } from 'node:path';
 import { WaymarkError } from '../protocol/errors';
 import type { ProjectInfo } from '../protocol/projects';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import { isFolder } from '../system/files';
 import { newId } from '../system/ids';
-import { locatePlace, rememberWorktrees } from './locating';
+import { locatePlace, rememberWorktrees } from './locate-place';
 import { allPlaces, canonical, folderPlace, placeAt, savePlace, type Place } from './places';
 import type { Switches } from './switches';
 

@@ -1,7 +1,7 @@
 import { WaymarkError } from '../protocol/errors';
 import type { OffReason } from '../protocol/projects';
 import type { Store } from '../store/store';
-import { rememberWorktrees } from './locating';
+import { rememberWorktrees } from './locate-place';
 import { savePlace, type Place } from './places';
 
 const WHY_OFF: Record<OffReason, string> = {

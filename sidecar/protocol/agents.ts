@@ -1,20 +1,20 @@
 import * as z from 'zod';
 import type { Fix } from './fixes';
 import { AGENTS, type Agent, type Source } from './kinds';
-import { method } from './table';
+import { method } from './method-schema';
 
 /** Where one agent keeps its hooks and its MCP servers at user level. The paths are absolute, and need not exist. */
 export const AgentFiles = z.object({ agent: z.enum(AGENTS), hooks: z.string().min(1), mcp: z.string().min(1) });
 export type AgentFiles = z.infer<typeof AgentFiles>;
 
-export interface FileChange {
+export interface SettingsFileChange {
   path: string;
   action: 'create' | 'edit' | 'delete';
   /** A line for the hooks, and one for the MCP server. */
   details: string[];
 }
 
-export interface AgentStanding {
+export interface AgentStatus {
   agent: Agent;
   /** Whether the agent seems to be on this machine. */
   found: boolean;
@@ -32,13 +32,13 @@ export interface AgentStanding {
 
 export interface AgentSetup {
   /** Empty when the files were already as wanted. */
-  changes: FileChange[];
+  changes: SettingsFileChange[];
   /** The status after the changes, or before them in a dry run. */
-  check: AgentStanding;
+  check: AgentStatus;
 }
 
 /** Part of a message from a past conversation. */
-export interface Passage {
+export interface ConversationExcerpt {
   conversation: { id: string; title: string; source: Source };
   role: 'user' | 'assistant';
   date: string;
@@ -62,7 +62,7 @@ export const agentMethods = {
   /** Adds the hooks and the MCP server. If any of the files cannot be edited safely, none is touched. */
   'agents/install': method(Setup).returns<AgentSetup>(),
   'agents/uninstall': method(Setup).returns<AgentSetup>(),
-  'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStanding[] }>(),
+  'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStatus[] }>(),
   /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */
   'agents/abandon': method(z.object({ folder: z.string().min(1) })).returns<{ agents: Agent[] }>(),
   /**
@@ -71,5 +71,5 @@ export const agentMethods = {
    */
   'tools/searchConversations': method(
     z.object({ cwd: z.string().min(1), query: z.string(), limit: z.number().int().min(1).max(20).default(8) }),
-  ).returns<{ passages: Passage[] }>(),
+  ).returns<{ passages: ConversationExcerpt[] }>(),
 };

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Bill } from './bill';
 import type { Note } from './notes';
 import type { OffReason } from './projects';
-import { method, Scope, Target } from './table';
+import { method, Scope, Target } from './method-schema';
 
 const Id = z.string().min(1).max(500);
 const Fields = z.record(z.string(), z.unknown());
@@ -51,20 +51,20 @@ export const ChatStep = z.union([
 export type ChatStep = z.infer<typeof ChatStep>;
 
 /** Refers to the version of a note that was sent to a model. It holds none of the note's text. */
-export const HandedNote = z.object({
+export const DeliveredNoteRef = z.object({
   id: Id,
   version: Id,
   scope: Scope,
   /** The id of its project, when that is not the conversation's own. */
   project: Id.optional(),
 });
-export type HandedNote = z.infer<typeof HandedNote>;
+export type DeliveredNoteRef = z.infer<typeof DeliveredNoteRef>;
 
 export interface EarlierBlock {
   block: string;
   /** False once one of the notes has been forgotten or rejected. The block then leaves it out. */
   intact: boolean;
-  notes: (HandedNote & { name: string })[];
+  notes: (DeliveredNoteRef & { name: string })[];
 }
 
 export const chatMethods = {
@@ -89,7 +89,7 @@ export const chatMethods = {
     }),
   ).returns<{ off?: OffReason; deleted?: true }>(),
   /** Renders the blocks of earlier turns again, one for each list, so that the editor need not store any note's text. */
-  'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(HandedNote)) })).returns<{
+  'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(DeliveredNoteRef)) })).returns<{
     blocks: EarlierBlock[];
   }>(),
   /** Carves the user's "name: text", or a bare text under a new name made from its words. */

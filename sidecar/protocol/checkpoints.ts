@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { setting, whole } from './setting';
-import { method, Target } from './table';
+import { method, Target } from './method-schema';
 
 /** The workspace's files just before a prompt, or just before a restore. */
 export interface Checkpoint {
@@ -12,7 +12,7 @@ export interface Checkpoint {
 }
 
 /** What a restore does to one file. The path is relative to the checkpoint's folder. */
-export interface FileChange {
+export interface RestoredFile {
   path: string;
   action: 'create' | 'change' | 'delete';
 }
@@ -20,7 +20,7 @@ export interface FileChange {
 export interface Restoration {
   checkpoint: string;
   folder: string;
-  changes: FileChange[];
+  changes: RestoredFile[];
   /** Files that are not restored, because that would overwrite something that no checkpoint holds. */
   blocked: string[];
   /** The checkpoint that undoes it. Absent for a preview, and when nothing changed. */

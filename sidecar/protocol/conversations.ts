@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Source } from './kinds';
-import { Input } from './notes';
-import { method, Target } from './table';
+import { FileInput } from './notes';
+import { method, Target } from './method-schema';
 
 /** A conversation as read from a file, without tool calls. */
-export interface ReadConversation {
+export interface ConversationPreview {
   id: string;
   source: Source;
   title: string;
@@ -28,8 +28,8 @@ export interface ConversationInfo {
 
 export const conversationMethods = {
   /** What the walker would see. Stores nothing. */
-  'transcripts/read': method(z.object({ inputs: z.array(Input).min(1) })).returns<{
-    conversations: ReadConversation[];
+  'transcripts/read': method(z.object({ inputs: z.array(FileInput).min(1) })).returns<{
+    conversations: ConversationPreview[];
     warnings: string[];
   }>(),
   /** Newest first. */

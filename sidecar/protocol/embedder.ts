@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { setting } from './setting';
-import { method, NoParams, Target } from './table';
+import { method, NoParams, Target } from './method-schema';
 
 export interface EmbedderStatus {
   /** `none`, `local` or a model's name. */

@@ -57,7 +57,7 @@ export class WaymarkError extends Error implements Failure {
 }
 
 /** The `code` of an error from Node, such as `ENOENT`. */
-export function systemCode(error: unknown): string | undefined {
+export function systemErrorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
@@ -78,7 +78,7 @@ const FILE_ERRORS: Record<string, [cause: string, advice: string]> = {
 export function failureOf(error: unknown): Failure {
   if (error instanceof WaymarkError)
     return { code: error.code, message: error.message, ...(error.fix && { fix: error.fix }) };
-  const fault = FILE_ERRORS[systemCode(error) ?? ''];
+  const fault = FILE_ERRORS[systemErrorCode(error) ?? ''];
   if (fault && error instanceof Error) {
     const path = 'path' in error && typeof error.path === 'string' ? `: ${error.path}` : '';
     return { code: 'file-error', message: `${fault[0]}${path}. ${fault[1]}` };

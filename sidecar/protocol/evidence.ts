@@ -3,11 +3,11 @@ import type { Fix } from './fixes';
 import type { Retriever } from './kinds';
 import type { Note } from './notes';
 import { ConversationRef, type Hit } from './recall';
-import { method, Target, type Scope } from './table';
+import { method, Target, type Scope } from './method-schema';
 import { verifyMethods } from './verify';
 
 /** A note that a recall considered, whether or not it went into the block. */
-export interface Considered {
+export interface ConsideredNote {
   id: string;
   name: string;
   scope: Scope;
@@ -31,8 +31,8 @@ export interface RecallRecord {
   /** True when the block was only logged, and never reached the model. */
   shadow: boolean;
   /** In the block's order. */
-  notes: Considered[];
-  passedOver: Considered[];
+  notes: ConsideredNote[];
+  passedOver: ConsideredNote[];
   /** The exact bytes, less any note that has been forgotten since. */
   block: string;
   budgetBytes: number;
@@ -48,7 +48,7 @@ export interface StandingNotes {
   notes: Hit[];
   block: string;
   /** Standing notes that are not given, such as those that CLAUDE.md already says. */
-  passedOver: Considered[];
+  passedOver: ConsideredNote[];
 }
 
 export interface Explanation {
@@ -64,7 +64,7 @@ export interface Explanation {
   recall?: Pick<RecallRecord, 'id' | 'at' | 'shadow'>;
 }
 
-export interface Archived {
+export interface ArchivedNote {
   name: string;
   cause: 'unused' | 'stale' | 'duplicate';
   because: string;
@@ -79,7 +79,7 @@ export const evidenceMethods = {
   /** Archives the walker's notes that are long unused, stale or duplicates. Carved and pinned ones are never touched. */
   'notes/gc': method(
     z.object({ target: Target, dryRun: z.boolean().default(false), unusedDays: z.number().int().min(0).default(180) }),
-  ).returns<{ dryRun: boolean; archived: Archived[] }>(),
+  ).returns<{ dryRun: boolean; archived: ArchivedNote[] }>(),
   /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
   'recall/standing': method(z.object({ target: Target })).returns<StandingNotes>(),

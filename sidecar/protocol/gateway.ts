@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { OffReason } from './projects';
 import { setting, whole } from './setting';
-import { method, Target } from './table';
+import { method, Target } from './method-schema';
 
-export interface Gateway {
+export interface GatewayInfo {
   /** The base URL to give a client, token included. */
   url: string;
   port: number;
@@ -16,7 +16,7 @@ export interface Gateway {
 }
 
 /** Why a request missed the provider's prompt cache. */
-export type Miss =
+export type CacheMiss =
   | { cause: 'memory-off' | 'forgotten' }
   | { cause: 'fallback'; code: string }
   /** `where` is `model`, `tools`, `system`, or a message by its position as sent, such as `messages[4]`. */
@@ -45,7 +45,7 @@ export interface GatewayUsage {
   total: GatewayTotals;
   models: (GatewayTotals & { project: string; model: string })[];
   /** The latest misses, newest first. */
-  misses: (Miss & { at: string; project: string; model: string; conversation?: string })[];
+  misses: (CacheMiss & { at: string; project: string; model: string; conversation?: string })[];
 }
 
 export const gatewayMethods = {
@@ -57,7 +57,7 @@ export const gatewayMethods = {
       port: whole(0, 65_535).optional(),
       newToken: z.boolean().optional(),
     }),
-  ).returns<Gateway>(),
+  ).returns<GatewayInfo>(),
   /** Stops all of the project's gateways, whoever started them. */
   'gateway/stop': method(z.object({ target: Target })).returns<{ stopped: number }>(),
   'gateway/usage': method(z.object({ days: whole(1).optional() })).returns<GatewayUsage>(),

@@ -2,9 +2,8 @@ import * as z from 'zod';
 import type { ConversationInfo } from './conversations';
 import type { Failure } from './errors';
 import type { RecallRecord } from './evidence';
-import { instructionMethods } from './instruction-methods';
 import type { NoteKind } from './kinds';
-import { method, Target } from './table';
+import { method, Target } from './method-schema';
 import type { Chip } from './walks';
 
 export const LONGEST_TITLE_CHARS = 200;
@@ -72,7 +71,6 @@ const Named = z.object({ target: Target, conversation: z.string().min(1) });
 const TurnNumber = z.number().int().min(1);
 
 export const historyMethods = {
-  ...instructionMethods,
   /** Like `history/list`, but scans no agent's files. Omits `conversations` if `known` is still the current revision. */
   'history/watch': method(z.object({ target: Target, known: z.string().optional() })).returns<{
     revision: string;
@@ -105,7 +103,3 @@ export const historyMethods = {
     turns: { prompt: string; reply: string }[];
   }>(),
 };
-
-export const historySettings = {};
-
-export type HistoryEvents = object;

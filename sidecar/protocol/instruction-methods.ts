@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { INSTRUCTION_MODES, type Instruction } from './instructions';
-import { method, Target } from './table';
+import { method, Target } from './method-schema';
 
 const Named = z.object({ target: Target, name: z.string().min(1) });
 

@@ -5,7 +5,7 @@ export type InstructionMode = (typeof INSTRUCTION_MODES)[number];
 export const GLOBAL_INSTRUCTION = 'global';
 
 /** Why a name is invalid, if it is. It must work as a file name on every system, and as one word in chat. */
-export function faultOfInstructionName(name: string): string | undefined {
+export function instructionNameProblem(name: string): string | undefined {
   const usable =
     /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,59}$/u.test(name) && !/^(con|prn|aux|nul|(com|lpt)\d)$/i.test(name);
   return usable ? undefined : 'Name it with up to 60 letters, digits and hyphens, such as "code-review".';

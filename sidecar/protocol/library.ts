@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Failure } from './errors';
 import type { Source } from './kinds';
 import type { Note } from './notes';
-import { method, Target, type Scope } from './table';
+import { method, Target, type Scope } from './method-schema';
 
 /** The fields of a note that a row of the library shows. */
 export interface LibraryNote extends Pick<
@@ -18,7 +18,7 @@ export interface LibraryNote extends Pick<
 export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'undo', 'accept', 'dismiss', 'move', 'forget']);
 export type LibraryAction = z.infer<typeof LibraryAction>;
 
-export interface Acted {
+export interface BulkActionResult {
   done: string[];
   refused: (Failure & { name: string })[];
   /** After `forget`: the titles of the conversations, and the notes and files, that still contain the words. */
@@ -49,7 +49,7 @@ export const libraryMethods = {
       names: z.array(z.string()),
       reason: z.string().max(2000).optional(),
     }),
-  ).returns<Acted>(),
+  ).returns<BulkActionResult>(),
   /** A conversation that a note came from, the latest by default. */
   'library/source': method(
     z.object({ target: Target, name: z.string(), conversation: z.string().optional() }),

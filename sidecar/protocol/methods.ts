@@ -6,7 +6,8 @@ import { embedderMethods } from './embedder';
 import { evidenceMethods, type EvidenceEvents } from './evidence';
 import { libraryMethods } from './library';
 import { gatewayMethods, type GatewayEvents } from './gateway';
-import { historyMethods, type HistoryEvents } from './history';
+import { historyMethods } from './history';
+import { instructionMethods } from './instruction-methods';
 import { syncMethods, type SyncEvents } from './sync';
 import { toolMethods } from './tools';
 import { conversationMethods } from './conversations';
@@ -16,7 +17,7 @@ import { projectMethods } from './projects';
 import { recallMethods } from './recall';
 import { runMethods, type RunState } from './runs';
 import { sidecarMethods } from './sidecar';
-import { walkMethods, type Chip, type Notice } from './walks';
+import { walkMethods, type Chip, type WalkNotice } from './walks';
 
 /** Every method that the sidecar answers. Client and handler types are both derived from it. */
 export const methods = {
@@ -36,6 +37,7 @@ export const methods = {
   ...agentMethods,
   ...gatewayMethods,
   ...historyMethods,
+  ...instructionMethods,
   ...checkpointMethods,
   ...syncMethods,
 };
@@ -46,14 +48,14 @@ export type CheckedParams<M extends MethodName> = z.output<(typeof methods)[M]['
 export type Result<M extends MethodName> = Required<(typeof methods)[M]>['result'];
 
 /** The notifications that the sidecar sends to every connected client. */
-export interface Events extends ChatEvents, EvidenceEvents, GatewayEvents, HistoryEvents, SyncEvents {
+export interface Events extends ChatEvents, EvidenceEvents, GatewayEvents, SyncEvents {
   /** Something that `sidecar/status` or a list of notes shows may have changed. */
   'status/changed': Record<string, never>;
   'run/changed': RunState;
   /** A walk outside a run has created, updated or protected notes. */
   'walk/landed': Chip;
   /** A conversation could not be walked. Sent once for each conversation and cause. */
-  'walk/notice': Notice;
+  'walk/notice': WalkNotice;
 }
 
 export type Publish = <E extends keyof Events>(event: E, params: Events[E]) => void;

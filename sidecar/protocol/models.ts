@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Bill } from './bill';
 import { PRESET_NAMES, PROTOCOLS, type PresetName, type Protocol } from './presets';
-import { method, NoParams } from './table';
+import { method, NoParams } from './method-schema';
 
 export const SeatName = z.enum(['primary', 'secondary']);
 export type SeatName = z.infer<typeof SeatName>;
@@ -57,7 +57,7 @@ export interface ModelInfo {
   seats: SeatName[];
 }
 
-export type Seats = Record<SeatName, string>;
+export type SeatAssignments = Record<SeatName, string>;
 
 /** Today's live walks against the daily cap. `requests` and `tokens` count only calls that have no price. */
 export interface CapState extends Record<'usd' | 'requests' | 'tokens', { used: number; cap: number }> {
@@ -94,14 +94,14 @@ export interface ModelTest {
 const Named = z.object({ name: z.string() });
 
 export const modelMethods = {
-  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: Seats }>(),
+  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: SeatAssignments }>(),
   'models/add': method(ModelFields).returns<ModelInfo>(),
   'models/edit': method(ModelFields).returns<ModelInfo>(),
   /** Seats keep the removed name, so that walks stop instead of billing another model. */
   'models/remove': method(Named).returns<{ name: string; brokenSeats: SeatName[] }>(),
   /** Distils one sample turn, and bills it like any other call. */
   'models/test': method(Named).returns<ModelTest>(),
-  'models/seat': method(z.object({ seat: SeatName, name: z.string() })).returns<Seats>(),
+  'models/seat': method(z.object({ seat: SeatName, name: z.string() })).returns<SeatAssignments>(),
   /** Passes the values of environment variables that hold keys, and returns the names of all that models need. */
   'models/keys': method(z.object({ values: z.record(z.string(), z.string()).optional() })).returns<{
     variables: string[];

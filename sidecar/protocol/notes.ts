@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { NOTE_KINDS, type Author, type NoteKind } from './kinds';
-import { method, Target, type Scope } from './table';
+import { method, Target, type Scope } from './method-schema';
 
 export const NOTE_STATES = ['active', 'retired', 'rejected', 'archived'] as const;
 export type NoteState = (typeof NOTE_STATES)[number];
@@ -13,7 +13,7 @@ export interface NoteSource {
 }
 
 /** The state of the repository when a note was written. A field that was unknown is absent. */
-export interface Basis {
+export interface RepositoryState {
   branch?: string;
   commit?: string;
   /** File hashes by repository-relative path. A hash is empty if the file had changed or gone before filing. */
@@ -26,7 +26,7 @@ export interface StaleFile {
 }
 
 /** What a note said at one time. */
-export interface NoteContent extends Basis {
+export interface NoteContent extends RepositoryState {
   description: string;
   body: string;
   kind: NoteKind;
@@ -74,7 +74,7 @@ export interface NoteRecord extends Note {
   versions: Version[];
 }
 
-export interface Forgotten {
+export interface ForgetResult {
   name: string;
   /** Conversations whose text still holds the note's words. */
   conversations: { id: string; title: string; source: string; path?: string; copy?: string }[];
@@ -84,7 +84,7 @@ export interface Forgotten {
   files: string[];
 }
 
-export interface Imported {
+export interface ImportCounts {
   created: number;
   updated: number;
   unchanged: number;
@@ -97,11 +97,11 @@ export interface Imported {
 }
 
 /** A file for the sidecar to read, or the bytes of one that only the client can read, such as standard input. */
-export const Input = z.union([
+export const FileInput = z.union([
   z.object({ path: z.string().min(1) }),
   z.object({ base64: z.base64(), name: z.string() }),
 ]);
-export type Input = z.infer<typeof Input>;
+export type FileInput = z.infer<typeof FileInput>;
 
 const NamedNote = z.object({ target: Target, name: z.string() });
 
@@ -119,7 +119,7 @@ export const noteMethods = {
     z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),
   ).returns<{ scope: Scope; notes: Note[] }>(),
   'notes/show': method(NamedNote).returns<NoteRecord>(),
-  'notes/forget': method(NamedNote).returns<Forgotten>(),
+  'notes/forget': method(NamedNote).returns<ForgetResult>(),
   'notes/reject': method(NamedNote.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
   'notes/pin': method(NamedNote.extend({ pinned: z.boolean() })).returns<Note>(),
   'notes/undo': method(NamedNote).returns<Note>(),
@@ -128,7 +128,7 @@ export const noteMethods = {
   'notes/export': method(z.object({ target: Target })).returns<{ notes: NoteRecord[] }>(),
   /** Everything in one store that sync would carry, as the lines of a file that `notes/import` accepts. */
   'notes/exportAll': method(z.object({ target: Target })).returns<{ lines: object[] }>(),
-  'notes/import': method(z.object({ target: Target, input: Input })).returns<Imported>(),
+  'notes/import': method(z.object({ target: Target, input: FileInput })).returns<ImportCounts>(),
   /** Imports the notes in Claude Code's own memory folder for the project. */
-  'notes/importClaude': method(z.object({ target: Target })).returns<Imported & { warnings: string[] }>(),
+  'notes/importClaude': method(z.object({ target: Target })).returns<ImportCounts & { warnings: string[] }>(),
 };

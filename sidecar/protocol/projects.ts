@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Source } from './kinds';
-import { method, NoParams, Target } from './table';
+import { method, NoParams, Target } from './method-schema';
 
 export interface ProjectInfo {
   id: string;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Fix } from './fixes';
 import { RETRIEVERS, SOURCES, type Retriever } from './kinds';
 import type { Note } from './notes';
-import { method, Target, type Scope } from './table';
+import { method, Target, type Scope } from './method-schema';
 
 export interface Hit extends Note {
   score: number;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Bill } from './bill';
 import type { Failure } from './errors';
 import type { Coverage } from './projects';
-import { method, NoParams, Target } from './table';
+import { method, NoParams, Target } from './method-schema';
 import type { Footprint, Tally } from './walks';
 
 /** `pausing` and `stopping` last until the current conversation is filed. */

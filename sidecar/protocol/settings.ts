@@ -2,7 +2,6 @@ import * as z from 'zod';
 import { checkpointSettings } from './checkpoints';
 import { embedderSettings } from './embedder';
 import { gatewaySettings } from './gateway';
-import { historySettings } from './history';
 import { syncSettings } from './sync';
 import { recallSettings } from './recall-settings';
 import { setting, whole } from './setting';
@@ -26,7 +25,6 @@ export const SETTINGS = {
   ...recallSettings,
   ...embedderSettings,
   ...gatewaySettings,
-  ...historySettings,
   ...checkpointSettings,
   ...syncSettings,
   'sidecar.idleSeconds': setting(whole(1, 86_400), 300, 'Idle seconds before the sidecar exits, 1 to 86400'),

@@ -5,7 +5,7 @@ import type { Fix } from './fixes';
 import { AGENTS } from './kinds';
 import type { OffReason, ProjectInfo } from './projects';
 import type { RunState } from './runs';
-import { method, NoParams, Target } from './table';
+import { method, NoParams, Target } from './method-schema';
 
 export interface Welcome extends Build {
   pid: number;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Failure } from './errors';
 import { ERASURES, type NoteKind } from './kinds';
 import { setting, whole } from './setting';
-import { method, Target } from './table';
+import { method, Target } from './method-schema';
 
 export interface LinkHealth {
   /** Why the last attempt failed. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { NOTE_KINDS } from './kinds';
 import type { Note, NoteRecord } from './notes';
 import type { Recalled } from './recall';
-import { method } from './table';
+import { method } from './method-schema';
 
 /** A tool can reach only the project of the agent's working folder. */
 const InFolder = z.object({ cwd: z.string().min(1) });

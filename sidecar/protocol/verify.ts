@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Bill } from './bill';
 import type { Failure } from './errors';
-import { Input } from './notes';
-import { method } from './table';
+import { FileInput } from './notes';
+import { method } from './method-schema';
 
 /** What a person or a judge says of one replayed turn. */
 export interface Verdicts {
@@ -77,7 +77,7 @@ export const verifyMethods = {
       session: z.string().min(1),
       distiller: z.string().min(1).default('builtin'),
       budgetBytes: z.number().int().min(0).optional(),
-      labels: Input.optional(),
+      labels: FileInput.optional(),
       judge: z.string().min(1).optional(),
     }),
   ).returns<Verification>(),

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Bill } from './bill';
 import type { Failure } from './errors';
-import { Input } from './notes';
-import { method, Target } from './table';
+import { FileInput } from './notes';
+import { method, Target } from './method-schema';
 
 /** The totals of a walk or a run. The first four fields count conversations, and the next three count notes. */
 export interface Tally extends Bill {
@@ -32,12 +32,12 @@ export interface Chip {
 }
 
 /** Why the walker would not or could not walk a conversation. */
-export interface Notice extends Failure {
+export interface WalkNotice extends Failure {
   project: string;
   conversation: { id: string; title: string };
 }
 
-export interface Walked extends Tally {
+export interface WalkResult extends Tally {
   footprint: Footprint;
   warnings: string[];
 }
@@ -52,10 +52,10 @@ export interface OfferedModel {
 export const walkMethods = {
   /** Files one transcript now, with the named distiller, else the seat, else the built-in extractor. */
   'walk/extract': method(
-    z.object({ target: Target, input: Input, distiller: z.string().optional() }),
-  ).returns<Walked>(),
+    z.object({ target: Target, input: FileInput, distiller: z.string().optional() }),
+  ).returns<WalkResult>(),
   /** Forces a walk of one of the project's conversations, the latest by default. */
-  'walk/sleep': method(z.object({ target: Target, conversation: z.string().optional() })).returns<Walked>(),
+  'walk/sleep': method(z.object({ target: Target, conversation: z.string().optional() })).returns<WalkResult>(),
   /**
    * Reports that a live conversation has a new reply, was compacted or has ended. It answers once the text is stored,
    * and the walk goes on in the background. `model` is the seat name of the model that answers the conversation.
@@ -63,7 +63,7 @@ export const walkMethods = {
   'walk/wake': method(
     z.object({
       target: Target,
-      input: Input,
+      input: FileInput,
       event: z.enum(['reply', 'compact', 'end']).default('reply'),
       model: z.string().optional(),
     }),

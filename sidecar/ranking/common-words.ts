@@ -42,6 +42,6 @@ const COMMON = searchTerms(`
 export const isVague = (term: string) => VAGUE.has(term);
 
 /** How specific a term is to a text's subject, from 0 to 1. It is a prior, independent of the notes in the store. */
-export function tellingness(term: string): number {
+export function termSpecificity(term: string): number {
   return VAGUE.has(term) ? 0.1 : COMMON.has(term) ? 0.4 : 1;
 }

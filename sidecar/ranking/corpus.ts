@@ -1,6 +1,6 @@
-import { noteById } from '../notes/notes';
+import { noteById } from '../notes/note-storage';
 import type { Hit } from '../protocol/recall';
-import type { Scope } from '../protocol/table';
+import type { Scope } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import type { LexicalIndex } from './lexical/lexical-index';
 import type { NoteIndex } from './lexical/note-index';

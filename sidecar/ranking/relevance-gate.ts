@@ -1,7 +1,7 @@
 /** The relevance gate: decides which ranked notes are relevant enough to a prompt to be injected. */
 import type { Hit } from '../protocol/recall';
 import type { Corpus } from './corpus';
-import { tellingness } from './common-words';
+import { termSpecificity } from './common-words';
 import type { Query } from './query';
 import { overlapOf, weighNoteTerms, weighQueryTerms, type Overlap, type QueryTerms } from './term-overlap';
 import type { RankedHit } from './retrieval';
@@ -109,7 +109,7 @@ function scoreRelevance(
 }
 
 function hasEnoughContent({ terms, minShared }: Segment): boolean {
-  return [...terms.keys()].reduce((sum, term) => sum + tellingness(term), 0) >= minShared;
+  return [...terms.keys()].reduce((sum, term) => sum + termSpecificity(term), 0) >= minShared;
 }
 
 /** Whether a later note is on the same subject as an earlier one, and so may have changed it. */
@@ -121,5 +121,5 @@ function mayAmend(later: Hit, earlier: Hit): boolean {
 }
 
 function distinctiveTerms({ name, body }: Hit): string[] {
-  return [...searchTerms(`${name} ${body}`)].filter((term) => tellingness(term) === 1);
+  return [...searchTerms(`${name} ${body}`)].filter((term) => termSpecificity(term) === 1);
 }

@@ -29,6 +29,6 @@ for (const { role, names } of TOOL_GROUPS) {
 }
 
 /** The search terms for a tool's role, so that "which database?" finds a note that says only "MySQL". */
-export function kindsOf(term: string): readonly string[] | undefined {
+export function toolRolesOf(term: string): readonly string[] | undefined {
   return ROLES_BY_TOOL.get(term);
 }

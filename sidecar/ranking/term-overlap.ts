@@ -2,8 +2,8 @@
 import type { Note } from '../protocol/notes';
 import { words } from '../text/words';
 import type { Corpus } from './corpus';
-import { tellingness } from './common-words';
-import { kindsOf, searchTerms, searchTermsOfWord } from './search-terms';
+import { termSpecificity } from './common-words';
+import { toolRolesOf, searchTerms, searchTermsOfWord } from './search-terms';
 
 /** A small store says little about which words are rare, so it is counted as if it had this many more notes. */
 const UNSEEN_NOTES = 30;
@@ -39,7 +39,7 @@ export function weighQueryTerms(text: string, corpus: Corpus): QueryTerms {
     searchTermsOfWord(word).forEach((term, at, all) => {
       const rarity = Math.log(notes / Math.max(1, corpus.frequency(term))) / Math.log(Math.min(notes, RARE_ONE_IN));
       const weight =
-        (at === all.length - 1 ? 1 : PART_SHARE) * Math.min(tellingness(term), Math.max(MIN_RARITY, rarity));
+        (at === all.length - 1 ? 1 : PART_SHARE) * Math.min(termSpecificity(term), Math.max(MIN_RARITY, rarity));
       if (weight > (queryTerms.get(term)?.weight ?? 0)) queryTerms.set(term, { weight, word });
     });
   }
@@ -55,7 +55,7 @@ export function weighNoteTerms(note: Note): NoteTermWeights {
   for (const place of ['cues', 'body', 'description', 'name'] as const) {
     for (const term of searchTerms(note[place])) {
       raise(term, FIELD_WEIGHT[place]);
-      if (place !== 'cues') for (const kind of kindsOf(term) ?? []) raise(kind, FIELD_WEIGHT.implied);
+      if (place !== 'cues') for (const kind of toolRolesOf(term) ?? []) raise(kind, FIELD_WEIGHT.implied);
     }
   }
   return strengths;
@@ -82,8 +82,8 @@ export function overlapOf(queryTerms: QueryTerms, strengths: NoteTermWeights, no
     const strength = strengths.get(term);
     if (!strength) continue;
     matches.push({ weight: weight * strength, word });
-    distinctiveness += tellingness(term) * strength;
-    hasDistinctiveTerm ||= tellingness(term) === 1;
+    distinctiveness += termSpecificity(term) * strength;
+    hasDistinctiveTerm ||= termSpecificity(term) === 1;
   }
   const shared = matches.reduce((sum, { weight }) => sum + weight, 0);
   const discount = (USUAL_NOTE_TERMS / Math.max(USUAL_NOTE_TERMS / 4, strengths.size)) ** LENGTH_DISCOUNT;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { overlaps, sameSubject, subjectOfNote, type NoteSubject, type OverlapThreshold } from '../notes/same-subject';
 import type { Note } from '../protocol/notes';
-import { tellingness } from '../ranking/common-words';
+import { termSpecificity } from '../ranking/common-words';
 import { searchTerms } from '../ranking/search-terms';
 import { compareText } from '../text/compare';
 
@@ -15,7 +15,7 @@ interface NoteTerms {
 }
 
 function analyse(note: Note): NoteTerms {
-  const specific = [...searchTerms(`${note.name} ${note.body}`)].filter((term) => tellingness(term) === 1);
+  const specific = [...searchTerms(`${note.name} ${note.body}`)].filter((term) => termSpecificity(term) === 1);
   return { subject: subjectOfNote(note), specific: new Set(specific) };
 }
 
@@ -35,7 +35,7 @@ export function isSubjectOf(note: Note, text: string): boolean {
  * A distiller that notices an amendment updates the note itself, so this catches the ones that it filed separately.
  * `relevant` holds the notes that passed the gate.
  */
-export function amendmentsAmong<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
+export function amendmentFinder<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
   const cache = new Map<N, NoteTerms>();
   function termsOf(note: N): NoteTerms {
     const analysed = cache.get(note) ?? analyse(note);

@@ -1,8 +1,8 @@
-import { warningsOf } from '../wording/note-warnings';
+import { noteWarnings } from '../wording/note-warnings';
 import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
-import { withoutMarkers } from '../text/markers';
+import { escapeMarkers } from '../text/escape-markers';
 
 const OPENING =
   '<waymark-memory>\n' +
@@ -11,13 +11,13 @@ const CLOSING = '</waymark-memory>';
 
 const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
-export const holdsBlock = (text: string) => text.includes(OPENING);
+export const containsBlock = (text: string) => text.includes(OPENING);
 
 /** Formats one note. Its continuation lines are indented, so that none can be mistaken for a marker or another note. */
 function formatEntry(note: Note & Pick<Hit, 'project'>, text: string): string {
-  const labels = [note.kind, note.date.slice(0, 10), ...warningsOf(note)];
+  const labels = [note.kind, note.date.slice(0, 10), ...noteWarnings(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${text}`;
-  return `${withoutMarkers(line.replace(LINE_END, '\n  ').replace(/[^\P{Cc}\n\t]/gu, ''))}\n`;
+  return `${escapeMarkers(line.replace(LINE_END, '\n  ').replace(/[^\P{Cc}\n\t]/gu, ''))}\n`;
 }
 
 const withFrame = (entries: string[]) => (entries.length === 0 ? '' : OPENING + entries.join('') + CLOSING);

@@ -1,19 +1,19 @@
 import { undeliveredInstructions } from '../instructions/render';
 import { conversationState, type ConversationState } from './conversation-state';
-import { noteById } from '../notes/notes';
+import { noteById } from '../notes/note-storage';
 import type { Instruction } from '../protocol/instructions';
 import type { ConversationRef } from '../protocol/recall';
 import { selectNotes, type RecallCandidate, type NoteSelection } from './select-notes';
 import {
   afterCompaction,
   digestOfNote,
-  type Accounts,
+  type DeliveryRecords,
   type DeliveryRecord,
   type DeliveryFiles,
 } from './delivered-notes';
-import type { RecallLogs } from './log';
+import type { RecallLogs } from './log/recall-log';
 import type { CandidateSearch } from './find-candidates';
-import { standingNotes } from './standing';
+import { standingNotes } from './standing-notes';
 import { knownFromInstructions, withoutForgotten, type RecallContext } from './recall-context';
 
 /** No note fits in a smaller block, so the standing notes are left for a later recall. */
@@ -26,14 +26,14 @@ export class ConversationRecall {
   private readonly key: string;
   /** Instructions are delivered in shadow mode too, so they are tracked apart from notes. */
   private readonly instructionsKey: string;
-  private readonly callerRecords?: Accounts;
+  private readonly callerRecords?: DeliveryRecords;
   private readonly shadow: boolean;
 
   constructor(
     logs: RecallLogs,
     private readonly context: RecallContext,
     private readonly conversation: ConversationRef,
-    { compacted, shadow, callerRecords }: { compacted: boolean; shadow: boolean; callerRecords?: Accounts },
+    { compacted, shadow, callerRecords }: { compacted: boolean; shadow: boolean; callerRecords?: DeliveryRecords },
   ) {
     this.callerRecords = callerRecords;
     this.shadow = shadow;
@@ -103,25 +103,25 @@ export class ConversationRecall {
     return text || undefined;
   }
 
-  private delivered(kind: keyof Accounts = 'notes'): DeliveryRecord {
+  private delivered(kind: keyof DeliveryRecords = 'notes'): DeliveryRecord {
     return (
       this.callerRecordsFor(kind)?.[kind] ??
       afterCompaction(this.files.read(this.keyOf(kind)), false, this.stored?.compactionKey)
     );
   }
 
-  private record(kind: keyof Accounts, delivered: DeliveryRecord): void {
+  private record(kind: keyof DeliveryRecords, delivered: DeliveryRecord): void {
     const callerRecords = this.callerRecordsFor(kind);
     if (callerRecords) callerRecords[kind] = delivered;
     else this.files.write(this.keyOf(kind), delivered);
   }
 
   /** The caller's records, where they apply. Shadow notes never reach its request, so they are tracked on disk. */
-  private callerRecordsFor(kind: keyof Accounts): Accounts | undefined {
+  private callerRecordsFor(kind: keyof DeliveryRecords): DeliveryRecords | undefined {
     return kind === 'notes' && this.shadow ? undefined : this.callerRecords;
   }
 
-  private keyOf(kind: keyof Accounts): string {
+  private keyOf(kind: keyof DeliveryRecords): string {
     return kind === 'notes' ? this.key : this.instructionsKey;
   }
 }

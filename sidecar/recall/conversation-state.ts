@@ -1,4 +1,4 @@
-import { wasDeleted } from '../conversations/deleted';
+import { wasDeleted } from '../conversations/tombstones';
 import type { ConversationRef } from '../protocol/recall';
 import type { Memory } from '../memory/memory';
 

@@ -26,7 +26,7 @@ const DeliveryRecord = z.object({
 export type DeliveryRecord = z.infer<typeof DeliveryRecord>;
 
 /** Records kept by a caller that sees the whole context, such as the gateway. A recall updates them in place. */
-export type Accounts = Record<'notes' | 'instructions', DeliveryRecord>;
+export type DeliveryRecords = Record<'notes' | 'instructions', DeliveryRecord>;
 
 /** Changes when a note's body or disputed flag does, and not when the note is only repeated. */
 export function digestOfNote({ body, disputed }: Note): string {

@@ -1,13 +1,13 @@
-import { findNote } from '../notes/notes';
+import { findNote } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
-import type { Considered, Explanation, RecallRecord } from '../protocol/evidence';
+import type { ConsideredNote, Explanation, RecallRecord } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Note } from '../protocol/notes';
 import { selectNotes, toConsidered } from './select-notes';
 import { findCandidates } from './find-candidates';
-import { standingNotes } from './standing';
+import { standingNotes } from './standing-notes';
 import type { RecallServices } from '.';
-import { inScene, locationHints, type RecallContext } from './recall-context';
+import { withRecallContext, locationHints, type RecallContext } from './recall-context';
 
 const RANKS_SEARCHED = 200;
 
@@ -20,7 +20,7 @@ export function explainRecall(
 ): Promise<Explanation> {
   if (query !== undefined && id !== undefined)
     throw new WaymarkError('bad-usage', 'Give a query or a logged recall, not both.');
-  return inScene(core, { target }, async (context) => {
+  return withRecallContext(core, { target }, async (context) => {
     const note = context.ownMemories.map(({ store }) => findNote(store, name)).find(Boolean);
     if (!note)
       throw new WaymarkError('not-found', `There is no note named "${name}".`, { action: 'list-notes', all: true });
@@ -38,7 +38,7 @@ export function explainRecall(
 }
 
 function verdictAmong(
-  { notes, passedOver }: { notes: Considered[]; passedOver: Considered[] },
+  { notes, passedOver }: { notes: ConsideredNote[]; passedOver: ConsideredNote[] },
   note: Note,
 ): Verdict | undefined {
   const found = [...notes, ...passedOver].find(({ id }) => id === note.id);
@@ -75,7 +75,7 @@ async function fromNewQuery(
     verdictAmong({ notes: selected.map(toConsidered), passedOver: passedOver.map(toConsidered) }, note) ??
     verdictIfInactive(note);
   if (verdict) return verdict;
-  const { hits } = await ranker.search(context.shelves, query, RANKS_SEARCHED);
+  const { hits } = await ranker.search(context.stores, query, RANKS_SEARCHED);
   const at = hits.findIndex(({ id }) => id === note.id);
   if (at !== -1) return { recalled: false, because: `${at} notes match the query better`, score: hits[at]?.score };
   const because =

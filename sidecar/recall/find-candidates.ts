@@ -4,15 +4,15 @@ import type { RecallCandidate } from './select-notes';
 import type { Query } from '../ranking/query';
 import type { Ranker, RetrieverUsed } from '../ranking/ranker';
 import type { IndexedStore } from '../ranking/corpus';
-import { appliesToAnyTask } from './standing';
+import { appliesToAnyTask } from './standing-notes';
 
 /** Where candidates come from. */
 export interface NoteSources {
-  shelves: readonly IndexedStore[];
+  stores: readonly IndexedStore[];
   /** Active notes that the stores' indexes lack. */
   unindexed?: () => Promise<Hit[]>;
   /** Resolves a hit to the version and warnings that apply in the prompt's worktree. */
-  asHere?: (hit: Hit) => Promise<Hit>;
+  resolveHit?: (hit: Hit) => Promise<Hit>;
 }
 
 export interface CandidateSearch extends NoteSources {
@@ -29,7 +29,7 @@ export interface FoundCandidates extends Partial<RetrieverUsed> {
 
 /** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first. */
 export async function findCandidates(ranker: Ranker, search: CandidateSearch): Promise<FoundCandidates> {
-  const { shelves, queries, starting, asHere = (hit: Hit) => Promise.resolve(hit) } = search;
+  const { stores: shelves, queries, starting, resolveHit: asHere = (hit: Hit) => Promise.resolve(hit) } = search;
   const rankings = await Promise.all(queries.map((query) => ranker.searchAndGate(shelves, query)));
   const unindexed = (await search.unindexed?.()) ?? [];
   const standing = [

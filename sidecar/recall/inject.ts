@@ -1,15 +1,15 @@
 import type { StandingNotes } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { selectNotes, toConsidered } from './select-notes';
 import { findCandidates } from './find-candidates';
 import { answerEach } from './search-notes';
-import { standingNotes } from './standing';
+import { standingNotes } from './standing-notes';
 import type { RecallServices } from '.';
 import { ConversationRecall } from './conversation-recall';
 import { RecallLogger } from './log/recall-logger';
-import { inScene, knownFromInstructions, withoutForgotten, locationHints } from './recall-context';
+import { withRecallContext, knownFromInstructions, withoutForgotten, locationHints } from './recall-context';
 
 /** Explicit recall, for a user's own harness. It needs no set-up and has no deadline, so timing cannot change it. */
 export async function inject(
@@ -21,7 +21,7 @@ export async function inject(
   if (await targets.turnedOff(target))
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
 
-  return inScene(core, params, (context) => {
+  return withRecallContext(core, params, (context) => {
     const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', context.id);
     const shadow = params.shadow ?? settings.get('recall.shadow', context.id);
     const conversation =
@@ -61,7 +61,7 @@ export async function inject(
 
 /** The standing notes that a new conversation would get. Nothing is logged. */
 export function previewStandingNotes(core: RecallServices, target: Target): Promise<StandingNotes> {
-  return inScene(core, { target }, async (context) => {
+  return withRecallContext(core, { target }, async (context) => {
     const { candidates } = await findCandidates(core.ranker, {
       ...context,
       queries: [],

@@ -1,6 +1,6 @@
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
-import { notesAboutFile } from '../notes/about-file';
+import { notesAboutFile } from '../notes/notes-about-file';
 import type { CheckedParams } from '../protocol/methods';
 import type { Note } from '../protocol/notes';
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InstructionFiles } from '../instructions/instruction-files';
 import type { CheckedParams } from '../protocol/methods';
 import type { PromptRecall } from '../protocol/recall';
-import type { Accounts } from './delivered-notes';
+import type { DeliveryRecords } from './delivered-notes';
 import { isShortPrompt, replyAsQuery } from './short-prompts';
 import { findCandidates } from './find-candidates';
 import { describeTime } from './current-time';
@@ -10,7 +10,7 @@ import type { RecallServices } from '.';
 import { ConversationRecall } from './conversation-recall';
 import { Deadline } from './deadline';
 import { RecallLogger } from './log/recall-logger';
-import { inScene, locationHints, type RecallContext } from './recall-context';
+import { withRecallContext, locationHints, type RecallContext } from './recall-context';
 
 /** The share of the remaining deadline that the embedder may take before ranking falls back to BM25. */
 const WAIT_SHARE = 0.5;
@@ -27,7 +27,7 @@ export async function recallForPrompt(
   core: RecallServices,
   params: CheckedParams<'recall/prompt'>,
   signal: AbortSignal,
-  callerRecords?: Accounts,
+  callerRecords?: DeliveryRecords,
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
   const { targets, switches, settings, recallLogs, ranker } = core;
@@ -39,7 +39,7 @@ export async function recallForPrompt(
   const { project } = place;
   if (switches.offReason(place)) return OFF;
 
-  const placed = { ...params, target: targets.at(target, place) };
+  const placed = { ...params, target: targets.withPlace(target, place) };
   const { roomBytes = Infinity } = params;
   const instruct = (conversationRecall: ConversationRecall) =>
     params.instructions === false
@@ -57,7 +57,7 @@ export async function recallForPrompt(
   if (!settings.get('recall.enabled', project)) {
     if (params.instructions === false) return OFF;
     return deadline.race(
-      inScene(core, placed, async (context) => {
+      withRecallContext(core, placed, async (context) => {
         const conversationRecall = conversationRecallIn(context);
         await deadline.check();
         return { ...OFF, instructions: instruct(conversationRecall) };
@@ -68,7 +68,7 @@ export async function recallForPrompt(
   // The query is filled in below, once the conversation is known not to be private.
   const logger = new RecallLogger(core, { project, conversation, event, query: '', shadow, budgetBytes }, startedAt);
 
-  const work = inScene(core, placed, async (context) => {
+  const work = withRecallContext(core, placed, async (context) => {
     const conversationRecall = conversationRecallIn(context);
     const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
     if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {

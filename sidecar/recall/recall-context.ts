@@ -1,11 +1,11 @@
 import type { Memory } from '../memory/memory';
 import type { Worktree } from '../memory/worktree';
-import { retiredOnBranches } from '../notes/notes';
+import { retiredOnBranches } from '../notes/note-storage';
 import { canonical } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
 import type { Hit } from '../protocol/recall';
-import type { Target } from '../protocol/table';
-import { instructionsIn } from './instructions';
+import type { Target } from '../protocol/method-schema';
+import { instructionFileMatcher } from './agent-instruction-files';
 import type { Query } from '../ranking/query';
 import type { NoteSources } from './find-candidates';
 import type { RecallCandidate, AlreadyKnown } from './select-notes';
@@ -21,9 +21,9 @@ export interface RecallContext extends NoteSources {
   /** The project's store and the user's. Standing notes come only from these. */
   ownMemories: Memory[];
   /** Every store to search: those two, the team's, and any other projects' that were asked for. */
-  shelves: Memory[];
+  stores: Memory[];
   worktree?: Worktree;
-  asHere: (hit: Hit) => Promise<Hit>;
+  resolveHit: (hit: Hit) => Promise<Hit>;
   /** Notes retired only on an unmerged branch. They still apply in this worktree, but no index has them. */
   unindexed: () => Promise<Hit[]>;
 }
@@ -36,7 +36,7 @@ export async function logIdOf({ targets, memories }: Core, target: Target): Prom
 }
 
 /** Runs `work` with the stores open, and creates none. Another project that is gone or turned off is left out. */
-export async function inScene<T>(
+export async function withRecallContext<T>(
   core: Core,
   { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
   work: (context: RecallContext) => Promise<T>,
@@ -48,8 +48,8 @@ export async function inScene<T>(
     ({ id }) =>
       alsoProjects.includes(id) && id !== place.project && !wasTurnedOff(switches.offReason({ ...place, project: id })),
   );
-  const team = await targets.team(target);
-  return targets.shelves(target, (own) =>
+  const team = await targets.teamAddresses(target);
+  return targets.readAllScopes(target, (own) =>
     memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (otherMemories) => {
       const memory = own.find(({ scope }) => scope === 'project');
       async function asHere(hit: Hit): Promise<Hit> {
@@ -69,7 +69,15 @@ export async function inScene<T>(
         return here.filter(({ state }) => state === 'active');
       }
       const id = target.db === undefined ? place.project : (memory?.id ?? '');
-      return work({ id, memory, ownMemories: own, shelves: [...own, ...otherMemories], worktree, asHere, unindexed });
+      return work({
+        id,
+        memory,
+        ownMemories: own,
+        stores: [...own, ...otherMemories],
+        worktree,
+        resolveHit: asHere,
+        unindexed,
+      });
     }),
   );
 }
@@ -85,7 +93,7 @@ export function locationHints(
 
 /** Drops notes that were forgotten during this recall, which would otherwise be logged after the log was purged. */
 export function withoutForgotten(
-  { shelves }: RecallContext,
+  { stores: shelves }: RecallContext,
   candidates: readonly RecallCandidate[],
 ): RecallCandidate[] {
   return candidates.filter(({ note }) => shelves.some((shelf) => hasNote(shelf, note)));
@@ -93,7 +101,7 @@ export function withoutForgotten(
 
 /** Recognises notes that the agent already reads in a file such as CLAUDE.md or AGENTS.md. */
 export function knownFromInstructions({ worktree }: RecallContext): AlreadyKnown {
-  const saidIn = instructionsIn(worktree?.foldersUp() ?? []);
+  const saidIn = instructionFileMatcher(worktree?.foldersUp() ?? []);
   return (note) => {
     const file = saidIn(note.body);
     return file && `${file} already says it`;

@@ -2,7 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import type { CheckedParams } from '../protocol/methods';
 import type { Ranking } from '../protocol/recall';
-import { inScene, locationHints } from './recall-context';
+import { withRecallContext, locationHints } from './recall-context';
 
 const DEFAULT_HITS = 10;
 
@@ -11,11 +11,11 @@ export function searchNotes(
   core: Core,
   { target, queries, limit = DEFAULT_HITS, retriever }: CheckedParams<'recall/search'>,
 ): Promise<{ results: Ranking[] }> {
-  return inScene(core, { target }, (context) => {
+  return withRecallContext(core, { target }, (context) => {
     const where = locationHints(context);
     return answerEach(queries, async (text) => {
-      const ranking = await core.ranker.search(context.shelves, { text, retriever, ...where }, limit);
-      return { ...ranking, hits: await Promise.all(ranking.hits.map(context.asHere)) };
+      const ranking = await core.ranker.search(context.stores, { text, retriever, ...where }, limit);
+      return { ...ranking, hits: await Promise.all(ranking.hits.map(context.resolveHit)) };
     });
   });
 }

@@ -1,8 +1,8 @@
-import { handleOf } from '../notes/wording';
-import type { Considered } from '../protocol/evidence';
+import { handleOf } from '../notes/note-text';
+import type { ConsideredNote } from '../protocol/evidence';
 import { describeStale, isUnchecked } from '../wording/note-warnings';
 import type { Hit } from '../protocol/recall';
-import { amendmentsAmong } from './amendments';
+import { amendmentFinder } from './amendments';
 import { BlockBuilder } from './block';
 
 /** The largest share of the budget that standing notes may take. */
@@ -47,7 +47,7 @@ export function selectNotes(
   const own = candidates.filter(({ note, origin }) => origin !== 'weak' && note.scope === 'project' && !note.project);
   const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
   const allowed = candidates.filter(({ note }) => !exclusionReason(note, projectNames));
-  const amendmentsOf = amendmentsAmong(
+  const amendmentsOf = amendmentFinder(
     allowed.map(({ note }) => note),
     new Set(allowed.flatMap(({ note, origin }) => (origin === 'relevant' ? note : []))),
   );
@@ -96,6 +96,6 @@ export function selectNotes(
 }
 
 /** A candidate in the short form that the log and clients get. */
-export function toConsidered({ note: { id, name, scope, score }, because }: RecallCandidate): Considered {
+export function toConsidered({ note: { id, name, scope, score }, because }: RecallCandidate): ConsideredNote {
   return { id, name, scope, score: Number(score.toPrecision(4)), because };
 }

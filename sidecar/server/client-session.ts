@@ -7,7 +7,7 @@ import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
 import type { Client } from '../core/clients';
 import { withFix } from '../wording/fixes';
-import type { Call, Handlers } from './handlers/types';
+import type { CallContext, Handlers } from './handlers/types';
 import { checkCallLimits, limitMessageSize } from './request-limits';
 
 /** JSON-RPC's generic code for a server error. Waymark's own code goes in `data.code`. */
@@ -80,7 +80,7 @@ function isMethod(name: string): name is MethodName {
   return Object.hasOwn(methods, name);
 }
 
-async function dispatch(handlers: Handlers, method: string, params: unknown, call: Call): Promise<unknown> {
+async function dispatch(handlers: Handlers, method: string, params: unknown, call: CallContext): Promise<unknown> {
   if (!isMethod(method)) throw new WaymarkError('bad-usage', `Waymark ${BUILD.version} has no method "${method}".`);
   const checked = methods[method].params.safeParse(params ?? {});
   if (!checked.success) {
@@ -88,6 +88,6 @@ async function dispatch(handlers: Handlers, method: string, params: unknown, cal
     throw new WaymarkError('bad-usage', `Bad input for ${method}. ${issues.join('; ')}.`);
   }
   // The cast is safe: these params have just passed this method's own schema.
-  const handler = handlers[method] as (params: unknown, call: Call) => unknown;
+  const handler = handlers[method] as (params: unknown, call: CallContext) => unknown;
   return await handler(checked.data, call);
 }

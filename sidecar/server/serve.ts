@@ -41,7 +41,7 @@ export async function serve({ home, log, onListening }: ServeOptions): Promise<v
     const onClose = (client: Client) => {
       clients.all.delete(client);
       lastClientAt = performance.now();
-      if (!clients.watched()) void runs.interrupt();
+      if (!clients.hasForegroundClient()) void runs.interrupt();
     };
     clients.all.add(openSession(socket, { handlers, log, track, onClose }));
   });
@@ -59,8 +59,10 @@ export async function serve({ home, log, onListening }: ServeOptions): Promise<v
   await shutDown(services, listener, calls);
 }
 
-function isWorking({ runs, live, ranker, features }: Services): boolean {
-  return runs.busy || live.busy || ranker.busy() || Object.values(features).some((feature) => feature.busy?.());
+function isWorking({ runs, live, embedders, features }: Services): boolean {
+  return (
+    runs.busy || live.busy || embedders.embedding.busy || Object.values(features).some((feature) => feature.busy?.())
+  );
 }
 
 async function shutDown(services: Services, listener: SocketListener, calls: Set<Promise<unknown>>): Promise<void> {
@@ -80,7 +82,7 @@ async function shutDown(services: Services, listener: SocketListener, calls: Set
   }
   // Lets the last responses reach their sockets, which takes a few turns of the event loop.
   await sleep(20);
-  services.ranker.close();
+  services.embedders.embedding.close();
   memories.close();
   machine.close();
   log('stopped', { pid: process.pid });

@@ -3,7 +3,8 @@ import { createCheckpoints } from '../checkpoints';
 import { createCore } from '../core/core';
 import type { Feature } from '../core/feature';
 import { createGateway } from '../gateway';
-import { createHistory } from '../history';
+import { History } from '../history/history';
+import { instructionWarnings } from '../instructions/instructions';
 import { withRecall } from '../recall';
 import { createSync } from '../sync';
 
@@ -14,10 +15,10 @@ export async function createServices(home: string, log: Log) {
   const core = withRecall(await createCore(home, log));
   const named = {
     gateway: createGateway(core),
-    history: createHistory(core),
+    instructions: instructionWarnings(core),
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
   };
   const features: Record<string, Feature> = named;
-  return { ...core, ...named, features };
+  return { ...core, ...named, features, history: new History(core) };
 }

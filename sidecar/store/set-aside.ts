@@ -24,7 +24,7 @@ export function setAside(layout: StoreLayout, from: string, bytes: Buffer, what:
   writeDurably(path + REPORT_SUFFIX, JSON.stringify({ at: new Date().toISOString(), what, lossy }));
 }
 
-export function damageOf(file: string): Damage[] {
+export function damageReports(file: string): Damage[] {
   const folder = layoutOf(file).setAside;
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);

@@ -1,6 +1,6 @@
 import type { Attention, Finding } from '../protocol/sidecar';
 import type { SyncStatus } from '../protocol/sync';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { plural } from '../wording/format';
 import type { Core } from '../core/core';
 import type { Feature } from '../core/feature';

@@ -2,7 +2,7 @@ import { applySettingChange, type SettingChange } from '../core/config-commands'
 import type { Core } from '../core/core';
 import { projectOf } from '../memory/memories';
 import type { Memory } from '../memory/memory';
-import { cleanName } from '../notes/wording';
+import { cleanName } from '../notes/note-text';
 import type { Place } from '../projects/places';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
 import type { CheckedParams } from '../protocol/methods';

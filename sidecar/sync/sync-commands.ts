@@ -3,7 +3,7 @@ import type { Place } from '../projects/places';
 import { WaymarkError } from '../protocol/errors';
 import type { CheckedParams, Result } from '../protocol/methods';
 import type { BackupResult, Synced, SyncStatus } from '../protocol/sync';
-import type { Target } from '../protocol/table';
+import type { Target } from '../protocol/method-schema';
 import { withFix } from '../wording/fixes';
 import { emptyBackupResult } from './personal/upload-backups';
 import { syncStatusOf } from './sync-status';

@@ -1,4 +1,4 @@
-import { countNotes } from '../notes/notes';
+import { countNotes } from '../notes/note-storage';
 import type { Place } from '../projects/places';
 import type { ServerStatus, SyncStatus } from '../protocol/sync';
 import type { Store } from '../store/store';

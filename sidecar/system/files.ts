@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { systemCode } from '../protocol/errors';
+import { systemErrorCode } from '../protocol/errors';
 
 export const OWNER_ONLY_FILE = 0o600;
 const OWNER_ONLY_FOLDER = 0o700;
@@ -23,7 +23,7 @@ export function ifPresent<T>(operation: () => T): T | undefined {
   try {
     return operation();
   } catch (error) {
-    const code = systemCode(error);
+    const code = systemErrorCode(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw error;
   }
@@ -91,7 +91,7 @@ function renameDurably(from: string, to: string): void {
       break;
     } catch (error) {
       // Windows refuses a rename while a virus scanner or an indexer has the file open.
-      const busy = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(systemCode(error) ?? '');
+      const busy = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(systemErrorCode(error) ?? '');
       if (!busy || attempt === RENAME_ATTEMPTS) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENAME_RETRY_MS);
     }

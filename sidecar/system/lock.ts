@@ -1,10 +1,10 @@
 import { readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { systemCode } from '../protocol/errors';
+import { systemErrorCode } from '../protocol/errors';
 import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from './files';
 import { parseJson } from './json';
-import { processBirth, processSpace } from './processes';
+import { processStartTime, pidNamespace } from './processes';
 
 const HEARTBEAT_MS = 10_000;
 const STALE_AFTER_MS = 60_000;
@@ -41,12 +41,12 @@ function claimNumbers(folder: string): number[] {
 }
 
 function createClaim(path: string): boolean {
-  const claim = { pid: process.pid, birth: processBirth(process.pid), space: processSpace() };
+  const claim = { pid: process.pid, birth: processStartTime(process.pid), space: pidNamespace() };
   try {
     writeFileSync(path, JSON.stringify(claim), { flag: 'wx', mode: OWNER_ONLY_FILE });
     return true;
   } catch (error) {
-    if (systemCode(error) === 'EEXIST') return false;
+    if (systemErrorCode(error) === 'EEXIST') return false;
     throw error;
   }
 }
@@ -60,7 +60,7 @@ function currentHolder(path: string): LockResult | undefined {
   const claim = parseJson(text, Claim);
   if (!claim) return ageMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
 
-  const birth = claim.space === processSpace() ? processBirth(claim.pid) : '';
+  const birth = claim.space === pidNamespace() ? processStartTime(claim.pid) : '';
   const alive = birth === '' ? ageMs < STALE_AFTER_MS : birth === claim.birth;
   return alive ? { kind: 'held', pid: claim.pid } : undefined;
 }

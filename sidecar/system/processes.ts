@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { systemCode } from '../protocol/errors';
+import { systemErrorCode } from '../protocol/errors';
 import { ifPresent, readIfPresent } from './files';
 
 /** Identifies this machine and PID namespace. A process id from another one cannot be checked here. */
-export function processSpace(): string {
+export function pidNamespace(): string {
   const namespace = process.platform === 'linux' ? ifPresent(() => readlinkSync('/proc/self/ns/pid')) : '';
   return `${hostname()} ${namespace ?? ''}`;
 }
@@ -14,11 +14,11 @@ export function processSpace(): string {
  * A process's start time, which tells it from a later process with the same id. Undefined if it has ended, and empty if
  * it is running but the system does not report when it started.
  */
-export function processBirth(pid: number): string | undefined {
+export function processStartTime(pid: number): string | undefined {
   try {
     process.kill(pid, 0);
   } catch (error) {
-    if (systemCode(error) !== 'EPERM') return undefined;
+    if (systemErrorCode(error) !== 'EPERM') return undefined;
   }
   try {
     if (process.platform === 'linux') return linuxStartTime(pid);

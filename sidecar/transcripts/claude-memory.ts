@@ -1,13 +1,13 @@
 /** Reads the Markdown files of Claude Code's own memory feature, for import as notes. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { failureOf, systemCode } from '../protocol/errors';
+import { failureOf, systemErrorCode } from '../protocol/errors';
 import type { NoteKind } from '../protocol/kinds';
 import { decodeText } from '../text/decode';
 import { parseFrontMatter } from '../text/front-matter';
 import { scrub } from '../text/scrub';
-import { fieldsOf, stringOf } from './json';
-import { shed } from './shed';
+import { asObject, nonEmptyString } from './json';
+import { stripInjected } from './strip-injected';
 
 export interface ClaudeMemoryNote {
   name: string;
@@ -34,7 +34,7 @@ export function readClaudeMemory(folder: string): { notes: ClaudeMemoryNote[]; w
   try {
     files = readdirSync(folder).filter((file) => /^[^.].*\.md$/i.test(file));
   } catch (error) {
-    if (systemCode(error) !== 'ENOENT') warnings.push(failureOf(error).message);
+    if (systemErrorCode(error) !== 'ENOENT') warnings.push(failureOf(error).message);
   }
   for (const file of files.sort()) {
     const path = join(folder, file);
@@ -45,7 +45,7 @@ export function readClaudeMemory(folder: string): { notes: ClaudeMemoryNote[]; w
         warnings.push(`${path} is larger than 1 MB, and was skipped.`);
         continue;
       }
-      const text = shed(decodeText(readFileSync(path), path));
+      const text = stripInjected(decodeText(readFileSync(path), path));
       for (const { name, description, body, kind } of file === INDEX_FILE
         ? parseIndex(text)
         : [parseTopicFile(text, file)]) {
@@ -71,7 +71,7 @@ type ParsedNote = Omit<ClaudeMemoryNote, 'date' | 'path'>;
 function parseTopicFile(text: string, file: string): ParsedNote {
   const { fields, body } = parseFrontMatter(text);
   const field = (name: string) =>
-    stringOf(fields[name] ?? fieldsOf(fields.metadata)[name])
+    nonEmptyString(fields[name] ?? asObject(fields.metadata)[name])
       ?.replace(/\s+/g, ' ')
       .trim();
   return {

@@ -1,7 +1,7 @@
 /** Finds transcript files, in an agent's history folder or under a path that the user names. */
 import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { failureOf, systemCode } from '../protocol/errors';
+import { failureOf, systemErrorCode } from '../protocol/errors';
 import type { HistoryFolder } from '../connect/history-folders';
 import type { Agent } from '../protocol/kinds';
 
@@ -36,7 +36,7 @@ export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListi
     try {
       return readdirSync(folder, { withFileTypes: true });
     } catch (error) {
-      const absent = systemCode(error) === 'ENOENT' || systemCode(error) === 'ENOTDIR';
+      const absent = systemErrorCode(error) === 'ENOENT' || systemErrorCode(error) === 'ENOTDIR';
       const known = listing.unreadable.some((fault) => fault.path === folder);
       if (!absent && !known) listing.unreadable.push({ path: folder, reason: failureOf(error).message });
       return [];

@@ -1,7 +1,7 @@
 import type { Source } from '../protocol/kinds';
 import { scrub } from '../text/scrub';
 import { digest } from './digest';
-import { shed } from './shed';
+import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
 import type { Message, ToolCall, Transcript } from './transcript';
@@ -43,15 +43,15 @@ export class TranscriptDraft {
   ) {}
 
   /** False if the text is empty once injected content is stripped, or the message is already there. */
-  say(role: 'user' | 'assistant', raw: string, meta: MessageMeta): boolean {
-    const text = scrub(shed(raw));
+  addMessage(role: 'user' | 'assistant', raw: string, meta: MessageMeta): boolean {
+    const text = scrub(stripInjected(raw));
     if (!text || !this.add(role, text, meta)) return false;
     this.replying = role === 'user';
     return true;
   }
 
   /** Records a pending tool call, which becomes a message once it is finished. `meta.id` is the call's id. */
-  call(name: string, input: unknown, meta: MessageMeta): void {
+  addCall(name: string, input: unknown, meta: MessageMeta): void {
     this.pending.set(meta.id, { meta, call: describeCall(name, input, this.cwd, this.shownTools) });
     this.replying = true;
   }
@@ -62,7 +62,7 @@ export class TranscriptDraft {
   }
 
   /** Turns a pending call into a message. `ok` is left out when the outcome is unknown. */
-  settle(id: string, ok?: boolean): void {
+  finishCall(id: string, ok?: boolean): void {
     const pending = this.pending.get(id);
     if (!pending) return;
     this.pending.delete(id);
@@ -77,16 +77,16 @@ export class TranscriptDraft {
     if (!call) return;
     call.declined = true;
     delete call.wrote;
-    this.settle(id);
+    this.finishCall(id);
   }
 
   /** Finishes every pending call, with an unknown outcome. */
-  moveOn(): void {
-    for (const id of this.pending.keys()) this.settle(id);
+  finishPendingCalls(): void {
+    for (const id of this.pending.keys()) this.finishCall(id);
   }
 
   markCompaction(): void {
-    this.moveOn();
+    this.finishPendingCalls();
     this.compacted = this.messages.length;
   }
 

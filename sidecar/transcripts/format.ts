@@ -1,6 +1,6 @@
 import type { Source } from '../protocol/kinds';
 import type { TranscriptDraft } from './draft';
-import type { Fields } from './json';
+import type { JsonObject } from './json';
 import type { Warnings } from './warnings';
 
 /** The file being read. */
@@ -15,7 +15,7 @@ export interface TranscriptFile {
 /** Reads one file into a draft. It must not throw, however malformed a record is. */
 export interface FormatReader {
   /** Called for each record in order. `place` names it in a warning. */
-  addRecord(record: Fields, place: string): void;
+  addRecord(record: JsonObject, place: string): void;
   /** Called after the last record, for a format in which later records change earlier ones. */
   end?(): Promise<void>;
 }
@@ -34,9 +34,9 @@ export interface TranscriptFormat {
   /** The name shown to users. */
   label: string;
   /** Whether a record can only be of this format. It should hold for most records, since the first may be damaged. */
-  recognises(record: Fields): boolean;
+  recognises(record: JsonObject): boolean;
   /** The origin that a record gives. Undefined means keep looking, and `{}` that no record will give one. */
-  originIn(record: Fields): TranscriptOrigin | undefined;
+  originIn(record: JsonObject): TranscriptOrigin | undefined;
   /** The origin from the agent's metadata files. Undefined when the path is not in this agent's folder layout. */
   originFromMetadata?(path: string): Promise<TranscriptOrigin | undefined>;
   createReader(draft: TranscriptDraft, file: TranscriptFile): FormatReader;

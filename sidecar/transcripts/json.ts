@@ -3,11 +3,11 @@
  * needs and treats a value of the wrong type as absent. A zod schema would copy every record, tool output included.
  */
 
-export type Fields = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
-const NO_FIELDS: Readonly<Fields> = Object.freeze({});
+const NO_FIELDS: Readonly<JsonObject> = Object.freeze({});
 
-export function isFields(value: unknown): value is Fields {
+export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -16,17 +16,17 @@ export function isList(value: unknown): value is unknown[] {
 }
 
 /** The value if it is an object, else an empty object. */
-export function fieldsOf(value: unknown): Readonly<Fields> {
-  return isFields(value) ? value : NO_FIELDS;
+export function asObject(value: unknown): Readonly<JsonObject> {
+  return isJsonObject(value) ? value : NO_FIELDS;
 }
 
 /** The objects in a list. Empty for anything but a list. */
-export function itemsOf(value: unknown): Fields[] {
-  return isList(value) ? value.filter(isFields) : [];
+export function objectsIn(value: unknown): JsonObject[] {
+  return isList(value) ? value.filter(isJsonObject) : [];
 }
 
 /** The value if it is a string that is not empty. */
-export function stringOf(value: unknown): string | undefined {
+export function nonEmptyString(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
@@ -48,7 +48,7 @@ export function textsOf(content: unknown): string[] {
 
 function textOf(part: unknown): string | undefined {
   if (typeof part === 'string') return part;
-  const { type, text, thought } = fieldsOf(part);
+  const { type, text, thought } = asObject(part);
   if (typeof text !== 'string' || thought) return undefined;
   return type === undefined || (typeof type === 'string' && TEXT_PART.test(type)) ? text : undefined;
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { decodeText } from '../text/decode';
-import { type Fields, fieldsOf, parseJson } from './json';
+import { type JsonObject, asObject, parseJson } from './json';
 
 /** The text of a small metadata file that an agent keeps beside its transcripts. Empty if it cannot be read. */
 export async function readMetadataText(path: string): Promise<string> {
@@ -11,6 +11,6 @@ export async function readMetadataText(path: string): Promise<string> {
   }
 }
 
-export async function readMetadataJson(path: string): Promise<Readonly<Fields>> {
-  return fieldsOf(parseJson(await readMetadataText(path)));
+export async function readMetadataJson(path: string): Promise<Readonly<JsonObject>> {
+  return asObject(parseJson(await readMetadataText(path)));
 }

@@ -1,9 +1,9 @@
 import { type ByteSource, textChunks } from './byte-source';
-import { type Fields, isFields, isList, parseJson } from './json';
+import { type JsonObject, isJsonObject, isList, parseJson } from './json';
 import { type Line, splitLines, MAX_LINE_BYTES, MAX_LINE_MB } from './lines';
 
 /** A JSON object from the file, or why there is none. `place` locates it in a warning: "line 3", "item 2". */
-export type ParsedRecord = { place: string; record: Fields } | { place: string; fault: string; tooLong?: true };
+export type ParsedRecord = { place: string; record: JsonObject } | { place: string; fault: string; tooLong?: true };
 
 /**
  * Yields a file's records in batches. The file may be JSON Lines, one multi-line JSON object, or a JSON list.
@@ -37,14 +37,14 @@ function recordsInLine({ number, text, terminated }: Line): ParsedRecord[] {
   const place = `line ${number}`;
   if (text === undefined) return [{ place, fault: `is longer than ${MAX_LINE_MB} MB`, tooLong: true }];
   const value = parseJson(text);
-  if (value !== undefined) return recordsInValue(value, place, isList(value) && value.some(isFields));
+  if (value !== undefined) return recordsInValue(value, place, isList(value) && value.some(isJsonObject));
   return !terminated && text.startsWith('{') ? [] : [{ place, fault: 'is not valid JSON' }];
 }
 
 function recordsInValue(value: unknown, place: string, mayBeList: boolean): ParsedRecord[] {
   if (mayBeList && isList(value))
     return value.flatMap((item, index) => recordsInValue(item, `item ${index + 1}`, false));
-  return [isFields(value) ? { place, record: value } : { place, fault: 'is not a JSON object' }];
+  return [isJsonObject(value) ? { place, record: value } : { place, fault: 'is not a JSON object' }];
 }
 
 function opensMultilineJson({ text, terminated }: Line): boolean {

@@ -1,6 +1,6 @@
 import { scrub } from '../text/scrub';
-import { fieldsOf, isFields, isList, parseJson, stringOf } from './json';
-import { shed } from './shed';
+import { asObject, isJsonObject, isList, parseJson, nonEmptyString } from './json';
+import { stripInjected } from './strip-injected';
 import type { ToolCall } from './transcript';
 
 const MAX_CHARS = 2000;
@@ -18,7 +18,7 @@ const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 /** Reduces a call to any agent's tool to the fields that are stored. `input` is its arguments: an object, its JSON, or free text. */
 export function describeCall(name: string, input: unknown, cwd?: string, shownTools?: ReadonlySet<string>): ToolCall {
   const args = typeof input === 'string' && input.startsWith('{') ? (parseJson(input) ?? input) : input;
-  const fields = fieldsOf(args);
+  const fields = asObject(args);
   const call: ToolCall = { name: scrub(truncate(name, 200)) };
 
   const command = SHELL_TOOL.test(name) ? commandLine(fields.command ?? fields.cmd) : undefined;
@@ -30,7 +30,7 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
 
   const paths = new Array<unknown>()
     .concat(patched, ...PATH_FIELDS.map((field) => fields[field]))
-    .map(stringOf)
+    .map(nonEmptyString)
     .filter((path) => path !== undefined);
   if (paths.length > 0) {
     call.paths = [...new Set(paths)].slice(0, MAX_PATHS).map((path) => scrubbedExcerpt(relativeTo(cwd, path)));
@@ -44,7 +44,7 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
 
 /** A command comes as a string or as an argv list. A `bash -lc LINE` wrapper is reduced to its line. */
 function commandLine(command: unknown): string | undefined {
-  if (!isList(command)) return stringOf(command);
+  if (!isList(command)) return nonEmptyString(command);
   const words = command.filter((word) => typeof word === 'string');
   if (words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? '')) return words[2];
   return words.map((word) => (/\s/.test(word) && words[0] !== 'apply_patch' ? `'${word}'` : word)).join(' ');
@@ -67,7 +67,7 @@ function argumentsAsText(value: unknown, depth = 0): string {
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   if (depth > 8) return '';
   if (isList(value)) return value.map((item) => argumentsAsText(item, depth + 1)).join('\n');
-  if (!isFields(value)) return '';
+  if (!isJsonObject(value)) return '';
   return Object.entries(value)
     .map(([field, item]) => `${field}: ${argumentsAsText(item, depth + 1)}`)
     .join('\n');
@@ -81,5 +81,5 @@ function truncate(text: string, chars: number): string {
 }
 
 function scrubbedExcerpt(text: string): string {
-  return truncate(scrub(shed(truncate(text, SCRUBBED_CHARS))), MAX_CHARS);
+  return truncate(scrub(stripInjected(truncate(text, SCRUBBED_CHARS))), MAX_CHARS);
 }

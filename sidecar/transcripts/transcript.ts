@@ -1,4 +1,5 @@
 import type { Source } from '../protocol/kinds';
+import type { VoiceRun } from './voice';
 
 /** All that is kept of a tool call. Its output is never kept. */
 export interface ToolCall {
@@ -33,6 +34,8 @@ export interface Message {
   key: string;
   role: 'user' | 'assistant' | 'tool';
   text: string;
+  /** For a `user` message: whose words each part of `text` is. Read it through `spansOf`. */
+  voices?: VoiceRun[];
   /** When it was said, in ISO form and UTC, if the transcript says. */
   at?: string;
   call?: ToolCall;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Caller } from '../models/callers';
-import type { Payer } from '../models/money/meter';
+import type { ModelCaller } from '../models/callers';
+import type { BillingContext } from '../models/billing/meter';
 import type { Verdicts } from '../protocol/verify';
 import { parseJson } from '../system/json';
 import { cutMiddle } from '../text/shorten';
@@ -21,11 +21,11 @@ const Answer = z.object({ relevant: z.boolean(), incorrect: z.boolean() });
 
 /** Asks a model to judge one turn's block. Undefined if two replies in a row are not the JSON asked for. */
 export function judgeTurn(
-  judge: Caller,
-  payer: Payer,
+  judge: ModelCaller,
+  payer: BillingContext,
   { prompt, block, reply }: TurnWithReply,
 ): Promise<Verdicts | undefined> {
-  const { contextTokens } = judge.terms;
+  const { contextTokens } = judge.specs;
   const cut = (text: string) => cutMiddle(text, Math.min(MAX_PART_CHARS, Math.floor(contextTokens / 2)));
   const content = JSON.stringify({ prompt: cut(prompt), notes: cut(block), reply: cut(reply) });
   const maxOutputTokens = Math.min(MAX_OUTPUT_TOKENS, Math.floor(contextTokens / 4));

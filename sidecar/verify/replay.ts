@@ -1,13 +1,13 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Memory } from '../memory/memory';
-import { estimateTokens } from '../models/tokens';
+import { estimateTokens } from '../models/token-estimates';
 import type { ReplayedTurn } from '../protocol/verify';
 import { selectNotes } from '../recall/select-notes';
 import { isShortPrompt, replyAsQuery } from '../recall/short-prompts';
 import type { Ranker } from '../ranking/ranker';
 import { findCandidates } from '../recall/find-candidates';
-import { standingNotes } from '../recall/standing';
-import { shed } from '../transcripts/shed';
+import { standingNotes } from '../recall/standing-notes';
+import { stripInjected } from '../transcripts/strip-injected';
 import type { Message } from '../transcripts/transcript';
 import type { HistorySample } from './split-history';
 
@@ -47,7 +47,7 @@ export async function replayConversation(
     const lastReply = isShortPrompt(prompt) ? repliesIn(0, at).at(-1)?.text : undefined;
     const texts = lastReply ? [prompt, replyAsQuery(lastReply)] : [prompt];
     const { candidates } = await findCandidates(ranker, {
-      shelves: [memory],
+      stores: [memory],
       queries: texts.map((text) => ({ text, retriever: 'bm25' })),
       standing: given ? [] : standingNotes([memory], 'all'),
     });
@@ -70,7 +70,7 @@ export async function replayConversation(
       tokensWithout: estimateTokens(prompt),
       tokensWith: estimateTokens(withBlock),
       latencyMs,
-      clean: Buffer.byteLength(block) <= budgetBytes && shed(withBlock) === shed(prompt),
+      clean: Buffer.byteLength(block) <= budgetBytes && stripInjected(withBlock) === stripInjected(prompt),
       reply: repliesIn(at, starts[index + 1])
         .map(({ text }) => text)
         .join('\n\n'),

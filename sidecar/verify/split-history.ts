@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import { keyOf } from '../conversations/keys';
-import { visitGiven } from '../conversations/named-paths';
-import { pathWithin } from '../notes/files';
+import { conversationKeyOf } from '../conversations/conversation-keys';
+import { forEachTranscript } from '../conversations/named-paths';
+import { pathWithin } from '../notes/file-hashes';
 import { WaymarkError } from '../protocol/errors';
 import { plural } from '../wording/format';
 import { compareText } from '../text/compare';
@@ -34,12 +34,12 @@ export interface HistorySplit {
 export async function splitHistory(folder: string, signal: AbortSignal): Promise<HistorySplit> {
   const samples = new Map<string, HistorySample>();
   const checksum = createHash('sha256');
-  const warnings = await visitGiven([folder], async (path) => {
+  const warnings = await forEachTranscript([folder], async (path) => {
     const { transcript, warnings: faults } = await readTranscript({ path }, { signal });
     const file = pathWithin(folder, path) || basename(path);
     checksum.update(`${await checksumOf(path)}  ${file}\n`);
     if (!transcript?.messages.some(({ role }) => role === 'user')) return faults;
-    const key = keyOf(transcript, path);
+    const key = conversationKeyOf(transcript, path);
     // Of two copies of one conversation, keep the longer.
     if (transcript.messages.length > (samples.get(key)?.transcript.messages.length ?? 0))
       samples.set(key, { path, file, transcript, lastAt: transcript.messages.findLast(({ at }) => at)?.at ?? '' });

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { nameOf, textOf } from '../core/client-input';
+import { inputName, readInputText } from '../core/client-input';
 import type { Core } from '../core/core';
-import { absolute } from '../core/targets';
+import { requireAbsolute } from '../core/targets';
 import type { Memory } from '../memory/memory';
 import { withScratchMemory } from '../memory/scratch-memory';
-import type { Caller } from '../models/callers';
-import { countNotes } from '../notes/notes';
+import type { ModelCaller } from '../models/callers';
+import { countNotes } from '../notes/note-storage';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { BUILD } from '../protocol/build';
 import { failureOf, WaymarkError } from '../protocol/errors';
@@ -15,7 +15,7 @@ import { plural } from '../wording/format';
 import type { Ranker } from '../ranking/ranker';
 import { cutMiddle } from '../text/shorten';
 import type { Distiller } from '../walker/distiller';
-import { walkNow } from '../walker/explicit';
+import { walkNow } from '../walker/explicit-walks';
 import { judgeTurn } from './judge';
 import { applyLabels, parseLabels, type TurnLabel } from './labels';
 import { replayConversation, type TurnWithReply } from './replay';
@@ -31,7 +31,7 @@ interface VerifyOptions {
   ranker: Ranker;
   distiller: Distiller;
   budgetBytes: number;
-  judge?: Caller;
+  judge?: ModelCaller;
   labels?: TurnLabel[];
   signal: AbortSignal;
 }
@@ -48,8 +48,8 @@ export async function verify(
     budgetBytes: params.budgetBytes ?? settings.get('recall.budgetBytes'),
     distiller: await seats.named(params.distiller),
     judge: params.judge === undefined ? undefined : await models.caller(params.judge),
-    labels: params.labels && parseLabels(await textOf(params.labels), nameOf(params.labels)),
-    split: await splitHistory(absolute(params.session), signal),
+    labels: params.labels && parseLabels(await readInputText(params.labels), inputName(params.labels)),
+    split: await splitHistory(requireAbsolute(params.session), signal),
   };
   return withScratchMemory(join(home, 'verify'), (memory) => verifyIn(memory, options));
 }
@@ -66,7 +66,7 @@ async function verifyIn(memory: Memory, options: VerifyOptions): Promise<Verific
   let bill = emptyBill();
   for (const { transcript, path } of older) {
     // Drop `cwd` so that no file is hashed: today's files say nothing about how they were then.
-    const { key } = memory.catalogue.keep({ ...transcript, cwd: undefined }, path);
+    const { key } = memory.catalogue.save({ ...transcript, cwd: undefined }, path);
     const order = { memory, conversation: key, transcript, tools: [], distiller, label: LABEL, signal };
     bill = addBills(bill, await walkNow({ ...order, publish: () => undefined }));
   }
@@ -103,7 +103,7 @@ async function verifyIn(memory: Memory, options: VerifyOptions): Promise<Verific
 
 /** Asks the judge for the verdicts that no label gave. It stops at the first failure, and keeps earlier verdicts. */
 async function judgeAll(
-  judge: Caller,
+  judge: ModelCaller,
   rows: TurnWithReply[],
   signal: AbortSignal,
 ): Promise<Pick<Verification, 'warnings' | 'failure'> & { bill: Bill }> {

@@ -1,6 +1,6 @@
 import type { Memory } from '../memory/memory';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
-import { rank } from '../ranking/ranking';
+import { findSimilarNotes } from '../ranking/similar-notes';
 import type { Distiller, DistilRequest } from './distiller';
 import { afterBatch, nextBatch, type TurnBatch, type TurnSegment } from './turns';
 
@@ -23,7 +23,7 @@ export function buildDistilRequest(
     turns: numbered.slice(batch.background.length),
     mayWait,
     related: (text, limit) =>
-      rank([memory], text, limit + replaced.size)
+      findSimilarNotes([memory], text, limit + replaced.size)
         .hits.filter((hit) => !replaced.has(hit.version))
         .slice(0, limit)
         .map(({ name, description, body, kind, author, date }) => ({ name, description, body, kind, author, date })),

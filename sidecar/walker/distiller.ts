@@ -1,4 +1,4 @@
-import type { Payer } from '../models/money/meter';
+import type { BillingContext } from '../models/billing/meter';
 import type { Bill } from '../protocol/bill';
 import type { Author, NoteKind } from '../protocol/kinds';
 import type { Message } from '../transcripts/transcript';
@@ -33,7 +33,7 @@ export interface DistilRequest {
 }
 
 /** A note as a distiller proposes it. An existing name updates that note. */
-export interface Draft {
+export interface NoteDraft {
   name: string;
   body: string;
   description?: string;
@@ -49,7 +49,7 @@ export interface Draft {
   conflicts?: boolean;
 }
 
-export type DistilResult = { kind: 'wait' } | { kind: 'notes'; notes: Draft[]; retire: string[] };
+export type DistilResult = { kind: 'wait' } | { kind: 'notes'; notes: NoteDraft[]; retire: string[] };
 
 /** Turns conversation into draft notes. It is the built-in extractor (`builtin/`) or a model (`model/`). */
 export interface Distiller {
@@ -60,5 +60,5 @@ export interface Distiller {
   /** What a request is likely to cost, worked out without a call. */
   estimate(request: DistilRequest): Bill;
   /** Rejects with a `WaymarkError` on any failure, an unreadable reply included. */
-  distil(request: DistilRequest, payer: Payer): Promise<DistilResult>;
+  distil(request: DistilRequest, payer: BillingContext): Promise<DistilResult>;
 }

@@ -1,30 +1,30 @@
 import { titleOf } from '../conversations/catalogue';
-import type { Effects } from '../conversations/ledger';
-import { isDeleted } from '../conversations/deleted';
+import type { WalkEffects } from '../conversations/ledger';
+import { isDeleted } from '../conversations/tombstones';
 import type { Memory } from '../memory/memory';
 import type { Chip, Footprint } from '../protocol/walks';
 
-export function noEffects(): Effects {
+export function noEffects(): WalkEffects {
   return { created: [], updated: [], protected: [] };
 }
 
 /** Merges two sets of effects. A note counts once, and one that was created and then updated counts as created. */
-export function addEffects(a: Effects, b: Effects): Effects {
-  const union = (kind: keyof Effects) => [...new Set([...a[kind], ...b[kind]])];
+export function addEffects(a: WalkEffects, b: WalkEffects): WalkEffects {
+  const union = (kind: keyof WalkEffects) => [...new Set([...a[kind], ...b[kind]])];
   const created = union('created');
   return { created, updated: union('updated').filter((id) => !created.includes(id)), protected: union('protected') };
 }
 
-export function hasEffects(effects: Effects): boolean {
+export function hasEffects(effects: WalkEffects): boolean {
   return Object.values(effects).some((ids) => ids.length > 0);
 }
 
-export function countsOf(effects: Effects): Record<keyof Effects, number> {
+export function countsOf(effects: WalkEffects): Record<keyof WalkEffects, number> {
   return { created: effects.created.length, updated: effects.updated.length, protected: effects.protected.length };
 }
 
 /** Turns note ids into names. Notes that have since been forgotten are left out. */
-export function footprintOf({ store }: Memory, effects: Effects): Footprint {
+export function footprintOf({ store }: Memory, effects: WalkEffects): Footprint {
   const names = (ids: string[]) =>
     ids.flatMap((id) =>
       store.all<{ name: string }>('SELECT name FROM notes WHERE id = ?', [id]).map(({ name }) => name),
@@ -32,7 +32,7 @@ export function footprintOf({ store }: Memory, effects: Effects): Footprint {
   return { created: names(effects.created), updated: names(effects.updated), protected: names(effects.protected) };
 }
 
-export function labelOf({ store, catalogue }: Memory, key: string): Chip['conversation'] {
+export function conversationLabel({ store, catalogue }: Memory, key: string): Chip['conversation'] {
   const conversation = catalogue.get(key);
   return conversation
     ? { id: conversation.id, title: titleOf(conversation), source: conversation.source }
@@ -45,10 +45,10 @@ export function labelOf({ store, catalogue }: Memory, key: string): Chip['conver
 
 /** The latest walks that left a footprint, newest first. */
 export function recentWalks(memory: Memory, limit: number): Chip[] {
-  return memory.ledger.trail(limit).map(({ id, conversation, message, at, distiller, effects, bill }) => ({
+  return memory.ledger.recentWalks(limit).map(({ id, conversation, message, at, distiller, effects, bill }) => ({
     id,
     project: memory.id,
-    conversation: labelOf(memory, conversation),
+    conversation: conversationLabel(memory, conversation),
     message,
     at,
     distiller,

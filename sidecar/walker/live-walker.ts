@@ -10,7 +10,7 @@ import type { Transcript } from '../transcripts/transcript';
 import { hasEffects, recentWalks } from './footprint';
 import { clearNotices, raiseNotice } from './notices';
 import { dueWalk } from './pacing';
-import type { DistillerSeats } from './seats';
+import type { DistillerSeats } from './distiller-seats';
 import { loadTurns, walk } from './walk';
 
 export interface LiveWalkerDependencies {
@@ -62,19 +62,19 @@ export class LiveWalker {
     { path, model, forced }: { path?: string; model?: string; forced: boolean },
   ): void {
     const { catalogue } = memory;
-    if (!catalogue.admitted(transcript, path)) return;
+    if (!catalogue.storablePart(transcript, path)) return;
     const key = memory.store.transact(() => {
-      const kept = catalogue.keep(transcript, path, this.deps.switches.onSince(memory.id));
+      const kept = catalogue.save(transcript, path, this.deps.switches.onSince(memory.id));
       catalogue.update(kept.key, 'live', 1);
       if (model !== undefined) catalogue.update(kept.key, 'model', model);
       return kept.key;
     });
-    this.heard(memory.id, key);
+    this.restartQuietTimer(memory.id, key);
     this.wake(memory.id, key, forced);
   }
 
   /** Restarts the conversation's quiet timer, which forces a walk when it runs out. */
-  heard(project: string, conversation: string, quietForMs = 0): void {
+  restartQuietTimer(project: string, conversation: string, quietForMs = 0): void {
     if (this.closed) return;
     const pending = this.pendingWalkOf(project, conversation);
     clearTimeout(pending.quiet);
@@ -102,7 +102,7 @@ export class LiveWalker {
       if (!live || lastAt < (since ?? '') || !memory.ledger.owed().has(key)) continue;
       const quietForMs = Math.max(0, Date.now() - Date.parse(lastAt));
       const overdue = quietForMs >= this.deps.settings.get('walk.quietSeconds') * 1000;
-      if (!overdue) this.heard(memory.id, key, quietForMs);
+      if (!overdue) this.restartQuietTimer(memory.id, key, quietForMs);
       this.wake(memory.id, key, overdue);
     }
   }
@@ -186,7 +186,7 @@ export class LiveWalker {
     const due = dueWalk(conversation, await loadTurns(selection), settings.get('walk.every', project), forced);
     if (!due) return;
 
-    this.deps.privacy.requireOpen(key);
+    this.deps.privacy.requireNotPrivate(key);
     const distiller = await seats.forConversation(conversation, project);
     pending.distilling = true;
     publish('status/changed', {});

@@ -2,20 +2,20 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Memory } from '../memory/memory';
 import { Worktree } from '../memory/worktree';
-import { FILES_KEPT, pathWithin, UNSEEN } from '../notes/files';
-import { findNote } from '../notes/notes';
-import { mainFolder, worktreesOf } from '../projects/git';
+import { MAX_FILES_PER_NOTE, pathWithin, UNKNOWN_HASH } from '../notes/file-hashes';
+import { findNote } from '../notes/note-storage';
+import { mainFolder, worktreesOf } from '../projects/git-checkout';
 import { canonical } from '../projects/places';
-import type { Basis } from '../protocol/notes';
+import type { RepositoryState } from '../protocol/notes';
 import { scrub } from '../text/scrub';
-import type { Draft } from './distiller';
+import type { NoteDraft } from './distiller';
 import { citedTurns, messagesOf, type TurnBatch, type TurnSegment } from './turns';
 
 /** Work is often committed some hours after it is talked about. A commit later than this is another change. */
 const OWN_COMMIT_WITHIN_MS = 24 * 3_600_000;
 
 /** The branch, commit and file hashes that a note was written against. Its files are repository-relative. */
-export type NoteProvenance = Basis & { files?: string[] };
+export type NoteProvenance = RepositoryState & { files?: string[] };
 
 interface RecordedConversation {
   cwd: string | null;
@@ -39,9 +39,9 @@ interface WorktreeMatch {
 export async function findProvenance(
   { memory, conversation, folder }: { memory: Memory; conversation: string; folder?: string },
   batch: TurnBatch,
-  { notes, retire }: { notes: readonly Draft[]; retire: readonly string[] },
-): Promise<Map<Draft | undefined, NoteProvenance>> {
-  const provenance = new Map<Draft | undefined, NoteProvenance>();
+  { notes, retire }: { notes: readonly NoteDraft[]; retire: readonly string[] },
+): Promise<Map<NoteDraft | undefined, NoteProvenance>> {
+  const provenance = new Map<NoteDraft | undefined, NoteProvenance>();
   if (notes.length + retire.length === 0) return provenance;
   const [recorded] = memory.store.all<RecordedConversation>(
     'SELECT cwd, branch, first_at AS firstAt FROM conversations WHERE key = ?',
@@ -59,7 +59,7 @@ export async function findProvenance(
     const files = draft.files?.length
       ? draft.files.map((file) => repositoryPath(scrub(file), match))
       : (earlier?.files ?? []);
-    const kept = [...new Set(files)].slice(0, FILES_KEPT);
+    const kept = [...new Set(files)].slice(0, MAX_FILES_PER_NOTE);
     const isResult = (draft.kind ?? earlier?.kind) === 'result';
     provenance.set(draft, {
       ...position,
@@ -98,7 +98,11 @@ function findWorktree(
  * The branch and commit at a date. A transcript records only the branch that it began on, so the reflog supplies the
  * commit and any later switch.
  */
-async function positionAt(date: string, recorded: RecordedConversation, match?: WorktreeMatch): Promise<Basis> {
+async function positionAt(
+  date: string,
+  recorded: RecordedConversation,
+  match?: WorktreeMatch,
+): Promise<RepositoryState> {
   const began = recorded.branch && recorded.branch !== 'HEAD' ? scrub(recorded.branch) : undefined;
   const atDate = match && match.certainty !== 'guess' ? await match.worktree.branches?.at(date) : undefined;
   const switched = (atDate?.switchedAtMs ?? 0) > Date.parse(recorded.firstAt);
@@ -126,11 +130,11 @@ function repositoryPath(file: string, match?: WorktreeMatch): string {
  */
 async function hashesAt(
   date: string,
-  position: Basis,
+  position: RepositoryState,
   files: string[],
   match: WorktreeMatch,
   isResult: boolean,
-): Promise<Basis['hashes']> {
+): Promise<RepositoryState['hashes']> {
   const { worktree } = match;
   const inside = files.filter((file) => worktree.pathOf(file, worktree.root) === file);
   if (inside.length === 0) return undefined;
@@ -138,11 +142,11 @@ async function hashesAt(
   const changed = since.getTime() < Date.now() ? await worktree.branches?.changedSince(since, inside) : undefined;
   const readable = (await worktree.unmerged(position)) ? [] : inside;
   const found = readable.flatMap((file): [string, string][] => {
-    const hash = changed?.has(file) ? UNSEEN : worktree.hashOf(file);
+    const hash = changed?.has(file) ? UNKNOWN_HASH : worktree.hashOf(file);
     return hash === undefined ? [] : [[file, hash]];
   });
   if (found.length > 0) return Object.fromEntries(found);
   return isResult && match.certainty === 'recorded'
-    ? Object.fromEntries(inside.map((file) => [file, UNSEEN]))
+    ? Object.fromEntries(inside.map((file) => [file, UNKNOWN_HASH]))
     : undefined;
 }

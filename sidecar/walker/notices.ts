@@ -1,14 +1,14 @@
 import type { Memory } from '../memory/memory';
 import type { Failure } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
-import type { Notice } from '../protocol/walks';
-import { labelOf } from './footprint';
+import type { WalkNotice } from '../protocol/walks';
+import { conversationLabel } from './footprint';
 
 export interface NoticeRow extends Pick<Failure, 'code' | 'message'> {
   fix: string | null;
 }
 
-export function failureIn({ code, message, fix }: NoticeRow): Failure {
+export function failureFromRow({ code, message, fix }: NoticeRow): Failure {
   return fix === null ? { code, message } : { code, message, fix: JSON.parse(fix) as Fix };
 }
 
@@ -16,7 +16,11 @@ export function failureIn({ code, message, fix }: NoticeRow): Failure {
  * Records why a conversation was not walked. Returns a notice to publish only the first time for that conversation and
  * error code.
  */
-export function raiseNotice(memory: Memory, conversation: string, { code, message, fix }: Failure): Notice | undefined {
+export function raiseNotice(
+  memory: Memory,
+  conversation: string,
+  { code, message, fix }: Failure,
+): WalkNotice | undefined {
   const { store } = memory;
   const alreadyRaised =
     store.count('SELECT count(*) FROM notices WHERE conversation = ? AND code = ?', [conversation, code]) > 0;
@@ -33,7 +37,7 @@ export function raiseNotice(memory: Memory, conversation: string, { code, messag
   });
   return alreadyRaised
     ? undefined
-    : { code, message, fix, project: memory.id, conversation: labelOf(memory, conversation) };
+    : { code, message, fix, project: memory.id, conversation: conversationLabel(memory, conversation) };
 }
 
 export function clearNotices({ store }: Memory, conversation: string): void {
@@ -44,14 +48,14 @@ export function clearNotices({ store }: Memory, conversation: string): void {
 export function noticesOf({ store }: Memory, conversation: string): Failure[] {
   return store
     .all<NoticeRow>('SELECT code, message, fix FROM notices WHERE standing AND conversation = ?', [conversation])
-    .map(failureIn);
+    .map(failureFromRow);
 }
 
 /** The latest unresolved failure for each error code, among conversations that are still owed. */
-export function standingNotices({ store, ledger }: Memory): Failure[] {
+export function unresolvedNotices({ store, ledger }: Memory): Failure[] {
   const rows = store.all<NoticeRow & { conversation: string }>(
     'SELECT conversation, code, message, fix FROM notices WHERE standing ORDER BY at',
   );
   const owed = rows.filter(({ conversation }) => ledger.owed().has(conversation));
-  return [...new Map(owed.map((row) => [row.code, failureIn(row)])).values()];
+  return [...new Map(owed.map((row) => [row.code, failureFromRow(row)])).values()];
 }

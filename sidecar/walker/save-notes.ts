@@ -1,10 +1,10 @@
 import type { Conversation } from '../conversations/catalogue';
-import type { Effects } from '../conversations/ledger';
-import { fileNote, retireNote, type Effect, type Origin } from '../notes/filing';
-import { handleOf } from '../notes/wording';
+import type { WalkEffects } from '../conversations/ledger';
+import { saveWalkerNote, retireNote, type NoteEffect, type WalkOrigin } from '../notes/save-walker-note';
+import { handleOf } from '../notes/note-text';
 import type { Store } from '../store/store';
 import type { NoteProvenance } from './note-provenance';
-import type { Draft } from './distiller';
+import type { NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
 import { citedTurns, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
@@ -17,21 +17,21 @@ export interface SaveContext {
   conversation: Conversation;
   batch: TurnBatch;
   /** Each draft's provenance. The key `undefined` holds the provenance for retired notes. */
-  provenance?: ReadonlyMap<Draft | undefined, NoteProvenance>;
+  provenance?: ReadonlyMap<NoteDraft | undefined, NoteProvenance>;
 }
 
 /**
  * Saves a distiller's drafts and retires the notes that it names. Call it in the transaction that marks the batch's
  * messages.
  */
-export function saveNotes(context: SaveContext, drafts: readonly Draft[], retire: readonly string[]): Effects {
+export function saveNotes(context: SaveContext, drafts: readonly NoteDraft[], retire: readonly string[]): WalkEffects {
   const { store, batch } = context;
-  const effects: (Effect | undefined)[] = drafts.map((draft) => {
+  const effects: (NoteEffect | undefined)[] = drafts.map((draft) => {
     const cited = citedTurns(batch, draft);
     if (cited.length === 0) return undefined;
     const leadUp = draft.cues === undefined ? cueTexts(batch, cited) : [draft.cues];
     const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
-    return fileNote(store, { ...draft, files, hashes, leadUp }, originOf(context, cited, draft));
+    return saveWalkerNote(store, { ...draft, files, hashes, cueTexts: leadUp }, originOf(context, cited, draft));
   });
   const written = new Set(
     drafts.filter((draft) => citedTurns(batch, draft).length > 0).map(({ name }) => handleOf(name)),
@@ -48,8 +48,8 @@ export function saveNotes(context: SaveContext, drafts: readonly Draft[], retire
 function originOf(
   { walk, conversation, provenance: grounds }: SaveContext,
   cited: TurnSegment[],
-  draft?: Draft,
-): Origin {
+  draft?: NoteDraft,
+): WalkOrigin {
   const { branch, commit } = grounds?.get(draft) ?? {};
   const messages = messagesOf(cited);
   const spoken = messages.filter((message) => message.role !== 'tool');

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileStamp } from '../conversations/copies';
-import type { Histories, Scan } from '../conversations/histories';
+import { fileStamp } from '../conversations/transcript-importer';
+import type { HistoryScanner, ScanResult } from '../conversations/history-scanner';
 import type { Memories } from '../memory/memories';
 import type { Memory } from '../memory/memory';
-import type { Guards } from '../projects/guards';
+import type { PermissionGuards } from '../projects/permission-guards';
 import type { Settings } from '../projects/settings';
 import { offError, type Switches } from '../projects/switches';
 import { failureOf } from '../protocol/errors';
 import type { Log } from '../system/log';
-import { Queues } from '../system/queues';
+import { KeyedQueue } from '../system/keyed-queue';
 import type { LiveWalker } from './live-walker';
 
 const POLL_MS = 1000;
@@ -24,10 +24,10 @@ const SLOWEST_SCAN_MS = 10_000;
 
 export interface TailerDependencies {
   memories: Memories;
-  histories: Histories;
+  histories: HistoryScanner;
   settings: Settings;
   switches: Switches;
-  guards: Guards;
+  guards: PermissionGuards;
   live: LiveWalker;
   log: Log;
 }
@@ -78,7 +78,7 @@ interface Attachment {
 export class Tailer {
   private readonly followed = new Map<string, FollowedTranscript>();
   private readonly attachments = new Map<string, Attachment>();
-  private readonly scans = new Queues();
+  private readonly scans = new KeyedQueue();
   private readonly closing = new AbortController();
 
   constructor(private readonly deps: TailerDependencies) {}
@@ -121,12 +121,12 @@ export class Tailer {
   }
 
   /** Scans the project's history once and updates the copies. Turns from before memory was on are not walked. */
-  refresh(memory: Memory): Promise<Scan> {
+  refresh(memory: Memory): Promise<ScanResult> {
     return this.scans.run(memory.id, () => this.scan(memory));
   }
 
   /** Like `refresh`, but reads nothing for a project that is off. */
-  async refreshIfOn(memory: Memory): Promise<Scan | undefined> {
+  async refreshIfOn(memory: Memory): Promise<ScanResult | undefined> {
     return this.deps.switches.onSince(memory.id) ? this.refresh(memory) : undefined;
   }
 
@@ -170,7 +170,7 @@ export class Tailer {
     if (!conversation) return;
     const changed = copy.stamp !== followed.stamp;
     followed.stamp = copy.stamp;
-    if (changed) live.heard(project, conversation.key);
+    if (changed) live.restartQuietTimer(project, conversation.key);
 
     if (reason === 'changed') {
       if (changed || followed.stopped) return;
@@ -197,13 +197,14 @@ export class Tailer {
 
     const tools = this.deps.settings.get('walk.tools', memory.id);
     const { conversation: key } =
-      memory.copies.current(path, stamp, tools) ?? (await memory.copies.refresh(path, stamp, { tools, live: true }));
+      memory.copies.currentImport(path, stamp, tools) ??
+      (await memory.copies.importFile(path, stamp, { tools, live: true }));
     if (key === undefined) return undefined;
     memory.catalogue.update(key, 'live', 1);
     return { key, stamp };
   }
 
-  private async scan(memory: Memory): Promise<Scan> {
+  private async scan(memory: Memory): Promise<ScanResult> {
     const { histories, settings, switches, guards, live } = this.deps;
     const project = memory.id;
     const tools = settings.get('walk.tools', project);
@@ -216,7 +217,7 @@ export class Tailer {
     const since = switches.onSince(project);
     if (!since || !this.attachments.has(project)) return scan;
     for (const conversation of scan.changed.filter((key) => memory.ledger.hasUnmarkedSince(key, since))) {
-      live.heard(project, conversation);
+      live.restartQuietTimer(project, conversation);
       const followed = this.followed.get(followKey(project, conversation));
       if (followed) followed.expiresAt = performance.now() + FOLLOW_MS;
       else this.follow({ project, conversation, reason: 'changed' });

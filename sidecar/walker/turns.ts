@@ -1,6 +1,6 @@
 import type { DatedMessage } from '../conversations/catalogue';
 import { cutMiddle } from '../text/shorten';
-import type { Draft } from './distiller';
+import type { NoteDraft } from './distiller';
 
 const MAX_MESSAGE_CHARS = 32_000;
 const BACKGROUND_TURNS = 40;
@@ -103,7 +103,7 @@ export function afterBatch(segments: readonly TurnSegment[], batch: TurnBatch): 
 }
 
 /** The new turns that a draft cites: none if it cites only background, and all if it cites no valid number. */
-export function citedTurns({ background, turns }: TurnBatch, draft: Draft): TurnSegment[] {
+export function citedTurns({ background, turns }: TurnBatch, draft: NoteDraft): TurnSegment[] {
   const real = (draft.turns ?? []).filter((number) => number >= 1 && number <= background.length + turns.length);
   return real.length === 0 ? turns : turns.filter((_, index) => real.includes(background.length + index + 1));
 }

@@ -1,8 +1,8 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
-import type { Effects } from '../conversations/ledger';
+import type { WalkEffects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
-import type { Payer } from '../models/money/meter';
+import type { BillingContext } from '../models/billing/meter';
 import { versionsFrom, withdrawVersions } from '../notes/withdraw-versions';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
@@ -51,13 +51,13 @@ export interface WalkSelection {
 export interface WalkOptions extends WalkSelection {
   distiller: Distiller;
   /** `onBill` is given the bill of the whole walk. */
-  call: Payer;
+  call: BillingContext;
   /** The key of the last message to take. */
   until?: string;
   mayWait?: boolean;
   onPhase?: (phase: WalkPhase) => void;
   /** Called as each batch is committed, so that the caller knows what was saved even if a later batch fails. */
-  onSaved?: (effects: Effects) => void;
+  onSaved?: (effects: WalkEffects) => void;
 }
 
 const locksByMemory = new WeakMap<Memory, WalkLocks>();
@@ -82,7 +82,7 @@ function selectTurns(
   { memory: { ledger }, conversation, since, redoSince }: WalkSelection,
   messages: DatedMessage[],
 ): TurnSegment[] {
-  const hidden = ledger.hidden(conversation);
+  const hidden = ledger.privateMessageKeys(conversation);
   const visible = messages.filter((message) => !hidden.has(message.key));
   return toSegments(
     visible,
@@ -115,7 +115,7 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
     let spent = emptyBill();
     // The walk that held the lock may have marked some of these turns.
     let left = waited ? selectTurns(options, messages) : turns;
-    let hidden = memory.ledger.hidden(conversation).size;
+    let hidden = memory.ledger.privateMessageKeys(conversation).size;
     for (let batch; (batch = nextBatch(left, capacityChars));) {
       // Turns of a deleted conversation are never marked, so stop sending them.
       if (!memory.catalogue.get(conversation)) break;
@@ -133,7 +133,7 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
       }
       spent = addBills(spent, bill);
       await yieldToEventLoop();
-      const nowHidden = memory.ledger.hidden(conversation).size;
+      const nowHidden = memory.ledger.privateMessageKeys(conversation).size;
       if (nowHidden !== hidden) [left, hidden] = [selectTurns(options, messages), nowHidden];
     }
     return outcome;

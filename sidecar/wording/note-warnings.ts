@@ -1,10 +1,10 @@
-import type { Basis, Note, StaleFile } from '../protocol/notes';
+import type { RepositoryState, Note, StaleFile } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 
 const MAX_FILES_LISTED = 3;
 
 /** True if the note has no file hashes to check staleness against: it names no file, or its folder was missing. */
-export function isUnchecked({ hashes = {} }: Basis): boolean {
+export function isUnchecked({ hashes = {} }: RepositoryState): boolean {
   return Object.keys(hashes).length === 0;
 }
 
@@ -18,7 +18,7 @@ export function describeStale(stale: readonly StaleFile[]): string {
 }
 
 /** Reasons to doubt a note, worded as they appear in a block. */
-export function warningsOf(note: Note & Pick<Hit, 'project'>): string[] {
+export function noteWarnings(note: Note & Pick<Hit, 'project'>): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy } = note;
   return [
     disputed && 'disputed by another conversation',

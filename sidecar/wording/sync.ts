@@ -1,9 +1,9 @@
 import type { BackupResult, Erase, ServerStatus, Synced, SyncProgress, SyncStatus } from '../protocol/sync';
 import { formatCount, formatDuration, plural } from './format';
 
-export const LOCAL_ONLY = 'No sync server is contacted. The models that you chose are still called.';
+export const LOCAL_ONLY_MESSAGE = 'No sync server is contacted. The models that you chose are still called.';
 
-export const LEFT: Record<Erase, string> = {
+export const LEFT_SYNC_MESSAGES: Record<Erase, string> = {
   all: 'Local only is on. All your uploads were erased.',
   project: "Local only is on. This project's uploads were erased, and any others stay on the server.",
   none: 'Local only is on. Your uploads stay on the server.',
@@ -41,7 +41,7 @@ export function describeSyncProgress({ task, done, total = 0 }: SyncProgress): s
 }
 
 /** The time since the last sync, then any waiting changes and unreadable records. */
-export function describeStanding({ syncedAt, waiting, unreadable }: ServerStatus): string {
+export function describeLastSync({ syncedAt, waiting, unreadable }: ServerStatus): string {
   const last = syncedAt ? `${formatDuration(Math.max(1000, Date.now() - Date.parse(syncedAt)))} ago` : 'never';
   const more = [
     waiting > 0 && `${plural(waiting, 'change')} waiting`,

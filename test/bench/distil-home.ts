@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Keys } from '../../sidecar/models/keys';
-import { Registry } from '../../sidecar/models/registry';
+import { KeyStore } from '../../sidecar/models/key-store';
+import { ModelRegistry } from '../../sidecar/models/registry';
 import { waymarkHome } from '../../sidecar/connect/home';
 import { layoutOf } from '../../sidecar/store/layout';
 import { MACHINE_FORMAT } from '../../sidecar/store/machine-format';
@@ -27,8 +27,8 @@ export async function modelFromOwnHome(name: string): Promise<BenchModel> {
     const { lock } = layoutOf(join(home, file));
     cpSync(join(home, 'machine'), join(copy, 'machine'), { recursive: true, filter: (path) => path !== lock });
     const machine = await openStore(join(copy, file), MACHINE_FORMAT);
-    const keys = new Keys(home, Date.now);
-    const definitions = new Registry(machine, keys);
+    const keys = new KeyStore(home, Date.now);
+    const definitions = new ModelRegistry(machine, keys);
     try {
       const definition = definitions.get(name);
       const { preset, protocol, baseUrl, model, contextTokens, prices, key } = definition;

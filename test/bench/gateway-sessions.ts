@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { transcriptsUnder } from '../../sidecar/transcripts/discovery';
-import { typedWords as typedInClaudeCode } from '../../sidecar/transcripts/formats/claude-code-words';
-import { typedWords as typedInCodex } from '../../sidecar/transcripts/formats/codex-words';
+import { typedText as typedInClaudeCode } from '../../sidecar/transcripts/formats/claude-code-content';
+import { typedText as typedInCodex } from '../../sidecar/transcripts/formats/codex-content';
 import { parseJson } from '../../sidecar/transcripts/json';
 import { readTranscript } from '../../sidecar/transcripts/read';
-import { shed } from '../../sidecar/transcripts/shed';
+import { stripInjected } from '../../sidecar/transcripts/strip-injected';
 import { dataPath } from '../support/data';
 
 /** Transcripts record no system prompt and no tools, so every request gets these stand-ins. */
@@ -39,7 +39,7 @@ function claudeCode(path) {
     if (subtype === 'compact_boundary') entries.push({ compaction: true });
     if (isSidechain || (type !== 'user' && type !== 'assistant') || !message?.content?.length) continue;
     const content = typeof message.content === 'string' ? [{ type: 'text', text: message.content }] : message.content;
-    const words = type === 'user' ? shed(typedInClaudeCode(content)) : '';
+    const words = type === 'user' ? stripInjected(typedInClaudeCode(content)) : '';
     const last = entries.at(-1);
     if (last?.item?.role !== type)
       entries.push({ at, fromModel: type === 'assistant', words, item: { role: type, content } });
@@ -52,7 +52,7 @@ function codex(path) {
   return recordsOf(path).flatMap(({ type, payload: item, timestamp: at }) => {
     if (type !== 'response_item') return type === 'compacted' ? { compaction: true } : [];
     const fromModel = item.role === 'assistant' || /^reasoning$|_call$/.test(item.type);
-    return { at, fromModel, words: item.role === 'user' ? shed(typedInCodex(item.content)) : '', item };
+    return { at, fromModel, words: item.role === 'user' ? stripInjected(typedInCodex(item.content)) : '', item };
   });
 }
 

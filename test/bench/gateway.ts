@@ -1,4 +1,4 @@
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { startGateway } from '../gateway/client';
 import { mockUpstream } from '../gateway/upstream';
 import { sandboxIn } from '../support/sandbox';
@@ -27,7 +27,7 @@ function withGateway(work) {
     await box.data(['on']);
     const upstream = await mockUpstream();
     const command = await startGateway(box, upstream.url);
-    const connection = connectionOver(await dial(box.home), box.home);
+    const connection = wrapSocket(await dial(box.home), box.home);
     const call = (method, params = {}) => connection.request(method, { target: { cwd: box.project }, ...params });
     const watch = await stopwatch({ box, upstream, url: command.url });
     try {

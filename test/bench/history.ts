@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { claudeSession } from '../support/conversations';
 import { sandboxIn } from '../support/sandbox';
 import { inScratch, ms, percentile, timed } from './measure';
@@ -25,7 +25,7 @@ export function history([size = '5000']) {
         }
       }
       await box.data(['on']);
-      connection = connectionOver(await dial(box.home), box.home);
+      connection = wrapSocket(await dial(box.home), box.home);
       await connection.request('sidecar/hello', { client: 'window' });
       const call = (method, params = {}) => connection.request(method, { target: { cwd: box.project }, ...params });
       await call('projects/attach');

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { claudeSession } from '../support/conversations';
 import { dataPath } from '../support/data';
 import { sandboxIn } from '../support/sandbox';
@@ -27,7 +27,7 @@ export async function ingest() {
       console.log(`Turning on, which copies ${FILES} conversations: ${ms(await timed(() => box.data(['on'])))}`);
       await box.data(['seat', 'primary', 'builtin']);
 
-      const connection = connectionOver(await dial(box.home), box.home);
+      const connection = wrapSocket(await dial(box.home), box.home);
       await connection.request('sidecar/hello', { client: 'command' });
       const call = (method, params = {}) => connection.request(method, { target: { cwd: box.project }, ...params });
       await counting(call, paths);

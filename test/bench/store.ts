@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { remember } from '../../sidecar/notes/carving';
+import { remember } from '../../sidecar/notes/save-carve';
 import { loadSqlite } from '../../sidecar/store/database';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';

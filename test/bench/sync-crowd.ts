@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createMemory } from '../../sidecar/memory/memory';
-import { remember } from '../../sidecar/notes/carving';
-import { listNotes, requireNote, versionsOf } from '../../sidecar/notes/notes';
+import { remember } from '../../sidecar/notes/save-carve';
+import { listNotes, requireNote, versionsOf } from '../../sidecar/notes/note-storage';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { resumeStream } from '../../sidecar/sync/stream-position';

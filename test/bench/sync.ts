@@ -2,7 +2,7 @@ import { strict as assert } from 'node:assert';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { startCluster, startWire } from '../postgres/cluster';
@@ -40,7 +40,7 @@ async function machine(root, notes, cleanUps) {
   store.snapshot();
   store.close();
   await box.data(['status']);
-  const connection = connectionOver(await dial(box.home), box.home);
+  const connection = wrapSocket(await dial(box.home), box.home);
   cleanUps.push(box.stop, () => connection.close());
   const call = (method, params = {}) =>
     connection.request(method, { target: { cwd: box.project, scope: 'user' }, ...params });

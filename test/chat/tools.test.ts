@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fitted, roughTokens } from '../../extension/chat/context-window';
-import { confined } from '../../extension/chat/tools/confined';
+import { fitToContext, estimateTokens } from '../../extension/chat/context-window';
+import { resolveInWorkspace } from '../../extension/chat/tools/workspace-paths';
 import { runInShell } from '../../extension/chat/tools/shell';
-import { processBirth } from '../../sidecar/system/processes';
+import { processStartTime } from '../../sidecar/system/processes';
 import { scratchFolder } from '../support/scratch';
 
 test('a path must lie in a workspace folder once its links are followed', async () => {
@@ -17,10 +17,10 @@ test('a path must lie in a workspace folder once its links are followed', async 
   const bounds = { cwd, folders: [cwd, second] };
 
   for (const path of ['new/deep/file.ts', '..hidden', '../docs/a.md', 'docs/a.md']) {
-    expect(await confined(bounds, path)).toBe(join(cwd, path));
+    expect(await resolveInWorkspace(bounds, path)).toBe(join(cwd, path));
   }
   for (const path of ['..', '../shop-private/a', sibling, 'out/new.txt', 'dangling', 'a/../../b']) {
-    await expect(confined(bounds, path)).rejects.toThrow('outside the workspace');
+    await expect(resolveInWorkspace(bounds, path)).rejects.toThrow('outside the workspace');
   }
 });
 
@@ -36,7 +36,7 @@ test('a command gives the end of its output, and cancelling it ends what it star
   await expect.poll(() => existsSync(join(cwd, 'pid'))).toBe(true);
   cancel.abort();
   expect((await running).code).toBeNull();
-  await expect.poll(() => processBirth(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBeUndefined();
+  await expect.poll(() => processStartTime(Number(readFileSync(join(cwd, 'pid'), 'utf8')))).toBeUndefined();
 });
 
 test('the oldest turns are dropped to fit the context window, and their notes stay', () => {
@@ -46,18 +46,18 @@ test('the oldest turns are dropped to fit the context window, and their notes st
     block: mark === 'a' ? 'notes' : '',
     messages: [user(mark.repeat(3000))],
   }));
-  expect(fitted(earlier, [user('now')], 10_000).droppedTurns).toBe(0);
-  expect(fitted(earlier, [user('now')], 1200)).toEqual({
+  expect(fitToContext(earlier, [user('now')], 10_000).droppedTurns).toBe(0);
+  expect(fitToContext(earlier, [user('now')], 1200)).toEqual({
     droppedTurns: 2,
     messages: [user('notes'), ...earlier[2].messages, user('now')],
   });
 
-  const { messages } = fitted(earlier, [user('now'), tool('x'), tool('y')], 1200);
+  const { messages } = fitToContext(earlier, [user('now'), tool('x'), tool('y')], 1200);
   expect(messages).toMatchObject([
     user('notes'),
     user('now'),
     { call: 'x', text: expect.stringContaining('left out') },
     tool('y'),
   ]);
-  expect(roughTokens(messages)).toBeLessThan(1200);
+  expect(estimateTokens(messages)).toBeLessThan(1200);
 });

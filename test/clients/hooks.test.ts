@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { HOOK_DIALECTS } from '../../sidecar/agents/hook-dialects';
-import { shed } from '../../sidecar/transcripts/shed';
+import { stripInjected } from '../../sidecar/transcripts/strip-injected';
 import { claudeSession } from '../support/conversations';
 import { copyBuild } from '../support/files';
 import { CLI } from '../support/sandbox';
@@ -59,7 +59,7 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
     // Standing notes take up to half of a block.
     expect(Buffer.byteLength(context)).toBeGreaterThan(limitBytes * 0.35);
     expect(context).toMatch(/It is \w+day/);
-    expect(shed(`${context}\nHello`)).toBe('Hello');
+    expect(stripInjected(`${context}\nHello`)).toBe('Hello');
   }
 });
 

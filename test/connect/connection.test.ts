@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { connectionOver } from '../../sidecar/connect/connection';
+import { wrapSocket } from '../../sidecar/connect/connection';
 import { scratchFolder } from '../support/scratch';
 
 test('a hang-up in mid-message fails the call, and leaves no timer to keep the process alive', async () => {
@@ -16,7 +16,7 @@ test('a hang-up in mid-message fails the call, and leaves no timer to keep the p
     server.close();
   });
 
-  const connection = connectionOver(connect(path), home);
+  const connection = wrapSocket(connect(path), home);
   await expect(connection.request('projects/list', {})).rejects.toMatchObject({ code: 'sidecar-unavailable' });
   expect(vi.getTimerCount()).toBe(0);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { pillState } from '../../extension/pill-state';
 import { plainLabel, plainMarkdown } from '../../extension/plain-text';
-import { nextStep } from '../../extension/sync/choices';
+import { nextStep } from '../../extension/sync/setup-choices';
 
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { advise } from '../../webview/shared/fixes';

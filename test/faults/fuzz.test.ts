@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { layoutOf } from '../../sidecar/store/layout';
 import { openStore } from '../../sidecar/store/open';
-import { damageOf } from '../../sidecar/store/set-aside';
-import { parseReply } from '../../sidecar/walker/model/reply';
+import { damageReports } from '../../sidecar/store/set-aside';
+import { parseReply } from '../../sidecar/walker/model/parse-reply';
 import { readTree } from '../support/files';
 import { scratchFolder } from '../support/scratch';
 import { exchanges, jsonLines, read, said } from '../transcripts/fixtures';
@@ -136,7 +136,7 @@ test(
       // A journal that lost whole lines at its end looks like one that never had them.
       const endsCleanly = bytes.length === 0 || (bytes.at(-1) === 10 && rows.at(-1).id === rows.length - 1);
       if (rows.length === all.length || endsCleanly) return;
-      expect(damageOf(layout.snapshot)).not.toEqual([]);
+      expect(damageReports(layout.snapshot)).not.toEqual([]);
       const aside = Object.entries(readTree(work)).filter(([path]) => path.includes('set-aside'));
       expect(aside.some(([, content]) => content !== '' && bytes.toString('latin1').endsWith(content))).toBe(true);
     });

@@ -4,7 +4,7 @@ import { claudeSession } from '../support/conversations';
 import { dictated, withModel } from '../support/distilling';
 import { isRunning, killSidecar } from '../support/processes';
 import { seededRandom } from '../support/random';
-import { killedWriter } from '../store/killing';
+import { killedWriter } from '../store/kill-writer';
 import { HOUR_MS, times } from './scale';
 
 test.each(Array.from({ length: times(10, 1) }, (_, home) => home + 1))(

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { hooked } from '../clients/hooks-support';
 import { claudeSession } from '../support/conversations';
 import { copyBuild } from '../support/files';
@@ -31,7 +31,7 @@ test.runIf(process.platform === 'linux')(
     const { pid } = await call('sidecar/status');
     async function hook(turn, event, session, fields = {}) {
       if (turn % REAL_PROCESS_EVERY === 0) return fire(event, session, fields);
-      const connection = connectionOver(await dial(box.home), box.home);
+      const connection = wrapSocket(await dial(box.home), box.home);
       const input = inputOf(event, session, fields);
       await connection.request('agents/hook', { agent: 'claude-code', input, expiresAt: Date.now() + 30_000 });
       connection.close();

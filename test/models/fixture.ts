@@ -6,7 +6,7 @@ import { Settings } from '../../sidecar/projects/settings';
 import type { ModelFields } from '../../sidecar/protocol/models';
 import { MACHINE_FORMAT } from '../../sidecar/store/machine-format';
 import { openStore } from '../../sidecar/store/open';
-import type { Payer } from '../../sidecar/models/money/meter';
+import type { BillingContext } from '../../sidecar/models/billing/meter';
 import type { DistilRequest, Turn } from '../../sidecar/walker/distiller';
 import { modelDistiller } from '../../sidecar/walker/model';
 import { scratchFolder } from '../support/scratch';
@@ -26,7 +26,7 @@ export function request(fields: Partial<DistilRequest> = {}): DistilRequest {
   return { background: [], turns, related: () => [], mayWait: false, ...fields };
 }
 
-export function context(fields: Partial<Payer> = {}): Payer {
+export function context(fields: Partial<BillingContext> = {}): BillingContext {
   return { purpose: 'explicit', project: 'shop', signal: new AbortController().signal, ...fields };
 }
 
@@ -43,7 +43,7 @@ export async function openModels(timing: Partial<CallTiming> = {}, home = scratc
   const settings = new Settings(machine);
   const now = () => clock.now;
   const models = createModels({ machine, settings, home, now, timing: { backoffMs: [0, 0], ...timing } });
-  const distil = async (who: Partial<Payer> = {}, what: Partial<DistilRequest> = {}, name = 'm') =>
+  const distil = async (who: Partial<BillingContext> = {}, what: Partial<DistilRequest> = {}, name = 'm') =>
     (await modelDistiller(models, name)).distil(request(what), context(who));
   return { home, clock, settings, models, distil, close, total: () => models.usage().total };
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { PRESET_NAMES } from '../../sidecar/protocol/presets';
-import { seatNamed } from '../../sidecar/models/seats';
+import { parseSeat } from '../../sidecar/models/seat-settings';
 import { modelDistiller } from '../../sidecar/walker/model';
 import { scratchFolder } from '../support/scratch';
 import { scriptedModel } from '../support/scripted-model';
@@ -168,10 +168,10 @@ describe('keys', () => {
 describe('seats', () => {
   test("hold a model, the built-in extractor, an editor's model or nothing", async () => {
     const { models } = await withModel({});
-    expect(seatNamed(models.seats().primary).kind).toBe('none');
+    expect(parseSeat(models.seats().primary).kind).toBe('none');
     models.setSeat('primary', 'editor:vendor/small');
     expect(models.setSeat('secondary', 'builtin')).toEqual({ primary: 'editor:vendor/small', secondary: 'builtin' });
-    expect(seatNamed(models.seats().primary)).toMatchObject({ kind: 'editor', id: 'vendor/small' });
+    expect(parseSeat(models.seats().primary)).toMatchObject({ kind: 'editor', id: 'vendor/small' });
     expect(() => models.setSeat('primary', 'typo')).toThrow('no model "typo"');
     expect(() => models.setSeat('primary', 'editor:')).toThrow('editor:ID');
   });
@@ -180,7 +180,7 @@ describe('seats', () => {
     const { models } = await withModel({});
     models.setSeat('primary', 'm');
     expect(models.remove('m').brokenSeats).toEqual(['primary']);
-    expect(seatNamed(models.seats().primary)).toEqual({ kind: 'model', name: 'm' });
+    expect(parseSeat(models.seats().primary)).toEqual({ kind: 'model', name: 'm' });
     await expect(modelDistiller(models, 'm')).rejects.toMatchObject({
       fix: { action: 'choose-distiller', seat: 'primary' },
     });

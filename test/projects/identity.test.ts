@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { normaliseRemote } from '../../sidecar/projects/git';
+import { normaliseRemote } from '../../sidecar/projects/git-checkout';
 import { claudeSession } from '../support/conversations';
 import { waymark } from '../support/waymark';
 

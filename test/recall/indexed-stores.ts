@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { addVersion, ensureNote } from '../../sidecar/notes/notes';
+import { addVersion, ensureNote } from '../../sidecar/notes/note-storage';
 import { NoteIndex } from '../../sidecar/ranking/lexical/note-index';
 import { ActiveEmbedder } from '../../sidecar/ranking/vectors/active-embedder';
 import { EmbeddingService } from '../../sidecar/ranking/vectors/embedding-service';

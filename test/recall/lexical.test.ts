@@ -2,9 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { eraseNote } from '../../sidecar/notes/forgetting';
+import { eraseNote } from '../../sidecar/notes/erase-note';
 import { LexicalIndex } from '../../sidecar/ranking/lexical/lexical-index';
-import { rank } from '../../sidecar/ranking/ranking';
+import { findSimilarNotes } from '../../sidecar/ranking/similar-notes';
 import { scratchFolder } from '../support/scratch';
 import { openIndexedStore, putNotes } from './indexed-stores';
 
@@ -45,7 +45,7 @@ const many = (count) =>
     cues: at === 7 ? 'zanzibar' : '',
     conversation: 'talk',
   }));
-const ranked = (indexed, text) => rank([indexed], text, 5).hits.map(({ name, score }) => [name, score]);
+const ranked = (indexed, text) => findSimilarNotes([indexed], text, 5).hits.map(({ name, score }) => [name, score]);
 const indexFile = (folder) => join(folder, 'store.sqlite.d', 'index');
 
 async function reopen(folder, indexed) {

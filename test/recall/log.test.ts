@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { RecallLog } from '../../sidecar/recall/log';
+import { RecallLog } from '../../sidecar/recall/log/recall-log';
 import { jsonLines, plain } from '../support/conversations';
 import { scratchFolder } from '../support/scratch';
 import { waymark } from '../support/waymark';

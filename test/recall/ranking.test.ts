@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { daysMentioned } from '../../sidecar/ranking/query-dates';
-import { rank } from '../../sidecar/ranking/ranking';
+import { findSimilarNotes } from '../../sidecar/ranking/similar-notes';
 import { Ranker } from '../../sidecar/ranking/ranker';
 import { scratchFolder } from '../support/scratch';
 import { embeddingWith, openIndexedStore } from './indexed-stores';
@@ -54,7 +54,12 @@ test('a pin and a matching conversation lift a note in search, and not among rel
   ]);
   indexed.store.run(`UPDATE notes SET pinned = 1 WHERE name = 'x2'`);
   expect(await names(indexed, { text: 'cache eviction' })).toEqual(['x0', 'x1', 'x2', 'x3']);
-  expect(rank([indexed], 'cache eviction', 10).hits.map(({ name }) => name)).toEqual(['x0', 'x3', 'x2', 'x1']);
+  expect(findSimilarNotes([indexed], 'cache eviction', 10).hits.map(({ name }) => name)).toEqual([
+    'x0',
+    'x3',
+    'x2',
+    'x1',
+  ]);
 });
 
 test('two stores score as one', async () => {
@@ -63,8 +68,8 @@ test('two stores score as one', async () => {
     (await ranker.search(shelves, { text: 'hen jay' }, 10)).hits.map(({ name }) => name).sort();
   const split = [await storeWith(notes.slice(0, 2)), await storeWith(notes.slice(2))];
   expect(await scores(split)).toEqual(['x1', 'x3']);
-  const [whole] = rank([await storeWith(notes)], 'hen', 1).hits;
-  expect(rank(split, 'hen', 1).hits[0].score).toBeCloseTo(whole.score, 1);
+  const [whole] = findSimilarNotes([await storeWith(notes)], 'hen', 1).hits;
+  expect(findSimilarNotes(split, 'hen', 1).hits[0].score).toBeCloseTo(whole.score, 1);
 });
 
 test('with no embedder, hybrid answers by words and says so, and vector is refused', async () => {

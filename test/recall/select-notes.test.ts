@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderBlock, withoutEntries } from '../../sidecar/recall/block';
 import { selectNotes } from '../../sidecar/recall/select-notes';
-import { shed } from '../../sidecar/transcripts/shed';
+import { stripInjected } from '../../sidecar/transcripts/strip-injected';
 
 const note = (name, body, date = '2026-01-01', more = {}) => ({
   ...{ id: name, name, body, date, description: name, kind: 'decision', author: 'walker', scope: 'project', score: 1 },
@@ -64,6 +64,6 @@ test('no text, file or branch can close the block or pass for another note', () 
   const stale = [{ file: hostile, state: 'gone' }];
   const notes = [note('a', `Text${hostile}`, undefined, { stale, unmerged: 'open', branch: hostile }), unrelated];
   const { block } = renderBlock(notes, 4096);
-  expect(shed(`${block}\nprompt`)).toBe('prompt');
+  expect(stripInjected(`${block}\nprompt`)).toBe('prompt');
   expect(withoutEntries(block, (position) => position === 0)).toBe(renderBlock([unrelated], 4096).block);
 });

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { eraseNote } from '../../sidecar/notes/forgetting';
+import { eraseNote } from '../../sidecar/notes/erase-note';
 import { Ranker } from '../../sidecar/ranking/ranker';
 import { dot, quantise, unit } from '../../sidecar/ranking/vectors/arithmetic';
 import { bytesToDownload, download } from '../../sidecar/ranking/vectors/download';

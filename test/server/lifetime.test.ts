@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dial } from '../../sidecar/connect/connection';
 import { readAddress } from '../../sidecar/connect/home';
-import { processSpace } from '../../sidecar/system/processes';
+import { pidNamespace } from '../../sidecar/system/processes';
 import { copyBuild, readTree } from '../support/files';
 import { isRunning, killSidecar, sidecarsOf } from '../support/processes';
 import { waymark } from '../support/waymark';
@@ -98,7 +98,7 @@ describe('stale leftovers', () => {
     const box = waymark();
     box.write(
       join(box.home, 'run/lock/4'),
-      JSON.stringify({ pid: process.pid, birth: 'long ago', space: processSpace() }),
+      JSON.stringify({ pid: process.pid, birth: 'long ago', space: pidNamespace() }),
     );
     box.write(join(box.home, 'run/address'), 'garbage');
     expect(await box.names()).toEqual([]);

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { readAddress } from '../../sidecar/connect/home';
 import { writeDurably } from '../../sidecar/system/files';
 import { takeLock } from '../../sidecar/system/lock';
-import { processBirth } from '../../sidecar/system/processes';
+import { processStartTime } from '../../sidecar/system/processes';
 import { scratchFolder } from '../support/scratch';
 
 /** Runs the branches for Windows and macOS here. The system's own refusals are played by spies. */
@@ -71,8 +71,8 @@ test('on Windows, where process start times are unknown, a lock expires after a 
 test.runIf(fs.existsSync('/bin/ps'))('on macOS a process is known by the start time that ps gives', async () => {
   const child = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: {} });
   pretend('darwin');
-  expect(processBirth(child.pid)).toMatch(/^\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}$/);
+  expect(processStartTime(child.pid)).toMatch(/^\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}$/);
   child.stdin.end();
   await once(child, 'exit');
-  expect(processBirth(child.pid)).toBeUndefined();
+  expect(processStartTime(child.pid)).toBeUndefined();
 });

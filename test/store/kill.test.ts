@@ -1,6 +1,6 @@
 import { test } from 'vitest';
 import { seededRandom } from '../support/random';
-import { killedWriter } from './killing';
+import { killedWriter } from './kill-writer';
 
 const KILLS = Number(process.env.WAYMARK_KILLS ?? 25);
 

@@ -6,7 +6,7 @@ import initSqlJs from 'sql.js';
 import { describe, expect, test } from 'vitest';
 import { layoutOf } from '../../sidecar/store/layout';
 import { openStore } from '../../sidecar/store/open';
-import { damageOf } from '../../sidecar/store/set-aside';
+import { damageReports } from '../../sidecar/store/set-aside';
 import { filesHolding, readTree } from '../support/files';
 import { scratchFolder } from '../support/scratch';
 
@@ -239,7 +239,7 @@ describe('damage', () => {
     const layout = await storeWithHistory();
     const damaged = flip(layout.snapshot, offset);
     expect(await reopened(layout.snapshot)).toEqual([...'abcde']);
-    const [report] = damageOf(layout.snapshot);
+    const [report] = damageReports(layout.snapshot);
     expect(report.lossy).toBe(false);
     expect(fs.readFileSync(report.path).equals(damaged)).toBe(true);
   });
@@ -265,14 +265,14 @@ describe('damage', () => {
     put(store, 'f');
     store.close();
     expect(await reopened(layout.snapshot)).toEqual([...'abcdef']);
-    expect(damageOf(layout.snapshot)).toMatchObject([{ lossy: false }]);
+    expect(damageReports(layout.snapshot)).toMatchObject([{ lossy: false }]);
   });
 
   test('a damaged record costs only itself, and is reported', async () => {
     const layout = await storeWithHistory();
     flip(layout.journal, fs.readFileSync(layout.journal).indexOf('["d"') + 2);
     expect(await reopened(layout.snapshot)).toEqual([...'abce']);
-    expect(damageOf(layout.snapshot)).toMatchObject([{ lossy: true }]);
+    expect(damageReports(layout.snapshot)).toMatchObject([{ lossy: true }]);
   });
 
   test('a damaged header costs nothing', async () => {
@@ -285,7 +285,7 @@ describe('damage', () => {
     const layout = await storeWithHistory();
     fs.copyFileSync(layout.previousSnapshot, layout.snapshot);
     expect(await reopened(layout.snapshot, FORMAT, { portable: true })).toEqual(['a', 'b']);
-    expect(damageOf(layout.snapshot)).toHaveLength(1);
+    expect(damageReports(layout.snapshot)).toHaveLength(1);
   });
 
   test('a deleted file starts afresh if a person named it, and is rebuilt otherwise', async () => {

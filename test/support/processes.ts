@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { readAddress } from '../../sidecar/connect/home';
-import { processBirth } from '../../sidecar/system/processes';
+import { processStartTime } from '../../sidecar/system/processes';
 
-export const isRunning = (pid) => processBirth(pid) !== undefined;
+export const isRunning = (pid) => processStartTime(pid) !== undefined;
 
 /** The ids of the sidecars that serve a sandbox's home. */
 export function sidecarsOf(box) {

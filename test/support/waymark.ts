@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { connectionOver, dial } from '../../sidecar/connect/connection';
+import { wrapSocket, dial } from '../../sidecar/connect/connection';
 import { sandboxIn } from './sandbox';
 import { scratchFolder } from './scratch';
 
@@ -10,7 +10,7 @@ export function waymark(options = {}) {
   onTestFinished(async () => {
     for (const connection of connections) connection.close();
     const socket = await dial(box.home);
-    const last = socket && connectionOver(socket, box.home);
+    const last = socket && wrapSocket(socket, box.home);
     last?.request('sidecar/stop', {}).catch(() => undefined);
     await last?.closed;
   });
@@ -18,7 +18,7 @@ export function waymark(options = {}) {
   /** Connects as an editor window would. `events` collects all that the sidecar pushes, by name. */
   async function window(kind = 'window') {
     const socket = (await dial(box.home)) ?? (await box.data(['status']).then(() => dial(box.home)));
-    const connection = connectionOver(socket, box.home);
+    const connection = wrapSocket(socket, box.home);
     connections.push(connection);
     const events = { 'run/changed': [], 'walk/landed': [], 'walk/notice': [], 'status/changed': [] };
     for (const [event, seen] of Object.entries(events)) connection.on(event, (params) => seen.push(params));

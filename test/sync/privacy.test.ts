@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { changedChoices } from '../../extension/sync/choices';
+import { changedChoices } from '../../extension/sync/setup-choices';
 import { identifyProject } from '../../sidecar/sync/personal/project-identity';
 import { clientConfig, describeAddress } from '../../sidecar/sync/remote/connection-string';
 import { Cipher } from '../../sidecar/sync/remote/cipher';

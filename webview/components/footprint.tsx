@@ -1,4 +1,4 @@
-import type { Scope } from '../../sidecar/protocol/table';
+import type { Scope } from '../../sidecar/protocol/method-schema';
 import type { Footprint } from '../../sidecar/protocol/walks';
 import { run } from '../extension-api';
 import { useProject } from '../hooks';

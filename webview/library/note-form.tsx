@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { NOTE_KINDS } from '../../sidecar/protocol/kinds';
 import type { Note } from '../../sidecar/protocol/notes';
-import type { Target } from '../../sidecar/protocol/table';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { request } from '../extension-api';
 import { useAction } from '../hooks';
 import { Button, Select } from '../components/controls';

@@ -2,7 +2,7 @@ import type { Failure } from '../../sidecar/protocol/errors';
 import type { Fix } from '../../sidecar/protocol/fixes';
 import type { MethodName } from '../../sidecar/protocol/methods';
 import type { Status } from '../../sidecar/protocol/sidecar';
-import type { Scope, Target } from '../../sidecar/protocol/table';
+import type { Scope, Target } from '../../sidecar/protocol/method-schema';
 
 /**
  * Messages between the extension and its webviews. Both import this folder, so it uses neither `vscode` nor the DOM.

@@ -5,7 +5,7 @@ import type { ModelInfo } from '../../../sidecar/protocol/models';
 import { formatUsd } from '../../../sidecar/wording/format';
 import { coalesce } from '../../coalesce';
 import type { Host } from '../../host';
-import { roughTokens } from '../context-window';
+import { estimateTokens } from '../context-window';
 import { toAbortSignal } from '../cancellation';
 import { withFixInMessage } from '../../fix-button';
 import { fromEditorMessage } from './message-conversion';
@@ -44,7 +44,7 @@ export function registerProvider(host: Host, receipts: Receipts): void {
     onDidChangeLanguageModelChatInformation: changed.event,
     provideLanguageModelChatInformation: () => (models.length > 0 ? models : refresh().then(() => models)),
     provideTokenCount: (_model, text) =>
-      Promise.resolve(roughTokens(typeof text === 'string' ? text : fromEditorMessage(text))),
+      Promise.resolve(estimateTokens(typeof text === 'string' ? text : fromEditorMessage(text))),
 
     async provideLanguageModelChatResponse(model, messages, { tools = [], toolMode, modelOptions }, progress, token) {
       const call = randomUUID();

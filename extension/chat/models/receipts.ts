@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { addBills, emptyBill, totalTokens, type Bill } from '../../../sidecar/protocol/bill';
 import type { ChatReply } from '../../../sidecar/protocol/chat';
 import type { Failure } from '../../../sidecar/protocol/errors';
-import type { Target } from '../../../sidecar/protocol/table';
+import type { Target } from '../../../sidecar/protocol/method-schema';
 import { formatCount, formatUsd } from '../../../sidecar/wording/format';
 
 /** The usage of one turn's calls to the user's own model. */

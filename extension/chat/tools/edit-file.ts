@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { codeBlock, escapeText, writeNotice } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
-import { confined, type WorkspaceBounds } from './confined';
+import { resolveInWorkspace, type WorkspaceBounds } from './workspace-paths';
 import type { Confirm } from './confirmations';
 import { parseInput, DECLINED, objectSchema, type Tool } from './tool';
 
@@ -25,7 +25,7 @@ export function editTool({ stream }: ParticipantTurn, bounds: WorkspaceBounds, c
     async run(input) {
       const { path, old_text: old, new_text: after } = parseInput(Edit, input);
       const before = old ?? '';
-      const uri = vscode.Uri.file(await confined(bounds, path));
+      const uri = vscode.Uri.file(await resolveInWorkspace(bounds, path));
       const document = existsSync(uri.fsPath) ? await vscode.workspace.openTextDocument(uri) : undefined;
       if (!document && before !== '') throw new Error(`${path} does not exist. Leave out old_text to create it.`);
       const diff = document ? diffIn(document, rangeOf(document, before), after) : diffOf('', after);
@@ -35,7 +35,7 @@ export function editTool({ stream }: ParticipantTurn, bounds: WorkspaceBounds, c
       if (!(await confirm(proposal, 'Apply'))) return DECLINED;
 
       // The file may have changed while the user was deciding.
-      await confined(bounds, path);
+      await resolveInWorkspace(bounds, path);
       const current = document && (await vscode.workspace.openTextDocument(uri));
       const hadUnsavedWork = current?.isDirty === true;
       const edit = new vscode.WorkspaceEdit();

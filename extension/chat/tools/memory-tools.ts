@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import type { HandedNote } from '../../../sidecar/protocol/chat';
+import type { DeliveredNoteRef } from '../../../sidecar/protocol/chat';
 import { WaymarkError } from '../../../sidecar/protocol/errors';
 import { NOTE_KINDS } from '../../../sidecar/protocol/kinds';
 import type { Host } from '../../host';
@@ -62,7 +62,11 @@ const Manifest = z.object({
 });
 
 /** The same tools for our own participant: on its conversation's project, and with a link to each note. */
-export function memoryTools({ host, stream, signal }: ParticipantTurn, cwd: string, lookedUp: HandedNote[]): Tool[] {
+export function memoryTools(
+  { host, stream, signal }: ParticipantTurn,
+  cwd: string,
+  lookedUp: DeliveredNoteRef[],
+): Tool[] {
   const contributed = Manifest.parse(host.context.extension.packageJSON).contributes.languageModelTools;
   return Object.entries(HANDLERS).map(([name, act]) => {
     const { modelDescription = '', inputSchema } = contributed.find((tool) => tool.name === name) ?? {};

@@ -6,7 +6,7 @@ import { failureOf } from '../../../sidecar/protocol/errors';
 import { decodeText } from '../../../sidecar/text/decode';
 import { escapeText } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
-import { confined, type WorkspaceBounds } from './confined';
+import { resolveInWorkspace, type WorkspaceBounds } from './workspace-paths';
 import { parseInput, objectSchema, type Tool } from './tool';
 
 const PAGE_LINES = 400;
@@ -30,7 +30,7 @@ export function readTool({ stream }: ParticipantTurn, bounds: WorkspaceBounds): 
     ),
     async run(input) {
       const { path, line } = parseInput(Read, input);
-      const document = await vscode.workspace.openTextDocument(await confined(bounds, path));
+      const document = await vscode.workspace.openTextDocument(await resolveInWorkspace(bounds, path));
       stream.reference(document.uri);
       const start = Math.max(0, Math.floor(line ?? 1) - 1);
       const end = start + PAGE_LINES;
@@ -59,7 +59,8 @@ export function searchTool({ stream, token, signal }: ParticipantTurn, bounds: W
         if (found.length > MAX_MATCHES) break;
         const name = relative(bounds.cwd, path);
         const { lines = [], problem } = text ? await matchingLines(path, name, text) : { lines: [''] };
-        if ((lines.length === 0 && !problem) || !(await confined(bounds, path).catch(() => undefined))) continue;
+        if ((lines.length === 0 && !problem) || !(await resolveInWorkspace(bounds, path).catch(() => undefined)))
+          continue;
         if (problem) skipped.push(`[Not searched: ${problem}]`);
         found.push(...lines.slice(0, MAX_MATCHES + 1).map((line) => name + line));
       }

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { HandedNote } from '../../../sidecar/protocol/chat';
+import type { DeliveredNoteRef } from '../../../sidecar/protocol/chat';
 import { textOf } from '../models/message-conversion';
 import { codeBlock, escapeText } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
@@ -24,7 +24,7 @@ export interface ToolOptions {
   memory: boolean;
   confirm: Confirm;
   /** Collects the notes that the model looks up. */
-  lookedUp: HandedNote[];
+  lookedUp: DeliveredNoteRef[];
 }
 
 /** The editor's own tools where it has them and ours where it does not, and any that the user named with `#`. */

@@ -38,7 +38,7 @@ export class HookEnvironment {
     const known = `${agent} ${folder}`;
     if (!name || this.recorded.has(known) || (folder && !isAbsolute(folder)) || !switches.consent()) return;
     const folders = historyFolders({ [name]: folder }, process.platform, homedir());
-    histories.record(folders.filter((one) => one.agent === agent));
+    histories.addFolders(folders.filter((one) => one.agent === agent));
     this.recorded.add(known);
   }
 }

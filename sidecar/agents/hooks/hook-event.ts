@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
-import { typedWords as typedInClaudeCode } from '../../transcripts/formats/claude-code-words';
-import { typedWords as typedInCodex } from '../../transcripts/formats/codex-words';
-import { shed } from '../../transcripts/shed';
+import { typedText as typedInClaudeCode } from '../../transcripts/formats/claude-code-content';
+import { typedText as typedInCodex } from '../../transcripts/formats/codex-content';
+import { stripInjected } from '../../transcripts/strip-injected';
 import { HOOK_DIALECTS, type HookMoment } from '../hook-dialects';
 
 export interface HookEvent {
@@ -70,7 +70,7 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
     cwd,
     // Copilot's path is a log written only for hooks. Its conversation is read from VS Code's own file.
     transcript: agent !== 'copilot' && path && isAbsolute(path) ? path : undefined,
-    prompt: shed(TYPED_WORDS[agent](prompt ?? '')),
+    prompt: stripInjected(TYPED_WORDS[agent](prompt ?? '')),
   };
 }
 

@@ -7,7 +7,7 @@ import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
 import type { RecallServices } from '../../recall';
 import { recallForPrompt } from '../../recall/prompt-recall';
-import { Recent } from '../../system/recent';
+import { BoundedMap } from '../../system/bounded-map';
 import { peekTranscript } from '../../transcripts/peek';
 import { HOOK_DIALECTS } from '../hook-dialects';
 import { conversationKeyOf, parseHookEvent, type HookEvent } from './hook-event';
@@ -41,7 +41,7 @@ interface HookSession {
 export class Hooks {
   readonly environment: HookEnvironment;
   private readonly notices: WalkNotices;
-  private readonly sessions = new Recent<HookSession>(MAX_SESSIONS);
+  private readonly sessions = new BoundedMap<HookSession>(MAX_SESSIONS);
 
   constructor(private readonly services: HookServices) {
     this.environment = new HookEnvironment(services);

@@ -6,7 +6,7 @@ import { describeFootprint, plural } from '../../wording/format';
 import { readJson } from '../../system/json';
 import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
 import { withFix } from '../../wording/fixes';
-import { noticesOf, standingNotices } from '../../walker/notices';
+import { noticesOf, unresolvedNotices } from '../../walker/notices';
 
 const NAMES_SHOWN = 5;
 const RECENT_WALKS = 20;
@@ -45,9 +45,9 @@ export class WalkNotices {
     const all = (this.reported ??= readJson(this.file, Reported) ?? {});
     const reported = all[conversation] ?? { walk: '', codes: [] };
     const walks = memory.ledger
-      .trail(RECENT_WALKS)
+      .recentWalks(RECENT_WALKS)
       .filter((walk) => walk.conversation === conversation && walk.run === undefined && walk.id > reported.walk);
-    const unresolved = isStart ? standingNotices(memory) : noticesOf(memory, conversation);
+    const unresolved = isStart ? unresolvedNotices(memory) : noticesOf(memory, conversation);
     const failures = unresolved.filter(({ code }) => !reported.codes.includes(code));
     if (walks.length + failures.length === 0) return [];
 

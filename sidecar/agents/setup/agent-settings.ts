@@ -1,6 +1,6 @@
-import type { AgentFiles, FileChange } from '../../protocol/agents';
+import type { AgentFiles, SettingsFileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
-import { isFields } from '../../transcripts/json';
+import { isJsonObject } from '../../transcripts/json';
 import { HOOK_DIALECTS } from '../hook-dialects';
 import { hookCommand, launcherCall } from '../launcher-scripts';
 import { JsonSettings } from './json-settings';
@@ -64,8 +64,8 @@ export class AgentSettings {
   awaitsApproval(): boolean {
     if (this.agent !== 'codex') return false;
     const states = this.mcp.get('hooks', 'state');
-    const approved = Object.entries(isFields(states) ? states : {}).flatMap(([key, state]) =>
-      isFields(state) && state.trusted_hash && state.enabled !== false ? key : [],
+    const approved = Object.entries(isJsonObject(states) ? states : {}).flatMap(([key, state]) =>
+      isJsonObject(state) && state.trusted_hash && state.enabled !== false ? key : [],
     );
     return this.hooks.hooks().some(({ event, path: [, , group, , index] }) => {
       const place = `hooks.json:${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group ?? ''}:${index ?? ''}`;
@@ -100,7 +100,7 @@ export class AgentSettings {
     else mcp.removeServer(this.table, keepEmpty.mcp);
   }
 
-  changes(): FileChange[] {
+  changes(): SettingsFileChange[] {
     return this.files.flatMap((file) => file.change() ?? []);
   }
 

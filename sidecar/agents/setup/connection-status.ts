@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { AgentFiles, AgentStanding } from '../../protocol/agents';
+import type { AgentFiles, AgentStatus } from '../../protocol/agents';
 import { failureOf } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
 import { SOURCE_NAMES, type Agent } from '../../protocol/kinds';
@@ -15,7 +15,7 @@ const FAILURE_SHOWN_MS = 24 * 3_600_000;
 export const APPROVE_IN_CODEX =
   'Codex skips the hooks until you approve them. Start Codex, type /hooks, and trust the Waymark ones.';
 
-const RECALL_LABELS: Record<AgentStanding['recall'], string> = {
+const RECALL_LABELS: Record<AgentStatus['recall'], string> = {
   automatic: 'recall is automatic',
   'tool-only': 'recall is by tool only',
   none: 'no recall',
@@ -31,7 +31,7 @@ const formatTime = (at: string) => `${at.slice(0, 19).replace('T', ' ')} UTC`;
 const warning = (detail: string, fix?: Fix): Finding => ({ state: 'warning', detail, fix });
 
 export interface AgentReport {
-  status: AgentStanding;
+  status: AgentStatus;
   /** The status's summary and warnings for the doctor, each with its own fix. */
   findings: Finding[];
 }
@@ -71,7 +71,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
     ...recentHookFailure(home, agent, last),
   ];
   const findings: Finding[] = [{ state: 'ok', detail: summary, fix: isSetUp ? undefined : connect }, ...warnings];
-  const status: AgentStanding = {
+  const status: AgentStatus = {
     agent,
     found: existsSync(dirname(agent === 'copilot' ? files.mcp : files.hooks)),
     connected,

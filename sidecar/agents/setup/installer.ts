@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod';
-import { AgentFiles, type AgentSetup, type AgentStanding } from '../../protocol/agents';
+import { AgentFiles, type AgentSetup, type AgentStatus } from '../../protocol/agents';
 import { hookOutcomeFile } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
 import { writeDurably } from '../../system/files';
@@ -76,7 +76,7 @@ export class AgentInstaller {
     return results.flatMap((result) => (result.status === 'fulfilled' ? result.value.check.agent : []));
   }
 
-  async check(all: readonly AgentFiles[]): Promise<AgentStanding[]> {
+  async check(all: readonly AgentFiles[]): Promise<AgentStatus[]> {
     return (await this.inspect(all)).map(({ status }) => status);
   }
 

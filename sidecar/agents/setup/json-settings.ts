@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
-import { isFields, isList } from '../../transcripts/json';
+import { isJsonObject, isList } from '../../transcripts/json';
 import { callsLauncher } from '../launcher-scripts';
 import { fieldOf, JsoncEditor } from './jsonc-editor';
 import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type McpServerEntry } from './mcp-server-entry';
@@ -36,7 +36,7 @@ export class JsonSettings {
         return within(fieldOf(entry, 'hooks'), [...path, index, 'hooks']);
       });
     const events = this.get('hooks');
-    return Object.entries(isFields(events) ? events : {}).flatMap(([event, list]) =>
+    return Object.entries(isJsonObject(events) ? events : {}).flatMap(([event, list]) =>
       within(list, ['hooks', event]).map((path) => ({ event, path })),
     );
   }
@@ -89,7 +89,12 @@ export class JsonSettings {
   emptyContainers(table: string): string[] {
     if (this.file.text === undefined) return [];
     const events = this.get('hooks');
-    const paths = [[], [table], ['hooks'], ...Object.keys(isFields(events) ? events : {}).map((one) => ['hooks', one])];
+    const paths = [
+      [],
+      [table],
+      ['hooks'],
+      ...Object.keys(isJsonObject(events) ? events : {}).map((one) => ['hooks', one]),
+    ];
     return paths.filter((path) => this.json.isEmptyContainer(path)).map((path) => path.join('.'));
   }
 
@@ -119,7 +124,7 @@ export class JsonSettings {
 
   private requireShape(path: JSONPath, shape: 'an object' | 'a list'): unknown {
     const value = this.json.get(path);
-    if (value === undefined || (shape === 'a list' ? isList(value) : isFields(value))) return value;
+    if (value === undefined || (shape === 'a list' ? isList(value) : isJsonObject(value))) return value;
     throw this.file.invalidFileError(
       path.length > 0 ? `has a "${path.join('.')}" that is not ${shape}` : `is not ${shape}`,
     );

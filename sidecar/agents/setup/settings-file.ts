@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { FileChange } from '../../protocol/agents';
+import type { SettingsFileChange } from '../../protocol/agents';
 import { WaymarkError } from '../../protocol/errors';
 import { ifPresent, makePrivateFolder, readIfPresent, statIfPresent, writeDurably } from '../../system/files';
 import { decodeText } from '../../text/decode';
@@ -37,7 +37,7 @@ export class SettingsFile {
     return new WaymarkError('bad-input', `${this.path} ${fault}. Nothing was changed. Correct it, then try again.`);
   }
 
-  change(): FileChange | undefined {
+  change(): SettingsFileChange | undefined {
     const { path, text, original, details } = this;
     if (text === original) return undefined;
     return { path, action: original === undefined ? 'create' : text === undefined ? 'delete' : 'edit', details };

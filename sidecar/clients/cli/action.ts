@@ -5,7 +5,7 @@ import { connectSidecar } from '../../connect/connect';
 import type { Connection } from '../../connect/connection';
 import type { Failure } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
-import type { Scope, Target } from '../../protocol/table';
+import type { Scope, Target } from '../../protocol/method-schema';
 import { describeFailure } from '../../wording/fixes';
 import { printJson } from './json-output';
 import { replaceControlCharacters, printStatus } from './terminal';

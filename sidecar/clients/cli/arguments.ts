@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { LIMITS, MB } from '../../protocol/limits';
-import type { Input } from '../../protocol/notes';
+import type { FileInput } from '../../protocol/notes';
 import { decodeText } from '../../text/decode';
 
 /** Returns a Commander parser for integers of at least `minimum`. */
@@ -56,7 +56,7 @@ export function isStream(file: string): boolean {
 }
 
 /** Describes an input to the sidecar: a path for it to read itself, or the contents of a stream. */
-export async function toSidecarInput(file: string): Promise<Input> {
+export async function toSidecarInput(file: string): Promise<FileInput> {
   if (!isStream(file)) return { path: resolve(file) };
   return { base64: (await readBytes(file === '/dev/stdin' ? '-' : file)).toString('base64'), name: '-' };
 }

@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { failureOf, systemCode } from '../../protocol/errors';
+import { failureOf, systemErrorCode } from '../../protocol/errors';
 import { printFailure } from './action';
 import { createProgram } from './program';
 
@@ -8,7 +8,7 @@ const json = process.argv.includes('--json');
 const program = createProgram(json);
 
 // A reader such as `head` may close the pipe once it has enough.
-process.stdout.on('error', (error) => process.exit(systemCode(error) === 'EPIPE' ? 0 : 1));
+process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? 0 : 1));
 
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) {

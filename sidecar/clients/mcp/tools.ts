@@ -1,11 +1,11 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Passage } from '../../protocol/agents';
+import type { ConversationExcerpt } from '../../protocol/agents';
 import type { Connection } from '../../connect/connection';
 import { failureOf } from '../../protocol/errors';
 import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
-import { warningsOf } from '../../wording/note-warnings';
+import { noteWarnings } from '../../wording/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
 import { describeFailure } from '../../wording/fixes';
 
@@ -102,7 +102,7 @@ function describeNote(note: NoteRecord): string {
   const earlier = versions.filter(
     ({ id, body }) => id !== note.version && id !== note.suggestion && body !== note.body,
   );
-  const labels = [kind, `by the ${author}`, date.slice(0, 10), ...warningsOf(note)];
+  const labels = [kind, `by the ${author}`, date.slice(0, 10), ...noteWarnings(note)];
   return [
     `${note.name} (${labels.join(', ')})`,
     ...(state === 'active' ? [] : [`This note was ${state}, and no longer holds.`]),
@@ -114,7 +114,7 @@ function describeNote(note: NoteRecord): string {
   ].join('\n');
 }
 
-function describePassages(passages: Passage[]): string {
+function describePassages(passages: ConversationExcerpt[]): string {
   if (passages.length === 0) return 'No conversation matches.';
   const entries = passages.map(
     ({ conversation: { id, source }, role, date, text }) =>

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
-import { systemCode } from '../../protocol/errors';
+import { systemErrorCode } from '../../protocol/errors';
 import { HEADERS } from './headers';
 import { sendError } from './request-guards';
 import { upstreamPath } from './upstream-url';
@@ -115,7 +115,7 @@ export function forward(
   call.on('error', (error) => (failure ??= error));
   call.on('close', () => {
     if (answered) return;
-    const cause = `${upstream.origin} did not answer (${systemCode(failure) ?? 'no reason given'}). Check the upstream's address and the network.`;
+    const cause = `${upstream.origin} did not answer (${systemErrorCode(failure) ?? 'no reason given'}). Check the upstream's address and the network.`;
     if (!response.destroyed) sendError(response, 502, 'api_error', cause);
     tapOf?.();
   });

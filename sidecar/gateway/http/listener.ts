@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { systemCode, WaymarkError } from '../../protocol/errors';
+import { systemErrorCode, WaymarkError } from '../../protocol/errors';
 import { sha256 } from '../../system/ids';
 import type { ProxyRequest } from './forward';
 import { sendError, readBody, refusalOf, refuse } from './request-guards';
@@ -28,7 +28,8 @@ export class GatewayListener {
     try {
       await once(listener.server.listen(port, LOOPBACK), 'listening');
     } catch (error) {
-      const cause = systemCode(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${systemCode(error) ?? ''})`;
+      const cause =
+        systemErrorCode(error) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${systemErrorCode(error) ?? ''})`;
       throw new WaymarkError(
         'gateway-port',
         `Port ${port} ${cause}. Give another port, or give none to get a free one.`,

@@ -1,4 +1,4 @@
-import { isList, itemsOf } from '../../transcripts/json';
+import { isList, objectsIn } from '../../transcripts/json';
 import type { ModelRequest } from '../wire/model-request';
 import { ATTRIBUTION, stripAttribution } from './attribution';
 import { BREAKPOINT, limitBreakpoints, MAX_BREAKPOINTS } from './breakpoints';
@@ -27,7 +27,7 @@ export function rewrite(
   const { wire, text, fields } = request;
   const hasAttribution = options.attribution && text.includes(ATTRIBUTION);
   // Codex lists its tools in the first item.
-  const toolsInside = itemsOf(fields[wire.list])[0]?.type === 'additional_tools';
+  const toolsInside = objectsIn(fields[wire.list])[0]?.type === 'additional_tools';
   const hasTools = options.tools && (isList(fields.tools) || toolsInside);
   const tooManyBreakpoints =
     options.breakpoints && wire.name === 'messages' && countOccurrences(text, `"${BREAKPOINT}"`) > MAX_BREAKPOINTS;

@@ -1,9 +1,9 @@
 import type { PromptRecall } from '../../protocol/recall';
-import { digestOfNote, type Accounts } from '../../recall/delivered-notes';
+import { digestOfNote, type DeliveryRecords } from '../../recall/delivered-notes';
 import type { LoggedTurn } from './turn-log';
 
 /** The notes and instructions already delivered to the model, rebuilt from the turns still in its context. */
-export function deliveredIn(turns: readonly LoggedTurn[], compacted: boolean): Accounts {
+export function deliveredIn(turns: readonly LoggedTurn[], compacted: boolean): DeliveryRecords {
   const instructed = new Map(turns.flatMap(({ instructed: given = {} }) => Object.entries(given)));
   return {
     notes: {
@@ -19,8 +19,8 @@ export function deliveredIn(turns: readonly LoggedTurn[], compacted: boolean): A
 /** The fields of a turn that record what one recall delivered. */
 export function deliveryFields(
   { block, notes, instructions }: PromptRecall,
-  before: Accounts,
-  after: Accounts,
+  before: DeliveryRecords,
+  after: DeliveryRecords,
 ): Partial<LoggedTurn> {
   const [old, now] = [before, after].map((accounts) => new Map(Object.entries(accounts.instructions.notes)));
   const changed = [...(old?.keys() ?? []), ...(now?.keys() ?? [])].filter((name) => old?.get(name) !== now?.get(name));

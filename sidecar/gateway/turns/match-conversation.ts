@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { stringOf } from '../../transcripts/json';
+import { nonEmptyString } from '../../transcripts/json';
 import type { ModelRequest } from '../wire/model-request';
 import { storedConversationOf } from '../wire/sender';
 import type { LoggedTurn, TurnLog } from './turn-log';
@@ -32,7 +32,7 @@ export function matchConversation(
   prompts: readonly UserPrompt[],
   clientId?: string,
 ): ConversationMatch {
-  const previous = stringOf(fields.previous_response_id);
+  const previous = nonEmptyString(fields.previous_response_id);
   const stored = previous !== undefined || storedConversationOf(fields) !== undefined;
   const found = stored ? undefined : findLatestKnownTurn(log, prompts, clientId);
   const last = stored ? (previous ? log.ofResponse(previous) : lastAnswered(log, clientId)) : found?.turn;

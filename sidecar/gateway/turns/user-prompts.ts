@@ -1,8 +1,8 @@
 import { digest } from '../../transcripts/digest';
-import { typedWords as typedInClaudeCode } from '../../transcripts/formats/claude-code-words';
-import { typedWords as typedInCodex } from '../../transcripts/formats/codex-words';
-import { stringOf } from '../../transcripts/json';
-import { shed } from '../../transcripts/shed';
+import { typedText as typedInClaudeCode } from '../../transcripts/formats/claude-code-content';
+import { typedText as typedInCodex } from '../../transcripts/formats/codex-content';
+import { nonEmptyString } from '../../transcripts/json';
+import { stripInjected } from '../../transcripts/strip-injected';
 import type { ModelRequest } from '../wire/model-request';
 import type { WireToolCall, HistoryStep } from '../wire/wire-format';
 
@@ -30,7 +30,7 @@ export function digestOfReply(text: string, calls: readonly WireToolCall[]): str
 export function promptsOf({ wire, fields, steps }: ModelRequest): UserPrompt[] {
   const typedWords = wire.name === 'responses' ? typedInCodex : typedInClaudeCode;
   const typed = steps.map(({ role, texts }) =>
-    role === 'user' && texts.length > 0 ? shed(typedWords(texts)) : undefined,
+    role === 'user' && texts.length > 0 ? stripInjected(typedWords(texts)) : undefined,
   );
   const assistantAt = steps.findIndex(({ role }) => role === 'assistant');
   const opening = typed.slice(0, assistantAt < 0 ? undefined : assistantAt);
@@ -43,7 +43,7 @@ export function promptsOf({ wire, fields, steps }: ModelRequest): UserPrompt[] {
     if (before) before.reply = firstReply(steps.slice(before.at + 1, at));
     const promptDigest = digest(words || (steps[at]?.texts.join('') ?? ''));
     const prefix = digest(
-      before?.prefix ?? stringOf(fields.previous_response_id) ?? wire.name,
+      before?.prefix ?? nonEmptyString(fields.previous_response_id) ?? wire.name,
       before?.reply ?? '',
       promptDigest,
     );

@@ -1,6 +1,6 @@
-import type { Miss, PromptTokens } from '../../protocol/gateway';
+import type { CacheMiss, PromptTokens } from '../../protocol/gateway';
 import { digest } from '../../transcripts/digest';
-import { fieldsOf, isList, parseJson } from '../../transcripts/json';
+import { asObject, isList, parseJson } from '../../transcripts/json';
 import { BREAKPOINT } from '../rewriting/breakpoints';
 import type { WireFormat } from '../wire/wire-format';
 
@@ -17,7 +17,7 @@ export interface SentRequest {
 }
 
 export function prefixDigestsOf({ list }: WireFormat, body: string): PrefixDigests {
-  const fields = fieldsOf(parseJson(body));
+  const fields = asObject(parseJson(body));
   const items = fields[list];
   const parts: [string, unknown][] = [
     ['model', fields.model],
@@ -34,12 +34,12 @@ export function prefixDigestsOf({ list }: WireFormat, body: string): PrefixDiges
 /** A JSON replacer that drops what a cache ignores: breakpoints, and the list around a single text block. */
 function normalise(key: string, value: unknown): unknown {
   if (key === BREAKPOINT) return undefined;
-  const singleText = key === 'content' && isList(value) && value.length === 1 ? fieldsOf(value[0]).text : undefined;
+  const singleText = key === 'content' && isList(value) && value.length === 1 ? asObject(value[0]).text : undefined;
   return singleText ?? value;
 }
 
 /** Explains a cache miss. Undefined when the request extends the previous one and at least half of that was cached. */
-export function findCacheMiss(before: SentRequest, { digests, tokens, at }: SentRequest): Miss | undefined {
+export function findCacheMiss(before: SentRequest, { digests, tokens, at }: SentRequest): CacheMiss | undefined {
   const [where] = (digests && before.digests?.find(([, part], index) => digests[index]?.[1] !== part)) ?? [];
   if (where) return { cause: 'prefix', where };
   const expected = before.tokens?.input ?? (tokens?.cached === 0 ? tokens.input : 0);

@@ -1,5 +1,5 @@
-import type { Miss } from '../../protocol/gateway';
-import { Recent } from '../../system/recent';
+import type { CacheMiss } from '../../protocol/gateway';
+import { BoundedMap } from '../../system/bounded-map';
 import { scrub } from '../../text/scrub';
 import type { RequestState } from '../request-state';
 import type { Reply } from '../wire/wire-format';
@@ -11,7 +11,7 @@ const THREADS_KEPT = 500;
 /** Logs each request with its cached token counts, and works out the cause of any cache miss. */
 export class CacheMonitor {
   /** The last request of each conversation, and of each of its subagents. */
-  private readonly latest = new Recent<SentRequest>(THREADS_KEPT);
+  private readonly latest = new BoundedMap<SentRequest>(THREADS_KEPT);
 
   constructor(private readonly requests: RequestLog) {}
 
@@ -26,7 +26,7 @@ export class CacheMonitor {
     this.record(state, { tokens: reply?.tokens, miss: bypass ?? (altered ? { cause: 'forgotten' } : found) });
   }
 
-  private findMiss({ policy, wire, proxied, matched, at }: RequestState, { tokens }: Reply): Miss | undefined {
+  private findMiss({ policy, wire, proxied, matched, at }: RequestState, { tokens }: Reply): CacheMiss | undefined {
     if (!matched || matched.sender.backgroundTask === 'utility') return undefined;
     const { context, conversation, sender, stored } = matched;
     const earlier = context.findLast(({ turn }) => Date.parse(turn.at) < at)?.turn;

@@ -1,7 +1,7 @@
-import { fieldsOf, itemsOf, stringOf, textsOf, type Fields } from '../../transcripts/json';
+import { asObject, objectsIn, nonEmptyString, textsOf, type JsonObject } from '../../transcripts/json';
 import { countOf, roleOf, textOf, type WireToolCall, type WireFormat } from './wire-format';
 
-const callOf = ({ id, name, input }: Fields): WireToolCall => ({ id: textOf(id), name: textOf(name), input });
+const callOf = ({ id, name, input }: JsonObject): WireToolCall => ({ id: textOf(id), name: textOf(name), input });
 
 /** Anthropic's Messages. */
 export const messages: WireFormat = {
@@ -11,7 +11,7 @@ export const messages: WireFormat = {
   list: 'messages',
 
   parseStep({ role, content }) {
-    const blocks = itemsOf(content);
+    const blocks = objectsIn(content);
     return {
       role: roleOf(role),
       texts: textsOf(content),
@@ -26,7 +26,7 @@ export const messages: WireFormat = {
     const open = new Map<unknown, WireToolCall>();
     const counts = { input_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 };
 
-    function startBlock(block: Fields, index?: unknown): void {
+    function startBlock(block: JsonObject, index?: unknown): void {
       if (block.type === 'text') reply.text += textOf(block.text);
       reply.usedTools ||= textOf(block.type).endsWith('tool_use');
       if (block.type !== 'tool_use') return;
@@ -36,7 +36,7 @@ export const messages: WireFormat = {
     }
 
     /** Later events repeat only some counts, so a missing or zero count keeps its earlier value. */
-    function readUsage(usage: Readonly<Fields>): void {
+    function readUsage(usage: Readonly<JsonObject>): void {
       for (const name of Object.keys(counts) as (keyof typeof counts)[])
         counts[name] = countOf(usage[name]) || counts[name];
       const { input_tokens: rest, cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
@@ -44,15 +44,15 @@ export const messages: WireFormat = {
     }
 
     return (event) => {
-      const delta = fieldsOf(event.delta);
-      if (event.usage ?? event.message) readUsage(fieldsOf(event.usage ?? fieldsOf(event.message).usage));
-      for (const block of itemsOf(event.content)) startBlock(block);
-      if (event.type === 'content_block_start') startBlock(fieldsOf(event.content_block), event.index);
+      const delta = asObject(event.delta);
+      if (event.usage ?? event.message) readUsage(asObject(event.usage ?? asObject(event.message).usage));
+      for (const block of objectsIn(event.content)) startBlock(block);
+      if (event.type === 'content_block_start') startBlock(asObject(event.content_block), event.index);
       if (delta.type === 'text_delta') reply.text += textOf(delta.text);
-      const call = stringOf(delta.partial_json) && open.get(event.index);
+      const call = nonEmptyString(delta.partial_json) && open.get(event.index);
       if (call) call.input = textOf(call.input) + textOf(delta.partial_json);
 
-      const reason = stringOf(event.stop_reason ?? delta.stop_reason);
+      const reason = nonEmptyString(event.stop_reason ?? delta.stop_reason);
       reply.cutOff ||= /^(?:max_tokens|model_context|refusal|pause_turn)/.test(reason ?? '');
       if (event.type === 'message_stop' || Array.isArray(event.content)) reply.state = 'done';
     };

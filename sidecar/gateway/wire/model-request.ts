@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { IncomingHttpHeaders } from 'node:http';
 import { WaymarkError } from '../../protocol/errors';
-import { fieldsOf, isFields, isList, parseJson, type Fields } from '../../transcripts/json';
+import { asObject, isJsonObject, isList, parseJson, type JsonObject } from '../../transcripts/json';
 import { messages } from './anthropic-messages';
 import { chat } from './openai-chat-completions';
 import { responses } from './openai-responses';
@@ -11,7 +11,7 @@ import type { HistoryStep, WireFormat } from './wire-format';
 export interface ModelRequest {
   wire: WireFormat;
   text: string;
-  fields: Fields;
+  fields: JsonObject;
   /** One for each entry of the history, in its order. */
   steps: HistoryStep[];
 }
@@ -29,9 +29,9 @@ export function readRequest(wire: WireFormat, headers: IncomingHttpHeaders, body
   const plain = (headers['content-encoding'] ?? 'identity') === 'identity' && isUtf8(body);
   const text = plain ? body.toString() : '';
   const fields = parseJson(text);
-  if (!isFields(fields))
+  if (!isJsonObject(fields))
     throw new WaymarkError('bad-input', 'The body is not an uncompressed JSON object, so memory could not read it.');
   const list = fields[wire.list];
   if (typeof list === 'string') return { wire, text, fields, steps: [{ role: 'user', texts: [list] }] };
-  return { wire, text, fields, steps: isList(list) ? list.map((item) => wire.parseStep(fieldsOf(item))) : [] };
+  return { wire, text, fields, steps: isList(list) ? list.map((item) => wire.parseStep(asObject(item))) : [] };
 }

@@ -4,7 +4,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { StringDecoder } from 'node:string_decoder';
 import * as zlib from 'node:zlib';
 import { createParser } from 'eventsource-parser';
-import { isFields, parseJson, type Fields } from '../../transcripts/json';
+import { isJsonObject, parseJson, type JsonObject } from '../../transcripts/json';
 import type { Reply, WireFormat } from './wire-format';
 
 /** Parsing gives up on a longer body or event. The client still receives all of it. */
@@ -35,7 +35,7 @@ export async function decodeBody(headers: IncomingHttpHeaders, body: Buffer): Pr
  */
 export class ReplyReader {
   private readonly reply: Reply = { text: '', calls: [], usedTools: false, cutOff: false, state: 'open' };
-  private readonly applyEvent: (event: Fields) => void;
+  private readonly applyEvent: (event: JsonObject) => void;
   private readonly decoder = new StringDecoder();
   private readonly decompressor?: Transform;
   /** Detected from the first character, since some servers stream under the wrong content type. */
@@ -98,7 +98,7 @@ export class ReplyReader {
     const { reply } = this;
     const event = parseJson(data);
     if (data === '[DONE]') reply.state = 'done';
-    else if (!isFields(event) || event.error || event.type === 'error') reply.state = 'failed';
+    else if (!isJsonObject(event) || event.error || event.type === 'error') reply.state = 'failed';
     else this.applyEvent(event);
     if (reply.state === 'done' || reply.state === 'failed') this.finish(reply.state);
   }

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { digest } from '../../transcripts/digest';
-import { fieldsOf, itemsOf, parseJson, stringOf } from '../../transcripts/json';
+import { asObject, objectsIn, parseJson, nonEmptyString } from '../../transcripts/json';
 import { headerOf, HEADERS } from '../http/headers';
 import type { ModelRequest } from './model-request';
 
@@ -33,7 +33,7 @@ export function senderOf(headers: IncomingHttpHeaders, { fields, steps }: ModelR
       .findLast(({ role }) => role === 'user')
       ?.texts.at(-1)
       ?.includes(CLAUDE_CODE_SUMMARY);
-    const utility = itemsOf(fields.tools).length === 0 ? 'utility' : isSummary ? 'compaction' : undefined;
+    const utility = objectsIn(fields.tools).length === 0 ? 'utility' : isSummary ? 'compaction' : undefined;
     return {
       agent: named ? undefined : 'claude-code',
       conversation,
@@ -41,7 +41,7 @@ export function senderOf(headers: IncomingHttpHeaders, { fields, steps }: ModelR
     };
   }
   if (session && (codexTurn ?? header('originator')?.startsWith('codex'))) {
-    const kind = stringOf(fieldsOf(parseJson(codexTurn ?? '')).request_kind);
+    const kind = nonEmptyString(asObject(parseJson(codexTurn ?? '')).request_kind);
     const backgroundTask = header('x-openai-subagent') ?? (kind === 'turn' ? undefined : kind);
     return { agent: named ? undefined : 'codex', conversation, backgroundTask };
   }
@@ -50,5 +50,5 @@ export function senderOf(headers: IncomingHttpHeaders, { fields, steps }: ModelR
 
 /** The id of a conversation stored at OpenAI, whose requests hold only the new messages. */
 export function storedConversationOf({ conversation }: ModelRequest['fields']): string | undefined {
-  return stringOf(conversation) ?? stringOf(fieldsOf(conversation).id);
+  return nonEmptyString(conversation) ?? nonEmptyString(asObject(conversation).id);
 }

@@ -1,5 +1,5 @@
 import type { PromptTokens } from '../../protocol/gateway';
-import type { Fields } from '../../transcripts/json';
+import type { JsonObject } from '../../transcripts/json';
 
 export interface WireToolCall {
   id: string;
@@ -36,9 +36,9 @@ export interface WireFormat {
   path: RegExp;
   /** The field that holds the history. */
   list: 'messages' | 'input';
-  parseStep(item: Fields): HistoryStep;
+  parseStep(item: JsonObject): HistoryStep;
   /** Returns a function that applies each stream event, or a whole body, to `reply`. */
-  reader(reply: Reply): (event: Fields) => void;
+  reader(reply: Reply): (event: JsonObject) => void;
 }
 
 export function roleOf(role: unknown): HistoryStep['role'] {

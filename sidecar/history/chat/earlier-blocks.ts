@@ -1,8 +1,8 @@
 import type { Memory } from '../../memory/memory';
-import { noteById, versionsOf } from '../../notes/notes';
-import type { EarlierBlock, HandedNote } from '../../protocol/chat';
+import { noteById, versionsOf } from '../../notes/note-storage';
+import type { EarlierBlock, DeliveredNoteRef } from '../../protocol/chat';
 import type { ProjectInfo } from '../../protocol/projects';
-import type { Target } from '../../protocol/table';
+import type { Target } from '../../protocol/method-schema';
 import { renderBlock } from '../../recall/block';
 import type { Core } from '../../core/core';
 
@@ -10,12 +10,12 @@ import type { Core } from '../../core/core';
 export async function earlierBlocks(
   { targets, memories, projects }: Core,
   target: Target,
-  blocks: HandedNote[][],
+  blocks: DeliveredNoteRef[][],
 ): Promise<EarlierBlock[]> {
   const projectIds = new Set(blocks.flat().map(({ project }) => project));
   const others = projects.list().filter(({ id, on }) => on && projectIds.has(id));
-  const team = await targets.team(target);
-  return targets.shelves(target, (own) =>
+  const team = await targets.teamAddresses(target);
+  return targets.readAllScopes(target, (own) =>
     memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (shared) =>
       blocks.map((delivered) => {
         const kept = delivered.flatMap((one) => findDeliveredVersion([...own, ...shared], one, others) ?? []);
@@ -29,7 +29,7 @@ export async function earlierBlocks(
   );
 }
 
-function findDeliveredVersion(memories: Memory[], ref: HandedNote, others: ProjectInfo[]) {
+function findDeliveredVersion(memories: Memory[], ref: DeliveredNoteRef, others: ProjectInfo[]) {
   const project = others.find(({ id }) => id === ref.project);
   for (const { store } of memories) {
     const note = noteById(store, ref.id);

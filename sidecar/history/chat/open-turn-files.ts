@@ -5,7 +5,7 @@ import { makePrivateFolder, namesIn, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
 import { readJson } from '../../system/json';
 import type { Transcript } from '../../transcripts/transcript';
-import { checksumOf } from '../../conversations/text';
+import { checksumOf } from '../../conversations/conversation-text';
 import type { ChatTurn } from './turn-transcript';
 
 /** What is stored of a turn if it gets no further. `conversation` is a key in the project's catalogue. */

@@ -88,7 +88,7 @@ export class OpenTurns {
             index === all.length - 1 ? { ...message, interrupted: true } : message,
           );
           const stored = memory.catalogue.appendTurn(conversation, { ...transcript, messages, replying: false });
-          if (stored) live.heard(memory.id, conversation);
+          if (stored) live.restartQuietTimer(memory.id, conversation);
         }
         this.remove(name);
       });

@@ -1,6 +1,6 @@
-import { remember } from '../../notes/carving';
-import { findNote } from '../../notes/notes';
-import { sameWords } from '../../notes/wording';
+import { remember } from '../../notes/save-carve';
+import { findNote } from '../../notes/note-storage';
+import { sameWords } from '../../notes/note-text';
 import type { Result } from '../../protocol/methods';
 import type { Store } from '../../store/store';
 import { scrub } from '../../text/scrub';

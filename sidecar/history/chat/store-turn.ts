@@ -1,11 +1,11 @@
-import { isDeleted } from '../../conversations/deleted';
+import { isDeleted } from '../../conversations/tombstones';
 import { transcriptOf } from './turn-transcript';
 import type { Memory } from '../../memory/memory';
 import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Client } from '../../core/clients';
 import type { createCheckpoints } from '../../checkpoints';
 import type { Core } from '../../core/core';
-import type { History } from '..';
+import type { History } from '../history';
 
 /** The editor waits two seconds for a message to be stored, and then calls the model. */
 const CHECKPOINT_MS = 1900;
@@ -59,18 +59,18 @@ function saveTurn(
   if (!ended && catalogue.text)
     history.openTurns.saveProgress(turn, { project: memory.id, conversation: key, transcript }, client);
   if (turn.growing) {
-    live.heard(memory.id, key);
+    live.restartQuietTimer(memory.id, key);
     return true;
   }
   const stored = store.transact(() => {
-    if (turn.continues === undefined) catalogue.keep(transcript);
+    if (turn.continues === undefined) catalogue.save(transcript);
     else if (!catalogue.appendTurn(key, transcript)) return false;
     catalogue.update(key, 'live', 1);
     if (turn.model !== undefined) catalogue.update(key, 'model', turn.model);
     return true;
   });
   if (ended) history.openTurns.release(turn);
-  live.heard(memory.id, key);
+  live.restartQuietTimer(memory.id, key);
   live.wake(memory.id, key);
   return stored;
 }

@@ -24,19 +24,19 @@ export function transcriptOf(turn: ChatTurn, cwd: string, shownTools: ReadonlySe
   const draft = new TranscriptDraft('waymark', shownTools);
   draft.cwd = cwd;
   const meta = (id: string, at: string) => ({ id, identity: [turn.conversation, id], at });
-  draft.say('user', turn.prompt, meta(turn.turn, turn.at));
+  draft.addMessage('user', turn.prompt, meta(turn.turn, turn.at));
   const endedAt = new Date().toISOString();
   const steps = turn.reply ?? [];
   for (const [index, step] of steps.entries()) {
     const id = `${turn.turn}.${index + 1}`;
     if ('text' in step) {
       const cutChars = turn.growing && step === steps.at(-1) ? unfinishedChars(step.text) : 0;
-      draft.say('assistant', step.text.slice(0, step.text.length - cutChars), meta(id, endedAt));
+      draft.addMessage('assistant', step.text.slice(0, step.text.length - cutChars), meta(id, endedAt));
       continue;
     }
-    draft.call(step.tool, step.input, meta(id, endedAt));
+    draft.addCall(step.tool, step.input, meta(id, endedAt));
     if (step.state === 'asking' || step.state === 'declined') draft.declineCall(id);
-    else draft.settle(id, step.state === 'running' ? false : step.ok);
+    else draft.finishCall(id, step.state === 'running' ? false : step.ok);
   }
   draft.replying = turn.reply === undefined;
   return draft.finish(turn.conversation);

@@ -2,8 +2,8 @@ import { Anthropic } from '@anthropic-ai/sdk';
 import { Stream } from '@anthropic-ai/sdk/core/streaming';
 import * as z from 'zod';
 import { outputLimit, type EndpointDialect } from './dialect';
-import type { Endpoint, AttemptState, Prompt, ReceivedReply } from './exchange';
-import { Count, lenient, Text } from './lenient';
+import type { Endpoint, AttemptState, ModelPrompt, ReceivedReply } from './call-types';
+import { Count, lenient, Text } from './lenient-fields';
 import { transport, withoutEnvironment } from './transport';
 
 const Usage = z.object({
@@ -36,7 +36,7 @@ const STOPS: Record<string, ReceivedReply['stop']> = {
 /** Makes one attempt at an endpoint that speaks the Anthropic Messages protocol. */
 export function sendPrompt(
   endpoint: Endpoint,
-  prompt: Prompt,
+  prompt: ModelPrompt,
   dialect: EndpointDialect,
   state: AttemptState,
 ): Promise<void> {
@@ -76,7 +76,7 @@ export function streamRequest(
 
 function requestBody(
   { model }: Endpoint,
-  prompt: Prompt,
+  prompt: ModelPrompt,
   dialect: EndpointDialect,
 ): Anthropic.MessageCreateParamsStreaming {
   const { system, messages, schema } = prompt;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../../system/json';
-import { lenient } from './lenient';
+import { lenient } from './lenient-fields';
 
 /** Why one attempt failed. It holds the server's raw text, which may include the key, so never show or log it. */
 export class AttemptError extends Error {

@@ -1,6 +1,6 @@
 import type { AttemptError } from './attempt-error';
 import { nextDialect, type EndpointDialect } from './dialect';
-import { keyToRedact, type Endpoint, type AttemptState, type Prompt, type ReceivedReply } from './exchange';
+import { keyToRedact, type Endpoint, type AttemptState, type ModelPrompt, type ReceivedReply } from './call-types';
 import { withRetries } from './retries';
 import { withIdleTimeout, type CallTiming } from './timeouts';
 
@@ -18,7 +18,11 @@ export interface CallOptions {
 const CLIENTS = { openai: () => import('./openai-client'), anthropic: () => import('./anthropic-client') };
 
 /** Gets one reply, with the key redacted from it. Rejects with a `WaymarkError`, or with the signal's reason. */
-export async function callEndpoint(endpoint: Endpoint, prompt: Prompt, options: CallOptions): Promise<ReceivedReply> {
+export async function callEndpoint(
+  endpoint: Endpoint,
+  prompt: ModelPrompt,
+  options: CallOptions,
+): Promise<ReceivedReply> {
   const { sendPrompt } = await CLIENTS[endpoint.protocol]();
   const { timing, signal } = options;
   let { dialect } = options;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { AttemptError } from './attempt-error';
-import type { Endpoint, Prompt } from './exchange';
+import type { Endpoint, ModelPrompt } from './call-types';
 import { classifyError } from './explain-failure';
 
 /** Which optional request features an endpoint accepts. It is learnt from the endpoint's errors, and stored. */
@@ -29,7 +29,7 @@ export function initialDialect({ protocol, baseUrl }: Pick<Endpoint, 'protocol' 
   };
 }
 
-export function outputLimit(prompt: Prompt, dialect: EndpointDialect): number {
+export function outputLimit(prompt: ModelPrompt, dialect: EndpointDialect): number {
   return Math.min(prompt.maxOutputTokens, dialect.outputLimit ?? Infinity);
 }
 
@@ -38,7 +38,7 @@ export function nextDialect(
   dialect: EndpointDialect,
   failure: AttemptError,
   { protocol }: Endpoint,
-  prompt: Prompt,
+  prompt: ModelPrompt,
 ): EndpointDialect | undefined {
   const mentions = (pattern: RegExp) => pattern.test(failure.serverText);
   const canLowerLimit = outputLimit(prompt, dialect) > FALLBACK_OUTPUT_TOKENS;

@@ -1,7 +1,7 @@
 import { WaymarkError, type ErrorCode } from '../../protocol/errors';
 import type { ModelField } from '../../protocol/fixes';
 import type { AttemptError } from './attempt-error';
-import { promptText, type Endpoint, type Prompt } from './exchange';
+import { promptText, type Endpoint, type ModelPrompt } from './call-types';
 
 const TOO_LONG =
   /context.(?:length|window|size|limit)|maximum context|(?:prompt|input|request|message)s?.(?:is |are )?too.(?:long|large)|too many (?:input )?tokens|reduce the length|input token count|must be <= \d+\. Given/i;
@@ -26,7 +26,7 @@ export function classifyError(failure: AttemptError): { code: ErrorCode; transie
 }
 
 /** The error for the user: the cause, the server's message if it is safe to quote, and the fix. */
-export function explainFailure(failure: AttemptError, endpoint: Endpoint, prompt: Prompt): WaymarkError {
+export function explainFailure(failure: AttemptError, endpoint: Endpoint, prompt: ModelPrompt): WaymarkError {
   const { code, transient } = classifyError(failure);
   const [cause, advice, field] = describe(code, transient, failure, endpoint);
   const { status, serverMessage = '', codes } = failure.detail;

@@ -2,8 +2,8 @@ import { OpenAI } from 'openai';
 import { Stream } from 'openai/core/streaming';
 import * as z from 'zod';
 import { outputLimit, type EndpointDialect } from './dialect';
-import type { Endpoint, AttemptState, Prompt, ReceivedReply, ReportedUsage } from './exchange';
-import { Count, lenient, Text } from './lenient';
+import type { Endpoint, AttemptState, ModelPrompt, ReceivedReply, ReportedUsage } from './call-types';
+import { Count, lenient, Text } from './lenient-fields';
 import { transport, withoutEnvironment } from './transport';
 
 const Usage = z.object({
@@ -42,7 +42,7 @@ const STOPS: Record<string, ReceivedReply['stop']> = { length: 'cut-off', conten
 /** Makes one attempt at an OpenAI-compatible endpoint. */
 export function sendPrompt(
   endpoint: Endpoint,
-  prompt: Prompt,
+  prompt: ModelPrompt,
   dialect: EndpointDialect,
   state: AttemptState,
 ): Promise<void> {
@@ -77,7 +77,7 @@ export function streamRequest(
 
 function requestBody(
   { model }: Endpoint,
-  prompt: Prompt,
+  prompt: ModelPrompt,
   dialect: EndpointDialect,
 ): OpenAI.ChatCompletionCreateParamsStreaming {
   const { schema } = prompt;

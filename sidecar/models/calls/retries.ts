@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AttemptError } from './attempt-error';
-import type { Endpoint, Prompt } from './exchange';
+import type { Endpoint, ModelPrompt } from './call-types';
 import { classifyError, explainFailure } from './explain-failure';
 
 export interface Backoff {
@@ -13,7 +13,7 @@ export interface Backoff {
 export interface RetryOptions {
   endpoint: Endpoint;
   /** Used only to keep the prompt's text out of error messages. */
-  prompt: Prompt;
+  prompt: ModelPrompt;
   backoff: Backoff;
   signal: AbortSignal;
   /** Returning false fails the call, whatever the error. */

@@ -1,6 +1,6 @@
 import { WaymarkError } from '../../protocol/errors';
 import { AttemptError } from './attempt-error';
-import type { AttemptState } from './exchange';
+import type { AttemptState } from './call-types';
 import type { Backoff } from './retries';
 
 export interface CallTiming extends Backoff {

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { systemCode } from '../../protocol/errors';
+import { systemErrorCode } from '../../protocol/errors';
 import { parseJson } from '../../system/json';
 import { AttemptError, errorInBody, errorFromResponse } from './attempt-error';
-import type { AttemptState } from './exchange';
+import type { AttemptState } from './call-types';
 
 /** Sent with every call, so that a gateway or a proxy can tell Waymark's own calls from the user's. */
 export const OWN_CALL_HEADER = 'x-waymark-call';
@@ -91,7 +91,7 @@ function toAttemptError(error: unknown): AttemptError {
   let code: string | undefined;
   let connecting = false;
   for (let cause = error; cause instanceof Error; cause = cause.cause) {
-    code = systemCode(cause) ?? code;
+    code = systemErrorCode(cause) ?? code;
     // Only the SDKs' own errors have `status`, and they wrap only failures that occur before the headers arrive.
     connecting ||= 'status' in cause;
   }

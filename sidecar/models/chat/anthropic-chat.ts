@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import * as z from 'zod';
 import type { ChatMessage } from '../../protocol/chat';
 import { streamRequest } from '../calls/anthropic-client';
-import { lenient, Text } from '../calls/lenient';
+import { lenient, Text } from '../calls/lenient-fields';
 import type { ChatAttempt, PartialToolCall } from './chat-attempt';
 
 const Block = z.object({ type: Text, id: Text, name: Text, input: lenient(z.looseObject({})), partial_json: Text });

@@ -4,7 +4,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { newId } from '../../system/ids';
 import { parseJson } from '../../system/json';
 import type { EndpointDialect } from '../calls/dialect';
-import type { Endpoint, AttemptState, Prompt } from '../calls/exchange';
+import type { Endpoint, AttemptState, ModelPrompt } from '../calls/call-types';
 import type { ToolCallReasoning, ReasoningCache } from './reasoning-cache';
 import type { RequestFallbacks } from './request-fallbacks';
 
@@ -30,7 +30,7 @@ export interface ChatAttempt {
 export const NO_INPUT = { type: 'object', properties: {} };
 
 /** A chat as plain text, for estimating its size and for detecting when a server's error quotes it. */
-export function toPlainPrompt({ messages, tools, maxOutputTokens }: ChatPrompt): Prompt {
+export function toPlainPrompt({ messages, tools, maxOutputTokens }: ChatPrompt): ModelPrompt {
   return {
     system: tools.length > 0 ? JSON.stringify(tools) : '',
     messages: messages.map((message) => ({

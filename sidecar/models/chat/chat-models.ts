@@ -4,8 +4,8 @@ import { resolveSpecs } from '../billing/model-specs';
 import type { ModelServices } from '../callers';
 import { initialDialect } from '../calls/dialect';
 import { DEFAULT_TIMING, withDeadline } from '../calls/timeouts';
-import { withEndpoint } from '../keys';
-import { Meter } from '../money/meter';
+import { withEndpoint } from '../key-store';
+import { Meter } from '../billing/meter';
 import { ReasoningCache } from './reasoning-cache';
 import { streamChat } from './stream-chat';
 

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import * as z from 'zod';
 import type { ChatMessage } from '../../protocol/chat';
-import { Count, lenient, Text } from '../calls/lenient';
+import { Count, lenient, Text } from '../calls/lenient-fields';
 import { streamRequest } from '../calls/openai-client';
 import { NO_INPUT, type ChatAttempt, type PartialToolCall } from './chat-attempt';
 

@@ -1,6 +1,6 @@
 import type { ChatToolCall } from '../../protocol/chat';
-import { Recent } from '../../system/recent';
-import type { Endpoint } from '../calls/exchange';
+import { BoundedMap } from '../../system/bounded-map';
+import type { Endpoint } from '../calls/call-types';
 
 const CALLS_KEPT = 1000;
 
@@ -14,7 +14,7 @@ export interface ToolCallReasoning {
 
 /** The reasoning data of recent tool calls. Each entry is sent back only to the model that produced it. */
 export class ReasoningCache {
-  private readonly entries = new Recent<ToolCallReasoning>(CALLS_KEPT);
+  private readonly entries = new BoundedMap<ToolCallReasoning>(CALLS_KEPT);
 
   set(endpoint: Endpoint, call: ChatToolCall, { reasoning, extra }: ToolCallReasoning): void {
     if (reasoning !== undefined || extra) this.entries.set(keyOf(endpoint, call), { reasoning, extra });

@@ -1,5 +1,5 @@
 import type { Note } from '../../protocol/notes';
-import { eachSearchTerm, kindsOf } from '../search-terms';
+import { eachSearchTerm, toolRolesOf } from '../search-terms';
 
 const CUE_WEIGHT = 0.5;
 const IMPLIED_WEIGHT = 0.5;
@@ -17,7 +17,7 @@ export function weightedTerms(note: Pick<Note, 'name' | 'description' | 'body' |
   const repeated = body.startsWith(description.replace(/…$/, ''));
   eachSearchTerm(`${name}\n${body}\n${repeated ? '' : description}`, (term) => add(term, 1));
   for (const term of weights.keys()) {
-    for (const kind of kindsOf(term) ?? []) if (!weights.has(kind)) add(kind, IMPLIED_WEIGHT);
+    for (const kind of toolRolesOf(term) ?? []) if (!weights.has(kind)) add(kind, IMPLIED_WEIGHT);
   }
   eachSearchTerm(cues, (term) => add(term, CUE_WEIGHT));
   return weights;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { systemCode, WaymarkError } from '../../protocol/errors';
+import { systemErrorCode, WaymarkError } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
 import { makePrivateFolder, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
@@ -107,7 +107,7 @@ async function fetchUpTo(url: URL, mostBytes: number, signal: AbortSignal, onByt
   } catch (error) {
     if (error instanceof WaymarkError) throw error;
     if (signal.aborted) throw new WaymarkError('cancelled', 'The download was cancelled.');
-    const code = systemCode(error instanceof Error ? error.cause : undefined);
+    const code = systemErrorCode(error instanceof Error ? error.cause : undefined);
     throw failed(silence.signal.aborted ? 'it went silent' : (code ?? 'no connection'));
   } finally {
     clearTimeout(timer);

@@ -1,14 +1,14 @@
 import { loadInstaller, startHooks } from '../../agents';
 import { searchConversationsTool } from '../../agents/tools';
-import { absolute } from '../../core/targets';
+import { requireAbsolute } from '../../core/targets';
 import type { AgentFiles, agentMethods } from '../../protocol/agents';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
 const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
   agent,
-  hooks: absolute(hooks),
-  mcp: absolute(mcp),
+  hooks: requireAbsolute(hooks),
+  mcp: requireAbsolute(mcp),
 });
 
 export function agentHandlers(services: Services): HandlersOf<typeof agentMethods> {
@@ -19,7 +19,7 @@ export function agentHandlers(services: Services): HandlersOf<typeof agentMethod
     'agents/install': async ({ files, dryRun }) => (await installer()).install(absolutePaths(files), dryRun),
     'agents/uninstall': async ({ files, dryRun }) => (await installer()).uninstall(absolutePaths(files), dryRun),
     'agents/check': async ({ files }) => ({ agents: await (await installer()).check(files.map(absolutePaths)) }),
-    'agents/abandon': async ({ folder }) => ({ agents: await (await installer()).abandon(absolute(folder)) }),
+    'agents/abandon': async ({ folder }) => ({ agents: await (await installer()).abandon(requireAbsolute(folder)) }),
     'tools/searchConversations': (params, { signal }) => searchConversationsTool(services, params, signal),
   };
 }

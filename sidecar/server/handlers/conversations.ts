@@ -1,12 +1,12 @@
 import { previewTranscripts } from '../../conversations/preview';
 import type { conversationMethods } from '../../protocol/conversations';
 import type { Services } from '../services';
-import { inputOf } from '../../core/client-input';
+import { byteSourceOf } from '../../core/client-input';
 import type { HandlersOf } from './types';
 
 export function conversationHandlers({ history }: Services): HandlersOf<typeof conversationMethods> {
   return {
-    'transcripts/read': ({ inputs }, { signal }) => previewTranscripts(inputs.map(inputOf), signal),
+    'transcripts/read': ({ inputs }, { signal }) => previewTranscripts(inputs.map(byteSourceOf), signal),
     'history/list': (params) => history.list(params),
     'history/private': (params) => history.setPrivate(params),
   };

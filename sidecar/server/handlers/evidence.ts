@@ -1,5 +1,5 @@
 import { collectGarbage } from '../../library/gc';
-import { undoArchiving } from '../../notes/archiving';
+import { undoArchiving } from '../../notes/archive-notes';
 import type { evidenceMethods } from '../../protocol/evidence';
 import { previewStandingNotes } from '../../recall/inject';
 import { listNotesAboutFile } from '../../recall/notes-about-file';
@@ -22,7 +22,7 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
           : [],
       })),
     'notes/undoGc': ({ target }) =>
-      services.targets.existing(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
+      services.targets.requireExisting(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
     'recall/standing': ({ target }) => previewStandingNotes(services, target),
     'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
     'notes/aboutFile': async (params) => ({ notes: await listNotesAboutFile(services, params) }),

@@ -1,11 +1,8 @@
 import type { historyMethods } from '../../protocol/history';
-import type { instructionMethods } from '../../protocol/instruction-methods';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-export function historyHandlers({
-  history,
-}: Services): HandlersOf<Omit<typeof historyMethods, keyof typeof instructionMethods>> {
+export function historyHandlers({ history }: Services): HandlersOf<typeof historyMethods> {
   return {
     'history/watch': (params) => history.watch(params),
     'history/search': (params, { client, signal }) => history.search(params, client, signal),

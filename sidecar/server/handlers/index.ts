@@ -7,6 +7,7 @@ import { evidenceHandlers } from './evidence';
 import { libraryHandlers } from './library';
 import { gatewayHandlers } from './gateway';
 import { historyHandlers } from './history';
+import { instructionHandlers } from './instructions';
 import { syncHandlers } from './sync';
 import { toolHandlers } from './tools';
 import { conversationHandlers } from './conversations';
@@ -37,6 +38,7 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...agentHandlers(services),
     ...gatewayHandlers(services),
     ...historyHandlers(services),
+    ...instructionHandlers(services),
     ...checkpointHandlers(services),
     ...syncHandlers(services),
   };

@@ -13,7 +13,9 @@ export function libraryHandlers(services: Services): HandlersOf<typeof libraryMe
     'library/list': ({ target, known }) => listLibrary(services, revisions, target, known),
     'library/act': ({ target, action, names, reason }) => actOnNotes(services, target, action, names, reason),
     'library/source': ({ target, name, conversation }) =>
-      targets.existing(target, `note named "${name}"`, (memory) => readSourceConversation(memory, name, conversation)),
+      targets.requireExisting(target, `note named "${name}"`, (memory) =>
+        readSourceConversation(memory, name, conversation),
+      ),
     'library/tools': ({ target }) =>
       targets.read(target, async (memory) => ({ tools: memory ? await recentToolNames(memory) : [] })),
   };

@@ -1,6 +1,6 @@
 import type { modelMethods } from '../../protocol/models';
 import { modelDistiller } from '../../walker/model';
-import { tryDistiller } from '../../walker/model/trial';
+import { tryDistiller } from '../../walker/model/try-distiller';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 

@@ -1,27 +1,27 @@
-import { nameOf, textOf } from '../../core/client-input';
+import { inputName, readInputText } from '../../core/client-input';
 import { worktreeOf } from '../../core/worktrees';
-import { carveIn } from '../../library/carve';
+import { carveInWorktree } from '../../library/carve-in-worktree';
 import { importClaudeMemory } from '../../library/import-claude-memory';
 import { forget } from '../../library/forget';
 import { importNoteFile } from '../../library/import-file';
 import { exportNotes, listTargetNotes, showNote } from '../../library/read-notes';
 import type { Memory } from '../../memory/memory';
-import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/carving';
+import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/save-carve';
 import type { noteMethods } from '../../protocol/notes';
-import type { Target } from '../../protocol/table';
-import { archiveOf, importArchive, parseArchive } from '../../sync/records/archive';
+import type { Target } from '../../protocol/method-schema';
+import { exportArchive, importArchive, parseArchive } from '../../sync/records/archive';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
 export function noteHandlers(services: Services): HandlersOf<typeof noteMethods> {
   const { targets } = services;
   const withNote = <T>({ target, name }: { target: Target; name: string }, work: (memory: Memory) => T | Promise<T>) =>
-    targets.existing(target, `note named "${name}"`, work);
+    targets.requireExisting(target, `note named "${name}"`, work);
 
   return {
     'notes/remember': async ({ target, ...carve }) => {
       const worktree = await worktreeOf(services, target);
-      return targets.write(target, (memory) => carveIn(memory, worktree, carve));
+      return targets.write(target, (memory) => carveInWorktree(memory, worktree, carve));
     },
     'notes/list': ({ target, ...filter }) => listTargetNotes(services, target, filter),
     'notes/show': ({ target, name }) => showNote(services, target, name),
@@ -32,13 +32,13 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
     'notes/accept': (params) => withNote(params, ({ store }) => acceptSuggestion(store, params.name)),
     'notes/dismiss': (params) => withNote(params, ({ store }) => dismissSuggestion(store, params.name)),
     'notes/export': ({ target }) => targets.read(target, (memory) => ({ notes: exportNotes(memory) })),
-    'notes/exportAll': ({ target }) => targets.read(target, async (memory) => ({ lines: await archiveOf(memory) })),
+    'notes/exportAll': ({ target }) => targets.read(target, async (memory) => ({ lines: await exportArchive(memory) })),
     'notes/import': async ({ target, input }) => {
-      const text = await textOf(input);
-      const archive = parseArchive(text, nameOf(input));
+      const text = await readInputText(input);
+      const archive = parseArchive(text, inputName(input));
       return archive
         ? targets.write(target, (memory) => importArchive(memory, archive))
-        : importNoteFile(services, target, text, nameOf(input));
+        : importNoteFile(services, target, text, inputName(input));
     },
     'notes/importClaude': ({ target }, { client }) => importClaudeMemory(services, target, client.historyFolders),
   };

@@ -1,13 +1,13 @@
 import type { runMethods, RunOptions } from '../../protocol/runs';
-import type { Target } from '../../protocol/table';
+import type { Target } from '../../protocol/method-schema';
 import type { Services } from '../services';
-import { absolute } from '../../core/targets';
+import { requireAbsolute } from '../../core/targets';
 import { requireRunSource } from '../../walker/runs/runs';
 import type { HandlersOf } from './types';
 
 export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runMethods> {
   function destinationOf(target: Target, { paths }: RunOptions) {
-    paths?.forEach(absolute);
+    paths?.forEach(requireAbsolute);
     requireRunSource(target, paths);
     return targets.forIngest(target);
   }
@@ -20,6 +20,6 @@ export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runM
       runs.continue(await targets.forIngest(target), interactive),
     'run/status': ({ target }) => targets.read(target, (memory) => ({ run: runs.stateIn(memory) ?? null })),
     'run/control': ({ action }) => runs.control(action),
-    'run/undo': ({ target, run }) => targets.existing(target, 'run to undo', (memory) => runs.undo(memory, run)),
+    'run/undo': ({ target, run }) => targets.requireExisting(target, 'run to undo', (memory) => runs.undo(memory, run)),
   };
 }

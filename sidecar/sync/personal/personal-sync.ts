@@ -1,11 +1,11 @@
 import type { Core } from '../../core/core';
-import type { Address } from '../../memory/memories';
+import type { StoreAddress } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
 import type { Place } from '../../projects/places';
 import { wasTurnedOff } from '../../projects/switches';
 import { failureOf, WaymarkError, type Failure } from '../../protocol/errors';
 import type { BackupResult, Synced, SyncProgress } from '../../protocol/sync';
-import type { Target } from '../../protocol/table';
+import type { Target } from '../../protocol/method-schema';
 import type { TableChange } from '../../store/changes';
 import {
   pendingBackupRemovals,
@@ -281,7 +281,7 @@ export class PersonalSync {
     });
   }
 
-  private addressOf(id: string): Address {
+  private addressOf(id: string): StoreAddress {
     return id === USER_STORE_ID ? this.core.memories.ofUser() : this.core.memories.ofProject(id);
   }
 

@@ -1,5 +1,5 @@
-import { isDeleted } from '../../conversations/deleted';
-import { storedKeyOf } from '../../conversations/keys';
+import { isDeleted } from '../../conversations/tombstones';
+import { storedKeyOf } from '../../conversations/conversation-keys';
 import type { Memory } from '../../memory/memory';
 import type { BackupResult } from '../../protocol/sync';
 import type { Transcript } from '../../transcripts/transcript';
@@ -61,7 +61,7 @@ async function restoreConversation(
   const texts = await catalogue.text?.read(key);
 
   const here = readConversationRow(store, key);
-  const admitted = catalogue.admitted(transcript, last.path ?? undefined);
+  const admitted = catalogue.storablePart(transcript, last.path ?? undefined);
   if (!admitted || isDeleted(store, last.key)) return 'deleted';
   const listed = store.all<{ key: string }>('SELECT key FROM messages WHERE conversation = ?', [key]);
   const known = new Set(listed.flatMap((row) => (texts?.has(row.key) ? row.key : [])));
@@ -75,7 +75,7 @@ async function restoreConversation(
         store.run(`UPDATE messages SET digest = '' WHERE conversation = ? AND key = ?`, [key, row.key]);
     }
     const own = messages.map((message) => texts?.get(message.key) ?? message);
-    catalogue.keep({ ...transcript, messages: own }, here?.path ?? last.path ?? undefined);
+    catalogue.save({ ...transcript, messages: own }, here?.path ?? last.path ?? undefined);
     if (!here && key === last.key) recordUpload(store, key, partId, messageDigests(memory, key), title);
   });
   return 'copied';

@@ -1,4 +1,4 @@
-import { isDeleted } from '../../conversations/deleted';
+import { isDeleted } from '../../conversations/tombstones';
 import type { Privacy } from '../../conversations/privacy';
 import type { Memory } from '../../memory/memory';
 import { failureOf } from '../../protocol/errors';
@@ -72,7 +72,7 @@ export async function removeBackups(memory: Memory, backups: RemoteBackups, priv
     // A fork's backup loses the turns that it shares with a private conversation, and keeps its own.
     for (const fork of state === 'private' ? forks : []) {
       store.run('UPDATE backups SET digest = NULL WHERE conversation = ?', [fork.key]);
-      await backups.removeMessages(fork.key, ledger.hidden(fork.key));
+      await backups.removeMessages(fork.key, ledger.privateMessageKeys(fork.key));
     }
     // If the next call is interrupted, the server may already have the block, which an undo must still lift.
     if (state === 'private') recordState(store, key, 'was-private');
@@ -143,7 +143,7 @@ async function uploadConversation(
     if (failureOf(error).code !== 'store-damaged') throw error;
   });
   if (!all) return 'damaged';
-  const hidden = ledger.hidden(key);
+  const hidden = ledger.privateMessageKeys(key);
   const messages = all
     .map((message, place) => ({ ...message, place }))
     .filter(({ key, place }) => place >= from && !hidden.has(key));
@@ -168,7 +168,7 @@ async function uploadConversation(
  * change.
  */
 export function messageDigests({ store, ledger }: Memory, conversation: string): string[] {
-  const hidden = ledger.hidden(conversation);
+  const hidden = ledger.privateMessageKeys(conversation);
   const sql = 'SELECT key, digest FROM messages WHERE conversation = ? ORDER BY position';
   return store
     .all<{ key: string; digest: string }>(sql, [conversation])

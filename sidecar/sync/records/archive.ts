@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Memory } from '../../memory/memory';
-import { refuseFile, refuseValue } from '../../notes/import-format';
+import { badFileError, badRecordError } from '../../notes/import-format';
 import { nameHash } from '../../notes/tombstones';
-import { cleanName, cleanWording } from '../../notes/wording';
+import { cleanName, cleanNoteText } from '../../notes/note-text';
 import { failureOf, WaymarkError } from '../../protocol/errors';
-import type { Imported } from '../../protocol/notes';
+import type { ImportCounts } from '../../protocol/notes';
 import { jsonLines, parseJson } from '../../system/json';
 import { scrub } from '../../text/scrub';
 import { mergeNames } from './merge-names';
@@ -16,7 +16,7 @@ import { MemoryRecord, type SyncedNote } from './record-schemas';
 const FORMAT = 1;
 const ArchiveHeader = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
 
-export async function archiveOf(memory: Memory | undefined): Promise<object[]> {
+export async function exportArchive(memory: Memory | undefined): Promise<object[]> {
   const records = new Map<string, MemoryRecord>();
   const replica = memory && new Replica(memory);
   for await (const entries of replica?.allRefs() ?? []) {
@@ -44,11 +44,11 @@ export function parseArchive(text: string, file: string): MemoryRecord[] | undef
     }
   }
   if (missing > 0 && problems.length === 0) problems.push(`It lacks ${missing} of its lines. Export it again.`);
-  if (problems.length > 0) throw refuseFile(file, problems);
+  if (problems.length > 0) throw badFileError(file, problems);
   return [...records.values()];
 }
 
-export async function importArchive(memory: Memory, records: MemoryRecord[]): Promise<Imported> {
+export async function importArchive(memory: Memory, records: MemoryRecord[]): Promise<ImportCounts> {
   const counts = { created: 0, updated: 0, unchanged: 0, forgotten: 0, erased: 0, walks: 0 };
   await new Replica(memory).merge(records, (_record, effect) => {
     if (effect !== 'other' && effect !== 'none') counts[effect === 'walk' ? 'walks' : effect]++;
@@ -67,7 +67,7 @@ function addRecord(records: Map<string, MemoryRecord>, record: MemoryRecord): vo
 function parseRecord(value: unknown): MemoryRecord {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Export the file again.');
   const { data: record, error } = MemoryRecord.safeParse(value);
-  if (!record) throw refuseValue(error.issues.slice(0, 3));
+  if (!record) throw badRecordError(error.issues.slice(0, 3));
   if (record.type === 'walk' || !record.note) return record;
   const note = scrubNote(record.note);
   return { ...record, key: nameHash(note.name), note };
@@ -77,7 +77,7 @@ function parseRecord(value: unknown): MemoryRecord {
 function scrubNote(note: SyncedNote): SyncedNote {
   const versions = note.versions.map((version) => ({
     ...version,
-    ...cleanWording(version.body, version.description),
+    ...cleanNoteText(version.body, version.description),
     cues: scrub(version.cues),
     files: version.files.map(scrub),
     reason: version.reason && scrub(version.reason),

@@ -1,9 +1,9 @@
 import { eraseEverywhere } from '../../library/forget';
 import type { Memory } from '../../memory/memory';
-import { eraseVersion } from '../../notes/forgetting';
-import { settle } from '../../notes/notes';
-import { keepTombstone, nameHash, tombstonesOf } from '../../notes/tombstones';
-import { handleOf } from '../../notes/wording';
+import { eraseVersion } from '../../notes/erase-note';
+import { refreshCurrentVersion } from '../../notes/note-storage';
+import { mergeTombstone, nameHash, tombstonesOf } from '../../notes/tombstones';
+import { handleOf } from '../../notes/note-text';
 import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
 import type { NameRecord, SyncedNote, VersionRecord } from './record-schemas';
@@ -82,7 +82,7 @@ export function writeNameRecord(memory: Memory, own: NameRecord, merged: NameRec
   const { store } = memory;
   const newTombstone = merged.tombstones.find(({ id }) => !own.tombstones.some((known) => known.id === id));
   if (newTombstone && own.note) eraseEverywhere(memory, own.note.name, newTombstone.id);
-  for (const tombstone of merged.tombstones) keepTombstone(store, merged.key, tombstone);
+  for (const tombstone of merged.tombstones) mergeTombstone(store, merged.key, tombstone);
   for (const id of merged.erasedVersions) eraseVersion(store, id, merged.key);
 
   const before = newTombstone ? null : own.note;
@@ -93,7 +93,7 @@ export function writeNameRecord(memory: Memory, own: NameRecord, merged: NameRec
   const id = writeNote(store, before, merged.note);
   const known = new Set(before?.versions.map((version) => version.id));
   for (const version of merged.note.versions) (known.has(version.id) ? updateVersion : addVersion)(store, id, version);
-  settle(store, id);
+  refreshCurrentVersion(store, id);
 }
 
 function writeNote(store: Store, before: SyncedNote | null, { id: wanted, name, pinned, repins }: SyncedNote): string {

@@ -1,6 +1,6 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { inBatches, type Commit } from '../../memory/batches';
+import { inBatches, type CommitKind } from '../../memory/batches';
 import type { Memory } from '../../memory/memory';
 import { mergeNames } from './merge-names';
 import { NameRecordReader, removesText, writeNameRecord } from './name-records';
@@ -65,7 +65,7 @@ export class Replica {
   /** The keys must be distinct. Records that remove text are merged last, in erasing transactions. */
   async merge(records: readonly MemoryRecord[], onMerged: OnMerged): Promise<void> {
     const erasing: MemoryRecord[] = [];
-    const mergeAll = (commit: Commit, some: readonly MemoryRecord[]) =>
+    const mergeAll = (commit: CommitKind, some: readonly MemoryRecord[]) =>
       inBatches(this.memory.store, commit, some, (record, startsBatch) => {
         if (startsBatch) this.names.refresh();
         if (!this.mergeOne(record, onMerged, commit === 'erase')) erasing.push(record);

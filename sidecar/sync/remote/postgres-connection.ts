@@ -1,4 +1,4 @@
-import { systemCode, WaymarkError } from '../../protocol/errors';
+import { systemErrorCode, WaymarkError } from '../../protocol/errors';
 import { clientConfig, describeAddress } from './connection-string';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -57,7 +57,7 @@ export async function withConnection<T>(
 }
 
 function toSyncError(error: unknown, where: string): WaymarkError {
-  const code = systemCode(error) ?? '';
+  const code = systemErrorCode(error) ?? '';
   const reason = (error instanceof Error && error.message) || code;
   const denied = (advice: string) =>
     new WaymarkError('sync-denied', `The sync server ${where} refused: ${reason}. ${advice}`);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { noteById, requireNote, versionsOf } from '../../notes/notes';
+import { noteById, requireNote, versionsOf } from '../../notes/note-storage';
 import { WaymarkError } from '../../protocol/errors';
 import { NOTE_KINDS } from '../../protocol/kinds';
 import type { Note, Version } from '../../protocol/notes';

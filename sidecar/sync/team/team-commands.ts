@@ -3,7 +3,7 @@ import type { Place } from '../../projects/places';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Shared } from '../../protocol/sync';
-import type { Target } from '../../protocol/table';
+import type { Target } from '../../protocol/method-schema';
 import type { Store } from '../../store/store';
 import { syncStatusOf } from '../sync-status';
 import type { LinkedServers } from '../linked-servers';
@@ -59,7 +59,7 @@ export class TeamCommands {
     signal: AbortSignal,
   ): Promise<Shared> {
     const team = this.servers.requireTeam((await this.findPlace(target)).project);
-    await this.core.targets.existing(target, 'such note', ({ store }) => change(store, names));
+    await this.core.targets.requireExisting(target, 'such note', ({ store }) => change(store, names));
     return { names, failure: await team.syncNow(signal).then(() => undefined, failureOf) };
   }
 

@@ -1,7 +1,7 @@
 import { eraseEverywhere } from '../../library/forget';
 import type { Memory } from '../../memory/memory';
-import { addVersion, findNote, listNotes, noteById } from '../../notes/notes';
-import { cleanName, cleanWording, handleOf } from '../../notes/wording';
+import { addVersion, findNote, listNotes, noteById } from '../../notes/note-storage';
+import { cleanName, cleanNoteText, handleOf } from '../../notes/note-text';
 import { WaymarkError } from '../../protocol/errors';
 import type { SharedNote } from '../../protocol/sync';
 import type { Store } from '../../store/store';
@@ -80,7 +80,7 @@ function saveTeammateNote(store: Store, id: string, given: NonNullable<TeamRecor
 /** A teammate's note is validated and scrubbed like an import. Returns undefined if it is invalid. */
 function validate({ author, name, body, description }: NonNullable<TeamRecord['note']>) {
   try {
-    return { author: cleanName(author), name: cleanName(name), ...cleanWording(body, description) };
+    return { author: cleanName(author), name: cleanName(name), ...cleanNoteText(body, description) };
   } catch (error) {
     if (error instanceof WaymarkError) return undefined;
     throw error;

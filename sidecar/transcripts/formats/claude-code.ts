@@ -1,11 +1,11 @@
 import { digest, isUuid } from '../digest';
 import type { MessageMeta, TranscriptDraft } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type Fields, fieldsOf, isFields, itemsOf, stringOf, textsOf } from '../json';
-import { shed } from '../shed';
-import { answeredQuestions, isInterruption, rejectionFeedback, typedWords } from './claude-code-words';
+import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
+import { stripInjected } from '../strip-injected';
+import { answeredQuestions, isInterruption, rejectionFeedback, typedText } from './claude-code-content';
 
-const typeOf = (record: Fields) => stringOf(record.type)?.toLowerCase();
+const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
 
 export const claudeCode: TranscriptFormat = {
   source: 'claude-code',
@@ -13,7 +13,7 @@ export const claudeCode: TranscriptFormat = {
   recognises(record) {
     const type = typeOf(record);
     if (type === undefined || 'role' in record) return false;
-    if (type === 'user' || type === 'assistant') return isFields(record.message);
+    if (type === 'user' || type === 'assistant') return isJsonObject(record.message);
     return 'sessionId' in record || 'leafUuid' in record || type.startsWith('file-history-');
   },
   originIn: ({ cwd, isSidechain }) => (typeof cwd === 'string' && cwd && !isSidechain ? { cwd } : undefined),
@@ -37,16 +37,16 @@ class ClaudeCodeReader implements FormatReader {
     if (isUuid(file.stem)) draft.id = file.stem;
   }
 
-  addRecord(record: Fields, place: string): void {
+  addRecord(record: JsonObject, place: string): void {
     if (record.isSidechain === true) return;
     const { draft } = this;
-    draft.id ??= stringOf(record.sessionId);
-    draft.cwd ??= stringOf(record.cwd);
-    draft.branch ??= stringOf(record.gitBranch);
+    draft.id ??= nonEmptyString(record.sessionId);
+    draft.cwd ??= nonEmptyString(record.cwd);
+    draft.branch ??= nonEmptyString(record.gitBranch);
     const type = typeOf(record);
     if (type === 'user' || type === 'assistant') {
       const { message } = record;
-      if (!isFields(message) || !('content' in message)) this.file.warnings.skipped(place, 'has no message');
+      if (!isJsonObject(message) || !('content' in message)) this.file.warnings.skipped(place, 'has no message');
       else if (type === 'user') this.readUser(record, message.content);
       else this.readAssistant(record, message);
     } else if (type === 'queue-operation') this.readQueueOperation(record);
@@ -55,41 +55,41 @@ class ClaudeCodeReader implements FormatReader {
     else if (type === 'system' && record.subtype === 'turn_duration') draft.replying = false;
   }
 
-  private readUser(record: Fields, content: unknown): void {
+  private readUser(record: JsonObject, content: unknown): void {
     const { draft } = this;
     if (record.isCompactSummary === true) {
       draft.markCompaction();
       return;
     }
-    const results = itemsOf(content).filter((block) => block.type === 'tool_result');
+    const results = objectsIn(content).filter((block) => block.type === 'tool_result');
     for (const result of results) this.readResult(record, result);
     if (record.isMeta === true || record.isVisibleInTranscriptOnly === true || record.promptSource === 'system') return;
 
     if (isInterruption(content)) {
-      draft.moveOn();
+      draft.finishPendingCalls();
       draft.replying = false;
     }
-    const typed = typedWords(content);
+    const typed = typedText(content);
     if (!typed) return;
     if (this.queue.length > 0) this.queue = this.queue.filter((queued) => queued !== typed);
-    if (this.delivered.size > 0 && this.delivered.delete(shed(typed))) return;
-    if (results.length === 0) draft.moveOn();
+    if (this.delivered.size > 0 && this.delivered.delete(stripInjected(typed))) return;
+    if (results.length === 0) draft.finishPendingCalls();
     const meta = this.metaOf(record, typed);
-    if (draft.say('user', typed, meta)) this.lastPromptId = meta.id;
+    if (draft.addMessage('user', typed, meta)) this.lastPromptId = meta.id;
   }
 
-  private readResult(record: Fields, result: Fields): void {
+  private readResult(record: JsonObject, result: JsonObject): void {
     const { draft } = this;
-    const id = stringOf(result.tool_use_id) ?? '';
-    const details = fieldsOf(record.toolUseResult);
+    const id = nonEmptyString(result.tool_use_id) ?? '';
+    const details = asObject(record.toolUseResult);
     const asked = draft.pendingCall(id)?.name === 'AskUserQuestion';
     const unfinished = details.interrupted === true || 'backgroundTaskId' in details;
-    draft.settle(id, result.is_error === true ? false : unfinished ? undefined : true);
+    draft.finishCall(id, result.is_error === true ? false : unfinished ? undefined : true);
     draft.replying = true;
 
     const addPart = (role: 'user' | 'assistant', text: string, part: string) => {
       const meta = this.metaOf(record, text);
-      draft.say(role, text, { ...meta, id: `${id}#${part}`, identity: [...meta.identity, id, part] });
+      draft.addMessage(role, text, { ...meta, id: `${id}#${part}`, identity: [...meta.identity, id, part] });
     };
     const feedback = rejectionFeedback(result);
     if (feedback) addPart('user', feedback, 'feedback');
@@ -100,11 +100,11 @@ class ClaudeCodeReader implements FormatReader {
     });
   }
 
-  private readAssistant(record: Fields, message: Fields): void {
+  private readAssistant(record: JsonObject, message: JsonObject): void {
     const { draft } = this;
     this.delivered.clear();
     // The calls of one reply are separate records, and their results may follow them all.
-    if (message.id !== this.replyId) draft.moveOn();
+    if (message.id !== this.replyId) draft.finishPendingCalls();
     this.replyId = message.id;
     if (record.isApiErrorMessage === true || message.model === '<synthetic>') {
       draft.replying = false;
@@ -112,40 +112,41 @@ class ClaudeCodeReader implements FormatReader {
     }
     const text = textsOf(message.content).join('\n');
     const meta = this.metaOf(record, text);
-    if (text) draft.say('assistant', text, meta);
+    if (text) draft.addMessage('assistant', text, meta);
     if (message.stop_reason === 'tool_use') draft.replying = true;
-    for (const { type, id, name, input } of itemsOf(message.content)) {
+    for (const { type, id, name, input } of objectsIn(message.content)) {
       if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
-      draft.call(name, input, { id, identity: [...meta.identity, id], at: meta.at });
+      draft.addCall(name, input, { id, identity: [...meta.identity, id], at: meta.at });
     }
   }
 
   /** `dequeue` starts a turn, whose own record follows. `popAll` withdraws the queue. `remove` delivers a prompt mid-turn. */
-  private readQueueOperation({ operation, content, timestamp }: Fields): void {
-    if (operation === 'enqueue') this.queue.push(typedWords(content));
+  private readQueueOperation({ operation, content, timestamp }: JsonObject): void {
+    if (operation === 'enqueue') this.queue.push(typedText(content));
     else if (operation === 'dequeue') this.queue.shift();
     else if (operation === 'popAll') this.queue = [];
     else if (operation === 'remove') {
-      const index = content ? this.queue.indexOf(typedWords(content)) : 0;
+      const index = content ? this.queue.indexOf(typedText(content)) : 0;
       if (index >= 0) this.addQueuedPrompt(this.queue.splice(index, 1)[0] ?? '', timestamp);
     }
   }
 
-  private readAttachment({ attachment, timestamp }: Fields): void {
-    const { type, prompt, commandMode = 'prompt', isMeta } = fieldsOf(attachment);
+  private readAttachment({ attachment, timestamp }: JsonObject): void {
+    const { type, prompt, commandMode = 'prompt', isMeta } = asObject(attachment);
     if (type === 'queued_command' && commandMode === 'prompt' && !isMeta)
-      this.addQueuedPrompt(typedWords(prompt), timestamp);
+      this.addQueuedPrompt(typedText(prompt), timestamp);
   }
 
   /** Keyed by the turn that it interrupts, because a fork copies the attachment and not the queue's records. */
   private addQueuedPrompt(typed: string, at: unknown): void {
     const identity = [this.lastPromptId || (this.draft.id ?? ''), typed.trim()];
-    if (this.draft.say('user', typed, { id: digest(...identity), identity, at })) this.delivered.add(shed(typed));
+    if (this.draft.addMessage('user', typed, { id: digest(...identity), identity, at }))
+      this.delivered.add(stripInjected(typed));
   }
 
   /** A resume rewrites the time and the session but keeps the uuid. An id that is no UUID may recur in other files. */
-  private metaOf({ uuid, timestamp }: Fields, text: string): MessageMeta {
-    const id = stringOf(uuid) ?? digest(this.lastRecordId, stringOf(timestamp) ?? '', text);
+  private metaOf({ uuid, timestamp }: JsonObject, text: string): MessageMeta {
+    const id = nonEmptyString(uuid) ?? digest(this.lastRecordId, nonEmptyString(timestamp) ?? '', text);
     this.lastRecordId = id;
     return { id, identity: isUuid(id) ? [id] : [id, text], at: timestamp };
   }

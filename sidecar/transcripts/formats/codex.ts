@@ -1,31 +1,33 @@
 import { digest, isUuid } from '../digest';
 import { type TranscriptDraft, withoutCredentials } from '../draft';
 import type { TranscriptFormat, TranscriptOrigin, FormatReader } from '../format';
-import { type Fields, fieldsOf, isFields, parseJson, stringOf, textsOf } from '../json';
-import { answeredQuestions, outcomeOf, typedWords } from './codex-words';
+import { type JsonObject, asObject, isJsonObject, parseJson, nonEmptyString, textsOf } from '../json';
+import { answeredQuestions, callOutcome, typedText } from './codex-content';
 
 const ENVELOPES = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg', 'compacted']);
 
 /** The earliest files have no envelopes: a header with no type, and then bare response items. */
-const isBareHeader = (record: Fields) =>
+const isBareHeader = (record: JsonObject) =>
   'id' in record && 'instructions' in record && 'timestamp' in record && !('type' in record || 'role' in record);
 
 export const codex: TranscriptFormat = {
   source: 'codex',
   label: 'Codex',
   recognises: (record) =>
-    (ENVELOPES.has(record.type) && isFields(record.payload)) || isBareHeader(record) || record.record_type === 'state',
+    (ENVELOPES.has(record.type) && isJsonObject(record.payload)) ||
+    isBareHeader(record) ||
+    record.record_type === 'state',
   originIn,
   createReader: (draft) => new CodexReader(draft),
 };
 
-function originIn(record: Fields): TranscriptOrigin | undefined {
-  const item = isFields(record.payload) ? record.payload : record;
+function originIn(record: JsonObject): TranscriptOrigin | undefined {
+  const item = isJsonObject(record.payload) ? record.payload : record;
   const context =
     item.role === 'user' ? textsOf(item.content).find((text) => text.startsWith('<environment_context>')) : '';
-  const cwd = stringOf(item.cwd) ?? /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(context ?? '')?.[1];
+  const cwd = nonEmptyString(item.cwd) ?? /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(context ?? '')?.[1];
   if (!cwd) return undefined;
-  const remote = stringOf(fieldsOf(item.git).repository_url);
+  const remote = nonEmptyString(asObject(item.git).repository_url);
   return { cwd, ...(remote && { remote: withoutCredentials(remote) }) };
 }
 
@@ -49,13 +51,13 @@ class CodexReader implements FormatReader {
   /** By process id, the call that started each process that is still running. */
   private readonly processes = new Map<string, string>();
   /** By call id, the arguments that are needed to interpret the call's output. */
-  private readonly followUps = new Map<string, Fields>();
+  private readonly followUps = new Map<string, JsonObject>();
 
   constructor(private readonly draft: TranscriptDraft) {}
 
-  addRecord(record: Fields): void {
+  addRecord(record: JsonObject): void {
     const { type, timestamp = this.startedAt } = record;
-    const payload = fieldsOf(record.payload);
+    const payload = asObject(record.payload);
     this.draft.cwd ??= originIn(record)?.cwd;
     if (type === 'session_meta') this.readHeader(payload);
     else if (type === 'event_msg') this.readEvent(payload, timestamp);
@@ -70,34 +72,34 @@ class CodexReader implements FormatReader {
     return Promise.resolve();
   }
 
-  private readHeader(header: Fields): void {
+  private readHeader(header: JsonObject): void {
     const { draft } = this;
-    const id = stringOf(header.id);
-    if (this.position === 0 && this.turnId === '') this.rootId = stringOf(header.forked_from_id) ?? id ?? '';
+    const id = nonEmptyString(header.id);
+    if (this.position === 0 && this.turnId === '') this.rootId = nonEmptyString(header.forked_from_id) ?? id ?? '';
     if (draft.id !== undefined) return;
-    const git = fieldsOf(header.git);
+    const git = asObject(header.git);
     draft.id = id;
-    draft.branch = stringOf(git.branch);
-    draft.remote = stringOf(git.repository_url);
-    draft.subagent = 'subagent' in fieldsOf(header.source) || header.thread_source === 'subagent';
+    draft.branch = nonEmptyString(git.branch);
+    draft.remote = nonEmptyString(git.repository_url);
+    draft.subagent = 'subagent' in asObject(header.source) || header.thread_source === 'subagent';
     this.startedAt = header.timestamp;
   }
 
-  private readEvent(event: Fields, at: unknown): void {
+  private readEvent(event: JsonObject, at: unknown): void {
     const { draft } = this;
-    const item = event.type === 'item_completed' ? fieldsOf(event.item) : event;
-    const callId = stringOf(item.call_id ?? item.id) ?? '';
+    const item = event.type === 'item_completed' ? asObject(event.item) : event;
+    const callId = nonEmptyString(item.call_id ?? item.id) ?? '';
     switch (item.type) {
       case 'task_started':
       case 'turn_started':
-        this.startTurn(stringOf(item.turn_id));
+        this.startTurn(nonEmptyString(item.turn_id));
         break;
       case 'user_message':
       case 'UserMessage':
         this.hasEvents = true;
         this.pendingPrompt = undefined;
         if ((item.kind ?? 'plain') === 'plain')
-          this.addMessage('user', typedWords(item.message ?? item.content), at, item.type);
+          this.addMessage('user', typedText(item.message ?? item.content), at, item.type);
         break;
       case 'agent_message':
       case 'AgentMessage':
@@ -108,28 +110,28 @@ class CodexReader implements FormatReader {
         break;
       case 'exec_command_end':
       case 'CommandExecution':
-        if (typeof item.exit_code === 'number') draft.settle(callId, item.exit_code === 0);
+        if (typeof item.exit_code === 'number') draft.finishCall(callId, item.exit_code === 0);
         break;
       case 'patch_apply_end':
       case 'FileChange':
       case 'McpToolCall':
-        draft.settle(callId, item.success === true || item.status === 'completed');
+        draft.finishCall(callId, item.success === true || item.status === 'completed');
         break;
       case 'task_complete':
       case 'turn_complete':
       case 'turn_aborted':
-        draft.moveOn();
+        draft.finishPendingCalls();
         draft.replying = false;
     }
   }
 
-  private readItem(item: Fields, at: unknown): void {
+  private readItem(item: JsonObject, at: unknown): void {
     const { type, role, content } = item;
     if (type === 'function_call_output' || type === 'custom_tool_call_output') this.readOutput(item, at);
     else if (type === 'function_call' || type === 'custom_tool_call' || type === 'local_shell_call')
       this.readCall(item, at);
     else if (type === 'message' && !this.hasEvents && (role === 'user' || role === 'assistant')) {
-      const text = role === 'user' ? typedWords(content) : textsOf(content).join('\n');
+      const text = role === 'user' ? typedText(content) : textsOf(content).join('\n');
       if (role === 'user') this.pendingPrompt = text ? { text, at } : this.pendingPrompt;
       else {
         this.flushPendingPrompt();
@@ -138,37 +140,37 @@ class CodexReader implements FormatReader {
     }
   }
 
-  private readCall(item: Fields, at: unknown): void {
+  private readCall(item: JsonObject, at: unknown): void {
     this.flushPendingPrompt();
-    const id = stringOf(item.call_id ?? item.id);
+    const id = nonEmptyString(item.call_id ?? item.id);
     if (!id) return;
-    const tool = stringOf(item.name) ?? 'shell';
-    const namespace = stringOf(item.namespace)?.replace(/_+$/, '');
+    const tool = nonEmptyString(item.name) ?? 'shell';
+    const namespace = nonEmptyString(item.namespace)?.replace(/_+$/, '');
     const input = item.arguments ?? item.input ?? item.action;
     this.last = undefined;
-    this.draft.call(namespace?.startsWith('mcp') ? `${namespace}__${tool}` : tool, input, {
+    this.draft.addCall(namespace?.startsWith('mcp') ? `${namespace}__${tool}` : tool, input, {
       id,
       identity: [this.turnId, id],
       at,
     });
     if (tool === 'write_stdin' || tool === 'request_user_input')
-      this.followUps.set(id, fieldsOf(parseJson(stringOf(input) ?? '')));
+      this.followUps.set(id, asObject(parseJson(nonEmptyString(input) ?? '')));
   }
 
   /** A long command's exit status comes later, in an event or in the output of a call that polls it. */
-  private readOutput({ call_id: callId, output }: Fields, at: unknown): void {
-    const id = stringOf(callId) ?? '';
+  private readOutput({ call_id: callId, output }: JsonObject, at: unknown): void {
+    const id = nonEmptyString(callId) ?? '';
     const followUp = this.followUps.get(id);
     this.followUps.delete(id);
     if (!followUp && !this.draft.pendingCall(id)) return;
-    const { ok, runningProcess } = outcomeOf(output);
+    const { ok, runningProcess } = callOutcome(output);
     if (runningProcess && !followUp) {
       this.processes.set(runningProcess, id);
       return;
     }
     const polled = typeof followUp?.session_id === 'number' && this.processes.get(String(followUp.session_id));
-    if (polled && ok !== undefined) this.draft.settle(polled, ok);
-    this.draft.settle(id, ok);
+    if (polled && ok !== undefined) this.draft.finishCall(polled, ok);
+    this.draft.finishCall(id, ok);
     for (const { question, answer } of followUp ? answeredQuestions(followUp, output) : []) {
       this.addMessage('assistant', question, at, 'question');
       this.addMessage('user', answer, at, 'question');
@@ -194,12 +196,12 @@ class CodexReader implements FormatReader {
     const repeated = this.last?.role === role && this.last.text === text && this.last.stream !== stream;
     if (!text || repeated) return;
     this.last = { role, text, stream };
-    if (role === 'user') this.draft.moveOn();
+    if (role === 'user') this.draft.finishPendingCalls();
     if (role === 'user' && !this.turnHasId) {
       this.turnId = digest(this.rootId, this.turnId, text);
       this.position = 0;
     }
     const id = `${this.turnId || this.rootId}#${this.position++}`;
-    this.draft.say(role, text, { id, identity: [id, text], at });
+    this.draft.addMessage(role, text, { id, identity: [id, text], at });
   }
 }

@@ -1,21 +1,24 @@
 /** Replays the change log that VS Code keeps a chat in. */
-import { type Fields, isFields, isList } from '../json';
+import { type JsonObject, isJsonObject, isList } from '../json';
 
 const WHOLE_STATE = 0;
 const SET = 1;
 const APPEND = 2;
 const DELETE = 3;
 
-export function isWholeState(entry: Fields): entry is Fields & { v: Fields } {
-  return entry.kind === WHOLE_STATE && isFields(entry.v);
+export function isWholeState(entry: JsonObject): entry is JsonObject & { v: JsonObject } {
+  return entry.kind === WHOLE_STATE && isJsonObject(entry.v);
 }
 
-export function isChange(entry: Fields): entry is Fields & { k: unknown[] } {
+export function isChange(entry: JsonObject): entry is JsonObject & { k: unknown[] } {
   return (entry.kind === SET || entry.kind === APPEND || entry.kind === DELETE) && isList(entry.k);
 }
 
 /** A change to a missing path is dropped: the entry that created the path was damaged, and has its own warning. */
-export function applyChange(state: Fields, { kind, k: path, v: value, i: keep }: Fields & { k: unknown[] }): void {
+export function applyChange(
+  state: JsonObject,
+  { kind, k: path, v: value, i: keep }: JsonObject & { k: unknown[] },
+): void {
   const parent = path.slice(0, -1).reduce(childOf, state);
   const step = path.at(-1);
   if (kind !== APPEND) {
@@ -31,10 +34,10 @@ export function applyChange(state: Fields, { kind, k: path, v: value, i: keep }:
 
 function childOf(parent: unknown, step: unknown): unknown {
   if (isList(parent)) return typeof step === 'number' ? parent[step] : undefined;
-  return isFields(parent) && typeof step === 'string' && Object.hasOwn(parent, step) ? parent[step] : undefined;
+  return isJsonObject(parent) && typeof step === 'string' && Object.hasOwn(parent, step) ? parent[step] : undefined;
 }
 
 function setChild(parent: unknown, step: unknown, value: unknown): void {
   if (isList(parent) && typeof step === 'number' && step >= 0 && step <= parent.length) parent[step] = value;
-  else if (isFields(parent) && typeof step === 'string' && step !== '__proto__') parent[step] = value;
+  else if (isJsonObject(parent) && typeof step === 'string' && step !== '__proto__') parent[step] = value;
 }

@@ -1,15 +1,15 @@
 /** Turns VS Code's URIs and workspace files into paths. */
 import { basename, dirname, join, resolve } from 'node:path';
 import type { TranscriptOrigin } from '../format';
-import { fieldsOf, itemsOf, stringOf } from '../json';
+import { asObject, objectsIn, nonEmptyString } from '../json';
 import { readMetadataJson } from '../metadata-files';
 
 /** The path in a file's URI, given as text or in parts, on the machine that holds the file. */
 export function pathOf(uri: unknown): string | undefined {
-  const { scheme, authority, path } = typeof uri === 'string' ? partsOf(uri) : fieldsOf(uri);
+  const { scheme, authority, path } = typeof uri === 'string' ? partsOf(uri) : asObject(uri);
   if (typeof path !== 'string' || (scheme !== 'file' && scheme !== 'vscode-remote')) return undefined;
   if (/^\/[a-z]:/i.test(path)) return path.slice(1).replaceAll('/', '\\');
-  const share = scheme === 'file' && stringOf(authority);
+  const share = scheme === 'file' && nonEmptyString(authority);
   return share ? `//${share}${path}`.replaceAll('/', '\\') : path;
 }
 
@@ -34,7 +34,7 @@ export async function workspaceOrigin(transcript: string): Promise<TranscriptOri
 
 async function firstFolderOf(workspace: string | undefined): Promise<string | undefined> {
   if (!workspace) return undefined;
-  const [first] = itemsOf((await readMetadataJson(workspace)).folders);
-  const path = stringOf(first?.path);
+  const [first] = objectsIn((await readMetadataJson(workspace)).folders);
+  const path = nonEmptyString(first?.path);
   return path ? resolve(dirname(workspace), path) : (pathOf(first?.uri) ?? dirname(workspace));
 }

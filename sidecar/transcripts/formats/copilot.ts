@@ -2,7 +2,7 @@ import { basename } from 'node:path/win32';
 import { digest, isUuid } from '../digest';
 import type { MessageMeta, TranscriptDraft } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type Fields, fieldsOf, isList, itemsOf, stringOf } from '../json';
+import { type JsonObject, asObject, isList, objectsIn, nonEmptyString } from '../json';
 import { applyChange, isChange, isWholeState } from './copilot-change-log';
 import { pathOf, workspaceOrigin } from './copilot-paths';
 
@@ -13,11 +13,11 @@ const NOT_RUN = new Set<unknown>([0, 5]);
 /** The empty code fence left where an edit was, since the edit is stored as a separate part. */
 const EMPTY_FENCE = /^(`{3,4})[\w+-]{0,20}\s{1,40}\1$/gm;
 
-const isSession = (record: Fields) =>
+const isSession = (record: JsonObject) =>
   isList(record.requests) &&
   ('responderUsername' in record ||
     'sessionId' in record ||
-    itemsOf(record.requests).some((request) => 'message' in request && 'response' in request));
+    objectsIn(record.requests).some((request) => 'message' in request && 'response' in request));
 
 export const copilot: TranscriptFormat = {
   source: 'copilot',
@@ -29,14 +29,14 @@ export const copilot: TranscriptFormat = {
 };
 
 class CopilotReader implements FormatReader {
-  private session: Fields = {};
+  private session: JsonObject = {};
 
   constructor(
     private readonly draft: TranscriptDraft,
     private readonly file: TranscriptFile,
   ) {}
 
-  addRecord(record: Fields): void {
+  addRecord(record: JsonObject): void {
     if (isWholeState(record)) this.session = record.v;
     else if (isChange(record)) applyChange(this.session, record);
     else if (isSession(record)) this.session = record;
@@ -44,18 +44,19 @@ class CopilotReader implements FormatReader {
 
   async end(): Promise<void> {
     const { draft, file, session } = this;
-    const requests = itemsOf(session.requests);
+    const requests = objectsIn(session.requests);
     if (file.path) draft.cwd = (await workspaceOrigin(file.path))?.cwd;
     // Every export is called chat.json and has no session id.
-    draft.id = stringOf(session.sessionId) ?? (isUuid(file.stem) ? file.stem : stringOf(requests[0]?.requestId));
+    draft.id =
+      nonEmptyString(session.sessionId) ?? (isUuid(file.stem) ? file.stem : nonEmptyString(requests[0]?.requestId));
     let previousId = '';
     for (const request of requests) {
-      const prompt = stringOf(request.message) ?? stringOf(fieldsOf(request.message).text) ?? '';
-      const id = stringOf(request.requestId) ?? digest(previousId, prompt);
+      const prompt = nonEmptyString(request.message) ?? nonEmptyString(asObject(request.message).text) ?? '';
+      const id = nonEmptyString(request.requestId) ?? digest(previousId, prompt);
       previousId = id;
       if (isForWaymark(request, prompt)) continue;
       const typed = !request.confirmation && request.isSystemInitiated !== true;
-      if (typed) draft.say('user', prompt, { id, identity: [id, prompt], at: request.timestamp });
+      if (typed) draft.addMessage('user', prompt, { id, identity: [id, prompt], at: request.timestamp });
       const streaming = request === requests.at(-1) && isStreaming(request);
       if (!streaming) this.readReply(request, id);
       draft.replying = streaming;
@@ -63,9 +64,9 @@ class CopilotReader implements FormatReader {
   }
 
   /** The text between two tool calls becomes one message. */
-  private readReply({ response, timestamp, modelState }: Fields, requestId: string): void {
+  private readReply({ response, timestamp, modelState }: JsonObject, requestId: string): void {
     const { draft } = this;
-    const at = fieldsOf(modelState).completedAt ?? timestamp;
+    const at = asObject(modelState).completedAt ?? timestamp;
     let count = 0;
     let prose = '';
     const nextMeta = (content: string): MessageMeta => {
@@ -73,20 +74,25 @@ class CopilotReader implements FormatReader {
       return { id, identity: [id, content], at };
     };
     const flushProse = () => {
-      if (prose.trim()) draft.say('assistant', prose.replace(EMPTY_FENCE, ''), nextMeta(prose));
+      if (prose.trim()) draft.addMessage('assistant', prose.replace(EMPTY_FENCE, ''), nextMeta(prose));
       prose = '';
     };
     const edits: unknown[] = [];
     const addFinishedCall = (name: string, input: unknown, ok: boolean | undefined, callId = '') => {
       const meta = nextMeta(callId);
-      draft.call(name, input, meta);
-      draft.settle(meta.id, ok);
+      draft.addCall(name, input, meta);
+      draft.finishCall(meta.id, ok);
     };
 
-    for (const part of itemsOf(response)) {
+    for (const part of objectsIn(response)) {
       if (part.kind === 'toolInvocationSerialized' && !part.subAgentInvocationId && !part.fromSubAgent) {
         flushProse();
-        addFinishedCall(stringOf(part.toolId) ?? 'tool', argumentsOf(part), succeeded(part), stringOf(part.toolCallId));
+        addFinishedCall(
+          nonEmptyString(part.toolId) ?? 'tool',
+          argumentsOf(part),
+          succeeded(part),
+          nonEmptyString(part.toolCallId),
+        );
       } else if (part.kind === 'textEditGroup' || part.kind === 'notebookEditGroup') edits.push(pathOf(part.uri));
       else prose += proseOf(part);
     }
@@ -96,36 +102,38 @@ class CopilotReader implements FormatReader {
 }
 
 /** Turns addressed to `@waymark` are skipped, because the chat participant stores them itself. */
-function isForWaymark({ agent }: Fields, prompt: string): boolean {
-  return /^waymark(?:\.|$)/i.test(stringOf(fieldsOf(agent).id) ?? '') || /^\s*@waymark(?:\s|$)/i.test(prompt);
+function isForWaymark({ agent }: JsonObject, prompt: string): boolean {
+  return /^waymark(?:\.|$)/i.test(nonEmptyString(asObject(agent).id) ?? '') || /^\s*@waymark(?:\s|$)/i.test(prompt);
 }
 
-function isStreaming({ modelState, result, isCanceled }: Fields): boolean {
-  return modelState ? UNFINISHED.has(fieldsOf(modelState).value) : !result && isCanceled === false;
+function isStreaming({ modelState, result, isCanceled }: JsonObject): boolean {
+  return modelState ? UNFINISHED.has(asObject(modelState).value) : !result && isCanceled === false;
 }
 
-function proseOf(part: Fields): string {
-  if (part.kind === undefined) return stringOf(part.value) ?? '';
+function proseOf(part: JsonObject): string {
+  if (part.kind === undefined) return nonEmptyString(part.value) ?? '';
   if (part.kind === 'markdownContent' || part.kind === 'markdownVuln')
-    return stringOf(fieldsOf(part.content).value) ?? '';
+    return nonEmptyString(asObject(part.content).value) ?? '';
   if (part.kind !== 'inlineReference') return '';
-  const target = fieldsOf(part.inlineReference);
+  const target = asObject(part.inlineReference);
   const name =
-    stringOf(part.name) ?? stringOf(target.name) ?? basename(stringOf(target.path ?? fieldsOf(target.uri).path) ?? '');
+    nonEmptyString(part.name) ??
+    nonEmptyString(target.name) ??
+    basename(nonEmptyString(target.path ?? asObject(target.uri).path) ?? '');
   return name && `\`${name}\``;
 }
 
-function argumentsOf({ toolSpecificData, invocationMessage }: Fields): unknown {
-  const data = fieldsOf(toolSpecificData);
-  const line = fieldsOf(data.commandLine);
+function argumentsOf({ toolSpecificData, invocationMessage }: JsonObject): unknown {
+  const data = asObject(toolSpecificData);
+  const line = asObject(data.commandLine);
   if (data.kind === 'terminal') return { command: line.userEdited ?? line.toolEdited ?? line.original ?? data.command };
-  return data.rawInput ?? { paths: Object.values(fieldsOf(fieldsOf(invocationMessage).uris)).map(pathOf) };
+  return data.rawInput ?? { paths: Object.values(asObject(asObject(invocationMessage).uris)).map(pathOf) };
 }
 
-function succeeded({ isConfirmed, toolSpecificData, resultDetails }: Fields): boolean | undefined {
-  if (isConfirmed === false || NOT_RUN.has(fieldsOf(isConfirmed).type)) return false;
-  const { exitCode } = fieldsOf(fieldsOf(toolSpecificData).terminalCommandState);
+function succeeded({ isConfirmed, toolSpecificData, resultDetails }: JsonObject): boolean | undefined {
+  if (isConfirmed === false || NOT_RUN.has(asObject(isConfirmed).type)) return false;
+  const { exitCode } = asObject(asObject(toolSpecificData).terminalCommandState);
   if (typeof exitCode === 'number') return exitCode === 0;
-  const { isError } = fieldsOf(resultDetails);
+  const { isError } = asObject(resultDetails);
   return typeof isError === 'boolean' ? !isError : undefined;
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { digest, isUuid } from '../digest';
 import type { TranscriptDraft } from '../draft';
 import type { TranscriptFormat, TranscriptOrigin, FormatReader, TranscriptFile } from '../format';
-import { type Fields, fieldsOf, isFields, itemsOf, stringOf, textsOf } from '../json';
+import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
 import { readMetadataJson, readMetadataText } from '../metadata-files';
 
 const HARNESS_TEXT = /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.)/;
@@ -10,8 +10,8 @@ const COMPACTION_SUMMARY = /^\s*(?:<scratchpad>|<state_snapshot>)/;
 const REFERENCED_FILES = /\n?--- Content from referenced files ---/;
 const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
 
-const typeOf = (record: Fields) => stringOf(record.type)?.toLowerCase();
-const isMessage = (record: Fields) =>
+const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
+const isMessage = (record: JsonObject) =>
   (typeOf(record) === 'user' || typeOf(record) === 'gemini') &&
   'id' in record &&
   'content' in record &&
@@ -22,9 +22,9 @@ export const gemini: TranscriptFormat = {
   label: 'Gemini CLI',
   recognises: (record) =>
     ('sessionId' in record && 'projectHash' in record) ||
-    isFields(record.$set) ||
+    isJsonObject(record.$set) ||
     isMessage(record) ||
-    itemsOf(record.messages).some(isMessage),
+    objectsIn(record.messages).some(isMessage),
   originIn: ({ projectHash }) => (typeof projectHash === 'string' ? { cwdHash: projectHash } : {}),
   originFromMetadata: projectOrigin,
   createReader: (draft, file) => new GeminiReader(draft, file),
@@ -40,7 +40,7 @@ async function projectOrigin(transcript: string): Promise<TranscriptOrigin | und
   if (root) return { cwd: root };
   if (/^[\da-f]{64}$/.test(name)) return { cwdHash: name };
   const { projects } = await readMetadataJson(join(project, '..', '..', 'projects.json'));
-  const [cwd] = Object.entries(fieldsOf(projects)).find(([, short]) => short === name) ?? [];
+  const [cwd] = Object.entries(asObject(projects)).find(([, short]) => short === name) ?? [];
   return cwd ? { cwd } : undefined;
 }
 
@@ -63,13 +63,13 @@ class GeminiReader implements FormatReader {
     private readonly file: TranscriptFile,
   ) {}
 
-  addRecord(record: Fields): void {
-    const header = isFields(record.$set) ? record.$set : record;
-    this.draft.id ??= stringOf(header.sessionId);
+  addRecord(record: JsonObject): void {
+    const header = isJsonObject(record.$set) ? record.$set : record;
+    this.draft.id ??= nonEmptyString(header.sessionId);
     if (header.kind === 'subagent') this.draft.subagent = true;
-    for (const message of [record, ...itemsOf(header.messages)].filter(isMessage)) {
+    for (const message of [record, ...objectsIn(header.messages)].filter(isMessage)) {
       const parsed = parseMessage(message);
-      this.messages.set(stringOf(message.id) ?? digest(String(this.messages.size), parsed.text), parsed);
+      this.messages.set(nonEmptyString(message.id) ?? digest(String(this.messages.size), parsed.text), parsed);
     }
   }
 
@@ -82,23 +82,23 @@ class GeminiReader implements FormatReader {
       afterSummary = COMPACTION_SUMMARY.test(text);
       if (afterSummary) draft.markCompaction();
       if (afterSummary || acknowledgesSummary) continue;
-      draft.moveOn();
+      draft.finishPendingCalls();
       const identity = isUuid(id) ? [id] : [draft.id ?? file.stem, id];
-      draft.say(role, text, { id, identity, at });
+      draft.addMessage(role, text, { id, identity, at });
       calls.forEach(({ id: given, name, args, finished, ok }, index) => {
         const callId = given ?? `${id}#${index + 1}`;
-        draft.call(name, args, { id: callId, identity: [...identity, callId], at });
-        if (finished) draft.settle(callId, ok);
+        draft.addCall(name, args, { id: callId, identity: [...identity, callId], at });
+        if (finished) draft.finishCall(callId, ok);
       });
     }
   }
 }
 
-function parseMessage(message: Fields): ParsedMessage {
+function parseMessage(message: JsonObject): ParsedMessage {
   const role = typeOf(message) === 'user' ? 'user' : 'assistant';
-  const calls = itemsOf(message.toolCalls).map(({ id, name, args, status, result }) => ({
-    id: stringOf(id),
-    name: stringOf(name) ?? 'tool',
+  const calls = objectsIn(message.toolCalls).map(({ id, name, args, status, result }) => ({
+    id: nonEmptyString(id),
+    name: nonEmptyString(name) ?? 'tool',
     args,
     finished: FINISHED.has(status),
     ok: status === 'success' && !(name === 'run_shell_command' && exitedNonZero(result)),
@@ -107,8 +107,8 @@ function parseMessage(message: Fields): ParsedMessage {
   return { role, text, at: message.timestamp, calls };
 }
 
-function typedText({ content, displayContent }: Fields): string {
-  if (itemsOf(content).some((part) => 'functionResponse' in part)) return '';
+function typedText({ content, displayContent }: JsonObject): string {
+  if (objectsIn(content).some((part) => 'functionResponse' in part)) return '';
   const [text = ''] = textsOf(displayContent ?? content)
     .join('\n')
     .split(REFERENCED_FILES);
@@ -117,8 +117,8 @@ function typedText({ content, displayContent }: Fields): string {
 
 /** Gemini reports any command that ran as a success. The exit code is near the end of its output. */
 function exitedNonZero(result: unknown): boolean {
-  return itemsOf(result).some(({ functionResponse }) => {
-    const output = stringOf(fieldsOf(fieldsOf(functionResponse).response).output) ?? '';
+  return objectsIn(result).some(({ functionResponse }) => {
+    const output = nonEmptyString(asObject(asObject(functionResponse).response).output) ?? '';
     return /^Exit Code: -?[1-9]/m.test(output.slice(-400));
   });
 }

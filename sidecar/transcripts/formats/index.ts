@@ -1,5 +1,5 @@
 import type { TranscriptFormat } from '../format';
-import type { Fields } from '../json';
+import type { JsonObject } from '../json';
 import { claudeCode } from './claude-code';
 import { codex } from './codex';
 import { copilot } from './copilot';
@@ -12,6 +12,6 @@ export const FORMATS: readonly TranscriptFormat[] = [claudeCode, codex, copilot,
 /** A file in which no format is recognised within this many lines is of no known format. */
 export const MAX_UNRECOGNISED_LINES = 1000;
 
-export function formatOf(record: Fields): TranscriptFormat | undefined {
+export function formatOf(record: JsonObject): TranscriptFormat | undefined {
   return FORMATS.find((format) => format.recognises(record));
 }

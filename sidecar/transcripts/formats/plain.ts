@@ -1,7 +1,7 @@
 import { digest } from '../digest';
 import type { MessageMeta, TranscriptDraft } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type Fields, fieldsOf, isFields, isList, itemsOf, stringOf, textsOf } from '../json';
+import { type JsonObject, asObject, isJsonObject, isList, objectsIn, nonEmptyString, textsOf } from '../json';
 import { isoTime } from '../time';
 
 /** Hashed into every id that is derived from content. */
@@ -19,14 +19,15 @@ const ROLES = new Map<string, 'user' | 'assistant' | 'tool' | 'instructions'>([
   ['developer', 'instructions'],
 ]);
 
-const roleOf = ({ role }: Fields) => ROLES.get(stringOf(role)?.trim().toLowerCase() ?? '');
-const isMessage = (record: Fields) => roleOf(record) !== undefined && ('content' in record || 'tool_calls' in record);
+const roleOf = ({ role }: JsonObject) => ROLES.get(nonEmptyString(role)?.trim().toLowerCase() ?? '');
+const isMessage = (record: JsonObject) =>
+  roleOf(record) !== undefined && ('content' in record || 'tool_calls' in record);
 
 /** Messages with a role and content, as any harness can write them. */
 export const plain: TranscriptFormat = {
   source: 'plain',
   label: 'plain JSON Lines with a "role" and a "content" on each line',
-  recognises: (record) => isMessage(record) || itemsOf(record.messages).some(isMessage),
+  recognises: (record) => isMessage(record) || objectsIn(record.messages).some(isMessage),
   originIn: () => ({}),
   createReader: (draft, file) => new PlainReader(draft, file),
 };
@@ -39,15 +40,15 @@ class PlainReader implements FormatReader {
     private readonly file: TranscriptFile,
   ) {}
 
-  addRecord(record: Fields, place: string): void {
+  addRecord(record: JsonObject, place: string): void {
     if ('role' in record || !isList(record.messages)) {
       this.readMessage(record, place);
       return;
     }
-    record.messages.forEach((message, index) => this.readMessage(fieldsOf(message), `message ${index + 1}`));
+    record.messages.forEach((message, index) => this.readMessage(asObject(message), `message ${index + 1}`));
   }
 
-  private readMessage(record: Fields, place: string): void {
+  private readMessage(record: JsonObject, place: string): void {
     const { draft, file } = this;
     const role = roleOf(record);
     const { content } = record;
@@ -56,7 +57,7 @@ class PlainReader implements FormatReader {
       return;
     }
     if (role === 'instructions') return;
-    const hasContent = typeof content === 'string' || isList(content) || isFields(content);
+    const hasContent = typeof content === 'string' || isList(content) || isJsonObject(content);
     if (!hasContent && role !== 'tool' && !record.tool_calls && !(role === 'assistant' && content === null)) {
       file.warnings.skipped(place, 'has no "content" that is a string or a list of text parts');
       return;
@@ -68,14 +69,14 @@ class PlainReader implements FormatReader {
       this.readResult(record);
       return;
     }
-    for (const part of itemsOf(content)) if (part.type === 'tool_result') this.readResult(part);
-    draft.moveOn();
-    draft.say(role, text, meta);
-    const calls = [...itemsOf(record.tool_calls), ...itemsOf(content).filter((part) => part.type === 'tool_use')];
+    for (const part of objectsIn(content)) if (part.type === 'tool_result') this.readResult(part);
+    draft.finishPendingCalls();
+    draft.addMessage(role, text, meta);
+    const calls = [...objectsIn(record.tool_calls), ...objectsIn(content).filter((part) => part.type === 'tool_use')];
     calls.forEach((call, index) => this.readCall(call, index, meta));
   }
 
-  private metaOf(record: Fields, role: string, text: string, place: string): MessageMeta {
+  private metaOf(record: JsonObject, role: string, text: string, place: string): MessageMeta {
     const at = isoTime(record.timestamp);
     if (!at && (record.timestamp ?? '') !== '') {
       this.file.warnings.add(
@@ -83,30 +84,30 @@ class PlainReader implements FormatReader {
         'has a timestamp that is unreadable or ambiguous, so its message is undated. Write it as 2026-03-04T10:00:00Z',
       );
     }
-    const explicitId = typeof record.id === 'number' ? String(record.id) : stringOf(record.id);
+    const explicitId = typeof record.id === 'number' ? String(record.id) : nonEmptyString(record.id);
     const id = explicitId ?? digest(ID_VERSION, this.previousId, role, at ?? '', text);
     const conversation = (this.draft.id ??= this.file.stem === '-' ? digest(id, role, text) : this.file.stem);
     this.previousId = id;
     return { id, identity: explicitId ? [conversation, explicitId, text] : [id], at };
   }
 
-  private readCall(call: Fields, index: number, message: MessageMeta): void {
-    const { name, arguments: args, input } = isFields(call.function) ? call.function : call;
+  private readCall(call: JsonObject, index: number, message: MessageMeta): void {
+    const { name, arguments: args, input } = isJsonObject(call.function) ? call.function : call;
     if (typeof name !== 'string') return;
     const callInput = args ?? input ?? call.args;
-    this.draft.call(name, callInput, {
-      id: stringOf(call.id) ?? `${message.id}#${index + 1}`,
+    this.draft.addCall(name, callInput, {
+      id: nonEmptyString(call.id) ?? `${message.id}#${index + 1}`,
       identity: [...message.identity, String(index), name, asJson(callInput)],
       at: message.at,
     });
   }
 
   /** A result with no call id finishes no call, because which one it answers is unknown. */
-  private readResult(result: Fields): void {
+  private readResult(result: JsonObject): void {
     const { is_error: failed, exit_code: code } = result;
     const ok = typeof code === 'number' ? code === 0 : typeof failed === 'boolean' ? !failed : undefined;
-    const id = stringOf(result.tool_call_id ?? result.tool_use_id);
-    if (id) this.draft.settle(id, ok);
+    const id = nonEmptyString(result.tool_call_id ?? result.tool_use_id);
+    if (id) this.draft.finishCall(id, ok);
     this.draft.replying = true;
   }
 }

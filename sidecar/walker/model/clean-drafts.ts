@@ -1,12 +1,12 @@
 import { terms, termsOfWord, words } from '../../text/words';
-import type { Draft, KnownNote, Turn } from '../distiller';
+import type { NoteDraft, KnownNote, Turn } from '../distiller';
 import { textOf } from './render-input';
 
 const MAX_NAME_CHARS = 60;
 const NAME_WORDS = 6;
 
 /** Corrects the usual mistakes of small models: copying known notes back, repeating a note, and naming one badly. */
-export function cleanDrafts(drafts: Draft[], known: KnownNote[], turns: Turn[]): Draft[] {
+export function cleanDrafts(drafts: NoteDraft[], known: KnownNote[], turns: Turn[]): NoteDraft[] {
   const distinct = new Map(drafts.map((draft) => [`${draft.name}\n${draft.body}`, draft]));
   return withoutCopies([...distinct.values()], known, turns).map((draft) =>
     known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) },
@@ -17,7 +17,7 @@ export function cleanDrafts(drafts: Draft[], known: KnownNote[], turns: Turn[]):
  * Replaces a name that is a whole sentence, or just the note's kind, since notes named "fact" would overwrite each
  * other.
  */
-function betterName({ name, kind, body }: Draft): string {
+function betterName({ name, kind, body }: NoteDraft): string {
   if (name.toLowerCase() === kind) return shortName(body);
   return name.length > MAX_NAME_CHARS && name.includes(' ') ? shortName(name) : name;
 }
@@ -26,7 +26,7 @@ function betterName({ name, kind, body }: Draft): string {
  * Drops drafts that only repeat a known note, unless the turns contain at least half of their terms. Saving one would
  * give the note the date, sources and cues of unrelated turns.
  */
-function withoutCopies(drafts: Draft[], known: KnownNote[], turns: Turn[]): Draft[] {
+function withoutCopies(drafts: NoteDraft[], known: KnownNote[], turns: Turn[]): NoteDraft[] {
   const wordings = new Set(known.map(({ body }) => terms(body).join(' ')));
   const said = new Set(terms(textOf(turns)));
   return drafts.filter(({ body }) => {

@@ -1,14 +1,14 @@
-import type { Answer, Ask, Caller } from '../../models/callers';
-import { promptText, type Prompt } from '../../models/calls/exchange';
-import { expectedBill, promptTokens } from '../../models/money/bills';
-import { seatNamed } from '../../models/seats';
-import { estimateTokens } from '../../models/tokens';
+import type { ModelAnswer, AskModel, ModelCaller } from '../../models/callers';
+import { promptText, type ModelPrompt } from '../../models/calls/call-types';
+import { expectedBill, promptTokens } from '../../models/billing/bills';
+import { parseSeat } from '../../models/seat-settings';
+import { estimateTokens } from '../../models/token-estimates';
 import { WaymarkError } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
 import type { DistilResult, Distiller, DistilRequest, KnownNote } from '../distiller';
 import { renderInput } from './render-input';
 import { INSTRUCTIONS, REMINDERS } from './system-prompt';
-import { truncateRepetition, parseReply, replySchema } from './reply';
+import { truncateRepetition, parseReply, replySchema } from './parse-reply';
 import { MAX_OUTPUT_TOKENS, tokenBudgetFor } from './token-budget';
 import { cleanDrafts } from './clean-drafts';
 
@@ -16,29 +16,29 @@ import { cleanDrafts } from './clean-drafts';
 const TEMPERATURE = 0.2;
 
 /** A distiller that prompts a model, and retries once if the reply is unusable. */
-export function createModelDistiller(caller: Caller): Distiller {
-  const { name, terms } = caller;
+export function createModelDistiller(caller: ModelCaller): Distiller {
+  const { name, specs: terms } = caller;
   const budget = tokenBudgetFor(terms.contextTokens);
-  const isEditorModel = seatNamed(name).kind === 'editor';
+  const isEditorModel = parseSeat(name).kind === 'editor';
   const windowAdvice = isEditorModel ? 'Seat a model with a larger window.' : 'If its window is larger, say so.';
   const windowFix: Fix | undefined = isEditorModel
     ? undefined
     : { action: 'edit-model', model: name, field: 'context' };
 
-  const promptFor = (request: DistilRequest): Prompt => ({
+  const promptFor = (request: DistilRequest): ModelPrompt => ({
     system: INSTRUCTIONS,
     messages: [{ role: 'user', content: renderInput(request, budget.extraTokens) }],
     maxOutputTokens: budget.outputTokens,
     temperature: TEMPERATURE,
     schema: replySchema(request.mayWait),
-    isEnough: (answer) => truncateRepetition(answer) !== undefined,
+    shouldStop: (answer) => truncateRepetition(answer) !== undefined,
   });
 
   /**
    * The tokens left for the reply. Throws if too few are, since some servers silently truncate a long prompt, and turns
    * that the model never saw would be marked.
    */
-  function spareTokens(prompt: Prompt): number {
+  function spareTokens(prompt: ModelPrompt): number {
     const spare = terms.contextTokens - estimateTokens(promptText(prompt));
     if (spare >= budget.outputTokens) return spare;
     throw new WaymarkError(
@@ -48,7 +48,7 @@ export function createModelDistiller(caller: Caller): Distiller {
     );
   }
 
-  async function distil(request: DistilRequest, ask: Ask): Promise<DistilResult> {
+  async function distil(request: DistilRequest, ask: AskModel): Promise<DistilResult> {
     const offered: KnownNote[] = [];
     const prompt = promptFor({
       ...request,
@@ -99,12 +99,12 @@ const PROBLEMS = {
  * Parses a reply. One that was cut off counts only if it starts as JSON, since prose may merely quote the empty
  * template.
  */
-function parseAnswer({ text, stop }: Answer, request: DistilRequest): DistilResult | undefined {
+function parseAnswer({ text, stop }: ModelAnswer, request: DistilRequest): DistilResult | undefined {
   if (stop === 'refused' || (stop === 'cut-off' && !text.trimStart().startsWith('{'))) return undefined;
   return parseReply(text, request);
 }
 
-function retryPrompt(prompt: Prompt, { stop }: Answer, spareTokens: number): Prompt {
+function retryPrompt(prompt: ModelPrompt, { stop }: ModelAnswer, spareTokens: number): ModelPrompt {
   const cutOff = stop === 'cut-off';
   const reminder = cutOff ? REMINDERS.cutOff : REMINDERS.unreadable;
   const growth = Math.min(prompt.maxOutputTokens, (spareTokens - prompt.maxOutputTokens) / 2);

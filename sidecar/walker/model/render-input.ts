@@ -1,4 +1,4 @@
-import { tokenCeiling } from '../../models/tokens';
+import { tokenCeiling } from '../../models/token-estimates';
 import type { Message } from '../../transcripts/transcript';
 import type { DistilRequest, KnownNote, Turn } from '../distiller';
 import { closingLine } from './system-prompt';

@@ -1,4 +1,4 @@
-import { tokenCeiling } from '../../models/tokens';
+import { tokenCeiling } from '../../models/token-estimates';
 import { INSTRUCTIONS } from './system-prompt';
 
 /** The most that a prompt may hold besides the new turns. */

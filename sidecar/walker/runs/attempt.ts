@@ -1,4 +1,4 @@
-import type { Effects } from '../../conversations/ledger';
+import type { WalkEffects } from '../../conversations/ledger';
 import { addBills, emptyBill, type Bill } from '../../protocol/bill';
 import type { WalkPhase, RunState } from '../../protocol/runs';
 import { addEffects, noEffects } from '../footprint';
@@ -7,7 +7,7 @@ const STALLED_AFTER_MS = 60_000;
 
 /** A run's work on one conversation, through any restarts. */
 export class Attempt {
-  effects: Effects = noEffects();
+  effects: WalkEffects = noEffects();
   /** Why the current call was aborted, if it was. */
   dropped?: 'restart' | 'skip' | 'abandon';
   private abort = new AbortController();
@@ -48,7 +48,7 @@ export class Attempt {
     this.currentBill = bill;
   }
 
-  addSaved(effects: Effects): void {
+  addSaved(effects: WalkEffects): void {
     this.effects = addEffects(this.effects, effects);
   }
 

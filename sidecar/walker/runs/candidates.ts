@@ -1,8 +1,8 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
-import { fileStamp } from '../../conversations/copies';
-import { visitGiven } from '../../conversations/named-paths';
-import { keyOf } from '../../conversations/keys';
+import { fileStamp } from '../../conversations/transcript-importer';
+import { forEachTranscript } from '../../conversations/named-paths';
+import { conversationKeyOf } from '../../conversations/conversation-keys';
 import type { Memory } from '../../memory/memory';
 import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
@@ -32,10 +32,10 @@ export interface RunCandidate {
 /** Copies the transcripts under the given paths into the project, and returns their conversations' keys. */
 export async function copyGivenPaths({ memory, options, tools }: RunScope): Promise<Set<string>> {
   const keys = new Set<string>();
-  await visitGiven(options.paths ?? [], async (file) => {
+  await forEachTranscript(options.paths ?? [], async (file) => {
     const stamp = fileStamp(file) ?? '';
-    const current = memory.copies.current(file, stamp, tools);
-    const copy = current?.conversation ? current : await memory.copies.refresh(file, stamp, { tools });
+    const current = memory.copies.currentImport(file, stamp, tools);
+    const copy = current?.conversation ? current : await memory.copies.importFile(file, stamp, { tools });
     if (copy.conversation) keys.add(copy.conversation);
     return [];
   });
@@ -62,12 +62,12 @@ export async function candidatesFromPaths(
 ): Promise<{ candidates: RunCandidate[]; warnings: string[] }> {
   const { memory, options, tools, redoSince } = scope;
   const found = new Map<string, { lastAt: string; turns: TurnSegment[] }>();
-  const warnings = await visitGiven(options.paths ?? [], async (path) => {
-    const copy = memory.copies.current(path, fileStamp(path) ?? '', tools);
+  const warnings = await forEachTranscript(options.paths ?? [], async (path) => {
+    const copy = memory.copies.currentImport(path, fileStamp(path) ?? '', tools);
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
     const { transcript, warnings: unread } = await readTranscript({ path }, { shownTools: new Set(tools) });
     const now = new Date().toISOString();
-    const admitted = transcript && memory.catalogue.admitted(transcript, path);
+    const admitted = transcript && memory.catalogue.storablePart(transcript, path);
     const messages = (admitted?.messages ?? []).map((message): DatedMessage => ({
       ...message,
       at: message.at ?? now,
@@ -79,7 +79,7 @@ export async function candidatesFromPaths(
     const lastAt = messages.at(-1)?.at ?? now;
     if (!admitted || unmarked.size === 0) return unread;
     // Several files may hold one conversation.
-    const key = keyOf(admitted, path);
+    const key = conversationKeyOf(admitted, path);
     found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...toSegments(messages, unmarked)] });
     return unread;
   });

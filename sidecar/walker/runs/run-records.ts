@@ -1,5 +1,5 @@
-import type { Effects } from '../../conversations/ledger';
-import type { Address } from '../../memory/memories';
+import type { WalkEffects } from '../../conversations/ledger';
+import type { StoreAddress } from '../../memory/memories';
 import type { Bill } from '../../protocol/bill';
 import type { Failure } from '../../protocol/errors';
 import type { RunLogEntry, RunOptions, RunState } from '../../protocol/runs';
@@ -15,7 +15,7 @@ const ACTIVE: RunState['status'][] = ['running', 'pausing', 'paused', 'stopping'
 export interface LogRecord {
   conversation: string;
   outcome: RunLogEntry['outcome'];
-  effects: Effects;
+  effects: WalkEffects;
   bill: Bill;
   failure?: Failure;
 }
@@ -25,7 +25,7 @@ export interface RunRecord extends Pick<
   RunState,
   'id' | 'project' | 'distiller' | 'status' | 'cause' | 'position' | 'total' | 'concluded'
 > {
-  address: Address;
+  address: StoreAddress;
   options: RunOptions;
   priced: boolean;
   /** For a redo: marks from before this time do not count. */

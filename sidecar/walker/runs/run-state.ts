@@ -1,7 +1,7 @@
 import type { Memory } from '../../memory/memory';
 import type { Bill } from '../../protocol/bill';
 import type { RunState } from '../../protocol/runs';
-import { footprintOf, labelOf } from '../footprint';
+import { footprintOf, conversationLabel } from '../footprint';
 import { isActive, type RunRecord } from './run-records';
 
 let revision = 0;
@@ -24,7 +24,7 @@ export function toRunState(record: RunRecord, memory: Memory, bill: Bill): RunSt
     leftMs: null,
     log: record.log.map(({ conversation, effects, ...entry }) => ({
       ...entry,
-      conversation: labelOf(memory, conversation),
+      conversation: conversationLabel(memory, conversation),
       footprint: footprintOf(memory, effects),
     })),
   };

@@ -3,7 +3,7 @@ import { addBills, emptyBill, type Bill } from '../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../protocol/errors';
 import type { EndStatus, RunState } from '../../protocol/runs';
 import type { Distiller } from '../distiller';
-import { countsOf, labelOf } from '../footprint';
+import { countsOf, conversationLabel } from '../footprint';
 import { walk } from '../walk';
 import { Attempt } from './attempt';
 import { requireWithinBudget } from './budget';
@@ -57,7 +57,7 @@ export class Run {
     const pausesMs = Math.max(0, left - 1) * (record.options.pauseSeconds ?? 0) * 1000;
     return {
       ...toRunState(record, memory, attempt ? addBills(this.spent, attempt.bill) : this.spent),
-      current: attempt && { conversation: labelOf(memory, attempt.conversation), ...attempt.progress() },
+      current: attempt && { conversation: conversationLabel(memory, attempt.conversation), ...attempt.progress() },
       leftMs: this.workedCount === 0 ? null : Math.round((this.workedMs / this.workedCount) * left + pausesMs),
     };
   }

@@ -1,20 +1,20 @@
 import { dirname, join } from 'node:path';
-import { coverageOf } from '../../conversations/histories';
+import { coverageOf } from '../../conversations/history-scanner';
 import type { Privacy } from '../../conversations/privacy';
-import type { Address, Memories } from '../../memory/memories';
+import type { StoreAddress, Memories } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
 import type { Models } from '../../models/models';
 import { undoVersionsOfRun } from '../../notes/withdraw-versions';
-import type { Guards, Permission } from '../../projects/guards';
+import type { PermissionGuards, Permission } from '../../projects/permission-guards';
 import type { Settings } from '../../projects/settings';
 import { WaymarkError } from '../../protocol/errors';
 import type { Params, Publish } from '../../protocol/methods';
 import type { RunOptions, RunPlan, RunState } from '../../protocol/runs';
-import type { Target } from '../../protocol/table';
+import type { Target } from '../../protocol/method-schema';
 import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
 import { zeroBillFor } from '../distil-request';
-import type { DistillerSeats } from '../seats';
+import type { DistillerSeats } from '../distiller-seats';
 import type { Tailer } from '../tailer';
 import { withScratchMemory } from '../../memory/scratch-memory';
 import { remainingOptions, requireUsableBudget } from './budget';
@@ -33,7 +33,7 @@ export interface RunsDependencies {
   models: Models;
   seats: DistillerSeats;
   tailer: Tailer;
-  guards: Guards;
+  guards: PermissionGuards;
   privacy: Privacy;
   publish: Publish;
   /** Whether any window or command is connected. */
@@ -41,8 +41,8 @@ export interface RunsDependencies {
 }
 
 /** The store that a walk or a run saves notes in, and the project that it is shown and billed as. */
-export interface Subject {
-  address: Address;
+export interface WalkDestination {
+  address: StoreAddress;
   project: RunState['project'];
   /** Throws once memory has been turned off there. */
   permission: Permission;
@@ -67,7 +67,7 @@ export class Runs {
     return this.current !== undefined;
   }
 
-  async plan(destination: Subject, given: RunOptions): Promise<RunPlan> {
+  async plan(destination: WalkDestination, given: RunOptions): Promise<RunPlan> {
     const { seats, tailer } = this.deps;
     const distiller = await seats.named(seats.requireSeated());
     requireUsableBudget(given, distiller.name, zeroBillFor(distiller).usd !== null);
@@ -92,7 +92,7 @@ export class Runs {
   }
 
   /** Resolves once the run has begun. */
-  start(destination: Subject, given: RunOptions, interactive: boolean): Promise<RunState> {
+  start(destination: WalkDestination, given: RunOptions, interactive: boolean): Promise<RunState> {
     const seat = this.deps.seats.requireSeated();
     if (this.current) {
       const whose = this.current.run ? ` for ${this.current.run.record.project.name}` : '';
@@ -114,7 +114,7 @@ export class Runs {
   }
 
   /** Continues a store's last run where it stopped, on the same distiller. */
-  continue(destination: Subject, interactive: boolean): Promise<RunState> {
+  continue(destination: WalkDestination, interactive: boolean): Promise<RunState> {
     const [last] = runsOf(this.deps.machine, destination.address.id, 1);
     if (!last || last.status === 'done' || last.status === 'undone') {
       throw new WaymarkError('no-run', 'No run was left unfinished here.', { action: 'ingest' });
@@ -173,7 +173,7 @@ export class Runs {
    * Opens the store for planning. A scratch store replaces a store file that does not exist yet, so that planning
    * creates none.
    */
-  private withPlanningStore<T>(address: Address, work: (memory: Memory) => Promise<T>): Promise<T> {
+  private withPlanningStore<T>(address: StoreAddress, work: (memory: Memory) => Promise<T>): Promise<T> {
     const { memories, machine } = this.deps;
     return address.portable && !memories.exists(address)
       ? withScratchMemory(join(dirname(machine.file), 'scratch'), work)
@@ -181,7 +181,7 @@ export class Runs {
   }
 
   /** Runs to the end, stopping early if memory is turned off or the distiller loses its seat. */
-  private async supervise(run: Run, { permission }: Subject, seat: string): Promise<RunState> {
+  private async supervise(run: Run, { permission }: WalkDestination, seat: string): Promise<RunState> {
     const { guards, seats } = this.deps;
     const unwatch = [
       guards.watch(permission, (cause) => run.end('stopped', { cause, atOnce: true })),
@@ -213,7 +213,7 @@ export class Runs {
   }
 
   private async prepare(
-    { address, project }: Subject,
+    { address, project }: WalkDestination,
     scope: RunScope,
     seat: string,
     interactive: boolean,
@@ -235,7 +235,7 @@ export class Runs {
       interactive,
       save,
       distiller: () => seats.named(seat),
-      whenPrivate: (key, then) => guards.watch(() => privacy.requireOpen(key), then),
+      whenPrivate: (key, then) => guards.watch(() => privacy.requireNotPrivate(key), then),
       changed: () => this.publishState(),
     });
     machine.transact(() => {

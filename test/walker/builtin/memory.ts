@@ -1,7 +1,7 @@
 import { terms } from '../../../sidecar/text/words';
 import type { Message } from '../../../sidecar/transcripts/transcript';
 import { builtinDistiller } from '../../../sidecar/walker/builtin';
-import type { Draft, KnownNote, Turn } from '../../../sidecar/walker/distiller';
+import type { NoteDraft, KnownNote, Turn } from '../../../sidecar/walker/distiller';
 
 const BACKGROUND_TURNS = 40;
 
@@ -28,7 +28,7 @@ export function turnsOf(conversation: Message[]): Turn[] {
 
 /** The least of a store and a walker that the extractor can be run against. */
 export function openMemory() {
-  const notes = new Map<string, Draft & KnownNote>();
+  const notes = new Map<string, NoteDraft & KnownNote>();
 
   function related(text, limit) {
     const wanted = new Set(terms(text));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { tokenCeiling } from '../../../sidecar/models/tokens';
+import { tokenCeiling } from '../../../sidecar/models/token-estimates';
 import type { KnownNote, Turn } from '../../../sidecar/walker/distiller';
 import { modelDistiller } from '../../../sidecar/walker/model';
 import { renderInput } from '../../../sidecar/walker/model/render-input';

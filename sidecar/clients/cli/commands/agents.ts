@@ -1,7 +1,7 @@
 import { Argument, type Command } from 'commander';
 import { agentFiles } from '../../../connect/agent-files';
 import type { AgentSetup } from '../../../protocol/agents';
-import { describeChanges } from '../../../wording/agents';
+import { describeChanges } from '../../../wording/agent-file-changes';
 import { WaymarkError } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
 import { describeFix } from '../../../wording/fixes';

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import { connectSidecar } from '../../../connect/connect';
 import { dial, type Connection } from '../../../connect/connection';
-import type { Gateway, GatewayEvents } from '../../../protocol/gateway';
+import type { GatewayInfo, GatewayEvents } from '../../../protocol/gateway';
 import { action, type CommandContext } from '../action';
 import { printJson } from '../json-output';
 import { printStatus } from '../terminal';
@@ -83,7 +83,7 @@ async function isReplaced(old: Connection, home: string): Promise<boolean> {
   return false;
 }
 
-function announce(gateway: Gateway, json: boolean): void {
+function announce(gateway: GatewayInfo, json: boolean): void {
   const { url, upstream, project, off, port, movedFrom } = gateway;
   if (json) {
     printJson({ ok: true, data: gateway });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { connectionOver, dial } from '../../../connect/connection';
+import { wrapSocket, dial } from '../../../connect/connection';
 import { WaymarkError } from '../../../protocol/errors';
 import type { Status } from '../../../protocol/sidecar';
 import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../../wording/format';
@@ -49,7 +49,7 @@ function describeStatus(status: Status): string {
 async function stopSidecar(home: string): Promise<number | null> {
   const socket = await dial(home);
   if (!socket) return null;
-  const connection = connectionOver(socket, home);
+  const connection = wrapSocket(socket, home);
   const signal = AbortSignal.timeout(STOP_TIMEOUT_MS);
   try {
     const { pid } = await connection.request('sidecar/stop', {}, signal);

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
-import type { Imported, Note } from '../../../protocol/notes';
+import type { ImportCounts, Note } from '../../../protocol/notes';
 import { plural } from '../../../wording/format';
 import { action } from '../action';
 import { toSidecarInput } from '../arguments';
@@ -31,7 +31,7 @@ function toMarkdown(notes: Note[]): string {
   return ['# Memory', ...sections].join('\n\n');
 }
 
-function describeImported({ created, updated, unchanged, forgotten, erased = 0, walks = 0 }: Imported): string {
+function describeImported({ created, updated, unchanged, forgotten, erased = 0, walks = 0 }: ImportCounts): string {
   return joinLines(
     `Imported ${plural(created + updated + unchanged, 'note')}: ${created} new, ${updated} updated, ${unchanged} unchanged.`,
     forgotten > 0 && `Left out ${plural(forgotten, 'note')} that you had forgotten here.`,

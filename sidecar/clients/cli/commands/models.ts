@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
-import type { ModelInfo, SeatName, Seats } from '../../../protocol/models';
+import type { ModelInfo, SeatName, SeatAssignments } from '../../../protocol/models';
 import { describeBill, formatCount, plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { readModelFields, withModelOptions, type ModelOptions } from './model-options';
@@ -123,7 +123,7 @@ function withKeyOptions(error: unknown, { baseUrl, preset, keyStdin, keyEnv }: M
   );
 }
 
-function describeSeats({ primary, secondary }: Seats): string {
+function describeSeats({ primary, secondary }: SeatAssignments): string {
   return `Primary seat: ${primary}\nSecondary seat: ${secondary}`;
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Considered, Explanation, RecallRecord } from '../../../protocol/evidence';
+import { withFix } from '../../../wording/fixes';
+import type { ConsideredNote, Explanation, RecallRecord } from '../../../protocol/evidence';
 import { describeFailure, describeFallback } from '../../../wording/fixes';
 import { action } from '../action';
 import { wholeNumber } from '../arguments';
@@ -14,7 +15,7 @@ function quoted(query: string): string {
 
 function describeRecall(record: RecallRecord, full: boolean): string {
   const { id, at, conversation, event, query, notes, passedOver, block, failure } = record;
-  const row = (sign: string) => (note: Considered) => [
+  const row = (sign: string) => (note: ConsideredNote) => [
     sign,
     note.name,
     note.score ? note.score.toFixed(2) : '',
@@ -37,10 +38,10 @@ function describeRecall(record: RecallRecord, full: boolean): string {
   return `${at.slice(0, 19)}Z  ${id}  ${facts.join(', ')}\n${indent(details)}`;
 }
 
-function describeExplanation({ name, recalled, because, score, query, recall }: Explanation): string {
+function describeExplanation({ name, recalled, because, score, query, recall, fix }: Explanation): string {
   const verb = recall && !recall.shadow ? (recalled ? 'was' : 'was not') : recalled ? 'would be' : 'would not be';
   return joinLines(
-    `${name} ${verb} recalled: ${because.replace(/\.$/, '')}.`,
+    withFix(`${name} ${verb} recalled: ${because.replace(/\.$/, '')}.`, fix),
     query !== '' && `Query: ${quoted(query)}`,
     score !== undefined && `Score: ${score.toFixed(2)}`,
     recall && `Recall: ${recall.id}, at ${recall.at.slice(0, 19)}Z${recall.shadow ? ', in shadow mode' : ''}`,

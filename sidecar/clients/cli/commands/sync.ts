@@ -3,7 +3,7 @@ import { Option, type Command } from 'commander';
 import { failureOf, WaymarkError } from '../../../protocol/errors';
 import { ERASURES } from '../../../protocol/kinds';
 import type { Erase } from '../../../protocol/sync';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT } from '../../../wording/sync';
+import { describeBackup, describeSynced, describeSyncProgress, LEFT_SYNC_MESSAGES } from '../../../wording/sync';
 import { describeFailure } from '../../../wording/fixes';
 import { action, type CommandContext } from '../action';
 import { passphraseWarnings, readSecrets, URL_DESCRIPTION } from './sync-secrets';
@@ -121,7 +121,7 @@ export function addSyncCommands(program: Command): void {
           target: cli.target,
           erase: erase ?? (await askWhatToErase(cli)),
         });
-        return { data, text: LEFT[data.erased] };
+        return { data, text: LEFT_SYNC_MESSAGES[data.erased] };
       }),
     );
 }

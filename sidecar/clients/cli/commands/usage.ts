@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { GatewayTotals, GatewayUsage, Miss } from '../../../protocol/gateway';
+import type { GatewayTotals, GatewayUsage, CacheMiss } from '../../../protocol/gateway';
 import type { CapState, Usage, UsageBill } from '../../../protocol/models';
 import { describeBill, formatCount, formatDuration, formatUsd, plural } from '../../../wording/format';
 import { action } from '../action';
@@ -84,7 +84,7 @@ function describeGateway({ total, models, misses }: GatewayUsage): string[] {
   ];
 }
 
-function describeMiss(miss: Miss): string {
+function describeMiss(miss: CacheMiss): string {
   if (miss.cause === 'prefix') return `the prefix first differed at ${miss.where}`;
   if (miss.cause === 'gap') return `no change was seen, after a gap of ${formatDuration(miss.seconds * 1000)}`;
   if (miss.cause === 'fallback') return `memory failed (${miss.code}), so the request went as it came`;

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { Option, type Command } from 'commander';
-import type { ReadConversation } from '../../../protocol/conversations';
+import type { ConversationPreview } from '../../../protocol/conversations';
 import { WaymarkError } from '../../../protocol/errors';
 import { SOURCE_NAMES } from '../../../protocol/kinds';
-import type { Walked } from '../../../protocol/walks';
+import type { WalkResult } from '../../../protocol/walks';
 import { describeBill, describeFootprint } from '../../../wording/format';
 import { describeFailure } from '../../../wording/fixes';
 import { action, type CommandResult } from '../action';
@@ -11,12 +11,12 @@ import { conversationName, toSidecarInput, wholeNumber } from '../arguments';
 import { describeChip, listFootprint } from '../views/footprint-view';
 import { indent, joinLines, printStatus } from '../terminal';
 
-function describeTranscript({ id, source, cwd, messages }: ReadConversation): string {
+function describeTranscript({ id, source, cwd, messages }: ConversationPreview): string {
   const heading = `== ${id} (${SOURCE_NAMES[source]}${cwd ? `, in ${cwd}` : ''})`;
   return [heading, ...messages.map(({ role, text }) => `${role}:\n${indent(text)}`)].join('\n\n');
 }
 
-function walkResult(data: Walked): CommandResult {
+function walkResult(data: WalkResult): CommandResult {
   const filed = describeFootprint(data) || 'nothing worth keeping';
   const text =
     data.ingested === 0

@@ -1,4 +1,4 @@
-import type { Forgotten, Note, NoteRecord } from '../../../protocol/notes';
+import type { ForgetResult, Note, NoteRecord } from '../../../protocol/notes';
 import { describeStale } from '../../../wording/note-warnings';
 import { columns, formatDay, indent, joinLines } from '../terminal';
 
@@ -38,7 +38,7 @@ export function describeNote(note: NoteRecord): string {
   ).trimEnd();
 }
 
-export function describeForgotten({ name, conversations, notes, files }: Forgotten): string {
+export function describeForgotten({ name, conversations, notes, files }: ForgetResult): string {
   const holders = conversations.map(({ id, path, copy }) =>
     joinLines(id, path && `  transcript: ${path}`, copy && `  our copy: ${copy}`),
   );

@@ -1,5 +1,5 @@
 import type { ServerStatus, SyncStatus } from '../../../protocol/sync';
-import { describeStanding, isKnownByPath, LOCAL_ONLY } from '../../../wording/sync';
+import { describeLastSync, isKnownByPath, LOCAL_ONLY_MESSAGE } from '../../../wording/sync';
 import { formatDuration, plural } from '../../../wording/format';
 import { describeFailure } from '../../../wording/fixes';
 import { columns, joinLines } from '../terminal';
@@ -13,7 +13,7 @@ function describeServerFailure(status: ServerStatus | null): string | undefined 
 
 export function describeSyncStatus({ localOnly, memory, backup, automatic, server, team }: SyncStatus): string {
   if (localOnly)
-    return `Local only is on. ${LOCAL_ONLY}\n"waymark sync setup URL" links this machine to a PostgreSQL database.`;
+    return `Local only is on. ${LOCAL_ONLY_MESSAGE}\n"waymark sync setup URL" links this machine to a PostgreSQL database.`;
   const rows = [
     ['Local only', 'off'],
     ['Server', server ? `${server.where}, schema ${server.schema}` : 'none; see "waymark sync setup"'],
@@ -23,12 +23,12 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
       `${backup ? 'on' : 'off'}${server?.backedUp ? `; ${plural(server.backedUp, 'conversation')} backed up` : ''}`,
     ],
   ];
-  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', describeStanding(server)]);
+  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', describeLastSync(server)]);
   if (team) {
     rows.push(
       ['Team', `${team.space} on ${team.where}, as ${team.author}`],
       ['Team notes', `${plural(team.shared, 'note')} of yours, ${team.received} from teammates`],
-      ['Team synced', describeStanding(team)],
+      ['Team synced', describeLastSync(team)],
     );
   }
   return joinLines(

@@ -1,6 +1,6 @@
 import type { NoteKind } from '../../../protocol/kinds';
 import { terms } from '../../../text/words';
-import type { DistilRequest, Draft } from '../../distiller';
+import type { DistilRequest, NoteDraft } from '../../distiller';
 
 /** A note in the store, or a draft that this request has made. */
 export interface NotebookEntry {
@@ -16,9 +16,9 @@ export interface Notebook {
   /** The entries closest in wording to a text. */
   near(text: string): NotebookEntry[];
   named(name: string): NotebookEntry | undefined;
-  write(draft: Draft): void;
+  write(draft: NoteDraft): void;
   strike(name: string): void;
-  changes(): { notes: Draft[]; retire: string[] };
+  changes(): { notes: NoteDraft[]; retire: string[] };
 }
 
 const STORED_CANDIDATES = 12;
@@ -27,7 +27,7 @@ const DRAFT_CANDIDATES = 12;
 const DRAFTS_PER_TERM = 24;
 
 export function openNotebook(related: DistilRequest['related']): Notebook {
-  const drafts = new Map<string, Draft>();
+  const drafts = new Map<string, NoteDraft>();
   const struck = new Set<string>();
   const stored = new Set<string>();
   const answers = new Map<string, NotebookEntry[]>();

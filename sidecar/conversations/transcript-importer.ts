@@ -1,0 +1,105 @@
+import { statSync } from 'node:fs';
+import { failureOf } from '../protocol/errors';
+import type { Store } from '../store/store';
+import { readTranscript } from '../transcripts/read';
+import type { Catalogue } from './catalogue';
+
+/** The outcome of the last import of one transcript file. */
+export interface ImportedFile {
+  /** The file's stamp at that time, followed by the tool switches that applied. */
+  stamp: string;
+  /** The conversation's key. Absent when the file holds none, or one that has been deleted. */
+  conversation?: string;
+  warnings: string[];
+}
+
+export interface ImportOptions {
+  /** The tools whose memory switch is on. */
+  tools: readonly string[];
+  /** Whether live walks may take the conversation's new turns. */
+  live?: boolean;
+  signal?: AbortSignal;
+}
+
+/** Changes when a file grows, is rewritten or is replaced. Undefined when it is gone. */
+export function fileStamp(path: string): string | undefined {
+  const stat = statSync(path, { throwIfNoEntry: false });
+  return stat && `${stat.size} ${stat.mtimeMs} ${stat.ino}`;
+}
+
+/** The modification time within a file stamp, in milliseconds. */
+export function modifiedAt(stamp: string): number {
+  return Number(stamp.split(' ')[1]);
+}
+
+/** Imports transcript files into a store's catalogue, reading a file only when it has changed. */
+export class TranscriptImporter {
+  private cache?: Map<string, ImportedFile>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly catalogue: Catalogue,
+  ) {
+    store.onCommit((changes) => {
+      if (changes.some(({ table, gone }) => table === 'transcripts' && gone.length > 0)) this.cache = undefined;
+    });
+  }
+
+  /** The last import of a file, unless the file or the tool switches have changed since. */
+  currentImport(path: string, stamp: string, tools: readonly string[]): ImportedFile | undefined {
+    const imported = this.all().get(path);
+    return imported?.stamp === withTools(stamp, tools) ? imported : undefined;
+  }
+
+  /**
+   * Imports the whole file, so a rewrite is handled like an append. A file that is not valid text, or of no known
+   * format, throws and is not read again until it changes.
+   */
+  async importFile(
+    path: string,
+    stamp: string,
+    { tools, live, signal }: ImportOptions,
+  ): Promise<ImportedFile & { changed: boolean }> {
+    const imported: ImportedFile = { stamp: withTools(stamp, tools), warnings: [] };
+    try {
+      const { transcript, warnings } = await readTranscript({ path }, { shownTools: new Set(tools), signal });
+      return this.store.transact(() => {
+        const admitted = transcript && this.catalogue.storablePart(transcript, path);
+        const saved = admitted && this.catalogue.save(admitted, path);
+        if (saved && live) this.catalogue.update(saved.key, 'live', 1);
+        return {
+          ...this.record(path, { ...imported, conversation: saved?.key, warnings }),
+          changed: saved?.changed ?? false,
+        };
+      });
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      this.cache = undefined;
+      if (code === 'unknown-format' || code === 'bad-input') this.record(path, { ...imported, warnings: [message] });
+      throw error;
+    }
+  }
+
+  private record(path: string, imported: ImportedFile): ImportedFile {
+    const values = [path, imported.stamp, imported.conversation, JSON.stringify(imported.warnings)];
+    this.store.run('INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?)', values);
+    this.cache?.set(path, imported);
+    return imported;
+  }
+
+  private all(): Map<string, ImportedFile> {
+    type Row = { path: string; stamp: string; conversation: string | null; warnings: string };
+    return (this.cache ??= new Map(
+      this.store
+        .all<Row>('SELECT * FROM transcripts')
+        .map(({ path, stamp, conversation, warnings }) => [
+          path,
+          { stamp, conversation: conversation ?? undefined, warnings: JSON.parse(warnings) as string[] },
+        ]),
+    ));
+  }
+}
+
+function withTools(stamp: string, tools: readonly string[]): string {
+  return tools.length === 0 ? stamp : `${stamp} ${tools.join()}`;
+}

@@ -1,0 +1,31 @@
+import type { Settings } from '../projects/settings';
+import { WaymarkError } from '../protocol/errors';
+import { SeatName, type Seat, type SeatAssignments } from '../protocol/models';
+import type { ModelRegistry } from './registry';
+
+const EDITOR = 'editor:';
+
+/** Parses a seat setting's value, or a distiller's name given for one command. */
+export function parseSeat(name: string): Seat {
+  if (name === 'none' || name === 'builtin') return { kind: name, name };
+  return name.startsWith(EDITOR) ? { kind: 'editor', name, id: name.slice(EDITOR.length) } : { kind: 'model', name };
+}
+
+export function seatsOf(settings: Settings): SeatAssignments {
+  return { primary: settings.get('seat.primary'), secondary: settings.get('seat.secondary') };
+}
+
+export function seatsHeldBy(settings: Settings, name: string): SeatName[] {
+  return SeatName.options.filter((which) => seatsOf(settings)[which] === name);
+}
+
+/** An editor model's id is not verified, since no window may be open. */
+export function setSeat(settings: Settings, registry: ModelRegistry, which: SeatName, name: string): SeatAssignments {
+  const seat = parseSeat(name);
+  if (seat.kind === 'model') registry.get(name);
+  if (seat.kind === 'editor' && seat.id.trim() === '') {
+    throw new WaymarkError('bad-usage', 'Name the editor\'s model after the colon, as in "editor:ID".');
+  }
+  settings.set(`seat.${which}`, name);
+  return seatsOf(settings);
+}

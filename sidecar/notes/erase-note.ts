@@ -1,0 +1,98 @@
+import type { NoteSource } from '../protocol/notes';
+import type { Store } from '../store/store';
+import { terms, words } from '../text/words';
+import { requireNote } from './note-storage';
+import { countShared } from './same-subject';
+import { addTombstone, nameHash } from './tombstones';
+import { handleOf } from './note-text';
+
+/** A text repeats a note when it has this share of the note's terms. */
+const MIN_REPEATED_SHARE = 0.7;
+
+/** What is needed to find and remove the other traces of an erased note. */
+export interface ErasedNote {
+  id: string;
+  /** The ids that it had before sync merged it with a note of the same name. */
+  formerIds?: string[];
+  name: string;
+  sources: NoteSource[];
+  /** The names of other notes that say the same, in any version. */
+  similarNotes: string[];
+  /** Whether a text repeats most of any version of the note. */
+  isRepeatedIn: (text: string) => boolean;
+  /** Whether a text has any of the note's terms. */
+  sharesTermWith: (text: string) => boolean;
+}
+
+/**
+ * Deletes a note with all its versions and leaves a tombstone, or adds to the one that another machine left. Call it
+ * inside `Store.erase`.
+ */
+export function eraseNote(store: Store, name: string, tombstoneId?: string): ErasedNote {
+  // A note whose versions are all withdrawn is listed nowhere, but its text is still stored and must be erasable.
+  const [withdrawn] = store.all<{ id: string; name: string }>(
+    'SELECT id, name FROM notes WHERE handle = ? AND version IS NULL',
+    [handleOf(name)],
+  );
+  const note = withdrawn ?? requireNote(store, name);
+  const versions = store.all<{ body: string; description: string; sources: string }>(
+    'SELECT body, description, sources FROM versions WHERE note = ?',
+    [note.id],
+  );
+  const bodies = versions.map((version) => version.body);
+  const sources = versions.flatMap((version) => JSON.parse(version.sources) as NoteSource[]);
+  const noteTerms = new Set(versions.flatMap(({ body, description }) => terms(`${body} ${description}`)));
+  const termsByVersion = [...new Set(bodies)].map((body) => [...new Set(terms(body))]).filter((set) => set.length > 0);
+  const sharesTermWith = (text: string) => terms(text).some((term) => noteTerms.has(term));
+  const isRepeatedIn = (text: string) => {
+    const found = new Set(terms(text));
+    return termsByVersion.some((set) => countShared(set, found) >= set.length * MIN_REPEATED_SHARE);
+  };
+
+  store.run('DELETE FROM versions WHERE note = ?', [note.id]);
+  store.run('DELETE FROM notes WHERE id = ?', [note.id]);
+  addTombstone(store, tombstoneId ?? note.id, note.name, bodies, sources);
+  const formerIds = store
+    .all<{ id: string }>('SELECT id FROM former_ids WHERE note = ?', [note.id])
+    .map(({ id }) => id);
+  store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
+  const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn };
+  return { ...erased, similarNotes: eraseTraces(store, erased) };
+}
+
+/**
+ * Removes the note's words from other notes' cues, and deletes the withdrawn versions that repeat it, since nobody can
+ * see those to forget them. Returns the names of the visible notes that repeat it.
+ */
+function eraseTraces(
+  store: Store,
+  { sources, sharesTermWith: sharesTermWith, isRepeatedIn: isRepeatedIn }: Omit<ErasedNote, 'similarNotes'>,
+): string[] {
+  type Row = Record<'id' | 'name' | 'text' | 'cues', string> & Record<'withdrawn' | 'sameSource', number>;
+  const rows = store.all<Row>(
+    `SELECT versions.id, name, description || ' ' || body AS text, cues, withdrawn_by IS NOT NULL AS withdrawn,
+       EXISTS (SELECT 1 FROM json_each(sources) WHERE value ->> 'conversation' IN (SELECT value FROM json_each(?))) AS sameSource
+     FROM versions JOIN notes ON notes.id = versions.note`,
+    [JSON.stringify(sources.map((source) => source.conversation))],
+  );
+  const echoes = new Set<string>();
+  for (const { id, name, text, cues, withdrawn, sameSource } of rows) {
+    if (isRepeatedIn(text)) {
+      if (withdrawn) eraseVersion(store, id, nameHash(name));
+      else echoes.add(name);
+    }
+    // Notes from the same conversations took their cues from the same turns.
+    if (sameSource ? sharesTermWith(cues) : isRepeatedIn(cues)) {
+      const kept = words(cues).filter((word) => !sharesTermWith(word));
+      store.run('UPDATE versions SET cues = ? WHERE id = ?', [kept.join(' '), id]);
+    }
+  }
+  store.run('DELETE FROM notes WHERE version IS NULL AND NOT EXISTS (SELECT 1 FROM versions WHERE note = notes.id)');
+  return [...echoes];
+}
+
+/** Deletes one version, and records its id so that sync cannot bring it back. `hash` is the `nameHash` of its note. */
+export function eraseVersion(store: Store, id: string, hash: string): void {
+  store.run('DELETE FROM versions WHERE id = ?', [id]);
+  store.run('INSERT OR IGNORE INTO erased_versions VALUES (?, ?)', [id, hash]);
+}

@@ -1,0 +1,116 @@
+/** Saves what the person or their agent does to a note on purpose. The versions added here outrank the walker's. */
+
+import { WaymarkError } from '../protocol/errors';
+import type { Author, NoteKind } from '../protocol/kinds';
+import type { RepositoryState, Note, NoteContent, Version } from '../protocol/notes';
+import type { Store } from '../store/store';
+import { scrub } from '../text/scrub';
+import { addVersion, ensureNote, findNote, requireNote, setPinned, versionsOf } from './note-storage';
+import { byDate } from './version-order';
+import { cleanName, cleanNoteText, sameWords } from './note-text';
+
+export interface Carve extends RepositoryState {
+  name: string;
+  body: string;
+  description?: string;
+  kind?: NoteKind;
+  /** Repository-relative paths. Defaults to the files of the version that it replaces. */
+  files?: string[];
+}
+
+export type CarveAuthor = Exclude<Author, 'walker'>;
+
+function assertMayChange(author: CarveAuthor, note?: Note): void {
+  if (author !== 'agent' || note?.author !== 'user') return;
+  throw new WaymarkError(
+    'forbidden',
+    `"${note.name}" is the person's own note, and only they can change it. Tell them, or use another name.`,
+  );
+}
+
+const nowIso = () => new Date().toISOString();
+
+/** Creates a note, or adds a version to the note of that name. */
+export function remember(store: Store, carve: Carve, author: CarveAuthor = 'user'): Note {
+  const name = cleanName(carve.name);
+  const wording = cleanNoteText(carve.body, carve.description);
+  return store.transact(() => {
+    const earlier = findNote(store, name);
+    assertMayChange(author, earlier);
+    return addVersion(store, ensureNote(store, name), {
+      ...wording,
+      kind: carve.kind ?? earlier?.kind ?? 'fact',
+      author,
+      date: nowIso(),
+      cues: earlier?.cues ?? '',
+      files: carve.files ?? earlier?.files ?? [],
+      hashes: carve.files ? carve.hashes : earlier?.hashes,
+      branch: carve.branch,
+      commit: carve.commit,
+      sources: earlier?.sources ?? [],
+      state: 'active',
+      parent: earlier?.version,
+    });
+  });
+}
+
+/** Takes a note out of recall, and keeps it on record. */
+export function reject(store: Store, name: string, reason?: string, author: CarveAuthor = 'user'): Note {
+  const note = requireNote(store, name);
+  assertMayChange(author, note);
+  const rejected = { state: 'rejected' as const, reason: reason && scrub(reason), date: nowIso() };
+  return addVersion(store, note.id, { ...note, ...rejected, author, parent: note.version });
+}
+
+export function pin(store: Store, name: string, pinned: boolean): Note {
+  const note = requireNote(store, name);
+  setPinned(store, note.id, pinned);
+  return { ...note, pinned };
+}
+
+export function acceptSuggestion(store: Store, name: string): Note {
+  const note = requireNote(store, name);
+  return saveAsUser(store, note, requireSuggestion(store, note));
+}
+
+/** Keeps the carve as it is, and ends any dispute. */
+export function dismissSuggestion(store: Store, name: string): Note {
+  const note = requireNote(store, name);
+  requireSuggestion(store, note);
+  return saveAsUser(store, note, note);
+}
+
+/** Restores the latest earlier version that differs from the current one. Undoing again goes further back. */
+export function undo(store: Store, name: string): Note {
+  const note = requireNote(store, name);
+  const versions = versionsOf(store, note.id);
+  const visited = new Set<string>();
+  let version = versions.find(({ id }) => id === note.version);
+  while (version && !visited.has(version.id)) {
+    visited.add(version.id);
+    if (!version.restores && (version.state !== note.state || !sameWords(version.body, note.body))) {
+      return saveAsUser(store, note, version, version.id);
+    }
+    version = previousVersion(version, versions);
+  }
+  throw new WaymarkError('not-found', `"${note.name}" has no earlier version.`, {
+    action: 'forget-note',
+    note: note.name,
+  });
+}
+
+/** The walker's versions are ordered by when they were said, whichever was filed first. A carve follows its parent. */
+function previousVersion(version: Version, versions: Version[]): Version | undefined {
+  if (version.author !== 'walker') return versions.find(({ id }) => id === (version.restores ?? version.parent));
+  return versions.toSorted(byDate).findLast((other) => other.author === 'walker' && byDate(other, version) < 0);
+}
+
+function requireSuggestion(store: Store, note: Note): Version {
+  const suggestion = versionsOf(store, note.id).find(({ id }) => id === note.suggestion);
+  if (suggestion) return suggestion;
+  throw new WaymarkError('not-found', `The walker has no suggestion for "${note.name}".`);
+}
+
+function saveAsUser(store: Store, note: Note, content: NoteContent, restores?: string): Note {
+  return addVersion(store, note.id, { ...content, author: 'user', parent: note.version, restores, conflicts: false });
+}

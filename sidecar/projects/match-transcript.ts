@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Store } from '../store/store';
+import { sha256 } from '../system/ids';
+import { findCheckout, normaliseRemote } from './git-checkout';
+import { allPlaces, canonical, nearestPlace, type Place } from './places';
+
+/** What a transcript records about the folder that its conversation was held in. */
+export interface TranscriptLocation {
+  cwd?: string;
+  /** The SHA-256 of the folder's path, for agents that record only that. */
+  cwdHash?: string;
+  remote?: string;
+}
+
+/** Returns a function that finds a conversation's place. It caches its results, so make a new one for each scan. */
+export function placeMatcher(machine: Store): (origin: TranscriptLocation) => Place | undefined {
+  const places = allPlaces(machine).filter((place) => place.folder !== '');
+  const answers = new Map<string, Place | undefined>();
+  return (origin) => {
+    const key = origin.remote ? `${origin.cwd ?? ''}\n${origin.remote}` : (origin.cwd ?? origin.cwdHash ?? '');
+    if (!answers.has(key)) answers.set(key, match(places, origin));
+    return answers.get(key);
+  };
+}
+
+function match(places: Place[], { cwd, cwdHash, remote }: TranscriptLocation): Place | undefined {
+  if (cwd === undefined) return places.find((place) => sha256(place.folder) === cwdHash);
+  const folder = isAbsolute(cwd) ? canonical(cwd) : cwd;
+  const exists = isAbsolute(cwd) && existsSync(folder);
+  const checkout = exists ? readableCheckout(folder) : undefined;
+  const nearest = nearestPlace(places, folder);
+
+  if (checkout) {
+    const assigned = nearest?.kind === 'assigned' && nearest.folder.length >= checkout.root.length;
+    return assigned ? nearest : places.find((place) => place.path === checkout.commonDir);
+  }
+  if (nearest) return nearest;
+  return exists || !remote ? undefined : places.find((place) => place.remote === normaliseRemote(remote));
+}
+
+function readableCheckout(folder: string) {
+  try {
+    return findCheckout(folder);
+  } catch {
+    // An unreadable folder cannot be matched by its repository.
+    return undefined;
+  }
+}

@@ -1,0 +1,168 @@
+import { appendFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Conversation } from '../../conversations/catalogue';
+import type { ErasureListener } from '../../memory/memory';
+import type { ErasedNote } from '../../notes/erase-note';
+import type { RecallRecord } from '../../protocol/evidence';
+import type { Fix } from '../../protocol/fixes';
+import { RETRIEVERS } from '../../protocol/kinds';
+import { ConversationRef } from '../../protocol/recall';
+import { Scope } from '../../protocol/method-schema';
+import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
+import { sha256 } from '../../system/ids';
+import { parseJson, readJson } from '../../system/json';
+import { withoutEntries } from '../block';
+import { isRecallOf } from './conversation-filter';
+import { DeliveryFiles } from '../delivered-notes';
+
+/** A log is two files, the current and the previous, each of at most this size. */
+const FILE_LIMIT_BYTES = 2 * 1024 * 1024;
+
+const Notes = z.array(
+  z.object({ id: z.string(), name: z.string(), scope: Scope, score: z.number(), because: z.string() }),
+);
+const LoggedFix = z.custom<Fix>((fix) => typeof fix === 'object' && fix !== null && 'action' in fix);
+const LoggedRecord: z.ZodType<RecallRecord> = z.object({
+  id: z.string(),
+  at: z.string(),
+  project: z.string(),
+  conversation: ConversationRef.optional(),
+  event: z.enum(['start', 'prompt', 'compact', 'inject']),
+  query: z.string(),
+  outcome: z.enum(['found', 'nothing', 'failed']),
+  shadow: z.boolean(),
+  notes: Notes,
+  passedOver: Notes,
+  block: z.string(),
+  budgetBytes: z.number(),
+  elapsedMs: z.number(),
+  retriever: z.enum(RETRIEVERS).optional(),
+  fallback: z.string().optional(),
+  fallbackFix: LoggedFix.optional(),
+  failure: z.object({ code: z.string(), message: z.string(), fix: LoggedFix.optional() }).optional(),
+});
+const Dates = z.record(z.string(), z.string());
+
+const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
+const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, LoggedRecord) ?? []);
+/** The leading newline ends any line that a crash cut short. */
+const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
+
+/**
+ * The recall log of one project or store file. It is kept outside the store, so that recall never writes to a store.
+ */
+export class RecallLog {
+  readonly deliveries: DeliveryFiles;
+  private readonly latest: string;
+  private readonly earlier: string;
+  private readonly matched: string;
+
+  constructor(private readonly folder: string) {
+    this.deliveries = new DeliveryFiles(join(folder, 'given'));
+    this.latest = join(folder, 'log.jsonl');
+    this.earlier = join(folder, 'earlier.jsonl');
+    this.matched = join(folder, 'matched.json');
+  }
+
+  append(record: RecallRecord): void {
+    const line = lineOf(record);
+    const size = statSync(this.latest, { throwIfNoEntry: false })?.size;
+    if (size === undefined) makePrivateFolder(this.folder);
+    else if (size + Buffer.byteLength(line) > FILE_LIMIT_BYTES) {
+      writeDurably(this.matched, JSON.stringify(this.lastMatched()));
+      renameSync(this.latest, this.earlier);
+    }
+    appendFileSync(this.latest, line, { mode: OWNER_ONLY_FILE });
+  }
+
+  /** Newest first. To save time, only lines that contain `substring` are parsed. */
+  read(limit: number, wanted: (record: RecallRecord) => boolean = () => true, substring = ''): RecallRecord[] {
+    const records: RecallRecord[] = [];
+    const escaped = JSON.stringify(substring).slice(1, -1);
+    for (const file of [this.latest, this.earlier]) {
+      for (const line of linesIn(file).reverse()) {
+        const record = line.includes(escaped) ? parseJson(line, LoggedRecord) : undefined;
+        if (record && wanted(record) && records.push(record) >= limit) return records;
+      }
+    }
+    return records;
+  }
+
+  /** When each note last matched a prompt, by note id. The dates survive the log's rotation. */
+  lastMatched(): Record<string, string> {
+    const dates = readJson(this.matched, Dates) ?? {};
+    for (const { at, notes } of recordsIn(this.latest))
+      for (const { id, score } of notes) if (score > 0) dates[id] = at;
+    return dates;
+  }
+
+  purge(erased: ErasedNote): void {
+    this.rewrite((record) => [withoutNote(record, erased)]);
+  }
+
+  drop(unwanted: (record: RecallRecord) => boolean): void {
+    this.rewrite((record) => (unwanted(record) ? [] : [record]));
+  }
+
+  private rewrite(change: (record: RecallRecord) => RecallRecord[]): void {
+    for (const file of [this.latest, this.earlier]) {
+      rmSync(`${file}.tmp`, { force: true });
+      const before = readIfPresent(file)?.toString() ?? '';
+      const after = recordsIn(file).flatMap(change).map(lineOf).join('');
+      if (after !== before) writeDurably(file, after);
+    }
+  }
+}
+
+/** Removes a forgotten note from a record, and blanks the query and any reasons that may quote it. */
+function withoutNote(record: RecallRecord, erased: ErasedNote): RecallRecord {
+  const isForgotten = (note?: { id: string }) => note?.id === erased.id;
+  if (![...record.notes, ...record.passedOver].some(isForgotten) && !erased.isRepeatedIn(record.query)) return record;
+  const cleared = (text: string) => (erased.sharesTermWith(text) || text.includes(erased.name) ? '' : text);
+  const others = (notes: RecallRecord['notes']) =>
+    notes.filter((note) => !isForgotten(note)).map((note) => ({ ...note, because: cleared(note.because) }));
+  return {
+    ...record,
+    query: cleared(record.query),
+    notes: others(record.notes),
+    passedOver: others(record.passedOver),
+    block: withoutEntries(record.block, (position) => isForgotten(record.notes[position])),
+  };
+}
+
+/** All the recall logs of one home. */
+export class RecallLogs implements ErasureListener {
+  private readonly pendingWrites: (() => void)[] = [];
+
+  constructor(private readonly folder: string) {}
+
+  /** Takes a project's id or a store file's path. Nothing is created until something is logged. */
+  of(id: string): RecallLog {
+    this.flush();
+    return new RecallLog(join(this.folder, /^\w+$/.test(id) ? id : `file-${sha256(id).slice(0, 24)}`));
+  }
+
+  /** Defers a write until the prompt is answered, or until any log is next used if sooner. `write` must not throw. */
+  writeSoon(id: string, write: (log: RecallLog) => void): void {
+    const log = this.of(id);
+    this.pendingWrites.push(() => write(log));
+    setImmediate(() => this.flush());
+  }
+
+  private flush(): void {
+    for (const write of this.pendingWrites.splice(0)) write();
+  }
+
+  conversationWithdrawn(storeId: string, conversation: Conversation): void {
+    this.of(storeId).drop(isRecallOf(conversation));
+  }
+
+  /** Any project may have been given a note of user scope or of another project, so every log is purged. */
+  noteForgotten(erased: ErasedNote): void {
+    this.flush();
+    for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
+      if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
+    }
+  }
+}

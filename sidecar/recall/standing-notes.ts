@@ -1,0 +1,42 @@
+import { notesWhere } from '../notes/note-storage';
+import type { Note } from '../protocol/notes';
+import type { Hit } from '../protocol/recall';
+import { compareText } from '../text/compare';
+import type { IndexedStore } from '../ranking/corpus';
+
+/** Far more than a block holds. */
+const MAX_READ = 200;
+const GENERAL =
+  /\b(?:always|never|every|all|any(?:thing|where)?|whenever|everywhere|from now on|going forward|do not|must not|don['’]t|(?:this|the) (?:project|repo(?:sitory)?|codebase))\b/i;
+
+/**
+ * Whether a note is a general rule, which one about particular files is not. Many of the walker's constraints apply to
+ * one feature only, so they count only when their wording is general.
+ */
+export function appliesToAnyTask({ kind, files, author, body }: Note): boolean {
+  if (files.length > 0) return false;
+  return kind === 'preference' || (kind === 'constraint' && (author !== 'walker' || GENERAL.test(body)));
+}
+
+const rankOf = ({ pinned, author }: Note) => (pinned ? 0 : author === 'walker' ? 2 : 1);
+
+/** Pinned notes first, then carves, then the rules that most conversations have stated, then the latest. */
+export function standingNotes(stores: readonly IndexedStore[], which: 'pinned' | 'all'): Hit[] {
+  const active = `state = 'active' ORDER BY author = 'walker', json_array_length(sources) DESC, date DESC LIMIT ${MAX_READ}`;
+  return stores
+    .flatMap(({ store, scope }) => {
+      const pinned = notesWhere(store, `notes.id IN (SELECT id FROM notes WHERE pinned) AND ${active}`);
+      const rules =
+        which === 'all'
+          ? notesWhere(store, `kind IN ('preference', 'constraint') AND NOT pinned AND files = '[]' AND ${active}`)
+          : [];
+      return [...pinned, ...rules.filter(appliesToAnyTask)].map((note) => ({ ...note, scope, score: 0 }));
+    })
+    .sort(
+      (a, b) =>
+        rankOf(a) - rankOf(b) ||
+        b.sources.length - a.sources.length ||
+        compareText(b.date, a.date) ||
+        compareText(a.name, b.name),
+    );
+}

@@ -1,0 +1,3 @@
+/** Takes the machine store from format 1 to format 2. */
+export const MACHINE_2 = `
+`;

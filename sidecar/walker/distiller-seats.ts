@@ -1,0 +1,85 @@
+import type { Conversation } from '../conversations/catalogue';
+import type { EditorModel } from '../models/callers';
+import type { Endpoint } from '../models/calls/call-types';
+import type { Models } from '../models/models';
+import { parseSeat } from '../models/seat-settings';
+import { WaymarkError } from '../protocol/errors';
+import type { Fix } from '../protocol/fixes';
+import { SOURCE_NAMES } from '../protocol/kinds';
+import { builtinDistiller } from './builtin';
+import type { Distiller } from './distiller';
+import { editorDistiller, modelDistiller } from './model';
+import { createModelDistiller } from './model/model-distiller';
+
+const noSeat = (message: string, fix: Fix = { action: 'choose-distiller' }) =>
+  new WaymarkError('no-seat', message, fix);
+
+/** How the model that answered a gateway's conversation can be called, or why it cannot. */
+export type BorrowedModelResult = { name: string } | { endpoint: Endpoint } | { refused: string; fix?: Fix };
+type BorrowedModelFinder = (project: string, conversation: string) => BorrowedModelResult | undefined;
+
+/**
+ * Chooses the distiller. It skips an empty seat but never a broken one, since that would bill a model that the user did
+ * not expect.
+ */
+export class DistillerSeats {
+  private findBorrowedModel?: BorrowedModelFinder;
+
+  constructor(
+    private readonly models: Models,
+    /** Finds an editor's model in some open window. */
+    private readonly editorModel: (id: string) => EditorModel | undefined,
+  ) {}
+
+  borrowFrom(findBorrowedModel: BorrowedModelFinder): void {
+    this.findBorrowedModel = findBorrowedModel;
+  }
+
+  /** The name in the Primary seat, else in the Secondary. */
+  seated(): string | undefined {
+    const { primary, secondary } = this.models.seats();
+    return [primary, secondary].find((name) => name !== 'none');
+  }
+
+  requireSeated(): string {
+    const name = this.seated();
+    if (name === undefined) throw noSeat('No seat is set, so nothing can distil.');
+    return name;
+  }
+
+  /** Throws if the seat has changed, since a run was priced for one distiller and must not spend on another. */
+  requireStillSeated(name: string): void {
+    if (this.seated() === name) return;
+    throw new WaymarkError(
+      'no-seat',
+      `The run was on ${name}, which is no longer seated. A new run prices what is left afresh.`,
+      { action: 'ingest' },
+    );
+  }
+
+  async named(name: string): Promise<Distiller> {
+    const seat = parseSeat(name);
+    if (seat.kind === 'builtin') return builtinDistiller;
+    if (seat.kind !== 'editor') return modelDistiller(this.models, name);
+    const model = this.editorModel(seat.id);
+    if (model) return editorDistiller(this.models, model);
+    throw new WaymarkError(
+      'no-window',
+      `The editor's model ${seat.id} is seated, and no open window offers it. Turns wait until you open VS Code.`,
+    );
+  }
+
+  /**
+   * The seated distiller. With both seats empty, it is the model that answers the conversation, if Waymark can call it.
+   */
+  async forConversation({ id, model, source }: Conversation, project: string): Promise<Distiller> {
+    const name = this.seated() ?? model;
+    if (name !== null) return this.named(name);
+    const borrowed = this.findBorrowedModel?.(project, id);
+    if (borrowed && 'name' in borrowed) return this.named(borrowed.name);
+    if (borrowed && 'endpoint' in borrowed)
+      return createModelDistiller(await this.models.borrowedCaller(borrowed.endpoint));
+    if (borrowed) throw noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
+    throw noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
+  }
+}
