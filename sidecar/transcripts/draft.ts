@@ -5,6 +5,7 @@ import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
 import type { Message, ToolCall, Transcript } from './transcript';
+import { joinSpans, type Span, spansOf } from './voice';
 
 const TITLE_CHARS = 30;
 
@@ -44,9 +45,25 @@ export class TranscriptDraft {
 
   /** False if the text is empty once injected content is stripped, or the message is already there. */
   addMessage(role: 'user' | 'assistant', raw: string, meta: MessageMeta): boolean {
+    if (role === 'user') return this.addSpans([{ voice: 'own', text: raw }], meta);
     const text = scrub(stripInjected(raw));
-    if (!text || !this.add(role, text, meta)) return false;
-    this.replying = role === 'user';
+    if (!text || !this.add({ role, text }, meta)) return false;
+    this.replying = false;
+    return true;
+  }
+
+  /**
+   * Adds a `user` message whose voices the file records, such as an approved plan or a program's prompt. Each span
+   * starts a line. An `own` span is what came from the person's keyboard, and is searched for pastes and wrappers.
+   */
+  addSpans(raw: readonly Span[], meta: MessageMeta): boolean {
+    const spans = raw
+      .map(({ voice, text }) => ({ voice, text: scrub(stripInjected(text)) }))
+      .filter(({ text }) => text !== '')
+      .map(({ voice, text }, index, all) => ({ voice, text: index < all.length - 1 ? `${text}\n` : text }))
+      .flatMap((span) => (span.voice === 'own' ? spansOf({ role: 'user', text: span.text }) : span));
+    if (spans.length === 0 || !this.add({ role: 'user', ...joinSpans(spans) }, meta)) return false;
+    this.replying = true;
     return true;
   }
 
@@ -68,7 +85,7 @@ export class TranscriptDraft {
     this.pending.delete(id);
     if (ok !== undefined) pending.call.ok = ok;
     if (ok === false) delete pending.call.wrote;
-    this.add('tool', '', pending.meta, pending.call);
+    this.add({ role: 'tool', text: '', call: pending.call }, pending.meta);
   }
 
   /** Finishes a call that never ran because the user declined it. */
@@ -107,16 +124,15 @@ export class TranscriptDraft {
     };
   }
 
-  private add(role: Message['role'], text: string, meta: MessageMeta, call?: ToolCall): boolean {
-    const key = digest(this.source, role, ...meta.identity);
+  private add(content: Omit<Message, 'id' | 'key' | 'at'>, meta: MessageMeta): boolean {
+    const key = digest(this.source, content.role, ...meta.identity);
     if (this.keys.has(key)) return false;
     this.keys.add(key);
     const id = this.ids.has(meta.id) ? `${meta.id}~${key.slice(0, 8)}` : meta.id;
     this.ids.add(id);
-    const message: Message = { id, key, role, text };
+    const message: Message = { id, key, ...content };
     const at = isoTime(meta.at);
     if (at) message.at = at;
-    if (call) message.call = call;
     this.messages.push(message);
     return true;
   }

@@ -35,3 +35,10 @@ export function mapSpans<M extends VoicedMessage>(message: M, change: (span: Spa
   if (message.role !== 'user') return { ...message, text };
   return { ...message, text, voices: spans.map((span) => ({ voice: span.voice, length: span.text.length })) };
 }
+
+/** The text and voices of a `user` message made of these spans. A message that is all the person's own needs no voices. */
+export function joinSpans(spans: readonly Span[]): { text: string; voices?: VoiceRun[] } {
+  const text = spans.map((span) => span.text).join('');
+  if (spans.every(({ voice }) => voice === 'own')) return { text };
+  return { text, voices: spans.map((span) => ({ voice: span.voice, length: span.text.length })) };
+}

@@ -1,0 +1,33 @@
+import { type JsonObject, nonEmptyString } from './json';
+import type { Span } from './voice';
+
+/** A question that the agent asked, and what the person replied. */
+export interface AnsweredQuestion {
+  question: string;
+  /** The options on offer, each with a `label` and perhaps a `description`. */
+  options: JsonObject[];
+  /** Labels of chosen options and typed text. One entry may hold several, joined by commas. */
+  answers: string[];
+}
+
+/** An answer that can be understood alone: the agent's question, the options that were chosen, and what was typed. */
+export function answerSpans({ question, options, answers }: AnsweredQuestion): Span[] {
+  const given = answers.flatMap((answer) => splitAnswer(answer.trim(), options));
+  return given.length > 0 ? [{ voice: 'assistant', text: question }, ...given] : [];
+}
+
+/** Agents list the chosen labels first, and typed text last. */
+function splitAnswer(answer: string, options: JsonObject[]): Span[] {
+  if (answer === '') return [];
+  const [chosen] = options
+    .map(({ label, description }) => ({ label: nonEmptyString(label) ?? '', description: nonEmptyString(description) }))
+    .filter(({ label }) => label !== '' && `${answer}, `.startsWith(`${label}, `))
+    .sort((a, b) => b.label.length - a.label.length);
+  if (!chosen) return [{ voice: 'own', text: answer }];
+  const { label, description } = chosen;
+  const others = options.filter((option) => option.label !== label);
+  return [
+    { voice: 'approved', text: description ? `${label}: ${description}` : label },
+    ...splitAnswer(answer.slice(label.length + 2), others),
+  ];
+}
