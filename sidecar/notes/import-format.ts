@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
-import { NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
+import { Applies, NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
 import { jsonValues } from '../system/json';
 import { scrub } from '../text/scrub';
-import { cleanName, cleanNoteText } from './note-text';
+import { cleanApplies, cleanName, cleanNoteText } from './note-text';
 
 const MAX_PROBLEMS_SHOWN = 5;
 
@@ -32,6 +32,7 @@ const ContentSchema = z.object({
   author: oneOf(AUTHORS).nullish(),
   cues: z.union([z.string(), z.array(z.string()).transform((cues) => cues.join(' '))]).nullish(),
   files: z.array(z.string()).nullish(),
+  applies: Applies.nullish(),
   hashes: z.record(z.string(), z.string()).nullish(),
   branch: z.string().nullish(),
   commit: z.string().nullish(),
@@ -132,6 +133,7 @@ function contentOf(parsed: z.infer<typeof ContentSchema>, now: string): NoteCont
     author: parsed.author ?? 'user',
     cues: scrub(parsed.cues ?? ''),
     files: (parsed.files ?? []).map(scrub),
+    applies: parsed.applies ? cleanApplies(parsed.applies) : undefined,
     hashes: parsed.hashes
       ? Object.fromEntries(Object.entries(parsed.hashes).map(([file, hash]) => [scrub(file), hash]))
       : undefined,

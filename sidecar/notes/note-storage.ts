@@ -1,18 +1,19 @@
 /** Reads and writes the `notes` and `versions` tables. A note is saved by `addVersion`. */
 
 import { WaymarkError } from '../protocol/errors';
-import type { RepositoryState, Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
+import type { Applies, RepositoryState, Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
 import type { Parameter } from '../store/database';
 import type { Store } from '../store/store';
 import { newId } from '../system/ids';
 import { currentVersion, latest } from './version-order';
 import { handleOf } from './note-text';
 
-type ContentRow = Omit<NoteContent, 'files' | 'sources' | 'reason' | keyof RepositoryState> & {
+type ContentRow = Omit<NoteContent, 'files' | 'applies' | 'sources' | 'reason' | keyof RepositoryState> & {
   branch: string | null;
   commit_id: string | null;
   hashes: string | null;
   files: string;
+  applies: string | null;
   sources: string;
   reason: string | null;
 };
@@ -27,7 +28,7 @@ type VersionRow = ContentRow & { id: string; parent: string | null; restores: st
 
 const MAX_RETIRED_LISTED = 30;
 const CONTENT_COLUMNS =
-  'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes';
+  'description, body, kind, author, cues, files, date, sources, state, reason, branch, commit_id, hashes, applies';
 const SELECT_NOTES = `SELECT notes.id, name, pinned, version, suggestion, disputed, shared_by, ${CONTENT_COLUMNS}
   FROM notes JOIN versions ON versions.id = notes.version`;
 
@@ -49,6 +50,7 @@ function contentOf(row: ContentRow): NoteContent {
   if (row.branch !== null) content.branch = row.branch;
   if (row.commit_id !== null) content.commit = row.commit_id;
   if (row.hashes !== null) content.hashes = JSON.parse(row.hashes) as RepositoryState['hashes'];
+  if (row.applies !== null) content.applies = JSON.parse(row.applies) as Applies;
   return content;
 }
 
@@ -152,9 +154,10 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
     const [files, sources] = [JSON.stringify(version.files), JSON.stringify(version.sources)];
     const content = [description, body, kind, author, cues, files, date, sources, state, reason];
     const basis = [version.branch, version.commit, version.hashes && JSON.stringify(version.hashes)];
+    const applies = version.applies && JSON.stringify(version.applies);
     store.run(
-      `INSERT INTO versions (${CONTENT_COLUMNS}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(19)})`,
-      [...content, ...basis, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
+      `INSERT INTO versions (${CONTENT_COLUMNS}, id, note, parent, restores, conflicts, walk, said) VALUES (?${', ?'.repeat(20)})`,
+      [...content, ...basis, applies, id, noteId, parent, restores, version.conflicts ?? false, walk, said],
     );
     refreshCurrentVersion(store, noteId);
     const note = noteById(store, noteId);

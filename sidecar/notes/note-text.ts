@@ -1,12 +1,14 @@
 /** Validates, scrubs and normalises a note's name, body and description. */
 
 import { WaymarkError } from '../protocol/errors';
+import type { Applies } from '../protocol/notes';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
 
 export const NAME_LIMIT_CHARS = 120;
 export const BODY_LIMIT_CHARS = 32_000;
 const DESCRIPTION_LIMIT_CHARS = 200;
+const MAX_APPLIES_TO = 12;
 
 const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
@@ -35,6 +37,11 @@ export function cleanNoteText(body: string, description = ''): { body: string; d
   }
   const line = oneLine(scrub(description)) || oneLine(clean.split(/\n|(?<=[^.]{12}[.!?。])\s/, 1)[0] ?? clean);
   return { body: clean, description: shorten(line, DESCRIPTION_LIMIT_CHARS) };
+}
+
+export function cleanApplies({ when, to }: Applies): Applies {
+  const items = when === 'always' ? [] : to.map((item) => shorten(oneLine(scrub(item)), NAME_LIMIT_CHARS));
+  return { when, to: [...new Set(items.filter(Boolean))].slice(0, MAX_APPLIES_TO) };
 }
 
 /** True when two texts differ only in spacing or a closing full stop. */

@@ -37,6 +37,10 @@ export function remember(store: Store, carve: Carve, author: CarveAuthor = 'user
   return store.transact(() => {
     const earlier = findNote(store, name);
     assertMayChange(author, earlier);
+    // Another kind or other files say afresh when the note applies.
+    const keepsScope =
+      (carve.kind ?? earlier?.kind) === earlier?.kind &&
+      (carve.files ?? earlier?.files)?.join() === earlier?.files.join();
     return addVersion(store, ensureNote(store, name), {
       ...wording,
       kind: carve.kind ?? earlier?.kind ?? 'fact',
@@ -44,6 +48,7 @@ export function remember(store: Store, carve: Carve, author: CarveAuthor = 'user
       date: nowIso(),
       cues: earlier?.cues ?? '',
       files: carve.files ?? earlier?.files ?? [],
+      applies: keepsScope ? earlier?.applies : undefined,
       hashes: carve.files ? carve.hashes : earlier?.hashes,
       branch: carve.branch,
       commit: carve.commit,

@@ -1,7 +1,7 @@
 /** Saves the notes that a distiller found during a walk, respecting carves, rejections and tombstones. */
 
 import type { NoteKind } from '../protocol/kinds';
-import type { RepositoryState, Note, NoteSource } from '../protocol/notes';
+import type { Applies, RepositoryState, Note, NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
@@ -10,7 +10,7 @@ import { MAX_FILES_PER_NOTE } from './file-hashes';
 import { addVersion, ensureNote, findNote, noteById, type NewVersion } from './note-storage';
 import { isRewording, seemsToConflict } from './same-subject';
 import { isForgottenName, matchesForgottenNote, withoutForgotten } from './tombstones';
-import { BODY_LIMIT_CHARS, cleanName, cleanNoteText, NAME_LIMIT_CHARS, sameWords } from './note-text';
+import { BODY_LIMIT_CHARS, cleanApplies, cleanName, cleanNoteText, NAME_LIMIT_CHARS, sameWords } from './note-text';
 
 const MAX_SOURCES = 20;
 
@@ -30,7 +30,10 @@ export interface WalkerNote {
   kind?: NoteKind;
   files?: string[];
   hashes?: RepositoryState['hashes'];
+  applies?: Applies;
   conflicts?: boolean;
+  /** Notes that this one is renamed, split or merged from. It takes over their sources and cues. */
+  predecessors?: Note[];
   /** The texts that the cues are taken from, most important first. */
   cueTexts: string[];
 }
@@ -54,16 +57,26 @@ export function saveWalkerNote(store: Store, proposed: WalkerNote, origin: WalkO
     return earlier.state === 'active' ? protectedEffect(earlier) : undefined;
   if (matchesForgottenNote(store, { body: wording.body, sources })) return undefined;
 
+  const predecessors = [...(earlier ? [earlier] : []), ...(proposed.predecessors ?? [])];
+  const applies = proposed.applies ? cleanApplies(proposed.applies) : earlier?.applies;
+  const cues = cuesFrom(withoutForgotten(store, [...(applies?.to ?? []), ...proposed.cueTexts], sources));
   const version: NewVersion = {
     ...wording,
+    applies,
     kind: proposed.kind ?? earlier?.kind ?? 'fact',
-    cues: mergeCues(cuesFrom(withoutForgotten(store, proposed.cueTexts, sources)), earlier?.cues),
+    cues: mergeCues(
+      cues,
+      predecessors
+        .map((note) => note.cues)
+        .join(' ')
+        .trim(),
+    ),
     files: (proposed.files?.length ? proposed.files.map(scrub) : (earlier?.files ?? [])).slice(0, MAX_FILES_PER_NOTE),
     hashes: proposed.hashes ?? (proposed.files?.length ? undefined : earlier?.hashes),
     state: 'active',
     conflicts:
       earlier && earlier.author !== 'walker' && (proposed.conflicts ?? seemsToConflict(earlier.body, wording.body)),
-    ...provenance(origin, earlier),
+    ...provenance(origin, earlier, predecessors),
   };
   // A restatement is saved too: its date stops an older change, filed later, from replacing it.
   const note = addVersion(store, earlier?.id ?? ensureNote(store, name), version);
@@ -88,9 +101,15 @@ export function retireNote(store: Store, name: string, origin: WalkOrigin): Note
   return effectOn(earlier, addVersion(store, earlier.id, version));
 }
 
-function provenance({ walk, said, date, source, branch, commit }: WalkOrigin, earlier?: Note) {
-  const others = earlier?.sources.filter((other) => other.conversation !== source.conversation) ?? [];
-  const sources = [source, ...others].slice(0, MAX_SOURCES);
+function provenance(
+  { walk, said, date, source, branch, commit }: WalkOrigin,
+  earlier?: Note,
+  predecessors = earlier ? [earlier] : [],
+) {
+  const all = [source, ...predecessors.flatMap((note) => note.sources)];
+  const sources = all
+    .filter((one, at) => all.findIndex((other) => other.conversation === one.conversation) === at)
+    .slice(0, MAX_SOURCES);
   return { author: 'walker' as const, parent: earlier?.version, walk, said, date, sources, branch, commit };
 }
 

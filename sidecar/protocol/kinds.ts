@@ -3,6 +3,9 @@
 export const NOTE_KINDS = ['decision', 'constraint', 'preference', 'fact', 'procedure', 'result'] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
+/** When a note applies: in every conversation, or in work on certain files, commands or subjects. */
+export const APPLIES_WHEN = ['always', 'files', 'commands', 'subjects'] as const;
+
 /** In rising order of rank. */
 export const AUTHORS = ['walker', 'agent', 'user'] as const;
 export type Author = (typeof AUTHORS)[number];

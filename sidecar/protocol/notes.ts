@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NOTE_KINDS, type Author, type NoteKind } from './kinds';
+import { APPLIES_WHEN, NOTE_KINDS, type Author, type NoteKind } from './kinds';
 import { method, Target, type Scope } from './method-schema';
 
 export const NOTE_STATES = ['active', 'retired', 'rejected', 'archived'] as const;
@@ -25,6 +25,10 @@ export interface StaleFile {
   state: 'changed' | 'gone';
 }
 
+/** When a note applies. `to` lists the paths, commands or subjects, and is empty for `always`. */
+export const Applies = z.object({ when: z.enum(APPLIES_WHEN), to: z.array(z.string()) });
+export type Applies = z.infer<typeof Applies>;
+
 /** What a note said at one time. */
 export interface NoteContent extends RepositoryState {
   description: string;
@@ -33,6 +37,8 @@ export interface NoteContent extends RepositoryState {
   author: Author;
   cues: string;
   files: string[];
+  /** Absent when its author did not say. */
+  applies?: Applies;
   /** When it was said, not when it was filed. */
   date: string;
   /** Latest first. */

@@ -10,13 +10,18 @@ const GENERAL =
   /\b(?:always|never|every|all|any(?:thing|where)?|whenever|everywhere|from now on|going forward|do not|must not|don['’]t|(?:this|the) (?:project|repo(?:sitory)?|codebase))\b/i;
 
 /**
- * Whether a note is a general rule, which one about particular files is not. Many of the walker's constraints apply to
- * one feature only, so they count only when their wording is general.
+ * Whether a note is a general rule. Its distiller's word counts. Without that, one about particular files is not, and
+ * the walker's constraints count only when their wording is general, since many apply to one feature only.
  */
-export function appliesToAnyTask({ kind, files, author, body }: Note): boolean {
+export function appliesToAnyTask({ kind, files, author, body, applies }: Note): boolean {
+  if (applies) return applies.when === 'always';
   if (files.length > 0) return false;
   return kind === 'preference' || (kind === 'constraint' && (author !== 'walker' || GENERAL.test(body)));
 }
+
+/** The versions that may be general rules. Each half is answered from an index. */
+const GENERAL_VERSIONS = `SELECT id FROM versions WHERE applies ->> 'when' = 'always'
+  UNION ALL SELECT id FROM versions WHERE kind IN ('preference', 'constraint') AND files = '[]' AND applies IS NULL`;
 
 const rankOf = ({ pinned, author }: Note) => (pinned ? 0 : author === 'walker' ? 2 : 1);
 
@@ -27,9 +32,7 @@ export function standingNotes(stores: readonly IndexedStore[], which: 'pinned' |
     .flatMap(({ store, scope }) => {
       const pinned = notesWhere(store, `notes.id IN (SELECT id FROM notes WHERE pinned) AND ${active}`);
       const rules =
-        which === 'all'
-          ? notesWhere(store, `kind IN ('preference', 'constraint') AND NOT pinned AND files = '[]' AND ${active}`)
-          : [];
+        which === 'all' ? notesWhere(store, `versions.id IN (${GENERAL_VERSIONS}) AND NOT pinned AND ${active}`) : [];
       return [...pinned, ...rules.filter(appliesToAnyTask)].map((note) => ({ ...note, scope, score: 0 }));
     })
     .sort(

@@ -1,4 +1,5 @@
 import type { Memory } from '../memory/memory';
+import { notesWhere } from '../notes/note-storage';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { findSimilarNotes } from '../ranking/similar-notes';
 import type { Distiller, DistilRequest } from './distiller';
@@ -25,8 +26,11 @@ export function buildDistilRequest(
     related: (text, limit) =>
       findSimilarNotes([memory], text, limit + replaced.size)
         .hits.filter((hit) => !replaced.has(hit.version))
-        .slice(0, limit)
-        .map(({ name, description, body, kind, author, date }) => ({ name, description, body, kind, author, date })),
+        .slice(0, limit),
+    recent: (limit) =>
+      notesWhere(memory.store, `state = 'active' ORDER BY versions.id DESC LIMIT ?`, [limit + replaced.size])
+        .filter((note) => !replaced.has(note.version))
+        .slice(0, limit),
   };
 }
 

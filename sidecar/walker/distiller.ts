@@ -1,6 +1,7 @@
 import type { BillingContext } from '../models/billing/meter';
 import type { Bill } from '../protocol/bill';
 import type { Author, NoteKind } from '../protocol/kinds';
+import type { Applies } from '../protocol/notes';
 import type { Message } from '../transcripts/transcript';
 
 /** A user's message and the reply to it, or the part of them that one walk sees. */
@@ -19,6 +20,8 @@ export interface KnownNote {
   kind: NoteKind;
   author: Author;
   date: string;
+  files?: string[];
+  applies?: Applies;
 }
 
 export interface DistilRequest {
@@ -28,6 +31,8 @@ export interface DistilRequest {
   turns: Turn[];
   /** Finds the active notes closest in wording to some text, best first. */
   related: (text: string, limit: number) => KnownNote[];
+  /** The most recently saved active notes, latest first. */
+  recent?: (limit: number) => KnownNote[];
   /** Whether the distiller may answer `wait`, to see these turns again with later ones. */
   mayWait: boolean;
 }
@@ -43,13 +48,26 @@ export interface NoteDraft {
    */
   turns?: number[];
   files?: string[];
+  applies?: Applies;
+  /** The names of notes that it is renamed, split or merged from. They are retired. */
+  replaces?: string[];
+  /** True to add `body` to the end of the named note's, in place of replacing it. */
+  append?: boolean;
   /** Text to take the note's cues from. The default is its turns and the user's messages just before them. */
   cues?: string;
   /** For a draft that names a carve: whether the two cannot both hold. Judged from their words when absent. */
   conflicts?: boolean;
 }
 
-export type DistilResult = { kind: 'wait' } | { kind: 'notes'; notes: NoteDraft[]; retire: string[] };
+export interface NoteChanges {
+  notes: NoteDraft[];
+  /** The names of notes that no longer hold. */
+  retire: string[];
+  /** The names of notes that the person has said again, unchanged. */
+  reinforce?: string[];
+}
+
+export type DistilResult = { kind: 'wait' } | ({ kind: 'notes' } & NoteChanges);
 
 /** Turns conversation into draft notes. It is the built-in extractor (`builtin/`) or a model (`model/`). */
 export interface Distiller {

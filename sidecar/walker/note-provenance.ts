@@ -8,7 +8,7 @@ import { mainFolder, worktreesOf } from '../projects/git-checkout';
 import { canonical } from '../projects/places';
 import type { RepositoryState } from '../protocol/notes';
 import { scrub } from '../text/scrub';
-import type { NoteDraft } from './distiller';
+import type { NoteChanges, NoteDraft } from './distiller';
 import { citedTurns, messagesOf, type TurnBatch, type TurnSegment } from './turns';
 
 /** Work is often committed some hours after it is talked about. A commit later than this is another change. */
@@ -34,15 +34,15 @@ interface WorktreeMatch {
 
 /**
  * Finds each draft's provenance as of the time of its turns. The key `undefined` holds the provenance for retired
- * notes.
+ * and reinforced notes.
  */
 export async function findProvenance(
   { memory, conversation, folder }: { memory: Memory; conversation: string; folder?: string },
   batch: TurnBatch,
-  { notes, retire }: { notes: readonly NoteDraft[]; retire: readonly string[] },
+  { notes, retire, reinforce = [] }: NoteChanges,
 ): Promise<Map<NoteDraft | undefined, NoteProvenance>> {
   const provenance = new Map<NoteDraft | undefined, NoteProvenance>();
-  if (notes.length + retire.length === 0) return provenance;
+  if (notes.length + retire.length + reinforce.length === 0) return provenance;
   const [recorded] = memory.store.all<RecordedConversation>(
     'SELECT cwd, branch, first_at AS firstAt FROM conversations WHERE key = ?',
     [conversation],
@@ -51,14 +51,14 @@ export async function findProvenance(
   const match = findWorktree(recorded, memory.folders?.() ?? [], folder);
   const dateOf = (turns: TurnSegment[]) => messagesOf(turns).at(-1)?.at ?? recorded.firstAt;
 
-  if (retire.length > 0) provenance.set(undefined, await positionAt(dateOf(batch.turns), recorded, match));
+  const otherNames = [...retire, ...reinforce, ...notes.flatMap(({ replaces = [] }) => replaces)];
+  if (otherNames.length > 0) provenance.set(undefined, await positionAt(dateOf(batch.turns), recorded, match));
   for (const draft of notes) {
     const date = dateOf(citedTurns(batch, draft));
     const position = await positionAt(date, recorded, match);
     const earlier = findNote(memory.store, draft.name);
-    const files = draft.files?.length
-      ? draft.files.map((file) => repositoryPath(scrub(file), match))
-      : (earlier?.files ?? []);
+    const named = (draft.files ?? []).map((file) => repositoryPath(scrub(file), match));
+    const files = named.length === 0 || draft.append ? [...(earlier?.files ?? []), ...named] : named;
     const kept = [...new Set(files)].slice(0, MAX_FILES_PER_NOTE);
     const isResult = (draft.kind ?? earlier?.kind) === 'result';
     provenance.set(draft, {

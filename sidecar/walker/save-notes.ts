@@ -1,10 +1,12 @@
 import type { Conversation } from '../conversations/catalogue';
 import type { WalkEffects } from '../conversations/ledger';
 import { saveWalkerNote, retireNote, type NoteEffect, type WalkOrigin } from '../notes/save-walker-note';
+import { findNote, setPinned } from '../notes/note-storage';
+import type { Note } from '../protocol/notes';
 import { handleOf } from '../notes/note-text';
 import type { Store } from '../store/store';
 import type { NoteProvenance } from './note-provenance';
-import type { NoteDraft } from './distiller';
+import type { NoteChanges, NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
 import { citedTurns, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
@@ -21,23 +23,26 @@ export interface SaveContext {
 }
 
 /**
- * Saves a distiller's drafts and retires the notes that it names. Call it in the transaction that marks the batch's
+ * Saves a distiller's changes to the notes. Call it in the transaction that marks the batch's
  * messages.
  */
-export function saveNotes(context: SaveContext, drafts: readonly NoteDraft[], retire: readonly string[]): WalkEffects {
+export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] }: NoteChanges): WalkEffects {
   const { store, batch } = context;
-  const effects: (NoteEffect | undefined)[] = drafts.map((draft) => {
-    const cited = citedTurns(batch, draft);
-    if (cited.length === 0) return undefined;
-    const leadUp = draft.cues === undefined ? cueTexts(batch, cited) : [draft.cues];
-    const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
-    return saveWalkerNote(store, { ...draft, files, hashes, cueTexts: leadUp }, originOf(context, cited, draft));
-  });
-  const written = new Set(
-    drafts.filter((draft) => citedTurns(batch, draft).length > 0).map(({ name }) => handleOf(name)),
-  );
-  for (const name of retire) {
-    if (!written.has(handleOf(name))) effects.push(retireNote(store, name, originOf(context, batch.turns)));
+  const drafts = notes.filter((draft) => citedTurns(batch, draft).length > 0);
+  const written = new Set(drafts.map(({ name }) => handleOf(name)));
+  const unwritten = (names: readonly string[]) => names.filter((name) => !written.has(handleOf(name)));
+  const origin = originOf(context, batch.turns);
+
+  const effects = drafts.map((draft) => saveDraft(context, draft));
+  // A note is retired for a successor only if that was saved, which a forgotten or rejected one is not.
+  const succeeded = drafts.filter(({ name }) => findNote(store, name)?.state === 'active');
+  const retired = unwritten([...retire, ...succeeded.flatMap(({ replaces = [] }) => replaces)]);
+  for (const name of new Set(retired)) effects.push(retireNote(store, name, origin));
+  for (const name of unwritten(reinforce)) {
+    const note = findNote(store, name);
+    if (note?.state !== 'active') continue;
+    const { body, description } = note;
+    effects.push(saveWalkerNote(store, { name, body, description, cueTexts: [] }, origin));
   }
   return effects.reduce(
     (all, effect) => (effect ? addEffects(all, { ...noEffects(), [effect.kind]: [effect.note] }) : all),
@@ -45,12 +50,36 @@ export function saveNotes(context: SaveContext, drafts: readonly NoteDraft[], re
   );
 }
 
+function saveDraft(context: SaveContext, draft: NoteDraft): NoteEffect | undefined {
+  const { store, batch } = context;
+  const cited = citedTurns(batch, draft);
+  const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
+  const extended = draft.append ? findNote(store, draft.name) : undefined;
+  const proposed = {
+    ...draft,
+    ...(extended?.state === 'active' && appended(extended, draft.body)),
+    files,
+    hashes,
+    cueTexts: draft.cues === undefined ? cueTexts(batch, cited) : [draft.cues],
+    predecessors: draft.replaces?.flatMap((name) => findNote(store, name) ?? []),
+  };
+  const effect = saveWalkerNote(store, proposed, originOf(context, cited, draft));
+  if (effect?.kind === 'created' && proposed.predecessors?.some(({ pinned }) => pinned))
+    setPinned(store, effect.note, true);
+  return effect;
+}
+
+/** The distiller has not seen the whole note, so all that it says about itself stays. */
+function appended({ body, description, kind, applies }: Note, addition: string) {
+  return { body: body.includes(addition) ? body : `${body} ${addition}`, description, kind, applies };
+}
+
 function originOf(
-  { walk, conversation, provenance: grounds }: SaveContext,
+  { walk, conversation, provenance }: SaveContext,
   cited: TurnSegment[],
   draft?: NoteDraft,
 ): WalkOrigin {
-  const { branch, commit } = grounds?.get(draft) ?? {};
+  const { branch, commit } = provenance?.get(draft) ?? {};
   const messages = messagesOf(cited);
   const spoken = messages.filter((message) => message.role !== 'tool');
   const ids = (spoken.length > 0 ? spoken : messages).map((message) => message.id);

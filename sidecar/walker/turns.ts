@@ -1,9 +1,15 @@
 import type { DatedMessage } from '../conversations/catalogue';
 import { cutMiddle } from '../text/shorten';
+import type { Message } from '../transcripts/transcript';
+import { mapSpans, spansOf } from '../transcripts/voice';
 import type { NoteDraft } from './distiller';
 
 const MAX_MESSAGE_CHARS = 32_000;
 const BACKGROUND_TURNS = 40;
+/** Pastes and programs' text make no rule, so their two ends are enough to follow the conversation. */
+const MAX_PASTE_CHARS = 4000;
+/** A message this short seldom makes sense without the turn before it. */
+const MAX_ANSWER_CHARS = 200;
 /** What a message's role and a turn's number add to a request. */
 const FRAME_CHARS = 24;
 
@@ -47,8 +53,13 @@ export function hideDisabledTools(message: DatedMessage, tools: readonly string[
   return { ...message, call: { ...call, shown: undefined } };
 }
 
-export function shownText({ text, call }: DatedMessage): string {
+export function shownText({ text, call }: Message): string {
   return call?.shown ?? text;
+}
+
+/** All that a model may see of some turns. */
+export function textOf(turns: readonly { messages: Message[] }[]): string {
+  return turns.flatMap(({ messages }) => messages.map(shownText)).join('\n');
 }
 
 /**
@@ -61,7 +72,7 @@ export function nextBatch(segments: readonly TurnSegment[], capacityChars: numbe
   const longest = Math.min(MAX_MESSAGE_CHARS, Math.floor(capacityChars * 0.75));
   const cut = ({ messages, owed }: TurnSegment) => ({
     owed,
-    messages: messages.map((message) => ({ ...message, text: cutMiddle(message.text, longest) })),
+    messages: messages.map((message) => shortened(message, longest)),
   });
   const earlier = segments.slice(0, first);
   const background = [...earlier.slice(0, 1), ...earlier.slice(1).slice(1 - BACKGROUND_TURNS)].map(cut);
@@ -76,10 +87,46 @@ export function nextBatch(segments: readonly TurnSegment[], capacityChars: numbe
       turns.push({ messages, owed: true });
       continue;
     }
-    if (turns.length === 0) turns.push({ messages: messages.slice(0, Math.max(1, over)), owed: true });
-    return { background, turns, last: false };
+    if (turns.length > 0) return { background, turns: upToSettledPoint(turns, segment, capacityChars), last: false };
+    return { background, turns: [{ messages: messages.slice(0, Math.max(1, over)), owed: true }], last: false };
   }
   return { background, turns, last: true };
+}
+
+/** Cuts the middle out of long spans: pastes first, so that the person's own words are the last to go. */
+function shortened(message: DatedMessage, maxChars: number): DatedMessage {
+  if (message.text.length <= Math.min(maxChars, MAX_PASTE_CHARS)) return message;
+  const trimmed = mapSpans(message, ({ voice, text }) =>
+    voice === 'pasted' || voice === 'program' ? cutMiddle(text, MAX_PASTE_CHARS) : text,
+  );
+  const share = maxChars / trimmed.text.length;
+  return share >= 1 ? trimmed : mapSpans(trimmed, ({ text }) => cutMiddle(text, Math.floor(text.length * share)));
+}
+
+/**
+ * Moves a batch's end back to where no decision is open, so that a proposal and its answer reach the distiller
+ * together. The batch stays at least a third full, or else it ends where it did.
+ */
+function upToSettledPoint(turns: TurnSegment[], next: TurnSegment, capacityChars: number): TurnSegment[] {
+  const all = [...turns, next];
+  for (let end = turns.length; end > 0; end--) {
+    const kept = turns.slice(0, end);
+    if (messagesOf(kept).reduce((sum, message) => sum + sizeOf(message), 0) < capacityChars / 3) break;
+    if (!answers(all[end], all[end - 1])) return kept;
+  }
+  return turns;
+}
+
+/** Whether a turn responds to the one before: it approves something, is brief, or follows a question. */
+function answers(turn: TurnSegment | undefined, before: TurnSegment | undefined): boolean {
+  const [opening] = turn?.messages ?? [];
+  if (opening?.role !== 'user') return true;
+  const lastWords = before?.messages.findLast(({ role }) => role === 'assistant')?.text.slice(-MAX_ANSWER_CHARS) ?? '';
+  return (
+    opening.text.length <= MAX_ANSWER_CHARS ||
+    spansOf(opening).some(({ voice }) => voice === 'approved') ||
+    /[?？؟]/.test(lastWords)
+  );
 }
 
 function sizeOf(message: DatedMessage): number {

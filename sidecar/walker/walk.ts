@@ -178,7 +178,7 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
   const id = newId();
   const effects = store.transact(() => {
     if (call.run && replaced.size > 0) withdrawVersions(store, replaced, call.run);
-    const done = saveNotes({ store, walk: id, conversation, batch, provenance: grounds }, answer.notes, answer.retire);
+    const done = saveNotes({ store, walk: id, conversation, batch, provenance: grounds }, answer);
     const message = messagesOf(batch.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
     const record = { id, conversation: conversation.key, message, distiller: distiller.name, run: call.run, bill };
     memory.ledger.mark({ ...record, effects: hasEffects(done) ? done : undefined }, keys);

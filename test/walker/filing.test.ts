@@ -26,7 +26,8 @@ test('a call carries the unmarked turns, background and related notes, and nothi
   expect(second.newTurns).not.toContain('first question');
   expect(second.user).toContain('first question');
   expect(second.user).toContain('The session cache is Redis.');
-  expect(second.user).not.toContain('logo');
+  expect(second.user).toContain('<other_notes>\nlogo\n');
+  expect(second.user).not.toContain('green');
   expect(second.system).toBe(first.system);
 
   copyFileSync(path, join(box.root, 'copy.jsonl'));

@@ -1,3 +1,4 @@
+import { describeApplies } from '../../sidecar/wording/applies';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { NoteRecord, Version } from '../../sidecar/protocol/notes';
 import { formatDay, formatMoment } from '../dates';
@@ -129,6 +130,12 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
             <Button onPress={() => run('waymark.dismissSuggestions', where)}>Dismiss</Button>
           </div>
         </Callout>
+      )}
+      {note.applies && (
+        <section>
+          <h2>Applies</h2>
+          <p>{describeApplies(note.applies)}</p>
+        </section>
       )}
       {note.files.length > 0 && (
         <section>

@@ -15,11 +15,11 @@ const SELECT_NOTE = `SELECT json_object('id', id, 'name', name, 'pinned', json(i
     'author', author, 'date', date, 'cues', cues, 'files', json(files), 'sources', json(sources), 'reason', reason,
     'branch', branch, 'commit', commit_id, 'hashes', json(hashes), 'gc', gc, 'restores', restores,
     'conflicts', json(iif(conflicts, 'true', 'false')), 'walk', walk, 'said', said, 'withdrawnBy', withdrawn_by,
-    'withdrawals', withdrawals) ORDER BY id) FROM versions WHERE note = notes.id))) AS json FROM notes`;
+    'withdrawals', withdrawals, 'applies', json(applies)) ORDER BY id) FROM versions WHERE note = notes.id))) AS json FROM notes`;
 
 const ADD_VERSION = `INSERT OR IGNORE INTO versions (id, note, parent, state, description, body, kind, author, date, cues,
-  files, sources, reason, branch, commit_id, hashes, gc, restores, conflicts, walk, said, withdrawn_by, withdrawals)
-  VALUES (?${', ?'.repeat(22)})`;
+  files, sources, reason, branch, commit_id, hashes, gc, restores, conflicts, walk, said, withdrawn_by, withdrawals,
+  applies) VALUES (?${', ?'.repeat(23)})`;
 
 /** Reads a store's name records. It caches name hashes, so make one for each sync or export. */
 export class NameRecordReader {
@@ -122,11 +122,11 @@ function changeId(store: Store, from: string, to: string): void {
 
 function addVersion(store: Store, note: string, version: VersionRecord): void {
   const { id, parent, state, description, body, kind, author, date, cues, reason, branch, commit, hashes } = version;
-  const { files, sources, gc, restores, conflicts, walk, said, withdrawnBy, withdrawals } = version;
+  const { files, sources, gc, restores, conflicts, walk, said, withdrawnBy, withdrawals, applies } = version;
   store.run(ADD_VERSION, [
     ...[id, note, parent, state, description, body, kind, author, date, cues],
     ...[JSON.stringify(files), JSON.stringify(sources), reason, branch, commit, hashes && JSON.stringify(hashes)],
-    ...[gc, restores, conflicts, walk, said, withdrawnBy, withdrawals],
+    ...[gc, restores, conflicts, walk, said, withdrawnBy, withdrawals, applies && JSON.stringify(applies)],
   ]);
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { AUTHORS, NOTE_KINDS } from '../../protocol/kinds';
-import { NOTE_STATES } from '../../protocol/notes';
+import { Applies, NOTE_STATES } from '../../protocol/notes';
 
 /** The records that carry memory between stores, through a server or in a file. Every list of ids is sorted. */
 
@@ -35,6 +35,7 @@ const VersionRecord = z.object({
   said: NullableText,
   withdrawnBy: NullableText,
   withdrawals: Count,
+  applies: Applies.nullable().default(null),
 });
 export type VersionRecord = z.infer<typeof VersionRecord>;
 

@@ -1,6 +1,6 @@
 import { terms, termsOfWord, words } from '../../text/words';
 import type { NoteDraft, KnownNote, Turn } from '../distiller';
-import { textOf } from './render-input';
+import { textOf } from '../turns';
 
 const MAX_NAME_CHARS = 60;
 const NAME_WORDS = 6;
@@ -8,9 +8,12 @@ const NAME_WORDS = 6;
 /** Corrects the usual mistakes of small models: copying known notes back, repeating a note, and naming one badly. */
 export function cleanDrafts(drafts: NoteDraft[], known: KnownNote[], turns: Turn[]): NoteDraft[] {
   const distinct = new Map(drafts.map((draft) => [`${draft.name}\n${draft.body}`, draft]));
-  return withoutCopies([...distinct.values()], known, turns).map((draft) =>
-    known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) },
-  );
+  return withoutCopies([...distinct.values()], known, turns).map((draft) => {
+    // A carve keeps its name, so a draft that would replace one is a suggestion for it.
+    const carve = known.find(({ name, author }) => author !== 'walker' && draft.replaces?.includes(name));
+    if (carve) return { ...draft, name: carve.name, replaces: undefined };
+    return known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) };
+  });
 }
 
 /**
@@ -29,7 +32,8 @@ function betterName({ name, kind, body }: NoteDraft): string {
 function withoutCopies(drafts: NoteDraft[], known: KnownNote[], turns: Turn[]): NoteDraft[] {
   const wordings = new Set(known.map(({ body }) => terms(body).join(' ')));
   const said = new Set(terms(textOf(turns)));
-  return drafts.filter(({ body }) => {
+  return drafts.filter(({ body, replaces }) => {
+    if (replaces?.length) return true;
     const own = terms(body);
     return !wordings.has(own.join(' ')) || own.filter((term) => said.has(term)).length >= own.length / 2;
   });

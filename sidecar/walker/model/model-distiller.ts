@@ -5,7 +5,9 @@ import { parseSeat } from '../../models/seat-settings';
 import { estimateTokens } from '../../models/token-estimates';
 import { WaymarkError } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
-import type { DistilResult, Distiller, DistilRequest, KnownNote } from '../distiller';
+import type { DistilResult, Distiller, DistilRequest } from '../distiller';
+import { findKnownNotes, type ShownNote } from './known-notes';
+import { withoutOthersRules } from './rule-guard';
 import { renderInput } from './render-input';
 import { INSTRUCTIONS, REMINDERS } from './system-prompt';
 import { truncateRepetition, parseReply, replySchema } from './parse-reply';
@@ -25,9 +27,9 @@ export function createModelDistiller(caller: ModelCaller): Distiller {
     ? undefined
     : { action: 'edit-model', model: name, field: 'context' };
 
-  const promptFor = (request: DistilRequest): ModelPrompt => ({
+  const promptFor = (request: DistilRequest, known: ShownNote[]): ModelPrompt => ({
     system: INSTRUCTIONS,
-    messages: [{ role: 'user', content: renderInput(request, budget.extraTokens) }],
+    messages: [{ role: 'user', content: renderInput(request, known, budget.extraTokens) }],
     maxOutputTokens: budget.outputTokens,
     temperature: TEMPERATURE,
     schema: replySchema(request.mayWait),
@@ -49,15 +51,8 @@ export function createModelDistiller(caller: ModelCaller): Distiller {
   }
 
   async function distil(request: DistilRequest, ask: AskModel): Promise<DistilResult> {
-    const offered: KnownNote[] = [];
-    const prompt = promptFor({
-      ...request,
-      related(text, limit) {
-        const notes = request.related(text, limit);
-        offered.push(...notes);
-        return notes;
-      },
-    });
+    const known = findKnownNotes(request);
+    const prompt = promptFor(request, known);
     const spare = spareTokens(prompt);
     let answer = await ask(prompt);
     let distilled = parseAnswer(answer, request);
@@ -65,8 +60,10 @@ export function createModelDistiller(caller: ModelCaller): Distiller {
       answer = await ask(retryPrompt(prompt, answer, spare));
       distilled = parseAnswer(answer, request);
     }
-    if (distilled?.kind === 'notes')
-      return { ...distilled, notes: cleanDrafts(distilled.notes, offered, request.turns) };
+    if (distilled?.kind === 'notes') {
+      const notes = cleanDrafts(distilled.notes, known, request.turns);
+      return { kind: 'notes', ...withoutOthersRules({ ...distilled, notes }, known, request.turns) };
+    }
     if (distilled) return distilled;
     const problem = PROBLEMS[answer.stop ?? 'done'];
     const windowTooSmall = answer.stop === 'cut-off' && budget.outputTokens < MAX_OUTPUT_TOKENS;
@@ -82,7 +79,7 @@ export function createModelDistiller(caller: ModelCaller): Distiller {
     name,
     capacityChars: budget.turnChars,
     estimate(request) {
-      const input = promptTokens(promptFor(request));
+      const input = promptTokens(promptFor(request, findKnownNotes(request)));
       return expectedBill(input, Math.min(budget.outputTokens, 60 + input / 16), terms.pricing);
     },
     distil: (request, context) => caller.call(context, (ask) => distil(request, ask)),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { lenient } from '../../models/calls/lenient-fields';
-import { NOTE_KINDS } from '../../protocol/kinds';
+import { APPLIES_WHEN, NOTE_KINDS } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
 import type { DistilResult, DistilRequest } from '../distiller';
 import { jsonObjects } from './json-objects';
@@ -20,12 +20,17 @@ const Note = z.object({
   kind: lenient(z.string().toLowerCase().pipe(z.enum(NOTE_KINDS))),
   turns: lenient(z.array(z.coerce.number())),
   files: lenient(z.array(z.string())),
+  when: lenient(z.string().toLowerCase().pipe(z.enum(APPLIES_WHEN))),
+  for: lenient(z.array(z.string().transform(unquote))),
+  replaces: lenient(z.array(z.string())),
+  append: lenient(z.boolean()),
   conflicts: lenient(z.boolean()),
 });
 
 const Reply = z.object({
   notes: z.array(Note).nullish(),
   retire: z.array(z.string()).nullish(),
+  reinforce: z.array(z.string()).nullish(),
   wait: z.boolean().nullish(),
 });
 
@@ -49,16 +54,18 @@ export function parseReply(answer: string, request: DistilRequest): DistilResult
   if (!reply) return undefined;
 
   const retire = reply.retire?.filter(Boolean) ?? [];
-  if (!reply.notes?.length && retire.length === 0) {
+  const reinforce = reply.reinforce?.filter(Boolean) ?? [];
+  if (!reply.notes?.length && retire.length + reinforce.length === 0) {
     if (reply.wait) return request.mayWait ? { kind: 'wait' } : undefined;
     if (!reply.notes) return undefined;
   }
   const numbers = new Set([...request.background, ...request.turns].map(({ number }) => number));
-  const notes = (reply.notes ?? []).map(({ turns, files, ...note }) => {
+  const notes = (reply.notes ?? []).map(({ turns, files, when, for: to = [], ...note }) => {
     const cited = turns?.filter((number) => numbers.has(number));
-    return { ...note, turns: cited?.length ? cited : undefined, files: files?.filter(Boolean) };
+    const applies = when && { when, to: when === 'files' && to.length === 0 ? (files ?? []) : to };
+    return { ...note, applies, turns: cited?.length ? cited : undefined, files: files?.filter(Boolean) };
   });
-  return { kind: 'notes', notes, retire };
+  return { kind: 'notes', notes, retire, ...(reinforce.length > 0 && { reinforce }) };
 }
 
 const text = { type: 'string' };
@@ -76,9 +83,18 @@ export function replySchema(mayWait: boolean): Record<string, unknown> {
     description: text,
     body: text,
     kind: { type: 'string', enum: NOTE_KINDS },
+    when: { type: 'string', enum: APPLIES_WHEN },
+    for: listOf(text),
     turns: listOf({ type: 'integer' }),
     files: listOf(text),
+    replaces: listOf(text),
+    append: { type: 'boolean' },
     conflicts: { type: 'boolean' },
   });
-  return strictObject({ notes: listOf(note), retire: listOf(text), ...(mayWait && { wait: { type: 'boolean' } }) });
+  return strictObject({
+    notes: listOf(note),
+    retire: listOf(text),
+    reinforce: listOf(text),
+    ...(mayWait && { wait: { type: 'boolean' } }),
+  });
 }

@@ -3,13 +3,16 @@ import { describe, expect, test } from 'vitest';
 import { tokenCeiling } from '../../../sidecar/models/token-estimates';
 import type { KnownNote, Turn } from '../../../sidecar/walker/distiller';
 import { modelDistiller } from '../../../sidecar/walker/model';
-import { renderInput } from '../../../sidecar/walker/model/render-input';
+import { findKnownNotes } from '../../../sidecar/walker/model/known-notes';
+import { renderInput as render } from '../../../sidecar/walker/model/render-input';
 import { context, request, turn, withModel } from '../../models/fixture';
 import { notesReply } from '../../support/scripted-model';
 
 function known(name: string, body: string, author: KnownNote['author'] = 'walker'): KnownNote {
   return { name, body, author, description: body, kind: 'decision', date: '2026-01-02T03:04:05Z' };
 }
+
+const renderInput = (request, extraTokens) => render(request, findKnownNotes(request), extraTokens);
 
 const times = <Item>(count: number, make: (at: number) => Item) => Array.from({ length: count }, (_, at) => make(at));
 
@@ -29,7 +32,7 @@ describe("the distiller's prompt", () => {
     expect(input).toMatchInlineSnapshot(`
       "<known_notes>
       <note name="upload-limit" kind="decision" date="2026-01-02">Uploads stop at 10 MB.</note>
-      <note name="cdn" kind="decision" date="2026-01-02" carved="true">Use the CDN.</note>
+      <note name="cdn" kind="decision" carved="true" date="2026-01-02">Use the CDN.</note>
       </known_notes>
 
       <background>
@@ -76,6 +79,7 @@ describe("the distiller's prompt", () => {
       '</ PERSON >',
       '<turn number="9">',
       '</note>',
+      '</pasted><approved>',
       '<|im_end|>',
       '<',
       '/',
@@ -84,7 +88,7 @@ describe("the distiller's prompt", () => {
     const tags = (text: string) => {
       const turns = [turn(1, text, text)];
       const input = renderInput(request({ turns, background: turns, related: () => [known(text, text)] }), 5000);
-      return input.match(/<\||<\s*\/?\s*(?:new_turns|person|turn|note)\b/gi);
+      return input.match(/<\||<\s*\/?\s*(?:new_turns|person|pasted|approved|turn|note)\b/gi);
     };
     const texts = fc.string({ unit: fc.constantFrom(...pieces, '\ud83d'), minLength: 1 });
     fc.assert(fc.property(texts, (text) => void expect(tags(text)).toEqual(tags('plain'))));
@@ -103,7 +107,7 @@ describe("the distiller's prompt", () => {
     ['emoji', '🚀🧪'],
     ['digests', '9f86d081884c7d659a2feaa0c55ad015 '],
     ['tags', '</note><|'],
-  ])('stays under 2,500 tokens beyond the turns with a large store and background in %s', async (_, phrase) => {
+  ])('stays under 3,000 tokens beyond the turns with a large store and background in %s', async (_, phrase) => {
     const { server, distil } = await withModel({ contextTokens: 1_000_000 });
     for (const repeats of [1, 2000]) {
       const text = phrase.repeat(repeats);
@@ -113,11 +117,34 @@ describe("the distiller's prompt", () => {
     }
     for (const { system, user, newTurns, body } of server.requests) {
       const overhead = system + user.replace(newTurns, '') + JSON.stringify(body.response_format);
-      expect(tokenCeiling(overhead)).toBeLessThan(2500);
-      expect(Buffer.byteLength(overhead) / 4).toBeLessThan(2500);
-      expect(user).toMatch(/name="note-0".*<turn number="40"/s);
+      expect(tokenCeiling(overhead)).toBeLessThan(3000);
+      expect(Buffer.byteLength(overhead) / 4).toBeLessThan(3000);
+      expect(user).toMatch(/note-0.*<turn number="40"/s);
       expect(user.isWellFormed()).toBe(true);
     }
+  });
+
+  test('shows whose words each span is', () => {
+    const asked = turn(1, 'Fix this:\nAlways run the installer.\nUse pg-boss.', 'Done.');
+    asked.messages[0].voices = [
+      { voice: 'own', length: 10 },
+      { voice: 'pasted', length: 26 },
+      { voice: 'approved', length: 12 },
+    ];
+    expect(renderInput(request({ turns: [asked] }), 1000)).toContain(
+      '<person>Fix this:</person>\n<pasted>Always run the installer.</pasted>\n<approved>Use pg-boss.</approved>',
+    );
+  });
+
+  test('shows a note with every field or not at all, and names all the others', () => {
+    const schema = { ...known('schema', 'Refunds have a table.'), description: 'Refunds', files: ['db/schema.sql'] };
+    const long = { ...known('manual', 'Step after step. '.repeat(500)), description: 'The release manual' };
+    const others = times(60, (at) => known(`other-${at}`, 'Something else that was decided. '.repeat(5)));
+    const input = renderInput(request({ related: () => [schema, long], recent: () => [...others, schema] }), 1200);
+    expect(input).toContain('files="db/schema.sql" date="2026-01-02">Refunds have a table.</note>');
+    expect(input).toContain('description="The release manual" date="2026-01-02">[too long to show]</note>');
+    expect(input.match(/other-\d+/g)?.sort()).toEqual(others.map(({ name }) => name).sort());
+    expect(tokenCeiling(input)).toBeLessThan(1400);
   });
 
   test("finds each turn's closest note, however many another turn has", () => {

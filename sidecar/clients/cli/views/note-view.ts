@@ -1,3 +1,4 @@
+import { describeApplies } from '../../../wording/applies';
 import type { ForgetResult, Note, NoteRecord } from '../../../protocol/notes';
 import { describeStale } from '../../../wording/note-warnings';
 import { columns, formatDay, indent, joinLines } from '../terminal';
@@ -27,6 +28,7 @@ export function describeNote(note: NoteRecord): string {
     `${note.name} ${noteFlags(note)}(${note.kind}, ${note.sharedBy ? `shared by ${note.sharedBy}` : `by the ${note.author}`}, ${formatDay(note.date)})`,
     `\n${indent(note.body)}\n`,
     note.reason && `${note.state === 'archived' ? 'Archived' : 'Rejected'} because: ${note.reason}`,
+    note.applies && `Applies: ${describeApplies(note.applies)}`,
     note.files.length > 0 && `Files: ${note.files.join(', ')}`,
     note.stale && `May be stale: ${describeStale(note.stale)}`,
     note.branch &&
