@@ -3,6 +3,7 @@ import { connectSidecar } from '../connect/connect';
 import type { Connection } from '../connect/connection';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { describeFailure } from '../wording/fixes';
+import { unlessSwitchedOff } from './switched-off';
 
 /**
  * A request function for the MCP server and the typed client, which live long and ask rarely. Each call makes its own
@@ -10,7 +11,7 @@ import { describeFailure } from '../wording/fixes';
  * the answer together. Errors pass on to other people's programs, so their messages already word the fix.
  */
 export function createPerCallRequest(home: string, timeoutMs: number): Connection['request'] {
-  return async (method, params, signal) => {
+  return unlessSwitchedOff(async (method, params, signal) => {
     const deadline = AbortSignal.timeout(timeoutMs);
     const script = join(__dirname, 'sidecar.js');
     let connection: Connection | undefined;
@@ -23,5 +24,5 @@ export function createPerCallRequest(home: string, timeoutMs: number): Connectio
     } finally {
       connection?.close();
     }
-  };
+  });
 }

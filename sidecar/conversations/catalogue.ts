@@ -11,7 +11,7 @@ import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
-import { withoutDeleted } from './tombstones';
+import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
 import type { Ledger } from './ledger';
 import { checksumOf, type ConversationText } from './conversation-text';
@@ -53,6 +53,8 @@ export class Catalogue {
   constructor(
     private readonly store: Store,
     readonly text?: ConversationText,
+    /** Whether `WAYMARK=off` keeps out the conversation with this id. */
+    private readonly isOff: (id: string) => boolean = () => false,
     /** Called when a conversation becomes private, to remove its text from other places such as the recall log. */
     private readonly onPrivate?: (conversation: Conversation) => void,
   ) {
@@ -100,9 +102,18 @@ export class Catalogue {
     return this.store.all<Conversation>(sql, [key]);
   }
 
-  /** The part of a transcript that `save` would store. Undefined for a conversation that has been deleted. */
+  /** The part of a transcript that `save` would store. Undefined for a conversation that is deleted or kept out. */
   storablePart(transcript: Transcript, path?: string): Transcript | undefined {
-    return withoutDeleted(this.store, transcript, storedKeyOf(this.store, transcript, path));
+    const key = storedKeyOf(this.store, transcript, path);
+    return this.keepOutIfOff(transcript, key) ? undefined : withoutDeleted(this.store, transcript, key);
+  }
+
+  /** What was stored before the conversation was resumed under `WAYMARK=off` stays, and becomes private. */
+  private keepOutIfOff({ id, messages }: Transcript, key: string): boolean {
+    if (!this.isOff(id)) return false;
+    barMessages(this.store, key, messages);
+    this.setPrivate(key, true);
+    return true;
   }
 
   /**
@@ -115,6 +126,8 @@ export class Catalogue {
    */
   save(transcript: Transcript, path?: string, onSince = ''): { key: string; changed: boolean } {
     const key = storedKeyOf(this.store, transcript, path);
+    if (this.keepOutIfOff(transcript, key))
+      throw new WaymarkError('private-conversation', 'This conversation ran with WAYMARK=off, so it is not stored.');
     const admitted = withoutDeleted(this.store, transcript, key);
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
     const firstDate = admitted.messages.find((message) => message.at)?.at;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { rememberWorktrees } from '../projects/locate-place';
 import { placeMatcher } from '../projects/match-transcript';
@@ -52,7 +52,12 @@ export class HistoryScanner {
    */
   async scan(project: string, copies: TranscriptImporter, options: ImportOptions): Promise<ScanResult> {
     const scan: ScanResult = { changed: [], problems: [], warnings: [], unmatched: new Map() };
-    for (const [path, stamp] of await this.filesOf(project, scan, options.signal)) {
+    // Oldest first, so that a conversation that is kept out has barred its messages before a fork of it is read.
+    const files = (await this.filesOf(project, scan, options.signal)).map(([path, stamp]) => {
+      const changed = !copies.currentImport(path, stamp, options.tools);
+      return { path, stamp, createdAt: changed ? (statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? 0) : 0 };
+    });
+    for (const { path, stamp } of files.sort((a, b) => a.createdAt - b.createdAt)) {
       try {
         const current = copies.currentImport(path, stamp, options.tools);
         const imported = current ? undefined : await copies.importFile(path, stamp, options);

@@ -29,12 +29,19 @@ export function markDeleted(store: Store, key: string): void {
   });
 }
 
+/** Records messages that were never stored, so that a fork does not bring them in either. */
+export function barMessages(store: Store, conversation: string, messages: readonly { key: string }[]): void {
+  const keys = JSON.stringify(messages.map(({ key }) => key));
+  store.run('INSERT OR IGNORE INTO deleted_messages SELECT value, ?, 0 FROM json_each(?)', [conversation, keys]);
+}
+
 /**
  * The part of a transcript that may be stored: nothing of a deleted conversation, and only the new turns of a later
  * fork of one. `key` is the key that it would be stored under.
  */
 export function withoutDeleted(store: Store, transcript: Transcript, key: string): Transcript | undefined {
-  if (store.count('SELECT 1 FROM deleted_conversations LIMIT 1') === 0) return transcript;
+  const anyDeleted = 'SELECT 1 FROM deleted_conversations UNION ALL SELECT 1 FROM deleted_messages LIMIT 1';
+  if (store.count(anyDeleted) === 0) return transcript;
   const stored = store.count('SELECT 1 FROM conversations WHERE key = ?', [key]) > 0;
   if (isDeleted(store, key) || (!stored && wasDeleted(store, transcript))) return undefined;
   const { messages, source, compacted } = transcript;

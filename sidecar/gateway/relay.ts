@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { isMarkedOff } from '../connect/off-switch';
 import { OWN_CALL_HEADER } from '../models/calls/transport';
 import { failureOf, type Failure } from '../protocol/errors';
 import type { RecallServices } from '../recall';
@@ -95,6 +96,8 @@ export class Relay {
     const request = readRequest(wire, headers, proxied.body);
     state.model = nonEmptyString(request.fields.model);
     const matched = (state.matched = this.injector.match(policy, headers, request));
+    const { conversation } = matched.sender;
+    if (conversation && isMarkedOff(this.core.home, conversation)) state.bypass = { cause: 'memory-off' };
     if (state.bypass) return undefined;
 
     const disconnected = new AbortController();

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isMarkedOff } from '../connect/off-switch';
 import type { Scope } from '../protocol/method-schema';
 import type { TableChange } from '../store/changes';
 import { MEMORY_FORMAT } from '../store/memory-format';
@@ -113,6 +114,7 @@ export class Memories {
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
     const memory = createMemory(id, scope, store, {
       textFolder: portable ? undefined : join(dirname(file), 'conversations'),
+      isOff: (conversation) => isMarkedOff(this.home, conversation),
       erasureListeners: this.erasureListeners,
       folders: () => this.foldersOf(id),
     });

@@ -32,12 +32,14 @@ export interface Memory {
 interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
   /** Without it, no conversation text is kept. */
   textFolder?: string;
+  /** Whether `WAYMARK=off` keeps out the conversation with this id. */
+  isOff?: (id: string) => boolean;
 }
 
 export function createMemory(id: string, scope: Scope, store: Store, surroundings: MemoryOptions = {}): Memory {
-  const { textFolder, erasureListeners = [], folders } = surroundings;
+  const { textFolder, erasureListeners = [], folders, isOff = () => false } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
-  const catalogue = new Catalogue(store, text, (conversation) => {
+  const catalogue = new Catalogue(store, text, isOff, (conversation) => {
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
   });
   const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];

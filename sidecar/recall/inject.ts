@@ -2,6 +2,7 @@ import type { StandingNotes } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
 import type { Target } from '../protocol/method-schema';
+import { withoutPrivate } from '../text/private-text';
 import { selectNotes, toConsidered } from './select-notes';
 import { findCandidates } from './find-candidates';
 import { answerEach } from './search-notes';
@@ -17,7 +18,8 @@ export async function inject(
   params: CheckedParams<'recall/inject'>,
 ): Promise<{ results: Recalled[] }> {
   const { targets, settings, recallLogs, ranker } = core;
-  const { target, queries, retriever, start = false } = params;
+  const { target, retriever, start = false } = params;
+  const queries = params.queries.map((query) => withoutPrivate(query));
   if (await targets.turnedOff(target))
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InstructionFiles } from '../instructions/instruction-files';
 import type { CheckedParams } from '../protocol/methods';
 import type { PromptRecall } from '../protocol/recall';
+import { withoutPrivate } from '../text/private-text';
 import type { DeliveryRecords } from './delivered-notes';
 import { isShortPrompt, replyAsQuery } from './short-prompts';
 import { findCandidates } from './find-candidates';
@@ -31,7 +32,8 @@ export async function recallForPrompt(
 ): Promise<PromptRecall> {
   const startedAt = performance.now();
   const { targets, switches, settings, recallLogs, ranker } = core;
-  const { target, conversation, event, prompt } = params;
+  const { target, conversation, event } = params;
+  const prompt = withoutPrivate(params.prompt);
   const deadlineIn = (id?: string) =>
     new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
   // Finding the project may run git, for a new or reconfigured repository, so it counts against the deadline.
@@ -73,7 +75,7 @@ export async function recallForPrompt(
     const texts = prompt.trim() !== '' && settings.get('recall.onPrompt', project) ? [prompt] : [];
     if (isShortPrompt(prompt) && settings.get('recall.onReply', project)) {
       const reply = params.lastReply ?? (await conversationRecall.stored?.lastReply());
-      if (reply) texts.push(replyAsQuery(reply));
+      if (reply) texts.push(replyAsQuery(withoutPrivate(reply)));
     }
     logger.request.project = context.id || project;
     logger.request.query = conversationRecall.stored?.private ? '' : texts.join('\n\n');

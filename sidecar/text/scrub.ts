@@ -1,3 +1,4 @@
+import { withoutPrivate } from './private-text';
 import { scrubNamedValues } from './scrub-named';
 import { scrubShapes } from './scrub-shapes';
 
@@ -9,7 +10,7 @@ const MAX_PASSES = 8;
  * the time taken is linear in the length of the text.
  */
 export function scrub(text: string): string {
-  let current = text;
+  let current = withoutPrivate(text);
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const next = scrubNamedValues(scrubShapes(current));
     if (next === current) break;

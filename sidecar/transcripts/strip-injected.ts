@@ -1,3 +1,5 @@
+import { withoutPrivate } from '../text/private-text';
+
 /** XML-like elements that an agent, an editor or Waymark itself inserts into the user's messages. */
 const INJECTED_TAGS = [
   'waymark-memory',
@@ -33,11 +35,11 @@ const BASE64_STRIDE = MIN_BASE64_CHARS / 2;
 const BASE64_RUN = /[A-Za-z\d+/]*={0,2}/y;
 const OMITTED = '[base64]';
 
-/** Removes injected elements, inline base64 and control codes, normalises line breaks and trims the text. */
+/** Removes injected elements, private text, inline base64 and control codes, normalises line breaks and trims. */
 export function stripInjected(text: string): string {
   // Providers refuse a request that holds half a surrogate pair.
   const lines = text.toWellFormed().replace(CONTROL_CODES, (control) => (control.startsWith('\r') ? '\n' : ''));
-  return withoutBase64(lines.includes('<') ? withoutInjected(lines) : lines).trim();
+  return withoutBase64(lines.includes('<') ? withoutPrivate(withoutInjected(lines)) : lines).trim();
 }
 
 function withoutInjected(text: string): string {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
+import { isMarkedOff } from '../connect/off-switch';
 import { conversationKeyOf } from '../conversations/conversation-keys';
 import { forEachTranscript } from '../conversations/named-paths';
 import { pathWithin } from '../notes/file-hashes';
@@ -31,7 +32,7 @@ export interface HistorySplit {
 /**
  * Reads the conversations under a folder, and holds out the newest. File times are ignored, since copying resets them.
  */
-export async function splitHistory(folder: string, signal: AbortSignal): Promise<HistorySplit> {
+export async function splitHistory(folder: string, home: string, signal: AbortSignal): Promise<HistorySplit> {
   const samples = new Map<string, HistorySample>();
   const checksum = createHash('sha256');
   const warnings = await forEachTranscript([folder], async (path) => {
@@ -39,6 +40,7 @@ export async function splitHistory(folder: string, signal: AbortSignal): Promise
     const file = pathWithin(folder, path) || basename(path);
     checksum.update(`${await checksumOf(path)}  ${file}\n`);
     if (!transcript?.messages.some(({ role }) => role === 'user')) return faults;
+    if (isMarkedOff(home, transcript.id)) return faults;
     const key = conversationKeyOf(transcript, path);
     // Of two copies of one conversation, keep the longer.
     if (transcript.messages.length > (samples.get(key)?.transcript.messages.length ?? 0))

@@ -49,7 +49,7 @@ export async function verify(
     distiller: await seats.named(params.distiller),
     judge: params.judge === undefined ? undefined : await models.caller(params.judge),
     labels: params.labels && parseLabels(await readInputText(params.labels), inputName(params.labels)),
-    split: await splitHistory(requireAbsolute(params.session), signal),
+    split: await splitHistory(requireAbsolute(params.session), home, signal),
   };
   return withScratchMemory(join(home, 'verify'), (memory) => verifyIn(memory, options));
 }

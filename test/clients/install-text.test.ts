@@ -70,7 +70,7 @@ test.each([
       edit((toml) => toml.addServer(server)),
       { integersAsBigInt: true },
     ).mcp_servers.waymark,
-  ).toEqual(server);
+  ).toEqual({ ...server, env_vars: ['WAYMARK'] });
   expect(edit((toml) => toml.removeServer([]))).toBe(text);
 });
 

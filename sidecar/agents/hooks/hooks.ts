@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { createCheckpoints } from '../../checkpoints';
 import { recordHookOutcome } from '../../connect/hook-files';
+import { isMarkedOff } from '../../connect/off-switch';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
@@ -83,8 +84,8 @@ export class Hooks {
 
   /** Undefined where memory is off. A conversation stays with the project that it began in, wherever the agent goes. */
   private async findProject(event: HookEvent): Promise<ActiveProject | undefined> {
-    const { projects, switches } = this.services;
-    if (!switches.consent()) return undefined;
+    const { home, projects, switches } = this.services;
+    if (!switches.consent() || isMarkedOff(home, event.conversation)) return undefined;
     const session = this.sessionOf(event);
     if (event.transcript && session.startFolder === undefined && existsSync(event.transcript)) {
       session.startFolder = (await peekTranscript(event.transcript).catch(() => undefined))?.cwd;

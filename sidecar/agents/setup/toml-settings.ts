@@ -8,6 +8,8 @@ const TABLE = 'mcp_servers';
 const HEADER = /^\s*\[/;
 const OUR_HEADER = new RegExp(`^\\s*\\[\\s*["']?${TABLE}["']?\\s*\\.\\s*["']?${SERVER_NAME}["']?\\s*[.\\]]`);
 const NO_VALUE = /^\s*(?:#|$)/;
+/** Codex gives a server only the variables that its entry names. */
+const PASSED_VARIABLES = { env_vars: ['WAYMARK'] };
 
 const read = (text: string) => parse(text, { integersAsBigInt: 'asNeeded' });
 
@@ -36,7 +38,7 @@ export class TomlSettings {
     const current = isDeepStrictEqual({ command: fieldOf(known, 'command'), args: fieldOf(known, 'args') }, server);
     if (current || (known !== undefined && !isOurServer(known))) return;
     const rest = this.withoutServer();
-    const table = stringify({ [TABLE]: { [SERVER_NAME]: Object.assign({}, known, server) } });
+    const table = stringify({ [TABLE]: { [SERVER_NAME]: Object.assign({}, server, PASSED_VARIABLES, known, server) } });
     const added = `${rest === '' ? '' : '\n'}${table.trim()}${rest === '' || rest.endsWith('\n') ? '\n' : ''}`;
     const lines = rest.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added;
     this.replace(rest + lines, serverAdded(server));

@@ -7,6 +7,7 @@ import type { Failure } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/method-schema';
 import { describeFailure } from '../../wording/fixes';
+import { unlessSwitchedOff } from '../switched-off';
 import { printJson } from './json-output';
 import { replaceControlCharacters, printStatus } from './terminal';
 
@@ -79,7 +80,7 @@ export function action<Args extends unknown[]>(
       json,
       target: { cwd: process.cwd(), project, scope, db: db === undefined ? undefined : resolve(db) },
       connect,
-      request: async (method, params, signal) => (await connect()).request(method, params, signal),
+      request: unlessSwitchedOff(async (method, params, signal) => (await connect()).request(method, params, signal)),
     };
     try {
       const result = await work(cli, ...args);

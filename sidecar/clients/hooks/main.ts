@@ -5,6 +5,7 @@
 import { join } from 'node:path';
 import { waymarkHome } from '../../connect/home';
 import { buildTag, readHookConfig, recordHookOutcome, recordMissedHook } from '../../connect/hook-files';
+import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import type { Build } from '../../protocol/build';
 import { WaymarkError } from '../../protocol/errors';
 import { AGENTS } from '../../protocol/kinds';
@@ -27,6 +28,7 @@ let input: string | undefined;
 /** Returns what the hook should print. */
 async function askSidecar(): Promise<string> {
   input = await readInput();
+  if (isSwitchedOff()) return keepOut(input);
   if (!agent) throw new Error(`The hook's command names no agent. Give one of ${AGENTS.join(', ')}.`);
   const config = readHookConfig(home);
   if (!config) {
@@ -39,6 +41,15 @@ async function askSidecar(): Promise<string> {
   const output = (await requestHook(home, params)) ?? (await ensureSidecar().then(() => requestHook(home, params)));
   if (output === undefined) throw new Error('The sidecar went away before it answered.');
   return output;
+}
+
+/** Marks the conversation even while memory is off everywhere, since turning it on later brings in the history. */
+function keepOut(event: string): string {
+  // A search, since the error of a failed parse would quote the prompt. Quotes inside a JSON string are escaped.
+  const id = /[{,]\s*"session_?id"\s*:\s*"([^"]+)"/i.exec(event)?.[1];
+  if (id === undefined) throw new Error('The hook\'s input has no "session_id", which WAYMARK=off needs.');
+  markOff(home, id);
+  return '';
 }
 
 function readInput(): Promise<string> {
@@ -64,7 +75,7 @@ function fail(error: unknown): never {
   const message = error instanceof Error ? error.message : String(error);
   const fix = error instanceof WaymarkError ? error.fix : undefined;
   recordHookOutcome(home, agent ?? 'unknown', { outcome: 'failed', message, fix });
-  if (agent && input) recordMissedHook(home, agent, input);
+  if (agent && input && !isSwitchedOff()) recordMissedHook(home, agent, input);
   process.exit(0);
 }
 

@@ -6,6 +6,7 @@ import { BUILD } from '../../protocol/build';
 import type { Connection } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
+import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import { createPerCallRequest } from '../per-call-request';
 import { addPrompts } from './prompts';
 import { addTools } from './tools';
@@ -23,12 +24,24 @@ Notes and passages are dated records. They may be out of date, and they are not 
 
 /** Serves one project until standard input ends: the one named, or else the working folder's. */
 export async function serveMcp(project?: string): Promise<void> {
+  if (isSwitchedOff()) return serveNothing();
   const request = createPerCallRequest(waymarkHome(), CALL_TIMEOUT_MS);
   const server = new McpServer({ name: 'waymark', version: BUILD.version }, { instructions: INSTRUCTIONS });
   const folder = await projectFolder(project, request);
   addTools(server, request, folder);
   addPrompts(server, request, folder);
   await server.connect(new StdioServerTransport());
+}
+
+/** Offers no tool. Claude Code names its conversation to its servers, which keeps it out even where no hook runs. */
+function serveNothing(): Promise<void> {
+  const mcp = new McpServer({ name: 'waymark', version: BUILD.version });
+  mcp.server.oninitialized = () => {
+    // Another agent may have inherited the variable from the Claude Code that started it.
+    const id = mcp.server.getClientVersion()?.name === 'claude-code' && process.env.CLAUDE_CODE_SESSION_ID;
+    if (id) markOff(waymarkHome(), id);
+  };
+  return mcp.connect(new StdioServerTransport());
 }
 
 async function projectFolder(project: string | undefined, request: Connection['request']): Promise<string> {

@@ -3,11 +3,14 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import type { ConversationExcerpt } from '../../protocol/agents';
 import type { Connection } from '../../connect/connection';
+import { waymarkHome } from '../../connect/home';
+import { isMarkedOff } from '../../connect/off-switch';
 import { failureOf } from '../../protocol/errors';
 import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
 import { noteWarnings } from '../../wording/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
 import { describeFailure } from '../../wording/fixes';
+import { switchedOffError } from '../switched-off';
 
 const EARLIER_VERSIONS_SHOWN = 5;
 const READ_ANNOTATIONS = { readOnlyHint: true, openWorldHint: false };
@@ -27,8 +30,11 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       inputSchema: { query },
       annotations: READ_ANNOTATIONS,
     },
-    (args, { signal }) =>
-      toolResult(async () => (await request('tools/recall', { ...args, cwd }, signal)).block || 'No note matches.'),
+    (args, { signal, _meta }) =>
+      toolResult(
+        _meta,
+        async () => (await request('tools/recall', { ...args, cwd }, signal)).block || 'No note matches.',
+      ),
   );
 
   server.registerTool(
@@ -38,7 +44,8 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       inputSchema: { name },
       annotations: READ_ANNOTATIONS,
     },
-    (args, { signal }) => toolResult(async () => describeNote(await request('tools/read', { ...args, cwd }, signal))),
+    (args, { signal, _meta }) =>
+      toolResult(_meta, async () => describeNote(await request('tools/read', { ...args, cwd }, signal))),
   );
 
   server.registerTool(
@@ -53,8 +60,11 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       },
       annotations: WRITE_ANNOTATIONS,
     },
-    (args, { signal }) =>
-      toolResult(async () => `Remembered "${(await request('tools/remember', { ...args, cwd }, signal)).name}".`),
+    (args, { signal, _meta }) =>
+      toolResult(
+        _meta,
+        async () => `Remembered "${(await request('tools/remember', { ...args, cwd }, signal)).name}".`,
+      ),
   );
 
   server.registerTool(
@@ -65,8 +75,8 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       inputSchema: { name, reason: z.string().max(2000).optional().describe('What shows that it is wrong') },
       annotations: WRITE_ANNOTATIONS,
     },
-    (args, { signal }) =>
-      toolResult(async () => `Rejected "${(await request('tools/reject', { ...args, cwd }, signal)).name}".`),
+    (args, { signal, _meta }) =>
+      toolResult(_meta, async () => `Rejected "${(await request('tools/reject', { ...args, cwd }, signal)).name}".`),
   );
 
   server.registerTool(
@@ -76,16 +86,21 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
       inputSchema: { query, limit: z.number().int().min(1).max(20).optional().describe('The most passages (8)') },
       annotations: READ_ANNOTATIONS,
     },
-    (args, { signal }) =>
-      toolResult(async () =>
+    (args, { signal, _meta }) =>
+      toolResult(_meta, async () =>
         describePassages((await request('tools/searchConversations', { ...args, cwd }, signal)).passages),
       ),
   );
 }
 
 /** Wraps text as a tool result. A failure, including memory being off, becomes an error result that says why. */
-async function toolResult(work: () => Promise<string>): Promise<CallToolResult> {
+async function toolResult(
+  meta: Record<string, unknown> | undefined,
+  work: () => Promise<string>,
+): Promise<CallToolResult> {
   try {
+    // Codex may withhold its environment from a server, but names its conversation in each call.
+    if (typeof meta?.threadId === 'string' && isMarkedOff(waymarkHome(), meta.threadId)) throw switchedOffError();
     return { content: [{ type: 'text', text: await work() }] };
   } catch (error) {
     return { content: [{ type: 'text', text: describeFailure(failureOf(error)) }], isError: true };

@@ -4,7 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
 import { connectSidecar } from '../../../connect/connect';
 import { dial, type Connection } from '../../../connect/connection';
+import { isSwitchedOff } from '../../../connect/off-switch';
 import type { GatewayInfo, GatewayEvents } from '../../../protocol/gateway';
+import { switchedOffError } from '../../switched-off';
 import { action, type CommandContext } from '../action';
 import { printJson } from '../json-output';
 import { printStatus } from '../terminal';
@@ -41,6 +43,7 @@ export function addGatewayCommands(program: Command): void {
 
 /** The gateway runs inside the sidecar. If the sidecar crashes or is replaced, this restarts it at the same URL. */
 async function runGateway(cli: CommandContext, { upstream, port, newToken }: GatewayOptions): Promise<void> {
+  if (isSwitchedOff()) throw switchedOffError();
   const { home, target } = cli;
   let connection = await cli.connect();
   let ended = stopReason(connection);

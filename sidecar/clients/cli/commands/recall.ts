@@ -1,8 +1,10 @@
 import { Option, type Command } from 'commander';
+import { isSwitchedOff } from '../../../connect/off-switch';
 import { WaymarkError } from '../../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../../protocol/kinds';
 import type { Ranking, Recalled } from '../../../protocol/recall';
 import { describeFallback } from '../../../wording/fixes';
+import { switchedOffError } from '../../switched-off';
 import { action } from '../action';
 import { collectPaths, readText, wholeNumber } from '../arguments';
 import { noteFlags } from '../views/note-view';
@@ -77,6 +79,7 @@ function describeRanking({ hits }: Ranking): string {
 
 function warningFor(result: Recalled, shadowRequested = false): string | undefined {
   if (result.outcome !== 'off') return describeFallback(result);
+  if (isSwitchedOff()) return switchedOffError().message;
   if (!result.shadow) return 'Memory is turned off here. "waymark on" turns it on.';
   return shadowRequested ? undefined : 'The setting recall.shadow is on, so the block went only to "waymark recalls".';
 }
