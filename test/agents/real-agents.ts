@@ -64,6 +64,12 @@ const AGENTS = {
   },
 };
 
+/** Runs a program on a pseudo-terminal, so that it shows the screens that a person sees. */
+function inTerminal(command, args) {
+  const line = [command, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ');
+  return { command: 'script', args: ['-qec', `stty cols 160 rows 60; TERM=xterm-256color exec ${line}`, '/dev/null'] };
+}
+
 /** Sets a sandbox up with the real agents, which run with no network, a cleared environment and a mock model. */
 export function realAgents(box) {
   const codexConfig = box.write(join(box.env.CODEX_HOME, 'config.toml'), CODEX_CONFIG);
@@ -72,10 +78,15 @@ export function realAgents(box) {
   const temporary = join(box.root, 'tmp');
   mkdirSync(temporary);
 
-  async function run(agent, args, { cwd = box.project, reply = 'Understood.', ...more } = {}) {
+  async function run(
+    agent,
+    args,
+    { cwd = box.project, reply = 'Understood.', terminal = false, extraEnv = {}, ...more } = {},
+  ) {
     const env = {
       ...box.env,
       ...AGENTS[agent].env,
+      ...extraEnv,
       PATH: `${installed('node22', 'bin')}:/usr/bin:/bin`,
       TMPDIR: temporary,
       // On a loaded machine a hook would rightly give up, and the test would learn nothing.
@@ -84,7 +95,14 @@ export function realAgents(box) {
     // The launcher must find the home by itself.
     delete env.WAYMARK_HOME;
     const command = installed('agents', 'node_modules', '.bin', AGENTS[agent].program);
-    const job = JSON.stringify({ command, args, cwd, env, port: PORT, reply, ...more });
+    const job = JSON.stringify({
+      ...(terminal ? inTerminal(command, args) : { command, args }),
+      cwd,
+      env,
+      port: PORT,
+      reply,
+      ...more,
+    });
     const inside = [
       'sh',
       '-c',
