@@ -5,7 +5,7 @@ import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
 import type { Message, ToolCall, Transcript } from './transcript';
-import { joinSpans, type Span, spansOf } from './voice';
+import { isProgramPrompt, joinSpans, leadingWords, type Span, spansOf } from './voice';
 
 const TITLE_CHARS = 30;
 
@@ -138,11 +138,12 @@ export class TranscriptDraft {
   }
 }
 
-/** The opening message cut to 30 characters. Undefined if no message has text. */
+/** The person's first words, cut to 30 characters. Undefined if no message has text. */
 export function titleFrom(messages: readonly Message[]): string | undefined {
-  const opening = messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
+  const prompt = messages.find((message) => message.role === 'user' && !isProgramPrompt(message));
+  const opening = prompt ?? messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
   if (!opening) return undefined;
-  const words = opening.text.slice(0, 1000).replace(/\s+/g, ' ');
+  const words = (leadingWords(opening) || opening.text).slice(0, 1000).replace(/\s+/g, ' ');
   return Array.from(words.slice(0, TITLE_CHARS * 2))
     .slice(0, TITLE_CHARS)
     .join('')

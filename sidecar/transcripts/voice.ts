@@ -1,15 +1,12 @@
-/** Whose words a part of a conversation is. Only the person's `own` and `approved` words can make or change a rule. */
-export type Voice = 'own' | 'approved' | 'pasted' | 'program' | 'assistant';
+import type { Span, Voice } from './voices/span';
+import { classify } from './voices/classify';
+
+export type { Span, Voice };
 
 /** A stretch of a message's text in one voice. The runs of a message cover its text, in order. */
 export interface VoiceRun {
   voice: Voice;
   length: number;
-}
-
-export interface Span {
-  voice: Voice;
-  text: string;
 }
 
 interface VoicedMessage {
@@ -18,11 +15,12 @@ interface VoicedMessage {
   voices?: VoiceRun[];
 }
 
-/** A message's text, cut where its voice changes. */
+/** A message's text, cut where its voice changes. One that was stored without voices is classified as it is read. */
 export function spansOf({ role, text, voices }: VoicedMessage): Span[] {
   if (role !== 'user') return [{ voice: 'assistant', text }];
+  if (!voices) return classify(text);
   let end = 0;
-  return (voices ?? [{ voice: 'own', length: text.length }]).map(({ voice, length }) => ({
+  return voices.map(({ voice, length }) => ({
     voice,
     text: text.slice(end, (end += length)),
   }));
@@ -41,4 +39,17 @@ export function joinSpans(spans: readonly Span[]): { text: string; voices?: Voic
   const text = spans.map((span) => span.text).join('');
   if (spans.every(({ voice }) => voice === 'own')) return { text };
   return { text, voices: spans.map((span) => ({ voice: span.voice, length: span.text.length })) };
+}
+
+/** The words that a message is about, for a title or a query: what the person typed, else approved, else pasted. */
+export function leadingWords(message: VoicedMessage): string {
+  const spans = spansOf(message);
+  const inVoice = (wanted: Voice) =>
+    spans.flatMap(({ voice, text }) => (voice === wanted ? text.trim() : [])).join('\n');
+  return inVoice('own') || inVoice('approved') || inVoice('pasted');
+}
+
+/** Whether a program wrote all of a `user` message, so that no person took part in its turn. */
+export function isProgramPrompt(message: VoicedMessage): boolean {
+  return message.role === 'user' && message.text !== '' && spansOf(message).every(({ voice }) => voice === 'program');
 }
