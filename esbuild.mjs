@@ -71,6 +71,7 @@ const LIBRARIES = {
   anthropic: ['@anthropic-ai/sdk', '@anthropic-ai/sdk/core/streaming'],
   prices: ['@pydantic/genai-prices'],
   postgres: ['pg'],
+  undici: ['undici'],
   yaml: ['yaml'],
 };
 

@@ -63,6 +63,14 @@ export async function askForModel(): Promise<ModelFields> {
   return { ...fields, name, baseUrl, model, key };
 }
 
+/** For a new model with no price on file. Undefined if the user leaves an answer empty. */
+export async function askForPrices({ name }: ModelInfo): Promise<ModelFields | undefined> {
+  const title = `${name} has no price on file, which the daily dollar cap needs`;
+  const priceIn = await askNumber(title, 'Dollars per million input tokens, or 0 if it is free', undefined);
+  const priceOut = priceIn === null ? null : await askNumber(title, 'Dollars per million output tokens', undefined);
+  return priceOut === null ? undefined : { name, priceIn, priceOut };
+}
+
 /**
  * Asks again for the one field that the sidecar rejected. Undefined if the failure names none of the fields asked for.
  */

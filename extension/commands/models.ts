@@ -8,7 +8,7 @@ import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import type { Commands, ExtensionParts } from './registration';
 import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
-import { askAgain, askForChange, askForModel } from './model-questions';
+import { askAgain, askForChange, askForModel, askForPrices } from './model-questions';
 
 const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
 const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
@@ -20,6 +20,13 @@ type SeatItem = vscode.QuickPickItem & { seat?: string };
 
 export function modelCommands({ host }: ExtensionParts): Commands {
   async function addModel(): Promise<ModelInfo> {
+    const model = await defineModel();
+    // The model is added by now, so closing this question only skips it.
+    const prices = model.prices ? undefined : await askForPrices(model).catch(() => undefined);
+    return prices ? host.request('models/edit', prices) : model;
+  }
+
+  async function defineModel(): Promise<ModelInfo> {
     for (let fields = await askForModel(); ;) {
       try {
         return await host.request('models/add', fields);

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from 'vscode-languageclient/node';
 import { connectSidecar, handshake } from '../../sidecar/connect/connect';
 import { dial, requestError, type Connection } from '../../sidecar/connect/connection';
+import type { EditorProxy } from '../../sidecar/connect/proxy-settings';
 import { failureOf, type Failure } from '../../sidecar/protocol/errors';
 import type { MethodName, Params, Result } from '../../sidecar/protocol/methods';
 import { EDITOR_COMPLETE, type EditorCompletion } from '../../sidecar/protocol/walks';
@@ -25,6 +26,13 @@ class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }
+}
+
+/** From the user's own settings only: a workspace must not be able to divert prompts and keys. */
+function editorProxy(): EditorProxy {
+  const http = vscode.workspace.getConfiguration('http');
+  if (http.inspect('proxySupport')?.globalValue === 'off') return {};
+  return { url: http.inspect<string>('proxy')?.globalValue, bypass: http.inspect<string[]>('noProxy')?.globalValue };
 }
 
 /** Opens one language-client connection to the sidecar, which is started or replaced first if need be. */
@@ -54,7 +62,7 @@ async function open({ home, script, log, complete, errorOf }: ClientOptions): Pr
 
   try {
     await client.start();
-    await handshake(request, 'window', AbortSignal.timeout(GREETING_TIMEOUT_MS));
+    await handshake(request, 'window', AbortSignal.timeout(GREETING_TIMEOUT_MS), editorProxy());
   } catch (error) {
     socket.destroy();
     throw requestError(error, home);

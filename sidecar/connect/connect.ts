@@ -6,6 +6,7 @@ import { WaymarkError } from '../protocol/errors';
 import { historyFolders } from './history-folders';
 import { logFile } from './home';
 import { launchSidecar } from './launch';
+import { proxySettings, type EditorProxy } from './proxy-settings';
 import type { Params } from '../protocol/methods';
 import type { Welcome } from '../protocol/sidecar';
 
@@ -29,9 +30,11 @@ export async function handshake(
   request: Connection['request'],
   client: ConnectOptions['client'],
   signal?: AbortSignal,
+  editorProxy?: EditorProxy,
 ): Promise<Welcome> {
+const proxy = proxySettings(process.env, editorProxy);
   const folders = historyFolders(process.env, process.platform, homedir());
-  const welcome = await request('sidecar/hello', { client, historyFolders: folders }, signal);
+  const welcome = await request('sidecar/hello', { client, historyFolders: folders, proxy }, signal);
   const values = Object.fromEntries(
     welcome.keyVariables.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
   );

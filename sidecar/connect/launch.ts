@@ -10,7 +10,7 @@ export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Fa
 
 /** The sidecar serves every client, so it inherits only machine-wide variables, never one client's keys or folders. */
 const INHERITED_VARIABLES =
-  /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
+  /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
 const V8_OPTIONS = [
   // Without this cap, V8 keeps its enlarged young-generation heap after one burst of work.

@@ -1,5 +1,6 @@
 import { BUILD } from '../protocol/build';
 import type { CheckedParams, Result } from '../protocol/methods';
+import { useProxy } from '../system/network';
 import type { Client } from './clients';
 import type { Core } from './core';
 
@@ -7,10 +8,11 @@ import type { Core } from './core';
 export function greetClient(
   { switches, histories, models }: Core,
   client: Client,
-  { client: kind, historyFolders }: CheckedParams<'sidecar/hello'>,
+  { client: kind, historyFolders, proxy }: CheckedParams<'sidecar/hello'>,
 ): Result<'sidecar/hello'> {
   client.kind = kind;
   client.historyFolders = historyFolders;
+  if (proxy) useProxy(proxy);
   if (switches.consent()) histories.addFolders(historyFolders);
   return { ...BUILD, pid: process.pid, keyVariables: models.keyVariables() };
 }

@@ -53,7 +53,8 @@ export interface ModelInfo {
   key: { source: 'none' | 'file' | 'command' } | { source: 'env'; variable: string; handedOver: boolean };
   contextTokens: number;
   contextFrom: 'model' | 'catalogue' | 'assumed';
-  prices: (Prices & { from: 'model' | 'catalogue' }) | null;
+  /** `like` names the earlier version whose prices stand in for those of a model that the catalogue lacks. */
+  prices: (Prices & { from: 'model' | 'catalogue'; like?: string }) | null;
   seats: SeatName[];
 }
 

@@ -18,6 +18,8 @@ const hosted = (label: string, baseUrl: string, keyVariable: string, protocol: P
   protocol,
   baseUrl,
   keyVariable,
+  // Enough for the walker's largest request. A hosted model with less says so, and is sent less.
+  contextTokens: 32_768,
 });
 
 export const PRESETS = {

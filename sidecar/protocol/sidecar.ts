@@ -53,6 +53,10 @@ export interface Check extends Finding {
   name: string;
 }
 
+/** Proxies' URLs, and the hosts that are reached directly as in `NO_PROXY`. Each may be empty. */
+export const ProxySettings = z.object({ https: z.string(), http: z.string(), bypass: z.string() });
+export type ProxySettings = z.infer<typeof ProxySettings>;
+
 export const sidecarMethods = {
   /** Every client's first call. Its shape never changes, since any two versions must be able to exchange it. */
   'sidecar/hello': method(
@@ -61,6 +65,8 @@ export const sidecarMethods = {
       client: z.enum(['window', 'command', 'background']),
       /** Where the client's environment says that agents keep their history. Recorded only once there is consent. */
       historyFolders: z.array(z.object({ agent: z.enum(AGENTS), path: z.string().min(1) })).default([]),
+      /** The client's proxy, if it has one. It is kept in memory only, since its URL may hold a password. */
+      proxy: ProxySettings.optional(),
     }),
   ).returns<Welcome>(),
   /** Asks the sidecar to finish what it is doing and exit. */

@@ -37,9 +37,9 @@ export function shortBill(bill: Bill): string {
   return bill.usd === null && tokens > 0 ? plural(tokens, 'token') : 'free';
 }
 
-export function describePrices(prices: Prices | null): string {
+export function describePrices(prices: (Prices & { like?: string }) | null): string {
   return prices
-    ? `${formatUsd(prices.input)} in, ${formatUsd(prices.output)} out per million tokens`
+    ? `${formatUsd(prices.input)} in, ${formatUsd(prices.output)} out per million tokens${prices.like ? `, assumed to be as for ${prices.like}` : ''}`
     : 'no price on file';
 }
 

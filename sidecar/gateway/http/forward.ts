@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { systemErrorCode } from '../../protocol/errors';
+import { networkOptions } from '../../system/network';
 import { HEADERS } from './headers';
 import { sendError } from './request-guards';
 import { upstreamPath } from './upstream-url';
@@ -63,7 +64,7 @@ export function forward(
   if (body.length > 0 || request.headers['content-length'] || request.headers['transfer-encoding'])
     headers.push('Content-Length', String(body.length));
   const send = upstream.protocol === 'https:' ? httpsRequest : httpRequest;
-  const call = send(upstream, { method: request.method, path: upstreamPath(upstream, path), headers });
+  const call = send(upstream, { method: request.method, path: upstreamPath(upstream, path), headers, ...networkOptions(upstream) });
   let answered = false;
   let failure: unknown;
 

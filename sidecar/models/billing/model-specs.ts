@@ -36,6 +36,19 @@ function pricingAt(prices: Prices): Pricing {
     (input * prices.input + cached * (prices.cached ?? prices.input) + (output + thinking) * prices.output) / MILLION;
 }
 
+const VERSION = /\d{1,2}(?:[.-]\d{1,2})?(?![\w])/;
+
+/**
+ * The latest earlier version of a model, such as `claude-sonnet-5-5` for `claude-sonnet-5-6`. Providers release models
+ * faster than the catalogue lists them, and a near price lets the dollar cap apply where none would not.
+ */
+function previousVersion(model: string, listed: string[]): string | undefined {
+  const family = (id: string) => id.replace(/-\d{8}$/, '').replace(VERSION, '#');
+  const version = (id: string) => (VERSION.exec(id)?.[0] ?? '').replace('-', '.');
+  const order = (a: string, b: string) => version(a).localeCompare(version(b), 'en', { numeric: true });
+  return listed.filter((id) => family(id) === family(model) && order(id, model) < 0).sort(order).at(-1);
+}
+
 /**
  * Looks a model up in the bundled catalogue by its provider (the preset, or else the address). The id alone is not
  * enough, since a local server may run a model of the same name for free.
@@ -43,8 +56,11 @@ function pricingAt(prices: Prices): Pricing {
 async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, now: () => number) {
   if (preset === 'ollama' || (!preset && !baseUrl.startsWith('https:'))) return undefined;
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
-  const providerId = findProvider(preset ? { providerId: preset } : { providerApiUrl: baseUrl })?.id;
-  if (!providerId) return undefined;
+  const provider = findProvider(preset ? { providerId: preset } : { providerApiUrl: baseUrl });
+  if (!provider) return undefined;
+  const providerId = provider.id;
+  const isListed = calcPrice({}, model, { providerId }) !== null;
+  const like = isListed ? undefined : previousVersion(model, provider.models.map(({ id }) => id));
 
   const price = ({ input, cached, output, thinking }: Tokens, written = 0) =>
     calcPrice(
@@ -54,7 +70,7 @@ async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, no
         cache_write_tokens: written,
         output_tokens: output + thinking,
       },
-      model,
+      like ?? model,
       { providerId, timestamp: new Date(now()) },
     );
   // Some prices rise with the size of a request, so the rates shown are those of a small one.
@@ -65,7 +81,7 @@ async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, no
   if (!entry) return undefined;
   const contextTokens = entry.model.context_window;
   if (Object.keys(entry.model_price).length === 0) return { contextTokens };
-  const prices = { input: rate('input'), output: rate('output'), cached: rate('cached'), from: 'catalogue' } as const;
+  const prices = { input: rate('input'), output: rate('output'), cached: rate('cached'), from: 'catalogue', ...(like && { like }) } as const;
   const pricing: Pricing = (tokens, written) => price(tokens, written)?.total_price ?? null;
   return { contextTokens, prices, pricing };
 }

@@ -80,13 +80,18 @@ function requestBody(
   dialect: EndpointDialect,
 ): Anthropic.MessageCreateParamsStreaming {
   const { system, messages, schema } = prompt;
+  const output: Anthropic.OutputConfig = {
+...(schema && dialect.format === 'schema' && { format: { type: 'json_schema', schema } }),
+...(dialect.thinking === 'low' && { effort: 'low' }),
+};
   return {
     model,
     system: [{ type: 'text', text: system, cache_control: dialect.cache ? { type: 'ephemeral' } : undefined }],
     messages,
     stream: true,
     max_tokens: outputLimit(prompt, dialect),
-    output_config: schema && dialect.format === 'schema' ? { format: { type: 'json_schema', schema } } : undefined,
+    thinking: dialect.thinking === 'off' ? { type: 'disabled' } : undefined,
+    output_config: Object.keys(output).length > 0 ? output : undefined,
   };
 }
 

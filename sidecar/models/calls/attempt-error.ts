@@ -16,9 +16,14 @@ export class AttemptError extends Error {
     return `${this.detail.codes ?? ''} ${this.detail.serverMessage ?? ''}`;
   }
 
+  /** Groq reports a reply that broke the schema as a bad request, though the model did run. */
+  get invalidJson(): boolean {
+    return this.serverText.includes('json_validate_failed');
+  }
+
   /** Whether the provider may charge for the attempt. A 504 or 524 means that a proxy did pass the request on. */
   get charged(): boolean {
-    if (this.kind === 'status') return this.detail.status === 504 || this.detail.status === 524;
+    if (this.kind === 'status') return this.detail.status === 504 || this.detail.status === 524 || this.invalidJson;
     return this.kind !== 'unreachable' && this.kind !== 'not-a-model';
   }
 }
@@ -31,17 +36,22 @@ const ErrorFields = z.object({
   param: lenient(z.string()),
   /** OpenRouter puts the upstream provider's own error here. */
   metadata: lenient(z.object({ raw: z.string() })),
+  /** Google names the quota that ran out here. */
+  details: lenient(z.array(z.object({ violations: lenient(z.array(z.object({ quotaId: z.string() }))) }))),
 });
 const ErrorEnvelope = z.object({ error: z.union([z.string(), z.looseObject({})]) });
 
 function parseErrorBody(body: unknown): AttemptError['detail'] {
   const error = ErrorEnvelope.safeParse(Array.isArray(body) ? body[0] : body).data?.error ?? body;
   if (typeof error === 'string') return { serverMessage: error };
-  const { message, detail, type, code, param, metadata } = ErrorFields.safeParse(error).data ?? {};
+  const { message, detail, details: google = [], type, code, param, metadata } = ErrorFields.safeParse(error).data ?? {};
   const details = typeof detail === 'object' ? detail.map(({ loc, msg }) => `${loc.join('.')}: ${msg}`) : [detail];
+  const quotas = google.flatMap(({ violations = [] }) => violations.map(({ quotaId }) => quotaId));
+  const [, retrySeconds] = /\bretry in ([\d.]+)s\b/i.exec(message ?? '') ?? [];
   return {
+    retryAfterMs: retrySeconds === undefined ? undefined : Number(retrySeconds) * 1000,
     serverMessage: message ?? details.join('; '),
-    codes: [type, code, param, metadata?.raw].join(' '),
+    codes: [type, code, param, metadata?.raw, ...quotas].join(' '),
     status: typeof code === 'number' && code >= 400 && code < 600 ? code : undefined,
   };
 }
@@ -54,10 +64,11 @@ export function errorInBody(body: unknown): AttemptError | undefined {
 export async function errorFromResponse(response: Response): Promise<AttemptError> {
   const text = await response.text().catch(() => '');
   const body = parseJson(text, z.unknown()) ?? (text.trimStart().startsWith('<') ? '' : text);
+  const detail = parseErrorBody(body);
   return new AttemptError('status', {
-    ...parseErrorBody(body),
+    ...detail,
     status: response.status,
-    retryAfterMs: retryAfterMs(response),
+    retryAfterMs: retryAfterMs(response) ?? detail.retryAfterMs,
   });
 }
 

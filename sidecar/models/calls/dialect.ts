@@ -12,6 +12,10 @@ export const EndpointDialect = z.object({
   streamUsage: z.boolean(),
   temperature: z.boolean(),
   cache: z.boolean(),
+  /** The least thinking that the model accepts. Thinking is paid for, and uses up the reply's limit. */
+  thinking: z.enum(['off', 'low', 'default']).default('off'),
+  /** False if it cannot stream a structured reply. */
+  stream: z.boolean().default(true),
 });
 export type EndpointDialect = z.infer<typeof EndpointDialect>;
 
@@ -26,6 +30,8 @@ export function initialDialect({ protocol, baseUrl }: Pick<Endpoint, 'protocol' 
     streamUsage: protocol === 'openai',
     temperature: protocol === 'openai' && !isOpenAi,
     cache: protocol === 'anthropic',
+    thinking: 'off',
+    stream: hostname !== 'api.groq.com',
   };
 }
 
@@ -61,6 +67,12 @@ export function nextDialect(
     if (withLowerLimit) return withLowerLimit;
   }
   if (dialect.streamUsage && mentions(/stream_options|include_usage/)) return { ...dialect, streamUsage: false };
+  if (dialect.stream && protocol === 'openai' && mentions(/streaming/i) && prompt.schema && dialect.format !== 'text') {
+return { ...dialect, stream: false };
+}
+  if (dialect.thinking !== 'default' && mentions(/reasoning|thinking|effort/i)) {
+return { ...dialect, thinking: dialect.thinking === 'off' ? 'low' : 'default' };
+}
   if (dialect.temperature && mentions(/temperature/i)) return { ...dialect, temperature: false };
   if (dialect.cache && mentions(/cache_control/)) return { ...dialect, cache: false };
 
@@ -69,5 +81,7 @@ export function nextDialect(
     /response.format|output.(?:config|format)|schema|structured|grammar|json.(?:mode|object)/i,
   );
   if (!prompt.schema || dialect.format === 'text' || !(namesFormat || invalid)) return undefined;
-  return { ...dialect, format: dialect.format === 'schema' && protocol === 'openai' ? 'json' : 'text' };
+  if (dialect.format === 'schema' && protocol === 'openai') return { ...dialect, format: 'json' };
+  // The last try after an unexplained refusal is the plainest request.
+  return { ...dialect, format: 'text', thinking: namesFormat ? dialect.thinking : 'default' };
 }

@@ -1,21 +1,34 @@
 import { WaymarkError, type ErrorCode } from '../../protocol/errors';
 import type { ModelField } from '../../protocol/fixes';
+import { proxyFor } from '../../system/network';
 import type { AttemptError } from './attempt-error';
 import { promptText, type Endpoint, type ModelPrompt } from './call-types';
 
 const TOO_LONG =
   /context.(?:length|window|size|limit)|maximum context|(?:prompt|input|request|message)s?.(?:is |are )?too.(?:long|large)|too many (?:input )?tokens|reduce the length|input token count|must be <= \d+\. Given/i;
 const NO_CREDIT = /insufficient.(?:quota|balance|credit|funds)|credit balance|billing_|current quota|usage limit/i;
+const FILTERED = /content.(?:filter|policy|management)|ResponsibleAI|requires moderation|(?:input|prompt) was flagged/i;
+/** Google words every limit as a used-up quota. One that lifts within the minute says when, or is named for it. */
+const BRIEF_LIMIT = /retry in [\d.]+m?s\b|PerMinute/i;
+const LASTING_LIMIT = /PerDay|limit: 0\b/i;
+const UNTRUSTED = /CERT|UNABLE_TO_VERIFY/;
 const BAD_KEY = /authentication_error|invalid.api.key|api.key.(?:is )?(?:not valid|invalid)|incorrect api key/i;
 
 /** Maps a failed attempt to an error code, and says whether retrying the same request may succeed. */
 export function classifyError(failure: AttemptError): { code: ErrorCode; transient: boolean } {
   if (failure.kind === 'silence') return { code: 'model-timeout', transient: true };
   if (failure.kind === 'not-a-model') return { code: 'model-rejected', transient: false };
-  if (failure.kind === 'unreachable' || failure.kind === 'dropped') return { code: 'model-network', transient: true };
+  if (failure.kind === 'unreachable' || failure.kind === 'dropped') {
+return { code: 'model-network', transient: !UNTRUSTED.test(failure.serverText) };
+}
 
   const { status = 500 } = failure.detail;
   if (status === 401) return { code: 'model-login', transient: false };
+  if (failure.invalidJson) return { code: 'bad-model-output', transient: true };
+  if (status < 500 && FILTERED.test(failure.serverText)) return { code: 'bad-model-output', transient: false };
+  if (status === 429 && BRIEF_LIMIT.test(failure.serverText)) {
+return { code: 'model-quota', transient: !LASTING_LIMIT.test(failure.serverText) };
+}
   if (status === 402 || NO_CREDIT.test(failure.serverText)) return { code: 'model-quota', transient: false };
   if (status === 403 || BAD_KEY.test(failure.serverText)) return { code: 'model-login', transient: false };
   const tooLong = status === 429 ? /request too large/i : TOO_LONG;
@@ -59,8 +72,11 @@ function describe(
     case 'model-network':
       return [
         `${failure.kind === 'dropped' ? 'broke off its reply' : 'could not be reached'} at ${endpoint.baseUrl}`,
-        'Check the network, and that its server is running.',
+        networkAdvice(transient, endpoint),
       ];
+    case 'bad-model-output':
+      if (transient) return ['did not keep to the JSON form asked for', 'Try again, or seat a stronger model.'];
+      return ["was not shown this text, which its provider's content filter blocked", 'Use another model for it.'];
     case 'model-server':
       return ['had a server error', 'Try again later.'];
     default:
@@ -73,6 +89,12 @@ function describe(
       }
       return ['rejected the request', 'Check its id and address.', 'modelId'];
   }
+}
+
+function networkAdvice(trusted: boolean, { baseUrl }: Endpoint): string {
+  if (!trusted) return "Its certificate is not trusted. Add its authority to the system's store, or name it in NODE_EXTRA_CA_CERTS.";
+  const proxy = proxyFor(baseUrl);
+  return proxy ? `Check the proxy at ${new URL(proxy).host}, or list the host in NO_PROXY.` : 'Check the network, and that its server is running.';
 }
 
 const QUOTE_CHARS = 240;

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { outputLimit, type EndpointDialect } from './dialect';
 import type { Endpoint, AttemptState, ModelPrompt, ReceivedReply, ReportedUsage } from './call-types';
 import { Count, lenient, Text } from './lenient-fields';
-import { transport, withoutEnvironment } from './transport';
+import { transport, withoutEnvironment, type ProtocolAdapter } from './transport';
 
 const Usage = z.object({
   prompt_tokens: Count,
@@ -52,9 +52,23 @@ export function sendPrompt(
 /** Sends one request and collects the reply's text, stop reason and usage. `onEvent` also sees each raw event. */
 export function streamRequest(
   endpoint: Endpoint,
-  request: OpenAI.ChatCompletionCreateParamsStreaming,
+  request: OpenAI.ChatCompletionCreateParams,
   state: AttemptState,
   onEvent?: (event: unknown) => void,
+): Promise<void> {
+  const send = (client: OpenAI) => client.chat.completions.create(request).asResponse();
+  return exchange(endpoint, state, send, (event) => {
+    onEvent?.(event);
+    return readEvent(event, state.received);
+  });
+}
+
+/** Makes one request with the OpenAI SDK, and passes each event of the reply to `readEvent`. */
+export function exchange(
+  endpoint: Endpoint,
+  state: AttemptState,
+  send: (client: OpenAI) => Promise<Response>,
+  readEvent: ProtocolAdapter['readEvent'],
 ): Promise<void> {
   let client: OpenAI;
   return transport(
@@ -63,13 +77,10 @@ export function streamRequest(
         // The SDK requires a key, so an endpoint without one gets a placeholder that is never sent.
         const auth = endpoint.key ? { apiKey: endpoint.key } : { apiKey: '-', defaultHeaders: { authorization: null } };
         client = withoutEnvironment(() => new OpenAI({ ...options, ...auth, baseURL: endpoint.baseUrl }));
-        return client.chat.completions.create(request).asResponse();
+        return send(client);
       },
       events: (response) => Stream.fromSSEResponse(response, new AbortController(), client),
-      readEvent(event) {
-        onEvent?.(event);
-        return readEvent(event, state.received);
-      },
+      readEvent,
     },
     state,
   );
@@ -79,7 +90,7 @@ function requestBody(
   { model }: Endpoint,
   prompt: ModelPrompt,
   dialect: EndpointDialect,
-): OpenAI.ChatCompletionCreateParamsStreaming {
+): OpenAI.ChatCompletionCreateParams {
   const { schema } = prompt;
   const formats = {
     schema: { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
@@ -89,12 +100,19 @@ function requestBody(
   return {
     model,
     messages: [{ role: 'system', content: prompt.system }, ...prompt.messages],
-    stream: true,
-    stream_options: dialect.streamUsage ? { include_usage: true } : undefined,
+    ...(dialect.stream ? { stream: true, stream_options: dialect.streamUsage ? { include_usage: true } : undefined } : { stream: false }),
+    ...thinkingFields(dialect, model),
     [dialect.limitField]: outputLimit(prompt, dialect),
     temperature: dialect.temperature ? prompt.temperature : undefined,
     response_format: schema && formats[dialect.format],
   };
+}
+
+function thinkingFields({ thinking }: EndpointDialect, model: string) {
+  if (thinking === 'default') return {};
+  if (thinking === 'low') return { reasoning_effort: 'low' as const };
+  // DeepSeek's own API, whose ids these are, has a switch in place of an effort of "none".
+  return /^deepseek-(?:v\d|flash|pro|chat|reasoner)[\w-]*$/.test(model) ? { thinking: { type: 'disabled' } } : { reasoning_effort: 'none' as const };
 }
 
 function readEvent(event: unknown, received: ReceivedReply): boolean {

@@ -1,30 +1,49 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import * as z from 'zod';
 import type { ChatMessage } from '../../protocol/chat';
+import { parseJson } from '../../system/json';
 import { streamRequest } from '../calls/anthropic-client';
 import { lenient, Text } from '../calls/lenient-fields';
-import type { ChatAttempt, PartialToolCall } from './chat-attempt';
+import type { ChatAttempt } from './chat-attempt';
+import type { TurnPart } from './reasoning-cache';
 
-const Block = z.object({ type: Text, id: Text, name: Text, input: lenient(z.looseObject({})), partial_json: Text });
+const Block = z.object({
+  type: Text,
+  id: Text,
+  name: Text,
+  input: lenient(z.looseObject({})),
+  text: Text,
+  thinking: Text,
+  signature: Text,
+  data: Text,
+  partial_json: Text,
+});
+type Block = z.infer<typeof Block>;
 const Event = z.object({ content: lenient(z.array(Block)), content_block: lenient(Block), delta: lenient(Block) });
 
+/** The fields of a block that a stream sends in pieces. */
+const STREAMED_FIELDS = ['text', 'thinking', 'signature', 'partial_json'] as const;
+
 /** Makes one attempt at a chat in the Anthropic Messages protocol. */
-export function attemptChat(attempt: ChatAttempt): Promise<void> {
-  return streamRequest(attempt.endpoint, requestBody(attempt), attempt.state, (raw) => {
-    const event = Event.safeParse(raw).data ?? {};
-    for (const block of event.content ?? [event.content_block ?? event.delta ?? {}])
-      readCallPiece(block, attempt.calls);
+export async function attemptChat(attempt: ChatAttempt): Promise<void> {
+  const blocks: Block[] = [];
+  await streamRequest(attempt.endpoint, requestBody(attempt), attempt.state, (raw) => {
+    const { content, content_block: opened, delta } = Event.safeParse(raw).data ?? {};
+    blocks.push(...(content ?? (opened ? [opened] : [])));
+    const open = blocks.at(-1);
+    for (const field of STREAMED_FIELDS) if (open && delta?.[field]) open[field] = (open[field] ?? '') + delta[field];
   });
+
+  const turn = blocks.some(({ type }) => type?.includes('thinking')) ? blocks.flatMap(replayable) : undefined;
+  for (const { type, id, name = '', input = {}, partial_json: json = JSON.stringify(input) } of blocks) {
+    if (type === 'tool_use') attempt.calls.push({ id, name, json, turn });
+  }
 }
 
-/** A streamed call opens with an empty input, and its JSON follows in pieces. */
-function readCallPiece(
-  { type, id, name = '', input = {}, partial_json }: z.infer<typeof Block>,
-  calls: PartialToolCall[],
-): void {
-  if (type === 'tool_use') calls.push({ id, name, json: Object.keys(input).length > 0 ? JSON.stringify(input) : '' });
-  const open = calls.at(-1);
-  if (open) open.json += partial_json ?? '';
+/** A streamed block in the form that a request takes. Anthropic rejects blank text. */
+function replayable({ partial_json: json, ...block }: Block): TurnPart[] {
+  if (block.type === 'text' && !block.text?.trim()) return [];
+  return [json === undefined ? block : { ...block, input: parseJson(json, z.unknown()) }];
 }
 
 type Part = Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
@@ -35,7 +54,7 @@ function requestBody(attempt: ChatAttempt): Anthropic.MessageCreateParamsStreami
   const messages: { role: 'user' | 'assistant'; content: Part[] }[] = [];
   for (const message of prompt.messages) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
-    const content = message.role === 'system' ? [] : partsOf(message);
+    const content = message.role === 'system' ? [] : partsOf(message, attempt);
     const last = messages.at(-1);
     if (last?.role === role) last.content.push(...content);
     else if (content.length > 0) messages.push({ role, content });
@@ -60,11 +79,13 @@ function requestBody(attempt: ChatAttempt): Anthropic.MessageCreateParamsStreami
 }
 
 /** Anthropic rejects blank text, and allows fewer characters in a call's id than other providers do. */
-function partsOf(message: ChatMessage): Part[] {
+function partsOf(message: ChatMessage, { endpoint, reasoningCache, fallbacks }: ChatAttempt): Part[] {
   const safeId = (id: string) => id.replace(/[^\w-]/g, '_');
   if (message.role === 'tool')
     return [{ type: 'tool_result', tool_use_id: safeId(message.call), content: message.text }];
   const textParts: Part[] = message.text.trim() ? [{ type: 'text', text: message.text }] : [];
   const calls = message.role === 'assistant' ? message.calls : [];
+  const turn = fallbacks.noThinkingBlocks ? undefined : reasoningCache.turnOf(endpoint, calls, 'tool_use');
+  if (turn) return structuredClone(turn) as unknown as Part[];
   return [...textParts, ...calls.map((call): Part => ({ type: 'tool_use', ...call, id: safeId(call.id) }))];
 }

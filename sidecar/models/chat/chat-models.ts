@@ -4,10 +4,11 @@ import { resolveSpecs } from '../billing/model-specs';
 import type { ModelServices } from '../callers';
 import { initialDialect } from '../calls/dialect';
 import { DEFAULT_TIMING, withDeadline } from '../calls/timeouts';
+import type { ModelDefinition } from '../definition';
 import { withEndpoint } from '../key-store';
 import { Meter } from '../billing/meter';
 import { ReasoningCache } from './reasoning-cache';
-import { streamChat } from './stream-chat';
+import { streamChat, type StreamChatOptions } from './stream-chat';
 
 export interface ChatCall {
   /** The project that the call is billed to. */
@@ -19,6 +20,7 @@ export interface ChatCall {
 /** Calls the user's models for the editor's chat. The user starts each call, so the daily cap does not apply. */
 export class ChatModels {
   private readonly reasoningCache = new ReasoningCache();
+  private readonly learnt = new Map<string, StreamChatOptions['learnt']>();
 
   constructor(private readonly services: ModelServices) {}
 
@@ -34,11 +36,19 @@ export class ChatModels {
         onBill: (soFar) => (bill = soFar),
       });
       return withEndpoint(this.services.keys, model, signal, async (endpoint) => {
-        const dialect = model.dialect ?? initialDialect(model);
-        const options = { endpoint, dialect, reasoningCache: this.reasoningCache, meter, signal, onText };
+        const options = { endpoint, learnt: this.learntAbout(model), reasoningCache: this.reasoningCache, meter, signal, onText };
         const { usedTokens, ...reply } = await streamChat(prompt, options);
         return { ...reply, bill, context: { usedTokens, windowTokens: contextTokens } };
       });
     });
+  }
+
+  private learntAbout(model: ModelDefinition): StreamChatOptions['learnt'] {
+    const key = JSON.stringify([model.protocol, model.baseUrl, model.model]);
+    // A chat thinks as much as the model likes.
+    const dialect = { ...(model.dialect ?? initialDialect(model)), thinking: 'default' as const };
+    const learnt = this.learnt.get(key) ?? { dialect, fallbacks: {} };
+    this.learnt.set(key, learnt);
+    return learnt;
   }
 }

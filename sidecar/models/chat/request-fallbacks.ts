@@ -4,7 +4,11 @@ import type { AttemptError } from '../calls/attempt-error';
 /** Changes to a chat request that work around features which its endpoint rejected. */
 export interface RequestFallbacks {
   noEffort?: boolean;
+  /** Send requests with tools to the Responses API. */
+  responsesApi?: boolean;
   noToolChoice?: boolean;
+  /** Leave out Anthropic's thinking blocks, which stop being valid once the messages before them change. */
+  noThinkingBlocks?: boolean;
   /** Send `reasoning_content` on every turn with tool calls, or on none. By default, only where the model gave it. */
   reasoning?: 'always' | 'never';
 }
@@ -18,8 +22,10 @@ export function nextFallbacks(
   if (detail.status !== 400 && detail.status !== 422) return undefined;
   if (!current.reasoning && serverText.includes('reasoning_content'))
     return { ...current, reasoning: /passed back|missing/i.test(serverText) ? 'always' : 'never' };
+  if (!current.noThinkingBlocks && /thinking\W+block/i.test(serverText)) return { ...current, noThinkingBlocks: true };
   if (prompt.tools.length === 0) return undefined;
   if (!current.noEffort && serverText.includes('reasoning_effort')) return { ...current, noEffort: true };
+  if (!current.responsesApi && /reasoning_effort|v1\/responses/.test(serverText)) return { ...current, responsesApi: true };
   if (!current.noToolChoice && prompt.mustCallTool && serverText.includes('tool_choice'))
     return { ...current, noToolChoice: true };
   return undefined;

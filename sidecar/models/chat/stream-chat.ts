@@ -13,7 +13,7 @@ import type { ReasoningCache } from './reasoning-cache';
 import { nextFallbacks, type RequestFallbacks } from './request-fallbacks';
 import { StreamFilter } from './stream-filter';
 
-const CLIENTS = { openai: () => import('./openai-chat'), anthropic: () => import('./anthropic-chat') };
+const CLIENTS = { openai: () => import('./openai-chat'), responses: () => import('./responses-chat'), anthropic: () => import('./anthropic-chat') };
 
 /** The user is watching the chat, so a longer `Retry-After` is reported as an error. */
 const LONGEST_WAIT_MS = 10_000;
@@ -22,7 +22,8 @@ const NO_TOOLS =
 
 export interface StreamChatOptions {
   endpoint: Endpoint;
-  dialect: EndpointDialect;
+  /** What the endpoint is known to need. It is updated in place once a changed request has been answered. */
+  learnt: { dialect: EndpointDialect; fallbacks: RequestFallbacks };
   reasoningCache: ReasoningCache;
   meter: Meter;
   signal: AbortSignal;
@@ -32,13 +33,12 @@ export interface StreamChatOptions {
 /** Streams one chat reply to `onText`. A failed attempt is retried only if none of its text has been passed on. */
 export async function streamChat(
   original: ChatPrompt,
-  { endpoint, dialect, reasoningCache, meter, signal, onText }: StreamChatOptions,
+  { endpoint, learnt, reasoningCache, meter, signal, onText }: StreamChatOptions,
 ): Promise<Pick<ChatReply, 'text' | 'calls' | 'stop'> & { usedTokens: number }> {
-  const { attemptChat } = await CLIENTS[endpoint.protocol]();
   const filter = new StreamFilter(keyToRedact(endpoint), onText);
   let prompt = original;
   let plain = toPlainPrompt(prompt);
-  let fallbacks: RequestFallbacks = {};
+  let { dialect, fallbacks } = learnt;
   let calls: PartialToolCall[] = [];
 
   function adjustRequest(failure: AttemptError): boolean {
@@ -61,6 +61,8 @@ export async function streamChat(
     };
     const state = { ...metered, onProgress };
     const maxOutputTokens = outputLimit(plain, dialect);
+    const viaResponses = endpoint.protocol === 'openai' && fallbacks.responsesApi && prompt.tools.length > 0;
+    const { attemptChat } = await CLIENTS[viaResponses ? 'responses' : endpoint.protocol]();
     await attemptChat({ endpoint, prompt, dialect, fallbacks, reasoningCache, maxOutputTokens, state, calls });
     filter.update(metered.received.text, true);
     // If the provider reports no usage, output is estimated from this text, so it has to include the tool calls.
@@ -72,6 +74,9 @@ export async function streamChat(
   const received = await withRetries({ endpoint, prompt: plain, backoff, signal, canRetry, adjustRequest }, () =>
     meter.attempt(plain, signal, attempt),
   );
+  learnt.dialect = dialect;
+  // Refused thinking blocks belong to this one chat.
+  learnt.fallbacks = { ...fallbacks, noThinkingBlocks: false };
   const { stop = 'done' } = received;
   const completeCalls = stop === 'done' ? calls : [];
   return {

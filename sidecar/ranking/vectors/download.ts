@@ -5,6 +5,7 @@ import { systemErrorCode, WaymarkError } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
 import { makePrivateFolder, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
+import { networkFetch } from '../../system/network';
 
 export interface Download {
   model: string;
@@ -93,7 +94,7 @@ async function fetchUpTo(url: URL, mostBytes: number, signal: AbortSignal, onByt
       USE_FOLDER,
     );
   try {
-    const response = await fetch(url, { signal: AbortSignal.any([signal, silence.signal]) });
+    const response = await networkFetch(url, { signal: AbortSignal.any([signal, silence.signal]) });
     if (!response.ok || !response.body) throw failed(`HTTP ${response.status}`);
     const chunks: Uint8Array[] = [];
     let bytes = 0;

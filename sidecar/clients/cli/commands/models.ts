@@ -2,9 +2,10 @@ import { Argument, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import type { ModelInfo, SeatName, SeatAssignments } from '../../../protocol/models';
 import { describeBill, formatCount, plural } from '../../../wording/format';
+import { withFix } from '../../../wording/fixes';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { readModelFields, withModelOptions, type ModelOptions } from './model-options';
-import { columns, indent, joinLines } from '../terminal';
+import { ask, columns, indent, isInteractive, joinLines, printStatus } from '../terminal';
 
 const ADD_EXAMPLES = `
 Examples:
@@ -82,16 +83,21 @@ export function addModelCommands(program: Command): void {
 }
 
 async function saveModel(
-  { request }: CommandContext,
+  { request, json }: CommandContext,
   verb: 'add' | 'edit',
   name: string,
   options: ModelOptions,
 ): Promise<CommandResult> {
-  const data = await request(`models/${verb}`, await readModelFields(name, options)).catch((error: unknown) => {
+  let data = await request(`models/${verb}`, await readModelFields(name, options)).catch((error: unknown) => {
     throw verb === 'edit' ? withKeyOptions(error, options) : error;
   });
-  const { key } = data;
   const warnings: string[] = [];
+  if (verb === 'add' && !data.prices && options.priceIn === undefined) {
+    const prices = isInteractive() && !json ? await askForPrices(name) : undefined;
+    if (prices) data = await request('models/edit', { name, ...prices });
+    else warnings.push(withFix(`${name} has no price on file, so dollar caps and budgets do not apply to it.`, { action: 'edit-model', model: name, field: 'prices' }));
+  }
+  const { key } = data;
 
   // On connecting, the client sent only the key variables that models used until this change.
   if (key.source === 'env') {
@@ -104,6 +110,21 @@ async function saveModel(
 
   const next = `\nTry it with "waymark model test ${name}", and use it with "waymark seat primary ${name}".`;
   return { data, text: joinLines(describeModel(data), verb === 'add' && next), warnings };
+}
+
+/** Undefined if the user leaves an answer blank. */
+async function askForPrices(name: string): Promise<{ priceIn: number; priceOut: number } | undefined> {
+  async function askPrice(tokens: string): Promise<number | undefined> {
+    for (;;) {
+      const answer = (await ask(`Dollars per million ${tokens} tokens:`)).replace(/^\$/, '');
+      if (/^(?:\d+\.?\d*|\.\d+)?$/.test(answer)) return answer === '' ? undefined : Number(answer);
+      printStatus('Give a number such as 12 or 0.5.');
+    }
+  }
+  printStatus(`${name} has no price on file. Dollar caps need one. Give 0 if it is free, or nothing to skip.`);
+  const priceIn = await askPrice('input');
+  const priceOut = priceIn === undefined ? undefined : await askPrice('output');
+  return priceIn === undefined || priceOut === undefined ? undefined : { priceIn, priceOut };
 }
 
 /** Moving a model to another host needs a decision about its key. The fix names only the option for a new key. */
@@ -146,7 +167,7 @@ function describeKey(key: ModelInfo['key']): string {
 
 function describePrices(prices: ModelInfo['prices']): string {
   if (!prices) return 'none on file';
-  const { input, output, cached = input, from } = prices;
-  const source = from === 'catalogue' ? ', from the catalogue' : '';
+  const { input, output, cached = input, from, like } = prices;
+  const source = like ? `, assumed to be as for ${like}` : from === 'catalogue' ? ', from the catalogue' : '';
   return `$${input} in, $${cached} cached, $${output} out per million tokens${source}`;
 }
