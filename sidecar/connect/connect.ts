@@ -32,7 +32,7 @@ export async function handshake(
   signal?: AbortSignal,
   editorProxy?: EditorProxy,
 ): Promise<Welcome> {
-const proxy = proxySettings(process.env, editorProxy);
+  const proxy = proxySettings(process.env, editorProxy);
   const folders = historyFolders(process.env, process.platform, homedir());
   const welcome = await request('sidecar/hello', { client, historyFolders: folders, proxy }, signal);
   const values = Object.fromEntries(

@@ -11,7 +11,12 @@ import { readIfPresent } from './files';
 
 const LOOPBACK = /^(?:localhost|.*\.localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 /** Where Debian, Red Hat, SUSE, and Alpine or macOS keep their authorities. */
-const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/ca-bundle.pem', '/etc/ssl/cert.pem'];
+const SYSTEM_BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
 
 /** Adopts a client's proxy. It goes into the environment, so that the programs which the sidecar runs use it too. */
 export function useProxy({ https, http, bypass }: ProxySettings): void {
@@ -34,7 +39,9 @@ function secureContext(): tls.SecureContext {
   const { NODE_EXTRA_CA_CERTS, SSL_CERT_FILE } = process.env;
   const files = [NODE_EXTRA_CA_CERTS, SSL_CERT_FILE, ...(getCACertificates ? [] : SYSTEM_BUNDLES)];
   const bundles = files.flatMap((file) => (file ? (readIfPresent(file) ?? []) : []));
-  return (trust = tls.createSecureContext({ ca: [...tls.rootCertificates, ...(getCACertificates?.('system') ?? []), ...bundles] }));
+  return (trust = tls.createSecureContext({
+    ca: [...tls.rootCertificates, ...(getCACertificates?.('system') ?? []), ...bundles],
+  }));
 }
 
 const dispatchers = new Map<string, Dispatcher>();
@@ -47,7 +54,9 @@ export async function networkFetch(url: string | URL, init: RequestInit): Promis
   const secure = { secureContext: secureContext() };
   const dispatcher =
     dispatchers.get(proxy) ??
-    (proxy ? new ProxyAgent({ uri: proxy, requestTls: secure, proxyTls: secure, proxyTunnel: false }) : new Agent({ connect: secure }));
+    (proxy
+      ? new ProxyAgent({ uri: proxy, requestTls: secure, proxyTls: secure, proxyTunnel: false })
+      : new Agent({ connect: secure }));
   dispatchers.set(proxy, dispatcher);
   return undiciFetch(url, { ...(init as UndiciInit), dispatcher });
 }

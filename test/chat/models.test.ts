@@ -116,9 +116,9 @@ describe.each(['openai', 'anthropic'])('over the %s protocol', (protocol) => {
       [WIRE[protocol].tool_choice, ['read_file']],
       [undefined, ['read_file']],
     ]);
-    model.script(refusal, refusal);
+    model.script(refusal);
     await expect(complete({ tools: [READ], mustCallTool: true })).rejects.toMatchObject({ code: 'model-rejected' });
-    expect(model.requests).toHaveLength(2);
+    expect(model.requests.map(({ body }) => body.tool_choice)).toEqual([undefined]);
   });
 
   test('a cancelled chat hangs up and is billed', async () => {

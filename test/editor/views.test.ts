@@ -189,11 +189,12 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   await editor.answer('The key', 'a-test-key');
   await editor.answer('Your name', 'my model');
   await editor.answer('with no spaces', 'scripted');
+  await editor.answer('million input tokens', '100');
+  await editor.answer('million output tokens', '500');
   await button(panel, 'Test').click();
   await textOf(panel.locator('.models')).toContain('with 1 note');
   expect(model.requests[0].headers.authorization).toBe('Bearer a-test-key');
 
-  await box.data(['model', 'edit', 'scripted', '--price-in', '100', '--price-out', '500']);
   await box.data(['seat', 'primary', 'scripted']);
   for (const day of [1, 2, 3, 4, 5])
     claudeSession(box, { date: `2026-04-0${day}T10:00:00Z` }).turn(`Topic ${day}: use queue ${day}.`);

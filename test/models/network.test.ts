@@ -28,9 +28,13 @@ async function company(box) {
   const model = await scriptedModel(notesReply({ name: 'queue', body: 'Jobs use RabbitMQ.' }));
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(box.root, name));
   const subject = ['-subj', '/CN=models.test', '-addext', 'subjectAltName=DNS:models.test'];
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject], { stdio: 'ignore' });
+  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject], {
+    stdio: 'ignore',
+  });
   const modelPort = Number(new URL(model.url).port);
-  const tlsPort = await listen(createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) => pipeTo(modelPort, socket)));
+  const tlsPort = await listen(
+    createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, (socket) => pipeTo(modelPort, socket)),
+  );
   const tunnels = [];
   const proxyPort = await listen(
     createServer().on('connect', ({ url, headers }, socket) => {

@@ -19,7 +19,8 @@ describe("a distiller's thinking", () => {
   });
 
   test('is kept low where it cannot be off, with the schema, and that is remembered', async () => {
-    const alwaysOn = ({ body }) => (body.thinking ? refusal('"thinking.type.disabled" is not supported') : notesReply());
+    const alwaysOn = ({ body }) =>
+      body.thinking ? refusal('"thinking.type.disabled" is not supported') : notesReply();
     const { server, distil } = await withModel({ protocol: 'anthropic' }, [alwaysOn]);
     await distil();
     await distil();
@@ -64,7 +65,11 @@ describe("providers' errors", () => {
 
   test("Google's limit for a minute is waited out, and its limit for a day is not", async () => {
     const quota = (quotaId) =>
-      refusal('You exceeded your current quota. Please retry in 0.01s.', { details: [{ violations: [{ quotaId }] }] }, 429);
+      refusal(
+        'You exceeded your current quota. Please retry in 0.01s.',
+        { details: [{ violations: [{ quotaId }] }] },
+        429,
+      );
     const { server, distil } = await withModel({}, [quota('RequestsPerMinutePerProject'), notesReply(NOTE)]);
     expect(await distil()).toMatchObject({ notes: [NOTE] });
     server.script(quota('RequestsPerDayPerProject'));
@@ -94,7 +99,8 @@ describe('a chat with tools', () => {
       const seen = { path: request.url, body: await json(request) };
       requests.push(seen);
       const events = answer(seen);
-      if (typeof events === 'string') return response.writeHead(400).end(JSON.stringify({ error: { message: events } }));
+      if (typeof events === 'string')
+        return response.writeHead(400).end(JSON.stringify({ error: { message: events } }));
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
     });
@@ -122,7 +128,12 @@ describe('a chat with tools', () => {
       requests.length === 3
         ? 'messages.1.content.0: Invalid `signature` in `thinking` block'
         : [
-            ...block({ type: 'thinking', thinking: '' }, { thinking: 'Look ' }, { thinking: 'first.' }, { signature: 'S' }),
+            ...block(
+              { type: 'thinking', thinking: '' },
+              { thinking: 'Look ' },
+              { thinking: 'first.' },
+              { signature: 'S' },
+            ),
             ...block({ type: 'text', text: '' }, { text: 'Reading.' }),
             ...block({ type: 'redacted_thinking', data: 'R' }),
             ...block({ type: 'tool_use', id: 't1', name: 'read', input: {} }, { partial_json: '{"path":"a.txt"}' }),
@@ -145,7 +156,8 @@ describe('a chat with tools', () => {
     ];
     const usage = { input_tokens: 50, output_tokens: 30, output_tokens_details: { reasoning_tokens: 10 } };
     const { requests, round } = await chatServer('openai', ({ path, body }) => {
-      if (body.reasoning_effort) return "Unsupported value: 'reasoning_effort' does not support 'none' with this model.";
+      if (body.reasoning_effort)
+        return "Unsupported value: 'reasoning_effort' does not support 'none' with this model.";
       if (path !== '/v1/responses') return 'Function tools with reasoning_effort are not supported. Use /v1/responses.';
       return [
         { type: 'response.output_text.delta', delta: 'Reading.' },

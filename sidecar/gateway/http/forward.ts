@@ -64,7 +64,12 @@ export function forward(
   if (body.length > 0 || request.headers['content-length'] || request.headers['transfer-encoding'])
     headers.push('Content-Length', String(body.length));
   const send = upstream.protocol === 'https:' ? httpsRequest : httpRequest;
-  const call = send(upstream, { method: request.method, path: upstreamPath(upstream, path), headers, ...networkOptions(upstream) });
+  const call = send(upstream, {
+    method: request.method,
+    path: upstreamPath(upstream, path),
+    headers,
+    ...networkOptions(upstream),
+  });
   let answered = false;
   let failure: unknown;
 

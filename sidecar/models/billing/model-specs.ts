@@ -46,7 +46,10 @@ function previousVersion(model: string, listed: string[]): string | undefined {
   const family = (id: string) => id.replace(/-\d{8}$/, '').replace(VERSION, '#');
   const version = (id: string) => (VERSION.exec(id)?.[0] ?? '').replace('-', '.');
   const order = (a: string, b: string) => version(a).localeCompare(version(b), 'en', { numeric: true });
-  return listed.filter((id) => family(id) === family(model) && order(id, model) < 0).sort(order).at(-1);
+  return listed
+    .filter((id) => family(id) === family(model) && order(id, model) < 0)
+    .sort(order)
+    .at(-1);
 }
 
 /**
@@ -60,7 +63,12 @@ async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, no
   if (!provider) return undefined;
   const providerId = provider.id;
   const isListed = calcPrice({}, model, { providerId }) !== null;
-  const like = isListed ? undefined : previousVersion(model, provider.models.map(({ id }) => id));
+  const like = isListed
+    ? undefined
+    : previousVersion(
+        model,
+        provider.models.map(({ id }) => id),
+      );
 
   const price = ({ input, cached, output, thinking }: Tokens, written = 0) =>
     calcPrice(
@@ -81,7 +89,13 @@ async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, no
   if (!entry) return undefined;
   const contextTokens = entry.model.context_window;
   if (Object.keys(entry.model_price).length === 0) return { contextTokens };
-  const prices = { input: rate('input'), output: rate('output'), cached: rate('cached'), from: 'catalogue', ...(like && { like }) } as const;
+  const prices = {
+    input: rate('input'),
+    output: rate('output'),
+    cached: rate('cached'),
+    from: 'catalogue',
+    ...(like && { like }),
+  } as const;
   const pricing: Pricing = (tokens, written) => price(tokens, written)?.total_price ?? null;
   return { contextTokens, prices, pricing };
 }

@@ -81,9 +81,9 @@ function requestBody(
 ): Anthropic.MessageCreateParamsStreaming {
   const { system, messages, schema } = prompt;
   const output: Anthropic.OutputConfig = {
-...(schema && dialect.format === 'schema' && { format: { type: 'json_schema', schema } }),
-...(dialect.thinking === 'low' && { effort: 'low' }),
-};
+    ...(schema && dialect.format === 'schema' && { format: { type: 'json_schema', schema } }),
+    ...(dialect.thinking === 'low' && { effort: 'low' }),
+  };
   return {
     model,
     system: [{ type: 'text', text: system, cache_control: dialect.cache ? { type: 'ephemeral' } : undefined }],

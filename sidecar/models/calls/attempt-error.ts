@@ -44,7 +44,15 @@ const ErrorEnvelope = z.object({ error: z.union([z.string(), z.looseObject({})])
 function parseErrorBody(body: unknown): AttemptError['detail'] {
   const error = ErrorEnvelope.safeParse(Array.isArray(body) ? body[0] : body).data?.error ?? body;
   if (typeof error === 'string') return { serverMessage: error };
-  const { message, detail, details: google = [], type, code, param, metadata } = ErrorFields.safeParse(error).data ?? {};
+  const {
+    message,
+    detail,
+    details: google = [],
+    type,
+    code,
+    param,
+    metadata,
+  } = ErrorFields.safeParse(error).data ?? {};
   const details = typeof detail === 'object' ? detail.map(({ loc, msg }) => `${loc.join('.')}: ${msg}`) : [detail];
   const quotas = google.flatMap(({ violations = [] }) => violations.map(({ quotaId }) => quotaId));
   const [, retrySeconds] = /\bretry in ([\d.]+)s\b/i.exec(message ?? '') ?? [];

@@ -68,11 +68,11 @@ export function nextDialect(
   }
   if (dialect.streamUsage && mentions(/stream_options|include_usage/)) return { ...dialect, streamUsage: false };
   if (dialect.stream && protocol === 'openai' && mentions(/streaming/i) && prompt.schema && dialect.format !== 'text') {
-return { ...dialect, stream: false };
-}
+    return { ...dialect, stream: false };
+  }
   if (dialect.thinking !== 'default' && mentions(/reasoning|thinking|effort/i)) {
-return { ...dialect, thinking: dialect.thinking === 'off' ? 'low' : 'default' };
-}
+    return { ...dialect, thinking: dialect.thinking === 'off' ? 'low' : 'default' };
+  }
   if (dialect.temperature && mentions(/temperature/i)) return { ...dialect, temperature: false };
   if (dialect.cache && mentions(/cache_control/)) return { ...dialect, cache: false };
 

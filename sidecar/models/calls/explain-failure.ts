@@ -19,16 +19,16 @@ export function classifyError(failure: AttemptError): { code: ErrorCode; transie
   if (failure.kind === 'silence') return { code: 'model-timeout', transient: true };
   if (failure.kind === 'not-a-model') return { code: 'model-rejected', transient: false };
   if (failure.kind === 'unreachable' || failure.kind === 'dropped') {
-return { code: 'model-network', transient: !UNTRUSTED.test(failure.serverText) };
-}
+    return { code: 'model-network', transient: !UNTRUSTED.test(failure.serverText) };
+  }
 
   const { status = 500 } = failure.detail;
   if (status === 401) return { code: 'model-login', transient: false };
   if (failure.invalidJson) return { code: 'bad-model-output', transient: true };
   if (status < 500 && FILTERED.test(failure.serverText)) return { code: 'bad-model-output', transient: false };
   if (status === 429 && BRIEF_LIMIT.test(failure.serverText)) {
-return { code: 'model-quota', transient: !LASTING_LIMIT.test(failure.serverText) };
-}
+    return { code: 'model-quota', transient: !LASTING_LIMIT.test(failure.serverText) };
+  }
   if (status === 402 || NO_CREDIT.test(failure.serverText)) return { code: 'model-quota', transient: false };
   if (status === 403 || BAD_KEY.test(failure.serverText)) return { code: 'model-login', transient: false };
   const tooLong = status === 429 ? /request too large/i : TOO_LONG;
@@ -92,9 +92,12 @@ function describe(
 }
 
 function networkAdvice(trusted: boolean, { baseUrl }: Endpoint): string {
-  if (!trusted) return "Its certificate is not trusted. Add its authority to the system's store, or name it in NODE_EXTRA_CA_CERTS.";
+  if (!trusted)
+    return "Its certificate is not trusted. Add its authority to the system's store, or name it in NODE_EXTRA_CA_CERTS.";
   const proxy = proxyFor(baseUrl);
-  return proxy ? `Check the proxy at ${new URL(proxy).host}, or list the host in NO_PROXY.` : 'Check the network, and that its server is running.';
+  return proxy
+    ? `Check the proxy at ${new URL(proxy).host}, or list the host in NO_PROXY.`
+    : 'Check the network, and that its server is running.';
 }
 
 const QUOTE_CHARS = 240;

@@ -100,7 +100,9 @@ function requestBody(
   return {
     model,
     messages: [{ role: 'system', content: prompt.system }, ...prompt.messages],
-    ...(dialect.stream ? { stream: true, stream_options: dialect.streamUsage ? { include_usage: true } : undefined } : { stream: false }),
+    ...(dialect.stream
+      ? { stream: true, stream_options: dialect.streamUsage ? { include_usage: true } : undefined }
+      : { stream: false }),
     ...thinkingFields(dialect, model),
     [dialect.limitField]: outputLimit(prompt, dialect),
     temperature: dialect.temperature ? prompt.temperature : undefined,
@@ -112,7 +114,9 @@ function thinkingFields({ thinking }: EndpointDialect, model: string) {
   if (thinking === 'default') return {};
   if (thinking === 'low') return { reasoning_effort: 'low' as const };
   // DeepSeek's own API, whose ids these are, has a switch in place of an effort of "none".
-  return /^deepseek-(?:v\d|flash|pro|chat|reasoner)[\w-]*$/.test(model) ? { thinking: { type: 'disabled' } } : { reasoning_effort: 'none' as const };
+  return /^deepseek-(?:v\d|flash|pro|chat|reasoner)[\w-]*$/.test(model)
+    ? { thinking: { type: 'disabled' } }
+    : { reasoning_effort: 'none' as const };
 }
 
 function readEvent(event: unknown, received: ReceivedReply): boolean {

@@ -37,7 +37,12 @@ export async function transport(adapter: ProtocolAdapter, { signal, onProgress }
     const headers = new Headers(init?.headers);
     headers.set(OWN_CALL_HEADER, '1');
     // Following a redirect would send the key and the prompt to a host that the user did not choose.
-    const response = await networkFetch(url instanceof Request ? url.url : url, { ...init, headers, signal, redirect: 'manual' });
+    const response = await networkFetch(url instanceof Request ? url.url : url, {
+      ...init,
+      headers,
+      signal,
+      redirect: 'manual',
+    });
     if (response.ok) return response;
     throw (failure = await errorFromResponse(response));
   };

@@ -36,7 +36,14 @@ export class ChatModels {
         onBill: (soFar) => (bill = soFar),
       });
       return withEndpoint(this.services.keys, model, signal, async (endpoint) => {
-        const options = { endpoint, learnt: this.learntAbout(model), reasoningCache: this.reasoningCache, meter, signal, onText };
+        const options = {
+          endpoint,
+          learnt: this.learntAbout(model),
+          reasoningCache: this.reasoningCache,
+          meter,
+          signal,
+          onText,
+        };
         const { usedTokens, ...reply } = await streamChat(prompt, options);
         return { ...reply, bill, context: { usedTokens, windowTokens: contextTokens } };
       });

@@ -25,7 +25,8 @@ export function nextFallbacks(
   if (!current.noThinkingBlocks && /thinking\W+block/i.test(serverText)) return { ...current, noThinkingBlocks: true };
   if (prompt.tools.length === 0) return undefined;
   if (!current.noEffort && serverText.includes('reasoning_effort')) return { ...current, noEffort: true };
-  if (!current.responsesApi && /reasoning_effort|v1\/responses/.test(serverText)) return { ...current, responsesApi: true };
+  if (!current.responsesApi && /reasoning_effort|v1\/responses/.test(serverText))
+    return { ...current, responsesApi: true };
   if (!current.noToolChoice && prompt.mustCallTool && serverText.includes('tool_choice'))
     return { ...current, noToolChoice: true };
   return undefined;

@@ -37,7 +37,10 @@ export function attemptChat(attempt: ChatAttempt): Promise<void> {
   });
 }
 
-function readFinalResponse({ output, usage, error, incomplete_details }: z.infer<typeof FinalResponse>, { state: { received }, calls }: ChatAttempt): void {
+function readFinalResponse(
+  { output, usage, error, incomplete_details }: z.infer<typeof FinalResponse>,
+  { state: { received }, calls }: ChatAttempt,
+): void {
   if (usage) {
     const cached = usage.input_tokens_details?.cached_tokens ?? 0;
     const thinking = usage.output_tokens_details?.reasoning_tokens ?? 0;
@@ -56,7 +59,13 @@ function requestBody(attempt: ChatAttempt): OpenAI.Responses.ResponseCreateParam
   return {
     model: endpoint.model,
     input: prompt.messages.flatMap((message) => itemsOf(message, attempt)),
-    tools: prompt.tools.map(({ name, description, schema = NO_INPUT }) => ({ type: 'function', name, description, parameters: schema, strict: false })),
+    tools: prompt.tools.map(({ name, description, schema = NO_INPUT }) => ({
+      type: 'function',
+      name,
+      description,
+      parameters: schema,
+      strict: false,
+    })),
     tool_choice: prompt.mustCallTool && !fallbacks.noToolChoice ? 'required' : undefined,
     max_output_tokens: maxOutputTokens,
     stream: true,
@@ -75,6 +84,11 @@ function itemsOf(message: ChatMessage, { endpoint, reasoningCache }: ChatAttempt
   if (turn) return turn as unknown as Item[];
   return [
     ...(message.text ? [{ role: message.role, content: message.text }] : []),
-    ...calls.map(({ id, name, input }): Item => ({ type: 'function_call', call_id: id, name, arguments: JSON.stringify(input) })),
+    ...calls.map(({ id, name, input }): Item => ({
+      type: 'function_call',
+      call_id: id,
+      name,
+      arguments: JSON.stringify(input),
+    })),
   ];
 }

@@ -13,7 +13,11 @@ import type { ReasoningCache } from './reasoning-cache';
 import { nextFallbacks, type RequestFallbacks } from './request-fallbacks';
 import { StreamFilter } from './stream-filter';
 
-const CLIENTS = { openai: () => import('./openai-chat'), responses: () => import('./responses-chat'), anthropic: () => import('./anthropic-chat') };
+const CLIENTS = {
+  openai: () => import('./openai-chat'),
+  responses: () => import('./responses-chat'),
+  anthropic: () => import('./anthropic-chat'),
+};
 
 /** The user is watching the chat, so a longer `Retry-After` is reported as an error. */
 const LONGEST_WAIT_MS = 10_000;
@@ -75,8 +79,8 @@ export async function streamChat(
     meter.attempt(plain, signal, attempt),
   );
   learnt.dialect = dialect;
-  // Refused thinking blocks belong to this one chat.
-  learnt.fallbacks = { ...fallbacks, noThinkingBlocks: false };
+  // What to do about earlier reasoning depends on the chat's history, so it is not remembered.
+  learnt.fallbacks = { ...fallbacks, noThinkingBlocks: false, reasoning: undefined };
   const { stop = 'done' } = received;
   const completeCalls = stop === 'done' ? calls : [];
   return {

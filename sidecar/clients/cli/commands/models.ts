@@ -95,7 +95,14 @@ async function saveModel(
   if (verb === 'add' && !data.prices && options.priceIn === undefined) {
     const prices = isInteractive() && !json ? await askForPrices(name) : undefined;
     if (prices) data = await request('models/edit', { name, ...prices });
-    else warnings.push(withFix(`${name} has no price on file, so dollar caps and budgets do not apply to it.`, { action: 'edit-model', model: name, field: 'prices' }));
+    else
+      warnings.push(
+        withFix(`${name} has no price on file, so dollar caps and budgets do not apply to it.`, {
+          action: 'edit-model',
+          model: name,
+          field: 'prices',
+        }),
+      );
   }
   const { key } = data;
 
