@@ -1,6 +1,8 @@
 import type { Source } from '../protocol/kinds';
 import { scrub } from '../text/scrub';
 import { digest } from './digest';
+import { errorLine } from './error-line';
+import { textsOf } from './json';
 import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
@@ -78,13 +80,15 @@ export class TranscriptDraft {
     return this.pending.get(id)?.call;
   }
 
-  /** Turns a pending call into a message. `ok` is left out when the outcome is unknown. */
-  finishCall(id: string, ok?: boolean): void {
+  /** Turns a pending call into a message. `ok` is left out when the outcome is unknown. `output` is what a command printed. */
+  finishCall(id: string, ok?: boolean, output?: unknown): void {
     const pending = this.pending.get(id);
     if (!pending) return;
     this.pending.delete(id);
     if (ok !== undefined) pending.call.ok = ok;
     if (ok === false) delete pending.call.wrote;
+    const error = pending.call.command && errorLine(pending.call.command, ok, textsOf(output).join('\n'));
+    if (error) pending.call.error = error;
     this.add({ role: 'tool', text: '', call: pending.call }, pending.meta);
   }
 

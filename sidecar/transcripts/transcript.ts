@@ -1,13 +1,15 @@
 import type { Source } from '../protocol/kinds';
 import type { VoiceRun } from './voice';
 
-/** All that is kept of a tool call. Its output is never kept. */
+/** All that is kept of a tool call. Of its output, only `error` is. */
 export interface ToolCall {
   name: string;
   /** The shell command, if the tool ran one. */
   command?: string;
   /** Whether it succeeded. Absent when the transcript does not say. */
   ok?: boolean;
+  /** For a shell command that failed, the short line that says why. */
+  error?: string;
   /** True when the user declined to run it. */
   declined?: boolean;
   /** Files that the call named, relative to the conversation's folder when they are inside it. */

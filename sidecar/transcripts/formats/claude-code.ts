@@ -84,7 +84,7 @@ class ClaudeCodeReader implements FormatReader {
     const details = asObject(record.toolUseResult);
     const asked = draft.pendingCall(id)?.name === 'AskUserQuestion';
     const unfinished = details.interrupted === true || 'backgroundTaskId' in details;
-    draft.finishCall(id, result.is_error === true ? false : unfinished ? undefined : true);
+    draft.finishCall(id, result.is_error === true ? false : unfinished ? undefined : true, result.content);
     draft.replying = true;
 
     const addPart = (role: 'user' | 'assistant', text: string, part: string) => {

@@ -110,7 +110,7 @@ class CodexReader implements FormatReader {
         break;
       case 'exec_command_end':
       case 'CommandExecution':
-        if (typeof item.exit_code === 'number') draft.finishCall(callId, item.exit_code === 0);
+        if (typeof item.exit_code === 'number') draft.finishCall(callId, item.exit_code === 0, item.aggregated_output);
         break;
       case 'patch_apply_end':
       case 'FileChange':
@@ -169,8 +169,8 @@ class CodexReader implements FormatReader {
       return;
     }
     const polled = typeof followUp?.session_id === 'number' && this.processes.get(String(followUp.session_id));
-    if (polled && ok !== undefined) this.draft.finishCall(polled, ok);
-    this.draft.finishCall(id, ok);
+    if (polled && ok !== undefined) this.draft.finishCall(polled, ok, output);
+    this.draft.finishCall(id, ok, output);
     for (const { question, answer } of followUp ? answeredQuestions(followUp, output) : []) {
       this.addMessage('assistant', question, at, 'question');
       this.addMessage('user', answer, at, 'question');

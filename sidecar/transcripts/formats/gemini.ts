@@ -48,7 +48,7 @@ interface ParsedMessage {
   role: 'user' | 'assistant';
   text: string;
   at: unknown;
-  calls: { id?: string; name: string; args: unknown; finished: boolean; ok: boolean }[];
+  calls: { id?: string; name: string; args: unknown; finished: boolean; ok: boolean; output: string[] }[];
 }
 
 /**
@@ -85,10 +85,10 @@ class GeminiReader implements FormatReader {
       draft.finishPendingCalls();
       const identity = isUuid(id) ? [id] : [draft.id ?? file.stem, id];
       draft.addMessage(role, text, { id, identity, at });
-      calls.forEach(({ id: given, name, args, finished, ok }, index) => {
+      calls.forEach(({ id: given, name, args, finished, ok, output }, index) => {
         const callId = given ?? `${id}#${index + 1}`;
         draft.addCall(name, args, { id: callId, identity: [...identity, callId], at });
-        if (finished) draft.finishCall(callId, ok);
+        if (finished) draft.finishCall(callId, ok, output);
       });
     }
   }
@@ -101,7 +101,8 @@ function parseMessage(message: JsonObject): ParsedMessage {
     name: nonEmptyString(name) ?? 'tool',
     args,
     finished: FINISHED.has(status),
-    ok: status === 'success' && !(name === 'run_shell_command' && exitedNonZero(result)),
+    ok: status === 'success' && !(name === 'run_shell_command' && outputsOf(result).some(exitedNonZero)),
+    output: name === 'run_shell_command' ? outputsOf(result) : [],
   }));
   const text = role === 'user' ? typedText(message) : textsOf(message.content).join('');
   return { role, text, at: message.timestamp, calls };
@@ -115,10 +116,13 @@ function typedText({ content, displayContent }: JsonObject): string {
   return HARNESS_TEXT.test(text) ? '' : text;
 }
 
+function outputsOf(result: unknown): string[] {
+  return objectsIn(result).flatMap(
+    ({ functionResponse }) => nonEmptyString(asObject(asObject(functionResponse).response).output) ?? [],
+  );
+}
+
 /** Gemini reports any command that ran as a success. The exit code is near the end of its output. */
-function exitedNonZero(result: unknown): boolean {
-  return objectsIn(result).some(({ functionResponse }) => {
-    const output = nonEmptyString(asObject(asObject(functionResponse).response).output) ?? '';
-    return /^Exit Code: -?[1-9]/m.test(output.slice(-400));
-  });
+function exitedNonZero(output: string): boolean {
+  return /^Exit Code: -?[1-9]/m.test(output.slice(-400));
 }

@@ -107,7 +107,7 @@ class PlainReader implements FormatReader {
     const { is_error: failed, exit_code: code } = result;
     const ok = typeof code === 'number' ? code === 0 : typeof failed === 'boolean' ? !failed : undefined;
     const id = nonEmptyString(result.tool_call_id ?? result.tool_use_id);
-    if (id) this.draft.finishCall(id, ok);
+    if (id) this.draft.finishCall(id, ok, result.content);
     this.draft.replying = true;
   }
 }
