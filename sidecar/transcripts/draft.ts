@@ -8,6 +8,7 @@ import { isoTime } from './time';
 import { describeCall } from './tool-call';
 import type { Message, ToolCall, Transcript } from './transcript';
 import { isProgramPrompt, joinSpans, leadingWords, type Span, spansOf } from './voice';
+import { type Headless, type HeadlessMessage, scriptedAmong } from './voices/headless';
 
 const TITLE_CHARS = 30;
 
@@ -18,6 +19,8 @@ export interface MessageMeta {
   identity: string[];
   /** The time as the file gives it. */
   at: unknown;
+  /** For a `user` message of an agent that ran without its own interface. `finish` decides whether a script wrote it. */
+  headless?: Headless;
 }
 
 /**
@@ -38,6 +41,7 @@ export class TranscriptDraft {
   private readonly keys = new Set<string>();
   private readonly ids = new Set<string>();
   private readonly pending = new Map<string, { meta: MessageMeta; call: ToolCall }>();
+  private readonly headless: (HeadlessMessage & { message: Message })[] = [];
   private compacted = 0;
 
   constructor(
@@ -64,7 +68,9 @@ export class TranscriptDraft {
       .filter(({ text }) => text !== '')
       .map(({ voice, text }, index, all) => ({ voice, text: index < all.length - 1 ? `${text}\n` : text }))
       .flatMap((span) => (span.voice === 'own' ? spansOf({ role: 'user', text: span.text }) : span));
-    if (spans.length === 0 || !this.add({ role: 'user', ...joinSpans(spans) }, meta)) return false;
+    const message = spans.length > 0 && this.add({ role: 'user', ...joinSpans(spans) }, meta);
+    if (!message) return false;
+    if (meta.headless) this.headless.push({ message, spans, headless: meta.headless });
     this.replying = true;
     return true;
   }
@@ -113,6 +119,8 @@ export class TranscriptDraft {
 
   /** Undefined if there is no user or assistant text, or the file is a subagent's. */
   finish(fallbackId: string): Transcript | undefined {
+    for (const { message } of scriptedAmong(this.headless))
+      message.voices = [{ voice: 'program', length: message.text.length }];
     const title = titleFrom(this.messages);
     if (title === undefined || this.subagent) return undefined;
     return {
@@ -128,9 +136,9 @@ export class TranscriptDraft {
     };
   }
 
-  private add(content: Omit<Message, 'id' | 'key' | 'at'>, meta: MessageMeta): boolean {
+  private add(content: Omit<Message, 'id' | 'key' | 'at'>, meta: MessageMeta): Message | undefined {
     const key = digest(this.source, content.role, ...meta.identity);
-    if (this.keys.has(key)) return false;
+    if (this.keys.has(key)) return undefined;
     this.keys.add(key);
     const id = this.ids.has(meta.id) ? `${meta.id}~${key.slice(0, 8)}` : meta.id;
     this.ids.add(id);
@@ -138,7 +146,7 @@ export class TranscriptDraft {
     const at = isoTime(meta.at);
     if (at) message.at = at;
     this.messages.push(message);
-    return true;
+    return message;
   }
 }
 

@@ -51,5 +51,8 @@ export function leadingWords(message: VoicedMessage): string {
 
 /** Whether a program wrote all of a `user` message, so that no person took part in its turn. */
 export function isProgramPrompt(message: VoicedMessage): boolean {
-  return message.role === 'user' && message.text !== '' && spansOf(message).every(({ voice }) => voice === 'program');
+  const { role, text, voices } = message;
+  // Without recorded voices only a wrapper shows a program, and most messages can skip the classifier.
+  if (role !== 'user' || !(voices ? text : text.includes('<'))) return false;
+  return spansOf(message).every(({ voice }) => voice === 'program');
 }

@@ -3,7 +3,7 @@ import { notesWhere } from '../notes/note-storage';
 import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { findSimilarNotes } from '../ranking/similar-notes';
 import type { Distiller, DistilRequest } from './distiller';
-import { afterBatch, nextBatch, type TurnBatch, type TurnSegment } from './turns';
+import { afterBatch, needsModel, nextBatch, type TurnBatch, type TurnSegment } from './turns';
 
 /**
  * Builds the distiller's request for a batch. `replaced` holds the versions that a redo will withdraw. They are left
@@ -50,7 +50,7 @@ export function estimateWalk(memory: Memory, distiller: Distiller, turns: readon
   let bill = emptyBill();
   let left = turns;
   for (let batch; (batch = nextBatch(left, distiller.capacityChars)); left = afterBatch(left, batch)) {
-    bill = addBills(bill, distiller.estimate(buildDistilRequest(memory, batch, false)));
+    if (needsModel(batch)) bill = addBills(bill, distiller.estimate(buildDistilRequest(memory, batch, false)));
   }
   return bill;
 }

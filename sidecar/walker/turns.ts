@@ -1,7 +1,7 @@
 import type { DatedMessage } from '../conversations/catalogue';
 import { cutMiddle } from '../text/shorten';
 import type { Message } from '../transcripts/transcript';
-import { mapSpans, spansOf } from '../transcripts/voice';
+import { isProgramPrompt, mapSpans, spansOf } from '../transcripts/voice';
 import type { NoteDraft } from './distiller';
 
 const MAX_MESSAGE_CHARS = 32_000;
@@ -17,6 +17,8 @@ const FRAME_CHARS = 24;
 export interface TurnSegment {
   messages: DatedMessage[];
   owed: boolean;
+  /** True when a program started the turn, and no person took part in it. */
+  scripted?: boolean;
 }
 
 /** The turns of one request to a distiller. */
@@ -35,13 +37,17 @@ export function toSegments(
 ): TurnSegment[] {
   const segments: TurnSegment[] = [];
   let turnBegan: string | undefined;
-  for (const message of messages) {
+  let scripted = false;
+  for (const [index, message] of messages.entries()) {
+    // A host may send its context as a message of its own, right after the person's.
+    if (message.role === 'user')
+      scripted = isProgramPrompt(message) && (scripted || messages[index - 1]?.role !== 'user');
     if (message.role === 'user' || turnBegan === undefined) turnBegan = message.at;
     if (turnBegan < since) continue;
     const owed = unmarked.has(message.key);
     const open = segments.at(-1);
     if (open?.owed === owed && message.role !== 'user') open.messages.push(message);
-    else segments.push({ messages: [message], owed });
+    else segments.push({ messages: [message], owed, scripted });
   }
   return segments;
 }
@@ -57,6 +63,11 @@ export function shownText({ text, call }: Message): string {
   return call?.shown ?? text;
 }
 
+/** Whether a model is worth asking about a batch: it has something to read, in a turn that a person took part in. */
+export function needsModel({ turns }: TurnBatch): boolean {
+  return turns.some(({ scripted, messages }) => !scripted && messages.some((message) => shownText(message) !== ''));
+}
+
 /** All that a model may see of some turns. */
 export function textOf(turns: readonly { messages: Message[] }[]): string {
   return turns.flatMap(({ messages }) => messages.map(shownText)).join('\n');
@@ -70,9 +81,9 @@ export function nextBatch(segments: readonly TurnSegment[], capacityChars: numbe
   const first = segments.findIndex((segment) => segment.owed);
   if (first === -1) return undefined;
   const longest = Math.min(MAX_MESSAGE_CHARS, Math.floor(capacityChars * 0.75));
-  const cut = ({ messages, owed }: TurnSegment) => ({
-    owed,
-    messages: messages.map((message) => shortened(message, longest)),
+  const cut = (segment: TurnSegment) => ({
+    ...segment,
+    messages: segment.messages.map((message) => shortened(message, longest)),
   });
   const earlier = segments.slice(0, first);
   const background = [...earlier.slice(0, 1), ...earlier.slice(1).slice(1 - BACKGROUND_TURNS)].map(cut);
@@ -84,11 +95,11 @@ export function nextBatch(segments: readonly TurnSegment[], capacityChars: numbe
     const { messages } = cut(segment);
     const over = messages.findIndex((message) => (roomChars -= sizeOf(message)) < 0);
     if (over === -1) {
-      turns.push({ messages, owed: true });
+      turns.push({ ...segment, messages });
       continue;
     }
     if (turns.length > 0) return { background, turns: upToSettledPoint(turns, segment, capacityChars), last: false };
-    return { background, turns: [{ messages: messages.slice(0, Math.max(1, over)), owed: true }], last: false };
+    return { background, turns: [{ ...segment, messages: messages.slice(0, Math.max(1, over)) }], last: false };
   }
   return { background, turns, last: true };
 }

@@ -21,6 +21,7 @@ import {
   afterBatch,
   keysOf,
   messagesOf,
+  needsModel,
   nextBatch,
   shownText,
   toSegments,
@@ -150,12 +151,12 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
   const keys = keysOf(batch.turns);
   const replaced = options.redoSince ? versionsFrom(store, keys) : new Set<string>();
   const mayWait = batch.last && options.mayWait === true;
-  const nothingShown = distiller !== builtinDistiller && messagesOf(batch.turns).every((one) => shownText(one) === '');
+  const skipped = distiller !== builtinDistiller && !needsModel(batch);
   let bill = emptyBill();
 
   call.signal.throwIfAborted();
   options.onPhase?.('distilling');
-  const answer: DistilResult = nothingShown
+  const answer: DistilResult = skipped
     ? { kind: 'notes', notes: [], retire: [] }
     : await distiller.distil(buildDistilRequest(memory, batch, mayWait, replaced), {
         ...call,

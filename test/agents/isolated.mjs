@@ -3,6 +3,7 @@
  * a network namespace that has loopback alone, which also makes the fixed port safe. The job is its one argument.
  *
  * The model answers with each of `steps` in turn, a `{ call }` or a `{ reply }`, and after them with `reply`.
+ * In a step, `$planFile` stands for the file that Claude Code told the model to write its plan to.
  */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -67,7 +68,8 @@ const server = createServer(async (request, response) => {
   const body = await text(request);
   const [, stream] = STREAMS.find(([path]) => path.test(request.url)) ?? [];
   if (!stream || request.method !== 'POST') return response.writeHead(404).end('{}');
-  const step = steps[requests.push(body) - 1] ?? { reply: job.reply };
+  const scripted = JSON.stringify(steps[requests.push(body) - 1] ?? { reply: job.reply });
+  const step = JSON.parse(scripted.replace('$planFile', () => /[\w/.-]+\/plans\/[\w-]+\.md/.exec(body)?.[0]));
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const event of stream(step, `${Date.now()}${requests.length}`)) {
     response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);

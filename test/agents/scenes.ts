@@ -3,6 +3,8 @@ import { join } from 'node:path';
 
 export const PROMPT = 'Plan the invoice queue.';
 export const PLAN = '# Invoice queue\n\nRetry each job three times, then park it.';
+export const EDITED_PLAN = PLAN.replace('three', 'five');
+export const PLAN_COMMENT = 'Say what happens to a parked job.';
 export const QUEUE = 'Which queue should we use?';
 export const REGION = 'Which region runs it?';
 export const TYPED_ANSWER = 'Frankfurt, because of the data rules';
@@ -26,13 +28,16 @@ export function claudeCodeScene({ project }) {
   const file = { file_path: join(project, 'queue.ts'), content: 'export {};\n' };
   const streams = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
   return {
-    args: [...streams, '--permission-prompt-tool', 'stdio', '--permission-mode', 'plan'],
+    args: [...streams, '--permission-prompt-tool', 'stdio', '--permission-mode', 'default'],
     // As an app that is built on the SDK starts it.
     extraEnv: { CLAUDE_CODE_ENTRYPOINT: 'sdk-ts' },
     reply: DONE,
     steps: [
       call('AskUserQuestion', { questions }),
-      call('ExitPlanMode', { plan: PLAN }),
+      call('EnterPlanMode', {}),
+      call('Write', { file_path: '$planFile', content: PLAN }),
+      call('ExitPlanMode', {}),
+      call('ExitPlanMode', {}),
       call('Bash', { command: 'rm -rf dist' }),
       call('Write', file),
       call('Bash', { command: 'git status --short' }),
@@ -40,7 +45,8 @@ export function claudeCodeScene({ project }) {
     dialogue: [
       { send: { type: 'user', message: { role: 'user', content: PROMPT } } },
       allow({ questions, answers: { [QUEUE]: 'pg-boss', [REGION]: TYPED_ANSWER } }),
-      allow({ plan: PLAN }),
+      decide({ behavior: 'deny', message: PLAN_COMMENT }),
+      allow({ plan: EDITED_PLAN }),
       decide({ behavior: 'deny', message: COMMENT }),
       allow(file),
       { after: '"type":"result"' },
@@ -123,7 +129,7 @@ export function geminiScene({ project }) {
       { after: 'Use BullMQ', keys: [enter] },
       { after: 'Use Oregon', keys: [down, down, TYPED_ANSWER, enter] },
       { after: 'Review your answers', keys: [enter] },
-      { after: 'Yes, manually accept', keys: [down, down, COMMENT, enter] },
+      { after: 'Yes, manually accept', keys: [down, down, PLAN_COMMENT, enter] },
       { after: 'Feedback:' },
       { after: 'Yes, manually accept', keys: [enter] },
       { after: DONE, keys: ['Clean up.', enter] },

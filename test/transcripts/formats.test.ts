@@ -45,9 +45,8 @@ describe('Claude Code', () => {
       result(4, { is_error: true, content: "The user doesn't want to proceed. So the user said:\nPut it in lib" }),
     ]);
     expect(said(reading).slice(1)).toEqual([
-      'assistant: Which queue?',
-      'user: NATS',
-      { name: 'Write', paths: ['a.ts'], ok: false },
+      'user: Which queue?\nNATS',
+      { name: 'Write', paths: ['a.ts'], declined: true },
       'user: Put it in lib',
     ]);
   });

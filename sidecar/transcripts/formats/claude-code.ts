@@ -3,7 +3,12 @@ import type { MessageMeta, TranscriptDraft } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
 import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
 import { stripInjected } from '../strip-injected';
-import { answeredQuestions, isInterruption, rejectionFeedback, typedText } from './claude-code-content';
+import { isProgramPrompt } from '../voice';
+import { commandName, headlessIn, isInterruption, senderOf, typedText } from './claude-code-content';
+import { decisionsIn, isRefusal } from './claude-code-decisions';
+
+/** Stands for a prompt that is all wrapper, so that its turn still has a start. */
+const UNSHOWN_PROMPT = '[A message from another program]';
 
 const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
 
@@ -25,6 +30,12 @@ class ClaudeCodeReader implements FormatReader {
   private queue: string[] = [];
   /** Queued prompts that were delivered since the assistant last spoke, which a `user` record may repeat. */
   private readonly delivered = new Set<string>();
+  /** Prompts that left the queue. An attachment may follow to say that a program sent one. */
+  private leaving: { typed: string; at: unknown }[] = [];
+  /** A slash command with no arguments. It starts a turn only if the assistant replies to it. */
+  private command?: { name: string; meta: MessageMeta };
+  /** The calls that have no result yet, by id. */
+  private readonly calls = new Map<string, JsonObject>();
   private lastPromptId = '';
   private lastRecordId = '';
   private replyId: unknown;
@@ -46,6 +57,7 @@ class ClaudeCodeReader implements FormatReader {
     const type = typeOf(record);
     if (type === 'user' || type === 'assistant') {
       const { message } = record;
+      this.deliverQueued();
       if (!isJsonObject(message) || !('content' in message)) this.file.warnings.skipped(place, 'has no message');
       else if (type === 'user') this.readUser(record, message.content);
       else this.readAssistant(record, message);
@@ -53,6 +65,12 @@ class ClaudeCodeReader implements FormatReader {
     else if (type === 'attachment') this.readAttachment(record);
     else if (type === 'system' && record.subtype === 'compact_boundary') draft.markCompaction();
     else if (type === 'system' && record.subtype === 'turn_duration') draft.replying = false;
+    else if (type === 'system' && record.subtype === 'local_command') this.command = undefined;
+  }
+
+  end(): Promise<void> {
+    this.deliverQueued();
+    return Promise.resolve();
   }
 
   private readUser(record: JsonObject, content: unknown): void {
@@ -63,41 +81,57 @@ class ClaudeCodeReader implements FormatReader {
     }
     const results = objectsIn(content).filter((block) => block.type === 'tool_result');
     for (const result of results) this.readResult(record, result);
-    if (record.isMeta === true || record.isVisibleInTranscriptOnly === true || record.promptSource === 'system') return;
+    const sender = senderOf(record, content);
+    if (sender === 'program' && results.length === 0) this.addProgramPrompt(record, content);
+    if (sender !== 'person') return;
 
     if (isInterruption(content)) {
       draft.finishPendingCalls();
       draft.replying = false;
     }
     const typed = typedText(content);
+    const name = typed ? '' : commandName(content);
+    const id = nonEmptyString(record.uuid);
+    this.command = name && id ? { name, meta: { id, identity: [id, name], at: record.timestamp } } : undefined;
     if (!typed) return;
     if (this.queue.length > 0) this.queue = this.queue.filter((queued) => queued !== typed);
     if (this.delivered.size > 0 && this.delivered.delete(stripInjected(typed))) return;
     if (results.length === 0) draft.finishPendingCalls();
     const meta = this.metaOf(record, typed);
-    if (draft.addMessage('user', typed, meta)) this.lastPromptId = meta.id;
+    if (draft.addMessage('user', typed, { ...meta, headless: headlessIn(record) })) this.lastPromptId = meta.id;
+  }
+
+  private addProgramPrompt(record: JsonObject, content: unknown): void {
+    const typed = typedText(content);
+    const text = stripInjected(typed) || UNSHOWN_PROMPT;
+    this.draft.finishPendingCalls();
+    this.command = undefined;
+    const meta = this.metaOf(record, typed);
+    this.draft.addSpans([{ voice: 'program', text }], meta);
   }
 
   private readResult(record: JsonObject, result: JsonObject): void {
     const { draft } = this;
     const id = nonEmptyString(result.tool_use_id) ?? '';
     const details = asObject(record.toolUseResult);
-    const asked = draft.pendingCall(id)?.name === 'AskUserQuestion';
     const unfinished = details.interrupted === true || 'backgroundTaskId' in details;
-    draft.finishCall(id, result.is_error === true ? false : unfinished ? undefined : true, result.content);
+    if (isRefusal(record, result)) draft.declineCall(id);
+    else draft.finishCall(id, result.is_error === true ? false : unfinished ? undefined : true, result.content);
     draft.replying = true;
 
-    const addPart = (role: 'user' | 'assistant', text: string, part: string) => {
-      const meta = this.metaOf(record, text);
-      draft.addMessage(role, text, { ...meta, id: `${id}#${part}`, identity: [...meta.identity, id, part] });
-    };
-    const feedback = rejectionFeedback(result);
-    if (feedback) addPart('user', feedback, 'feedback');
-    if (!asked) return;
-    answeredQuestions(result, details).forEach(({ question, answer }, index) => {
-      addPart('assistant', question, `question-${index + 1}`);
-      addPart('user', answer, `answer-${index + 1}`);
-    });
+    const { name, input } = this.calls.get(id) ?? {};
+    this.calls.delete(id);
+    for (const [part, spans] of decisionsIn(record, result, name, input)) {
+      const text = spans.at(-1)?.text;
+      if (!text) continue;
+      const { identity, at } = this.metaOf(record, text);
+      draft.addSpans(spans, {
+        id: `${id}#${part}`,
+        identity: [...identity, id, part],
+        at,
+        headless: headlessIn(record),
+      });
+    }
   }
 
   private readAssistant(record: JsonObject, message: JsonObject): void {
@@ -110,12 +144,15 @@ class ClaudeCodeReader implements FormatReader {
       draft.replying = false;
       return;
     }
+    if (this.command) draft.addSpans([{ voice: 'program', text: this.command.name }], this.command.meta);
+    this.command = undefined;
     const text = textsOf(message.content).join('\n');
     const meta = this.metaOf(record, text);
     if (text) draft.addMessage('assistant', text, meta);
     if (message.stop_reason === 'tool_use') draft.replying = true;
     for (const { type, id, name, input } of objectsIn(message.content)) {
       if (type !== 'tool_use' || typeof id !== 'string' || typeof name !== 'string') continue;
+      this.calls.set(id, { name, input });
       draft.addCall(name, input, { id, identity: [...meta.identity, id], at: meta.at });
     }
   }
@@ -127,18 +164,27 @@ class ClaudeCodeReader implements FormatReader {
     else if (operation === 'popAll') this.queue = [];
     else if (operation === 'remove') {
       const index = content ? this.queue.indexOf(typedText(content)) : 0;
-      if (index >= 0) this.addQueuedPrompt(this.queue.splice(index, 1)[0] ?? '', timestamp);
+      if (index >= 0) this.leaving.push({ typed: this.queue.splice(index, 1)[0] ?? '', at: timestamp });
     }
   }
 
   private readAttachment({ attachment, timestamp }: JsonObject): void {
-    const { type, prompt, commandMode = 'prompt', isMeta } = asObject(attachment);
-    if (type === 'queued_command' && commandMode === 'prompt' && !isMeta)
-      this.addQueuedPrompt(typedText(prompt), timestamp);
+    const queued = asObject(attachment);
+    if (queued.type !== 'queued_command') return;
+    const { prompt, commandMode = 'prompt' } = queued;
+    const typed = typedText(prompt);
+    // A program's message in mid-turn is left out, since the turn is still the person's.
+    if (commandMode === 'prompt' && senderOf(queued, prompt) === 'person') this.leaving.push({ typed, at: timestamp });
+    else this.leaving = this.leaving.filter((left) => left.typed !== typed);
+  }
+
+  private deliverQueued(): void {
+    for (const { typed, at } of this.leaving.splice(0)) this.addQueuedPrompt(typed, at);
   }
 
   /** Keyed by the turn that it interrupts, because a fork copies the attachment and not the queue's records. */
   private addQueuedPrompt(typed: string, at: unknown): void {
+    if (isProgramPrompt({ role: 'user', text: typed })) return;
     const identity = [this.lastPromptId || (this.draft.id ?? ''), typed.trim()];
     if (this.draft.addMessage('user', typed, { id: digest(...identity), identity, at }))
       this.delivered.add(stripInjected(typed));

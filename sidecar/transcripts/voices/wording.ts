@@ -120,11 +120,22 @@ export const RUNS_A_DOWNLOAD =
 
 /** "You are a labeller", "answer only with JSON": how a program instructs a model. */
 export const TEMPLATE_WORDING = anyOf(
-  `^you (?:are (?:an?|the)|will (?:be|receive)|write|generate|classify|summari[sz]e|extract|review|act), your (?:only )?(?:task|job|role) is, ^act as,
-  (?:answer|respond|reply|output|return)(?: with| in)? (?:only|exactly|nothing but|valid json|json|a single|one (?:line|word)|inside), (?:never|do not|don['’]t) (?:use|call) (?:any )?tools, no preamble`,
+  `(?<=^|\\n)(?:you (?:are (?:an?|the)|will (?:be given|receive)|write|generate|classify|summari[sz]e|extract|review|act)|act as), your (?:only )?(?:task|job|role) is,
+  (?:answer|respond|reply|output|return)(?: with| in)? (?:only (?:with|in|the|an?|json|valid)|nothing but|valid json|inside), (?:never|do not|don['’]t) (?:use|call) (?:any )?tools, no preamble`,
+);
+
+/** "In one line", "the diff below": about the form of this one answer, or the text that it is made from. */
+export const SHAPES_THE_ANSWER = anyOf(
+  `answers?, respond, responses?, reply, output, markdown, the following, below, (?:this|the) (?:diff|text|transcript|conversation|input)`,
 );
 
 /** Wording that expects there to be a later conversation, which a script does not. */
 export const LOOKS_AHEAD = anyOf(
-  'from now on, going forward, in (?:the )?future, remember(?: that|(?=:)), we (?:always|never|use|decided)',
+  `from now on, going forward, in (?:the )?future, remember(?: that|(?=:)), we(?:['’]ve| have)? (?:always|never|use|decided|chose|agreed|switched|moved),
+  in (?:this|our) (?:repo|repository|project|codebase)(?=.*\\b(?:always|never)\\b), (?:always|never) .{1,80} in (?:this|our) (?:repo|repository|project|codebase)`,
+);
+
+/** How a person talks to an agent in a chat. */
+export const CONVERSATIONAL = anyOf(
+  `i, my, we, our, let['’]?s, (?:can|could|would|did) you, thanks, pls, btw, ^(?:ok|okay|yes|no|hi|hey|why|how|what|hmm+|actually|also)`,
 );
