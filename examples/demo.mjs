@@ -42,7 +42,7 @@ try {
     'A new prompt is handed the notes that bear on it.',
     'inject',
     '--query',
-    'What late fee do we charge on an invoice that is three weeks overdue?',
+    'Is an invoice that is three weeks overdue still in its grace period?',
   );
   show('When none does, it is handed nothing.', 'inject', '--query', 'Centre the logo on the landing page');
 } finally {

@@ -15,7 +15,7 @@ test("npm start shows notes and a block, and leaves nothing in the person's home
     CODEX_HOME: folder,
   };
   const { stdout } = await promisify(execFile)(process.execPath, ['examples/demo.mjs'], { env });
-  expect(stdout).toMatch(/<waymark-memory>\n.*\n- late-fee.*14 days/s);
+  expect(stdout).toMatch(/<waymark-memory>\n.*\n- grace-period.*14 days/s);
   expect(stdout).toMatch(/landing page"\n\(nothing\)/);
   expect(stdout).toContain('code --install-extension');
   expect(readdirSync(folder)).toEqual([]);

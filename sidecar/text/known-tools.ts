@@ -42,6 +42,7 @@ export const TOOL_GROUPS: readonly ToolGroup[] = [
   { role: 'framework', names: 'rails laravel nestjs nextjs next.js nuxt' },
   { role: 'css', names: 'tailwind sass scss' },
   { choice: 'date library', names: 'dayjs luxon date-fns momentjs' },
+  { choice: 'validation library', names: 'zod valibot yup joi arktype' },
 
   { role: 'deploy', choice: 'hosting', names: 'vercel netlify heroku' },
   { role: 'deploy', names: 'fly.io kubernetes' },
@@ -65,4 +66,10 @@ const CHOICE_BY_NAME = new Map(
 /** The choice that a tool is one option of: "package manager" for "pnpm". Undefined for a word with no known rivals. */
 export function categoryOf(word: string): string | undefined {
   return CHOICE_BY_NAME.get(word.toLowerCase());
+}
+
+/** The other options of the choice that a tool is one option of. */
+export function rivalsOf(word: string): string[] {
+  const choice = categoryOf(word);
+  return [...CHOICE_BY_NAME].flatMap(([name, own]) => (own === choice && name !== word.toLowerCase() ? name : []));
 }

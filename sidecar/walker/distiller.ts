@@ -33,6 +33,8 @@ export interface DistilRequest {
   related: (text: string, limit: number) => KnownNote[];
   /** The most recently saved active notes, latest first. */
   recent?: (limit: number) => KnownNote[];
+  /** The person's messages in conversations that began after these turns but were filed first, oldest first. */
+  saidLater?: () => Promise<Message[]>;
   /** Whether the distiller may answer `wait`, to see these turns again with later ones. */
   mayWait: boolean;
 }

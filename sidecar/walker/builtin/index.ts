@@ -1,11 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { emptyBill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
-import type { Distiller } from '../distiller';
-import { file } from './filing/file';
-import { openNotebook } from './filing/notebook';
-import { findingsIn } from './finding/findings';
-import { clearMemos } from './reading/memo';
+import type { Message } from '../../transcripts/transcript';
+import type { Distiller, DistilRequest } from '../distiller';
+import { commandsIn } from './commands';
+import { applyHindsight, changeLast, fileCommand, fileRemark } from './file-notes';
+import { changeToLast } from './later-words';
+import { PendingNotes } from './pending-notes';
+import { filesWrittenIn, remarksOf } from './read-turn';
 
 /** How long a walk may work before it lets a recall through. */
 const SLICE_MS = 3;
@@ -15,21 +17,54 @@ export const builtinDistiller: Distiller = {
   name: 'builtin',
   capacityChars: 200_000,
   estimate: () => emptyBill(0),
-  async distil({ background, turns, related }, { signal, onBill }) {
-    const notebook = openNotebook(related);
-    let pausedAt = -Infinity;
-    try {
-      for (const found of findingsIn(background, turns)) {
-        if (found) file(found.finding, notebook, found.saidAt);
-        if (performance.now() - pausedAt < SLICE_MS) continue;
-        await setImmediate();
-        if (signal.aborted) throw new WaymarkError('cancelled', 'The walk was cancelled.');
-        pausedAt = performance.now();
-      }
-    } finally {
-      clearMemos();
-    }
+  async distil(request, { signal, onBill }) {
+    const notes = new PendingNotes(request.related);
+    await inSlices(fileTurns(request, notes), signal);
+    if (notes.hasDrafts) await inSlices(reconsider(notes, (await request.saidLater?.()) ?? []), signal);
     onBill?.(emptyBill(0));
-    return { kind: 'notes', ...notebook.changes() };
+    return { kind: 'notes', ...notes.changes() };
   },
 };
+
+/** Runs some work to its end, and gives way to other work wherever it yields. */
+export async function inSlices(steps: Generator<void>, signal?: AbortSignal): Promise<void> {
+  let pausedAt = -Infinity;
+  while (!steps.next().done) {
+    if (performance.now() - pausedAt < SLICE_MS) continue;
+    await setImmediate();
+    if (signal?.aborted) throw new WaymarkError('cancelled', 'The walk was cancelled.');
+    pausedAt = performance.now();
+  }
+}
+
+/** Files the new turns in order. Each is judged by what came before it, so live walks end in the same notes as an ingest. */
+export function* fileTurns(
+  { background, turns }: Pick<DistilRequest, 'background' | 'turns'>,
+  notes: PendingNotes,
+): Generator<void> {
+  const written = new Set(filesWrittenIn(background.flatMap(({ messages }) => messages)));
+  let lastTurn = remarksOf(background.at(-1)?.messages ?? []);
+  for (const { number, messages } of turns) {
+    yield;
+    const remarks = remarksOf(messages);
+    let last = lastTurn.at(-1)?.statement;
+    for (const remark of remarks) {
+      const effect = last && changeToLast(remark);
+      if (last && effect) changeLast(notes, last, effect, remark.text, number);
+      fileRemark(notes, remark, number);
+      // A word such as "Hmm." may come between a rule and its withdrawal.
+      if (remark.text.includes(' ')) last = remark.statement;
+      yield;
+    }
+    lastTurn = remarks;
+    for (const file of filesWrittenIn(messages)) written.add(file);
+    for (const command of commandsIn(messages, written)) fileCommand(notes, command, number);
+  }
+}
+
+function* reconsider(notes: PendingNotes, saidLater: readonly Message[]): Generator<void> {
+  for (const message of saidLater) {
+    for (const remark of remarksOf([message])) applyHindsight(notes, remark);
+    yield;
+  }
+}

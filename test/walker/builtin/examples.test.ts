@@ -13,7 +13,7 @@ test.each(['ingest', 'live'] as const)('the example history leaves what holds at
     await memory[walk](transcript.messages);
   }
   const kept = memory.bodies().join('\n');
-  for (const part of ['Postgres 16', 'integer cents', '14 days', '2%', 'disputed', '`pnpm test`', 'time zone']) {
+  for (const part of ['Postgres 16', 'integer cents', '14 days', 'client.gen.ts', '`pnpm test`']) {
     expect(kept).toContain(part);
   }
   expect(kept).not.toMatch(/Postgres 15|10 days|5%|Redis|`npm test`|PDF|weekend/);

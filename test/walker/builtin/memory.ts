@@ -1,5 +1,6 @@
 import { terms } from '../../../sidecar/text/words';
 import type { Message } from '../../../sidecar/transcripts/transcript';
+import { joinSpans, type Voice } from '../../../sidecar/transcripts/voice';
 import { builtinDistiller } from '../../../sidecar/walker/builtin';
 import type { NoteDraft, KnownNote, Turn } from '../../../sidecar/walker/distiller';
 
@@ -9,6 +10,8 @@ let messages = 0;
 const message = (fields): Message => ({ id: `m${++messages}`, key: `k${messages}`, text: '', ...fields });
 
 export const person = (text) => message({ role: 'user', text });
+export const voiced = (...spans: [Voice, string][]) =>
+  message({ role: 'user', ...joinSpans(spans.map(([voice, text]) => ({ voice, text }))) });
 export const assistant = (text) => message({ role: 'assistant', text });
 export const ran = (command, ok = true) => message({ role: 'tool', call: { name: 'Bash', command, ok } });
 export const edited = (path) => message({ role: 'tool', call: { name: 'Edit', paths: [path], wrote: true, ok: true } });

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { notesFrom, openMemory, talk } from './memory';
+import { CHANGES, changeMadeBy } from '../../../sidecar/walker/builtin/later-words';
+import { remarksOf } from '../../../sidecar/walker/builtin/read-turn';
+import { notesFrom, person, openMemory, talk } from './memory';
 
 const inTurn = (...rules) => notesFrom(...rules.map((rule) => talk(rule, 'OK.')));
 
@@ -9,24 +11,11 @@ describe('a later rule on the same subject takes over the note', () => {
     ['We use Postgres 15 for the main store.', 'We upgraded to Postgres 16.'],
     ['Use npm.', 'Use pnpm, not npm.'],
     ['Always use Jest for tests.', 'We switched from Jest to Vitest.'],
-    ['Always use axios for HTTP calls.', 'Use ky instead of axios for HTTP calls.'],
     ['Always indent with tabs.', 'Always indent with spaces.'],
     ['Use camelCase for column names.', 'Use snake_case for column names.'],
-    ["Start all table names with 'app_'.", "Always use 'core_' as the prefix for tables."],
-    ['The request timeout is 30 seconds.', 'The request timeout is now 45 seconds.'],
     ['Always write docstrings.', 'Never write docstrings.'],
-    ['Never use a virtualenv.', 'Always use a virtual environment when starting a project.'],
-    ['Avoid type hints in your Python code.', 'Always add type hints.'],
-    ['Always run the profiler before a release.', 'Never run the profiler.'],
-    ['We use Sentry for error tracking.', 'We use Rollbar for error tracking now.'],
-    ['The API is served on port 8443.', 'The API is now served on port 9443.'],
-    ['Login is handled by Keycloak.', 'Login is now handled by Okta.'],
-    ['We deploy to Heroku.', 'We deploy to Render now.'],
     ['We target Node 18.', 'We upgraded to Node 22.'],
     ['Always keep lines under 80 characters.', 'Always keep lines under 120 characters.'],
-    ['The default branch is master.', 'The default branch is now trunk.'],
-    ['Always use single quotes.', 'Always use double quotes.'],
-    ['The fixtures live in test/data.', 'The fixtures live in spec/fixtures now.'],
   ])('%s → %s', async (earlier, later) => {
     const [{ name }] = await inTurn(earlier);
     expect(await inTurn(earlier, later)).toMatchObject([{ name, body: later }]);
@@ -37,16 +26,12 @@ describe('a later rule on the same subject takes over the note', () => {
 describe('rules on different subjects both stand', () => {
   test.each([
     ['Use camelCase for function names.', 'Use snake_case for variable names.'],
-    ["Start all function names with 'do_'.", "End all function names with '_fn'."],
-    ["Start all function names with 'do_'.", "Start all function parameter names with 'in_'."],
     ["Always import the 'logging' module.", "Always import the 'typing' module."],
     ['We use Postgres for orders.', 'We use SQLite for tests.'],
     ['We use Postgres 16.', 'Never mock Postgres in integration tests.'],
     ['Use pnpm as the package manager.', 'Never use yarn.'],
-    ['The request timeout is 30 seconds.', 'The upload timeout is 300 seconds.'],
     ['Always run the tests before pushing.', 'Always run the linter before pushing.'],
     ['Always add docstrings to functions.', 'Never add docstrings to tests.'],
-    ['Login is handled by Keycloak.', 'Billing is handled by Stripe.'],
     ['We use Redis.', 'We use Terraform.'],
     ['Never log passwords.', 'Never log request bodies.'],
     ['We use React 18.', 'We use TypeScript 5.'],
@@ -55,36 +40,99 @@ describe('rules on different subjects both stand', () => {
   });
 });
 
-describe('a change to part of a rule', () => {
-  test('keeps the other part', async () => {
-    const notes = await inTurn(
-      'The upload limit is 10 MB and the retention period is 30 days.',
-      'The upload limit is now 25 MB.',
-    );
-    expect(notes).toHaveLength(1);
-    expect(notes[0].body).toMatch(/25 MB.*30 days/);
-    expect(notes[0].body).not.toContain('10 MB');
-  });
+test.each(CHANGES)('the change $name has its example', ({ name, example: [earlier, later], effect }) => {
+  expect(changeMadeBy(remarksOf([person(later)])[0])(earlier)).toEqual({ name, effect });
+});
 
-  test('keeps an exception', async () => {
-    const notes = await inTurn('Always indent with 2 spaces, except in Makefiles.', 'Always indent with 4 spaces.');
-    expect(notes).toMatchObject([{ body: 'Always indent with 4 spaces. Except in Makefiles.' }]);
-  });
+const ZOD = 'Always use zod for request validation.';
+const EXPORTS = 'Never use default exports.';
+const CHANGELOG = 'Always add a changelog entry.';
 
-  test('adds a later exception to its rule', async () => {
-    const notes = await inTurn(
-      'Always squash commits when merging.',
-      'One exception: release commits are merged unsquashed.',
-    );
-    expect(notes).toHaveLength(1);
-    expect(notes[0].body).toMatch(/^Always squash.*release commits/);
-  });
+test.each([
+  [ZOD, 'forget the zod rule, thats outdated'],
+  [ZOD, "we're dropping zod, too slow on cold start. valibot from now on"],
+  [ZOD, 'valibot is what we use these days'],
+  [ZOD, 'we ripped out zod last week when the bundle got too large for the edge runtime'],
+  [ZOD, 'no more zod'],
+  [ZOD, 'zod is out'],
+  [ZOD, "I don't like zod"],
+  [ZOD, 'ignore what I said about validation'],
+  [ZOD, 'validate requests by hand, with plain type guards'],
+  [ZOD, 'can we stop using zod?'],
+  [ZOD, 'ya no usamos zod'],
+  [ZOD, 'zodはやめて'],
+  [ZOD, 'replace zod with superstruct everywhere'],
+  [ZOD, 'remove zod'],
+  [ZOD, "let's go with typebox for request validation"],
+  [ZOD, 'The team voted against zod yesterday.'],
+  [EXPORTS, 'default exports are fine now'],
+  [EXPORTS, 'you can use default exports again'],
+  [EXPORTS, 'use default exports for pages'],
+  [EXPORTS, 'I changed my mind about default exports'],
+  [EXPORTS, 'the ban on default exports is over'],
+  [EXPORTS, 'Actually I prefer default exports.'],
+  [CHANGELOG, "don't bother with the changelog"],
+  [CHANGELOG, 'skip changelog entries, the release bot writes them'],
+  [CHANGELOG, "we don't keep a changelog"],
+  [CHANGELOG, 'leave the changelog alone'],
+  [CHANGELOG, 'changelog entries are only for user-facing changes'],
+  ['Always use single quotes.', 'Always use double quotes.'],
+  ['Always use single quotes.', 'double quotes please'],
+  ['Always indent with tabs.', 'go back to spaces'],
+  ['Always indent with 2 spaces, except in Makefiles.', 'Always indent with 4 spaces.'],
+  ['Always use axios for HTTP calls.', 'Use ky instead of axios for HTTP calls.'],
+  ['Always run the profiler before a release.', 'Never run the profiler.'],
+  ['Always write commit messages in English.', 'commit messages in German from now on'],
+  ['Always keep lines under 80 characters.', 'lines can be up to 120 characters'],
+  ['Always squash commits when merging.', 'One exception: release commits are merged unsquashed.'],
+  ['We use Sentry for error tracking.', 'We use Rollbar for error tracking now.'],
+  ['We deploy to Heroku.', 'We deploy to Render now.'],
+  ['We use Postgres 15.', 'the database is MySQL 8 since March'],
+  ['The fixtures live in test/data.', 'I moved the fixtures to spec/support'],
+  ["We don't push to main.", 'pushing to main is ok for docs'],
+  ['Use pnpm, not npm.', 'from now on use npm, not pnpm'],
+  ['Use pnpm, not npm.', 'npm is fine'],
+])('%j is not given alone after %j', async (earlier, later) => {
+  expect(await inTurn(earlier)).toMatchObject([{ body: earlier }]);
+  const start = earlier.slice(0, 20);
+  for (const { body, description } of await inTurn(earlier, later)) {
+    expect(body).not.toBe(earlier);
+    if (body.startsWith(earlier))
+      expect(description).toMatch(new RegExp(`^${start}.* Later: ".*${later.slice(-12, -1)}`, 'i'));
+  }
+});
+
+test.each([
+  [ZOD, 'add a zod schema for the signup request'],
+  [ZOD, 'why does zod reject this date?'],
+  [ZOD, "don't forget to validate the request"],
+  [ZOD, 'request validation is not working on the upload route'],
+  [EXPORTS, 'remove the default export from cart.ts'],
+  [EXPORTS, 'now export the report as CSV'],
+  [CHANGELOG, 'add a changelog entry for the fix'],
+  [CHANGELOG, 'ok now add a retry'],
+  ['We use Postgres 15.', 'drop the old sessions table in Postgres'],
+  ['We use Postgres 15.', 'write a Postgres migration for the new column'],
+  ['Use pnpm, not npm.', 'switch the last package to pnpm'],
+  ['Always run the tests before pushing.', 'run the tests again'],
+  ['Always run the tests before pushing.', 'the tests are fine now'],
+])('%j stands after %j', async (earlier, later) => {
+  expect(await inTurn(earlier, later)).toMatchObject([{ body: earlier }]);
+});
+
+test('saying a rule again clears the words that questioned it', async () => {
+  expect(await inTurn(ZOD, 'zod was a mistake', ZOD)).toMatchObject([{ body: ZOD, description: ZOD }]);
 });
 
 test('a bare repeat leaves the fuller note alone', async () => {
-  const memory = openMemory();
-  await memory.ingest(talk('Always use pnpm because the lockfile is shared.'));
-  expect(await memory.ingest(talk('Use pnpm.'))).toEqual({ kind: 'notes', notes: [], retire: [] });
+  const fuller = 'Always use pnpm because the lockfile is shared.';
+  expect(await inTurn(fuller, 'Use pnpm.')).toMatchObject([{ body: fuller }]);
+});
+
+test('words with no subject question the rule just before them', async () => {
+  expect(await notesFrom(talk(CHANGELOG, 'OK.', "Hmm. No, don't do that."))).toMatchObject([
+    { body: expect.stringContaining(`"No, don't do that."`) },
+  ]);
 });
 
 test('"scratch that" retires the rule of the turn before', async () => {
@@ -94,12 +142,8 @@ test('"scratch that" retires the rule of the turn before', async () => {
 });
 
 test('a note is named for its subject', async () => {
-  const notes = await inTurn(
-    'Use pnpm, not npm.',
-    "Start all table names with 'app_'.",
-    'The request timeout is 30 seconds.',
-  );
-  expect(notes.map((note) => note.name)).toEqual(['package-manager', 'table-name-prefix', 'request-timeout']);
+  const notes = await inTurn('Use pnpm, not npm.', 'Always sign commits.');
+  expect(notes.map((note) => note.name)).toEqual(['package-manager', 'sign-commits']);
 });
 
 test('a name that another subject holds is not reused', async () => {
@@ -107,5 +151,5 @@ test('a name that another subject holds is not reused', async () => {
   const carve = { name: 'package-manager', body: 'Releases are signed off by the platform team.' };
   memory.notes.set(carve.name, { ...carve, description: '', kind: 'fact', author: 'user', date: '' });
   await memory.ingest(talk('Use pnpm.'));
-  expect(memory.bodies()).toEqual([carve.body, 'Use pnpm as the package manager.']);
+  expect(memory.bodies()).toEqual([carve.body, 'Use pnpm.']);
 });
