@@ -1,6 +1,9 @@
 import { type JsonObject, nonEmptyString } from './json';
 import type { Span } from './voice';
 
+/** The spans of each decision that one tool call records, by a name that is unique within the call. */
+export type Decisions = [name: string, spans: Span[]][];
+
 /** A question that the agent asked, and what the person replied. */
 export interface AnsweredQuestion {
   question: string;

@@ -1,10 +1,6 @@
 /** What the person decided in a dialog. Claude Code records it inside the result of the tool call that opened one. */
-import { answerSpans } from '../answers';
+import { answerSpans, type Decisions } from '../answers';
 import { type JsonObject, asObject, nonEmptyString, objectsIn, textsOf } from '../json';
-import type { Span } from '../voice';
-
-/** The spans of each decision, by a name that is unique within the call. */
-export type Decisions = [name: string, spans: Span[]][];
 
 const REFUSAL = "The user doesn't want to";
 const COMMENT_LEAD = /the user said:|provided the following reason for the rejection:/i;

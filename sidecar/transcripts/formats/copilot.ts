@@ -3,7 +3,9 @@ import { digest, isUuid } from '../digest';
 import type { MessageMeta, TranscriptDraft } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
 import { type JsonObject, asObject, isList, objectsIn, nonEmptyString } from '../json';
+import type { Span } from '../voice';
 import { applyChange, isChange, isWholeState } from './copilot-change-log';
+import { confirmationSpans, decisionsIn } from './copilot-decisions';
 import { pathOf, workspaceOrigin } from './copilot-paths';
 
 /** The values of `modelState` for a reply that is pending or waits for the user. */
@@ -12,6 +14,10 @@ const UNFINISHED = new Set<unknown>([0, 4]);
 const NOT_RUN = new Set<unknown>([0, 5]);
 /** The empty code fence left where an edit was, since the edit is stored as a separate part. */
 const EMPTY_FENCE = /^(`{3,4})[\w+-]{0,20}\s{1,40}\1$/gm;
+/** The button that hands the Plan agent's latest reply over to be carried out. */
+const PLAN_HANDOFF = /^(?:@agent )?Start implementation$/i;
+/** A slash command or a prompt file that was given no words. */
+const BARE_TEMPLATE = /^(?:@\S+ )?\/[\w:.-]+$|^Follow instructions in \[[^\]]+\.prompt\.md\]\(\S+\)\.?$/;
 
 const isSession = (record: JsonObject) =>
   isList(record.requests) &&
@@ -50,13 +56,13 @@ class CopilotReader implements FormatReader {
     draft.id =
       nonEmptyString(session.sessionId) ?? (isUuid(file.stem) ? file.stem : nonEmptyString(requests[0]?.requestId));
     let previousId = '';
-    for (const request of requests) {
+    for (const [index, request] of requests.entries()) {
       const prompt = nonEmptyString(request.message) ?? nonEmptyString(asObject(request.message).text) ?? '';
       const id = nonEmptyString(request.requestId) ?? digest(previousId, prompt);
       previousId = id;
       if (isForWaymark(request, prompt)) continue;
-      const typed = !request.confirmation && request.isSystemInitiated !== true;
-      if (typed) draft.addMessage('user', prompt, { id, identity: [id, prompt], at: request.timestamp });
+      const spans = promptSpans(request, prompt, requests[index - 1]);
+      draft.addSpans(spans, { id, identity: [id, prompt], at: request.timestamp });
       const streaming = request === requests.at(-1) && isStreaming(request);
       if (!streaming) this.readReply(request, id);
       draft.replying = streaming;
@@ -64,10 +70,12 @@ class CopilotReader implements FormatReader {
   }
 
   /** The text between two tool calls becomes one message. */
-  private readReply({ response, timestamp, modelState }: JsonObject, requestId: string): void {
+  private readReply(request: JsonObject, requestId: string): void {
+    const { response, timestamp, modelState } = request;
     const { draft } = this;
     const at = asObject(modelState).completedAt ?? timestamp;
     let count = 0;
+    let decisions = 0;
     let prose = '';
     const nextMeta = (content: string): MessageMeta => {
       const id = `${requestId}#${++count}`;
@@ -78,10 +86,11 @@ class CopilotReader implements FormatReader {
       prose = '';
     };
     const edits: unknown[] = [];
-    const addFinishedCall = (name: string, input: unknown, ok: boolean | undefined, callId = '') => {
+    const addFinishedCall = (name: string, input: unknown, ok: boolean | 'declined' | undefined, callId = '') => {
       const meta = nextMeta(callId);
       draft.addCall(name, input, meta);
-      draft.finishCall(meta.id, ok);
+      if (ok === 'declined') draft.declineCall(meta.id);
+      else draft.finishCall(meta.id, ok);
     };
 
     for (const part of objectsIn(response)) {
@@ -90,15 +99,34 @@ class CopilotReader implements FormatReader {
         addFinishedCall(
           nonEmptyString(part.toolId) ?? 'tool',
           argumentsOf(part),
-          succeeded(part),
+          outcomeOf(part),
           nonEmptyString(part.toolCallId),
         );
       } else if (part.kind === 'textEditGroup' || part.kind === 'notebookEditGroup') edits.push(pathOf(part.uri));
       else prose += proseOf(part);
+      for (const spans of decisionsIn(part, request)) {
+        // Numbered apart, since the other messages' keys depend on their count.
+        const id = `${requestId}#decision-${++decisions}`;
+        draft.addSpans(spans, { id, identity: [id], at });
+      }
     }
     flushProse();
     if (edits.length > 0) addFinishedCall('edit', { paths: edits }, true);
   }
+}
+
+function promptSpans(request: JsonObject, prompt: string, previous: JsonObject | undefined): Span[] {
+  if (request.confirmation) return confirmationSpans(request, previous);
+  // The editor reports that a command has finished, and the person's turn goes on.
+  if (request.isSystemInitiated === true) return [];
+  if (BARE_TEMPLATE.test(prompt.trim())) return [{ voice: 'program', text: prompt }];
+  if (!previous || !PLAN_HANDOFF.test(prompt.trim())) return [{ voice: 'own', text: prompt }];
+  const parts = objectsIn(previous.response);
+  const closing = parts.slice(parts.findLastIndex(({ kind }) => kind === 'toolInvocationSerialized') + 1);
+  return [
+    { voice: 'own', text: prompt },
+    { voice: 'approved', text: closing.map(proseOf).join('') },
+  ];
 }
 
 /** Turns addressed to `@waymark` are skipped, because the chat participant stores them itself. */
@@ -130,8 +158,8 @@ function argumentsOf({ toolSpecificData, invocationMessage }: JsonObject): unkno
   return data.rawInput ?? { paths: Object.values(asObject(asObject(invocationMessage).uris)).map(pathOf) };
 }
 
-function succeeded({ isConfirmed, toolSpecificData, resultDetails }: JsonObject): boolean | undefined {
-  if (isConfirmed === false || NOT_RUN.has(asObject(isConfirmed).type)) return false;
+function outcomeOf({ isConfirmed, toolSpecificData, resultDetails }: JsonObject): boolean | 'declined' | undefined {
+  if (isConfirmed === false || NOT_RUN.has(asObject(isConfirmed).type)) return 'declined';
   const { exitCode } = asObject(asObject(toolSpecificData).terminalCommandState);
   if (typeof exitCode === 'number') return exitCode === 0;
   const { isError } = asObject(resultDetails);

@@ -1,13 +1,17 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Decisions } from '../answers';
 import { digest, isUuid } from '../digest';
 import type { TranscriptDraft } from '../draft';
 import type { TranscriptFormat, TranscriptOrigin, FormatReader, TranscriptFile } from '../format';
-import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
+import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, parseJson, textsOf } from '../json';
 import { readMetadataJson, readMetadataText } from '../metadata-files';
+import { stripInjected } from '../strip-injected';
+import type { Headless } from '../voices/headless';
+import { decisionsIn, isRefusal, outputsOf, typedText } from './gemini-content';
+import { approvedPlans, type PlanStep, planStepOf } from './gemini-plans';
 
-const HARNESS_TEXT = /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.)/;
 const COMPACTION_SUMMARY = /^\s*(?:<scratchpad>|<state_snapshot>)/;
-const REFERENCED_FILES = /\n?--- Content from referenced files ---/;
+const BARE_COMMAND = /^\s*\/\S+\s*$/;
 const FINISHED = new Set<unknown>(['success', 'error', 'cancelled']);
 
 const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
@@ -48,7 +52,21 @@ interface ParsedMessage {
   role: 'user' | 'assistant';
   text: string;
   at: unknown;
-  calls: { id?: string; name: string; args: unknown; finished: boolean; ok: boolean; output: string[] }[];
+  /** True for a slash command that was given no words, so that the model was sent its template alone. */
+  template: boolean;
+  calls: ParsedCall[];
+}
+
+interface ParsedCall {
+  id?: string;
+  name: string;
+  args: unknown;
+  finished: boolean;
+  ok: boolean;
+  refused: boolean;
+  output: string[];
+  decisions: Decisions;
+  plan?: PlanStep;
 }
 
 /**
@@ -76,50 +94,69 @@ class GeminiReader implements FormatReader {
   async end(): Promise<void> {
     const { draft, file } = this;
     if (file.path) draft.cwd = (await projectOrigin(file.path))?.cwd;
+    const project = file.path && basename(dirname(resolve(file.path))) === 'chats' ? join(file.path, '../..') : '';
+    const headless = await this.headlessIn(project);
+    const plans = await approvedPlans(
+      [...this.messages.values()].flatMap(({ calls }) => calls.flatMap(({ plan }) => plan ?? [])),
+      project && draft.id && isUuid(draft.id) ? join(project, draft.id, 'plans') : undefined,
+    );
     let afterSummary = false;
-    for (const [id, { role, text, at, calls }] of this.messages) {
+    for (const [id, { role, text, at, template, calls }] of this.messages) {
       const acknowledgesSummary = afterSummary && role === 'assistant' && text.startsWith('Got it.');
       afterSummary = COMPACTION_SUMMARY.test(text);
       if (afterSummary) draft.markCompaction();
       if (afterSummary || acknowledgesSummary) continue;
       draft.finishPendingCalls();
       const identity = isUuid(id) ? [id] : [draft.id ?? file.stem, id];
-      draft.addMessage(role, text, { id, identity, at });
-      calls.forEach(({ id: given, name, args, finished, ok, output }, index) => {
+      if (template) draft.addSpans([{ voice: 'program', text }], { id, identity, at });
+      else draft.addMessage(role, text, { id, identity, at, headless });
+      calls.forEach(({ id: given, name, args, finished, ok, refused, output, decisions, plan }, index) => {
         const callId = given ?? `${id}#${index + 1}`;
         draft.addCall(name, args, { id: callId, identity: [...identity, callId], at });
-        if (finished) draft.finishCall(callId, ok, output);
+        if (refused) draft.declineCall(callId);
+        else if (finished) draft.finishCall(callId, ok, output);
+        const approved: Decisions = [['plan', [{ voice: 'approved', text: (plan && plans.get(plan)) ?? '' }]]];
+        for (const [part, spans] of [...decisions, ...approved])
+          draft.addSpans(spans, { id: `${callId}#${part}`, identity: [...identity, callId, part], at, headless });
       });
     }
+  }
+
+  /** A transcript does not say how Gemini was started, but only its own interface lists prompts in `logs.json`. */
+  private async headlessIn(project: string): Promise<Headless | undefined> {
+    const logged = objectsIn(parseJson(project && (await readMetadataText(join(project, 'logs.json')))));
+    if (logged.length === 0) return 'unknown';
+    const prompts = new Set<unknown>(
+      [...this.messages.values()].flatMap(({ role, text }) => (role === 'user' ? stripInjected(text) : [])),
+    );
+    return logged.some(({ sessionId, message }) => sessionId === this.draft.id || prompts.has(message))
+      ? undefined
+      : 'sdk';
   }
 }
 
 function parseMessage(message: JsonObject): ParsedMessage {
+  const { content, displayContent, timestamp, toolCalls } = message;
   const role = typeOf(message) === 'user' ? 'user' : 'assistant';
-  const calls = objectsIn(message.toolCalls).map(({ id, name, args, status, result }) => ({
+  const text = role === 'user' ? typedText(displayContent ?? content) : textsOf(content).join('');
+  const template = role === 'user' && BARE_COMMAND.test(text) && !textsOf(content).join('').startsWith(text);
+  return { role, text, at: timestamp, template, calls: objectsIn(toolCalls).map(parseCall) };
+}
+
+function parseCall(call: JsonObject): ParsedCall {
+  const { id, name, args, status, result } = call;
+  const output = name === 'run_shell_command' ? outputsOf(result) : [];
+  return {
     id: nonEmptyString(id),
     name: nonEmptyString(name) ?? 'tool',
     args,
     finished: FINISHED.has(status),
-    ok: status === 'success' && !(name === 'run_shell_command' && outputsOf(result).some(exitedNonZero)),
-    output: name === 'run_shell_command' ? outputsOf(result) : [],
-  }));
-  const text = role === 'user' ? typedText(message) : textsOf(message.content).join('');
-  return { role, text, at: message.timestamp, calls };
-}
-
-function typedText({ content, displayContent }: JsonObject): string {
-  if (objectsIn(content).some((part) => 'functionResponse' in part)) return '';
-  const [text = ''] = textsOf(displayContent ?? content)
-    .join('\n')
-    .split(REFERENCED_FILES);
-  return HARNESS_TEXT.test(text) ? '' : text;
-}
-
-function outputsOf(result: unknown): string[] {
-  return objectsIn(result).flatMap(
-    ({ functionResponse }) => nonEmptyString(asObject(asObject(functionResponse).response).output) ?? [],
-  );
+    ok: status === 'success' && !output.some(exitedNonZero),
+    refused: isRefusal(call),
+    output,
+    decisions: decisionsIn(call),
+    plan: planStepOf(call),
+  };
 }
 
 /** Gemini reports any command that ran as a success. The exit code is near the end of its output. */

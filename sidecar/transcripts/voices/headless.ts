@@ -2,8 +2,8 @@
 import type { Span } from './span';
 import * as says from './wording';
 
-/** How such an agent was started: by a one-shot command such as `claude -p`, or through an SDK. */
-export type Headless = 'cli' | 'sdk';
+/** How the agent was started: by a one-shot command such as `claude -p`, through an SDK, or in a way that is not recorded. */
+export type Headless = 'cli' | 'sdk' | 'unknown';
 
 export interface HeadlessMessage {
   headless: Headless;
@@ -24,6 +24,7 @@ export function scriptedAmong<M extends HeadlessMessage>(messages: readonly M[])
   const isDialogue = !templated && new Set(texts).size > 1;
   return messages.filter(({ headless }, index) => {
     const said = words[index] ?? '';
+    if (headless === 'unknown') return messages.length === 1 && isOneShot(said);
     if (isDialogue) return says.TEMPLATE_WORDING.test(said);
     if (said.length > REMARK_CHARS || says.TEMPLATE_WORDING.test(said)) return true;
     if (says.LOOKS_AHEAD.test(said)) return false;
@@ -31,6 +32,11 @@ export function scriptedAmong<M extends HeadlessMessage>(messages: readonly M[])
     if (says.SHAPES_THE_ANSWER.test(said)) return true;
     return !says.OPENS_WITH_ORDER.test(said) && (headless === 'cli' || !says.CONVERSATIONAL.test(said));
   });
+}
+
+/** With no record of a script, only its wording counts against a prompt. */
+function isOneShot(said: string): boolean {
+  return (says.TEMPLATE_WORDING.test(said) || says.ORDERS_THE_ANSWER.test(said)) && !says.LOOKS_AHEAD.test(said);
 }
 
 function ownWords(spans: readonly Span[]): string {

@@ -124,6 +124,9 @@ export const TEMPLATE_WORDING = anyOf(
   (?:answer|respond|reply|output|return)(?: with| in)? (?:only (?:with|in|the|an?|json|valid)|nothing but|valid json|inside), (?:never|do not|don['’]t) (?:use|call) (?:any )?tools, no preamble`,
 );
 
+/** A task, and then "always answer in one line". */
+export const ORDERS_THE_ANSWER = /[.\n]\s*(?:always|never|only) (?:answer|respond|reply|output)\b/i;
+
 /** "In one line", "the diff below": about the form of this one answer, or the text that it is made from. */
 export const SHAPES_THE_ANSWER = anyOf(
   `answers?, respond, responses?, reply, output, markdown, the following, below, (?:this|the) (?:diff|text|transcript|conversation|input)`,
