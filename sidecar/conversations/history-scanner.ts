@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { rememberWorktrees } from '../projects/locate-place';
-import { placeMatcher } from '../projects/match-transcript';
+import { placeMatcher, predates } from '../projects/match-transcript';
 import { allPlaces, type Place } from '../projects/places';
 import { failureOf } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
@@ -11,7 +11,7 @@ import type { Store } from '../store/store';
 import { withFix } from '../wording/fixes';
 import { listTranscripts } from '../transcripts/discovery';
 import type { Catalogue } from './catalogue';
-import { fileStamp, modifiedAt, type TranscriptImporter, type ImportOptions } from './transcript-importer';
+import { fileStamp, type TranscriptImporter, type ImportOptions } from './transcript-importer';
 import { hasFolder, OriginCache, type StampedOrigin } from './origin-cache';
 
 export interface ScanResult {
@@ -93,7 +93,7 @@ export class HistoryScanner {
           if (stamp === undefined) continue;
           const origin = known?.stamp === stamp ? known : await origins.read(path, stamp);
           const place = placeOf(origin);
-          if (place?.since && modifiedAt(stamp) < place.since) continue;
+          if (place && predates(path, place)) continue;
           if (isOurs(place)) ours.push([path, stamp]);
           else if (!hasFolder(origin)) withoutFolder.push([path, origin]);
           else if (!place && origin.cwd) scan.unmatched.set(origin.cwd, (scan.unmatched.get(origin.cwd) ?? 0) + 1);

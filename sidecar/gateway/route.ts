@@ -1,5 +1,5 @@
 import type { Core } from '../core/core';
-import type { Place } from '../projects/places';
+import { standingOf, type Place } from '../projects/places';
 import type { Target } from '../protocol/method-schema';
 import type { RewriteOptions } from './rewriting/rewrite';
 
@@ -26,7 +26,7 @@ export interface RoutePolicy {
   reuseSeconds?: number;
 }
 
-/** Returns a policy reader that caches its results until the machine store changes. */
+/** Returns a policy reader that caches its results until the machine store changes, or the folder is replaced. */
 export function createPolicyReader({
   machine,
   projects,
@@ -34,11 +34,10 @@ export function createPolicyReader({
   settings,
   targets,
 }: Core): (route: Route) => RoutePolicy {
-  let cache = new WeakMap<Route, RoutePolicy>();
+  let cache = new WeakMap<Route, { place: Place; policy: RoutePolicy }>();
   machine.onCommit(() => (cache = new WeakMap()));
 
-  function read({ target, place: started, upstream }: Route): RoutePolicy {
-    const place = projects.current(started);
+  function read({ target, upstream }: Route, place: Place): RoutePolicy {
     const { project } = place;
     const attribution = settings.get('gateway.attribution', project);
     return {
@@ -58,8 +57,13 @@ export function createPolicyReader({
   }
 
   return (route) => {
-    const policy = cache.get(route) ?? read(route);
-    cache.set(route, policy);
+    const cached = cache.get(route);
+    if (cached && standingOf(cached.place) !== 'replaced') return cached.policy;
+    const place = projects.current(route.place);
+    // A fresh clone of the same repository counts again once it has been located.
+    if (standingOf(place) === 'replaced') projects.find({ cwd: place.folder }).catch(() => undefined);
+    const policy = read(route, place);
+    cache.set(route, { place, policy });
     return policy;
   };
 }

@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { ifPresent, namesIn, readIfPresent, statIfPresent } from '../system/files';
+import { normaliseRemote } from './remotes';
 
 const GIT_TIMEOUT_MS = 30_000;
 
@@ -36,9 +37,10 @@ function gitDirOf(root: string): string | undefined {
   return gitDir && statIfPresent(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
-/** The repository's main working tree, which gives the project its name. */
+/** The repository's main working tree, or the folder that holds a bare clone and its worktrees. */
 export function mainFolder({ root, commonDir }: Checkout): string {
-  return basename(commonDir) === '.git' ? dirname(commonDir) : root;
+  const parent = dirname(commonDir);
+  return ['.git', '.bare'].includes(basename(commonDir)) || gitDirOf(parent) === commonDir ? parent : root;
 }
 
 /** Every linked worktree that git has a record of, those whose folder is gone included. */
@@ -53,6 +55,17 @@ export function worktreesOf(commonDir: string): string[] {
 /** Changes when the repository's remotes are edited. */
 export function configStamp(commonDir: string): string {
   return String(statIfPresent(join(commonDir, 'config'))?.mtimeMs);
+}
+
+/** When the repository was made or cloned. Git writes this file once, and a backup or a move keeps its time. */
+export function creationStamp(commonDir: string): string {
+  return String(statIfPresent(join(commonDir, 'description'))?.mtimeMs);
+}
+
+/** A copy may round a time to the millisecond, and an archive may cut it to the second. */
+export function isSameCreation(recorded: string, present: string): boolean {
+  const [then, now] = [parseFloat(recorded), parseFloat(present)];
+  return Math.abs(then - now) <= 1 || Math.floor(then / 1000) * 1000 === now;
 }
 
 /** Returns git's output lines, or none if git is missing or fails. The project is then identified by its path alone. */
@@ -74,13 +87,4 @@ export async function remoteOf(commonDir: string): Promise<string | undefined> {
 
 export function rootCommitsOf(commonDir: string): Promise<string[]> {
   return git(commonDir, 'rev-list', '--max-parents=0', '--branches', '--remotes');
-}
-
-/** One spelling for a remote's SSH, scp and HTTPS forms, without credentials. */
-export function normaliseRemote(url: string): string {
-  const hosted =
-    /^[a-z][\w+]*:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/+(.*)$/i.exec(url) ??
-    /^(?:[^/]*@)?([^/:\\]{2,}):(?!\/\/)\/*(.*)$/.exec(url);
-  const plain = hosted ? `${hosted[1] ?? ''}/${hosted[2] ?? ''}`.toLowerCase() : url.replace(/^file:\/\//, '');
-  return plain.replace(/[?#].*$/, '').replace(/\/*(?:\.git)?\/*$/, '');
 }

@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
-import { findCheckout, normaliseRemote } from './git-checkout';
-import { allPlaces, canonical, nearestPlace, type Place } from './places';
+import { existedAt, readableStat } from './folder-identity';
+import { findCheckout } from './git-checkout';
+import { allPlaces, canonical, nearestPlace, standingOf, type Place } from './places';
+import { normaliseRemote } from './remotes';
 
 /** What a transcript records about the folder that its conversation was held in. */
 export interface TranscriptLocation {
@@ -19,9 +21,18 @@ export function placeMatcher(machine: Store): (origin: TranscriptLocation) => Pl
   const answers = new Map<string, Place | undefined>();
   return (origin) => {
     const key = origin.remote ? `${origin.cwd ?? ''}\n${origin.remote}` : (origin.cwd ?? origin.cwdHash ?? '');
-    if (!answers.has(key)) answers.set(key, match(places, origin));
+    if (!answers.has(key)) {
+      const place = match(places, origin);
+      answers.set(key, place && standingOf(place) !== 'replaced' ? place : undefined);
+    }
     return answers.get(key);
   };
+}
+
+/** Whether a transcript was begun in the folder that had this place's path before it. */
+export function predates(transcript: string, { since }: Place): boolean {
+  const stat = since > 0 ? readableStat(transcript) : undefined;
+  return stat !== undefined && existedAt(stat) < since;
 }
 
 function match(places: Place[], { cwd, cwdHash, remote }: TranscriptLocation): Place | undefined {

@@ -1,12 +1,25 @@
-import { basename, isAbsolute, resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { WaymarkError } from '../protocol/errors';
 import type { ProjectInfo } from '../protocol/projects';
 import type { Target } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import { isFolder } from '../system/files';
 import { newId } from '../system/ids';
+import { folderStamp } from './folder-identity';
+import { formerOwner, retire } from './former-places';
 import { locatePlace, rememberWorktrees } from './locate-place';
-import { allPlaces, canonical, folderPlace, placeAt, savePlace, type Place } from './places';
+import {
+  allPlaces,
+  canonical,
+  folderPlace,
+  isHome,
+  nameOf,
+  placeAt,
+  savePlace,
+  stampsOf,
+  standingOf,
+  type Place,
+} from './places';
 import type { Switches } from './switches';
 
 /** Finds, creates and lists projects. */
@@ -38,19 +51,37 @@ export class Projects {
       const raced = placeAt(this.machine, place.path);
       if (raced?.kind === place.kind) return raced;
       const id = newId();
-      this.machine.run('INSERT INTO projects (id, name) VALUES (?, ?)', [id, basename(place.folder) || place.folder]);
+      this.machine.run('INSERT INTO projects (id, name) VALUES (?, ?)', [id, nameOf(place)]);
       return this.join(place, id);
     });
   }
 
-  /** Reads a place again, since it may have been given a project or turned on after it was found. */
+  /**
+   * Reads a place again, since it may have been given a project or turned on after it was found. If another folder has
+   * taken its path, it keeps its project and memory is off there.
+   */
   current(place: Place): Place {
-    return placeAt(this.machine, place.path) ?? place;
+    const saved = placeAt(this.machine, place.path);
+    const continues =
+      saved?.project === place.project || (saved && stampsOf(saved).directory === stampsOf(place).directory);
+    const current = saved && continues ? saved : place;
+    return standingOf(current) === 'replaced' ? { ...current, approved: 0 } : current;
+  }
+
+  /** For a folder with no project: the project that had its path before, if that has not turned up elsewhere. */
+  predecessorOf(place: Place): ProjectInfo | undefined {
+    const former = place.project ? undefined : formerOwner(this.machine, place);
+    if (former?.folder !== place.folder || this.homesOf(former.project).some((home) => standingOf(home) === 'here'))
+      return undefined;
+    return this.info(former.project);
   }
 
   /** Makes a place part of a project. Memory stays off there until it is turned on. */
   join(place: Place, project: string): Place {
     const joined = { ...place, project, approved: 0 };
+    // The folder's aliases would lead it back to its former project after a move.
+    const forget = `DELETE FROM places WHERE folder = '' AND project != ? AND instr(stamp || ' ', ?) = 1`;
+    if (place.stamp) this.machine.run(forget, [project, `${stampsOf(place).directory} `]);
     savePlace(this.machine, joined);
     rememberWorktrees(this.machine, joined);
     return joined;
@@ -67,12 +98,16 @@ export class Projects {
       this.machine.run('DELETE FROM places WHERE path = ?', [path]);
       return;
     }
-    const owner = allPlaces(this.machine).find((place) => place.folder === path && place.project !== project);
+    const owner = allPlaces(this.machine).find(
+      (place) => place.folder === path && place.project !== project && standingOf(place) !== 'replaced',
+    );
     if (owner) {
       const { name } = this.info(owner.project);
       throw new WaymarkError('forbidden', `${folder} belongs to the project ${name}.`, { action: 'link-project' });
     }
-    if (!known) savePlace(this.machine, folderPlace(path, project, 'assigned', 1));
+    if (known && standingOf(known) !== 'replaced') return;
+    if (known) retire(this.machine, known);
+    savePlace(this.machine, { ...folderPlace(path, project, 'assigned', 1), stamp: folderStamp(path) || 'absent' });
   }
 
   list(): ProjectInfo[] {
@@ -85,8 +120,14 @@ export class Projects {
     return { id, name: row?.name ?? id, folders, on: this.switches.onSince(id) !== undefined };
   }
 
-  private placesOf(id: string): Place[] {
-    return allPlaces(this.machine).filter((place) => place.project === id);
+  /** A project's places, except those whose path another folder has taken. Those that are still there come first. */
+  placesOf(id: string): Place[] {
+    const places = allPlaces(this.machine).filter((place) => place.project === id);
+    return ['here', 'gone'].flatMap((standing) => places.filter((place) => standingOf(place) === standing));
+  }
+
+  private homesOf(id: string): Place[] {
+    return this.placesOf(id).filter(isHome);
   }
 
   private findByName(name: string): Place | undefined {
@@ -97,7 +138,7 @@ export class Projects {
     }
     const id = ids[0]?.id;
     if (id === undefined) return undefined;
-    const home = this.placesOf(id).find((place) => place.kind === 'git' || place.kind === 'folder');
+    const [home] = this.homesOf(id);
     return home ?? { ...folderPlace(`alias:${id}`, id, 'folder'), folder: '' };
   }
 }

@@ -280,3 +280,15 @@ test('an answer is reused only when everything that it depends on is the same', 
     expect(await reused(options), why).toBe(false);
   expect((await usage()).total.reused).toBe(2);
 });
+
+test('a running gateway gives no notes once another folder has taken its path', async () => {
+  const { ask, box, call } = await gatewayFixture();
+  const sent = async (question) => (await ask('chat', [user(question)])).raw;
+  expect(await sent(ASK.database)).toContain(NOTES['orders-database']);
+  rmSync(box.project, { recursive: true });
+  mkdirSync(box.project);
+  expect(await sent(ASK.queue)).not.toContain('RabbitMQ');
+  await call('projects/on');
+  await call('notes/remember', { name: 'thumbnail-cache', body: 'The thumbnail cache lives in Memcached.' });
+  expect(await sent(ASK.cache)).not.toMatch(/Redis|Memcached/);
+});

@@ -1,7 +1,7 @@
-import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { normaliseRemote } from '../../sidecar/projects/git-checkout';
+import { normaliseRemote } from '../../sidecar/projects/remotes';
 import { claudeSession } from '../support/conversations';
 import { waymark } from '../support/waymark';
 
@@ -136,6 +136,108 @@ test("a path's next owner gets neither the history nor the switch of the one bef
     await call(folder, 'projects/on');
     expect((await call(folder, 'history/list')).conversations).toMatchObject([{ title: 'After.' }]);
   }
+});
+
+const KINDS = {
+  'plain folder': ({ at }, path) => at(path),
+  'repository with no commit': ({ box, at }, path) => (box.git(at(path), 'init'), at(path)),
+  'clone of a template, with no remote': ({ box, at }, path) => {
+    box.git(box.root, 'clone', 'template', path);
+    box.git(at(path), 'remote', 'remove', 'origin');
+    return at(path);
+  },
+};
+
+test.each(Object.entries(KINDS))('a %s takes its memory along, and leaves nothing to the next', async (_, make) => {
+  const tools = await machine();
+  const { box, at, repository, remember, names, call } = tools;
+  const titles = async (cwd) => (await call(cwd, 'history/list')).conversations.map(({ title }) => title);
+  repository('template');
+  const app = make(tools, 'app');
+  claudeSession(box, { cwd: app }).turn('Before.');
+  await box.data(['on'], { cwd: app });
+  await remember(app, 'earlier');
+  renameSync(app, `${app}-v1`);
+  make(tools, 'app');
+  claudeSession(box, { cwd: app }).turn('After.');
+
+  // By its name, the first project is used before anything has looked at either folder.
+  expect((await box.data(['history', 'list', '--project', 'app'], { cwd: box.user })).conversations).toHaveLength(1);
+  expect(await call(at('app/src'), 'sidecar/status')).toMatchObject({ on: false, notes: 0, project: null });
+  expect(await names(at('app-v1/src'))).toEqual(['earlier']);
+  await call(app, 'projects/on');
+  await call(`${app}-v1`, 'projects/on');
+  expect([await titles(app), await titles(`${app}-v1`)]).toEqual([['After.'], ['Before.']]);
+  expect((await call(app, 'projects/list')).projects).toMatchObject([
+    { name: 'app', folders: [app] },
+    { name: 'app-v1', folders: [`${app}-v1`] },
+  ]);
+});
+
+test('two projects that swap folders swap nothing else', async () => {
+  const { box, at, repository, remember, names } = await machine();
+  const [one, two, spare] = [repository('one'), at('two'), join(box.root, 'spare')];
+  await remember(one, 'first');
+  await remember(two, 'second');
+  renameSync(one, spare);
+  renameSync(two, one);
+  renameSync(spare, two);
+  expect([await names(one), await names(two)]).toEqual([['second'], ['first']]);
+});
+
+test('a folder that leaves a link behind has moved', async () => {
+  const { box, remember, names } = await machine();
+  await remember(box.project, 'kept');
+  renameSync(box.project, join(box.root, 'archive'));
+  symlinkSync('archive', box.project);
+  expect(await names(box.project)).toEqual(['kept']);
+});
+
+test('a repository with no remote that comes back from a backup, or goes to another disk, keeps its memory', async () => {
+  const { box, repository, remember, names, call } = await machine();
+  const [app, backup] = [repository('app'), join(box.root, 'backup')];
+  const copy = (from, to) => cpSync(from, to, { recursive: true, preserveTimestamps: true });
+  await call(app, 'projects/on');
+  await remember(app, 'kept');
+  copy(app, backup);
+  expect(await names(backup)).toEqual([]);
+  rmSync(app, { recursive: true });
+  copy(backup, app);
+  expect(await call(app, 'sidecar/status')).toMatchObject({ on: true, notes: 1 });
+  rmSync(app, { recursive: true });
+  expect(await names(backup)).toEqual(['kept']);
+});
+
+test('doctor names the project that a replaced folder had, and linking brings it back', async () => {
+  const { box, at, remember, names } = await machine();
+  await remember(box.project, 'kept');
+  rmSync(box.project, { recursive: true });
+  at('shop');
+  expect(await names(box.project)).toEqual([]);
+  expect((await box.run(['doctor'])).stdout).toMatch(/not the folder that the project shop had.*project link/s);
+  await box.data(['project', 'link', 'shop']);
+  expect(await names(box.project)).toEqual(['kept']);
+});
+
+test.each(['store/.bare', 'store.git'])('the worktrees of the bare clone %s are named after it', async (bare) => {
+  const { box, at, repository, call } = await machine();
+  box.git(box.root, 'clone', '--bare', repository('upstream'), bare);
+  box.git(at(bare), 'worktree', 'add', join(box.root, 'store/main'), 'main');
+  expect((await call(at('store/main'), 'projects/on')).project.name).toBe('store');
+});
+
+test.each([
+  [
+    'https://north@dev.azure.com/north/Mail%20Room/_git/api',
+    'git@ssh.dev.azure.com:v3/north/Mail%20Room/api',
+    'north@vs-ssh.visualstudio.com:v3/north/Mail Room/api',
+    'https://north.visualstudio.com/DefaultCollection/Mail%20Room/_git/api',
+  ],
+  ['https://dev.azure.com/north/_git/api', 'git@ssh.dev.azure.com:v3/north/api/api'],
+  ['https://github.com/north/api', 'ssh://git@ssh.github.com:443/north/api.git'],
+  ['https://code.example.com/scm/north/api.git', 'ssh://git@code.example.com:7999/north/api.git'],
+])('%s is one remote in all of its forms', (...urls) => {
+  expect(new Set(urls.map(normaliseRemote)).size).toBe(1);
 });
 
 test("--project takes a project's name over a subfolder of that name, and narrows a setting to it", async () => {

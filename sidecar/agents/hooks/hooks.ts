@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { createCheckpoints } from '../../checkpoints';
 import { recordHookOutcome } from '../../connect/hook-files';
 import { isMarkedOff } from '../../connect/off-switch';
+import { predates } from '../../projects/match-transcript';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
@@ -91,8 +92,13 @@ export class Hooks {
       session.startFolder = (await peekTranscript(event.transcript).catch(() => undefined))?.cwd;
     }
     const { startFolder } = session;
-    const cwd = startFolder && isAbsolute(startFolder) && existsSync(startFolder) ? startFolder : event.cwd;
-    const place = await projects.find({ cwd });
+    let cwd = startFolder && isAbsolute(startFolder) && existsSync(startFolder) ? startFolder : event.cwd;
+    let place = await projects.find({ cwd });
+    // The folder that it began in has moved away, and another has its path.
+    if (cwd !== event.cwd && event.transcript && predates(event.transcript, place)) {
+      cwd = event.cwd;
+      place = await projects.find({ cwd });
+    }
     return switches.offReason(place) ? undefined : { project: place.project, cwd };
   }
 
