@@ -1,5 +1,6 @@
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { SourceConversation } from '../../sidecar/protocol/library';
+import { shownSpans, VOICE_HEADINGS } from '../../sidecar/wording/voices';
 
 /** A conversation as plain text, and the line at which the first turn that a note cites begins. */
 export function layOutSource({ title, source, messages }: SourceConversation): { text: string; citedLine?: number } {
@@ -8,15 +9,15 @@ export function layOutSource({ title, source, messages }: SourceConversation): {
     'This is Waymark’s copy, without tool output and with credentials scrubbed.',
   ];
   let citedLine: number | undefined;
-  messages.forEach(({ role, text, at, cited }, index) => {
-    const before = messages[index - 1];
+  const spans = messages.flatMap((message) => shownSpans(message).map((span) => ({ ...message, ...span })));
+  spans.forEach(({ voice, text, at, cited }, index) => {
+    const before = spans[index - 1];
     const opensCitation = cited && !before?.cited;
     if (opensCitation) citedLine ??= lines.length + 1;
-    if (opensCitation || role !== before?.role) {
-      const speaker = role === 'user' ? 'You' : 'Assistant';
+    if (opensCitation || voice !== before?.voice) {
       lines.push(
         '',
-        `── ${speaker}, ${new Date(at).toLocaleString()}${opensCitation ? ' ── the note came from here' : ''}`,
+        `── ${VOICE_HEADINGS[voice]}, ${new Date(at).toLocaleString()}${opensCitation ? ' ── the note came from here' : ''}`,
       );
     }
     for (const line of text.split(/\r\n?|\n/)) lines.push(line);

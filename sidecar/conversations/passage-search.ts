@@ -1,5 +1,7 @@
 import type { ConversationExcerpt } from '../protocol/agents';
 import { terms, termsOfWord, words } from '../text/words';
+import type { Message } from '../transcripts/transcript';
+import { isProgramPrompt, type Span, spansOf, type Voice } from '../transcripts/voice';
 import { titleOf, type Catalogue } from './catalogue';
 import type { Ledger } from './ledger';
 
@@ -27,29 +29,35 @@ export async function searchConversations(
   signal?: AbortSignal,
 ): Promise<ConversationExcerpt[]> {
   const queryTerms = new Set(terms(query));
-  const candidates = new Map<string, Candidate>();
+  const matchesIn = (text: string) => [...new Set(terms(text).filter((term) => queryTerms.has(term)))];
+  const candidates: Candidate[] = [];
   const messagesWithTerm = new Map<string, number>();
-  let messages = 0;
+  const seen = new Set<string>();
 
   for (const conversation of queryTerms.size > 0 ? catalogue.all() : []) {
     signal?.throwIfAborted();
     const { key, id, source, lastAt } = conversation;
     const label = { id, source, title: titleOf(conversation) };
     const stored = conversation.private ? undefined : await catalogue.text?.read(key);
-    for (const { key: message, role, text, at: date = lastAt } of stored?.values() ?? []) {
+    for (const message of stored?.values() ?? []) {
+      const { role, at: date = lastAt } = message;
       // A fork repeats its parent's messages.
-      if (role === 'tool' || candidates.has(message)) continue;
-      messages++;
-      const matched = [...new Set(terms(text).filter((term) => queryTerms.has(term)))];
-      if (matched.length > 0) candidates.set(message, { conversation: label, role, date, text, key, message, matched });
-      for (const term of matched) messagesWithTerm.set(term, (messagesWithTerm.get(term) ?? 0) + 1);
+      if (role === 'tool' || seen.has(message.key)) continue;
+      seen.add(message.key);
+      const inMessage = matchesIn(message.text);
+      for (const term of inMessage) messagesWithTerm.set(term, (messagesWithTerm.get(term) ?? 0) + 1);
+      for (const { voice, text } of inMessage.length > 0 ? passagesOf(message) : []) {
+        const matched = text === message.text ? inMessage : matchesIn(text);
+        if (matched.length > 0)
+          candidates.push({ conversation: label, role, voice, date, text, key, message: message.key, matched });
+      }
     }
   }
 
-  const rarity = (term: string) => Math.log(1 + messages / (messagesWithTerm.get(term) ?? 1));
+  const rarity = (term: string) => Math.log(1 + seen.size / (messagesWithTerm.get(term) ?? 1));
   const scoreOf = ({ matched, text }: Candidate) =>
     matched.reduce((sum, term) => sum + rarity(term), 0) / Math.max(1, Math.sqrt(text.length / LONG_MESSAGE_CHARS));
-  const ranked = [...candidates.values()]
+  const ranked = candidates
     .map((candidate) => ({ candidate, score: scoreOf(candidate) }))
     .sort((a, b) => b.score - a.score || Date.parse(b.candidate.date) - Date.parse(a.candidate.date));
 
@@ -59,10 +67,25 @@ export async function searchConversations(
     const atLimit = chosen.filter(({ key }) => key === candidate.key).length === PASSAGES_PER_CONVERSATION;
     if (!atLimit && !ledger.privateMessageKeys(candidate.key).has(candidate.message)) chosen.push(candidate);
   }
-  return chosen.map(({ conversation, role, date, text, matched }) => {
+  return chosen.map(({ conversation, role, voice, date, text, matched }) => {
     const [rarest = ''] = matched.toSorted((a, b) => rarity(b) - rarity(a));
-    return { conversation, role, date, text: excerptAround(text, rarest) };
+    return { conversation, role, voice, date, text: excerptAround(text, rarest) };
   });
+}
+
+/**
+ * One passage for each voice, so that a paste is never quoted as the person's words. An answer comes with its
+ * question, and a host's wrapper is left out.
+ */
+function passagesOf(message: Message): Span[] {
+  if (message.role !== 'user' || isProgramPrompt(message)) return spansOf(message);
+  const spans = spansOf(message);
+  const voices = [...new Set(spans.map(({ voice }) => voice))].filter(
+    (one) => one !== 'program' && one !== 'assistant',
+  );
+  const textIn = (wanted: Voice) =>
+    spans.flatMap(({ voice, text }) => (voice === wanted || voice === 'assistant' ? text.trim() : [])).join('\n');
+  return voices.map((voice) => ({ voice, text: textIn(voice) }));
 }
 
 function excerptAround(text: string, term: string): string {

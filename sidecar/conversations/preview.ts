@@ -5,6 +5,7 @@ import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { conversationKeyOf } from './conversation-keys';
 import { forEachTranscript } from './named-paths';
+import { spansToShow } from '../transcripts/voice';
 
 /** What the walker would see in some files and folders, with nothing stored. A message that forks share shows once, in the earliest. */
 export async function previewTranscripts(inputs: readonly ByteSource[], signal: AbortSignal) {
@@ -25,8 +26,8 @@ export async function previewTranscripts(inputs: readonly ByteSource[], signal: 
   const conversations = new Map<string, ConversationPreview>();
   for (const { transcript, path } of found.sort((a, b) => compareText(lastAt(a), lastAt(b)))) {
     const { id, source, title, cwd = null } = transcript;
-    const messages = transcript.messages.flatMap(({ key, role, id, text, at }) =>
-      role === 'tool' || seen.has(key) ? [] : [{ id, role, text, at }],
+    const messages = transcript.messages.flatMap(({ key, role, id, text, voices, at }) =>
+      role === 'tool' || seen.has(key) ? [] : [{ id, role, text, spans: spansToShow({ role, text, voices }), at }],
     );
     for (const { key } of transcript.messages) seen.add(key);
     const key = conversationKeyOf(transcript, path);

@@ -169,9 +169,8 @@ export class Relay {
       );
     const words = latestUserText(request.steps, prompts);
     const steps = request.steps.slice((prompts.at(-1)?.at ?? -1) + 1);
-    this.defer(state, () =>
-      this.capture.enqueue({ conversation, turn, words, steps, reply, project, cwd: route.root, agent: sender.agent }),
-    );
+    const exchange = { conversation, turn, words, opening: prompts.length === 1, steps, reply };
+    this.defer(state, () => this.capture.enqueue({ ...exchange, project, cwd: route.root, agent: sender.agent }));
   }
 
   /** Logs the reply, so that the next request can be matched. Returns the turn if the exchange should be captured. */

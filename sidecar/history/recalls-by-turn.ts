@@ -2,6 +2,7 @@ import type { Conversation, DatedMessage } from '../conversations/catalogue';
 import { isRecallOf } from '../recall/log/conversation-filter';
 import type { RecallLog } from '../recall/log/recall-log';
 import type { ShownTurn } from '../protocol/history';
+import { withoutWrappers } from '../transcripts/voice';
 
 const COMPARED_CHARS = 200;
 /** A hook fires just before or just after the agent dates its prompt. */
@@ -16,7 +17,7 @@ export function recallsByTurn(
   const records = log.read(Infinity, isRecallOf(conversation), conversation.id);
   const prompts = turns.map(([first], index) => ({
     index,
-    opening: first?.role === 'user' ? first.text.slice(0, COMPARED_CHARS) : undefined,
+    opening: first?.role === 'user' ? withoutWrappers(first.text).slice(0, COMPARED_CHARS) : undefined,
     atMs: Date.parse(first?.at ?? ''),
   }));
   const byTurn = new Map<number, ShownTurn['recalls']>();

@@ -3,6 +3,7 @@ import { messagesIn } from '../conversations/conversation-text';
 import type { Memory } from '../memory/memory';
 import type { FoundConversation } from '../protocol/history';
 import type { Message } from '../transcripts/transcript';
+import { isProgramPrompt, spansOf } from '../transcripts/voice';
 
 const FILES_AT_ONCE = 8;
 const LEAD_CHARS = 20;
@@ -30,7 +31,15 @@ function parseQuery(query: string): SearchTerm[] {
   });
 }
 
-const searchedText = ({ text, call }: Message) => (call ? [call.command ?? '', ...(call.paths ?? [])].join(' ') : text);
+/** A host's wrapper is the same in every conversation, so it is not searched. */
+function searchedText(message: Message): string {
+  const { text, call, voices } = message;
+  if (call) return [call.command ?? '', ...(call.paths ?? [])].join(' ');
+  if (!voices || isProgramPrompt(message)) return text;
+  return spansOf(message)
+    .map((span) => (span.voice === 'program' ? '' : span.text))
+    .join('');
+}
 
 /**
  * The user's search, which matches substrings so that it works while typing. It keeps no index: each file is scanned

@@ -9,6 +9,7 @@ import { footprintOf, hasEffects, conversationLabel } from '../walker/footprint'
 import { failureFromRow, type NoticeRow } from '../walker/notices';
 import { recallsByTurn } from './recalls-by-turn';
 import { groupIntoTurns, outcomeOf, requireText } from './turns';
+import { spansToShow } from '../transcripts/voice';
 
 /** A conversation's turns with their recalls, walks and notices. `unfinished` has the messages of turns still open. */
 export async function showConversation(
@@ -43,9 +44,10 @@ export async function showConversation(
   };
 }
 
-function toShownMessage({ id, role, text, at, call }: DatedMessage): ShownMessage {
+function toShownMessage(message: DatedMessage): ShownMessage {
+  const { id, role, text, at, call } = message;
   const shownCall = call && { name: call.name, command: call.command, paths: call.paths, outcome: outcomeOf(call) };
-  return { id, role, text, at, call: shownCall };
+  return { id, role, text, spans: spansToShow(message), at, call: shownCall };
 }
 
 function filesOf(messages: DatedMessage[]): ShownTurn['files'] {

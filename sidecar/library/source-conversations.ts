@@ -3,6 +3,7 @@ import type { Memory } from '../memory/memory';
 import { requireNote } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
 import type { SourceConversation } from '../protocol/library';
+import { spansToShow } from '../transcripts/voice';
 
 const RECENT_CONVERSATIONS = 30;
 
@@ -34,8 +35,8 @@ export async function readSourceConversation(
   return {
     title: titleOf(found),
     source: found.source,
-    messages: messages.flatMap(({ id, role, text, at }) =>
-      role === 'tool' ? [] : { role, text, at, cited: cited.has(id) },
+    messages: messages.flatMap(({ id, role, text, voices, at }) =>
+      role === 'tool' ? [] : { role, text, spans: spansToShow({ role, text, voices }), at, cited: cited.has(id) },
     ),
   };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Fix } from './fixes';
 import { AGENTS, type Agent, type Source } from './kinds';
 import { method } from './method-schema';
+import type { Voice } from './voices';
 
 /** Where one agent keeps its hooks and its MCP servers at user level. The paths are absolute, and need not exist. */
 export const AgentFiles = z.object({ agent: z.enum(AGENTS), hooks: z.string().min(1), mcp: z.string().min(1) });
@@ -41,6 +42,7 @@ export interface AgentSetup {
 export interface ConversationExcerpt {
   conversation: { id: string; title: string; source: Source };
   role: 'user' | 'assistant';
+  voice: Voice;
   date: string;
   text: string;
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Source } from './kinds';
 import { FileInput } from './notes';
 import { method, Target } from './method-schema';
+import type { Span } from './voices';
 
 /** A conversation as read from a file, without tool calls. */
 export interface ConversationPreview {
@@ -10,7 +11,7 @@ export interface ConversationPreview {
   title: string;
   cwd: string | null;
   path?: string;
-  messages: { id: string; role: 'user' | 'assistant'; text: string; at?: string }[];
+  messages: { id: string; role: 'user' | 'assistant'; text: string; spans?: Span[]; at?: string }[];
 }
 
 export interface ConversationInfo {

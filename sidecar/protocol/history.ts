@@ -5,6 +5,7 @@ import type { RecallRecord } from './evidence';
 import type { NoteKind } from './kinds';
 import { method, Target } from './method-schema';
 import type { Chip } from './walks';
+import type { Span } from './voices';
 
 export const LONGEST_TITLE_CHARS = 200;
 
@@ -26,6 +27,8 @@ export interface ShownMessage {
   id: string;
   role: 'user' | 'assistant' | 'tool';
   text: string;
+  /** Whose words each part is, for a `user` message that is not all the person's own. */
+  spans?: Span[];
   at: string;
   call?: ShownCall;
 }

@@ -3,6 +3,7 @@ import type { Failure } from './errors';
 import type { Source } from './kinds';
 import type { Note } from './notes';
 import { method, Target, type Scope } from './method-schema';
+import type { Span } from './voices';
 
 /** The fields of a note that a row of the library shows. */
 export interface LibraryNote extends Pick<
@@ -29,7 +30,7 @@ export interface SourceConversation {
   title: string;
   source: Source;
   /** `cited` marks the messages that the note came from. */
-  messages: { role: 'user' | 'assistant'; text: string; at: string; cited: boolean }[];
+  messages: { role: 'user' | 'assistant'; text: string; spans?: Span[]; at: string; cited: boolean }[];
 }
 
 export const libraryMethods = {

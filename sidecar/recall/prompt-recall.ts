@@ -3,6 +3,7 @@ import { InstructionFiles } from '../instructions/instruction-files';
 import type { CheckedParams } from '../protocol/methods';
 import type { PromptRecall } from '../protocol/recall';
 import { withoutPrivate } from '../text/private-text';
+import { withoutWrappers } from '../transcripts/voice';
 import type { DeliveryRecords } from './delivered-notes';
 import { isShortPrompt, replyAsQuery } from './short-prompts';
 import { findCandidates } from './find-candidates';
@@ -33,7 +34,7 @@ export async function recallForPrompt(
   const startedAt = performance.now();
   const { targets, switches, settings, recallLogs, ranker } = core;
   const { target, conversation, event } = params;
-  const prompt = withoutPrivate(params.prompt);
+  const prompt = withoutWrappers(withoutPrivate(params.prompt));
   const deadlineIn = (id?: string) =>
     new Deadline(params.deadlineMs ?? settings.get('recall.deadlineMs', id), signal, startedAt);
   // Finding the project may run git, for a new or reconfigured repository, so it counts against the deadline.

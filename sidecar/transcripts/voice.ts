@@ -1,4 +1,4 @@
-import type { Span, Voice } from './voices/span';
+import type { Span, Voice } from '../protocol/voices';
 import { classify } from './voices/classify';
 
 export type { Span, Voice };
@@ -47,6 +47,20 @@ export function leadingWords(message: VoicedMessage): string {
   const inVoice = (wanted: Voice) =>
     spans.flatMap(({ voice, text }) => (voice === wanted ? text.trim() : [])).join('\n');
   return inVoice('own') || inVoice('approved') || inVoice('pasted');
+}
+
+/** A prompt without what a program put around it, to search with. One that is all a program's is left whole. */
+export function withoutWrappers(text: string): string {
+  const kept = classify(text).filter(({ voice }) => voice !== 'program');
+  return joinSpans(kept).text.trim() || text;
+}
+
+/** The spans for a client to show. Undefined when the message is all the person's own, or not a `user` message. */
+export function spansToShow(message: VoicedMessage): Span[] | undefined {
+  const spans = message.role === 'user' ? spansOf(message) : [];
+  return spans.every(({ voice }) => voice === 'own')
+    ? undefined
+    : spans.map(({ voice, text }) => ({ voice, text: text.trim() })).filter(({ text }) => text !== '');
 }
 
 /** Whether a program wrote all of a `user` message, so that no person took part in its turn. */

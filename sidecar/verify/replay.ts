@@ -8,6 +8,7 @@ import type { Ranker } from '../ranking/ranker';
 import { findCandidates } from '../recall/find-candidates';
 import { standingNotes } from '../recall/standing-notes';
 import { stripInjected } from '../transcripts/strip-injected';
+import { withoutWrappers } from '../transcripts/voice';
 import type { Message } from '../transcripts/transcript';
 import type { HistorySample } from './split-history';
 
@@ -44,8 +45,9 @@ export async function replayConversation(
     signal.throwIfAborted();
 
     const startedAt = performance.now();
-    const lastReply = isShortPrompt(prompt) ? repliesIn(0, at).at(-1)?.text : undefined;
-    const texts = lastReply ? [prompt, replyAsQuery(lastReply)] : [prompt];
+    const query = withoutWrappers(prompt);
+    const lastReply = isShortPrompt(query) ? repliesIn(0, at).at(-1)?.text : undefined;
+    const texts = lastReply ? [query, replyAsQuery(lastReply)] : [query];
     const { candidates } = await findCandidates(ranker, {
       stores: [memory],
       queries: texts.map((text) => ({ text, retriever: 'bm25' })),

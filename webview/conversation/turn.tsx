@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { ShownCall, ShownMessage, ShownTurn } from '../../sidecar/protocol/history';
 import type { Chip } from '../../sidecar/protocol/walks';
 import { describeBill, describeFootprint, formatCount, plural } from '../../sidecar/wording/format';
+import { VOICE_HEADINGS } from '../../sidecar/wording/voices';
 import { formatMoment } from '../dates';
 import { Icon } from '../components/controls';
 import { FootprintNames, NoteLink } from '../components/footprint';
@@ -29,7 +30,7 @@ export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentCh
         )}
         <span class="actions">{actions}</span>
       </header>
-      {prompt ? <p class="prompt text">{prompt.text}</p> : <p class="muted">No prompt was kept for this turn.</p>}
+      {prompt ? <Prompt message={prompt} /> : <p class="muted">No prompt was kept for this turn.</p>}
       {recalls.map((recall) => (
         <Recall key={recall.id} recall={recall} />
       ))}
@@ -45,6 +46,20 @@ export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentCh
         <Filed key={chip.id} chip={chip} />
       ))}
     </article>
+  );
+}
+
+function Prompt({ message }: { message: ShownMessage }) {
+  if (!message.spans) return <p class="prompt text">{message.text}</p>;
+  return (
+    <div class="prompt">
+      {message.spans.map(({ voice, text }, index) => (
+        <section key={index}>
+          <small class="muted">{VOICE_HEADINGS[voice]}</small>
+          <p class={voice === 'program' ? 'text muted' : 'text'}>{text}</p>
+        </section>
+      ))}
+    </div>
   );
 }
 

@@ -3,9 +3,7 @@ import * as z from 'zod';
 import { WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
-import { typedText as typedInClaudeCode } from '../../transcripts/formats/claude-code-content';
-import { typedText as typedInCodex } from '../../transcripts/formats/codex-content';
-import { stripInjected } from '../../transcripts/strip-injected';
+import { typedText } from '../../transcripts/typed-text';
 import { HOOK_DIALECTS, type HookMoment } from '../hook-dialects';
 
 export interface HookEvent {
@@ -32,14 +30,6 @@ const Fields = z.object({
   source: text,
   agent_id: text,
 });
-
-const GEMINI_CONTINUE_PROMPT = /^\s*(?:System: )?Please continue\.\s*$/;
-const TYPED_WORDS: Record<Agent, (prompt: string) => string> = {
-  'claude-code': typedInClaudeCode,
-  codex: typedInCodex,
-  copilot: (prompt) => prompt,
-  gemini: (prompt) => (GEMINI_CONTINUE_PROMPT.test(prompt) ? '' : prompt),
-};
 
 /**
  * Parses a hook's standard input. Returns undefined for an event that we do not use, a subagent's event, or a Copilot
@@ -70,7 +60,7 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
     cwd,
     // Copilot's path is a log written only for hooks. Its conversation is read from VS Code's own file.
     transcript: agent !== 'copilot' && path && isAbsolute(path) ? path : undefined,
-    prompt: stripInjected(TYPED_WORDS[agent](prompt ?? '')),
+    prompt: typedText(agent, prompt ?? ''),
   };
 }
 

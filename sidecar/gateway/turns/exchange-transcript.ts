@@ -9,6 +9,8 @@ export interface CompletedExchange {
   turn: LoggedTurn;
   /** What the user typed. Empty when the provider stores the prompt and the request has only a tool result. */
   words: string;
+  /** Whether the prompt opens its conversation, as a script's only prompt does. */
+  opening: boolean;
   /** What the request holds after the prompt. */
   steps: readonly HistoryStep[];
   reply: Reply;
@@ -23,7 +25,7 @@ export function transcriptOf(
   cwd: string,
   shownTools: ReadonlySet<string>,
 ): Transcript | undefined {
-  const { conversation, turn, words, steps, reply } = exchange;
+  const { conversation, turn, words, opening, steps, reply } = exchange;
   const draft = new TranscriptDraft('gateway', shownTools);
   draft.cwd = cwd;
   const now = new Date().toISOString();
@@ -33,7 +35,7 @@ export function transcriptOf(
     at,
     identity: [turn.prefix, turn.at.slice(0, 10), ...what],
   });
-  draft.addMessage('user', words, stamp(turn.id, turn.at));
+  draft.addMessage('user', words, { ...stamp(turn.id, turn.at), headless: opening ? 'unknown' : undefined });
 
   const results = steps
     .slice(steps.findLastIndex(({ role }) => role === 'assistant') + 1)

@@ -1,8 +1,6 @@
 import { digest } from '../../transcripts/digest';
-import { typedText as typedInClaudeCode } from '../../transcripts/formats/claude-code-content';
-import { typedText as typedInCodex } from '../../transcripts/formats/codex-content';
 import { nonEmptyString } from '../../transcripts/json';
-import { stripInjected } from '../../transcripts/strip-injected';
+import { typedText } from '../../transcripts/typed-text';
 import type { ModelRequest } from '../wire/model-request';
 import type { WireToolCall, HistoryStep } from '../wire/wire-format';
 
@@ -28,9 +26,9 @@ export function digestOfReply(text: string, calls: readonly WireToolCall[]): str
  * tool result is cleared or the system prompt changes.
  */
 export function promptsOf({ wire, fields, steps }: ModelRequest): UserPrompt[] {
-  const typedWords = wire.name === 'responses' ? typedInCodex : typedInClaudeCode;
+  const agent = wire.name === 'responses' ? 'codex' : 'claude-code';
   const typed = steps.map(({ role, texts }) =>
-    role === 'user' && texts.length > 0 ? stripInjected(typedWords(texts)) : undefined,
+    role === 'user' && texts.length > 0 ? typedText(agent, texts) : undefined,
   );
   const assistantAt = steps.findIndex(({ role }) => role === 'assistant');
   const opening = typed.slice(0, assistantAt < 0 ? undefined : assistantAt);

@@ -3,7 +3,7 @@ import { answerSpans, type Decisions } from '../answers';
 import { type JsonObject, asObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../json';
 
 const HARNESS_TEXT =
-  /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.|I ran the following shell command:|Background execution update:)/;
+  /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.|Please continue\.\s*$|I ran the following shell command:|Background execution update:)/;
 const REFERENCED_FILES = /\n?--- Content from referenced files ---/;
 /** Words that the person typed while the agent was working. */
 const STEERING = /^User (?:steering update|hints):\n<user_input>\n([^]*)\n<\/user_input>/;

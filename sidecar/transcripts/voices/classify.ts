@@ -1,7 +1,7 @@
 import { barePastes } from './bare-pastes';
 import { enclosedLines, type ForeignStretch, quotedSentences } from './enclosures';
 import { type MessageLine, messageLines } from './lines';
-import type { Span, Voice } from './span';
+import type { Span, Voice } from '../../protocol/voices';
 
 /** How an agent opens a fresh context with the plan that the person has just approved. */
 const PLAN_LEAD =
@@ -9,7 +9,10 @@ const PLAN_LEAD =
 const PLAN_TRAILER = /\n+If you need specific details from before exiting plan mode/;
 const PLAN_COMMENT = /\n+User feedback on this plan: /;
 /** Some hosts wrap everything that they send, the person's words included. */
-const PERSONS_ELEMENT = /(?<=^|\n)(<(user[-_]?(?:query|request|message|input|prompt))>)([^]*)(<\/\2>\s*)$/i;
+const PERSONS_ELEMENT = /(?<=^|\n)<(user[-_]?(?:query|request|message|input|prompt)|task|feedback|answer)>/gi;
+/** Scripts use these names too, so they are the person's only beside the context that an editor's agent adds. */
+const GENERAL_NAME = /^(?:task|feedback|answer)$/i;
+const EDITOR_CONTEXT = '<environment_details>';
 
 /** Cuts what arrived as a person's message into their own words, their pastes, and what a program put around them. */
 export function classify(message: string): Span[] {
@@ -37,13 +40,23 @@ function planSpans(message: string): Span[] | undefined {
 }
 
 function hostedSpans(message: string): Span[] | undefined {
-  const match = /<\/user[-_]?\w+>\s*$/i.test(message.slice(-100)) && PERSONS_ELEMENT.exec(message);
-  if (!match) return undefined;
-  const [, opening = '', , words = '', closing = ''] = match;
-  const context = message.slice(0, match.index);
-  // With words outside every wrapper, this is someone quoting a message.
-  if (typedSpans(context).some(({ voice, text }) => voice === 'own' && text.trim())) return undefined;
-  return [{ voice: 'program', text: context + opening }, ...typedSpans(words), { voice: 'program', text: closing }];
+  const inEditor = message.includes(EDITOR_CONTEXT);
+  const opening = Array.from(message.matchAll(PERSONS_ELEMENT)).find(
+    ([, name = '']) => inEditor || !GENERAL_NAME.test(name),
+  );
+  if (!opening) return undefined;
+  const start = opening.index + opening[0].length;
+  const closing = `</${opening[1] ?? ''}>`;
+  const end = message.lastIndexOf(closing);
+  if (end < start) return undefined;
+  // With anything but wrappers around it, this is someone quoting a message.
+  const around = [message.slice(0, opening.index), message.slice(end + closing.length)].flatMap(typedSpans);
+  if (around.some(({ voice, text }) => voice !== 'program' && text.trim())) return undefined;
+  return [
+    { voice: 'program', text: message.slice(0, start) },
+    ...typedSpans(message.slice(start, end)),
+    { voice: 'program', text: message.slice(end) },
+  ];
 }
 
 function typedSpans(message: string): Span[] {

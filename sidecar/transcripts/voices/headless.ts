@@ -1,5 +1,5 @@
 /** An agent that runs without its own interface may be driven by a script, or by a person through another app. */
-import type { Span } from './span';
+import type { Span } from '../../protocol/voices';
 import * as says from './wording';
 
 /** How the agent was started: by a one-shot command such as `claude -p`, through an SDK, or in a way that is not recorded. */

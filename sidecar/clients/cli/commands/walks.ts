@@ -10,10 +10,14 @@ import { action, type CommandResult } from '../action';
 import { conversationName, toSidecarInput, wholeNumber } from '../arguments';
 import { describeChip, listFootprint } from '../views/footprint-view';
 import { indent, joinLines, printStatus } from '../terminal';
+import { shownSpans } from '../../../wording/voices';
 
 function describeTranscript({ id, source, cwd, messages }: ConversationPreview): string {
   const heading = `== ${id} (${SOURCE_NAMES[source]}${cwd ? `, in ${cwd}` : ''})`;
-  return [heading, ...messages.map(({ role, text }) => `${role}:\n${indent(text)}`)].join('\n\n');
+  const said = messages
+    .flatMap(shownSpans)
+    .map(({ voice, text }) => `${voice === 'own' ? 'user' : voice}:\n${indent(text)}`);
+  return [heading, ...said].join('\n\n');
 }
 
 function walkResult(data: WalkResult): CommandResult {

@@ -5,6 +5,7 @@ import { describeFootprint } from '../../../wording/format';
 import { describeFailure } from '../../../wording/fixes';
 import { formatDay, indent, joinLines } from '../terminal';
 import { listFootprint } from './footprint-view';
+import { shownSpans, VOICE_HEADINGS } from '../../../wording/voices';
 
 export function conversationRow(conversation: ConversationInfo): string[] {
   return [
@@ -39,8 +40,11 @@ function describeTurn({ number, messages, recalls, chips, interrupted }: ShownTu
   );
 }
 
-function describeMessage({ role, text, call }: ShownMessage, previous?: ShownMessage): string {
-  const speaker = role === 'user' ? 'You:' : (previous?.role ?? 'user') === 'user' && 'Assistant:';
+function describeMessage(message: ShownMessage, previous?: ShownMessage): string {
+  const { role, text, call } = message;
+  if (role === 'user')
+    return joinLines(...shownSpans(message).map((span) => `${VOICE_HEADINGS[span.voice]}:\n${indent(span.text)}`));
+  const speaker = (previous?.role ?? 'user') === 'user' && 'Assistant:';
   if (!call) return joinLines(speaker, indent(text));
   const outcome = call.outcome && call.outcome !== 'ok' && `(${call.outcome})`;
   return joinLines(
