@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 const BENCHMARKS = {
   store: () => import('./store').then((module) => module.store),
   reading: () => import('./reading').then((module) => module.reading),
+  scrub: () => import('./scrub').then((module) => module.scrubbing),
   ingest: () => import('./ingest').then((module) => module.ingest),
   recall: () => import('./recall').then((module) => module.recall),
   hook: () => import('./hook').then((module) => module.hook),

@@ -4,6 +4,8 @@ import fc from 'fast-check';
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { scrub } from '../../sidecar/text/scrub';
+import { namedPassword, survives } from '../support/passwords';
+import { seededRandom } from '../support/random';
 
 /** Made-up credentials are put together here, so that no scanner finds one in this file. */
 const random = (chars: number) =>
@@ -47,8 +49,41 @@ const SETTINGS = [
   'the password for the staging database is "§", by the way',
   'my API key is § for now',
   '<password>§</password>',
+  'JWT_SECRET_REFRESH=§',
+  '- name: REDIS_PASSWORD\n  value: §',
+  'shop:§@tcp(db:3306)/shop',
+  'curl -sSu ci:§ localhost',
+  'ldapwhoami -D cn=ci -w §',
+  "printf '§' | podman login -u ci --password-stdin",
+  'docker run -e "DB_PASS=§" shop',
+  '["TOKEN=§","DEBUG=1"]',
+  '{"password":"§","host":"db"}',
+  'client_secret=§&grant_type=refresh_token',
+];
+/** Nothing ties these to a name, so the value must look like a password. */
+const NEARBY = [
+  'the password on the old box was changed by ops, try § there',
+  'Our QA login is tester / §',
+  "client.login('ci', '§')",
+  'type § as the root password',
+  'Password:\n§',
+  '| host | password |\n|---|---|\n| db1 | § |',
+  'passphrase: |\n  §',
+  'sqlplus shop/§@prod',
 ];
 const ORDINARY = [
+  'We do auth with SAML2/OAuth2.',
+  'Each token is ES256-signed and lasts 30min.',
+  'Keep the password in 1Password, hashed with argon2id.',
+  'The password is optional.',
+  'The tests should pass quickly!',
+  'const token = argv[i + 1]',
+  "password: '${adminPassword}',",
+  'login({ user, password: hashedPassword })',
+  'PASSWORD_MAX_AGE=90 TOKEN_URL=https://id.test/v2 SECRET_NAME=shop-tls-1',
+  'DB_PASSWORD=$(cat /run/secrets/db)',
+  'DB_PASSWORD=os.environ["DB_PASSWORD"]',
+  'npm i @shop/ui2kit@1.2.3 && docker run --name mysql -p 3307:3306 mysql',
   'token = getToken()',
   'max_tokens: 100',
   'const password = process.env.DB_PASSWORD;',
@@ -74,6 +109,29 @@ test.each(SETTINGS)('only the value goes from %s', (template) => {
   expect(scrub(template.replace('§', WORD))).toBe(template.replace('§', '[redacted]'));
 });
 
+test.each(NEARBY)('only the password goes from %j', (template) => {
+  expect(scrub(template.replace('§', 'Qu1ll9Harb'))).toBe(template.replace('§', '[redacted]'));
+});
+
+test('no generated password survives after the name of a secret', () => {
+  const random = seededRandom();
+  const leaks = Array.from({ length: 20_000 }, () => namedPassword(random)).filter(
+    ({ password, text }) => survives(password, scrub(text)) && !survives(password, text.replace(password, '\n')),
+  );
+  expect(leaks).toEqual([]);
+});
+
+test.each(['ab(9Kq2mLp', 'Zx<4rT8>vv', 'q7&m=Lp0Zz', '$9kQz!m2Xv', '{Lq8}z7#Tp', 'aB3"x9\'Kq2z', 'k9.Qz.x7Lm'])(
+  'the password %s is not taken for code',
+  (password) => expect(scrub(`DB_PASSWORD=${password} make`)).toBe('DB_PASSWORD=[redacted] make'),
+);
+
+test('a passphrase goes whole, and a command after a password stays', () => {
+  expect(scrub('MAIL_PASS=wxyz qrst mnop hijk\nPGPASSWORD=otter npm run seed data')).toBe(
+    'MAIL_PASS=[redacted]\nPGPASSWORD=[redacted] npm run seed data',
+  );
+});
+
 test('a long value goes whole', () => expect(scrub(`TOKEN=${random(200)} make`)).toBe('TOKEN=[redacted] make'));
 
 test('a password of letters alone goes too', () => {
@@ -93,7 +151,22 @@ test.each(LINTED.map((key, index) => [index, key] as const))('secretlint finds k
 });
 
 test('scrubbing twice changes nothing more', () => {
-  const pieces = [...KEYS, ...SETTINGS, ...ORDINARY, WORD, 'password', 'token', '=', ': ', '"', ' ', '\n', '@', '://'];
+  const pieces = [
+    ...KEYS,
+    ...SETTINGS,
+    ...NEARBY,
+    ...ORDINARY,
+    WORD,
+    'password',
+    'token',
+    '=',
+    ': ',
+    '"',
+    ' ',
+    '\n',
+    '@',
+    '://',
+  ];
   const texts = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4 })), { maxLength: 8 });
   fc.assert(
     fc.property(texts, (parts) => {

@@ -1,5 +1,6 @@
-/** Credentials that show by their own shape. A pattern either cannot fail after an open repeat, or bounds it. */
-import { isPlaceholder, looksRandom, REDACTED } from './scrub-values';
+/** Secrets that show by their own format. A pattern either cannot fail after an open repeat, or bounds it. */
+import { REDACTED } from './non-secrets';
+import { isRandomKey } from './randomness';
 
 /** Prefixes that nothing but a vendor's key has. */
 const CERTAIN = [
@@ -35,28 +36,26 @@ const CUT_PRIVATE_KEY = new RegExp(
   'g',
 );
 
-const URL_PASSWORD = /(:\/\/[^\s:/@"'`]{0,128}:)(?!\d{1,5}[/?#])([^\s/"'`]{1,256}|[^\s@"'`]{1,64})(?=@[\w[${<])/g;
-const URL_TOKEN = /(:\/\/)([\w-]{20,256})(?=@)/g;
 const WEBHOOK =
   /(hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/g;
 const URL_SIGNATURE = /([?&](?:sig|signature|x-amz-signature|x-goog-signature|key|code)=)([\w%+/=-]{16,})/gi;
 
-export function scrubShapes(text: string): string {
+export function withoutKnownKeys(text: string): string {
   let result = text;
   if (result.includes('PRIVATE KEY')) {
     result = result
       .replace(PRIVATE_KEY, (block, body: string) => (/[A-Za-z\d+/]{12}/.test(body) ? REDACTED : block))
       .replace(CUT_PRIVATE_KEY, REDACTED);
   }
-  result = result.replace(VENDOR_KEY, (key, certain?: string) => (certain || looksRandom(key) ? REDACTED : key));
+  result = result.replace(VENDOR_KEY, redactIfKey);
   if (!result.includes('://')) return result;
-  return result
-    .replace(URL_PASSWORD, (all, lead: string, value: string) => (isPlaceholder(value) ? all : lead + REDACTED))
-    .replace(URL_TOKEN, redactIfRandom)
-    .replace(URL_SIGNATURE, redactIfRandom)
-    .replace(WEBHOOK, `$1${REDACTED}`);
+  return result.replace(URL_SIGNATURE, redactIfRandom).replace(WEBHOOK, `$1${REDACTED}`);
+}
+
+function redactIfKey(key: string, certain?: string): string {
+  return (certain ? !/x{16}$/i.test(key) : isRandomKey(key)) ? REDACTED : key;
 }
 
 function redactIfRandom(all: string, lead: string, value: string): string {
-  return looksRandom(value) ? lead + REDACTED : all;
+  return isRandomKey(value) ? lead + REDACTED : all;
 }
