@@ -36,7 +36,7 @@ export const DOUBTS: readonly Doubt[] = [
     name: 'points at something in the conversation',
     example: 'Always format dates that way.',
     pattern:
-      containing(`this(?! (?:repo|repository|project|codebase|monorepo|package|app|team)\\b), these, those, here(?! on),
+      containing(`(?<!\\()this(?! (?:repo|repository|project|codebase|monorepo|package|app|team)\\b), these, those, here(?! on),
       above, below, the (?:following|same|former|latter|other), (?:that|such) (?:way|one|file|approach|\\w+ again),
       like (?:that|so), that(?=\\W*$), option \\w, lines? \\d+`),
   },
@@ -66,8 +66,8 @@ export const DOUBTS: readonly Doubt[] = [
     example: "I don't want any code changes, just explain the retry logic.",
     unlessExplicit: true,
     pattern:
-      containing(`(?:just|only) (?:explain|tell|show|answer|describe|plan|review|look|read|analy[sz]e|investigate|list|give),
-      (?:change|touch|modify|edit|do|implement|break|lose|delete|remove|fix) (?:anything|everything|it|them|the|my), any tools, (?:any|code|make|my|more) changes,
+      containing(`(?:just|only) (?:explain|tell|show|answer|describe|plan|review|look|read|analy[sz]e|investigate|list|give|fix|do|make),
+      (?<=(?:not|n't|to) )(?:change|touch|modify|edit|do|implement|break|lose|delete|remove|fix) (?:anything|everything|it|them|the|my), any tools, (?:any|code|make|my|more) changes,
       (?:write|produce|change|any) code, (?:spend|waste) \\w+, start (?:over|\\w+ing), (?:first|then|next)(?=\\W*$), to (?:see|know|wait)`),
   },
   {

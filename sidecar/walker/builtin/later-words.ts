@@ -75,6 +75,8 @@ const DISPENSES =
 const REVISES = containing(
   `instead, rather, (?<!fine |ok |good |works |working |pass |passing )now(?=\\W*$), (?:is|are|use|uses) now, stale, (?:was|is) wrong, ignore, exception`,
 );
+/** Of something that a ban forbids, these carry the ban out. */
+const CLEARS_AWAY = /^(?!.*\b(?:rule|ban|policy|convention)\b).*\b(?:rid of|rip\w* out|ditch|no more|uninstall)/i;
 /** A remark that tells the agent what to do, as opposed to one that describes something. */
 const DIRECTS =
   startingWith(`(?!(?:the|an?|it|its|this|that|there|they|my|our|when|if|after|still|unfortunately)\\b|(?:i|we|you) (?:\\w+ed|see|get|got|have|had|did\\S*|was|were|ran|am|are)\\b)\\S+,
@@ -119,8 +121,9 @@ function read(text: string, isStatement: boolean): Reading {
     text,
     isStatement,
     isBan:
-      /^(?:[^,]{0,40},? )??(?:never|don't|do not|avoid|no|stop|must not|shouldn't|should not)\b/i.test(claim) &&
-      !/^[^,]*, (?:not|never) /.test(claim),
+      /^(?:[^,]{0,40},? )??(?:never|don't|do not|avoid|no|stop|must not|shouldn't|should not|i(?: want|'d like) to avoid|(?:i|we) (?:don't|do not|never|shouldn't))\b/i.test(
+        claim,
+      ) && !/^[^,]*, (?:not|never) /.test(claim),
     isSingle: !/[;:] |\. \S|,? and \w+ \w+ \w/.test(maskQuotations(claim)),
     all: termsOf(claim),
     denied,
@@ -234,6 +237,7 @@ export const CHANGES: readonly Change[] = [
         termsOf(later.text.replaceAll(/ in \S+/gi, '').replaceAll(CHANGE_WORDS, ' ')),
         COMMON_VERBS,
       );
+      if (earlier.isBan && CLEARS_AWAY.test(later.text)) return false;
       const isNamed = countShared(earlier.names, subject) > 0;
       if (sharesSubject(earlier, later) || (isNamed && (givesUp(later.text) || subject.size <= FEW_TERMS))) return true;
       // A short remark is about its few words: "mocks are fine now".

@@ -51,7 +51,7 @@ const PARTICULAR = anyOf(`the, these, those, my, your, some, both, it, this, tha
 /** A plural without an article, which speaks of a whole kind of thing: "new endpoints". */
 const KIND_OF_THING = `(?!${PARTICULAR}\\b)(?:(?!${PARTICULAR} )[\\w.-]+ ){0,2}[\\w-]+[^\\Wsui]s`;
 /** A few words that name their own subject. */
-const SUBJECT = `(?!(?:it|they|there|that|which|what|now|i)\\b)(?:[^\\s,;:]+ ){1,5}`;
+const SUBJECT = `(?!(?:it|they|there|that|which|what|now|i)\\b)(?:[^\\s,;:]+(?<!n't|not) ){1,5}`;
 
 export const FROM_NOW_ON = containing(
   `from now on, from here on(?: out)?, going forward, moving forward(?=,), henceforth`,
@@ -66,7 +66,7 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
     explicit: true,
     pattern:
       startingWith(`${SCOPE}(?:(?:we|you) (?:should |must |need to |have to |want to )?|let's |(?:make sure|remember|be sure) (?:to|you|we) )?(?:always|never) ${NOT_AN_ORDER}\\S+,
-      ${SCOPE}(?:don't|do not|only) ever, under no circumstances`),
+      ${SCOPE}(?:don't|do not|only) ever, under no circumstances, no matter what,? ${ORDER_VERB}`),
   },
   {
     name: 'new state of affairs',
@@ -150,8 +150,18 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
     kind: 'decision',
     pattern:
       startingWith(`(?:let's|we'll|we will|we're going to|(?:i|we)(?: want|'d like| would like) to) (?:use|go with|stick (?:to|with)|(?:switch|migrate) to) (?!an? |the |option)\\S+(?: \\S+)?(?: (?:for|as|because|instead)\\b.*|\\W*$),
-      we(?:'re| are) (?:going|sticking) with (?!option), (?:let's )?use (?:the )?\\S+ (?:library|package|framework|crate|gem) (?:for|to|instead)`),
+      we(?:'re| are) (?:going|sticking) with (?!option), (?:let's )?use (?:the )?\\S+ (?:library|package|framework|crate|gem) (?:for|to|instead),
+      (?:(?:we|you) (?:should|must) )?use (?!an? |the |option)\\S+ (?:for|as) (?!${PARTICULAR} )\\S+`),
     requires: (sentence) => namesSomething(chosenIn(sentence)),
+  },
+  {
+    name: 'one thing in place of another',
+    example: 'Use records instead of classes for messages.',
+    kind: 'decision',
+    narrow: true,
+    pattern: startingWith(
+      `(?:let's |(?:we|you) (?:should|must|need to) |(?:i|we) want (?:you )?to )?use (?!${PARTICULAR} )(?:\\S+ ){0,3}\\S+(?: instead of| rather than|,? not) (?!${PARTICULAR}\\b)\\S+`,
+    ),
   },
   {
     name: 'named convention',
@@ -165,7 +175,7 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
     example: 'We use Postgres 15.',
     kind: 'fact',
     pattern: startingWith(`${SCOPE}we ${ADVERB}(?:use|deploy (?:to|on|with)|host|target|support|follow),
-      (?:we(?:'re| are)|i(?:'m| am)) ${ADVERB}(?:using|(?:running |developing |working )?on(?= (?:an? )?(?:windows|mac|linux|ubuntu|wsl))) (?!the |it )\\S+, i ${ADVERB}use (?!the |it )\\S+,
+      (?:we(?:'re| are)|i(?:'m| am)) ${ADVERB}(?:using|(?:running|developing|working|on)(?=.* (?:windows|mac|linux|ubuntu|wsl))) (?!the |it )\\S+, i ${ADVERB}use (?!the |it )\\S+,
       (?:this|our|the) (?:project|repo|repository|codebase|monorepo|team) ${ADVERB}(?:uses|targets|requires|follows|runs on)`),
     // With a "but", it describes something that is about to change.
     requires: (sentence) =>
@@ -184,7 +194,7 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
     example: 'I always want the linter to run before a release.',
     kind: 'preference',
     pattern:
-      startingWith(`i ${ADVERB}(?:always|never) (?:want|use), (?:i|we)(?: want|'d like| would like) (?:you )?to (?:avoid|always|never),
+      startingWith(`i ${ADVERB}(?:always|never) (?:want|use), (?:i|we)(?: want|'d like| would like) (?:you |us )?to (?:avoid|always|never),
       (?:i|we) ${ADVERB}(?:don't|do not) want to (?:use|rely on|depend on)`),
   },
   {
@@ -246,6 +256,24 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
       let's (?:try )?not (?:to )?(?!worry|bother|go|get|do|forget)\\w+ \\S+ \\S+`),
   },
   {
+    name: 'kind of thing not to make',
+    example: "Don't create summary documents.",
+    kind: 'preference',
+    narrow: true,
+    pattern: startingWith(
+      `(?:don't|do not|no need to) (?:add|create|write|generate|include|commit|leave) (?:any )?${KIND_OF_THING}(?=\\W*$|[,.] | (?:to|in|for|unless|without) (?!${PARTICULAR} ))`,
+    ),
+  },
+  {
+    name: 'wish for an occasion',
+    example: "When I pass --quiet, I don't want the progress bar.",
+    kind: 'preference',
+    narrow: true,
+    pattern: startingWith(
+      `when(?:ever)? (?!you(?:'re| are) (?:done|finished))[^,;]{5,80},? (?:i|we) (?:don't |do not |only )?want \\S+ \\S+`,
+    ),
+  },
+  {
     name: 'where things live',
     example: 'The migrations live in db/changes.',
     kind: 'fact',
@@ -272,5 +300,17 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
         '|今後は|これからは|(?:必ず|常に|絶対に).*(?:て|ないで|こと|ください)[。！]?$|从现在(?:开始|起)|以后都|永远不要|一律|앞으로는|항상 .*(?:세요|줘)',
       'iu',
     ),
+  },
+  {
+    name: 'choice of tool in another language',
+    example: 'Usa Vitest en vez de Jest.',
+    kind: 'decision',
+    pattern: new RegExp(
+      startingWith(`usa, usamos, utiliza, utilizamos, utilise, on utilise, verwende, benutze, nutze, wir (?:verwenden|nutzen),
+        используй, используем, мы используем, użyj, używamy`).source +
+        '|[a-z].*(?:[をで]使(?:って|う|い|用)|に(?:切り替え|移行し|統一し))|[a-z\\d] ?にして|(?:改用|统一用|我们用|请使用) ?[a-z]|[a-z] ?[을를]? ?사용(?:해|하)',
+      'iu',
+    ),
+    requires: (sentence) => namesKnownTool(sentence) || /(?<!^)\b[A-Z]\w+|^[A-Z][a-z]*[A-Z]/.test(sentence),
   },
 ];

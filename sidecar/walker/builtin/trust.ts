@@ -10,7 +10,7 @@ import { isQuestion, withoutPleasantries, type OwnSentence } from './sentences';
 const PROSE_CHARS = 80;
 const WRITTEN_SENTENCE = /^\p{Lu}.*[.!]$/u;
 /** How people go on in their own voice. */
-const SPOKEN = /^(?:\p{Ll}|(?:Also|And|Btw|BTW|By the way|Oh|Ok|OK|Okay|So|No|Yes)\b)/u;
+const SPOKEN = /^(?:\p{Ll}|(?:Also|And|But|Btw|BTW|By the way|Oh|Ok|OK|Okay|So|No|Yes)\b)/u;
 const FIRST_PERSON = /^(?:i|we|let's)\b/i;
 const REQUEST =
   startingWith(`please, let's, i(?: want|'d like| would like| need), add, fix, make, create, write, update, change, remove,
