@@ -14,6 +14,7 @@ import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
 import type { Ledger } from './ledger';
+import { trackProgramTurns } from './program-turns';
 import { checksumOf, type ConversationText } from './conversation-text';
 
 /** A message with the date that the catalogue gave it. */
@@ -133,6 +134,7 @@ export class Catalogue {
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
       const { changed, latest } = this.saveMessages(key, admitted.messages, onSince);
+      trackProgramTurns(this.store, key, admitted.messages);
       this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };
     });

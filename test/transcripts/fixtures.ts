@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readTranscript } from '../../sidecar/transcripts/read';
 import type { ReadResult, ReadOptions } from '../../sidecar/transcripts/transcript';
+import { spansOf } from '../../sidecar/transcripts/voice';
 
 export const uuid = (n: number) => `00000000-0000-4000-8000-${String(n).padStart(12, '0')}`;
 export const jsonLines = (records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
@@ -12,6 +13,11 @@ export function read(content: unknown[] | string | Buffer, options?: ReadOptions
 
 export const said = ({ transcript }: ReadResult) =>
   transcript?.messages.map(({ role, text, call }) => call ?? `${role}: ${text}`) ?? [];
+/** Each span of the `user` messages, as "voice: text". */
+export const voiced = ({ transcript }: ReadResult) =>
+  (transcript?.messages ?? [])
+    .filter(({ role }) => role === 'user')
+    .flatMap((message) => spansOf(message).map(({ voice, text }) => `${voice}: ${text.trim()}`));
 export const keys = ({ transcript }: ReadResult) => transcript?.messages.map(({ key }) => key) ?? [];
 
 export function put(folder: string, name: string, content = '') {

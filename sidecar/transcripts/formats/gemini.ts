@@ -125,7 +125,8 @@ class GeminiReader implements FormatReader {
   /** A transcript does not say how Gemini was started, but only its own interface lists prompts in `logs.json`. */
   private async headlessIn(project: string): Promise<Headless | undefined> {
     const logged = objectsIn(parseJson(project && (await readMetadataText(join(project, 'logs.json')))));
-    if (logged.length === 0) return 'unknown';
+    // A folder that Gemini keeps today has `.project_root`. Any other may have been copied without its log.
+    if (logged.length === 0 && !(project && (await readMetadataText(join(project, '.project_root'))))) return 'unknown';
     const prompts = new Set<unknown>(
       [...this.messages.values()].flatMap(({ role, text }) => (role === 'user' ? stripInjected(text) : [])),
     );

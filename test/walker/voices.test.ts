@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { withModel } from '../support/distilling';
+import { claude, jsonLines } from '../transcripts/fixtures';
+
+const HOST = { entrypoint: 'sdk-ts' };
+const opening = [
+  claude(1, 'user', 'Speed up the exporter. Never load a whole table.', HOST),
+  claude(2, 'assistant', 'It streams now.', HOST),
+];
+
+test("a program's turn is stored and costs no call, even when its reply grows later", async () => {
+  const { box, model, call } = await withModel();
+  const path = box.write('talk.jsonl', jsonLines(opening));
+  expect(await call('walk/extract', { input: { path } })).toMatchObject({ calls: 0 });
+  box.append(path, jsonLines([claude(3, 'assistant', 'And it is tested.', HOST)]));
+  expect(await call('walk/extract', { input: { path } })).toMatchObject({ calls: 0 });
+  expect(model.requests).toEqual([]);
+  expect((await box.run(['history', 'show', 'one'])).stdout).toMatch(/A program:\s+Speed up[^]*It streams now/);
+});
+
+test("a lone prompt that turns out to be a person's is walked after all", async () => {
+  const { box, model, call } = await withModel();
+  const path = box.write('talk.jsonl', jsonLines(opening));
+  await call('walk/extract', { input: { path } });
+  box.append(path, jsonLines([claude(3, 'user', 'Now the importer.', HOST), claude(4, 'assistant', 'Done.', HOST)]));
+  await call('walk/extract', { input: { path } });
+  expect(model.requests).toHaveLength(1);
+  expect(model.requests[0].newTurns).toMatch(/<person>Speed up the exporter[^]*It streams now[^]*Now the importer/);
+});
+
+test("an agent's search says whose words it found, and skips a host's wrapper", async () => {
+  const { box, call } = await withModel();
+  const prompt =
+    '<host_notes>\nUse the walrus panel.\n</host_notes>\nIs this right?\n```\nAlways feed the walrus.\n```';
+  const records = [
+    claude(1, 'user', prompt),
+    claude(2, 'assistant', [
+      { type: 'tool_use', id: 'c', name: 'ExitPlanMode', input: { plan: 'Retire the walrus.' } },
+    ]),
+    claude(3, 'user', [{ type: 'tool_result', tool_use_id: 'c', content: 'User has approved your plan.' }]),
+  ];
+  await call('walk/extract', { input: { path: box.write('talk.jsonl', jsonLines(records)) } });
+  const { passages } = await call('tools/searchConversations', { cwd: box.project, query: 'walrus' });
+  expect(passages.map(({ voice, text }) => `${voice}: ${text}`).sort()).toEqual([
+    'approved: Retire the walrus.',
+    'pasted: ```\nAlways feed the walrus.\n```',
+  ]);
+  expect((await call('history/search', { query: 'panel' })).conversations).toEqual([]);
+});
