@@ -16,6 +16,7 @@ import { ExplicitWalks } from '../walker/explicit-walks';
 import { LiveWalker } from '../walker/live-walker';
 import { Runs } from '../walker/runs/runs';
 import { DistillerSeats } from '../walker/distiller-seats';
+import { recheckIfDue } from '../walker/recheck-notes';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
 import { EditorModels } from './editor-models';
@@ -41,6 +42,7 @@ export async function createCore(home: string, log: Log) {
   const histories = new HistoryScanner(machine);
   const memories = new Memories(home);
   memories.onChange(statusChanged);
+  memories.onOpen((memory) => recheckIfDue(memory, log));
   memories.locateWith((id) => projects.info(id).folders);
   const targets = new Targets(projects, switches, memories);
   const models = createModels({ machine, settings, home, now: Date.now });

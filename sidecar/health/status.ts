@@ -6,6 +6,7 @@ import type { Attention, Status } from '../protocol/sidecar';
 import type { Target } from '../protocol/method-schema';
 import { damageReports } from '../store/set-aside';
 import { unresolvedNotices } from '../walker/notices';
+import { recheckAttention } from '../walker/recheck-notice';
 import type { Feature } from '../core/feature';
 import type { RecallServices } from '../recall';
 
@@ -47,7 +48,7 @@ function storeStatus({ switches, live, runs }: HealthServices, memory: Memory) {
     waitingTurns: since ? memory.ledger.waitingTurns(since) : 0,
     walking: live.isWalking(memory.id),
     run: runs.stateIn(memory) ?? null,
-    attention: attentionIn(memory, since !== undefined),
+    attention: [...attentionIn(memory, since !== undefined), ...recheckAttention(memory.store)],
   };
 }
 

@@ -25,6 +25,8 @@ export interface StoreAddress {
   portable: boolean;
 }
 
+type OpenListener = (memory: Memory, address: StoreAddress) => void | Promise<void>;
+
 type Listener = (memory: Memory, changes: readonly TableChange[]) => void;
 
 interface OpenStore {
@@ -39,6 +41,7 @@ export class Memories {
   private readonly erasureListeners: ErasureListener[] = [];
   private readonly entries = new Map<string, OpenStore>();
   private readonly listeners: Listener[] = [];
+  private readonly openListeners: OpenListener[] = [];
   private foldersOf: (id: string) => string[] = () => [];
 
   constructor(private readonly home: string) {}
@@ -51,6 +54,11 @@ export class Memories {
   /** Calls `listener` after each commit to any store in the home. */
   onChange(listener: Listener): void {
     this.listeners.push(listener);
+  }
+
+  /** Calls `listener` as a store in the home is opened. The store is not used until its promise, if any, settles. */
+  onOpen(listener: OpenListener): void {
+    this.openListeners.push(listener);
   }
 
   onErasure(listener: ErasureListener): void {
@@ -110,7 +118,8 @@ export class Memories {
     for (const file of this.entries.keys()) this.closeOne(file);
   }
 
-  private async open({ id, scope, file, portable }: StoreAddress): Promise<Memory> {
+  private async open(address: StoreAddress): Promise<Memory> {
+    const { id, scope, file, portable } = address;
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
     const memory = createMemory(id, scope, store, {
       textFolder: portable ? undefined : join(dirname(file), 'conversations'),
@@ -119,6 +128,7 @@ export class Memories {
       folders: () => this.foldersOf(id),
     });
     if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));
+    for (const listener of portable ? [] : this.openListeners) await listener(memory, address);
     return memory;
   }
 

@@ -28,6 +28,7 @@ export type Fix =
   | { action: 'forget-note'; note: string }
   | { action: 'remember-for-user' }
   | { action: 'export-notes'; all?: boolean }
+  | { action: 'undo-clean-up' }
   | { action: 'list-recalls' }
   | { action: 'use-local-embedder'; fromFolder?: boolean }
   | { action: 'list-instructions' }

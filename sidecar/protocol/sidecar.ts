@@ -15,7 +15,7 @@ export interface Welcome extends Build {
 
 /** A problem that the user should deal with, shown in the status. */
 export interface Attention {
-  code: Failure['code'] | 'disputed';
+  code: Failure['code'] | 'disputed' | 'archived';
   message: string;
   fix?: Fix;
 }

@@ -64,6 +64,8 @@ export function describeFix(fix: Fix): string {
       return `For user scope, use ${command('remember --scope user')}.`;
     case 'export-notes':
       return `${command('export', fix.all && '--all')} saves the notes.`;
+    case 'undo-clean-up':
+      return `${command('list --all')} shows them, and ${command('gc --undo')} brings them back.`;
     case 'list-recalls':
       return `See ${command('recalls')}.`;
     case 'use-local-embedder':

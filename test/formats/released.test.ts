@@ -14,6 +14,8 @@ test.each(readdirSync(FIXTURES))('a home of format %s opens whole', async (forma
     .trim()
     .split('\n');
 
+  // The upgrade archives what the built-in extractor would no longer file.
+  await data('gc', '--undo');
   expect((await data('export')).notes).toMatchObject(exported.map((line) => JSON.parse(line)));
   expect(await box.names(['--scope', 'user'])).toEqual(['commit-style']);
   expect(await data('status')).toMatchObject({

@@ -88,6 +88,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   }),
   'remember-for-user': terminalOnly,
   'export-notes': terminalOnly,
+  'undo-clean-up': terminalOnly,
   'list-recalls': terminalOnly,
   'use-local-embedder': terminalOnly,
   'list-instructions': () => ({ label: 'Open an Instruction', command: 'waymark.editInstruction' }),

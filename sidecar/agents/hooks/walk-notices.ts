@@ -5,7 +5,8 @@ import { writeHookFile } from '../../connect/hook-files';
 import { describeFootprint, plural } from '../../wording/format';
 import { readJson } from '../../system/json';
 import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
-import { withFix } from '../../wording/fixes';
+import { takeRecheckNotice } from '../../walker/recheck-notice';
+import { describeFailure, withFix } from '../../wording/fixes';
 import { noticesOf, unresolvedNotices } from '../../walker/notices';
 
 const NAMES_SHOWN = 5;
@@ -42,6 +43,10 @@ export class WalkNotices {
    * failures.
    */
   take(memory: Memory, conversation: string, isStart: boolean): string[] {
+    return [...takeRecheckNotice(memory.store).map(describeFailure), ...this.takeWalks(memory, conversation, isStart)];
+  }
+
+  private takeWalks(memory: Memory, conversation: string, isStart: boolean): string[] {
     const all = (this.reported ??= readJson(this.file, Reported) ?? {});
     const reported = all[conversation] ?? { walk: '', codes: [] };
     const walks = memory.ledger

@@ -3,6 +3,15 @@ export const MEMORY_2 = `
   -- JSON: the fix that goes with the message, if it has one.
   ALTER TABLE notices ADD COLUMN fix TEXT;
 
+  -- One row, in a store that the built-in extractor of format 1 filed into. Its notes are checked again, once.
+  CREATE TABLE recheck (
+    id INTEGER PRIMARY KEY,
+    done INTEGER NOT NULL DEFAULT 0,
+    told INTEGER NOT NULL DEFAULT 0,   -- whether a hook has reported what was archived
+    shown_at TEXT                      -- when the status first did
+  );
+  INSERT INTO recheck (id) SELECT 1 WHERE EXISTS (SELECT 1 FROM walks WHERE distiller = 'builtin');
+
   -- JSON: when the note applies, if its author said.
   ALTER TABLE versions ADD COLUMN applies TEXT;
   CREATE INDEX general_versions ON versions (date) WHERE applies ->> 'when' = 'always';

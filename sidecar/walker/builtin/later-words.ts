@@ -242,7 +242,12 @@ export const CHANGES: readonly Change[] = [
       if (sharesSubject(earlier, later) || (isNamed && (givesUp(later.text) || subject.size <= FEW_TERMS))) return true;
       // A short remark is about its few words: "mocks are fine now".
       const shared = countShared(earlier.all, subject);
-      return shared > 0 && subject.size <= 2 * FEW_TERMS && shared >= subject.size / (givesUp(later.text) ? 4 : 2);
+      return (
+        shared >= earlier.all.size / (2 * FEW_TERMS) &&
+        shared > 0 &&
+        subject.size <= 2 * FEW_TERMS &&
+        shared >= subject.size / (givesUp(later.text) ? 4 : 2)
+      );
     },
   },
   {

@@ -85,5 +85,5 @@ export function isQuestion(sentence: string): boolean {
 export function asSentence(text: string): string {
   const bare = text.replace(/[\s.!,;]+$/, '');
   const capitalised = bare.replace(/^\p{Ll}(?=[\p{Ll}']*(?:[ ,]|$))/u, (letter) => letter.toUpperCase());
-  return /[。！]$/.test(capitalised) ? capitalised : `${capitalised}.`;
+  return /[。！\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u.test(capitalised) ? capitalised : `${capitalised}.`;
 }

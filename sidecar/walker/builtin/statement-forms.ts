@@ -252,7 +252,7 @@ export const STATEMENT_FORMS: readonly StatementForm[] = [
     kind: 'decision',
     narrow: true,
     pattern:
-      startingWith(`${SCOPE}(?:i|we) ${ADVERB}(?:don't|do not) want (?:to )?(?!to |need |have to |${PARTICULAR} )\\S+ \\S+ \\S+,
+      startingWith(`${SCOPE}(?:i|we) ${ADVERB}(?:don't|do not) want (?:to )?(?!to |need |have to |lose |${PARTICULAR} )\\S+ \\S+ \\S+,
       let's (?:try )?not (?:to )?(?!worry|bother|go|get|do|forget)\\w+ \\S+ \\S+`),
   },
   {
