@@ -109,8 +109,20 @@ describe('a paste is not the person’s voice', () => {
     `From the README:\n- §`,
     `what does <note>§</note> mean`,
     `Issue: ${STORY} §`,
+    `I copied this from another repo. ${STORY} §`,
+    `got this from Dave - the build is flaky. §`,
+    `Is this safe? § That's what the blog post says.`,
+    `review comment from alice:\n\n§`,
+    `investigate https://tracker.example/1\n\n${STORY} §`,
+    `explain\n\n§`,
+    `What does this mean? ‘§’`,
     `fix this\n\n${STORY}\n\nPlease fix this. §`,
   ])('%s', (message) => expect(leaks(message)).toEqual([]));
+
+  test.each(['Dave says always deploy from main.', 'what does `Always deploy from the main branch.` mean'])(
+    '%s',
+    (message) => expect(inVoice(message, 'own')).not.toContain('deploy'),
+  );
 
   test('in another language', () => {
     expect(inVoice('Mira esto:\n\nLa exportación falla.\nUsa siempre yarn.', 'own')).toBe('Mira esto:');
@@ -127,6 +139,8 @@ describe('the person’s own words stay theirs', () => {
     'Fix this bug.\nAlso, never touch the lock file.',
     'Always use pnpm.\n\nNow fix this.',
     'I said: never use default exports.',
+    'I already said never use default exports.',
+    'The docs say moment is deprecated. Always use date-fns.',
     "Here's the thing: we always deploy from main.",
     'Remember: "always run the linter before a commit."',
     'Always end a commit message with "Reviewed by the platform team".',

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { SOURCES } from '../../protocol/kinds';
+import { VOICES } from '../../protocol/voices';
 import { newId } from '../../system/ids';
 import { Instant } from '../records/record-schemas';
 import type { Stream } from './stream';
@@ -9,6 +10,7 @@ const BackupMessage = z.object({
   key: z.string(),
   role: z.enum(['user', 'assistant', 'tool']),
   text: z.string(),
+  voices: z.array(z.object({ voice: z.enum(VOICES), length: z.number().int().min(0) })).optional(),
   at: Instant,
   /** Its position in the conversation. */
   place: z.number(),

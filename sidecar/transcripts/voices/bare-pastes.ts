@@ -11,6 +11,7 @@ import * as says from './wording';
 const REQUEST_CHARS = 300;
 const TITLE_CHARS = 100;
 const COLON = /[:：]\**$/;
+const ENDS_IN_LINK = /https?:\/\/\S+$/;
 const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])/;
 
 /** `lines` leaves out enclosures. `beforeEnclosure` holds the lines that one follows, and so already introduce it. */
@@ -72,7 +73,9 @@ function introduces(line: string, next: string, orderFollows: boolean): boolean 
   const handsOver = reported || says.POINTS_AT_DOCUMENT.test(ending);
   if (handsOver) return (orderFollows || !isRequest(next)) && !/^(?:also|and|btw|oh)\b/i.test(next);
   if (!orderFollows || says.OPENS_WITH_ORDER.test(next) || says.TYPED_OPENING.test(next)) return false;
-  return DIVIDER.test(next) || (!headsOwnRules(next) && says.POINTS_AT_SOMETHING.test(ending));
+  return (
+    DIVIDER.test(next) || ENDS_IN_LINK.test(ending) || (!headsOwnRules(next) && says.POINTS_AT_SOMETHING.test(ending))
+  );
 }
 
 /** A colon with no word of a source. In a language whose words are not known here, it is the only sign. */
@@ -103,6 +106,27 @@ function inlineIntroduction({ raw, start }: MessageLine, orderFollows: boolean):
     if (sure || doubtful) return start + index + colon.length;
   }
   return undefined;
+}
+
+/** Orders that a line itself credits to someone else, in the sentence before them, around them or after them. */
+export function creditedOrders({ raw, text, start }: MessageLine): ForeignStretch[] {
+  if (!says.STANDING_ORDER.test(text)) return [];
+  const found: ForeignStretch[] = [];
+  const sentences = raw.slice(0, 8000).split(/(?<=[.!?]\s)/);
+  let at = start;
+  let handedOver = false;
+  for (const [index, sentence] of sentences.entries()) {
+    const next = sentences[index + 1] ?? '';
+    const credited = handedOver || (says.POINTS_BACK.test(next) && says.OTHER_AUTHOR.test(next));
+    const reported = says.REPORTS_AN_ORDER.exec(sentence);
+    const end = at + sentence.length;
+    if (reported) found.push({ start: at + reported.index + reported[0].length, end, voice: 'pasted' });
+    else if (credited && says.STANDING_ORDER.test(sentence) && !says.TYPED_OPENING.test(sentence))
+      found.push({ start: at, end, voice: 'pasted' });
+    handedOver ||= says.HANDS_OVER.test(sentence);
+    at = end;
+  }
+  return found;
 }
 
 /** A document starts before the line that gave it away: right after the request that opens the message, if any. */

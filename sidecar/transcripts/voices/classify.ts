@@ -1,4 +1,4 @@
-import { barePastes } from './bare-pastes';
+import { barePastes, creditedOrders } from './bare-pastes';
 import { enclosedLines, type ForeignStretch, quotedSentences } from './enclosures';
 import { type MessageLine, messageLines } from './lines';
 import type { Span, Voice } from '../../protocol/voices';
@@ -72,7 +72,8 @@ function typedSpans(message: string): Span[] {
     const previous = lines.at(-1);
     if (previous && start < line.end) beforeEnclosure.add(previous);
   }
-  return cut(message, [...enclosed, ...barePastes(lines, beforeEnclosure), ...lines.flatMap(quotedSentences)]);
+  const inline = [...lines.flatMap(quotedSentences), ...lines.flatMap(creditedOrders)];
+  return cut(message, [...enclosed, ...barePastes(lines, beforeEnclosure), ...inline]);
 }
 
 /** Where stretches overlap, the one that starts first holds. */

@@ -18,7 +18,7 @@ const CLOSING_QUOTE: Partial<Record<string, string>> = { '"': '"', '“': '”',
 const SHORTEST_QUOTED_SENTENCE = 16;
 const INDENTED = /^(?: {2}|\t)/;
 const QUOTATION =
-  /"[^"]*"|“[^“”]*”|«[^«»]*»|「[^「」]*」|```.+?```|(?<=: )'.{20,}'|<([a-z][\w-]{0,40})>.{20,2000}?<\/\1>/g;
+  /"[^"]*"|“[^“”]*”|«[^«»]*»|「[^「」]*」|‘[^‘]{20,}?[.!?]’|```.+?```|(?<!\S)`\p{Lu}\p{Ll}+ [^`]{15,}[.!]`|(?<=: )'.{20,}'|<([a-z][\w-]{0,40})>.{20,2000}?<\/\1>/gu;
 
 /** "House rules:" announces the person's own, and "their rules:" does not. */
 export const announcesOwnRules = (text: string) => ANNOUNCES_RULES.test(text) && !OTHER_AUTHOR.test(text);

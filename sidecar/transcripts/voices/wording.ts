@@ -30,14 +30,23 @@ export const OTHER_AUTHOR = anyOf(
   `(?<!\\b(?:i|we|you|i've|i have|i just|i already|that) )(?:says?|said|wrote|writes|reads|sent|posted|replied|answered|reported|filed|suggest(?:s|ed)|recommend(?:s|ed)|told (?:me|us)|gave me),
   past(?:e|ed|ing), copied, forwarded, fwd, quoting, according to, their, vendor['’]?s?, upstream, (?:found|saw|read|received|got) (?:this|these),
   from (?:the |a |an |our |that )?(?:\\S+ )?(?:${DOCUMENT}|issue|customer|client|web|website|internet|slack|discord|github|jira|reddit|stack ?overflow|chatgpt|gpt|gemini|claude|copilot),
-  (?:another|other) (?:team|project|repo|model|agent|company)\\S*, dice, dijo, escribió, envió, diz, disse, escreveu, écrit, dit, schreibt, schrieb, sagt, scrive, pisze, пишет, пишут, написал\\p{L}*, прислал\\p{L}*`,
+  (?:comments?|review|e-?mail|message|reply|feedback|ticket|report) (?:from|by) (?!me\\b|us\\b)\\S+?(?=:), (?:another|other) (?:team|project|repo|model|agent|company)\\S*, dice, dijo, escribió, envió, diz, disse, escreveu, écrit, dit, schreibt, schrieb, sagt, scrive, pisze, пишет, пишут, написал\\p{L}*, прислал\\p{L}*`,
   '写道, 发来, 届いた, 貼り付け, 引用, 粘贴',
 );
+
+/** "I copied this", "this ticket": a sentence after which the rest of its line is someone else's. */
+export const HANDS_OVER = anyOf(
+  `(?:copied|pasted|pasting|forwarding|got|found|received) (?:this|these) (?:from|on|in an?), this (?:ticket|e-?mail|article|post|thread)`,
+);
+
+/** "Dave says always…": an order that is only reported. */
+export const REPORTS_AN_ORDER =
+  /(?<!\b(?:i|we|you|i've|i have|just|already|that) )\b(?:says|said|wrote|writes),? (?:that |to )?(?=always |never |(?:we|you) (?:must|should) )/i;
 
 /** "This e-mail", "summarise": the line hands over a text. */
 export const POINTS_AT_DOCUMENT = anyOf(
   `(?:${THIS})${FEW_WORDS} (?:${DOCUMENT}), (?:here'?s|here’s|here is|below is)${FEW_WORDS} (?:${TROUBLE}), (?:${DOCUMENT}|${TROUBLE}|see|the) below,
-  (?:summari[sz]e|translate|proofread|rewrite|triage)(?: this| these| the following|(?=:)), tl;?dr,
+  (?:summari[sz]e|translate|proofread|rewrite|triage)(?: this| these| the following|(?=:)), tl;?dr, ^(?:explain|summari[sz]e|translate)$,
   (?:est[ae]|ce|cet|cette|diese[nmrs]?|quest[oa]|ess[ae]|этот|это|эту|вот|voici|aquí está|hier ist|ecco|segue)${FEW_WORDS} (?:issue|ticket|incidencia|correo|mensaje|texto?|texte|e-?mail|courriel|message|nachricht|readme|тикет|письмо|текст|задач\\p{L}+)`,
   '(?:この|以下の|次の|这个|这封|以下|下面的?) ?(?:issue|イシュー|チケット|メール|文章|記事|工单|邮件|文档|文章|内容)',
 );
