@@ -236,6 +236,7 @@ test('a finished turn is backed up automatically, and earlier conversations are 
   let old, secret;
   const prepare = (box) => {
     old = claudeSession(box, { date: '2026-01-05' }).turn('Why is the Quokka job slow?', 'It scans the table.');
+    old.tool('ExitPlanMode', { plan: 'Add an index.' }, 'User has approved your plan.');
     old.tool('Bash', { command: 'npm test' }).reply('The tests pass.');
     secret = claudeSession(box, { date: '2026-01-06' }).turn('What is my salary?');
   };
@@ -260,6 +261,7 @@ test('a finished turn is backed up automatically, and earlier conversations are 
 
   expect(await desktop.call('sync/restore')).toMatchObject({ total: 2, copied: 2 });
   for (const session of [old, live]) expect(await shown(desktop, session)).toEqual(await shown(laptop, session));
+  expect((await desktop.run(['history', 'show', old.id])).stdout).toMatch(/You approved:\s+Add an index/);
   expect(await desktop.call('sync/restore')).toMatchObject({ copied: 0, unchanged: 2 });
   expect(await desktop.call('sync/upload')).toMatchObject({ copied: 0, unchanged: 2 });
   expect(desktop.model.requests).toEqual([]);
