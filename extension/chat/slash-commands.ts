@@ -83,6 +83,7 @@ async function forget(turn: ParticipantTurn, target: Target, name: string): Prom
       .catch(ignoreNotFound);
     if (!forgotten) continue;
     writeNotice(stream, describeForgotten(forgotten, { ...target, scope }));
+    for (const { message } of forgotten.pending ?? []) writeNotice(stream, `$(warning) ${escapeText(message)}`);
     return;
   }
   const hits = await search(turn, target, name);

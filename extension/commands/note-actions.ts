@@ -48,6 +48,9 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
     if (refused[0]) {
       notifyProblem(withLead(`${countOrName(refused.map(({ name }) => name))} did not change.`, refused[0]));
     }
+    // Each result also covers user scope, so two may name the same server.
+    const pending = new Map(results.flatMap((result) => result.pending ?? []).map((one) => [one.message, one]));
+    for (const erasure of pending.values()) notifyProblem(erasure);
     return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
   }
 

@@ -7,7 +7,7 @@ import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import { plural } from '../../sidecar/wording/format';
 import { continueArgument } from '../chat/continue-conversation';
 import { requireTarget, type Commands, type ExtensionParts } from '../commands/registration';
-import { answerOrCancel, askText, validateRequired, notify } from '../commands/dialogs';
+import { answerOrCancel, askText, validateRequired, notify, notifyProblem } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
 import type { ConversationTabs } from './conversation-tabs';
 
@@ -82,8 +82,13 @@ export function conversationCommands({ host, memoryView }: ExtensionParts, tabs:
       const forgetNotes = await askToDelete(
         await host.request('history/delete', { target, conversation, dryRun: true }),
       );
-      const { forgotten, notes } = await host.request('history/delete', { target, conversation, forgetNotes });
+      const {
+        forgotten,
+        notes,
+        pending = [],
+      } = await host.request('history/delete', { target, conversation, forgetNotes });
       tabs.close(place);
+      for (const erasure of pending) notifyProblem(erasure);
       if (forgotten) notify(`Deleted the conversation, and forgot ${plural(notes.length, 'note')}.`);
     },
   };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { failureOf } from '../../sidecar/protocol/errors';
+import { withFix } from '../../sidecar/wording/fixes';
 import { answerOrCancel, validateRequired, withProgress } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
 import { askForUrl } from './questions';
@@ -18,9 +19,10 @@ export async function connectWithRetry<T>(
   try {
     return await withProgress('Connecting', (signal) => attempt(secrets, signal));
   } catch (error) {
-    const { code, message } = failureOf(error);
-    const prompt = plainLabel(message);
-    if (code === 'sync-denied' || code === 'sync-server')
+    const { code, message, fix } = failureOf(error);
+    const isBadString = fix?.action === 'edit-connection-string';
+    const prompt = plainLabel(isBadString ? withFix(message, fix) : message);
+    if (isBadString || code === 'sync-denied' || code === 'sync-server')
       return connectWithRetry(
         title,
         { ...secrets, url: await askForUrl(title, { prompt, value: secrets.url }) },

@@ -1,6 +1,7 @@
 import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
 import { showSyncMenu } from './sync-menu';
-import { transferBackups, nameProject, setUpSync, syncNow } from './personal';
+import { joinServerProject, nameProject } from './matching';
+import { transferBackups, setUpSync, syncNow } from './personal';
 import { shareNotes } from './team';
 
 export function registerSync({ host }: ExtensionParts): void {
@@ -13,6 +14,7 @@ export function registerSync({ host }: ExtensionParts): void {
     },
     uploadConversations: () => transferBackups(host, requireTarget(host), 'upload'),
     nameProject: () => nameProject(host, requireTarget(host)),
+    joinServerProject: () => joinServerProject(host, requireTarget(host)),
     manageSync: () => showSyncMenu(host, requireTarget(host)),
     shareNotes: () => shareNotes(host, requireTarget(host)),
   });

@@ -1,13 +1,20 @@
 import * as vscode from 'vscode';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT_SYNC_MESSAGES } from '../../sidecar/wording/sync';
+import {
+  describeBackup,
+  describeLeaving,
+  describeSetupPlan,
+  describeSynced,
+  describeSyncProgress,
+  setupQuestion,
+} from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/method-schema';
-import { askText, confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
+import { confirm, notifyProblem, notify, withProgress } from '../commands/dialogs';
 import type { Host } from '../host';
 import { changedChoices, nextStep } from './setup-choices';
 import { connectWithRetry } from './connect-with-retry';
 import { askForChoices, askForPassphrase, askForUrl, askWhatToErase } from './questions';
 
-function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
+export function withSyncProgress<T>(host: Host, title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
   const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
   return vscode.window.withProgress(options, (progress, token) => {
     const abort = new AbortController();
@@ -24,12 +31,14 @@ export async function setUpSync(host: Host, target: Target): Promise<void> {
   const status = await host.request('sync/status', { target });
   const ticked = { memory: status.memory || !status.server, backup: status.backup };
   const choices = changedChoices(status, await askForChoices(title, ticked));
+  const plan = await host.request('sync/plan', { ...choices, overriding: status.server ? target : undefined });
+  await confirm(setupQuestion(plan), describeSetupPlan(plan), 'Set Up Sync');
   const url = await askForUrl(title);
   const passphrase = await askForPassphrase(title, 'A passphrase to encrypt with, the same on each of your machines.');
   // A server that was set up at the command line may have a schema of its own.
   const schema = status.server?.schema;
   const after = await connectWithRetry(title, { url, passphrase }, (secrets, signal) =>
-    host.request('sync/setup', { target, ...secrets, schema, ...choices }, signal),
+    host.request('sync/setup', { target, ...secrets, schema, ...choices, yes: true }, signal),
   );
   // Clears a project override that would hide the change. On a first setup, an override that opts the project out is
   // kept.
@@ -57,15 +66,6 @@ async function sync(host: Host, target: Target): Promise<string> {
   return describeSynced(synced);
 }
 
-export async function nameProject(host: Host, target: Target): Promise<void> {
-  const value = await askText(
-    'Name this project for sync',
-    'Give it the same name on each machine. If the name is in use already, this folder’s earlier uploads stay behind on the server.',
-  );
-  await host.request('config/set', { target: { ...target, scope: 'project' }, name: 'sync.name', value });
-  await syncNow(host, target);
-}
-
 export async function transferBackups(host: Host, target: Target, task: 'upload' | 'restore'): Promise<void> {
   const result = await withSyncProgress(host, 'Backup', (signal) => host.request(`sync/${task}`, { target }, signal));
   notify(describeBackup(task, result));
@@ -77,6 +77,9 @@ export async function returnToLocalOnly(host: Host, target: Target, linked: bool
     const question = erase === 'all' ? 'Erase all your uploads?' : 'Erase this project’s uploads?';
     await confirm(question, 'A backup of a conversation that is on none of your machines is lost for good.', 'Erase');
   }
-  await withProgress('Returning to Local only', (signal) => host.request('sync/leave', { target, erase }, signal));
-  notify(linked ? LEFT_SYNC_MESSAGES[erase] : 'Local only is on.');
+  const left = await withProgress('Returning to Local only', (signal) =>
+    host.request('sync/leave', { target, erase }, signal),
+  );
+  notify(linked ? describeLeaving(left) : 'Local only is on.');
+  for (const erasure of left.pending ?? []) notifyProblem(erasure);
 }

@@ -39,7 +39,7 @@ export async function askForChoices(title: string, now: { memory: boolean; backu
     picked: now.memory,
   };
   const backup = { label: 'Back up conversations', detail: 'Each goes up when a turn finishes', picked: now.backup };
-  const placeHolder = 'This turns Local only off. What may go to your server?';
+  const placeHolder = 'What may go to your server?';
   const options = { title, placeHolder, canPickMany: true, ignoreFocusOut: true } as const;
   const chosen = await answerOrCancel(vscode.window.showQuickPick([memory, backup], options));
   return { memory: chosen.includes(memory), backup: chosen.includes(backup) };

@@ -1,6 +1,6 @@
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { SyncStatus } from '../../sidecar/protocol/sync';
-import { isKnownByPath } from '../../sidecar/wording/sync';
+import { UNMATCHABLE_MESSAGE } from '../../sidecar/wording/sync';
 
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
 
@@ -26,11 +26,11 @@ export function nextStep(
   }
   if (!on) {
     const next = { label: 'Turn Memory On', command: 'waymark.turnOn' };
-    return { advice: 'Memory is off for this project, so its notes are not recalled or kept in sync yet.', next };
+    return { advice: 'Memory is off for this project, so its notes are not recalled or uploaded yet.', next };
   }
-  if (isKnownByPath(server)) {
+  if (server?.matchable === false) {
     const next = { label: 'Name It', command: 'waymark.nameProject' };
-    return { advice: 'If this folder has another path on your other machines, it needs a name to be matched.', next };
+    return { advice: UNMATCHABLE_MESSAGE, next };
   }
   if (!backup || conversations <= (server?.backedUp ?? 0)) return { advice: '' };
   const next = { label: 'Upload Them', command: 'waymark.uploadConversations' };

@@ -1,13 +1,15 @@
 import * as vscode from 'vscode';
+import type { Failure } from '../../sidecar/protocol/errors';
 import type { ServerStatus, SyncStatus } from '../../sidecar/protocol/sync';
-import { describeLastSync, isKnownByPath } from '../../sidecar/wording/sync';
+import { describeLastSync, describeMatching, describeSetupPlan } from '../../sidecar/wording/sync';
 import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
-import { answerOrCancel } from '../commands/dialogs';
+import { answerOrCancel, confirm } from '../commands/dialogs';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import { advise } from '../../webview/shared/fixes';
-import { transferBackups, nameProject, returnToLocalOnly, setUpSync, syncNow } from './personal';
+import { joinServerProject, nameProject, separateProject } from './matching';
+import { transferBackups, returnToLocalOnly, setUpSync, syncNow } from './personal';
 import { joinTeam, leaveTeam, shareNotes, showTeamNotes } from './team';
 
 type Item = vscode.QuickPickItem & { run?: (host: Host, target: Target) => Promise<void> };
@@ -16,10 +18,17 @@ const onOff = (on: boolean) => (on ? 'on' : 'off');
 const heading = (label: string): Item => ({ label, kind: vscode.QuickPickItemKind.Separator });
 const failureDetail = ({ failure }: ServerStatus) => failure && `$(warning) ${plainLabel(advise(failure).message)}`;
 
-/** A menu action that changes a setting and reopens the menu. */
+/** A menu action that changes a setting and reopens the menu. Turning an upload on is confirmed first. */
 const changeSetting =
   (name: string, value: boolean): Item['run'] =>
   async (host, target) => {
+    if (value) {
+      const plan = await host.request('sync/plan', {
+        [name === 'sync.memory' ? 'memory' : 'backup']: true,
+        overriding: target,
+      });
+      await confirm('Upload to your server?', describeSetupPlan(plan), 'Upload');
+    }
     await host.request('config/set', { target, name, value });
     // Clears a project override that would hide the change.
     const { settings } = await host.request('config/get', { target, name });
@@ -38,14 +47,15 @@ function serverItems({ server, memory, backup }: SyncStatus): Item[] {
   };
   const naming: Item = {
     label: '$(tag) Name this project…',
-    description: 'to match a folder at another path on another machine',
+    description: 'to match it on another machine',
     run: nameProject,
   };
   return [
     {
       label: '$(sync) Sync now',
       description: `last synced ${describeLastSync(server)}`,
-      detail: failureDetail(server) ?? plainLabel(`This project is known by ${server.recognisedBy}`),
+      detail:
+        failureDetail(server) ?? plainLabel(`This project ${server.matchable ? 'is ' : ''}${describeMatching(server)}`),
       run: syncNow,
     },
     { label: '$(bookmark) Sync memory', description: onOff(memory), run: changeSetting('sync.memory', !memory) },
@@ -60,7 +70,17 @@ function serverItems({ server, memory, backup }: SyncStatus): Item[] {
       description: 'this project’s conversations',
       run: (...at) => transferBackups(...at, 'restore'),
     },
-    ...(isKnownByPath(server) ? [naming] : []),
+    ...(server.matchable ? [] : [naming]),
+    {
+      label: '$(link) Join a project on the server…',
+      description: 'to merge this one with it',
+      run: joinServerProject,
+    },
+    {
+      label: '$(debug-disconnect) Separate this project…',
+      description: 'if it was joined by mistake',
+      run: separateProject,
+    },
     { label: '$(plug) Change the server…', description: plainLabel(server.where), run: setUpSync },
   ];
 }
@@ -87,6 +107,12 @@ function teamItems({ team }: SyncStatus): Item[] {
   ];
 }
 
+function pendingItem(erasure: Failure): Item {
+  const { message, button } = advise(erasure);
+  const run = async () => void (button && (await vscode.commands.executeCommand(button.command)));
+  return { label: '$(warning) An erasure is pending', detail: plainLabel(message), run };
+}
+
 export async function showSyncMenu(host: Host, target: Target): Promise<void> {
   const status = await host.request('sync/status', { target });
   const { localOnly, server, team } = status;
@@ -96,6 +122,7 @@ export async function showSyncMenu(host: Host, target: Target): Promise<void> {
     heading('Team'),
     ...teamItems(status),
     heading('Privacy'),
+    ...status.pending.map(pendingItem),
     {
       label: `$(${localOnly ? 'lock' : 'unlock'}) Local only`,
       description: onOff(localOnly),

@@ -52,8 +52,8 @@ export async function linkProject(
   if (notes > 0 && !force) {
     throw new WaymarkError(
       'forbidden',
-      `This folder's own project has ${plural(notes, 'note')}. Save them, link with --force, then import them.`,
-      { action: 'export-notes' },
+      `This folder's own project has ${plural(notes, 'note')}, which linking would leave behind.`,
+      { action: 'link-with-notes', to },
     );
   }
   return projects.info(projects.join(source, destination.project).project);

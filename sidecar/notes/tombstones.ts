@@ -86,6 +86,11 @@ export function union(a: readonly string[], b: readonly string[] = []): string[]
   return [...new Set([...a, ...b])].sort();
 }
 
+/** Whether a tombstone is that of a note, which another store may hold under another id. */
+export function isTombstoneOf({ id, sketches }: Tombstone, note: string, bodies: string[]): boolean {
+  return id === note || bodies.some((body) => sketches.includes(sketch(body).toString('base64')));
+}
+
 export function isForgottenId(store: Store, id: string): boolean {
   return store.count('SELECT count(*) FROM tombstones WHERE id = ?', [id]) > 0;
 }

@@ -49,6 +49,11 @@ export class Switches {
     if (reason) throw offError(reason);
   }
 
+  /** Whether the user turned a project off, as opposed to never turning it on. */
+  isTurnedOff(project: string): boolean {
+    return this.consent() === false || this.stateOf(project)?.switch === 'off';
+  }
+
   /** When the project was last turned on, if it is on. */
   onSince(project: string): string | undefined {
     const state = this.stateOf(project);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Source } from './kinds';
 import { FileInput } from './notes';
 import { method, Target } from './method-schema';
+import type { PendingErasures } from './sync';
 import type { Span } from './voices';
 
 /** A conversation as read from a file, without tool calls. */
@@ -38,5 +39,5 @@ export const conversationMethods = {
   /** A private conversation is never walked. `conversation` is an id, the start of one, or a transcript's path. */
   'history/private': method(
     z.object({ target: Target, conversation: z.string().min(1), private: z.boolean() }),
-  ).returns<ConversationInfo>(),
+  ).returns<ConversationInfo & PendingErasures>(),
 };

@@ -35,6 +35,7 @@ export type ErrorCode =
   | 'sync-passphrase'
   | 'sync-server'
   | 'sync-denied'
+  | 'erasure-pending'
   | 'cancelled'
   | 'internal';
 

@@ -11,7 +11,7 @@ export type Fix =
   | { action: 'turn-on' }
   | { action: 'run-doctor' }
   | { action: 'show-log'; path: string }
-  | { action: 'change-setting'; setting: string; value?: string }
+  | { action: 'change-setting'; setting: string; value?: string; scope?: 'project' }
   // Models and runs
   | { action: 'choose-distiller'; seat?: 'primary' | 'secondary' }
   | { action: 'add-model' }
@@ -35,6 +35,7 @@ export type Fix =
   // Projects, agents and conversations
   | { action: 'list-projects' }
   | { action: 'link-project' }
+  | { action: 'link-with-notes'; to: string }
   | { action: 'show-history-folders' }
   | { action: 'connect-agent'; agent: Agent }
   | { action: 'list-conversations' }
@@ -43,6 +44,12 @@ export type Fix =
   | { action: 'undo-restore'; checkpoint: string }
   // Sync and teams
   | { action: 'set-up-sync'; withoutMemory?: boolean }
+  // Repeat the request with `yes`, once the person has agreed to its message.
+  | { action: 'consent-to-sync' }
+  | { action: 'edit-connection-string'; add?: string }
+  | { action: 'sync-now' }
+  | { action: 'list-server-projects' }
+  | { action: 'match-project' }
   | { action: 'join-team' }
   | { action: 'leave-team' }
   | { action: 'list-shared-notes' };

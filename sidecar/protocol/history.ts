@@ -4,6 +4,7 @@ import type { Failure } from './errors';
 import type { RecallRecord } from './evidence';
 import type { NoteKind } from './kinds';
 import { method, Target } from './method-schema';
+import type { PendingErasures } from './sync';
 import type { Chip } from './walks';
 import type { Span } from './voices';
 
@@ -95,7 +96,7 @@ export const historyMethods = {
   /** Never touches the agent's own file. With `dryRun` it only says what it would do. */
   'history/delete': method(
     Named.extend({ forgetNotes: z.boolean().default(false), dryRun: z.boolean().default(false) }),
-  ).returns<Deletion>(),
+  ).returns<Deletion & PendingErasures>(),
   /**
    * The turns to send to a model when the conversation is continued, up to the message whose key is `through` or else
    * to the last. Returns the key at which it stopped. Private turns are left out.

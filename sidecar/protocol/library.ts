@@ -3,6 +3,7 @@ import type { Failure } from './errors';
 import type { Source } from './kinds';
 import type { Note } from './notes';
 import { method, Target, type Scope } from './method-schema';
+import type { PendingErasures } from './sync';
 import type { Span } from './voices';
 
 /** The fields of a note that a row of the library shows. */
@@ -19,7 +20,7 @@ export interface LibraryNote extends Pick<
 export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'undo', 'accept', 'dismiss', 'move', 'forget']);
 export type LibraryAction = z.infer<typeof LibraryAction>;
 
-export interface BulkActionResult {
+export interface BulkActionResult extends PendingErasures {
   done: string[];
   refused: (Failure & { name: string })[];
   /** After `forget`: the titles of the conversations, and the notes and files, that still contain the words. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { APPLIES_WHEN, NOTE_KINDS, type Author, type NoteKind } from './kinds';
 import { method, Target, type Scope } from './method-schema';
+import type { PendingErasures } from './sync';
 
 export const NOTE_STATES = ['active', 'retired', 'rejected', 'archived'] as const;
 export type NoteState = (typeof NOTE_STATES)[number];
@@ -125,7 +126,7 @@ export const noteMethods = {
     z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),
   ).returns<{ scope: Scope; notes: Note[] }>(),
   'notes/show': method(NamedNote).returns<NoteRecord>(),
-  'notes/forget': method(NamedNote).returns<ForgetResult>(),
+  'notes/forget': method(NamedNote).returns<ForgetResult & PendingErasures>(),
   'notes/reject': method(NamedNote.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
   'notes/pin': method(NamedNote.extend({ pinned: z.boolean() })).returns<Note>(),
   'notes/undo': method(NamedNote).returns<Note>(),

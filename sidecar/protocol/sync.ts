@@ -27,10 +27,44 @@ export interface SyncStatus {
   /** Whether memory sync and backup are on for this project. */
   memory: boolean;
   backup: boolean;
-  /** False while memory is not on for the project, so that it syncs only when asked. */
+  /** False while memory is not on for the project. It then uploads nothing, and fetches only when asked. */
   automatic: boolean;
-  server: (ServerStatus & { recognisedBy: string; backedUp: number }) | null;
+  /** `matchable` is false for a project with no remote and no name, which another machine finds only by joining it. */
+  server: (ServerStatus & { recognisedBy: string; matchable: boolean; backedUp: number }) | null;
   team: (ServerStatus & { space: string; author: string; shared: number; received: number }) | null;
+  /** The erasures of this project and of user scope that have yet to reach a server or a team. */
+  pending: Failure[];
+}
+
+/** Part of the result of a method that erases something. `pending` is absent once no server has a copy. */
+export interface PendingErasures {
+  pending?: Failure[];
+}
+
+const SetupChoices = z.object({ memory: z.boolean().optional(), backup: z.boolean().optional() });
+export type SetupChoices = z.infer<typeof SetupChoices>;
+
+/** What a setup would upload. */
+export interface SetupPlan {
+  localOnly: boolean;
+  /** What would hold for projects that are turned on later. */
+  memory: boolean;
+  backup: boolean;
+  /** User scope and projects. */
+  going: { name: string; folder?: string; notes: number; memory: boolean; backup: boolean }[];
+  /** The names of the projects that are off or kept out. */
+  staying: string[];
+}
+
+/** A project on the server that this one could join. */
+export interface ServerProject {
+  id: string;
+  /** Its name on the machine that uploaded it. Version 0.1.0 recorded none. */
+  name?: string;
+  /** Whether it has this project's first commit or path. */
+  similar: boolean;
+  /** The names of a few of its notes. */
+  sampleNotes: string[];
 }
 
 /** Counts of records: a note with its versions, or a walk. */
@@ -95,19 +129,25 @@ export interface Shared {
 }
 
 export const syncMethods = {
-  /** Turns Local only off. At the first setup, `memory` is on unless it is given. `created` is true for a new space. */
+  /** What `sync/setup` would upload. Contacts no server. `overriding` is a project whose own settings give way to the choices. */
+  'sync/plan': method(SetupChoices.extend({ overriding: Target.optional() })).returns<SetupPlan>(),
+  /**
+   * Turns Local only off. It is refused without `yes`, which says that the person has agreed to the plan. At the first
+   * setup, `memory` is on unless it is given. `created` is true for a new space.
+   */
   'sync/setup': method(
-    ServerParams.extend({
-      schema: Identifier.default('waymark'),
-      memory: z.boolean().optional(),
-      backup: z.boolean().optional(),
-    }),
+    ServerParams.extend({ ...SetupChoices.shape, schema: Identifier.default('waymark'), yes: z.boolean().optional() }),
   ).returns<SyncStatus & { created: boolean }>(),
+  'sync/projects': method(Targeted).returns<{ projects: ServerProject[] }>(),
+  /** Merges this project with one on the server, given by its id or name. */
+  'sync/join': method(Targeted.extend({ project: z.string().min(1) })).returns<Synced>(),
+  /** Gives this project a place of its own on the server. */
+  'sync/separate': method(Targeted).returns<Synced>(),
   'sync/now': method(Targeted).returns<Synced>(),
   /** Contacts no server. */
   'sync/status': method(Targeted).returns<SyncStatus>(),
   /** Returns to Local only, and leaves every team. */
-  'sync/leave': method(Targeted.extend({ erase: z.enum(ERASURES) })).returns<{ erased: Erase }>(),
+  'sync/leave': method(Targeted.extend({ erase: z.enum(ERASURES) })).returns<{ erased: Erase } & PendingErasures>(),
   'sync/upload': method(Targeted).returns<BackupResult>(),
   'sync/restore': method(Targeted).returns<BackupResult>(),
   'team/join': method(ServerParams.extend({ space: Identifier, author: z.string().trim().min(1).max(60) })).returns<
@@ -130,7 +170,7 @@ export const syncSettings = {
   'sync.name': setting(
     z.string().trim().max(200),
     '',
-    'What a project with no repository goes by on your other machines',
+    'The name that matches a project with no remote across your machines',
     true,
   ),
   'sync.pollSeconds': setting(whole(1, 86_400), 60, "Seconds between looks for other machines' changes, 1 to 86400"),

@@ -33,9 +33,10 @@ export function createSync(core: Core): SyncFeature {
   async function findings(target: Target): Promise<Finding[]> {
     if (servers.linkFailure)
       return [{ state: 'failed', detail: servers.linkFailure.message, fix: servers.linkFailure.fix }];
-    const { localOnly, server, team } = await syncStatusOf(core, servers, await core.targets.place(target));
-    if (localOnly) return [{ state: 'ok', detail: 'Local only is on.' }];
-    return [server, team].flatMap((one) => (one ? serverFinding(one) : []));
+    const { localOnly, server, team, pending } = await syncStatusOf(core, servers, await core.targets.place(target));
+    const erasures = pending.map(({ message, fix }): Finding => ({ state: 'warning', detail: message, fix }));
+    if (localOnly) return [{ state: 'ok', detail: 'Local only is on.' }, ...erasures];
+    return [...[server, team].flatMap((one) => (one ? serverFinding(one) : [])), ...erasures];
   }
 
   return {

@@ -66,6 +66,11 @@ export class SyncScheduler {
     if (this.failures === 0 && this.dueAt > Date.now() + DEBOUNCE_MS) this.schedule(DEBOUNCE_MS);
   }
 
+  /** Runs a round without the usual delay, unless the server is failing. It never rejects. */
+  async syncAtOnce(): Promise<void> {
+    if (!this.failing) await this.round();
+  }
+
   /** Queues work behind whatever is running. `outer` is the caller's signal, and marks the work as user-requested. */
   run<T>(work: (signal: AbortSignal) => Promise<T>, outer?: AbortSignal): Promise<T> {
     const signal = outer ? AbortSignal.any([outer, this.stopping.signal]) : this.stopping.signal;

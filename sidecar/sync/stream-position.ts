@@ -34,12 +34,23 @@ export async function resumeStream(store: Store, link: string, stream: Stream): 
   store.transact(() => {
     store.run('DELETE FROM stream');
     store.run('INSERT INTO stream VALUES (?, ?, ?, 0, 0, 0, 0)', [id, link, epoch]);
+    resendBackupRemovals(store);
     // If the stream is the same, earlier backups are checked and uploaded again where needed.
-    store.run(`UPDATE backups SET state = 'was-private' WHERE state = 'private'`);
-    store.run(`DELETE FROM backups WHERE state != 'was-private' AND (state != 'kept' OR ?)`, [known?.id !== id]);
+    if (known?.id !== id) store.run(`DELETE FROM backups WHERE state = 'kept'`);
     store.run('UPDATE backups SET title = NULL');
   });
   return { id, link, epoch, cursor: 0, queuing: 0, queued: 0, unreadable: 0 };
+}
+
+/** Forgets which deletions and private marks the server has, so that the next sync sends them all. */
+export function resendBackupRemovals(store: Store): void {
+  store.run(`UPDATE backups SET state = 'was-private' WHERE state = 'private'`);
+  store.run(`DELETE FROM backups WHERE state NOT IN ('was-private', 'kept')`);
+}
+
+/** The changes that have not been uploaded through a link. */
+export function countUnsent(store: Store, link: string): number {
+  return store.count(`SELECT count(*) FROM ${savedPosition(store, link)?.queued ? 'outbox' : 'notes'}`);
 }
 
 export function unreadableRecordsFailure(count: number): Failure {

@@ -1,5 +1,5 @@
 import type { Store } from '../store/store';
-import type { StreamRow } from './remote/stream';
+import type { StreamRow } from './remote/stream-names';
 
 export interface SyncState {
   stream: string | null;

@@ -2,8 +2,8 @@ import { countNotes } from '../notes/note-storage';
 import type { Place } from '../projects/places';
 import type { ServerStatus, SyncStatus } from '../protocol/sync';
 import type { Store } from '../store/store';
-import { savedPosition } from './stream-position';
-import { identifyProject } from './personal/project-identity';
+import { pendingErasures } from './pending-erasures';
+import { countUnsent, savedPosition } from './stream-position';
 import type { PersonalSync } from './personal/personal-sync';
 import { describeAddress } from './remote/connection-string';
 import type { LinkedServers } from './linked-servers';
@@ -12,7 +12,11 @@ import type { TeamSync } from './team/team-sync';
 import type { Core } from '../core/core';
 
 /** Reports from local state alone, without contacting a server. */
-export function syncStatusOf({ memories, switches }: Core, servers: LinkedServers, place: Place): Promise<SyncStatus> {
+export async function syncStatusOf(
+  { memories, switches }: Core,
+  servers: LinkedServers,
+  place: Place,
+): Promise<SyncStatus> {
   const { project } = place;
   const { syncSwitches, states, personal } = servers;
   const team = servers.teams.get(project);
@@ -36,12 +40,14 @@ export function syncStatusOf({ memories, switches }: Core, servers: LinkedServer
   function personalStatus(one: PersonalSync, store?: Store): SyncStatus['server'] {
     const position = store && savedPosition(store, one.link.id);
     const status = serverStatus(one, project, store);
-    const waiting = store?.count(`SELECT count(*) FROM ${position?.queued ? 'outbox' : 'notes'}`) ?? 0;
+    const waiting = store ? countUnsent(store, one.link.id) : 0;
+    const { description, lookupNames } = one.matcher.identityAt(place);
     return {
       ...status,
       failure: status.failure ?? one.storeFailures.get(project),
       waiting: syncSwitches.isOn('sync.memory', project) ? waiting : 0,
-      recognisedBy: (project ? one.matcher.identityOf(project) : identifyProject([place], '')).description,
+      recognisedBy: description,
+      matchable: lookupNames.length > 0,
       backedUp: position ? store.count(`SELECT count(*) FROM backups WHERE state = 'kept'`) : 0,
     };
   }
@@ -58,6 +64,7 @@ export function syncStatusOf({ memories, switches }: Core, servers: LinkedServer
     };
   }
 
+  const pending = await pendingErasures(servers, project);
   return memories.useExisting(project && !syncSwitches.localOnly ? [own, teamAddress] : [], (open) => {
     const [store, teamStore] = [own, teamAddress].map(({ id }) => open.find((memory) => memory.id === id)?.store);
     return {
@@ -66,6 +73,7 @@ export function syncStatusOf({ memories, switches }: Core, servers: LinkedServer
       backup: syncSwitches.isOn('sync.backup', project),
       automatic: switches.onSince(project) !== undefined,
       server: personal ? personalStatus(personal, store) : null,
+      pending,
       team: team ? teamStatus(team, store, teamStore) : null,
     };
   });

@@ -28,6 +28,13 @@ export class SyncSwitches {
     return !this.localOnly && this.settings.get(choice, project);
   }
 
+  /** A project's own value for a switch, if it has one. */
+  overrideOf(choice: SyncSwitch, project: string): boolean | undefined {
+    const sql = 'SELECT value FROM settings WHERE name = ? AND project = ?';
+    const [row] = this.machine.all<{ value: string }>(sql, [choice, project]);
+    return row && row.value === 'true';
+  }
+
   /** When backup was turned on. Conversations with no turn since then are uploaded only on request. */
   backupSince(project: string): string {
     const sql = `SELECT at FROM backup_starts WHERE project IN (?, '') ORDER BY project DESC`;

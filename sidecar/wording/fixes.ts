@@ -36,7 +36,7 @@ export function describeFix(fix: Fix): string {
     case 'show-log':
       return `The log is ${fix.path}.`;
     case 'change-setting':
-      return `Change it with ${command('config set', fix.setting, fix.value ?? 'N')}.`;
+      return `Change it with ${command('config set', fix.setting, fix.value === undefined ? 'N' : shellWord(fix.value), fix.scope && '--scope project')}.`;
     case 'choose-distiller':
       return `Run ${command('seat', fix.seat ?? 'primary', 'builtin')} for the free built-in extractor, or seat a model of your own (${command('model add')}).`;
     case 'add-model':
@@ -78,6 +78,8 @@ export function describeFix(fix: Fix): string {
       return `${command('project list')} shows the projects.`;
     case 'link-project':
       return `Use ${command('project link')} to join them.`;
+    case 'link-with-notes':
+      return `Save them with ${command('export')}, run ${command('project link', shellWord(fix.to), '--force')}, then ${command('import FILE')}.`;
     case 'show-history-folders':
       return `${command('project history')} lists them.`;
     case 'connect-agent':
@@ -92,6 +94,18 @@ export function describeFix(fix: Fix): string {
       return `${command('history restore', fix.checkpoint)} takes it back.`;
     case 'set-up-sync':
       return `Run ${command('sync setup URL', fix.withoutMemory && '--no-memory')}.`;
+    case 'consent-to-sync':
+      return 'To agree, add --yes.';
+    case 'edit-connection-string':
+      return fix.add
+        ? `Give the connection string again, with ${fix.add} among its parameters.`
+        : 'Correct it and try again.';
+    case 'sync-now':
+      return `Run ${command('sync now')} to try again.`;
+    case 'list-server-projects':
+      return `${command('sync join')} lists the projects on the server.`;
+    case 'match-project':
+      return `Run ${command('sync join')} on those, or ${command('config set sync.name NAME --scope project')} on each.`;
     case 'join-team':
       return `Run ${command('team join URL SPACE')}.`;
     case 'leave-team':
@@ -103,7 +117,7 @@ export function describeFix(fix: Fix): string {
 
 /** A message and its fix as plain text, for the terminal, hooks, MCP and HTTP errors. */
 export function withFix(message: string, fix: Fix | undefined): string {
-  return fix ? `${message} ${describeFix(fix)}` : message;
+  return fix ? `${message}${message.endsWith('\n') ? '' : ' '}${describeFix(fix)}` : message;
 }
 
 /** `withFix` for a failure, a notice or anything else that holds a message and its fix. */

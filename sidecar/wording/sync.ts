@@ -1,16 +1,69 @@
-import type { BackupResult, Erase, ServerStatus, Synced, SyncProgress, SyncStatus } from '../protocol/sync';
+import { WaymarkError } from '../protocol/errors';
+import type {
+  BackupResult,
+  Erase,
+  PendingErasures,
+  ServerProject,
+  ServerStatus,
+  SetupPlan,
+  Synced,
+  SyncProgress,
+} from '../protocol/sync';
 import { formatCount, formatDuration, plural } from './format';
 
 export const LOCAL_ONLY_MESSAGE = 'No sync server is contacted. The models that you chose are still called.';
 
-export const LEFT_SYNC_MESSAGES: Record<Erase, string> = {
-  all: 'Local only is on. All your uploads were erased.',
-  project: "Local only is on. This project's uploads were erased, and any others stay on the server.",
-  none: 'Local only is on. Your uploads stay on the server.',
+export const UNMATCHABLE_MESSAGE =
+  'This project has no remote, so your other machines find it only by a name or by joining it.';
+
+export const SEPARATED_MESSAGE =
+  'This project now syncs by itself. Notes that were merged stay in both, and forgetting one here no longer reaches the other.';
+
+const LEFT_SYNC_MESSAGES: Record<Erase, string> = {
+  all: 'All your uploads were erased.',
+  project: "This project's uploads were erased, and any others stay on the server.",
+  none: 'Your uploads stay on the server.',
 };
 
-/** Whether the project is matched by path alone, as a folder outside any repository is. */
-export const isKnownByPath = (server: SyncStatus['server']) => server?.recognisedBy.startsWith('its path') === true;
+export function describeLeaving({ erased, pending }: { erased: Erase } & PendingErasures): string {
+  const partly = pending && erased !== 'none';
+  return `Local only is on. ${partly ? 'The uploads were erased only where this machine was linked.' : LEFT_SYNC_MESSAGES[erased]}`;
+}
+
+/** Several lines: what would be uploaded, and what would not. */
+export function describeSetupPlan({ going, staying, ...later }: SetupPlan): string {
+  const lines = going.map(({ name, folder, notes, memory, backup }) => {
+    const what = [memory && plural(notes, 'note'), backup && 'conversations from now on'].filter(Boolean);
+    return `- ${name}${folder ? ` (${folder})` : ''}: ${what.join(', and ')}`;
+  });
+  if (later.memory || later.backup) lines.push('- Any project that you turn on later');
+  return [
+    lines.length > 0 ? 'These would go to the server, encrypted:' : 'Nothing would be uploaded.',
+    ...lines,
+    ...(staying.length > 0 ? [`Staying on this machine: ${staying.join(', ')}.`] : []),
+  ].join('\n');
+}
+
+export const setupQuestion = ({ localOnly }: SetupPlan) =>
+  localOnly ? 'Turn Local only off and set up sync?' : 'Sync with this server?';
+
+/** Refuses a setup that nobody has agreed to. */
+export function consentError(plan: SetupPlan): WaymarkError {
+  const lead = plan.localOnly
+    ? 'Local only is on, and setting up sync would turn it off.'
+    : 'Local only is off, but a server is linked only when you agree.';
+  const message = `${lead} No server was contacted.\n${describeSetupPlan(plan)}\n`;
+  return new WaymarkError(plan.localOnly ? 'local-only' : 'forbidden', message, { action: 'consent-to-sync' });
+}
+
+export function describeServerProject({ similar, sampleNotes }: ServerProject): string {
+  const notes = sampleNotes.length > 0 ? `notes such as ${sampleNotes.join(', ')}` : 'no notes';
+  return similar ? `same first commit or path; ${notes}` : notes;
+}
+
+export function describeMatching({ matchable, recognisedBy }: { matchable: boolean; recognisedBy: string }): string {
+  return matchable ? `known by ${recognisedBy}` : `has ${recognisedBy}`;
+}
 
 export function describeSynced({ sent, received, backedUp }: Synced): string {
   if (sent + received + backedUp === 0) return 'Everything is in sync.';

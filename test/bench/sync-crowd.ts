@@ -9,7 +9,8 @@ import { resumeStream } from '../../sidecar/sync/stream-position';
 import { exchangeRecords } from '../../sidecar/sync/personal/exchange-records';
 import { USER_SCOPE_IDENTITY } from '../../sidecar/sync/personal/project-identity';
 import { openOrCreateSpace, withSpace } from '../../sidecar/sync/remote/space';
-import { listStreams, openStream } from '../../sidecar/sync/remote/stream';
+import { Stream } from '../../sidecar/sync/remote/stream';
+import { listStreams, registerStream } from '../../sidecar/sync/remote/stream-names';
 import { ms, percentile, timed, verdict } from './measure';
 
 const WRITES_EACH = 3;
@@ -31,8 +32,13 @@ export async function crowd(cluster, folder, size) {
     );
     const sync = (memory) =>
       withSpace(access, signal, async (space) => {
-        const stream = await openStream(space, (await listStreams(space))[0], USER_SCOPE_IDENTITY);
-        await exchangeRecords(memory, stream, await resumeStream(memory.store, 'link', stream));
+        const stream = new Stream(
+          space,
+          await registerStream(space, (await listStreams(space))[0], USER_SCOPE_IDENTITY),
+        );
+        await exchangeRecords(memory, stream, await resumeStream(memory.store, 'link', stream), {
+          mayUpload: () => true,
+        });
       });
     const memories = [];
     for (let at = 0; at < clients; at++)

@@ -50,7 +50,7 @@ async function machine(root, notes, cleanUps) {
 
 /** Times a sync, and how long other calls to that sidecar wait meanwhile. */
 async function firstSync(call, url) {
-  await call('sync/setup', { url, passphrase: 'a passphrase for the benchmark' });
+  await call('sync/setup', { url, passphrase: 'a passphrase for the benchmark', yes: true });
   const waits = [];
   let synced;
   const syncing = timed(() =>

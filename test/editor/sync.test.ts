@@ -39,6 +39,9 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await rows.filter({ hasText: 'Sync memory' }).waitFor();
   await editor.screenshot('sync-choices');
   await tick('Back up conversations');
+  await page.locator('.monaco-dialog-box', { hasText: /Turn Local only off.*shop.*2 notes/s }).waitFor();
+  await editor.screenshot('sync-consent');
+  await confirm('Set Up Sync');
   await answer('connection string', db.url({ role: 'mistyped' }));
   await givePassphrase('A passphrase to encrypt');
   await answer('password authentication failed', db.url());
@@ -50,12 +53,25 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await expect.poll(async () => (await box.data(['sync', 'status'])).server.recognisedBy).toBe('the name notebook');
 
   const second = waymark();
-  const { stdout } = await second.run(['sync', 'setup', db.url()], { input: `${PASSPHRASE}\n` });
+  const { stdout } = await second.run(['sync', 'setup', '--yes', db.url()], { input: `${PASSPHRASE}\n` });
   expect(stdout).toMatch(/config set sync\.name.*"waymark sync restore"/s);
   await second.data(['on']);
   await second.data(['config', 'set', 'sync.name', 'notebook', '--scope', 'project']);
   await expect.poll(() => second.data(['sync', 'now']).then(() => second.names())).toContain('rounding');
+  await second.data(['config', 'set', 'sync.name', 'journal', '--scope', 'project']);
+  await second.data(['sync', 'separate']);
+  await second.data(['remember', 'deploys', 'Deploys go out on Tuesdays.']);
+  await second.data(['sync', 'now']);
   await second.data(['sync', 'leave']);
+
+  await palette('Waymark: Manage Sync');
+  await pick('Join a project on the server');
+  await rows.filter({ hasText: 'deploys' }).waitFor();
+  await editor.screenshot('sync-join');
+  await pick('deploys');
+  await confirm('Join');
+  await read('Joined');
+  expect(await box.names()).toContain('deploys');
 
   await palette('Waymark: Share Notes');
   await answer('connection string', db.url());

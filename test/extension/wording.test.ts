@@ -71,12 +71,12 @@ test('the pill offers each fix once, a paused run’s first', () => {
 test.each([
   ['waymark.manageSync', { memory: false }, {}],
   ['waymark.turnOn', {}, { on: false }],
-  ['waymark.nameProject', { server: { recognisedBy: 'its path, /shop' } }, {}],
+  ['waymark.nameProject', { server: { matchable: false } }, {}],
   ['waymark.uploadConversations', { backup: true }, {}],
-  [undefined, { backup: true, server: { backedUp: 2, recognisedBy: 'its remote' } }, {}],
+  [undefined, { backup: true, server: { backedUp: 2, matchable: true } }, {}],
   [undefined, {}, {}],
 ])('setting up sync leads on to %s', (command, sync, project) => {
-  const linked = { memory: true, backup: false, server: { backedUp: 0, recognisedBy: 'its remote' }, ...sync };
+  const linked = { memory: true, backup: false, server: { backedUp: 0, matchable: true }, ...sync };
   expect(nextStep(linked, { on: true, conversations: 2, ...project }).next?.command).toBe(command);
 });
 

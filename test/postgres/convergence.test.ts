@@ -87,9 +87,8 @@ test('a write that commits late is not passed over, and one that waited behind i
       'BEGIN IF nextval(''writes'') = 1 THEN PERFORM pg_advisory_xact_lock(7); END IF; RETURN NULL; END';
     CREATE TRIGGER stall AFTER INSERT ON waymark.records FOR EACH STATEMENT EXECUTE FUNCTION stall()`);
   const waiting = () => countOf(db, `pg_stat_activity WHERE wait_event_type = 'Lock'`);
-  await slow.call('notes/forget', { name: 'first' });
   await slow.remember('slow', 'It began first.');
-  const writes = [slow.sync()];
+  const writes = [slow.call('notes/forget', { name: 'first' })];
   await expect.poll(waiting).toBe(1);
   await quick.remember('first', 'It was edited while it was being forgotten.');
   await quick.remember('quick', 'It began second.');
@@ -124,7 +123,7 @@ test('a database that is restored from an older dump, or damaged, is made whole 
   const fresh = await linked(db);
   await fresh.sync();
   expect((await fresh.run(['sync', 'status'])).stdout).toContain('2 records could not be decrypted');
-  await laptop.data(['sync', 'setup', db.url()], { input: 'correct horse battery staple\n' });
+  await laptop.data(['sync', 'setup', '--yes', db.url()], { input: 'correct horse battery staple\n' });
   await fresh.sync();
   await expectSame([laptop, fresh]);
 });

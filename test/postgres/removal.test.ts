@@ -43,7 +43,7 @@ test('a private conversation stays off the server, whichever machine or project 
   // The mark is lifted even if the machine was set up again in between.
   await laptop.call('sync/leave', { erase: 'none' });
   await laptop.data(['history', 'private', secret.id, '--undo']);
-  await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE });
+  await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE, yes: true });
   await laptop.sync();
   expect(await desktop.call('sync/upload')).toMatchObject({ private: 0 });
   expect(await backedUp(db)).toBe(2);
@@ -145,7 +145,7 @@ describe('a project that takes a name already on the server', () => {
     await laptop.sync();
     expect(Object.keys(await laptop.bodies())).toEqual(['desktop', 'laptop']);
     await laptop.call('sync/leave', { erase: 'none' });
-    await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE });
+    await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE, yes: true });
     await erase(laptop);
     expect(await countOf(db, 'waymark.streams')).toBe(0);
   });

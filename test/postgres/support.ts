@@ -19,7 +19,7 @@ export function usePostgres() {
   /** A machine that has set up sync, over a wire of its own. */
   async function linked(db, { backup = undefined, ...options } = {}) {
     const [own, one] = [await wire(), await machine(options)];
-    await one.call('sync/setup', { url: db.url({ port: own.port }), passphrase: PASSPHRASE, backup });
+    await one.call('sync/setup', { url: db.url({ port: own.port }), passphrase: PASSPHRASE, yes: true, backup });
     return { ...one, wire: own, sync: () => one.call('sync/now') };
   }
 

@@ -18,7 +18,7 @@ describe('memory sync', () => {
     const talk = plain(['Quokka migration. ledger := Invoices use Numbat rounding.'], '2026-03-04');
     await laptop.extract('talk.jsonl', talk);
     await laptop.data(['remember', 'tone', 'Answer in Esperanto.', '--scope', 'user']);
-    expect(await laptop.data(['sync', 'setup', db.url(), '--backup'], { input })).toMatchObject({
+    expect(await laptop.data(['sync', 'setup', '--yes', db.url(), '--backup'], { input })).toMatchObject({
       created: true,
       localOnly: false,
       memory: true,
@@ -26,14 +26,14 @@ describe('memory sync', () => {
     });
     expect(await laptop.data(['sync', 'upload'])).toMatchObject({ copied: 1 });
 
-    const wrong = await desktop.error(['sync', 'setup', db.url()], { input: 'incorrect horse\n' });
+    const wrong = await desktop.error(['sync', 'setup', '--yes', db.url()], { input: 'incorrect horse\n' });
     expect(wrong).toMatchObject({
       exit: 1,
       code: 'sync-passphrase',
       message: expect.stringContaining('not the passphrase'),
     });
     expect(await desktop.call('sync/status')).toMatchObject({ localOnly: true, server: null });
-    await desktop.data(['sync', 'setup', '-'], { input: `\ufeff${db.url()}\r\n${PASSPHRASE}\r\n` });
+    await desktop.data(['sync', 'setup', '--yes', '-'], { input: `\ufeff${db.url()}\r\n${PASSPHRASE}\r\n` });
     await expectSame([laptop, desktop]);
     expect(await desktop.names(['--scope', 'user'])).toEqual(['tone']);
     expect(await desktop.extract('copy.jsonl', talk)).toMatchObject({ calls: 0 });
@@ -88,48 +88,19 @@ describe('memory sync', () => {
     for (const { home } of [laptop, desktop]) expect(filesHolding(home, 'wombat')).toEqual([]);
   });
 
-  test('a clone on a fresh home is known by its first commit, and another repository of its name is not', async () => {
+  test('a project that is kept out stays here, and looking for changes lets the sidecar exit', async () => {
     const db = await database();
-    const [first, second] = [waymark(), waymark()];
-    const [clone, other] = [join(second.root, 'elsewhere'), second.project];
-    for (const [box, folder] of [
-      [first, first.project],
-      [second, other],
-    ]) {
-      box.git(folder, 'init', '-q');
-      box.git(folder, 'commit', '-q', '--allow-empty', '-m', folder);
-    }
-    second.git(second.root, 'clone', '-q', first.project, clone);
-    await first.data(['remember', 'build', 'The build uses esbuild.']);
-    await first.data(['sync', 'setup', db.url()], { input });
+    const second = waymark();
+    await second.data(['on']);
     await second.data(['remember', 'secret', 'This project stays here.']);
     await second.data(['config', 'set', 'sync.memory', 'false', '--scope', 'project']);
-    await second.data(['sync', 'setup', db.url()], { input, cwd: other });
-    await second.data(['sync', 'now'], { cwd: clone });
-    expect([await second.names([], { cwd: clone }), await second.names()]).toEqual([['build'], ['secret']]);
-    expect(await countOf(db, 'waymark.records')).toBe(1);
+    await second.data(['sync', 'setup', '--yes', db.url()], { input });
+    expect(await countOf(db, 'waymark.streams')).toBe(0);
     await second.data(['config', 'set', 'sync.memory', 'true', '--scope', 'project']);
-    expect(await second.data(['sync', 'now'])).toMatchObject({ sent: 1, received: 0 });
-
-    // One template gave these two their first commit.
-    const [app, draft] = ['app', 'draft'].map((name) => join(second.root, name));
-    for (const folder of [app, draft]) {
-      second.git(second.root, 'init', '-q', folder);
-      if (folder === app) second.git(app, 'commit', '-q', '--allow-empty', '-m', 'Template');
-      else second.git(draft, 'pull', '-q', app);
-    }
-    second.git(app, 'remote', 'add', 'origin', 'git@example.com:acme/app.git');
-    for (const [cwd, name] of [
-      [app, 'app'],
-      [draft, 'draft'],
-    ]) {
-      await second.data(['remember', name, `This is the ${name}.`], { cwd });
-      expect(await second.data(['sync', 'now'], { cwd })).toMatchObject({ received: 0 });
-      expect(await second.names([], { cwd })).toEqual([name]);
-    }
+    await second.data(['sync', 'now']);
+    expect(await countOf(db, 'waymark.records')).toBe(1);
 
     // Looking for changes every second does not count as work.
-    await second.data(['on'], { cwd: clone });
     await second.data(['config', 'set', 'sync.pollSeconds', '1']);
     await second.data(['config', 'set', 'sidecar.idleSeconds', '2']);
     await expect.poll(() => readFileSync(join(second.home, 'sidecar.log'), 'utf8')).toContain('"stopped"');
@@ -141,7 +112,9 @@ describe('privacy', () => {
     const db = await database();
     const [laptop, desktop] = await Promise.all([linked(db, { backup: true }), linked(db)]);
     const again = () =>
-      laptop.call('sync/setup', { url: db.url({ port: laptop.wire.port }), passphrase: PASSPHRASE }).then(laptop.sync);
+      laptop
+        .call('sync/setup', { url: db.url({ port: laptop.wire.port }), passphrase: PASSPHRASE, yes: true })
+        .then(laptop.sync);
     await laptop.remember('build', 'The build uses esbuild.');
     await laptop.remember('tone', 'Be brief.', { target: { cwd: laptop.project, scope: 'user' } });
     await laptop.sync();
@@ -178,20 +151,27 @@ describe('privacy', () => {
   test('a certificate is verified, and each mistake in setting up names its cause', async () => {
     const db = await database();
     const { call } = await machine();
-    const setUp = (url) => call('sync/setup', { url, passphrase: PASSPHRASE });
+    const setUp = (url) => call('sync/setup', { url, passphrase: PASSPHRASE, yes: true });
     const trusted = `sslrootcert=${cluster().certificate}`;
+    const otherName = db.url().replace('127.0.0.1', 'localhost');
     const mistakes = [
-      [`${db.url()}?sslmode=require`, 'certificate that cannot be verified'],
-      [`${db.url().replace('127.0.0.1', 'localhost')}?${trusted}`, 'certificate that cannot be verified'],
+      [`${db.url()}?sslmode=require`, "its authority's CA file", 'sslrootcert='],
+      [`${db.url()}?sslmode=verify-ca`, "its authority's CA file", 'sslrootcert='],
+      [`${otherName}?${trusted}`, 'certificate for another name', 'sslmode=verify-ca'],
+      [`${otherName}?sslmode=verify-full&${trusted}`, 'certificate for another name', 'sslmode=verify-ca'],
+      [`${db.url()}?${trusted}.missing`, 'does not exist'],
       [db.url().replace(':p%40ss', ':wrong'), 'Check the user and the password'],
       [`${db.url()}x`, 'no such database'],
     ];
-    for (const [url, cause] of mistakes) {
-      const { message } = await setUp(url).catch((error) => error);
+    for (const [url, cause, add] of mistakes) {
+      const { message, fix } = await setUp(url).catch((error) => error);
       expect(message).toContain(cause);
       expect(message).not.toContain('w0rd');
+      if (add) expect(fix).toEqual({ action: 'edit-connection-string', add: expect.stringContaining(add) });
     }
     expect(await setUp(`${db.url()}?sslmode=verify-full&${trusted}`)).toMatchObject({ created: true });
+    for (const mode of ['verify-ca', 'require'])
+      expect(await setUp(`${otherName}?sslmode=${mode}&${trusted}`)).toMatchObject({ created: false });
     const socket = `postgresql://admin:${encodeURIComponent(PASSWORD)}@/${db.name}?host=${cluster().folder}&port=${cluster().port}`;
     expect(await setUp(socket)).toMatchObject({ created: false });
   });

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
 
 export const CLI = resolve('dist/cli.js');
 
@@ -38,6 +39,19 @@ export function sandboxIn(root, { homeName = 'home', cli = CLI, through = [] } =
 
   const run = (args, options = {}) => start(args, options).done;
 
+  /** Runs a command in a terminal, types each answer once its prompt shows, and gives all that was printed. */
+  async function atTerminal(args, answers, { cwd = project } = {}) {
+    const line = [process.execPath, cli, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+    const child = spawn('script', ['-qec', line, '/dev/null'], { cwd, env });
+    const left = [...answers];
+    let shown = '';
+    for await (const chunk of child.stdout.setEncoding('utf8')) {
+      shown += chunk;
+      if (left[0] && shown.includes(left[0][0])) child.stdin.write(`${left.shift()[1]}\r`);
+    }
+    return stripVTControlCharacters(shown).replaceAll('\r', '');
+  }
+
   /** Runs a command with --json and gives its `data`. Any failure throws. */
   async function data(args, options = {}) {
     const { code, stdout, stderr } = await run([...args, '--json'], options);
@@ -53,6 +67,7 @@ export function sandboxIn(root, { homeName = 'home', cli = CLI, through = [] } =
     env,
     start,
     run,
+    atTerminal,
     data,
     /** Runs a command that should fail, and gives its `error` with the exit code. */
     async error(args, options = {}) {

@@ -5,7 +5,7 @@ import { changedChoices } from '../../extension/sync/setup-choices';
 import { identifyProject } from '../../sidecar/sync/personal/project-identity';
 import { clientConfig, describeAddress } from '../../sidecar/sync/remote/connection-string';
 import { Cipher } from '../../sidecar/sync/remote/cipher';
-import { findStream } from '../../sidecar/sync/remote/stream';
+import { findStream } from '../../sidecar/sync/remote/stream-names';
 import { retryDelayMs } from '../../sidecar/sync/scheduler';
 import { waymark } from '../support/waymark';
 
@@ -49,6 +49,11 @@ describe('a connection string', () => {
     expect(describeAddress(url)).not.toContain('secret');
   });
 
+  test('has the name checked under verify-ca too, unless it gives its own authority', () => {
+    const { ssl } = clientConfig('postgres://db.example.com/memory?sslmode=verify-ca&sslrootcert=system');
+    expect(ssl).toEqual({ host: 'db.example.com', rejectUnauthorized: true });
+  });
+
   test.each([
     'postgres://localhost/memory',
     ' postgres://ana@[::1]/memory\n',
@@ -88,28 +93,24 @@ test('a record decrypts only if unchanged, with its own key and context', () => 
   expect(own.label('shop')).not.toBe(other.label('shop'));
 });
 
-test('clones are one project, and repositories from one template or folders of one name are not', () => {
+test('projects match by remote or by name, and never by first commit or path', () => {
   const at = (folder, remote, roots, name = '') => identifyProject([{ kind: 'git', folder, remote, roots }], name);
   const space = { cipher: { label: (_kind, name) => name } };
-  const streamOf = (...users) => ({ id: users[0].description, aliases: users.flatMap(({ aliases }) => aliases) });
-  const finds = (a, ...users) => findStream(space, [streamOf(...users)], a) !== undefined;
+  const finds = (one, other) =>
+    findStream(space, [{ aliases: [...other.lookupNames, ...other.lookalikeNames] }], one) !== undefined;
   const shop = at('/a/shop', 'example.com/acme/shop', 'r1');
-  expect(
-    [at('/b/shallow', 'example.com/acme/shop', 'r9'), at('/b/copy', '/a/shop', 'r1')].map((one) => finds(one, shop)),
-  ).toEqual([true, true]);
   const [blog, bare] = [at('/b/blog', 'example.com/acme/blog', 'r1'), at('/b/copy', null, 'r1')];
-  expect([finds(blog, shop), finds(blog, shop, bare), finds(blog, bare)]).toEqual([false, false, true]);
-  expect(findStream(space, [streamOf(shop), streamOf(blog)], bare)).toBeUndefined();
-  // Another project on the machine has the stream.
-  for (const [one, stream] of [
-    [bare, streamOf(shop)],
-    [bare, streamOf(shop, bare)],
-    [blog, streamOf(bare)],
-  ])
-    expect(findStream(space, [stream], one, null, () => true)).toBeUndefined();
-  expect(findStream(space, [streamOf(shop, bare), streamOf(bare)], bare, bare.description).id).toBe(bare.description);
-  expect(finds(at('/a/app', null, ''), at('/b/app', null, ''))).toBe(false);
+  expect(finds(at('/b/shallow', 'example.com/acme/shop', 'r9'), shop)).toBe(true);
   expect(finds(at('/a/app', null, '', 'app'), at('/b/app', null, '', 'app'))).toBe(true);
+  for (const [one, other] of [
+    [blog, shop],
+    [blog, bare],
+    [bare, shop],
+    [bare, bare],
+    [at('/b/copy', '/a/shop', 'r1'), at('/b/other', '/a/shop', 'r1')],
+    [at('/app', null, ''), at('/app', null, '')],
+  ])
+    expect(finds(one, other)).toBe(false);
 });
 
 test("changing the server in the editor does not spread one project's choices to the others", () => {

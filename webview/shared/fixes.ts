@@ -94,6 +94,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'list-instructions': () => ({ label: 'Open an Instruction', command: 'waymark.editInstruction' }),
   'list-projects': terminalOnly,
   'link-project': terminalOnly,
+  'link-with-notes': terminalOnly,
   'show-history-folders': () => ({ label: 'Assign a Folder', command: 'waymark.assignFolder' }),
   'connect-agent': () => ({ label: 'Connect Agents', command: 'waymark.connectAgents' }),
   'list-conversations': () => ({ label: 'Show History', command: 'waymark.showHistory' }),
@@ -106,6 +107,12 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   }),
   'set-up-sync': ({ withoutMemory }) =>
     withoutMemory ? undefined : { label: 'Set Up Sync', command: 'waymark.setUpSync' },
+  'consent-to-sync': () => SYNC,
+  // Its words are the advice, since the editor asks for the string again by itself.
+  'edit-connection-string': () => undefined,
+  'sync-now': () => ({ label: 'Sync Now', command: 'waymark.syncNow' }),
+  'list-server-projects': () => ({ label: 'Join a Project', command: 'waymark.joinServerProject' }),
+  'match-project': () => SYNC,
   'join-team': () => ({ label: 'Join a Team', command: 'waymark.shareNotes' }),
   'leave-team': () => SYNC,
   'list-shared-notes': () => SYNC,

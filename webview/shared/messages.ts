@@ -58,7 +58,9 @@ export const VIEW_COMMANDS = [
   'waymark.editModel',
   'waymark.forgetNotes',
   'waymark.ingest',
+  'waymark.joinServerProject',
   'waymark.manageSync',
+  'waymark.syncNow',
   'waymark.moveToUserScope',
 
   'waymark.openConversation',

@@ -4,10 +4,10 @@ import type { Services } from '../services';
 import { byteSourceOf } from '../../core/client-input';
 import type { HandlersOf } from './types';
 
-export function conversationHandlers({ history }: Services): HandlersOf<typeof conversationMethods> {
+export function conversationHandlers({ history, sync }: Services): HandlersOf<typeof conversationMethods> {
   return {
     'transcripts/read': ({ inputs }, { signal }) => previewTranscripts(inputs.map(byteSourceOf), signal),
     'history/list': (params) => history.list(params),
-    'history/private': (params) => history.setPrivate(params),
+    'history/private': (params) => sync.commands.afterErasing(params.target, history.setPrivate(params)),
   };
 }

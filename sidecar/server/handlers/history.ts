@@ -2,7 +2,7 @@ import type { historyMethods } from '../../protocol/history';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-export function historyHandlers({ history }: Services): HandlersOf<typeof historyMethods> {
+export function historyHandlers({ history, sync }: Services): HandlersOf<typeof historyMethods> {
   return {
     'history/watch': (params) => history.watch(params),
     'history/search': (params, { client, signal }) => history.search(params, client, signal),
@@ -10,7 +10,10 @@ export function historyHandlers({ history }: Services): HandlersOf<typeof histor
     'history/memory': (params, { client }) => history.notesAtTurn(params, client),
     'history/rename': (params, { client }) => history.rename(params, client),
     'history/clone': (params, { client }) => history.clone(params, client),
-    'history/delete': (params, { client }) => history.delete(params, client),
+    'history/delete': (params, { client }) => {
+      const deleting = history.delete(params, client);
+      return params.dryRun ? deleting : sync.commands.afterErasing(params.target, deleting);
+    },
     'history/context': (params, { client }) => history.modelContext(params, client),
   };
 }

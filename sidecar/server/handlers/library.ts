@@ -11,7 +11,10 @@ export function libraryHandlers(services: Services): HandlersOf<typeof libraryMe
 
   return {
     'library/list': ({ target, known }) => listLibrary(services, revisions, target, known),
-    'library/act': ({ target, action, names, reason }) => actOnNotes(services, target, action, names, reason),
+    'library/act': ({ target, action, names, reason }) => {
+      const acting = actOnNotes(services, target, action, names, reason);
+      return action === 'forget' ? services.sync.commands.afterErasing(target, acting) : acting;
+    },
     'library/source': ({ target, name, conversation }) =>
       targets.requireExisting(target, `note named "${name}"`, (memory) =>
         readSourceConversation(memory, name, conversation),

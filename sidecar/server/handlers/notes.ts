@@ -25,7 +25,11 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
     },
     'notes/list': ({ target, ...filter }) => listTargetNotes(services, target, filter),
     'notes/show': ({ target, name }) => showNote(services, target, name),
-    'notes/forget': (params) => withNote(params, (memory) => forget(memory, params.name)),
+    'notes/forget': (params) =>
+      services.sync.commands.afterErasing(
+        params.target,
+        withNote(params, (memory) => forget(memory, params.name)),
+      ),
     'notes/reject': (params) => withNote(params, ({ store }) => reject(store, params.name, params.reason)),
     'notes/pin': (params) => withNote(params, ({ store }) => pin(store, params.name, params.pinned)),
     'notes/undo': (params) => withNote(params, ({ store }) => undo(store, params.name)),

@@ -6,6 +6,10 @@ export function syncHandlers(services: Services): HandlersOf<typeof syncMethods>
   const { commands, teamCommands } = services.sync;
   return {
     'sync/setup': (params, { signal }) => commands.setUp(params, signal),
+    'sync/plan': (choices) => commands.plan(choices),
+    'sync/projects': ({ target }, { signal }) => commands.serverProjects(target, signal),
+    'sync/join': (params, { signal }) => commands.join(params, signal),
+    'sync/separate': ({ target }, { signal }) => commands.separate(target, signal),
     'sync/now': ({ target }, { signal }) => commands.syncNow(target, signal),
     'sync/status': ({ target }) => commands.status(target),
     'sync/leave': (params, { signal }) => commands.leave(params, signal),

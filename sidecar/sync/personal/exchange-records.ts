@@ -1,6 +1,5 @@
 import type { Memory } from '../../memory/memory';
 import type { RecordCounts } from '../../protocol/sync';
-import type { Store } from '../../store/store';
 import { saveCursor, type StreamPosition } from '../stream-position';
 import { Replica, type MergeEffect, type RecordRef } from '../records/replica';
 import { MemoryRecord } from '../records/record-schemas';
@@ -13,12 +12,8 @@ const UNCOUNTED_EFFECTS: MergeEffect[] = ['none', 'unchanged', 'forgotten'];
 
 interface ExchangeOptions {
   onProgress?: (counts: RecordCounts) => void;
-  /** Send only the records of names that had something erased. The rest stays in the outbox. */
-  onlyRemovals?: boolean;
-}
-
-export function hasUnsentRemovals(store: Store): boolean {
-  return store.count(`SELECT 1 FROM outbox WHERE kind = 'name' LIMIT 1`) > 0;
+  /** Asked before each write. Once it is false, the rest stays in the outbox. */
+  mayUpload: () => boolean;
 }
 
 /**
@@ -30,7 +25,7 @@ export async function exchangeRecords(
   memory: Memory,
   stream: Stream,
   position: StreamPosition,
-  { onProgress = () => undefined, onlyRemovals = false }: ExchangeOptions = {},
+  { onProgress = () => undefined, mayUpload }: ExchangeOptions,
 ): Promise<RecordCounts> {
   const { store } = memory;
   const replica = new Replica(memory);
@@ -83,9 +78,9 @@ export async function exchangeRecords(
     await receive();
     // Names and notes sort before walks, so a walk's ledger marks never arrive before the notes that it saved.
     const entries = store.all<RecordRef & { changes: number }>(
-      `SELECT * FROM outbox ${onlyRemovals ? `WHERE kind = 'name'` : ''} ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
+      `SELECT * FROM outbox ORDER BY kind, key LIMIT ${RECORDS_PER_WRITE}`,
     );
-    if (entries.length === 0) break;
+    if (entries.length === 0 || !mayUpload()) break;
     await send(entries);
   }
   if (counts.received >= INDEX_AFTER_RECORDS) await memory.index.ready();

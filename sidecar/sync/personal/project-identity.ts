@@ -1,15 +1,20 @@
 import { isAbsolute } from 'node:path';
 import type { Place } from '../../projects/places';
-import type { StreamIdentity } from '../remote/stream';
+import type { StreamIdentity } from '../remote/stream-names';
 
 export interface ProjectIdentity extends StreamIdentity {
+  /** The names of its remotes. A stream that has one holds this project, even when a `sync.name` chooses another. */
+  remoteNames: string[];
+  /** The names of streams that only resemble it, by first commit or path. They are suggested, and never joined. */
+  lookalikeNames: string[];
   /** How the project is matched, in words for the user. */
   description: string;
 }
 
 export const USER_SCOPE_IDENTITY: ProjectIdentity = {
-  aliases: ['user'],
   lookupNames: ['user'],
+  remoteNames: [],
+  lookalikeNames: [],
   description: 'user scope',
 };
 
@@ -17,36 +22,24 @@ export const USER_SCOPE_IDENTITY: ProjectIdentity = {
 const isHosted = (remote: string | null): remote is string =>
   remote !== null && !isAbsolute(remote) && /^[^./\\][^/\\:]*\//.test(remote);
 
+const named = (kind: string, values: string[]) => values.map((value) => `${kind} ${value}`);
+
 /**
- * How a project is matched across machines: by its `sync.name`, else its remote, else its first commit, else its path.
- * A clone with no remote matches one with a remote by their first commit. Repositories with different remotes stay
- * apart, since projects made from one template share that commit.
+ * How a project is matched across machines: by its `sync.name`, else its remote. With neither it matches nothing,
+ * since projects made from one template share a first commit, and unrelated folders can share a path.
  */
-export function identifyProject(places: readonly Place[], name: string): ProjectIdentity {
-  if (name !== '') return { aliases: [`name ${name}`], lookupNames: [`name ${name}`], description: `the name ${name}` };
+export function identifyProject(places: readonly Place[], name: string, title?: string): ProjectIdentity {
   const homes = places.filter(({ kind }) => kind === 'git' || kind === 'folder');
   const remotes = [...new Set(homes.map(({ remote }) => remote).filter(isHosted))];
   const roots = [...new Set(homes.flatMap((place) => place.roots.split(' ').filter(Boolean)))].sort();
-  const named = (kind: string, values: string[]) => values.map((value) => `${kind} ${value}`);
-  const [bare, hosted] = [named('root', roots), named('hosted root', roots)];
+  const paths = homes.flatMap(({ folder }) => folder || []);
+  const traits = roots.length > 0 ? named('root', roots) : named('path', paths);
+  // Version 0.1.0 joins a stream that has a bare trait as a name, so these carry a prefix.
+  const hints = named('like', traits);
+  const remoteNames = named('remote', remotes);
+  const common = { title, hints, remoteNames, lookalikeNames: [...hints, ...traits, ...named('hosted', traits)] };
 
-  if (remotes[0] !== undefined) {
-    const own = named('remote', remotes);
-    return {
-      aliases: [...own, ...hosted],
-      lookupNames: [...own, ...bare],
-      rejects: ({ has }) => !own.some(has) && hosted.some(has),
-      description: `its remote, ${remotes[0]}`,
-    };
-  }
-  if (roots[0] !== undefined) {
-    return {
-      aliases: bare,
-      lookupNames: [...bare, ...hosted],
-      rejects: ({ has, isTaken }) => hosted.some(has) && isTaken(),
-      description: `its first commit, ${roots[0].slice(0, 12)}`,
-    };
-  }
-  const path = homes[0]?.folder || (places[0]?.project ?? '');
-  return { aliases: [`path ${path}`], lookupNames: [`path ${path}`], description: `its path, ${path}` };
+  if (name !== '') return { ...common, lookupNames: [`name ${name}`], description: `the name ${name}` };
+  const description = remotes[0] === undefined ? 'no remote or name' : `its remote, ${remotes[0]}`;
+  return { ...common, lookupNames: remoteNames, description };
 }

@@ -1,9 +1,10 @@
 import type { Core } from '../../core/core';
 import { allPlaces, type Place } from '../../projects/places';
-import { identifyProject, USER_SCOPE_IDENTITY, type ProjectIdentity } from './project-identity';
-import type { SyncStates } from '../sync-states';
+import type { ServerLink } from '../link-file';
 import type { Space } from '../remote/space';
-import { hasAlias, findStream, withPredecessors, type StreamRow } from '../remote/stream';
+import { findStream, hasAlias, withPredecessors, withSuccessors, type StreamRow } from '../remote/stream-names';
+import type { Uploads } from '../uploads';
+import { identifyProject, USER_SCOPE_IDENTITY, type ProjectIdentity } from './project-identity';
 
 /** The id of user scope's store. */
 export const USER_STORE_ID = 'user';
@@ -12,50 +13,86 @@ export const USER_STORE_ID = 'user';
 export class StreamMatcher {
   constructor(
     private readonly core: Core,
-    private readonly states: SyncStates,
+    private readonly uploads: Uploads,
+    private readonly link: ServerLink,
   ) {}
 
   identityOf(id: string): ProjectIdentity {
-    const { machine, settings } = this.core;
+    const { machine, settings, projects } = this.core;
     if (id === USER_STORE_ID) return USER_SCOPE_IDENTITY;
-    return identifyProject(
-      allPlaces(machine).filter(({ project }) => project === id),
-      settings.get('sync.name', id),
-    );
+    const places = allPlaces(machine).filter(({ project }) => project === id);
+    return identifyProject(places, settings.get('sync.name', id), projects.info(id).name);
   }
 
+  /** The identity of a folder, which may have no project yet. */
+  identityAt(here: Place): ProjectIdentity {
+    return here.project ? this.identityOf(here.project) : identifyProject([here], '');
+  }
+
+  /** The stream that has the store's name or remote, else the one that it last used, unless that is another's. */
   streamOf(space: Space, rows: StreamRow[], id: string): StreamRow | undefined {
-    const isTaken = (row: StreamRow) => this.isTaken(space, row, id);
-    return findStream(space, rows, this.identityOf(id), this.states.get(id)?.stream, isTaken);
+    const used = this.lastUsedStream(rows, id);
+    const matched = findStream(space, rows, this.identityOf(id), used);
+    if (matched || !used) return matched;
+    // Of the projects here that share a stream, those that match it keep it. If none does, the first by id does.
+    const keeps = (other: string) => {
+      if (this.lastUsedStream(rows, other) !== used) return false;
+      const own = findStream(space, rows, this.identityOf(other), used);
+      return own ? own === used : other < id;
+    };
+    return this.otherProjects(id).some(keeps) ? undefined : used;
   }
 
-  /** The stream for a folder, which may have no project yet. */
   streamAt(space: Space, rows: StreamRow[], here: Place): StreamRow | undefined {
-    if (here.project) return this.streamOf(space, rows, here.project);
-    return findStream(space, rows, identifyProject([here], ''), null, (row) => this.isTaken(space, row));
+    return here.project ? this.streamOf(space, rows, here.project) : findStream(space, rows, this.identityAt(here));
   }
 
   /** The stream that a store last synced with. */
   lastUsedStream(rows: StreamRow[], id: string): StreamRow | undefined {
-    const used = this.states.get(id)?.stream;
+    const [used] = this.uploads.streamsOf(id, this.link);
     return rows.find((row) => row.id === used);
   }
 
   /** A folder's stream and those it had under earlier names, except any that another local project has taken over. */
   allStreamsAt(space: Space, rows: StreamRow[], here: Place): StreamRow[] {
     const own = this.streamAt(space, rows, here);
-    const latest = [own, this.lastUsedStream(rows, here.project)].filter((row) => row !== undefined);
-    return withPredecessors(space, rows, latest).filter(
-      (row) => row === own || !this.isTaken(space, row, here.project),
+    const known = [...(own ? [own] : []), ...this.usedStreams(rows, here.project)];
+    return withPredecessors(space, rows, known).filter(
+      (row) => row === own || !this.isTaken(space, rows, row, here.project),
     );
   }
 
-  /** Whether another local project uses a stream, or will match it by its preferred name. */
-  private isTaken(space: Space, row: StreamRow, except?: string): boolean {
-    return this.core.projects.list().some(({ id }) => {
-      if (id === except) return false;
-      const used = this.states.get(id)?.stream;
-      return used ? used === row.id : hasAlias(space, row, this.identityOf(id).lookupNames[0] ?? '');
-    });
+  /**
+   * The streams besides `own` that may hold a store's notes or conversations: those it has used, those with its remote,
+   * and those that any machine moved to or from. One that another local project has taken over is that project's.
+   */
+  otherCopies(space: Space, rows: StreamRow[], id: string, own?: Pick<StreamRow, 'id'>): StreamRow[] {
+    const { remoteNames } = this.identityOf(id);
+    const known = [...this.usedStreams(rows, id), ...rows.filter((row) => hasAlias(space, row, remoteNames))];
+    return withSuccessors(space, rows, withPredecessors(space, rows, known)).filter(
+      (row) => row.id !== own?.id && !this.isTaken(space, rows, row, id),
+    );
+  }
+
+  /** The streams that share a folder's first commit or path, and that no project here uses. */
+  lookalikes(space: Space, rows: StreamRow[], here: Place): StreamRow[] {
+    const { lookalikeNames } = this.identityAt(here);
+    return rows.filter((row) => hasAlias(space, row, lookalikeNames) && !this.isTaken(space, rows, row));
+  }
+
+  /** Whether a local project, other than `except`, syncs with a stream. */
+  isTaken(space: Space, rows: StreamRow[], row: StreamRow, except?: string): boolean {
+    return this.otherProjects(except).some((id) => this.streamOf(space, rows, id) === row);
+  }
+
+  private usedStreams(rows: StreamRow[], id: string): StreamRow[] {
+    const used = this.uploads.streamsOf(id, this.link);
+    return rows.filter((row) => used.includes(row.id));
+  }
+
+  private otherProjects(except?: string): string[] {
+    return this.core.machine
+      .all<{ id: string }>('SELECT id FROM projects WHERE id IS NOT ?', [except])
+      .map(({ id }) => id);
   }
 }

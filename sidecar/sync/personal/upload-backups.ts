@@ -11,6 +11,8 @@ import type { RemoteBackups, BlockReason, BackupPart } from '../remote/remote-ba
 const ABANDONED_REPLY_MS = 60 * 60_000;
 const MESSAGES_PER_PART = 500;
 
+export const CONVERSATION_TABLES = ['conversations', 'messages', 'deleted_conversations'];
+
 export type OnProgress = (done: number, total: number) => void;
 type BackupOutcome = Exclude<keyof BackupResult, 'total'>;
 type ConversationRow = Omit<BackupPart, 'messages' | 'opening'> & {
@@ -57,14 +59,14 @@ export function pendingBackupRemovals(store: Store): { key: string; state: Block
   );
 }
 
-/** Removes the backups of deleted and private conversations, and unblocks those whose private mark was lifted. */
-export async function removeBackups(memory: Memory, backups: RemoteBackups, privacy: Privacy): Promise<void> {
+/** In each copy, removes deleted and private conversations, and unblocks those whose private mark was lifted. */
+export async function removeBackups(memory: Memory, copies: RemoteBackups[], privacy: Privacy): Promise<void> {
   const { store, catalogue, ledger } = memory;
   privacy.applyTo(memory);
   for (const { key, state } of pendingBackupRemovals(store)) {
     const forks = catalogue.forksOf(key);
     if (state === 'open') {
-      await backups.unblock(key);
+      for (const backups of copies) await backups.unblock(key);
       for (const fork of forks) store.run('UPDATE backups SET title = NULL WHERE conversation = ?', [fork.key]);
       store.run('DELETE FROM backups WHERE conversation = ?', [key]);
       continue;
@@ -72,11 +74,11 @@ export async function removeBackups(memory: Memory, backups: RemoteBackups, priv
     // A fork's backup loses the turns that it shares with a private conversation, and keeps its own.
     for (const fork of state === 'private' ? forks : []) {
       store.run('UPDATE backups SET digest = NULL WHERE conversation = ?', [fork.key]);
-      await backups.removeMessages(fork.key, ledger.privateMessageKeys(fork.key));
+      for (const backups of copies) await backups.removeMessages(fork.key, ledger.privateMessageKeys(fork.key));
     }
     // If the next call is interrupted, the server may already have the block, which an undo must still lift.
     if (state === 'private') recordState(store, key, 'was-private');
-    await backups.remove(key, state);
+    for (const backups of copies) await backups.remove(key, state);
     recordState(store, key, state);
   }
 }
@@ -101,12 +103,13 @@ export async function uploadBackups(
   memory: Memory,
   backups: RemoteBackups,
   privacy: Privacy,
-  keys: string[],
-  onProgress?: OnProgress,
+  keys: Iterable<string>,
+  onProgress?: (done: number) => void,
 ): Promise<BackupResult> {
-  const result = emptyBackupResult(keys.length);
-  for (const [done, key] of keys.entries()) {
-    onProgress?.(done, keys.length);
+  const result = emptyBackupResult(0);
+  for (const key of keys) {
+    onProgress?.(result.total);
+    result.total++;
     result[await uploadConversation(memory, backups, privacy, key)]++;
   }
   return result;

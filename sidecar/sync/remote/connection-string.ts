@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
 import { isAbsolute } from 'node:path';
 import type { ClientConfig } from 'pg';
@@ -6,12 +6,14 @@ import { WaymarkError } from '../../protocol/errors';
 import { decodeText } from '../../text/decode';
 
 const DEFAULT_PORT = 5432;
-const TLS_MODES = ['require', 'verify-ca', 'verify-full'];
+const CA_ONLY_MODES = ['require', 'verify-ca'];
+const TLS_MODES = [...CA_ONLY_MODES, 'verify-full'];
 const SSL_MODES = [...TLS_MODES, 'disable', 'allow', 'prefer'];
 const TLS_FILE_OPTIONS = { sslrootcert: 'ca', sslcert: 'cert', sslkey: 'key' };
 
 /** Errors never quote the connection string, which holds a password. */
-const badConnectionString = (problem: string) => new WaymarkError('bad-usage', `The connection string ${problem}.`);
+const badConnectionString = (problem: string) =>
+  new WaymarkError('bad-usage', `The connection string ${problem}.`, { action: 'edit-connection-string' });
 const unparsable = () =>
   badConnectionString(
     'cannot be read. Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, with marks such as # / ? % in the password percent-encoded',
@@ -52,10 +54,15 @@ export function describeAddress(url: string): string {
   return `${user && `${user}@`}${host.includes(':') ? `[${host}]` : host}:${port}/${database || user}`;
 }
 
-/** TLS is always verified, and only a server on this machine may go without it. */
+/**
+ * The certificate's authority is always verified, and only a server on this machine may go without TLS. As in libpq,
+ * `require` and `verify-ca` with a CA file skip the host's name. Without a file the name is checked in every mode, since
+ * anyone can get a certificate from a public authority.
+ */
 export function clientConfig(url: string): ClientConfig {
   const { query, ...server } = parseConnectionString(url);
-  const mode = query.get('sslmode') ?? (query.has('sslrootcert') || query.get('ssl') === 'true' ? 'require' : 'prefer');
+  const mode =
+    query.get('sslmode') ?? (query.has('sslrootcert') || query.get('ssl') === 'true' ? 'verify-full' : 'prefer');
   const local = isLocal(server.host);
   if (!SSL_MODES.includes(mode) || (mode === 'disable' && !local)) {
     throw badConnectionString(
@@ -69,8 +76,11 @@ export function clientConfig(url: string): ClientConfig {
     const path = query.get(name) ?? 'system';
     if (path === 'system') return [];
     if (!isAbsolute(path)) throw badConnectionString(`needs an absolute path for ${name}`);
+    if (!existsSync(path)) throw badConnectionString(`names a file for ${name} that does not exist: ${path}`);
     return [[option, decodeText(readFileSync(path), path)]];
   });
+  const tls = Object.fromEntries(files);
+  const anyName = 'ca' in tls && CA_ONLY_MODES.includes(mode) ? { checkServerIdentity: () => undefined } : {};
   // Without the host, a certificate for an IP address would be checked against "localhost".
-  return { ...server, options, ssl: { ...Object.fromEntries(files), host: server.host, rejectUnauthorized: true } };
+  return { ...server, options, ssl: { ...tls, ...anyName, host: server.host, rejectUnauthorized: true } };
 }

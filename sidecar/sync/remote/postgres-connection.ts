@@ -1,4 +1,5 @@
 import { systemErrorCode, WaymarkError } from '../../protocol/errors';
+import type { Fix } from '../../protocol/fixes';
 import { clientConfig, describeAddress } from './connection-string';
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -61,16 +62,25 @@ function toSyncError(error: unknown, where: string): WaymarkError {
   const reason = (error instanceof Error && error.message) || code;
   const denied = (advice: string) =>
     new WaymarkError('sync-denied', `The sync server ${where} refused: ${reason}. ${advice}`);
-  const failed = (problem: string, advice: string) =>
-    new WaymarkError('sync-server', `The sync server ${where} ${problem}: ${reason}. ${advice}`);
+  const failed = (problem: string, advice: string, fix?: Fix) =>
+    new WaymarkError('sync-server', `The sync server ${where} ${problem}: ${reason}. ${advice}`, fix);
 
   if (code === '42501') return denied("Ask the database's owner for the grants in Waymark's sync guide.");
   if (code.startsWith('28') || reason.startsWith('SASL'))
     return denied('Check the user and the password in the connection string, and give it again.');
   if (code === '3D000') return failed('has no such database', 'Create it, or correct the connection string.');
+  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
+    const advice = "Use the name that it was issued for, or trust its authority's CA file whatever the name.";
+    const add = 'sslmode=verify-ca&sslrootcert=/path/to/ca.pem';
+    return failed('has a certificate for another name', advice, { action: 'edit-connection-string', add });
+  }
+  if (/CERT_(?:HAS_EXPIRED|NOT_YET_VALID)/.test(code))
+    return failed('has a certificate that is out of date', "Renew it, or check this machine's clock.");
   if (/CERT|SIGNATURE/.test(code)) {
-    const advice = "Check the host's name. For a private authority, add sslrootcert=FILE to the connection string.";
-    return failed('has a certificate that cannot be verified', advice);
+    const advice =
+      "It needs its authority's CA file. Supabase, Amazon RDS and other hosts that run their own authority offer one to download.";
+    const add = 'sslrootcert=/path/to/ca.pem';
+    return failed('has a certificate that cannot be verified', advice, { action: 'edit-connection-string', add });
   }
   if (reason.includes('does not support SSL')) return failed('has no TLS', 'Turn on "ssl" in its settings.');
   const answered = error instanceof Error && 'severity' in error;

@@ -18,6 +18,7 @@ export interface SpaceAccess {
 export interface Space extends ServerConnection {
   /** The schema's name, quoted for SQL. */
   schema: string;
+  salt: string;
   cipher: Cipher;
 }
 
@@ -65,7 +66,12 @@ export function withSpace<T>(access: SpaceAccess, signal: AbortSignal, work: (sp
           'Give the connection string and a passphrase again to upload it afresh, or leave.',
       );
     }
-    return work({ ...server, schema: quoteIdentifier(access.schema), cipher: new Cipher(access.key) });
+    return work({
+      ...server,
+      schema: quoteIdentifier(access.schema),
+      salt: access.salt,
+      cipher: new Cipher(access.key),
+    });
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Core } from '../../core/core';
 import type { Place } from '../../projects/places';
+import { offError, wasTurnedOff } from '../../projects/switches';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { CheckedParams, Result } from '../../protocol/methods';
 import type { Shared } from '../../protocol/sync';
@@ -34,7 +35,9 @@ export class TeamCommands {
     return { erased: erase };
   }
 
-  share({ target, names }: CheckedParams<'team/share'>, signal: AbortSignal): Promise<Shared> {
+  async share({ target, names }: CheckedParams<'team/share'>, signal: AbortSignal): Promise<Shared> {
+    const reason = this.core.switches.offReason(await this.findPlace(target));
+    if (wasTurnedOff(reason)) throw offError(reason);
     return this.changeShares(share, target, names, signal);
   }
 
@@ -58,8 +61,14 @@ export class TeamCommands {
     names: string[],
     signal: AbortSignal,
   ): Promise<Shared> {
-    const team = this.servers.requireTeam((await this.findPlace(target)).project);
-    await this.core.targets.requireExisting(target, 'such note', ({ store }) => change(store, names));
+    const { project } = await this.findPlace(target);
+    this.servers.requireTeam(project);
+    const team = await this.core.targets.requireExisting(target, 'such note', ({ store }) => {
+      // The project may have begun to leave while its store was opening.
+      const current = this.servers.requireTeam(project);
+      change(store, names);
+      return current;
+    });
     return { names, failure: await team.syncNow(signal).then(() => undefined, failureOf) };
   }
 

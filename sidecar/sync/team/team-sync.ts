@@ -6,12 +6,13 @@ import { resumeStream, saveCursor } from '../stream-position';
 import type { TeamLink } from '../link-file';
 import type { SyncStates } from '../sync-states';
 import { withSpace } from '../remote/space';
-import { listStreams, openStream, findStream, type Stream } from '../remote/stream';
+import { Stream } from '../remote/stream';
+import { findStream, listStreams, registerStream } from '../remote/stream-names';
 import { SyncScheduler } from '../scheduler';
 import { claimOwnRecord, claimArrivedNotes, markSent, TeamRecord, unsentShares } from './shares';
 import { dropOwnCopies, sharedBody, applyTeamRecords } from './teammate-notes';
 
-const TEAM_IDENTITY = { aliases: ['team'], lookupNames: ['team'] };
+const TEAM_IDENTITY = { lookupNames: ['team'] };
 const RECORDS_PER_WRITE = 200;
 const SHARED_TABLES = ['notes', 'tombstones', 'shares'];
 
@@ -44,16 +45,33 @@ export class TeamSync {
     this.scheduler.syncSoon();
   }
 
+  /** A project that was turned off fetches and unshares, and uploads nothing. */
   syncNow(outer: AbortSignal): Promise<RecordCounts> {
-    return this.scheduler.run((signal) => this.sync(signal, true), outer);
+    return this.scheduler.run(
+      (signal) =>
+        this.core.switches.isTurnedOff(this.project) ? this.fetchAndUnshare(signal) : this.sync(signal, true),
+      outer,
+    );
   }
 
   /** Unshares all of the user's notes. It bypasses the scheduler, so stop that first. */
   async unshareAll(signal: AbortSignal): Promise<void> {
     const { memories } = this.core;
-    await this.sync(signal, true);
+    await this.fetchAndUnshare(signal);
     await memories.use(memories.ofProject(this.project), ({ store }) => store.run('UPDATE shares SET version = NULL'));
-    await this.sync(signal, true);
+    await this.fetchAndUnshare(signal);
+  }
+
+  /** Whether the team still has a note that was unshared, forgotten or rejected here. */
+  hasUnsentRemovals(): Promise<boolean> {
+    const { memories } = this.core;
+    return memories.useExisting([memories.ofProject(this.project)], (open) =>
+      open.some(({ store }) => unsentShares(store, this.link.author).some(({ record }) => !record.note)),
+    );
+  }
+
+  private fetchAndUnshare(signal: AbortSignal): Promise<RecordCounts> {
+    return this.inStream(signal, (stream) => this.inStores((own, team) => this.exchange(stream, own, team, true)));
   }
 
   private sync(signal: AbortSignal, force: boolean): Promise<RecordCounts> {
@@ -75,9 +93,10 @@ export class TeamSync {
   }
 
   private inStream<T>(signal: AbortSignal, work: (stream: Stream) => Promise<T>): Promise<T> {
-    return withSpace(this.link, signal, async (space) =>
-      work(await openStream(space, findStream(space, await listStreams(space), TEAM_IDENTITY), TEAM_IDENTITY)),
-    );
+    return withSpace(this.link, signal, async (space) => {
+      const found = findStream(space, await listStreams(space), TEAM_IDENTITY);
+      return work(new Stream(space, await registerStream(space, found, TEAM_IDENTITY)));
+    });
   }
 
   private inStores<T>(work: (own: Memory, team: Memory) => Promise<T>): Promise<T> {

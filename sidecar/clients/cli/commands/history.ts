@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import { plural } from '../../../wording/format';
+import { describeFailure } from '../../../wording/fixes';
 import { action } from '../action';
 import { conversationName, wholeNumber } from '../arguments';
 import { describeConversation, conversationRow } from '../views/conversation-view';
@@ -114,7 +115,11 @@ export function addHistoryCommands(program: Command): void {
           notes.length > 0 && `${forgotten ? 'Forgot' : 'Kept'} the notes that came only from it: ${notes.join(', ')}.`,
           sharedWith.length > 0 && `Some of its turns remain in "${sharedWith.join('", "')}".`,
         );
-        return { data: { conversations: [conversation], ...deleted }, text };
+        return {
+          data: { conversations: [conversation], ...deleted },
+          text,
+          warnings: deleted.pending?.map(describeFailure),
+        };
       }),
     );
 
@@ -133,7 +138,7 @@ export function addHistoryCommands(program: Command): void {
         const text = undo
           ? `"${data.title}" is no longer private.`
           : `"${data.title}" is private, and will reach no model. Notes already taken from it stay.`;
-        return { data, text };
+        return { data, text, warnings: data.pending?.map(describeFailure) };
       }),
     );
 }

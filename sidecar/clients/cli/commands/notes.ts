@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import { NOTE_KINDS, type NoteKind } from '../../../protocol/kinds';
 import type { Note } from '../../../protocol/notes';
+import { describeFailure } from '../../../wording/fixes';
 import { action, type CommandContext } from '../action';
 import { collectPaths, readText } from '../arguments';
 import { describeForgotten, describeNote, noteFlags } from '../views/note-view';
@@ -134,7 +135,7 @@ export function addNoteCommands(program: Command): void {
   noteCommand('forget', 'erase a note and all its versions for good').action(
     action(async ({ request, target }, name: string) => {
       const data = await request('notes/forget', { target, name });
-      return { data, text: describeForgotten(data) };
+      return { data, text: describeForgotten(data), warnings: data.pending?.map(describeFailure) };
     }),
   );
 }

@@ -3,12 +3,22 @@ import { Option, type Command } from 'commander';
 import { failureOf, WaymarkError } from '../../../protocol/errors';
 import { ERASURES } from '../../../protocol/kinds';
 import type { Erase } from '../../../protocol/sync';
-import { describeBackup, describeSynced, describeSyncProgress, LEFT_SYNC_MESSAGES } from '../../../wording/sync';
+import {
+  consentError,
+  describeBackup,
+  describeLeaving,
+  describeServerProject,
+  describeSetupPlan,
+  describeSynced,
+  describeSyncProgress,
+  SEPARATED_MESSAGE,
+  setupQuestion,
+} from '../../../wording/sync';
 import { describeFailure } from '../../../wording/fixes';
 import { action, type CommandContext } from '../action';
 import { passphraseWarnings, readSecrets, URL_DESCRIPTION } from './sync-secrets';
 import { describeSyncStatus } from '../views/sync-view';
-import { ask, isInteractive, joinLines, printStatus } from '../terminal';
+import { ask, columns, confirm, isInteractive, joinLines, printStatus } from '../terminal';
 
 const LOG_INTERVAL_MS = 2000;
 
@@ -16,6 +26,7 @@ interface SetupOptions {
   schema?: string;
   memory?: boolean;
   backup?: boolean;
+  yes?: boolean;
 }
 
 /** Shows sync progress while `work` runs: one redrawn line in a terminal, and an occasional line otherwise. */
@@ -34,11 +45,21 @@ async function withProgress<T>({ connect }: CommandContext, work: () => Promise<
 
 const syncNow = (cli: CommandContext) => withProgress(cli, () => cli.request('sync/now', { target: cli.target }));
 
+/** Lists what would be uploaded, and throws unless the person agrees. */
+async function agreeToSetup({ request }: CommandContext, { memory, backup, yes }: SetupOptions): Promise<void> {
+  const plan = await request('sync/plan', { memory, backup });
+  if (!yes && !isInteractive()) throw consentError(plan);
+  printStatus(describeSetupPlan(plan));
+  if (!yes && !(await confirm(setupQuestion(plan))))
+    throw new WaymarkError('cancelled', 'Nothing was changed, and no server was contacted.');
+}
+
 async function setUp(cli: CommandContext, urlArgument: string, options: SetupOptions) {
   const { request, target } = cli;
   const { schema, memory, backup } = options;
+  await agreeToSetup(cli, options);
   const secrets = await readSecrets(urlArgument);
-  const { created } = await request('sync/setup', { target, ...secrets, schema, memory, backup });
+  const { created } = await request('sync/setup', { target, ...secrets, schema, memory, backup, yes: true });
   const warnings = passphraseWarnings(secrets.passphrase, created);
   const synced = await syncNow(cli).catch((error: unknown) => void warnings.push(describeFailure(failureOf(error))));
   const status = await request('sync/status', { target });
@@ -51,6 +72,18 @@ async function setUp(cli: CommandContext, urlArgument: string, options: SetupOpt
     noBackups && !created && '"waymark sync restore" fetches any conversations that your other machines backed up.',
   );
   return { data: { ...status, created }, text, warnings: [...warnings, ...(synced?.warnings ?? [])] };
+}
+
+async function join(cli: CommandContext, project: string | undefined) {
+  const { request, target } = cli;
+  if (project !== undefined) {
+    const data = await withProgress(cli, () => request('sync/join', { target, project }));
+    return { data, text: `Joined. ${describeSynced(data)}`, warnings: data.warnings };
+  }
+  const data = await request('sync/projects', { target });
+  const rows = data.projects.map((one) => [one.id, one.name ?? '', describeServerProject(one)]);
+  const text = `${columns(rows)}\n\n"waymark sync join ID" merges this project's memory with one of them.`;
+  return { data, text: rows.length > 0 ? text : 'The server has no other project to join.' };
 }
 
 async function askWhatToErase({ request, target }: CommandContext): Promise<Erase> {
@@ -67,12 +100,15 @@ export function addSyncCommands(program: Command): void {
 
   sync
     .command('setup')
-    .description('turn Local only off and sync memory; asks for the passphrase, or reads it from standard input')
+    .description(
+      'list what would be uploaded and ask, then turn Local only off; asks for the passphrase, or reads it from standard input',
+    )
     .argument('<url>', URL_DESCRIPTION)
     .option('--memory', 'sync memory (the default at the first setup)')
     .option('--no-memory', 'do not sync memory')
     .option('--backup', 'back up conversations too')
     .option('--schema <name>', 'the schema to use, if several people share the database (default: waymark)')
+    .option('-y, --yes', 'agree to the upload without being asked')
     .action(action(setUp));
 
   sync
@@ -92,6 +128,22 @@ export function addSyncCommands(program: Command): void {
       action(async ({ request, target }) => {
         const data = await request('sync/status', { target });
         return { data, text: describeSyncStatus(data) };
+      }),
+    );
+
+  sync
+    .command('join')
+    .description('merge this project with one on the server, or list those that it could join')
+    .argument('[project]', "that project's id or name")
+    .action(action(join));
+
+  sync
+    .command('separate')
+    .description('stop syncing this project with another that it was joined to')
+    .action(
+      action(async (cli) => {
+        const data = await withProgress(cli, () => cli.request('sync/separate', { target: cli.target }));
+        return { data, text: SEPARATED_MESSAGE, warnings: data.warnings };
       }),
     );
 
@@ -121,7 +173,7 @@ export function addSyncCommands(program: Command): void {
           target: cli.target,
           erase: erase ?? (await askWhatToErase(cli)),
         });
-        return { data, text: LEFT_SYNC_MESSAGES[data.erased] };
+        return { data, text: describeLeaving(data), warnings: data.pending?.map(describeFailure) };
       }),
     );
 }

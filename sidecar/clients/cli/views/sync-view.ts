@@ -1,7 +1,7 @@
 import type { ServerStatus, SyncStatus } from '../../../protocol/sync';
-import { describeLastSync, isKnownByPath, LOCAL_ONLY_MESSAGE } from '../../../wording/sync';
+import { describeLastSync, describeMatching, LOCAL_ONLY_MESSAGE, UNMATCHABLE_MESSAGE } from '../../../wording/sync';
 import { formatDuration, plural } from '../../../wording/format';
-import { describeFailure } from '../../../wording/fixes';
+import { describeFailure, withFix } from '../../../wording/fixes';
 import { columns, joinLines } from '../terminal';
 
 function describeServerFailure(status: ServerStatus | null): string | undefined {
@@ -11,9 +11,13 @@ function describeServerFailure(status: ServerStatus | null): string | undefined 
   return `\nNeeds attention: ${describeFailure(status.failure)}${retry ?? ''}`;
 }
 
-export function describeSyncStatus({ localOnly, memory, backup, automatic, server, team }: SyncStatus): string {
-  if (localOnly)
-    return `Local only is on. ${LOCAL_ONLY_MESSAGE}\n"waymark sync setup URL" links this machine to a PostgreSQL database.`;
+export function describeSyncStatus(status: SyncStatus): string {
+  const { localOnly, memory, backup, automatic, server, team } = status;
+  const pending = status.pending.map((erasure) => `\n${describeFailure(erasure)}`);
+  if (localOnly) {
+    const next = '"waymark sync setup URL" links this machine to a PostgreSQL database.';
+    return joinLines(`Local only is on. ${LOCAL_ONLY_MESSAGE}`, next, ...pending);
+  }
   const rows = [
     ['Local only', 'off'],
     ['Server', server ? `${server.where}, schema ${server.schema}` : 'none; see "waymark sync setup"'],
@@ -23,7 +27,7 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
       `${backup ? 'on' : 'off'}${server?.backedUp ? `; ${plural(server.backedUp, 'conversation')} backed up` : ''}`,
     ],
   ];
-  if (server) rows.push(['This project', `known by ${server.recognisedBy}`], ['Last synced', describeLastSync(server)]);
+  if (server) rows.push(['This project', describeMatching(server)], ['Last synced', describeLastSync(server)]);
   if (team) {
     rows.push(
       ['Team', `${team.space} on ${team.where}, as ${team.author}`],
@@ -35,9 +39,11 @@ export function describeSyncStatus({ localOnly, memory, backup, automatic, serve
     columns(rows),
     !automatic &&
       (server ?? team) &&
-      '\nMemory is not on here, so this project syncs only with "waymark sync now". "waymark on" turns it on.',
-    isKnownByPath(server) &&
-      '\nIf this folder has another path on your other machines, run "waymark config set sync.name NAME --scope project" on each.',
+      withFix('\nMemory is not on here, so this project uploads nothing, and fetches only when asked.', {
+        action: 'turn-on',
+      }),
+    server?.matchable === false && withFix(`\n${UNMATCHABLE_MESSAGE}`, { action: 'match-project' }),
+    ...pending,
     describeServerFailure(server),
     describeServerFailure(team),
   );
