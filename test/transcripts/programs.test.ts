@@ -81,5 +81,6 @@ test.each([
     'Fix the cart',
   ],
   ['Why?\n```\nENOENT\n```', 'Why?\n```\nENOENT\n```'],
+  ['Why grey?\n<button>Pay</button>', 'Why grey?\n<button>Pay</button>'],
   ['<job>\nFix the cart\n</job>', '<job>\nFix the cart\n</job>'],
 ])('the query for %j', (prompt, query) => expect(withoutWrappers(prompt)).toBe(query));

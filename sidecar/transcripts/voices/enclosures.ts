@@ -13,7 +13,7 @@ const FENCE = /^(`{3,}|~{3,}|"{3}|'{3})(.*)$/;
 const FENCE_AFTER_WORDS = /(?:^|[\s:])(`{3,}|"{3})[\w-]{0,20}$/;
 const OPENING_TAG = /^<([a-z][\w:.-]{0,60})(?:\s[^<>]{0,600})?>/i;
 const PASTE_TAG =
-  /paste|quote|clipboard|^(?:issue|ticket|e?mail|doc|document|article|readme|text|logs?|error|output|code|pre|details|html|div|p)$/i;
+  /paste|quote|clipboard|^(?:issue|ticket|e?mail|doc|document|article|readme|text|logs?|error|output|code|pre|details|html|div|p|b|i|em|strong|span|a|ul|table|form|button|svg|script|style)$/i;
 const CLOSING_QUOTE: Partial<Record<string, string>> = { '"': '"', '“': '”', '„': '“', '«': '»', '「': '」' };
 const SHORTEST_QUOTED_SENTENCE = 16;
 const INDENTED = /^(?: {2}|\t)/;
