@@ -13,8 +13,10 @@ import { recallForTurn } from './turn-recall';
 import type { RecordedExchange } from './turn-record';
 import { writeNotice, showProblem, TURN_ON } from './notices';
 import { runToolLoop } from './tool-loop';
+import { TurnChanges } from './turn-changes';
 import { TurnRecorder } from './turn-recorder';
 import type { Confirmations } from './tools/confirmations';
+import type { EditHistory } from './tools/edit-history';
 import { toolsFor } from './tools/tool-selection';
 import type { ParticipantTurn } from './participant-turn';
 import { withDeadline } from './cancellation';
@@ -24,6 +26,7 @@ const STORE_DEADLINE_MS = 2000;
 interface AnswerServices {
   receipts: Receipts;
   confirmations: Confirmations;
+  editHistory: EditHistory;
   offerModel: OfferModel;
 }
 
@@ -33,7 +36,7 @@ interface AnswerServices {
  */
 export async function answer(
   turn: ParticipantTurn,
-  { receipts, confirmations, offerModel }: AnswerServices,
+  { receipts, confirmations, editHistory, offerModel }: AnswerServices,
 ): Promise<void> {
   const { request, stream, conversation, record, signal } = turn;
   if (turn.prompt.trim() === '' && request.references.length === 0) {
@@ -48,12 +51,15 @@ export async function answer(
   record.exchange = exchange;
   const recorder = new TurnRecorder(turn, exchange.turn, offerModel);
   const messages: ChatMessage[] = [];
+  let changes: TurnChanges | undefined;
   try {
     const [recall, userInstructions] = await Promise.all([recallForTurn(turn), activeInstructions(turn)]);
     exchange.recalled = recall.notes.map(({ name, ...note }) => note);
     exchange.recall = recall.recall;
     exchange.time = recall.time;
-    const stored = await withDeadline(STORE_DEADLINE_MS, signal, recorder.begin());
+    const storing = recorder.begin();
+    changes = new TurnChanges(turn, exchange.turn, storing);
+    const stored = await withDeadline(STORE_DEADLINE_MS, signal, storing);
     if (stored instanceof Error && recall.outcome !== 'failed') {
       showProblem(stream, 'This turn is not being stored.', failureOf(stored));
     }
@@ -65,7 +71,8 @@ export async function answer(
       earlier: [...(await continuedTurns(turn)), ...earlierTurns(turn, recall)],
       tools: toolsFor(turn, {
         memory: recall.outcome !== 'off',
-        confirm: recorder.recordConfirmations(confirmations.forTurn(turn)),
+        confirm: recorder.recordConfirmations(changes.afterCheckpoint(confirmations.forTurn(turn))),
+        edits: changes.edits,
         lookedUp: exchange.lookedUp,
       }),
       receipts,
@@ -80,6 +87,7 @@ export async function answer(
     writeNotice(stream, `_${footer.join(' · ')}_`);
     if (turn.past.length === 0 && off && off !== 'turned-off' && off !== 'consent-withdrawn') stream.button(TURN_ON);
   } finally {
+    changes?.offerRestore(editHistory);
     exchange.reply = recorder.steps.flatMap((step) => ('text' in step ? step.text : [])).join('\n\n');
     if (messages.length > 0) conversation.sentMessages.set(exchange.turn, messages);
     recorder.end();

@@ -16,12 +16,14 @@ import { followupsFor, listenForWalkResults } from './walk-results';
 import { readHistory, recordOf, type TurnRecord } from './turn-record';
 import { CHECK_MODEL } from './notices';
 import { Confirmations } from './tools/confirmations';
+import { EditHistory } from './tools/edit-history';
 import type { ParticipantTurn } from './participant-turn';
 import { toAbortSignal } from './cancellation';
 
 export function registerParticipant(host: Host, receipts: Receipts, offerModel: OfferModel): void {
   const conversations = new ChatSessions();
   const confirmations = new Confirmations();
+  const editHistory = new EditHistory();
 
   const participant = vscode.chat.createChatParticipant('waymark.chat', async (request, context, stream, token) => {
     const { latest, past } = readHistory(context);
@@ -53,7 +55,7 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
     const metadata = { waymark: record };
     try {
       const prompt = request.command === undefined ? request.prompt : await runSlashCommand(turn);
-      if (prompt !== undefined) await answer({ ...turn, prompt }, { receipts, confirmations, offerModel });
+      if (prompt !== undefined) await answer({ ...turn, prompt }, { receipts, confirmations, editHistory, offerModel });
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
@@ -73,5 +75,10 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       return record.exchange ? followupsFor(conversation, toAbortSignal(token)) : conversation.followups;
     },
   };
-  host.context.subscriptions.push(participant, confirmations, ...listenForWalkResults(host, conversations));
+  host.context.subscriptions.push(
+    participant,
+    confirmations,
+    editHistory,
+    ...listenForWalkResults(host, conversations),
+  );
 }

@@ -79,7 +79,7 @@ export class TurnRecorder {
       try {
         if (reply && !growing) await this.offerModel(request.model);
         const more = { reply, growing, continues: record.continues?.key, model: seatNameOf(request.model) };
-        const stored = await host.request('chat/store', { ...message, ...more, target });
+        const stored = await host.request('chat/store', { ...message, ...more, target, holdsEdits: true });
         host.warn('chat');
         return stored;
       } catch (error) {

@@ -4,6 +4,7 @@ import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
+import { isWithinApproved, restoreWarnings } from '../../sidecar/wording/restore';
 import { registerCommands, requireTarget, type ExtensionParts } from '../commands/registration';
 import { answerOrCancel, confirm, notify } from '../commands/dialogs';
 import type { Host } from '../host';
@@ -12,14 +13,15 @@ import { confirmRestore, closePreviews, checkpointOfPreview, registerCheckpointF
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
 const Folder = z.object({ cwd: z.string() });
+const Chosen = z.object({ target: Folder, checkpoint: z.string() });
 const Undo = z.object({ target: z.optional(Folder), checkpoint: z.string() });
 
 export function registerCheckpoints({ host }: ExtensionParts): void {
   registerCheckpointFiles(host);
   registerCommands(host, {
     async restore(argument) {
-      const previewed = checkpointOfPreview(argument);
-      if (previewed) return restore(host, previewed.target, previewed.checkpoint, 'Restore');
+      const given = checkpointOfPreview(argument) ?? Chosen.safeParse(argument).data;
+      if (given) return restore(host, given.target, given.checkpoint, 'Restore');
       const target = Folder.safeParse(argument).data ?? requireTarget(host);
       const checkpoint = await choose(host, target, Message.safeParse(argument).data);
       if (checkpoint) await restore(host, target, checkpoint.id, 'Restore');
@@ -40,7 +42,7 @@ async function choose(host: Host, target: Target, named?: z.infer<typeof Message
   if (named) {
     const found = checkpoints.find(({ prompt }) => prompt?.message === named.message);
     if (found) return found;
-    throw new WaymarkError('no-checkpoint', 'That message has no checkpoint. It may have been pruned.');
+    throw new WaymarkError('no-checkpoint', 'That message has no checkpoint. It was missed, or has been pruned.');
   }
   if (checkpoints.length > 0) {
     const items = checkpoints.map((checkpoint) => ({
@@ -73,18 +75,25 @@ async function restore(host: Host, target: Target, name: string, verb: string): 
     await confirmRestore(plan, target, verb);
     // The user or an agent may have changed other files during the preview.
     await saveEditors(plan.folder);
-    const approved = new Set(plan.changes.map(({ path }) => path));
+    const approved = plan;
     plan = await preview(plan.checkpoint);
-    if (plan.changes.every(({ path }) => approved.has(path))) break;
+    if (isWithinApproved(plan, approved)) break;
     notify('More files have changed since the preview, so here it is again.');
   }
 
-  const { changes, blocked, undo } = await host.request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
+  // With nothing to change there was no list to approve, so nothing is applied.
+  const result =
+    plan.changes.length === 0
+      ? plan
+      : await host.request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
+  const { changes, undo } = result;
   await closePreviews();
   const done = undo ? `Restored ${plural(changes.length, 'file')}.` : 'There is nothing to change.';
-  const left = ` Left ${plural(blocked.length, 'file')} alone, with something ignored or too large in the way.`;
+  const left = restoreWarnings(result).map(
+    ({ heading, rows }) => `${heading}: ${rows.map(([name]) => name).join(', ')}.`,
+  );
   const next = { label: 'Undo', command: 'waymark.undoRestore', argument: { target, checkpoint: undo } };
-  notify(blocked.length > 0 ? done + left : done, undo ? next : undefined);
+  notify([done, ...left].join(' '), undo ? next : undefined);
 }
 
 /** Saves dirty editors, which would hide a restored file and later overwrite it. Returns whether there were any. */

@@ -3,6 +3,7 @@ import type { RestoredFile, Restoration } from '../../sidecar/protocol/checkpoin
 import type { Params } from '../../sidecar/protocol/methods';
 import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
+import { restoreWarnings } from '../../sidecar/wording/restore';
 import { answerOrCancel } from '../commands/dialogs';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
@@ -49,6 +50,13 @@ export async function confirmRestore(plan: Restoration, target: Target, verb: st
   const go = `${verb} ${plural(plan.changes.length, 'file')}`;
   const items: (vscode.QuickPickItem & { change?: RestoredFile })[] = [
     { label: `$(discard) ${go}` },
+    ...restoreWarnings(plan).flatMap(({ heading, rows }) =>
+      rows.map(([name, reason]) => ({
+        label: `$(warning) ${plainLabel(name)}`,
+        description: plainLabel(reason),
+        detail: heading,
+      })),
+    ),
     { label: '', kind: vscode.QuickPickItemKind.Separator },
     ...plan.changes.map((change) => {
       const [icon, description] = ACTIONS[change.action];
@@ -57,11 +65,12 @@ export async function confirmRestore(plan: Restoration, target: Target, verb: st
   ];
   const placeHolder = 'Pick a file to see its changes. No message is removed, and this can be undone.';
   for (;;) {
-    const { change } = await answerOrCancel(
+    const picked = await answerOrCancel(
       vscode.window.showQuickPick(items, { title: 'What would change', placeHolder }),
     );
-    if (!change) return;
-    await showChange(plan, target, change);
+    if (picked === items[0]) return;
+    if (!picked.change) continue;
+    await showChange(plan, target, picked.change);
     // The notification fades while a long diff is read, so the diff's title bar has a button too.
     const waiting = 'The diff is only a preview. Go on from here, or from the Restore button above it.';
     const next = vscode.window.showWarningMessage(waiting, go, 'See Another File');

@@ -4,16 +4,20 @@ import { WaymarkError } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import { scrub } from '../text/scrub';
+import { shorten } from '../text/shorten';
 
 /** The largest gap between a checkpoint's time and its prompt's, when their text matches and when it does not. */
 const SAME_TEXT_GAP_MS = 300_000;
 const OTHER_TEXT_GAP_MS = 3000;
+const OPENING_CHARS = 60;
 
 /** A row of `checkpoints`. */
 export interface CheckpointRecord {
   id: string;
   at: string;
   root: string;
+  /** Identifies the folder that was at `root`. Null in a checkpoint from version 0.1.0. */
+  stamp: string | null;
   conversation: string | null;
   message: string | null;
   words: string | null;
@@ -27,6 +31,7 @@ export type FinishedCheckpoint = CheckpointRecord & { tree: string; manifest: st
 export const isFinished = (record: CheckpointRecord): record is FinishedCheckpoint => record.tree !== null;
 /** A hash of a prompt's text that is the same before and after scrubbing, and ignores whitespace. */
 export const promptHash = (text: string) => sha256(scrub(text).replace(/\s+/g, '')).slice(0, 16);
+export const openingOf = ({ text }: DatedMessage) => shorten(text.replace(/\s+/g, ' '), OPENING_CHARS);
 
 /** Newest first. */
 export function allRecords(store: Store): CheckpointRecord[] {
@@ -34,10 +39,10 @@ export function allRecords(store: Store): CheckpointRecord[] {
 }
 
 export function addRecord(store: Store, record: Pick<CheckpointRecord, 'at' | 'root'> & Partial<CheckpointRecord>) {
-  const { at, root, conversation, message, words, tree, manifest, paths } = record;
+  const { at, root, stamp, conversation, message, words, tree, manifest, paths } = record;
   const id = randomBytes(5).toString('hex');
-  const row = [id, at, root, conversation, message, words, tree, manifest, paths];
-  store.run('INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)', row);
+  const row = [id, at, root, conversation, message, words, tree, manifest, paths, stamp];
+  store.run('INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)', row);
   return id;
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
 import { pathWithin } from '../notes/file-hashes';
+import { folderStamp } from '../projects/folder-identity';
 import { canonical } from '../projects/places';
 import type { Restoration } from '../protocol/checkpoints';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
@@ -11,9 +12,12 @@ import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
 import { KeyedQueue } from '../system/keyed-queue';
 import { displayPath, toGitPath, type GitPath } from './run-git';
+import { currentFolderOf } from './checkpoint-folder';
 import { addRecord, allRecords, isFinished, findCheckpoint, promptHash } from './checkpoint-records';
 import { CheckpointRepository } from './repository';
 import { applyRestore, planRestore } from './restore-files';
+import { surroundingTurns } from './surrounding-turns';
+import { findUnrestored } from './unrestored-files';
 
 const DAY_MS = 86_400_000;
 const TOO_LATE: Failure = {
@@ -29,8 +33,6 @@ export interface CheckpointRequest {
   conversation: string;
   /** The message's id if that is known, else its text. */
   message: { id: string } | { text: string };
-  /** The latest time at which the agent is certain not to have started. */
-  expiresAt: number;
 }
 
 /** Takes, restores and prunes checkpoints. Each project's operations run one at a time. */
@@ -51,52 +53,79 @@ export class Checkpoints {
 
   /**
    * Takes a checkpoint, and resolves when the agent may start. It never rejects. A checkpoint that finishes late is
-   * discarded, but the files that it copied make the next one faster.
+   * discarded, but the files that it copied make the next one faster. Until `expiresAt`, the agent is certain not to
+   * have started.
    */
-  async takeBeforePrompt({ project, root, conversation, message, expiresAt }: CheckpointRequest): Promise<void> {
+  async takeBeforePrompt(prompt: CheckpointRequest, expiresAt: number): Promise<void> {
     const { settings } = this.core;
-    if (!settings.get('checkpoints.enabled', project)) return;
-    const at = new Date().toISOString();
-    const deadline = Math.min(expiresAt, Date.now() + settings.get('checkpoints.waitMs', project));
-    const named = 'id' in message ? { message: message.id } : { words: promptHash(message.text) };
+    const deadline = Math.min(expiresAt, Date.now() + settings.get('checkpoints.waitMs', prompt.project));
     const waitOver = new AbortController();
-
-    const taking = this.enqueue(project, async (memory) => {
-      const repository = this.repository(project, root);
-      const snapshot = await repository.snapshot(this.limits(project, root));
+    const taking = this.take(prompt, () => {
       const inTime = Date.now() < deadline && !waitOver.signal.aborted;
       waitOver.abort();
-      if (inTime) await repository.keep(snapshot);
-      addRecord(memory.store, { at, root, conversation, ...named, ...(inTime && snapshot) });
-      if (inTime) this.failures.delete(project);
-      else this.failures.set(project, TOO_LATE);
-      this.expire(memory);
+      return inTime;
     });
-    void taking.catch((error: unknown) => this.failures.set(project, failureOf(error))).then(() => waitOver.abort());
+    void taking.catch(() => waitOver.abort());
     await sleep(Math.max(0, deadline - Date.now()), undefined, waitOver).catch(() => undefined);
     waitOver.abort();
   }
 
-  restore(project: string, name: string, preview: boolean): Promise<Restoration> {
-    return this.enqueue(project, async ({ store }) => {
-      const { id, root, tree, manifest, paths } = findCheckpoint(store, name);
-      const repository = this.repository(project, root);
+  /**
+   * Takes a checkpoint and returns its id. `isInTime` is asked once the files have been read. A prompt that gets no
+   * checkpoint is recorded too, so that a restore can name it.
+   */
+  take({ project, root, conversation, message }: CheckpointRequest, isInTime = () => true): Promise<string> {
+    const named = 'id' in message ? { message: message.id } : { words: promptHash(message.text) };
+    const record = { at: new Date().toISOString(), root, stamp: folderStamp(root), conversation, ...named };
+    return this.enqueue(project, async (memory) => {
+      try {
+        const repository = this.repository(project, root);
+        const snapshot = await repository.snapshot(this.limits(project, root));
+        if (!isInTime()) throw new WaymarkError(TOO_LATE.code, TOO_LATE.message, TOO_LATE.fix);
+        await repository.keep(snapshot);
+        this.failures.delete(project);
+        return addRecord(memory.store, { ...record, ...snapshot });
+      } catch (error) {
+        this.failures.set(project, failureOf(error));
+        addRecord(memory.store, record);
+        throw error;
+      } finally {
+        this.expire(memory);
+      }
+    });
+  }
+
+  /** `cwd` is where the restore is asked for, which finds a folder that has moved. */
+  restore(project: string, name: string, preview: boolean, cwd: string): Promise<Restoration> {
+    return this.enqueue(project, async (memory) => {
+      const { store } = memory;
+      const record = findCheckpoint(store, name);
+      const { id, root, tree, manifest, paths } = record;
+      const folder = await currentFolderOf(this.core, project, record, cwd);
+      const repository = this.repository(project, root, folder);
       const only = paths === null ? undefined : (JSON.parse(paths) as GitPath[]);
-      const plan = await planRestore(repository, this.limits(project, root), { tree, manifest, only });
+      const goal = { tree, manifest, only, atMs: Date.parse(record.at) };
+      const plan = await planRestore(repository, this.limits(project, folder), goal);
+      const { missed, written } = await surroundingTurns(memory, record);
+      const unrestored = await findUnrestored(repository, plan, written);
       const restoration: Restoration = {
         checkpoint: id,
-        folder: root,
+        folder,
         changes: plan.changes.map(({ path, before, after }) => ({
           path: displayPath(path),
           action: before && after ? 'change' : after ? 'create' : 'delete',
         })),
         blocked: plan.blocked.map(displayPath),
+        kept: plan.kept.map(({ path, from }) => ({ path: displayPath(path), from: from && displayPath(from) })),
+        unrestored: unrestored.map(({ path, action }) => ({ path: displayPath(path), action })),
+        missed,
       };
       if (preview || plan.changes.length === 0) return restoration;
 
       await repository.keep(plan.present);
       const changed = JSON.stringify(plan.changes.map(({ path }) => path));
-      const undo = addRecord(store, { at: new Date().toISOString(), root, ...plan.present, paths: changed });
+      const [at, stamp] = [new Date().toISOString(), folderStamp(folder)];
+      const undo = addRecord(store, { at, root, stamp, ...plan.present, paths: changed });
       await applyRestore(repository, plan).catch((error: unknown) => {
         throw new WaymarkError('file-error', `${failureOf(error).message} The restore stopped part of the way.`, {
           action: 'undo-restore',
@@ -143,8 +172,9 @@ export class Checkpoints {
     return join(this.core.home, 'projects', project, 'checkpoints');
   }
 
-  private repository(project: string, root: string): CheckpointRepository {
-    return new CheckpointRepository(join(this.folderOf(project), sha256(root).slice(0, 16)), root);
+  /** A repository is named after the path that its checkpoints were taken at, even if the folder has since moved. */
+  private repository(project: string, root: string, folder = root): CheckpointRepository {
+    return new CheckpointRepository(join(this.folderOf(project), sha256(root).slice(0, 16)), folder);
   }
 
   private limits(project: string, root: string) {

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import type { Core } from '../core/core';
-import { findCheckout } from '../projects/git-checkout';
-import { canonical } from '../projects/places';
 import { failureOf } from '../protocol/errors';
 import type { Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/method-schema';
 import { CheckpointCommands } from './checkpoint-commands';
+import { workspaceOf } from './checkpoint-folder';
 import { Checkpoints, type CheckpointRequest } from './checkpoints';
 
 const SWEEP_AFTER_MS = 60_000;
@@ -33,10 +32,13 @@ export function createCheckpoints(core: Core) {
   return {
     commands: new CheckpointCommands(core, checkpoints),
     /** Takes a checkpoint of the working tree that contains `cwd`. Resolves when the agent may start. */
-    async before({ cwd, ...prompt }: Omit<CheckpointRequest, 'root'> & { cwd: string }): Promise<void> {
+    async before({
+      cwd,
+      expiresAt,
+      ...prompt
+    }: Omit<CheckpointRequest, 'root'> & { cwd: string; expiresAt: number }): Promise<void> {
       if (!settings.get('checkpoints.enabled', prompt.project)) return;
-      const root = findCheckout(canonical(cwd))?.root ?? (await targets.place({ cwd })).folder;
-      await checkpoints.takeBeforePrompt({ ...prompt, root });
+      await checkpoints.takeBeforePrompt({ ...prompt, root: await workspaceOf(core, cwd) }, expiresAt);
     },
     busy: () => checkpoints.busy,
     finish: () => checkpoints.finish(),

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder, writeDurably } from '../system/files';
+import { WaymarkError } from '../protocol/errors';
+import { isFolder, makePrivateFolder, writeDurably } from '../system/files';
 import { git, joinPaths, splitPaths, toGitPath, type GitPath } from './run-git';
 import { scanWorkspace, type Manifest, type ForcedPaths, type Workspace } from './scan-workspace';
 
@@ -57,7 +58,7 @@ export class CheckpointRepository {
 
   /** Deletes every object that these snapshots do not need. */
   async keepOnly(snapshots: readonly WorkspaceSnapshot[]): Promise<void> {
-    if (!existsSync(this.root)) return;
+    if (!existsSync(this.gitDir)) return;
     const kept = new Set(snapshots.flatMap(({ tree, manifest }) => [REFS + tree, REFS + manifest]));
     const refs = (await this.run(['for-each-ref', '--format=%(refname)', REFS])).split('\n');
     const stale = refs.filter((ref) => ref !== '' && !kept.has(ref));
@@ -88,8 +89,26 @@ export class CheckpointRepository {
     }));
   }
 
+  /** The files of `after` whose content `before` has: byte for byte at any path, or edited and under another name. */
+  async recordedElsewhere(before: WorkspaceSnapshot, after: WorkspaceSnapshot) {
+    const blobsOf = async ({ tree }: WorkspaceSnapshot) => [
+      ...(await this.run(['ls-tree', '-r', '-z', tree])).matchAll(/ (\w+)\t([^\0]+)\0/g),
+    ];
+    const [earlier, later, renames] = await Promise.all([
+      blobsOf(before),
+      blobsOf(after),
+      this.run(['diff-tree', '-r', '-z', '-M', '--diff-filter=R', '--name-only', before.tree, after.tree]),
+    ]);
+    const blobs = new Set(earlier.map(([, blob]) => blob));
+    return {
+      exactly: new Set(later.flatMap(([, blob, path = '']) => (blobs.has(blob) ? path : []))),
+      edited: new Set(splitPaths(renames)),
+    };
+  }
+
   /** Writes some of a snapshot's files into the workspace, over whatever is in their place. */
   async checkOut({ tree }: WorkspaceSnapshot, paths: readonly GitPath[]): Promise<void> {
+    if (!isFolder(this.root)) throw new WaymarkError('file-error', `${this.root} is no longer there.`);
     await this.run(['read-tree', tree], '', 'restore-index');
     await this.run(['checkout-index', '--force', '-z', '--stdin'], joinPaths(paths), 'restore-index');
   }
@@ -105,9 +124,11 @@ export class CheckpointRepository {
   }
 
   private run(args: string[], input?: string, index = 'index'): Promise<string> {
-    const place = { GIT_DIR: this.gitDir, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: join(this.gitDir, index) };
+    // Reading and pruning work even when the workspace has gone.
+    const root = isFolder(this.root) ? this.root : this.gitDir;
+    const place = { GIT_DIR: this.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(this.gitDir, index) };
     const durable = ['-c', 'core.fsync=loose-object,reference,index', '-c', 'core.fsyncMethod=batch'];
-    return git([...durable, ...args], { cwd: this.root, env: { ...this.isolatedConfigEnv(), ...place }, input });
+    return git([...durable, ...args], { cwd: root, env: { ...this.isolatedConfigEnv(), ...place }, input });
   }
 
   private isolatedConfigEnv(): Record<string, string> {

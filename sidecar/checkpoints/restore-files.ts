@@ -1,4 +1,5 @@
 import { chmodSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { findOnlyCopies, type OnlyCopy } from './only-copies';
 import { diskPath, parentsOf, type GitPath } from './run-git';
 import type { FileDifference, CheckpointRepository, WorkspaceSnapshot } from './repository';
 import { lstatWithin, type Workspace } from './scan-workspace';
@@ -6,6 +7,8 @@ import { lstatWithin, type Workspace } from './scan-workspace';
 export interface RestoreGoal extends WorkspaceSnapshot {
   /** When set, no other file is changed. An undo names the files that its restore changed. */
   only?: GitPath[];
+  /** When the checkpoint was taken. */
+  atMs?: number;
 }
 
 export interface RestorePlan {
@@ -14,6 +17,7 @@ export interface RestorePlan {
   present: WorkspaceSnapshot;
   changes: FileDifference[];
   blocked: GitPath[];
+  kept: OnlyCopy[];
 }
 
 /** Plans a restore. It overwrites and deletes only files that `present` holds, so all of it can be undone. */
@@ -28,14 +32,24 @@ export async function planRestore(
   const only = goal.only && new Set(goal.only);
   const leftOut = new Set((await repository.manifest(goal)).leftOut);
   const wasLeftOut = (path: GitPath) => [...parentsOf(path), path].some((part) => leftOut.has(part));
-  const wanted = (await repository.compare(present, goal)).filter(({ path, after }) =>
+  const differences = (await repository.compare(present, goal)).filter(({ path, after }) =>
     only ? only.has(path) : after || !wasLeftOut(path),
   );
+  const kept = only
+    ? []
+    : await findOnlyCopies(
+        repository,
+        goal,
+        present,
+        differences.filter(({ before }) => before),
+      );
+  const keptPaths = new Set(kept.map(({ path }) => path));
+  const wanted = differences.filter(({ path }) => !keptPaths.has(path));
 
   const deleted = new Set(wanted.flatMap(({ path, after }) => (after ? [] : path)));
   const isFree = canCreateAfterDeleting(repository.root, deleted);
   const blocked = new Set(wanted.flatMap(({ path, before }) => (before || isFree(path) ? [] : path)));
-  return { goal, present, changes: wanted.filter(({ path }) => !blocked.has(path)), blocked: [...blocked] };
+  return { goal, present, changes: wanted.filter(({ path }) => !blocked.has(path)), blocked: [...blocked], kept };
 }
 
 /** Returns a test of whether a file can be created, once `deleted` are gone, without overwriting anything. */

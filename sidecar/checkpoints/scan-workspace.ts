@@ -4,6 +4,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
 import { MB } from '../protocol/limits';
 import { git, diskPath, parentsOf, displayPath, splitPaths, type GitPath } from './run-git';
+import { describeUnrecorded, type UnrecordedFile } from './unrecorded-files';
 
 const FILES_BETWEEN_YIELDS = 500;
 const USUAL_MODES = [0o644, 0o755];
@@ -19,6 +20,8 @@ export interface Manifest {
   leftOut: GitPath[];
   /** Permissions other than 644 and 755, which are all that git records. */
   modes: [GitPath, number][];
+  /** The files among `leftOut`, as far as they were looked at. Absent in a checkpoint from version 0.1.0. */
+  unrecorded?: UnrecordedFile[];
 }
 
 export interface Workspace extends SizeLimits {
@@ -75,7 +78,8 @@ export async function scanWorkspace(
       });
     }
   }
-  return found;
+  const unlessExcluded = (path: GitPath) => (excluded.includes(path) ? undefined : lstat(path));
+  return { ...found, unrecorded: describeUnrecorded(root, found.leftOut, unlessExcluded) };
 }
 
 async function listFiles(root: string, gitDir: string): Promise<{ wanted: GitPath[]; ignored: GitPath[] }> {

@@ -84,6 +84,8 @@ export const chatMethods = {
       growing: z.boolean().optional(),
       /** The key of a stored conversation, of any agent, that the turn is added to. */
       continues: z.string().min(1).optional(),
+      /** The client calls `checkpoints/take` itself, and changes no file until that has answered. */
+      holdsEdits: z.boolean().optional(),
       /** The seat name of the model that answers. */
       model: z.string().min(1).optional(),
     }),

@@ -17,12 +17,25 @@ export interface RestoredFile {
   action: 'create' | 'change' | 'delete';
 }
 
+/** A prompt that an agent acted on without a checkpoint. */
+export interface MissedCheckpoint {
+  at: string;
+  opening?: string;
+  /** In a restoration: whether it came after the checkpoint, so that its changes are undone too. */
+  undone?: boolean;
+}
+
 export interface Restoration {
   checkpoint: string;
   folder: string;
   changes: RestoredFile[];
   /** Files that are not restored, because that would overwrite something that no checkpoint holds. */
   blocked: string[];
+  /** Files that stay as they are, because they may be the only copy of something that the checkpoint left out. */
+  kept: { path: string; from?: string }[];
+  /** Ignored or oversized files and folders, with what was done to them after the checkpoint. That is not undone. */
+  unrestored: RestoredFile[];
+  missed: MissedCheckpoint[];
   /** The checkpoint that undoes it. Absent for a preview, and when nothing changed. */
   undo?: string;
 }
@@ -34,8 +47,16 @@ export const checkpointMethods = {
   'checkpoints/list': method(z.object({ target: Target, conversation: z.string().min(1).optional() })).returns<{
     on: boolean;
     checkpoints: Checkpoint[];
+    missed: MissedCheckpoint[];
     messages: string[];
   }>(),
+  /**
+   * Takes the checkpoint of a message that was stored with `holdsEdits`, however long that takes. It gives none while
+   * checkpoints or memory are off.
+   */
+  'checkpoints/take': method(
+    z.object({ target: Target, conversation: z.string().min(1), message: z.string().min(1) }),
+  ).returns<{ checkpoint?: string }>(),
   /** `checkpoint` is an id, a prefix of one, or `undo` for the checkpoint that the latest restore took. */
   'checkpoints/restore': method(
     CheckpointParams.extend({ preview: z.boolean().default(false) }),
@@ -47,12 +68,7 @@ export const checkpointMethods = {
 
 export const checkpointSettings = {
   'checkpoints.enabled': setting(z.boolean(), false, 'Record the files before each prompt: true or false', true),
-  'checkpoints.waitMs': setting(
-    whole(0, 30_000),
-    500,
-    'Most ms that a prompt waits for its checkpoint, to 30000',
-    true,
-  ),
+  'checkpoints.waitMs': setting(whole(0, 30_000), 500, 'Most ms that a hook waits for its checkpoint, to 30000', true),
   'checkpoints.fileMb': setting(z.number().positive(), 10, 'Files of more megabytes than this are left out', true),
   'checkpoints.totalMb': setting(z.number().positive(), 500, 'A workspace of more megabytes gets no checkpoint', true),
   'checkpoints.keep': setting(whole(1, 10_000), 200, 'Most checkpoints that a project keeps, 1 to 10000', true),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hooked } from '../clients/hooks-support';
@@ -21,7 +21,7 @@ async function project() {
     box.write('shop/app.ts', content);
   }
   const list = async () => (await box.data(['history', 'checkpoints'])).checkpoints;
-  return { box, call, set, turn, list, app: () => readFileSync(join(box.project, 'app.ts'), 'utf8') };
+  return { box, call, set, turn, list, session, app: () => readFileSync(join(box.project, 'app.ts'), 'utf8') };
 }
 
 test("a hooked prompt's files can be restored and the restore undone, and the person's repository is untouched", async () => {
@@ -105,4 +105,90 @@ test("a checkpoint's file is read as the text that was saved, or is reported as 
   expect(await read('logo.png')).toEqual({ text: null });
   expect(await read('absent.txt')).toEqual({ text: '' });
   await expect(read('latin1.txt')).rejects.toThrow('latin1.txt is not valid UTF-8');
+});
+
+test('a restore keeps an only copy, and names it, edited ignored files and missed checkpoints beforehand', async () => {
+  const { box, set, turn, list, session, app } = await project();
+  await set('enabled', true);
+  box.write('shop/.gitignore', '.env\nlocal.toml\npackages/\n');
+  box.write('shop/.env', 'MAIL_HOST=smtp.internal\n');
+  box.write('shop/local.toml', 'workers = 2\n');
+  for (let count = 0; count < 40; count++) box.write(`shop/packages/${count}.js`, 'vendored');
+  await set('waitMs', 0);
+  await turn('Set up', 'one');
+  await expect.poll(async () => (await box.run(['history', 'checkpoints'])).stdout).toMatch(/^missed.*"Set up"/);
+  await set('waitMs', 30_000);
+  await turn('Tidy the settings', 'two');
+  mkdirSync(join(box.project, 'config'));
+  renameSync(join(box.project, '.env'), join(box.project, 'config/app.env'));
+  box.write('shop/local.toml', 'workers = 16\n');
+  session.tool('Edit', { file_path: box.write('shop/packages/7.js', 'patched') });
+  session.turn('Typed while no hook answered');
+
+  const [{ id }] = await list();
+  expect(await box.data(['history', 'restore', id, '--dry-run'])).toMatchObject({
+    changes: [{ path: 'app.ts', action: 'change' }],
+    kept: [{ path: 'config/app.env', from: '.env' }],
+    unrestored: [
+      { path: 'packages/7.js', action: 'change' },
+      { path: '.env', action: 'delete' },
+      { path: 'local.toml', action: 'change' },
+    ],
+    missed: [
+      { opening: 'Set up', undone: false },
+      { opening: 'Typed while no hook answered', undone: true },
+    ],
+  });
+  const { stderr } = await box.run(['history', 'restore', id, '--yes']);
+  expect(stderr).toMatch(/only copy:\s+config\/app.env.*local.toml\s+changed since.*"Set up"\s+earlier/s);
+  expect([app(), readFileSync(join(box.project, 'config/app.env'), 'utf8')]).toEqual([
+    'one',
+    'MAIL_HOST=smtp.internal\n',
+  ]);
+});
+
+test.each(['another repository', 'a fresh clone'])(
+  'a restore follows a moved folder, and spares %s at its old path',
+  async (next) => {
+    const { box, call, set, turn, list, app } = await project();
+    const [cwd, remote] = [`${box.project}-v1`, 'https://git.example.com/shop'];
+    box.write('shop/app.ts', 'zero');
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First'], ['remote', 'add', 'origin', remote]])
+      box.git(box.project, ...args);
+    await call('projects/on');
+    await set('enabled', true);
+    await turn('Begin', 'one');
+    const [{ id }] = await list();
+    renameSync(box.project, cwd);
+    box.git(box.root, ...(next === 'a fresh clone' ? ['clone', cwd, 'shop'] : ['init', 'shop']));
+    if (next === 'a fresh clone') box.git(box.project, 'remote', 'set-url', 'origin', remote);
+    box.write('shop/app.ts', 'the successor');
+    box.write('shop/new.ts', 'its own');
+
+    const byName = await box.error(['history', 'restore', id, '--yes', '--project', 'shop'], { cwd: box.user });
+    expect(byName).toMatchObject({ code: 'no-checkpoint', message: expect.stringContaining('no longer at') });
+    expect(await box.data(['history', 'restore', id, '--yes'], { cwd })).toMatchObject({ folder: cwd });
+    expect(readFileSync(join(cwd, 'app.ts'), 'utf8')).toBe('zero');
+    await box.data(['history', 'restore', 'undo', '--yes'], { cwd });
+    expect(readFileSync(join(cwd, 'app.ts'), 'utf8')).toBe('one');
+    expect([app(), existsSync(join(box.project, 'new.ts'))]).toEqual(['the successor', true]);
+  },
+);
+
+test('a chat that holds its edits gets a checkpoint however long it takes, or is told why not', async () => {
+  const { box, call, set } = await project();
+  await set('enabled', true);
+  await set('waitMs', 0);
+  box.write('shop/app.ts', 'before');
+  await call('chat/store', {
+    conversation: 'c',
+    turn: 't',
+    at: new Date().toISOString(),
+    prompt: 'Go',
+    holdsEdits: true,
+  });
+  const take = () => call('checkpoints/take', { conversation: 'waymark:c', message: 't' });
+  expect(await call('checkpoints/file', { ...(await take()), path: 'app.ts' })).toEqual({ text: 'before' });
+  await set('totalMb', 0.000001);
+  await expect(take()).rejects.toThrow(/gets no checkpoint/);
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { CheckpointRepository } from '../../sidecar/checkpoints/repository';
@@ -79,7 +80,7 @@ function workspace({ checkout = true } = {}) {
     write,
     edit,
     restore,
-    take: () => repository.snapshot(LIMITS),
+    take: async () => ({ atMs: Date.now(), ...(await repository.snapshot(LIMITS)) }),
     tree: () => treeOf(root),
   };
 }
@@ -127,9 +128,10 @@ test('ignored files are untouched, even where they stand in the way', async () =
     agents.forEach(edit);
     const after = tree();
 
-    const { undo, blocked } = await restore(checkpoint);
-    const kept = Object.entries(before).filter(([path]) => !isIgnored(path) && !blocked.includes(path));
-    expect(tree()).toEqual(Object.fromEntries([...kept, ...ignoredIn(after)]));
+    const { undo, blocked, kept } = await restore(checkpoint);
+    const restored = Object.entries(before).filter(([path]) => !isIgnored(path) && !blocked.includes(path));
+    const onlyCopies = kept.map(({ path }) => [path, after[path]]);
+    expect(tree()).toEqual(Object.fromEntries([...restored, ...onlyCopies, ...ignoredIn(after)]));
     await restore(undo);
     expect(tree()).toEqual(after);
   });
@@ -211,4 +213,33 @@ test('nothing is written through a link that took a folder’s place', async () 
   await restore(checkpoint);
   expect(tree()).toEqual(before);
   expect(fs.readFileSync(join(scratch, 'elsewhere', 'a.ts'), 'utf8')).toBe('theirs');
+});
+
+test.each([
+  ['cp .env app.env && rm .env', ['app.env']],
+  ['cp .env app.env && : > .env', ['app.env']],
+  ['sed "s/=/: /" .env > app.yaml && rm .env', ['app.yaml']],
+  ['cat .env >> settings.py && rm .env', ['settings.py']],
+  ['head -1 .env > mail.env && tail -2 .env > rest.env && rm .env', ['mail.env', 'rest.env']],
+  ['mv keys public', ['public/signing.pem']],
+  ['mv ../download.csv settings.py', ['settings.py']],
+  ['cp .env app.env', []],
+  ['rm .env && echo "print(greeting)" > hello.py', []],
+  ['mv settings.py config.py && echo "# moved" >> config.py', []],
+])('after `%s`, a restore keeps %j', async (command, expected) => {
+  const { root, write, take, restore, tree } = workspace();
+  write('../download.csv', 'from,elsewhere');
+  write('.gitignore', '/.env\nkeys/\n');
+  write('.env', 'MAIL_HOST=smtp.internal\nQUEUE_NAME=orders-east\nREGION=north-2\n');
+  write('keys/signing.pem', 'made-up key material');
+  write('settings.py', 'import os\nhost = os.environ["MAIL_HOST"]\nqueue = os.environ["QUEUE_NAME"]\n');
+  await sleep(2);
+  const [before, checkpoint] = [tree(), await take()];
+  execFileSync('sh', ['-c', command], { cwd: root });
+  const after = tree();
+
+  expect((await restore(checkpoint)).kept.map(({ path }) => path)).toEqual(expected);
+  const unignored = (files) => Object.entries(files).filter(([path]) => !/^(?:\.env|keys\/)/.test(path));
+  const kept = expected.map((path) => [path, after[path]]);
+  expect(Object.fromEntries(unignored(tree()))).toEqual(Object.fromEntries([...unignored(before), ...kept]));
 });

@@ -1,18 +1,49 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { scriptedChat } from '../chat/scripted-chat';
 import { PATIENT } from '../clients/hooks-support';
 import { claudeSession } from '../support/conversations';
+import { driveChat } from './chat-drive';
 import { openWorkbench, type Workbench } from './workbench';
 
 let editor: Workbench;
+let model: Awaited<ReturnType<typeof scriptedChat>>;
 beforeAll(async () => {
+  model = await scriptedChat();
   editor = await openWorkbench({
+    extensions: [resolve('test/editor/stand-in')],
+    env: { STAND_IN_URL: model.url },
     settings: { 'files.autoSave': 'off' },
     prepare: (box) => void box.write('shop/pay.py', 'retries = 2\n'),
   });
 });
-afterAll(() => editor?.close());
+afterAll(async () => {
+  await editor?.close();
+  await model?.close();
+});
+
+const call = (name: string, input: object) => ({ calls: [{ name, input }] });
+const read = (path: string) => readFileSync(join(editor.box.project, path), 'utf8');
+
+test("with no checkpoint, @waymark's answer can undo its edits, and leaves a file that has changed since", async () => {
+  const chat = driveChat(editor);
+  const created = ['limits.py', 'mine.py'].map((path) => call('edit_file', { path, new_text: 'pass\n' }));
+  model.script(call('edit_file', { path: 'pay.py', old_text: '2', new_text: '9' }), ...created, 'Raised.');
+  await chat.send('@waymark Raise the limit.');
+  for (const nth of [0, 1, 2]) await chat.button('Apply').nth(nth).click();
+  await chat.answer(/Raised[^]*Restore Checkpoint does not undo/);
+  await editor.openFile('mine.py');
+  await editor.lines.getByText('pass').first().waitFor();
+  await editor.page.keyboard.type('# ');
+  await editor.page.keyboard.press('Control+S');
+  await chat.button('Undo Edits').click();
+  await expect.poll(() => editor.dialog.innerText()).toMatch(/limits.py will be deleted\s+mine.py has changed since/);
+  await editor.screenshot('chat-undo-edits');
+  await editor.confirm('Undo 2 Files');
+  await expect.poll(() => existsSync(join(editor.box.project, 'limits.py'))).toBe(false);
+  expect([read('pay.py'), read('mine.py')]).toEqual(['retries = 2\n', '# pass\n']);
+});
 
 test('a restore is previewed, saves unsaved editors first, and can be undone', async () => {
   const { box, page, dialog, confirm, rows } = editor;
@@ -61,4 +92,27 @@ test('a restore is previewed, saves unsaved editors first, and can be undone', a
   await done.getByRole('button', { name: 'Undo' }).click();
   await editor.pick('Undo the restore of 3 files');
   await expect.poll(pay).toBe('# retries = 200\n');
+});
+
+test("@waymark's edits wait for their checkpoint, and its answer restores them after naming what stays", async () => {
+  const { box, rows } = editor;
+  const chat = driveChat(editor);
+  await box.data(['config', 'set', 'checkpoints.waitMs', '0']);
+  box.write('shop/.gitignore', '.env\n');
+  box.write('shop/.env', 'MAIL_HOST=smtp.internal\n');
+  model.script(call('edit_file', { path: 'pay.py', old_text: '200', new_text: '5' }), 'Lowered.');
+  await chat.fresh();
+  await chat.send('@waymark Lower the limit.');
+  await chat.button('Apply').click();
+  await chat.answer('Lowered.');
+  renameSync(join(box.project, '.env'), join(box.project, 'app.env'));
+
+  await chat.button('Restore Files').click();
+  await expect
+    .poll(async () => (await rows.allInnerTexts()).join())
+    .toMatch(/app.env.*only copy.*deleted since.*pay.py/s);
+  await editor.screenshot('chat-restore');
+  await editor.pick('Restore 1 file');
+  await expect.poll(() => read('pay.py')).toBe('# retries = 200\n');
+  expect(read('app.env')).toBe('MAIL_HOST=smtp.internal\n');
 });

@@ -5,11 +5,17 @@ import { codeBlock, escapeText, writeNotice } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
 import { resolveInWorkspace, type WorkspaceBounds } from './workspace-paths';
 import type { Confirm } from './confirmations';
+import type { AppliedEdit } from './edit-history';
 import { parseInput, DECLINED, objectSchema, type Tool } from './tool';
 
 const Edit = z.object({ path: z.string(), old_text: z.nullish(z.string()), new_text: z.string() });
 
-export function editTool({ stream }: ParticipantTurn, bounds: WorkspaceBounds, confirm: Confirm): Tool {
+export function editTool(
+  { stream }: ParticipantTurn,
+  bounds: WorkspaceBounds,
+  confirm: Confirm,
+  edits: AppliedEdit[],
+): Tool {
   return {
     name: 'edit_file',
     description: 'Replace one passage of a file in the workspace, or create a file. The person confirms it first.',
@@ -38,11 +44,13 @@ export function editTool({ stream }: ParticipantTurn, bounds: WorkspaceBounds, c
       await resolveInWorkspace(bounds, path);
       const current = document && (await vscode.workspace.openTextDocument(uri));
       const hadUnsavedWork = current?.isDirty === true;
+      const textBefore = current?.getText();
       const edit = new vscode.WorkspaceEdit();
       if (current) edit.replace(uri, rangeOf(current, before), after);
       else edit.createFile(uri, { contents: Buffer.from(after) });
       if (!(await vscode.workspace.applyEdit(edit))) throw new Error(`The editor could not change ${path}.`);
       const saved = !current?.isDirty || (!hadUnsavedWork && (await current.save()));
+      edits.push({ uri, before: textBefore, after: (await vscode.workspace.openTextDocument(uri)).getText() });
       writeNotice(stream, `$(check) ${document ? 'Edited' : 'Created'} ${name}${saved ? '' : ', and left it unsaved'}`);
       return { output: saved ? 'Done.' : 'Done, but the file is unsaved, so commands see the old text.', ok: true };
     },

@@ -5,6 +5,7 @@ import { codeBlock, escapeText } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
 import type { Confirm } from './confirmations';
 import { editTool } from './edit-file';
+import type { AppliedEdit } from './edit-history';
 import { MEMORY_TOOLS, memoryTools } from './memory-tools';
 import { readTool, searchTool } from './read-and-search';
 import { commandTool, proposeCommand } from './run-command';
@@ -25,10 +26,12 @@ export interface ToolOptions {
   confirm: Confirm;
   /** Collects the notes that the model looks up. */
   lookedUp: DeliveredNoteRef[];
+  /** Collects the edits that are applied. */
+  edits: AppliedEdit[];
 }
 
 /** The editor's own tools where it has them and ours where it does not, and any that the user named with `#`. */
-export function toolsFor(turn: ParticipantTurn, { memory, confirm, lookedUp }: ToolOptions): Tool[] {
+export function toolsFor(turn: ParticipantTurn, { memory, confirm, lookedUp, edits }: ToolOptions): Tool[] {
   if (!turn.target) return [];
   const { cwd } = turn.target;
   const bounds = { cwd, folders: (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath) };
@@ -42,7 +45,7 @@ export function toolsFor(turn: ParticipantTurn, { memory, confirm, lookedUp }: T
     ...(memory ? memoryTools(turn, cwd, lookedUp) : []),
     ...editorToolsOr(READING, readTool(turn, bounds)),
     ...editorToolsOr(SEARCHING, searchTool(turn, bounds)),
-    editTool(turn, bounds, confirm),
+    editTool(turn, bounds, confirm, edits),
     ...editorToolsOr([TERMINAL], commandTool(turn, cwd, confirm)),
     ...(largeContext ? editorTools(ALSO_READING) : []),
   ];

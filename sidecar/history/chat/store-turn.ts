@@ -7,7 +7,7 @@ import type { createCheckpoints } from '../../checkpoints';
 import type { Core } from '../../core/core';
 import type { History } from '../history';
 
-/** The editor waits two seconds for a message to be stored, and then calls the model. */
+/** A client that does not hold its edits back may start them two seconds after the message. */
 const CHECKPOINT_MS = 1900;
 
 type ChatServices = Core & { history: History; checkpoints: ReturnType<typeof createCheckpoints> };
@@ -30,7 +30,7 @@ export async function storeTurn(
   const conversation = turn.continues ?? `waymark:${turn.conversation}`;
   const saved = await memories.use(address, (memory) => saveTurn(services, memory, conversation, turn, client));
   if (!saved) return { deleted: true };
-  if (turn.reply === undefined && turn.target.db === undefined) {
+  if (turn.reply === undefined && !turn.holdsEdits && turn.target.db === undefined) {
     await services.checkpoints.before({
       project: address.id,
       cwd: turn.target.cwd,

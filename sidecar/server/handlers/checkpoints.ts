@@ -6,6 +6,7 @@ export function checkpointHandlers(services: Services): HandlersOf<typeof checkp
   const { commands } = services.checkpoints;
   return {
     'checkpoints/list': (params) => commands.list(params),
+    'checkpoints/take': (params) => commands.take(params),
     'checkpoints/restore': (params) => commands.restore(params),
     'checkpoints/file': (params) => commands.readFile(params),
     'checkpoints/clear': ({ target }) => commands.clear(target),

@@ -2,6 +2,7 @@ import { Argument, type Command } from 'commander';
 import type { Restoration } from '../../../protocol/checkpoints';
 import { WaymarkError } from '../../../protocol/errors';
 import { plural } from '../../../wording/format';
+import { isWithinApproved, restoreWarnings } from '../../../wording/restore';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { columns, confirm, indent, isInteractive, joinLines, printStatus } from '../terminal';
 
@@ -30,11 +31,14 @@ export function addCheckpointCommands(program: Command): void {
 
 async function listCheckpoints({ request, target }: CommandContext): Promise<CommandResult> {
   const data = await request('checkpoints/list', { target });
-  const rows = data.checkpoints.map(({ id, at, prompt }) => [
-    id,
-    new Date(at).toLocaleString('sv'),
-    prompt ? `before "${prompt.opening}"` : 'before a restore',
-  ]);
+  const taken = data.checkpoints.map(({ id, at, prompt }) => ({ id, at, opening: prompt?.opening }));
+  const rows = [...taken, ...data.missed.map((missed) => ({ id: 'missed', ...missed }))]
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))
+    .map(({ id, at, opening }) => [
+      id,
+      new Date(at).toLocaleString('sv'),
+      opening === undefined ? 'before a restore' : `before "${opening}"`,
+    ]);
   const hint = data.on ? 'The next prompt gets one.' : 'Turn them on with "waymark history checkpoints on".';
   return { data, text: columns(rows) || `No checkpoints here. ${hint}` };
 }
@@ -60,32 +64,47 @@ async function restore(
   checkpoint: string,
   { dryRun, yes }: { dryRun?: boolean; yes?: boolean },
 ): Promise<CommandResult> {
-  const plan = await request('checkpoints/restore', { target, checkpoint, preview: true });
+  const preview = (name: string) => request('checkpoints/restore', { target, checkpoint: name, preview: true });
+  let plan = await preview(checkpoint);
   if (dryRun || plan.changes.length === 0) return { data: plan, text: describeRestoration(plan, 'Would restore') };
-  if (!yes) {
-    if (!isInteractive()) {
-      const advice = 'Add --yes to go ahead, or --dry-run to list them.';
-      throw new WaymarkError('bad-usage', `This would change ${plural(plan.changes.length, 'file')}. ${advice}`);
-    }
+  const warnings = describeWarnings(plan);
+  if (yes) {
+    if (warnings) printStatus(warnings);
+  } else if (!isInteractive()) {
+    const advice = 'Add --yes to go ahead, or --dry-run to list them.';
+    const problem = `This would change ${plural(plan.changes.length, 'file')}. ${advice}`;
+    throw new WaymarkError('bad-usage', joinLines(problem, warnings));
+  }
+  for (let approved = yes; !approved;) {
     printStatus(describeRestoration(plan, 'Will restore'));
     if (!(await confirm('Save any of them that you are editing. Restore?'))) return { data: plan, text: 'Left alone.' };
+    const shown = plan;
+    plan = await preview(plan.checkpoint);
+    approved = isWithinApproved(plan, shown);
+    if (!approved) printStatus('More files have changed since, so here is the list again.');
   }
   const data = await request('checkpoints/restore', { target, checkpoint: plan.checkpoint });
   return {
     data,
     text: joinLines(
-      describeRestoration(data, 'Restored'),
+      describeChanges(data, 'Restored'),
+      describeWarnings(data) !== describeWarnings(plan) && describeWarnings(data),
       data.undo && '"waymark history restore undo" takes it back.',
     ),
   };
 }
 
-function describeRestoration({ folder, changes, blocked }: Restoration, verb: string): string {
+function describeRestoration(restoration: Restoration, verb: string): string {
+  return joinLines(describeChanges(restoration, verb), describeWarnings(restoration));
+}
+
+function describeChanges({ folder, changes }: Restoration, verb: string): string {
   const rows = changes.map(({ action: change, path }) => [change, path]);
   const list = `${verb} ${plural(changes.length, 'file')} in ${folder}:\n${indent(columns(rows))}`;
-  return joinLines(
-    changes.length > 0 ? list : 'There is nothing to change.',
-    blocked.length > 0 && 'Left alone, since something ignored or too large is in their place:',
-    blocked.length > 0 && indent(blocked.join('\n')),
-  );
+  return changes.length > 0 ? list : 'There is nothing to change.';
+}
+
+function describeWarnings(restoration: Restoration): string | undefined {
+  const lists = restoreWarnings(restoration).map(({ heading, rows }) => `${heading}:\n${indent(columns(rows))}`);
+  return joinLines(...lists) || undefined;
 }
