@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { unlessSwitchedOff } from '../sidecar/connect/switched-off';
 import { failureOf, WaymarkError } from '../sidecar/protocol/errors';
 import { waymarkHome } from '../sidecar/connect/home';
 import type { Status } from '../sidecar/protocol/sidecar';
@@ -87,12 +88,13 @@ export class WorkspaceHost implements Host {
     if (vscode.workspace.isTrusted) void this.refresh();
   }
 
-  readonly request: Host['request'] = (method, params, signal) =>
+  readonly request: Host['request'] = unlessSwitchedOff((method, params, signal) =>
     vscode.workspace.isTrusted
       ? this.link.request(method, params, signal)
       : Promise.reject(
           new WaymarkError('forbidden', 'Waymark is off in Restricted Mode. Trust this workspace to use it.'),
-        );
+        ),
+  );
 
   readonly on: Host['on'] = (event, listener) => vscode.Disposable.from(this.link.on(event, listener));
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { DatedMessage } from '../conversations/catalogue';
 import { WaymarkError } from '../protocol/errors';
 import type { Store } from '../store/store';
-import { sha256 } from '../system/ids';
+import { wordsHash } from '../system/ids';
 import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
 
@@ -30,7 +30,7 @@ export type FinishedCheckpoint = CheckpointRecord & { tree: string; manifest: st
 
 export const isFinished = (record: CheckpointRecord): record is FinishedCheckpoint => record.tree !== null;
 /** A hash of a prompt's text that is the same before and after scrubbing, and ignores whitespace. */
-export const promptHash = (text: string) => sha256(scrub(text).replace(/\s+/g, '')).slice(0, 16);
+export const promptHash = (text: string) => wordsHash(scrub(text));
 export const openingOf = ({ text }: DatedMessage) => shorten(text.replace(/\s+/g, ' '), OPENING_CHARS);
 
 /** Newest first. */

@@ -3,7 +3,7 @@ import { connectSidecar } from '../connect/connect';
 import type { Connection } from '../connect/connection';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import { describeFailure } from '../wording/fixes';
-import { unlessSwitchedOff } from './switched-off';
+import { unlessSwitchedOff } from '../connect/switched-off';
 
 /**
  * A request function for the MCP server and the typed client, which live long and ask rarely. Each call makes its own

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { systemErrorCode } from '../protocol/errors';
-import { appendDurably, makePrivateFolder } from '../system/files';
+import { appendDurably, makePrivateFolder, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import type { Message } from '../transcripts/transcript';
 
@@ -26,8 +27,19 @@ export class ConversationText {
 
   append(conversation: string, records: string[]): void {
     makePrivateFolder(this.folder);
-    // The leading line break ends any line that a crash cut short.
-    appendDurably(this.pathOf(conversation), `\n${records.map((json) => `${checksumOf(json)} ${json}\n`).join('')}`);
+    appendDurably(this.pathOf(conversation), linesOf(records));
+  }
+
+  /**
+   * Changes every message, and drops the superseded and damaged lines. Returns the messages that changed. Nothing may
+   * append to the conversation meanwhile.
+   */
+  async rewrite(conversation: string, change: (message: Message) => Message) {
+    const file = await this.raw(conversation);
+    const pairs = Array.from(messagesIn(file).values(), (before) => ({ before, after: change(before) }));
+    const rewritten = linesOf(pairs.map(({ after }) => JSON.stringify(after)));
+    if (file !== '' && rewritten !== file) writeDurably(this.pathOf(conversation), rewritten);
+    return pairs.filter(({ before, after }) => !isDeepStrictEqual(before, after));
   }
 
   async read(conversation: string): Promise<Map<string, Message>> {
@@ -45,6 +57,11 @@ export class ConversationText {
   remove(conversation: string): void {
     rmSync(this.pathOf(conversation), { force: true });
   }
+}
+
+/** The leading line break ends any line that a crash cut short. */
+function linesOf(records: string[]): string {
+  return `\n${records.map((json) => `${checksumOf(json)} ${json}\n`).join('')}`;
 }
 
 /** The messages of a file that are intact, by key. */

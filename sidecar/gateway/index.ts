@@ -18,7 +18,10 @@ export function createGateway(core: RecallServices) {
   const logs = new TurnLogs(folder);
   const requests = new RequestLog(folder);
   let gateways: RunningGateways | undefined;
-  memories.onErasure({ noteForgotten: ({ id }) => logs.purge(id) });
+  memories.onErasure({
+    noteForgotten: ({ id }) => logs.purge(id),
+    secretsFound: (storeId, known) => logs.scrub(storeId, known),
+  });
 
   async function runningIn(target: Target) {
     if (!gateways) return [];

@@ -3,6 +3,7 @@ import { isMarkedOff } from '../connect/off-switch';
 import { OWN_CALL_HEADER } from '../models/calls/transport';
 import { failureOf, type Failure } from '../protocol/errors';
 import type { RecallServices } from '../recall';
+import { hasPrivate } from '../text/private-text';
 import { nonEmptyString } from '../transcripts/json';
 import { AnswerCache, recordingTap, reuseKey } from './answer-cache';
 import { borrowableModelOf, BorrowedModels } from './borrowed-models';
@@ -169,7 +170,8 @@ export class Relay {
       );
     const words = latestUserText(request.steps, prompts);
     const steps = request.steps.slice((prompts.at(-1)?.at ?? -1) + 1);
-    const exchange = { conversation, turn, words, opening: prompts.length === 1, steps, reply };
+    const privateTexts = prompts.map(({ at }) => request.steps[at]?.texts.join('\n') ?? '').filter(hasPrivate);
+    const exchange = { conversation, turn, words, privateTexts, opening: prompts.length === 1, steps, reply };
     this.defer(state, () => this.capture.enqueue({ ...exchange, project, cwd: route.root, agent: sender.agent }));
   }
 

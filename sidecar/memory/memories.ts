@@ -6,6 +6,7 @@ import type { TableChange } from '../store/changes';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
 import { createMemory, type ErasureListener, type Memory } from './memory';
+import { scrubStoreIfDue } from './scrub-store';
 
 const CLOSE_UNUSED_MS = 15 * 60_000;
 const LOCK_WAIT_MS = 10_000;
@@ -128,6 +129,10 @@ export class Memories {
       folders: () => this.foldersOf(id),
     });
     if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));
+    await scrubStoreIfDue(memory).catch((error: unknown) => {
+      store.close();
+      throw error;
+    });
     for (const listener of portable ? [] : this.openListeners) await listener(memory, address);
     return memory;
   }

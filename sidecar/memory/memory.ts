@@ -6,10 +6,13 @@ import type { ErasedNote } from '../notes/erase-note';
 import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
+import type { KnownSecrets } from '../text/known-secrets';
 
 /** For a feature that keeps quotes outside the store and must erase them too. A throw rolls the erasure back. */
 export interface ErasureListener {
   noteForgotten?(erased: ErasedNote): void;
+  /** A store of an earlier release is being scrubbed again, and held these secrets. */
+  secretsFound?(storeId: string, known: KnownSecrets): void;
   /** The conversation is being deleted or marked private. */
   conversationWithdrawn?(storeId: string, conversation: Conversation): void;
 }

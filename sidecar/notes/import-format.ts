@@ -3,7 +3,10 @@ import { failureOf, WaymarkError } from '../protocol/errors';
 import { AUTHORS, NOTE_KINDS } from '../protocol/kinds';
 import { Applies, NOTE_STATES, type NoteContent, type Version } from '../protocol/notes';
 import { jsonValues } from '../system/json';
+import { sha256 } from '../system/ids';
+import { KnownSecrets } from '../text/known-secrets';
 import { scrub } from '../text/scrub';
+import { scrubCues, scrubName } from './scrub-again';
 import { cleanApplies, cleanName, cleanNoteText } from './note-text';
 
 const MAX_PROBLEMS_SHOWN = 5;
@@ -110,14 +113,18 @@ function parseNote(value: unknown, now: string): ImportedNote {
   if (value === undefined) throw new WaymarkError('bad-input', 'not JSON. Write one {"name", "body"} object a line.');
   const { data: line, error } = LineSchema.safeParse(value);
   if (!line) throw badRecordError(error.issues);
+  // An earlier release's export may repeat a secret of the body in the name or the cues.
+  const known = new KnownSecrets();
+  const bodies = [line, ...(line.versions ?? [])];
+  const name = scrubName({ id: line.id ?? sha256(line.name), name: cleanName(line.name), versions: bodies }, known);
   return {
-    name: cleanName(line.name),
+    name,
     id: line.id ?? undefined,
     pinned: line.pinned ?? undefined,
-    content: contentOf(line, now),
+    content: contentOf(line, now, known),
     dated: typeof line.date === 'string',
     versions: (line.versions ?? []).map(({ id, parent, restores, conflicts, ...content }) => ({
-      ...contentOf(content, now),
+      ...contentOf(content, now, known),
       id,
       parent,
       restores,
@@ -126,12 +133,13 @@ function parseNote(value: unknown, now: string): ImportedNote {
   };
 }
 
-function contentOf(parsed: z.infer<typeof ContentSchema>, now: string): NoteContent {
+function contentOf(parsed: z.infer<typeof ContentSchema>, now: string, known: KnownSecrets): NoteContent {
+  const wording = cleanNoteText(known.scrub(parsed.body), known.scrub(parsed.description ?? ''));
   return {
-    ...cleanNoteText(parsed.body, parsed.description ?? ''),
+    ...wording,
     kind: parsed.kind ?? 'fact',
     author: parsed.author ?? 'user',
-    cues: scrub(parsed.cues ?? ''),
+    cues: scrubCues(scrub(parsed.cues ?? ''), wording.body, known),
     files: (parsed.files ?? []).map(scrub),
     applies: parsed.applies ? cleanApplies(parsed.applies) : undefined,
     hashes: parsed.hashes

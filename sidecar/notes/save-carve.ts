@@ -4,6 +4,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { Author, NoteKind } from '../protocol/kinds';
 import type { RepositoryState, Note, NoteContent, Version } from '../protocol/notes';
 import type { Store } from '../store/store';
+import { PRIVATE } from '../text/private-text';
 import { scrub } from '../text/scrub';
 import { addVersion, ensureNote, findNote, requireNote, setPinned, versionsOf } from './note-storage';
 import { byDate } from './version-order';
@@ -34,6 +35,9 @@ const nowIso = () => new Date().toISOString();
 export function remember(store: Store, carve: Carve, author: CarveAuthor = 'user'): Note {
   const name = cleanName(carve.name);
   const wording = cleanNoteText(carve.body, carve.description);
+  if (wording.body === PRIVATE) {
+    throw new WaymarkError('bad-input', 'All of this text is in <private> tags, so none of it can be remembered.');
+  }
   return store.transact(() => {
     const earlier = findNote(store, name);
     assertMayChange(author, earlier);

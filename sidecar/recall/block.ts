@@ -3,6 +3,7 @@ import type { Note } from '../protocol/notes';
 import type { Hit } from '../protocol/recall';
 import { compareText } from '../text/compare';
 import { escapeMarkers } from '../text/escape-markers';
+import type { KnownSecrets } from '../text/known-secrets';
 
 const OPENING =
   '<waymark-memory>\n' +
@@ -66,9 +67,22 @@ export function renderBlock<N extends Note>(ranked: readonly N[], budgetBytes: n
 
 /** Removes from a rendered block the notes whose positions `drop` accepts. */
 export function withoutEntries(block: string, drop: (position: number) => boolean): string {
-  const entries = block
+  return withFrame(entriesOf(block).filter((_, position) => !drop(position)));
+}
+
+function entriesOf(block: string): string[] {
+  return block
     .slice(0, -CLOSING.length)
     .split(/(?<=\n)(?=- )/)
     .slice(1);
-  return withFrame(entries.filter((_, position) => !drop(position)));
+}
+
+/** A block that an earlier release logged, without the secrets that it let through. A name may hold parts of one. */
+export function scrubBlock(block: string, known: KnownSecrets): string {
+  const entries = entriesOf(block).map((entry) => {
+    const [, name = '', rest = ''] = /^(- .*? \(\w+, \d{4}-.*?\): )?([^]*)\n$/.exec(entry) ?? [];
+    const body = known.scrub(rest);
+    return `${known.scrubSlug(name, body)}${body}\n`;
+  });
+  return entries.length === 0 ? block : block.slice(0, block.indexOf('\n- ') + 1) + entries.join('') + CLOSING;
 }

@@ -12,3 +12,6 @@ export function newId(): string {
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
+
+/** A short hash of a text that ignores whitespace. */
+export const wordsHash = (text: string) => sha256(text.replace(/\s+/g, '')).slice(0, 16);

@@ -1,7 +1,7 @@
 export const PRIVATE = '[private]';
 
-/** Attributes need a value, so that the placeholder `<private key>` is no tag. */
-const TAG = /<[ \t]{0,4}(\/)?[ \t]{0,4}private(?:\s{1,8}[\w-]{1,40}=[^<>]{0,200})?\s{0,8}>/gi;
+/** Attributes need a value, so that the placeholder `<private key>` is no tag. A Markdown editor may add backslashes. */
+const TAG = /\\?<[ \t]{0,4}(\/)?[ \t]{0,4}private(?:\s{1,8}[\w-]{1,40}=[^<>]{0,200})?\s{0,8}\\?>/gi;
 
 /**
  * Replaces each `<private>` element with `[private]`. Elements may nest, and one that is never closed runs to the end
@@ -28,6 +28,10 @@ export function withoutPrivate(text: string, onRemoved?: (content: string) => vo
   if (depth === 0) return kept + text.slice(from);
   onRemoved?.(text.slice(from));
   return kept;
+}
+
+export function hasPrivate(text: string): boolean {
+  return withoutPrivate(text) !== text;
 }
 
 /** A tag that is alone in backticks, or a type's argument as in `Key<Private>`. */

@@ -16,9 +16,14 @@ const FINDERS = [passwordsInAddresses, passwordsInCommands, passwordsInInput, va
  * Scrubbing twice changes nothing more, and the time taken is linear in the length of the text.
  */
 export function scrub(text: string): string {
+  return scrubAndReport(text, () => undefined);
+}
+
+/** Like `scrub`. `onSecret` is given each secret that only its context shows, which could be repeated without it. */
+export function scrubAndReport(text: string, onSecret: (secret: string) => void): string {
   let current = withoutPrivate(text);
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const next = FINDERS.reduce((rest, find) => redact(rest, find(rest)), withoutKnownKeys(current));
+    const next = FINDERS.reduce((rest, find) => redact(rest, find(rest), onSecret), withoutKnownKeys(current));
     if (next === current) break;
     current = next;
   }
@@ -46,10 +51,11 @@ function valuesOfNames(text: string): Found[] {
   return found;
 }
 
-function redact(text: string, secrets: Found[]): string {
+function redact(text: string, secrets: Found[], onSecret: (secret: string) => void): string {
   let kept = '';
   let copiedUpTo = 0;
   for (const { start, end } of secrets.sort((a, b) => a.start - b.start)) {
+    onSecret(text.slice(start, end));
     if (start >= copiedUpTo) kept += text.slice(copiedUpTo, start) + REDACTED;
     copiedUpTo = Math.max(copiedUpTo, end);
   }

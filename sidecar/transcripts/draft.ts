@@ -1,8 +1,10 @@
 import type { Source } from '../protocol/kinds';
+import { KnownSecrets } from '../text/known-secrets';
 import { scrub } from '../text/scrub';
 import { digest } from './digest';
 import { errorLine } from './error-line';
 import { textsOf } from './json';
+import { mapCallTexts } from './scrub-messages';
 import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
@@ -42,6 +44,8 @@ export class TranscriptDraft {
   private readonly ids = new Set<string>();
   private readonly pending = new Map<string, { meta: MessageMeta; call: ToolCall }>();
   private readonly headless: (HeadlessMessage & { message: Message })[] = [];
+  /** What the person kept private or gave as a secret, which the agent may repeat. */
+  private readonly known = new KnownSecrets();
   private compacted = 0;
 
   constructor(
@@ -52,7 +56,7 @@ export class TranscriptDraft {
   /** False if the text is empty once injected content is stripped, or the message is already there. */
   addMessage(role: 'user' | 'assistant', raw: string, meta: MessageMeta): boolean {
     if (role === 'user') return this.addSpans([{ voice: 'own', text: raw }], meta);
-    const text = scrub(stripInjected(raw));
+    const text = this.known.withoutRepeats(this.clean(raw));
     if (!text || !this.add({ role, text }, meta)) return false;
     this.replying = false;
     return true;
@@ -64,7 +68,7 @@ export class TranscriptDraft {
    */
   addSpans(raw: readonly Span[], meta: MessageMeta): boolean {
     const spans = raw
-      .map(({ voice, text }) => ({ voice, text: scrub(stripInjected(text)) }))
+      .map(({ voice, text }) => ({ voice, text: this.clean(text) }))
       .filter(({ text }) => text !== '')
       .map(({ voice, text }, index, all) => ({ voice, text: index < all.length - 1 ? `${text}\n` : text }))
       .flatMap((span) => (span.voice === 'own' ? spansOf({ role: 'user', text: span.text }) : span));
@@ -95,7 +99,10 @@ export class TranscriptDraft {
     if (ok === false) delete pending.call.wrote;
     const error = pending.call.command && errorLine(pending.call.command, ok, textsOf(output).join('\n'));
     if (error) pending.call.error = error;
-    this.add({ role: 'tool', text: '', call: pending.call }, pending.meta);
+    this.add(
+      { role: 'tool', text: '', call: mapCallTexts(pending.call, (text) => this.known.withoutRepeats(text)) },
+      pending.meta,
+    );
   }
 
   /** Finishes a call that never ran because the user declined it. */
@@ -134,6 +141,15 @@ export class TranscriptDraft {
       replying: this.replying,
       compacted: this.compacted,
     };
+  }
+
+  /** Learns the secrets and private text of an earlier prompt that is not part of this transcript. */
+  learn(raw: string): void {
+    this.clean(raw);
+  }
+
+  private clean(raw: string): string {
+    return this.known.learn(stripInjected(raw, (content) => this.known.addPrivate(content)));
   }
 
   private add(content: Omit<Message, 'id' | 'key' | 'at'>, meta: MessageMeta): Message | undefined {

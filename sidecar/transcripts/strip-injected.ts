@@ -36,10 +36,10 @@ const BASE64_RUN = /[A-Za-z\d+/]*={0,2}/y;
 const OMITTED = '[base64]';
 
 /** Removes injected elements, private text, inline base64 and control codes, normalises line breaks and trims. */
-export function stripInjected(text: string): string {
+export function stripInjected(text: string, onPrivate?: (content: string) => void): string {
   // Providers refuse a request that holds half a surrogate pair.
   const lines = text.toWellFormed().replace(CONTROL_CODES, (control) => (control.startsWith('\r') ? '\n' : ''));
-  return withoutBase64(lines.includes('<') ? withoutPrivate(withoutInjected(lines)) : lines).trim();
+  return withoutBase64(lines.includes('<') ? withoutPrivate(withoutInjected(lines), onPrivate) : lines).trim();
 }
 
 function withoutInjected(text: string): string {

@@ -1,8 +1,9 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readAddress } from '../../sidecar/connect/home';
+import { unlessSwitchedOff } from '../../sidecar/connect/switched-off';
 import { claudeSession } from '../support/conversations';
 import { withModel } from '../support/distilling';
 import { filesHolding } from '../support/files';
@@ -90,5 +91,64 @@ test('private text reaches neither the disk nor the distiller', async () => {
   await box.data(['recalls']);
   expect(JSON.stringify(model.requests)).toContain('We use pnpm.');
   expect(JSON.stringify(model.requests)).not.toContain('quokka');
+  expect(filesHolding(box.home, 'quokka')).toEqual([]);
+});
+
+test('private text stays out by hook, tool, chat, gateway, title and redo, and so does an exact repeat', async () => {
+  const { box, model, call } = await withModel();
+  const hidden = '<private>the quokka is <private>very</private> ill</private>';
+  const session = claudeSession(box)
+    .prompt('<private>ask the quokka vet, ref Quokka77x</private> We use pnpm.')
+    .tool('Bash', { command: 'lookup Quokka77x' })
+    .reply('I will ask the quokka vet, ref Quokka77x, later.');
+  const event = { session_id: session.id, transcript_path: session.path, cwd: box.project };
+  const input = JSON.stringify({ ...event, hook_event_name: 'UserPromptSubmit', prompt: `Which tool? ${hidden}` });
+  await box.run(['hook', 'claude-code'], { input });
+
+  const client = await mcp(box, {});
+  await client.callTool({ name: 'remember', arguments: { name: `pet ${hidden}`, body: `At home. ${hidden}` } });
+  await client.callTool({ name: 'recall', arguments: { query: 'home <private>quokka' } });
+  expect(await box.error(['remember', 'vet', hidden])).toMatchObject({ code: 'bad-input' });
+
+  const turn = { conversation: 'chat', turn: '1', at: new Date().toISOString(), prompt: `${hidden} We use Vite.` };
+  await call('chat/store', { ...turn, reply: [{ text: 'So <private>a quokka' }], growing: true });
+  expect(filesHolding(box.home, 'quokka')).toEqual([]);
+  await call('chat/store', { ...turn, reply: [{ text: 'Noted.' }] });
+  await call('chat/remember', { text: `${hidden} We use Biome.` });
+  await box.data(['history', 'rename', session.id, `Vet ${hidden}`]);
+
+  const upstream = await scriptedModel('Sorry that the quokka has a cough.');
+  const { url } = await call('gateway/start', { upstream: upstream.url });
+  const content = ['<private>', 'the quokka has a cough', '</private> We use Deno.'].map((text) => ({
+    type: 'text',
+    text,
+  }));
+  const body = JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] });
+  await fetch(`${url}/chat/completions`, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  expect(JSON.stringify(upstream.requests)).toContain('the quokka has a cough');
+  await expect.poll(() => filesHolding(box.home, 'Sorry that [private].')).not.toEqual([]);
+
+  await box.data(['ingest', '--yes']);
+  await box.data(['ingest', '--redo', '--yes']);
+  expect((await box.data(['history', 'search', 'quokka'])).conversations).toEqual([]);
+  expect((await box.data(['recalls'])).recalls.length).toBeGreaterThan(1);
+  for (const kept of ['pnpm', 'Vite', 'Deno']) expect(JSON.stringify(model.requests)).toContain(`We use ${kept}.`);
+  expect(JSON.stringify([model.requests, await call('notes/exportAll')])).not.toMatch(/quokka/i);
+  expect(filesHolding(box.home, 'quokka')).toEqual([]);
+});
+
+test('in an editor under WAYMARK=off, the chat neither recalls nor stores', async () => {
+  const { box, window } = await withModel();
+  await box.data(['remember', 'deploy-day', 'Deploys go out on Tuesdays.']);
+  vi.stubEnv('WAYMARK', 'off');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const request = unlessSwitchedOff(window.request);
+  const [target, prompt] = [{ cwd: box.project }, 'When do quokka deploys go out?'];
+  const conversation = { source: 'waymark' as const, id: 'chat' };
+  expect(await request('recall/prompt', { target, conversation, event: 'prompt', prompt })).toMatchObject({
+    block: '',
+  });
+  await request('chat/store', { target, conversation: 'chat', turn: '1', at: new Date().toISOString(), prompt });
+  await expect(request('chat/remember', { target, text: prompt })).rejects.toThrow('WAYMARK=off');
   expect(filesHolding(box.home, 'quokka')).toEqual([]);
 });

@@ -10,6 +10,7 @@ test.each([
   ['a<private>b\nc', 'a[private]'],
   ['a <private why="pay">b</private> c', 'a [private] c'],
   ['a `<private>`b`</private>` c', 'a `[private]` c'],
+  ['a \\<private\\>b\\</private\\> c', 'a [private] c'],
   ['a </private> b <private>c</private>', 'a </private> b [private]'],
   ['Wrap it in `<private>` tags', 'Wrap it in `<private>` tags'],
   ['PKey<Private> holds <private key> or <private-ip>', 'PKey<Private> holds <private key> or <private-ip>'],

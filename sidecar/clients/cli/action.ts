@@ -7,7 +7,7 @@ import type { Failure } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
 import type { Scope, Target } from '../../protocol/method-schema';
 import { describeFailure } from '../../wording/fixes';
-import { unlessSwitchedOff } from '../switched-off';
+import { unlessSwitchedOff } from '../../connect/switched-off';
 import { printJson } from './json-output';
 import { replaceControlCharacters, printStatus } from './terminal';
 

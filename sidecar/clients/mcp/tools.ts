@@ -10,7 +10,7 @@ import { NOTE_KINDS, SOURCE_NAMES } from '../../protocol/kinds';
 import { noteWarnings } from '../../wording/note-warnings';
 import type { NoteRecord } from '../../protocol/notes';
 import { describeFailure } from '../../wording/fixes';
-import { switchedOffError } from '../switched-off';
+import { switchedOffError } from '../../connect/switched-off';
 import { VOICE_ATTRIBUTIONS } from '../../wording/voices';
 
 const EARLIER_VERSIONS_SHOWN = 5;

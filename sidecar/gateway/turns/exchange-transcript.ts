@@ -11,6 +11,8 @@ export interface CompletedExchange {
   words: string;
   /** Whether the prompt opens its conversation, as a script's only prompt does. */
   opening: boolean;
+  /** The user's texts in the request that have a private tag, which the reply may repeat from. */
+  privateTexts: string[];
   /** What the request holds after the prompt. */
   steps: readonly HistoryStep[];
   reply: Reply;
@@ -28,6 +30,7 @@ export function transcriptOf(
   const { conversation, turn, words, opening, steps, reply } = exchange;
   const draft = new TranscriptDraft('gateway', shownTools);
   draft.cwd = cwd;
+  for (const text of exchange.privateTexts) draft.learn(text);
   const now = new Date().toISOString();
   // Identity uses the date and not the time, so a script that repeats one request all day is walked once.
   const stamp = (id: string, at: string, ...what: string[]) => ({

@@ -1,9 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { withoutEntries } from '../../recall/block';
+import { scrubBlock, withoutEntries } from '../../recall/block';
 import { makePrivateFolder, namesIn, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
 import { parseJson } from '../../system/json';
+import type { KnownSecrets } from '../../text/known-secrets';
 
 const TURNS_KEPT = 10_000;
 const REPLIES_KEPT = 8;
@@ -121,7 +122,6 @@ export class TurnLog {
   /** Removes notes from every block, and rewrites the file so that none of their text remains. */
   purge(ids: ReadonlySet<string>): void {
     const affected = [...this.turns.values()].filter(({ notes }) => notes?.some(({ id }) => ids.has(id)));
-    if (affected.length === 0) return;
     const changes = new Map(
       affected.map((turn) => {
         const { block = '', notes = [] } = turn;
@@ -129,6 +129,21 @@ export class TurnLog {
         return [turn, { block: left, notes: notes.filter(({ id }) => !ids.has(id)), altered: true }];
       }),
     );
+    this.rewrite(changes);
+  }
+
+  /** Scrubs the blocks again, since each is sent with every later request of its conversation. */
+  scrub(known: KnownSecrets): void {
+    const changes = new Map<LoggedTurn, Partial<LoggedTurn>>();
+    for (const turn of this.turns.values()) {
+      const block = turn.block && scrubBlock(turn.block, known);
+      if (block !== turn.block) changes.set(turn, { block, altered: true });
+    }
+    this.rewrite(changes);
+  }
+
+  private rewrite(changes: ReadonlyMap<LoggedTurn, Partial<LoggedTurn>>): void {
+    if (changes.size === 0) return;
     writeDurably(this.file, [...this.turns.values()].map((turn) => lineOf({ ...turn, ...changes.get(turn) })).join(''));
     for (const [turn, change] of changes) Object.assign(turn, change);
   }
@@ -181,6 +196,12 @@ export class TurnLogs {
     for (const project of namesIn(this.folder)) {
       if (readIfPresent(this.fileOf(project))?.includes(note)) this.of(project).purge(new Set([note]));
     }
+  }
+
+  /** Takes a project's id, or `user`, whose notes may be in any log. */
+  scrub(storeId: string, known: KnownSecrets): void {
+    for (const project of namesIn(this.folder))
+      if (storeId === 'user' || storeId === project) this.of(project).scrub(known);
   }
 
   private fileOf(project: string): string {

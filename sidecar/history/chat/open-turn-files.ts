@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { makePrivateFolder, namesIn, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
 import { readJson } from '../../system/json';
+import { scrubTranscript } from '../../transcripts/scrub-messages';
 import type { Transcript } from '../../transcripts/transcript';
 import { checksumOf } from '../../conversations/conversation-text';
 import type { ChatTurn } from './turn-transcript';
@@ -45,7 +46,10 @@ export class OpenTurnFiles {
   /** Undefined for a file that is gone or damaged, and for one that a crash left half written. */
   read(name: string): OpenTurn | undefined {
     const file = name.endsWith('.json') ? readJson(join(this.folder, name), ChecksummedJson) : undefined;
-    return file && file.digest === checksumOf(file.json) ? (JSON.parse(file.json) as OpenTurn) : undefined;
+    if (!file || file.digest !== checksumOf(file.json)) return undefined;
+    const turn = JSON.parse(file.json) as OpenTurn;
+    // An earlier release may have left it.
+    return { ...turn, transcript: scrubTranscript(turn.transcript) };
   }
 
   remove(name: string): void {

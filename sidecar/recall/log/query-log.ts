@@ -1,5 +1,6 @@
 import type { RecallRecord } from '../../protocol/evidence';
 import type { CheckedParams } from '../../protocol/methods';
+import { scrub } from '../../text/scrub';
 import type { RecallServices } from '..';
 import { logIdOf } from '../recall-context';
 
@@ -11,5 +12,9 @@ export async function queryRecallLog(
   const wanted = ({ outcome, conversation: its }: RecallRecord) =>
     (!foundOnly || outcome === 'found') &&
     (!conversation || (its?.id === conversation.id && its.source === (conversation.source ?? its.source)));
-  return id === '' ? [] : core.recallLogs.of(id).read(limit, wanted, conversation?.id);
+  if (id === '') return [];
+  // Opening a store of an earlier release scrubs its log again. A project that had no store has only its prompts.
+  await core.targets.read(target, () => undefined);
+  const records = core.recallLogs.of(id).read(limit, wanted, conversation?.id);
+  return records.map((record) => ({ ...record, query: scrub(record.query) }));
 }

@@ -12,7 +12,8 @@ import { Scope } from '../../protocol/method-schema';
 import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
 import { sha256 } from '../../system/ids';
 import { parseJson, readJson } from '../../system/json';
-import { withoutEntries } from '../block';
+import type { KnownSecrets } from '../../text/known-secrets';
+import { scrubBlock, withoutEntries } from '../block';
 import { isRecallOf } from './conversation-filter';
 import { DeliveryFiles } from '../delivered-notes';
 
@@ -101,6 +102,10 @@ export class RecallLog {
     this.rewrite((record) => [withoutNote(record, erased)]);
   }
 
+  scrub(known: KnownSecrets): void {
+    this.rewrite((record) => [withoutSecrets(record, known)]);
+  }
+
   drop(unwanted: (record: RecallRecord) => boolean): void {
     this.rewrite((record) => (unwanted(record) ? [] : [record]));
   }
@@ -129,6 +134,19 @@ function withoutNote(record: RecallRecord, erased: ErasedNote): RecallRecord {
     passedOver: others(record.passedOver),
     block: withoutEntries(record.block, (position) => isForgotten(record.notes[position])),
   };
+}
+
+/** The reasons quote the query's words. */
+function withoutSecrets(record: RecallRecord, known: KnownSecrets): RecallRecord {
+  const query = known.withoutRepeats(known.learn(record.query));
+  const block = scrubBlock(record.block, known);
+  const scrubbed = (notes: RecallRecord['notes']) =>
+    notes.map((note) => ({
+      ...note,
+      name: known.scrubSlug(note.name, block),
+      because: query === record.query ? known.scrubSlug(note.because, query) : '',
+    }));
+  return { ...record, query, block, notes: scrubbed(record.notes), passedOver: scrubbed(record.passedOver) };
 }
 
 /** All the recall logs of one home. */
@@ -160,9 +178,16 @@ export class RecallLogs implements ErasureListener {
 
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */
   noteForgotten(erased: ErasedNote): void {
+    for (const log of this.all()) log.purge(erased);
+  }
+
+  secretsFound(storeId: string, known: KnownSecrets): void {
+    for (const log of storeId === 'user' ? this.all() : [this.of(storeId)]) log.scrub(known);
+  }
+
+  private all(): RecallLog[] {
     this.flush();
-    for (const entry of ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? []) {
-      if (entry.isDirectory()) new RecallLog(join(this.folder, entry.name)).purge(erased);
-    }
+    const entries = ifPresent(() => readdirSync(this.folder, { withFileTypes: true })) ?? [];
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => new RecallLog(join(this.folder, name)));
   }
 }

@@ -12,6 +12,10 @@ export const MEMORY_2 = `
   );
   INSERT INTO recheck (id) SELECT 1 WHERE EXISTS (SELECT 1 FROM walks WHERE distiller = 'builtin');
 
+  -- It has a row until what an earlier release stored has been scrubbed again.
+  CREATE TABLE scrub_due (format INTEGER PRIMARY KEY);
+  INSERT INTO scrub_due SELECT 1 WHERE EXISTS (SELECT 1 FROM notes) OR EXISTS (SELECT 1 FROM conversations);
+
   -- JSON: when the note applies, if its author said.
   ALTER TABLE versions ADD COLUMN applies TEXT;
   CREATE INDEX general_versions ON versions (date) WHERE applies ->> 'when' = 'always';

@@ -2,7 +2,7 @@ import { isDeleted } from '../../conversations/tombstones';
 import { storedKeyOf } from '../../conversations/conversation-keys';
 import type { Memory } from '../../memory/memory';
 import type { BackupResult } from '../../protocol/sync';
-import type { Transcript } from '../../transcripts/transcript';
+import { scrubTranscript } from '../../transcripts/scrub-messages';
 import {
   readConversationRow,
   messageDigests,
@@ -47,7 +47,8 @@ async function restoreConversation(
   const messages = [...latest.values()].sort((a, b) => a.place - b.place).map(({ place, ...message }) => message);
   const { id, source, title, cwd, branch } = last;
   const compacted = messages.findIndex(({ key }) => key === last.compacted) + 1;
-  const transcript: Transcript = {
+  // A machine with an earlier release may have uploaded it.
+  const transcript = scrubTranscript({
     id,
     source,
     title,
@@ -56,7 +57,7 @@ async function restoreConversation(
     messages,
     replying: false,
     compacted,
-  };
+  });
   const key = storedKeyOf(store, transcript, last.path ?? undefined);
   const texts = await catalogue.text?.read(key);
 
@@ -74,7 +75,7 @@ async function restoreConversation(
       if (!known.has(row.key))
         store.run(`UPDATE messages SET digest = '' WHERE conversation = ? AND key = ?`, [key, row.key]);
     }
-    const own = messages.map((message) => texts?.get(message.key) ?? message);
+    const own = transcript.messages.map((message) => texts?.get(message.key) ?? message);
     catalogue.save({ ...transcript, messages: own }, here?.path ?? last.path ?? undefined);
     if (!here && key === last.key) recordUpload(store, key, partId, messageDigests(memory, key), title);
   });

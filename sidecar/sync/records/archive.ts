@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { Memory } from '../../memory/memory';
 import { badFileError, badRecordError } from '../../notes/import-format';
 import { nameHash } from '../../notes/tombstones';
-import { cleanName, cleanNoteText } from '../../notes/note-text';
+import { cleanApplies, cleanName, cleanNoteText } from '../../notes/note-text';
+import { scrubNoteAgain } from '../../notes/scrub-again';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { ImportCounts } from '../../protocol/notes';
 import { jsonLines, parseJson } from '../../system/json';
@@ -69,19 +70,17 @@ function parseRecord(value: unknown): MemoryRecord {
   const { data: record, error } = MemoryRecord.safeParse(value);
   if (!record) throw badRecordError(error.issues.slice(0, 3));
   if (record.type === 'walk' || !record.note) return record;
-  const note = scrubNote(record.note);
+  const note = validated(scrubNoteAgain(record.note));
   return { ...record, key: nameHash(note.name), note };
 }
 
-/** Scrubs and validates a note again, since the file may have been edited. */
-function scrubNote(note: SyncedNote): SyncedNote {
+/** The file may have been edited. */
+function validated(note: SyncedNote): SyncedNote {
   const versions = note.versions.map((version) => ({
     ...version,
     ...cleanNoteText(version.body, version.description),
     cues: scrub(version.cues),
-    files: version.files.map(scrub),
-    reason: version.reason && scrub(version.reason),
-    branch: version.branch && scrub(version.branch),
+    applies: version.applies && cleanApplies(version.applies),
   }));
   return { ...note, name: cleanName(note.name), versions };
 }

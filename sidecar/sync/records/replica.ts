@@ -2,6 +2,8 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { inBatches, type CommitKind } from '../../memory/batches';
 import type { Memory } from '../../memory/memory';
+import { scrubNoteAgain } from '../../notes/scrub-again';
+import { nameHash } from '../../notes/tombstones';
 import { mergeNames } from './merge-names';
 import { NameRecordReader, removesText, writeNameRecord } from './name-records';
 import type { MemoryRecord, NameRecord } from './record-schemas';
@@ -81,16 +83,24 @@ export class Replica {
       onMerged(record, changed ? (undone ? 'other' : 'walk') : 'none', undone === (record.walk === null));
       return true;
     }
-    const own = this.names.ofKey(record.key, record.note?.name);
-    const merged = mergeNames(own, record);
+    const incoming = scrubbed(record);
+    const own = this.names.ofKey(incoming.key, incoming.note?.name);
+    const merged = mergeNames(own, incoming);
     if (!mayErase && removesText(own, merged)) return false;
     const changed = !isDeepStrictEqual(own, merged);
     if (changed) writeNameRecord(this.memory, own, merged);
     // Erasing a note adds its sketch to the tombstone, so read the record again.
-    const held = mayErase ? this.names.ofKey(record.key, (merged.note ?? own.note)?.name) : merged;
-    onMerged(record, effectOf(own, record, merged, changed), isDeepStrictEqual(held, record));
+    const held = mayErase ? this.names.ofKey(incoming.key, (merged.note ?? own.note)?.name) : merged;
+    onMerged(record, effectOf(own, incoming, merged, changed), isDeepStrictEqual(held, record));
     return true;
   }
+}
+
+/** The record may come from an earlier release. If its name held a secret, its tombstones belong to the old name. */
+function scrubbed(record: NameRecord): NameRecord {
+  const note = record.note && scrubNoteAgain(record.note);
+  if (!note || note.name === record.note?.name) return { ...record, note };
+  return { ...record, note, key: nameHash(note.name), tombstones: [] };
 }
 
 function effectOf(own: NameRecord, incoming: NameRecord, merged: NameRecord, changed: boolean): MergeEffect {

@@ -6,7 +6,7 @@ import { connectSidecar } from '../../../connect/connect';
 import { dial, type Connection } from '../../../connect/connection';
 import { isSwitchedOff } from '../../../connect/off-switch';
 import type { GatewayInfo, GatewayEvents } from '../../../protocol/gateway';
-import { switchedOffError } from '../../switched-off';
+import { switchedOffError } from '../../../connect/switched-off';
 import { action, type CommandContext } from '../action';
 import { printJson } from '../json-output';
 import { printStatus } from '../terminal';

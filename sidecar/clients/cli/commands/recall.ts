@@ -4,7 +4,7 @@ import { WaymarkError } from '../../../protocol/errors';
 import { RETRIEVERS, type Retriever } from '../../../protocol/kinds';
 import type { Ranking, Recalled } from '../../../protocol/recall';
 import { describeFallback } from '../../../wording/fixes';
-import { switchedOffError } from '../../switched-off';
+import { switchedOffError } from '../../../connect/switched-off';
 import { action } from '../action';
 import { collectPaths, readText, wholeNumber } from '../arguments';
 import { noteFlags } from '../views/note-view';
