@@ -30,8 +30,8 @@ function show(why, ...args) {
 }
 
 try {
-  waymark('on');
   waymark('seat', 'primary', 'builtin');
+  waymark('on');
   show(
     'Some days of Claude Code conversations about an invoicing API are filed, in a scratch home.',
     'ingest',

@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD, isNewer } from '../protocol/build';
+import { agentEnvironment } from './agent-environment';
 import { wrapSocket, dial, type Connection } from './connection';
 import { WaymarkError } from '../protocol/errors';
 import { historyFolders } from './history-folders';
@@ -34,7 +36,10 @@ export async function handshake(
 ): Promise<Welcome> {
   const proxy = proxySettings(process.env, editorProxy);
   const folders = historyFolders(process.env, process.platform, homedir());
-  const welcome = await request('sidecar/hello', { client, historyFolders: folders, proxy }, signal);
+  const agents = client === 'background' ? undefined : agentEnvironment();
+  // This code runs from `dist/` of Waymark's extension, and the agents' extensions are installed beside that.
+  if (client === 'window') agents?.extensionFolders.push(resolve(__dirname, '..', '..'));
+  const welcome = await request('sidecar/hello', { client, historyFolders: folders, proxy, agents }, signal);
   const values = Object.fromEntries(
     welcome.keyVariables.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
   );

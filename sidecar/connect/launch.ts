@@ -12,6 +12,10 @@ export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Fa
 const INHERITED_VARIABLES =
   /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
 
+export function machineVariables(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
+}
+
 const V8_OPTIONS = [
   // Without this cap, V8 keeps its enlarged young-generation heap after one burst of work.
   '--max-semi-space-size=4',
@@ -21,10 +25,9 @@ const V8_OPTIONS = [
 
 /** Starts a sidecar that outlives this process, and waits until it listens or finds that another has the lock. */
 export async function launchSidecar(script: string, home: string, signal: AbortSignal): Promise<'ready' | 'held'> {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name));
   const child = spawn(process.execPath, [...V8_OPTIONS, script, home], {
     cwd: parse(home).root,
-    env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1' },
+    env: { ...machineVariables(), ELECTRON_RUN_AS_NODE: '1' },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'pipe', 'ignore'],

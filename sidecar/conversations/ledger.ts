@@ -75,6 +75,14 @@ export class Ledger {
     for (const key of messageKeys) this.store.run('INSERT OR IGNORE INTO ledger VALUES (?, ?)', [key, id]);
   }
 
+  /** The keys of the conversations with a message that this distiller has walked, and no other. */
+  walkedOnlyBy(distiller: string): Set<string> {
+    const sql = `SELECT DISTINCT conversation AS key FROM messages WHERE messages.key IN (
+      SELECT ledger.message FROM ledger JOIN walks ON walks.id = ledger.walk
+      GROUP BY ledger.message HAVING min(distiller = ?))`;
+    return new Set(this.keys(sql, [distiller]));
+  }
+
   hasWalksOf(run: string): boolean {
     return this.store.count('SELECT 1 FROM walks WHERE run = ? LIMIT 1', [run]) > 0;
   }

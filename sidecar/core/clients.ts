@@ -1,5 +1,6 @@
 import type { MessageConnection } from 'vscode-jsonrpc/node';
 import type { HistoryFolder } from '../connect/history-folders';
+import type { AgentEnvironment } from '../protocol/agent-seats';
 import type { Params, Publish } from '../protocol/methods';
 import type { OfferedModel } from '../protocol/walks';
 
@@ -9,6 +10,7 @@ export interface Client {
   /** Absent until it has called `sidecar/hello`. */
   kind?: Params<'sidecar/hello'>['client'];
   historyFolders: HistoryFolder[];
+  agentEnvironment?: AgentEnvironment;
   editorModels: OfferedModel[];
   /** For each project that it is attached to, the function that detaches it. */
   attached: Map<string, () => void>;

@@ -73,7 +73,7 @@ export async function createCore(home: string, log: Log) {
   machine.onCommit((changes) => {
     statusChanged();
     // A changed seat, key, cap or pace may unblock turns that are waiting for a walk.
-    if (changes.some(({ table }) => table === 'settings' || table === 'models')) tailer.catchUp();
+    if (changes.some(({ table }) => ['settings', 'models', 'agent_seats'].includes(table))) tailer.catchUp();
   });
   const shared = { machine, settings, switches, projects, histories, memories, targets, models, editorModels, seats };
   return {

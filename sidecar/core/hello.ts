@@ -8,10 +8,12 @@ import type { Core } from './core';
 export function greetClient(
   { switches, histories, models }: Core,
   client: Client,
-  { client: kind, historyFolders, proxy }: CheckedParams<'sidecar/hello'>,
+  { client: kind, historyFolders, proxy, agents }: CheckedParams<'sidecar/hello'>,
 ): Result<'sidecar/hello'> {
   client.kind = kind;
   client.historyFolders = historyFolders;
+  client.agentEnvironment = agents;
+  if (agents) models.agents.useEnvironment(agents);
   if (proxy) useProxy(proxy);
   if (switches.consent()) histories.addFolders(historyFolders);
   return { ...BUILD, pid: process.pid, keyVariables: models.keyVariables() };

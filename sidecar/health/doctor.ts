@@ -8,6 +8,7 @@ import { failureOf } from '../protocol/errors';
 import { logFile } from '../connect/home';
 import type { Check, Finding } from '../protocol/sidecar';
 import type { Target } from '../protocol/method-schema';
+import { describeAgentSeat } from '../wording/agent-seats';
 import { plural } from '../wording/format';
 import { damageReports } from '../store/set-aside';
 import type { Store } from '../store/store';
@@ -105,7 +106,9 @@ async function seatFindings({ seats, models }: HealthServices): Promise<Finding[
   try {
     const { name } = await seats.named(seats.requireSeated());
     const capped = warning({ message: 'Live walks have reached the daily cap.', fix: { action: 'show-usage' } });
-    return [ok(`The distiller is ${name}.`), ...(models.capState().reached ? [capped] : [])];
+    const agent = await models.agents.check(name, new AbortController().signal);
+    const about = agent ? ` ${describeAgentSeat(agent)} The program is ${agent.program}.` : '';
+    return [ok(`The distiller is ${name}.${about}`), ...(models.capState().reached ? [capped] : [])];
   } catch (error) {
     const failure = failureOf(error);
     if (failure.code === 'no-seat' || failure.code === 'no-window') return [warning(failure)];

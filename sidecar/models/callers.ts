@@ -19,7 +19,7 @@ export interface ModelAnswer {
 
 export type AskModel = (prompt: ModelPrompt) => Promise<ModelAnswer>;
 
-/** A common interface to the user's models, borrowed models and the editor's models. */
+/** A common interface to the user's models, borrowed models, agents and the editor's models. */
 export interface ModelCaller {
   name: string;
   specs: ModelSpecs;
@@ -51,7 +51,7 @@ type EndpointServices = Omit<ModelServices, 'registry' | 'keys'> & {
   keys: Pick<KeyStore, 'resolve' | 'invalidate'>;
 };
 
-function toAnswer({ text, stop }: ReceivedReply): ModelAnswer {
+export function toAnswer({ text, stop }: ReceivedReply): ModelAnswer {
   return { text: splitReasoning(text).answer, stop };
 }
 

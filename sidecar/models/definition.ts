@@ -41,10 +41,10 @@ export function fieldErrorFor(model: string, before?: ModelDefinition): FieldErr
 
 export function checkNewName(name: string): void {
   const invalid = fieldErrorFor(name);
-  if (/^(?:builtin$|none$|editor:)/i.test(name)) {
+  if (/^(?:builtin$|none$|editor:|agent:)/i.test(name)) {
     throw invalid(
       'name',
-      'The names "builtin", "none" and those starting with "editor:" are reserved. Choose another.',
+      'The names "builtin", "none" and those starting with "editor:" or "agent:" are reserved. Choose another.',
     );
   }
   if (!/^[\p{L}\p{N}][\p{L}\p{N}._:/@+-]{0,63}$/u.test(name)) {

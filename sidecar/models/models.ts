@@ -1,7 +1,9 @@
 import type { Settings } from '../projects/settings';
 import { WaymarkError } from '../protocol/errors';
 import type { ModelFields, ModelInfo, SeatName } from '../protocol/models';
+import { parseAgentSeat } from '../protocol/seat-agents';
 import type { Store } from '../store/store';
+import { AgentSeats } from './agents/agent-seats';
 import { DailyCap } from './billing/daily-cap';
 import { resolveSpecs } from './billing/model-specs';
 import { SpendLog } from './billing/spend-log';
@@ -33,6 +35,7 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
   const cap = new DailyCap(machine, settings, now);
   const spend = new SpendLog(machine, cap, now);
   const services = { registry, keys, spend, now, timing: { ...DEFAULT_TIMING, ...timing } };
+  const agents = new AgentSeats(machine, services);
 
   async function get(name: string): Promise<ModelInfo> {
     const definition = registry.get(name);
@@ -83,7 +86,15 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
     seats: () => seatsOf(settings),
     setSeat: (seat: SeatName, name: string) => setSeat(settings, registry, seat, name),
 
+    agents,
+    async seatedAgents() {
+      const seated = [...new Set(Object.values(seatsOf(settings)))];
+      return (await Promise.all(seated.map((name) => agents.info(name)))).filter((info) => info !== undefined);
+    },
+
     async caller(name: string) {
+      const agent = registry.find(name) ? undefined : parseAgentSeat(name);
+      if (agent) return agents.caller(name, agent);
       const [seat] = registry.find(name) ? [] : seatsHeldBy(settings, name);
       if (!seat) return endpointCaller(services, name);
       throw new WaymarkError(

@@ -15,6 +15,8 @@ export interface Bill {
   tokens: Tokens;
   /** Null when no call has a price on file. */
   usd: number | null;
+  /** What the calls that drew on an agent's plan would cost at list price. It is not charged, and is not in `usd`. */
+  listUsd?: number;
   /** True when Waymark estimated a count that the provider did not report. */
   estimated: boolean;
 }
@@ -33,8 +35,14 @@ export function addBills(a: Bill, b: Bill): Bill {
       thinking: a.tokens.thinking + b.tokens.thinking,
     },
     usd: a.usd === null && b.usd === null ? null : (a.usd ?? 0) + (b.usd ?? 0),
+    ...((a.listUsd ?? b.listUsd) !== undefined && { listUsd: (a.listUsd ?? 0) + (b.listUsd ?? 0) }),
     estimated: a.estimated || b.estimated,
   };
+}
+
+/** The dollars that a run's budget counts. Undefined when there is no price of either kind. */
+export function budgetedUsd({ usd, listUsd }: Bill): number | undefined {
+  return usd ?? listUsd;
 }
 
 export function totalTokens({ input, cached, output, thinking }: Tokens): number {

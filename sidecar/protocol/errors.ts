@@ -17,6 +17,7 @@ export type ErrorCode =
   | 'recall-late'
   | 'no-seat'
   | 'no-window'
+  | 'agent-unusable'
   | 'cap-reached'
   | 'budget-reached'
   | 'run-busy'

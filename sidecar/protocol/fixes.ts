@@ -1,4 +1,5 @@
 import type { Agent } from './kinds';
+import type { SeatAgent } from './seat-agents';
 
 /** A part of a model's definition that a person can be asked to correct. */
 export type ModelField = 'name' | 'key' | 'keyCommand' | 'address' | 'modelId' | 'context' | 'prices';
@@ -13,7 +14,10 @@ export type Fix =
   | { action: 'show-log'; path: string }
   | { action: 'change-setting'; setting: string; value?: string; scope?: 'project' }
   // Models and runs
-  | { action: 'choose-distiller'; seat?: 'primary' | 'secondary' }
+  // `agents` are those whose program was found.
+  | { action: 'choose-distiller'; seat?: 'primary' | 'secondary'; agents?: SeatAgent[] }
+  | { action: 'log-in'; agent: SeatAgent }
+  | { action: 'update-agent'; agent: SeatAgent }
   | { action: 'add-model' }
   // `adding` says that the model was being added, so there is no saved one to edit.
   | { action: 'edit-model'; model: string; field?: ModelField; adding?: true }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { AgentOffer, AgentSeatInfo } from './agent-seats';
 import type { Bill } from './bill';
 import { PRESET_NAMES, PROTOCOLS, type PresetName, type Protocol } from './presets';
 import { method, NoParams } from './method-schema';
@@ -6,7 +7,7 @@ import { method, NoParams } from './method-schema';
 export const SeatName = z.enum(['primary', 'secondary']);
 export type SeatName = z.infer<typeof SeatName>;
 
-/** A parsed seat. `name` is the setting's value. A `model` may have been removed since it was seated. */
+/** A parsed seat. `name` is the setting's value. A `model` is an agent, or one that the user added and may since have removed. */
 export type Seat =
   | { kind: 'none' | 'builtin' | 'model'; name: string }
   | { kind: 'editor'; name: string; /** The editor's own id for the model. */ id: string };
@@ -69,7 +70,7 @@ export interface CapState extends Record<'usd' | 'requests' | 'tokens', { used: 
 }
 
 export interface UsageBill extends Bill {
-  /** How many of the calls have no price, and so add nothing to `usd`. */
+  /** How many of the calls have no price, not even a list price, and so add nothing to either sum. */
   unpricedCalls: number;
 }
 
@@ -95,13 +96,17 @@ export interface ModelTest {
 const Named = z.object({ name: z.string() });
 
 export const modelMethods = {
-  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: SeatAssignments }>(),
+  /** `agents` describes the seats that agents hold. */
+  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: SeatAssignments; agents: AgentSeatInfo[] }>(),
+  /** Finds the agents' programs, and asks each which account it is logged in to. No model is called. */
+  'models/agents': method(NoParams).returns<{ agents: AgentOffer[] }>(),
   'models/add': method(ModelFields).returns<ModelInfo>(),
   'models/edit': method(ModelFields).returns<ModelInfo>(),
   /** Seats keep the removed name, so that walks stop instead of billing another model. */
   'models/remove': method(Named).returns<{ name: string; brokenSeats: SeatName[] }>(),
   /** Distils one sample turn, and bills it like any other call. */
   'models/test': method(Named).returns<ModelTest>(),
+  /** An agent is started first, with no model call, and is refused unless it can be confined and a plan would pay. */
   'models/seat': method(z.object({ seat: SeatName, name: z.string() })).returns<SeatAssignments>(),
   /** Passes the values of environment variables that hold keys, and returns the names of all that models need. */
   'models/keys': method(z.object({ values: z.record(z.string(), z.string()).optional() })).returns<{

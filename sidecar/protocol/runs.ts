@@ -74,6 +74,8 @@ export const RunOptions = z.object({
   budgetRequests: z.number().int().min(0).optional(),
   limit: z.number().int().min(1).optional(),
   redo: z.boolean().optional(),
+  /** Takes only the conversations with turns that no distiller but the built-in extractor has read. */
+  onlyBuiltin: z.boolean().optional(),
 });
 export type RunOptions = z.infer<typeof RunOptions>;
 
@@ -84,6 +86,8 @@ const interactive = z.boolean().optional();
 export const runMethods = {
   /** Counts and prices a run, with no model call. */
   'run/plan': method(RunParams).returns<RunPlan>(),
+  /** Prices a redo of what the built-in extractor filed. It gives a plan once for each project, after a model is seated. */
+  'run/offerRedo': method(z.object({ target: Target })).returns<{ plan: RunPlan | null }>(),
   /** Answers at once. `run/changed` events follow. A given order and pause are remembered. */
   'run/start': method(RunParams.extend({ interactive })).returns<RunState>(),
   /** Starts a run over what the project's last one left, with its options and the rest of its budget. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AgentEnvironment } from './agent-seats';
 import type { Build } from './build';
 import type { Failure } from './errors';
 import type { Fix } from './fixes';
@@ -67,6 +68,8 @@ export const sidecarMethods = {
       historyFolders: z.array(z.object({ agent: z.enum(AGENTS), path: z.string().min(1) })).default([]),
       /** The client's proxy, if it has one. It is kept in memory only, since its URL may hold a password. */
       proxy: ProxySettings.optional(),
+      /** Where to find the agents' programs and logins, for agent seats. */
+      agents: AgentEnvironment.optional(),
     }),
   ).returns<Welcome>(),
   /** Asks the sidecar to finish what it is doing and exit. */

@@ -52,13 +52,13 @@ async function filedMessagesAfter({ store, catalogue }: Memory, date: string): P
 
 /** An empty bill, whose cost is 0 for a priced distiller and null for an unpriced one. */
 export function zeroBillFor(distiller: Distiller): Bill {
-  const { usd } = distiller.estimate({
+  const { usd, listUsd } = distiller.estimate({
     background: [],
     turns: [{ number: 1, messages: [] }],
     related: () => [],
     mayWait: false,
   });
-  return emptyBill(usd === null ? null : 0);
+  return { ...emptyBill(usd === null ? null : 0), ...(listUsd !== undefined && { listUsd: 0 }) };
 }
 
 /** What walking some turns is likely to cost. */

@@ -6,13 +6,11 @@ import { parseSeat } from '../models/seat-settings';
 import { WaymarkError } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
 import { SOURCE_NAMES } from '../protocol/kinds';
+import { SEAT_AGENT_NAMES } from '../protocol/seat-agents';
 import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';
 import { editorDistiller, modelDistiller } from './model';
 import { createModelDistiller } from './model/model-distiller';
-
-const noSeat = (message: string, fix: Fix = { action: 'choose-distiller' }) =>
-  new WaymarkError('no-seat', message, fix);
 
 /** How the model that answered a gateway's conversation can be called, or why it cannot. */
 export type BorrowedModelResult = { name: string } | { endpoint: Endpoint } | { refused: string; fix?: Fix };
@@ -43,7 +41,7 @@ export class DistillerSeats {
 
   requireSeated(): string {
     const name = this.seated();
-    if (name === undefined) throw noSeat('No seat is set, so nothing can distil.');
+    if (name === undefined) throw this.noSeat('No seat is set, so nothing can distil.');
     return name;
   }
 
@@ -79,7 +77,16 @@ export class DistillerSeats {
     if (borrowed && 'name' in borrowed) return this.named(borrowed.name);
     if (borrowed && 'endpoint' in borrowed)
       return createModelDistiller(await this.models.borrowedCaller(borrowed.endpoint));
-    if (borrowed) throw noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
-    throw noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
+    if (borrowed) throw this.noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
+    throw this.noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
+  }
+
+  private noSeat(message: string, fix?: Fix): WaymarkError {
+    if (fix && fix.action !== 'choose-distiller') return new WaymarkError('no-seat', message, fix);
+    const agents = this.models.agents.installed();
+    if (agents.length === 0) return new WaymarkError('no-seat', message, { action: 'choose-distiller' });
+    const names = agents.map((agent) => SEAT_AGENT_NAMES[agent]).join(' or ');
+    const offer = `${names} can distil with no key, drawing on your plan's limits.`;
+    return new WaymarkError('no-seat', `${message} ${offer}`, { action: 'choose-distiller', agents });
   }
 }

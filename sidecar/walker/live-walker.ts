@@ -5,6 +5,7 @@ import type { Settings } from '../projects/settings';
 import type { Switches } from '../projects/switches';
 import { failureOf } from '../protocol/errors';
 import type { Publish } from '../protocol/methods';
+import { parseAgentSeat } from '../protocol/seat-agents';
 import type { Log } from '../system/log';
 import type { Transcript } from '../transcripts/transcript';
 import { hasEffects, recentWalks } from './footprint';
@@ -183,7 +184,9 @@ export class LiveWalker {
     const conversation = memory.catalogue.get(key);
     if (!since || !conversation) return;
     const selection = { memory, conversation: key, since, tools: settings.get('walk.tools', project) };
-    const due = dueWalk(conversation, await loadTurns(selection), settings.get('walk.every', project), forced);
+    const due = dueWalk(conversation, await loadTurns(selection), settings.get('walk.every', project), forced, {
+ // Each call of an agent starts a program, and counts against its plan.
+ trivialTurnsRide: parseAgentSeat(seats.seated() ?? '') !== undefined });
     if (!due) return;
 
     this.deps.privacy.requireNotPrivate(key);

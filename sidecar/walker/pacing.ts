@@ -10,12 +10,31 @@ export interface DueWalk {
   mayWait: boolean;
 }
 
-/** Decides whether a live conversation is due a walk, and up to which message. */
+/** The words of an approval, a thanks or a routine order. Any other word, such as "no" or "always", may matter. */
+const ROUTINE_WORDS = new Set(
+  `yes yep yeah y ok okay k sure fine good great nice perfect cool right lgtm looks sounds thanks thank you please pls
+  go ahead on do it that this them the and then now too continue proceed carry keep going next done again retry try
+  commit push run tests test changes`.split(/\s+/),
+);
+const TRIVIAL_WORDS = 8;
+
+/** Whether all that the user said in a turn is something like "yes" or "commit it". */
+function isTrivial(segment: TurnSegment): boolean {
+  const said = messagesOf([segment]).filter(({ role }) => role === 'user');
+  const words = said.flatMap(({ text }) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []);
+  return said.length > 0 && words.length <= TRIVIAL_WORDS && words.every((word) => ROUTINE_WORDS.has(word));
+}
+
+/**
+ * Decides whether a live conversation is due a walk, and up to which message. With `trivialTurnsRide`, a trivial turn
+ * makes none due, and goes with the next.
+ */
 export function dueWalk(
   { replying, compacted, waited }: Pick<Conversation, 'replying' | 'compacted' | 'waited'>,
   segments: readonly TurnSegment[],
   everyTurns: number,
   forced: boolean,
+  { trivialTurnsRide = false } = {},
 ): DueWalk | undefined {
   const owed = segments.filter((segment) => segment.owed);
   const mustWalk = forced || (compacted !== null && keysOf(owed).includes(compacted));
@@ -27,6 +46,7 @@ export function dueWalk(
   const alreadyOffered = ready.findIndex((segment) => segment.messages.at(-1)?.key === waited) + 1;
   const fresh = ready
     .slice(alreadyOffered)
-    .filter((segment) => messagesOf([segment]).some((one) => shownText(one) !== ''));
+    .filter((segment) => messagesOf([segment]).some((one) => shownText(one) !== ''))
+    .filter((segment) => !trivialTurnsRide || !isTrivial(segment));
   return fresh.length >= everyTurns ? { until, mayWait: ready.length <= MAX_WAITING_TURNS } : undefined;
 }

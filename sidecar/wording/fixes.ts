@@ -1,4 +1,5 @@
 import type { Fix, ModelField } from '../protocol/fixes';
+import { SEAT_AGENT_COMMANDS, SEAT_AGENT_NAMES, type SeatAgent } from '../protocol/seat-agents';
 
 const MODEL_OPTIONS: Record<ModelField, string> = {
   name: '',
@@ -26,6 +27,11 @@ function describeAddAgain(field: ModelField | undefined): string {
   return `Run ${command('model add')} again${correction ? ` with ${correction}` : ''}.`;
 }
 
+function describeDistillers(seat: string, agents: SeatAgent[]): string {
+  const plans = agents.map((agent) => `${command('seat', seat, `agent:${agent}`)} to distil on your ${SEAT_AGENT_NAMES[agent]} plan, `);
+  return `Run ${plans.join('')}${command('seat', seat, 'builtin')} for the free built-in extractor, or seat a model of your own (${command('model add')}).`;
+}
+
 /** A sentence that names the terminal command for a fix. */
 export function describeFix(fix: Fix): string {
   switch (fix.action) {
@@ -38,7 +44,11 @@ export function describeFix(fix: Fix): string {
     case 'change-setting':
       return `Change it with ${command('config set', fix.setting, fix.value === undefined ? 'N' : shellWord(fix.value), fix.scope && '--scope project')}.`;
     case 'choose-distiller':
-      return `Run ${command('seat', fix.seat ?? 'primary', 'builtin')} for the free built-in extractor, or seat a model of your own (${command('model add')}).`;
+      return describeDistillers(fix.seat ?? 'primary', fix.agents ?? []);
+    case 'log-in':
+      return `Log in with "${SEAT_AGENT_COMMANDS[fix.agent]} ${fix.agent === 'claude-code' ? 'auth login' : 'login'}" or in its extension. ${command('doctor')} checks a seat.`;
+    case 'update-agent':
+      return `Update it with "${SEAT_AGENT_COMMANDS[fix.agent]} update", or choose another with ${command('seat primary NAME')}.`;
     case 'add-model':
       return `Add one with ${command('model add')}.`;
     case 'edit-model':

@@ -29,10 +29,16 @@ export function describeTokens({ tokens: { input, cached, output, thinking } }: 
   return `${formatCount(input + cached)} in${cachedPart}, ${formatCount(output)} out, ${formatCount(thinking)} thinking`;
 }
 
+/** A bill's dollars, with any list price labelled as one. Undefined when it has neither. */
+export function describeCost({ usd, listUsd }: Bill): string | undefined {
+  if (listUsd === undefined) return usd === null ? undefined : formatUsd(usd);
+  return `${usd ? `${formatUsd(usd)}, and ` : ''}${formatUsd(listUsd)} at list price, drawn from a plan`;
+}
+
 /** With no price on file it gives the tokens and no dollar figure. */
 export function describeBill(bill: Bill): string {
   if (bill.calls === 0) return 'no model calls';
-  const price = bill.usd === null ? 'no price on file' : formatUsd(bill.usd);
+  const price = describeCost(bill) ?? 'no price on file';
   return `${price}${bill.estimated ? ', estimated' : ''} (${plural(bill.calls, 'call')}; tokens: ${describeTokens(bill)})`;
 }
 

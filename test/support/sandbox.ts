@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
+import { pathWithoutAgents } from './path';
 
 export const CLI = resolve('dist/cli.js');
 
@@ -15,7 +16,7 @@ export function sandboxIn(root, { homeName = 'home', cli = CLI, through = [] } =
   const home = join(user, '.waymark');
   const project = join(root, 'shop');
   const env = {
-    PATH: process.env.PATH,
+    PATH: pathWithoutAgents(root),
     HOME: user,
     USERPROFILE: user,
     WAYMARK_HOME: home,

@@ -66,6 +66,8 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'show-log': () => LOG,
   'change-setting': ({ setting }) => SETTING_BUTTONS[setting],
   'choose-distiller': ({ seat }) => (seat ? { ...DISTILLER, argument: { seat } } : DISTILLER),
+  'log-in': terminalOnly,
+  'update-agent': terminalOnly,
   'add-model': () => ADD_MODEL,
   'edit-model': ({ model, field, adding }) => {
     if (adding) return ADD_MODEL;

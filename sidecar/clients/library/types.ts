@@ -67,6 +67,8 @@ export interface Extraction {
   calls: number;
   /** Null when no price is on file. */
   usd: number | null;
+  /** What calls through an agent's plan would cost at list price. It is not charged. */
+  listUsd?: number;
   /** Lines that could not be read. */
   warnings: string[];
 }

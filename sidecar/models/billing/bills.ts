@@ -1,4 +1,4 @@
-import { emptyBill, type Bill } from '../../protocol/bill';
+import { emptyBill, type Bill, type Tokens } from '../../protocol/bill';
 import type { Pricing } from './model-specs';
 import { promptText, type ModelPrompt, type ReceivedReply } from '../calls/call-types';
 import { splitReasoning } from '../calls/reasoning-tags';
@@ -9,16 +9,22 @@ export function promptTokens(prompt: ModelPrompt): number {
   return estimateTokens(promptText(prompt) + (prompt.schema ? JSON.stringify(prompt.schema) : ''));
 }
 
+/** What tokens cost. `reportedUsd` is the provider's or the agent's own figure, which comes first. */
+function cost(pricing: Pricing, tokens: Tokens, written = 0, reportedUsd?: number): Pick<Bill, 'usd' | 'listUsd'> {
+  const usd = reportedUsd ?? (pricing.list ?? pricing)(tokens, written);
+  return pricing.list && usd !== null ? { usd: null, listUsd: usd } : { usd };
+}
+
 /** The estimated bill of a future call, assuming no cache hit. */
 export function expectedBill(input: number, output: number, pricing: Pricing): Bill {
   const tokens = { input, cached: 0, output: Math.ceil(output), thinking: 0 };
-  return { calls: 1, tokens, usd: pricing(tokens), estimated: true };
+  return { calls: 1, tokens, ...cost(pricing, tokens), estimated: true };
 }
 
 /** The bill of a call that was rejected before it reached the model. */
 export function freeBill(pricing: Pricing): Bill {
   const bill = emptyBill();
-  return { ...bill, calls: 1, usd: pricing(bill.tokens) };
+  return { ...bill, calls: 1, ...cost(pricing, bill.tokens) };
 }
 
 /** The bill of the reply so far, from the provider's counts where it reported them and from estimates otherwise. */
@@ -26,7 +32,7 @@ export function receivedBill(received: ReceivedReply, estimatedInput: number, pr
   const { written, ...prompt } = received.prompt ?? { input: estimatedInput, cached: 0, written: 0 };
   const tokens = { ...prompt, ...(received.completion ?? estimateCompletion(received)) };
   const estimated = !received.prompt || !received.completion;
-  return { calls: 1, tokens, usd: received.usd ?? pricing(tokens, written), estimated };
+  return { calls: 1, tokens, ...cost(pricing, tokens, written, received.usd), estimated };
 }
 
 function estimateCompletion({ text, thinking }: ReceivedReply) {

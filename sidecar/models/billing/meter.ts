@@ -23,8 +23,8 @@ export interface BillingContext extends BillingAccount {
 /** Counting tokens scans the whole reply, so it is repeated only after the reply has grown by this factor. */
 const RECOUNT_GROWTH = 1.02;
 
-/** Errors that an editor model reports before doing any work, so they cost nothing. */
-const UNBILLED_CODES = ['no-window', 'not-found', 'model-login', 'model-quota', 'model-rejected', 'model-context'];
+/** Errors that an editor's model or an agent reports before doing any work, so they cost nothing. */
+const UNBILLED_CODES = ['no-window', 'agent-unusable', 'not-found', 'model-login', 'model-quota', 'model-rejected', 'model-context'];
 
 /** The output limit is far above any likely reply, and reserving it would let one call use up the cap. */
 function likelyOutput({ maxOutputTokens }: ModelPrompt, inputTokens: number): number {

@@ -6,7 +6,11 @@ import type { ModelDefinition } from '../definition';
 /**
  * Prices tokens in dollars, or returns null with no price on file. `written` is the part of `input` written to cache.
  */
-export type Pricing = (tokens: Tokens, written?: number) => number | null;
+export interface Pricing {
+  (tokens: Tokens, written?: number): number | null;
+  /** Set when a plan pays for the calls. It gives their list price. */
+  list?: Pricing;
+}
 
 /** A model's prices and context window. */
 export interface ModelSpecs extends Pick<ModelInfo, 'contextTokens' | 'contextFrom' | 'prices'> {
@@ -17,6 +21,8 @@ export const UNPRICED: Pricing = () => null;
 
 /** If the real window is smaller, the server rejects the request and the walker sends less. */
 const ASSUMED_CONTEXT_TOKENS = 16_384;
+/** No agent offers a model with less, and one call holds far less still. */
+const AGENT_CONTEXT_TOKENS = 64_000;
 const MILLION = 1_000_000;
 
 /** Uses the figures in the model's definition, and the bundled catalogue for any that it lacks. */
@@ -28,6 +34,18 @@ export async function resolveSpecs(model: ModelDefinition, now: () => number): P
     contextFrom: model.contextTokens ? 'model' : listed?.contextTokens ? 'catalogue' : 'assumed',
     prices: model.prices ? { ...model.prices, from: 'model' } : (listed?.prices ?? null),
     pricing: model.prices ? pricingAt(model.prices) : (listed?.pricing ?? UNPRICED),
+  };
+}
+
+/** The specs of a model that an agent calls under a plan, so that its catalogue price is only a list price. */
+export async function listPricedSpecs(model: string, now: () => number): Promise<ModelSpecs> {
+  const preset = model.startsWith('claude') ? 'anthropic' : 'openai';
+  const listed = await lookUpInCatalogue({ preset, baseUrl: '', model }, now);
+  return {
+    contextTokens: AGENT_CONTEXT_TOKENS,
+    contextFrom: 'assumed',
+    prices: listed?.prices ?? null,
+    pricing: Object.assign(() => null, { list: listed?.pricing ?? UNPRICED }),
   };
 }
 
@@ -56,7 +74,7 @@ function previousVersion(model: string, listed: string[]): string | undefined {
  * Looks a model up in the bundled catalogue by its provider (the preset, or else the address). The id alone is not
  * enough, since a local server may run a model of the same name for free.
  */
-async function lookUpInCatalogue({ preset, baseUrl, model }: ModelDefinition, now: () => number) {
+async function lookUpInCatalogue({ preset, baseUrl, model }: Pick<ModelDefinition, 'preset' | 'baseUrl' | 'model'>, now: () => number) {
   if (preset === 'ollama' || (!preset && !baseUrl.startsWith('https:'))) return undefined;
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const provider = findProvider(preset ? { providerId: preset } : { providerApiUrl: baseUrl });

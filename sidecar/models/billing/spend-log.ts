@@ -21,10 +21,11 @@ export interface Reservation {
   settle(outcome: AttemptOutcome, bill: Bill): void;
 }
 
-type Sums = Tokens & { label: string; calls: number; usd: number | null; estimated: number; unpricedCalls: number };
+type Sums = Tokens & { label: string; calls: number; usd: number | null; listUsd: number | null; estimated: number; unpricedCalls: number };
 
 const SUMS = `COUNT(*) AS calls, SUM(input) AS input, SUM(cached) AS cached, SUM(output) AS output,
-  SUM(thinking) AS thinking, SUM(usd) AS usd, MAX(estimated) AS estimated, SUM(usd IS NULL) AS unpricedCalls`;
+  SUM(thinking) AS thinking, SUM(usd) AS usd, SUM(list_usd) AS listUsd, MAX(estimated) AS estimated,
+  SUM(usd IS NULL AND list_usd IS NULL) AS unpricedCalls`;
 const PROJECT_NAME = 'COALESCE((SELECT name FROM projects WHERE projects.id = spend.project), project)';
 
 /** The log of every attempt at a model call. One that is never settled, as after a crash, costs what it reserved. */
@@ -42,9 +43,9 @@ export class SpendLog {
     if (purpose === 'live') this.cap.check(model, reserve);
     const id = newId();
     const at = this.now();
-    const write = (outcome: AttemptOutcome | 'reserved', { tokens, usd, estimated }: Bill) => {
+    const write = (outcome: AttemptOutcome | 'reserved', { tokens, usd, listUsd, estimated }: Bill) => {
       const counts = [tokens.input, tokens.cached, tokens.output, tokens.thinking];
-      const row = [id, at, localDay(at), project, model, purpose, run, outcome, ...counts, usd, estimated];
+      const row = [id, at, localDay(at), project, model, purpose, run, outcome, ...counts, usd, estimated, listUsd];
       this.machine.run(`INSERT OR REPLACE INTO spend VALUES (${row.map(() => '?').join(', ')})`, row);
     };
     write('reserved', reserve);
@@ -90,8 +91,8 @@ export class SpendLog {
     const sql = `SELECT ${label} AS label, ${SUMS} FROM spend WHERE ${where} GROUP BY ${group} ORDER BY label`;
     return this.machine
       .all<Sums>(sql, params)
-      .map(({ label: name, calls, usd, estimated, unpricedCalls, ...tokens }) => {
-        return [name, { calls, tokens, usd, estimated: estimated > 0, unpricedCalls }];
+      .map(({ label: name, calls, usd, listUsd, estimated, unpricedCalls, ...tokens }) => {
+        return [name, { calls, tokens, usd, ...(listUsd !== null && { listUsd }), estimated: estimated > 0, unpricedCalls }];
       });
   }
 }

@@ -6,12 +6,16 @@ import type { HandlersOf } from './types';
 
 export function modelHandlers({ models }: Services): HandlersOf<typeof modelMethods> {
   return {
-    'models/list': async () => ({ models: await models.list(), seats: models.seats() }),
+    'models/list': async () => ({ models: await models.list(), seats: models.seats(), agents: await models.seatedAgents() }),
+    'models/agents': async (_, { client, signal }) => ({ agents: await models.agents.offers(signal, client.agentEnvironment) }),
     'models/add': (fields) => models.add(fields),
     'models/edit': (fields) => models.edit(fields),
     'models/remove': ({ name }) => models.remove(name),
     'models/test': async ({ name }, { signal }) => tryDistiller(await modelDistiller(models, name), signal),
-    'models/seat': ({ seat, name }) => models.setSeat(seat, name),
+    'models/seat': async ({ seat, name }, { client, signal }) => {
+      await models.agents.choose(name, signal, client.agentEnvironment);
+      return models.setSeat(seat, name);
+    },
     'models/keys': ({ values = {} }) => {
       models.offerKeys(values);
       return { variables: models.keyVariables() };

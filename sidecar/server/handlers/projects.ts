@@ -22,8 +22,10 @@ export function projectHandlers(services: Services): HandlersOf<typeof projectMe
     'projects/history': ({ target }) => historyCoverage(services, target),
     'projects/attach': (params, { client, signal }) => attachClient(services, params, client, signal),
     'config/get': async (params) => ({ settings: await listSettings(services, params) }),
-    'config/set': async (params) => {
+    'config/set': async (params, { client, signal }) => {
       const change = await resolveSettingChange(services, params);
+      if (change.name.startsWith('seat.') && typeof change.value === 'string')
+        await services.models.agents.choose(change.value, signal, client.agentEnvironment);
       if (change.name in syncSettings) await services.sync.servers.configure(change);
       else applySettingChange(services, change);
       return describeSetting(services, change.name, change.project);

@@ -14,6 +14,7 @@ export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runM
 
   return {
     'run/plan': async ({ target, ...options }) => runs.plan(await destinationOf(target, options), options),
+    'run/offerRedo': async ({ target }) => ({ plan: await runs.offerRedo(await destinationOf(target, {})) }),
     'run/start': async ({ target, interactive = false, ...options }) =>
       runs.start(await destinationOf(target, options), options, interactive),
     'run/continue': async ({ target, interactive = false }) =>

@@ -24,4 +24,13 @@ export const MACHINE_2 = `
     pending INTEGER NOT NULL,    -- whether it has been forgotten or unshared here
     PRIMARY KEY (project, note, space)
   );
+
+  -- What a call through an agent's plan would have cost at list price. Its usd is null, since nothing is charged.
+  ALTER TABLE spend ADD COLUMN list_usd REAL;
+
+  -- For each agent seat, where its login is and what the agent last said of itself. Never a token.
+  CREATE TABLE agent_seats (name TEXT PRIMARY KEY, record TEXT NOT NULL);
+
+  -- The projects in which redoing the built-in extractor's work with a model has been offered.
+  CREATE TABLE redo_offers (project TEXT PRIMARY KEY);
 `;

@@ -5,6 +5,7 @@ import { parseSeat } from '../../models/seat-settings';
 import { estimateTokens } from '../../models/token-estimates';
 import { WaymarkError } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
+import { parseAgentSeat } from '../../protocol/seat-agents';
 import type { DistilResult, Distiller, DistilRequest } from '../distiller';
 import { findKnownNotes, type ShownNote } from './known-notes';
 import { withoutOthersRules } from './rule-guard';
@@ -21,9 +22,9 @@ const TEMPERATURE = 0.2;
 export function createModelDistiller(caller: ModelCaller): Distiller {
   const { name, specs: terms } = caller;
   const budget = tokenBudgetFor(terms.contextTokens);
-  const isEditorModel = parseSeat(name).kind === 'editor';
-  const windowAdvice = isEditorModel ? 'Seat a model with a larger window.' : 'If its window is larger, say so.';
-  const windowFix: Fix | undefined = isEditorModel
+  const windowIsFixed = parseSeat(name).kind === 'editor' || parseAgentSeat(name) !== undefined;
+  const windowAdvice = windowIsFixed ? 'Seat a model with a larger window.' : 'If its window is larger, say so.';
+  const windowFix: Fix | undefined = windowIsFixed
     ? undefined
     : { action: 'edit-model', model: name, field: 'context' };
 

@@ -45,7 +45,10 @@ export async function copyGivenPaths({ memory, options, tools }: RunScope): Prom
 /** The owed conversations of the store, or of those keys, in the order that a run takes them. */
 export function owedInOrder({ memory, options, redoSince }: RunScope, onlyKeys?: ReadonlySet<string>) {
   const owed = memory.ledger.owed(redoSince);
-  const conversations = memory.catalogue.all().filter(({ key }) => owed.has(key) && (onlyKeys?.has(key) ?? true));
+  const builtin = options.onlyBuiltin ? memory.ledger.walkedOnlyBy(builtinDistiller.name) : undefined;
+  const conversations = memory.catalogue
+    .all()
+    .filter(({ key }) => [owed, onlyKeys, builtin].every((keys) => keys?.has(key) ?? true));
   return options.order === 'newest' ? conversations.reverse() : conversations;
 }
 

@@ -10,6 +10,9 @@ export class FailureStreak {
   private anySucceeded = false;
   private last?: Failure;
 
+  /** One failure with a code in `atOnce` is enough to pause. */
+  constructor(private readonly atOnce: readonly ErrorCode[] = []) {}
+
   recordSuccess(): void {
     this.streak = [];
     this.anySucceeded = true;
@@ -28,6 +31,7 @@ export class FailureStreak {
     failure: Failure,
   ): { verdict: 'go-on' | 'give-up' } | { verdict: 'pause'; retry: string[] } {
     const { code } = (this.last = failure);
+    if (this.atOnce.includes(code)) return { verdict: 'pause', retry: [conversation] };
     this.streak.push({ conversation, code });
     const latest = this.streak.slice(-STREAK_LENGTH);
     if (latest.length < STREAK_LENGTH) return { verdict: 'go-on' };

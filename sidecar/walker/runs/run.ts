@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LASTING_FAILURES } from '../../models/agents/agent-calls';
 import { addBills, emptyBill, type Bill } from '../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../protocol/errors';
 import type { EndStatus, RunState } from '../../protocol/runs';
+import { parseAgentSeat } from '../../protocol/seat-agents';
 import type { Distiller } from '../distiller';
 import { countsOf, conversationLabel } from '../footprint';
 import { walk } from '../walk';
@@ -31,7 +33,7 @@ export interface RunDependencies {
 /** Walks owed conversations one at a time. The user can pause, skip, restart or stop it. */
 export class Run {
   private readonly queue: string[];
-  private readonly failures = new FailureStreak();
+  private readonly failures: FailureStreak;
   private spent: Bill;
   private attempt?: Attempt;
   private ending?: EndStatus;
@@ -45,6 +47,7 @@ export class Run {
   ) {
     const owed = owedInOrder(deps.scope, deps.onlyKeys);
     this.queue = owed.slice(0, record.options.limit).map(({ key }) => key);
+    this.failures = new FailureStreak(parseAgentSeat(record.distiller) && LASTING_FAILURES);
     this.spent = emptyBill(record.priced ? 0 : null);
     record.total = this.queue.length;
     record.counts.owed = owed.length;

@@ -70,7 +70,7 @@ export class Runs {
   async plan(destination: WalkDestination, given: RunOptions): Promise<RunPlan> {
     const { seats, tailer } = this.deps;
     const distiller = await seats.named(seats.requireSeated());
-    requireUsableBudget(given, distiller.name, zeroBillFor(distiller).usd !== null);
+    requireUsableBudget(given, distiller.name, zeroBillFor(distiller));
     return this.withPlanningStore(destination.address, async (memory) => {
       const scope = this.scopeOf(memory, given);
       const scan = given.paths ? undefined : await tailer.refresh(memory);
@@ -89,6 +89,18 @@ export class Runs {
         interrupted: last?.status === 'interrupted' ? last : undefined,
       };
     });
+  }
+
+  /** Prices a redo of what the built-in extractor filed, if a model is seated and this is the project's first offer. */
+  async offerRedo(destination: WalkDestination): Promise<RunPlan | null> {
+    const { machine, memories, seats } = this.deps;
+    const { address } = destination;
+    const offered = machine.count('SELECT 1 FROM redo_offers WHERE project = ?', [address.id]) > 0;
+    if (offered || this.busy || (seats.seated() ?? 'builtin') === 'builtin') return null;
+    if ((await memories.use(address, ({ ledger }) => ledger.walkedOnlyBy('builtin').size)) === 0) return null;
+    const plan = await this.plan(destination, { redo: true, onlyBuiltin: true });
+    machine.run('INSERT OR IGNORE INTO redo_offers VALUES (?)', [address.id]);
+    return plan.owed > 0 ? plan : null;
   }
 
   /** Resolves once the run has begun. */
@@ -205,7 +217,7 @@ export class Runs {
       pauseSeconds: given.pauseSeconds ?? settings.get('ingest.pauseSeconds'),
     };
     // An unfinished redo continues where it stopped, so that nothing it finished is paid for again.
-    const sameRedo = (run: RunRecord) => run.redoSince && run.options.paths?.join() === given.paths?.join();
+    const sameRedo = (run: RunRecord) => run.redoSince && run.options.paths?.join() === given.paths?.join() && !run.options.onlyBuiltin === !given.onlyBuiltin;
     const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
     const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
     const redoSince = given.redo ? (unfinished ? last?.redoSince : new Date().toISOString()) : undefined;
@@ -220,8 +232,9 @@ export class Runs {
   ): Promise<Run> {
     const { machine, seats, settings, tailer, guards, privacy } = this.deps;
     const { options, redoSince } = scope;
-    const priced = zeroBillFor(await seats.named(seat)).usd !== null;
-    requireUsableBudget(options, seat, priced);
+    const zero = zeroBillFor(await seats.named(seat));
+    const priced = zero.usd !== null;
+    requireUsableBudget(options, seat, zero);
     const onlyKeys = options.paths && (await copyGivenPaths(scope));
     if (!onlyKeys) await tailer.refresh(scope.memory);
 

@@ -8,11 +8,12 @@ import { plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { suggestAgentInstall } from './agents';
 import { amount, isStream, wholeNumber } from '../arguments';
+import { offerRedo } from './seat';
 import { followRun } from './follow-run';
 import { describePlan, describeRun } from '../views/run-view';
 import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
 
-interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo'> {
+interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo' | 'onlyBuiltin'> {
   dryRun?: boolean;
   pause?: number;
   budget?: number;
@@ -42,6 +43,8 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
       'ingest takes files and folders. For standard input or a pipe, use "waymark extract --input -".',
     );
   }
+  if (flags.onlyBuiltin && paths.length > 0)
+    throw new WaymarkError('bad-usage', "--only-builtin picks from the project's history, so it takes no paths.");
   const absolutePaths = paths.length > 0 ? paths.map((path) => resolve(path)) : undefined;
   const params = {
     target: cli.target,
@@ -49,6 +52,7 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
     order,
     limit,
     redo,
+    onlyBuiltin: flags.onlyBuiltin,
     pauseSeconds,
     budgetUsd,
     budgetRequests,
@@ -63,6 +67,7 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
       ...emptyTally(plan),
       tokens: estimate.tokens,
       usd: estimate.usd,
+      listUsd: estimate.listUsd,
       estimated: true,
       conversations,
       estimate,
@@ -77,9 +82,10 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
     for (const [name, value] of Object.entries({ 'ingest.order': order, 'ingest.pauseSeconds': pauseSeconds })) {
       if (value !== undefined) await cli.request('config/set', { target: { cwd: cli.target.cwd }, name, value });
     }
-    const canRedo = !absolutePaths && !redo && history?.agents.length;
+    const canRedo = !absolutePaths && !redo && Boolean(history?.agents.length);
+    const offer = canRedo ? await offerRedo(cli) : undefined;
     const redoHint = canRedo ? ` "waymark ingest --redo" distils them all again, with ${plan.distiller}.` : '';
-    return { data: { ...emptyTally(plan), warnings }, text: `Nothing is owed.${redoHint}` };
+    return { data: { ...emptyTally(plan), warnings }, text: `Nothing is owed.${offer ?? redoHint}` };
   }
   const interactive = isInteractive();
   if (interactive && estimate.calls > 0 && !flags.yes && !(await confirm('Start?'))) {
@@ -110,10 +116,11 @@ export function addIngestCommands(program: Command): void {
     .option('--dry-run', 'give the count, the tokens and the price, and stop')
     .addOption(new Option('--order <order>', 'where to begin; remembered').choices(['oldest', 'newest']))
     .option('--pause <seconds>', 'wait between conversations; remembered', amount)
-    .option('--budget <usd>', 'stop before spending more dollars than this', amount)
+    .option('--budget <usd>', 'stop before spending more dollars than this; at list price for an agent', amount)
     .option('--max-requests <n>', 'stop after this many model calls, for a model with no price', wholeNumber(0))
     .option('--limit <n>', 'take only this many conversations, as a preview', wholeNumber(1))
     .option('--redo', "walk filed conversations again, replacing the walker's earlier notes")
+    .addOption(new Option('--only-builtin', 'redo only what the built-in extractor filed').implies({ redo: true }))
     .option('-y, --yes', 'do not ask before a run that calls a model')
     .action(action(ingest));
 

@@ -1,8 +1,9 @@
-import { Argument, type Command } from 'commander';
+import type { Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
-import type { ModelInfo, SeatName, SeatAssignments } from '../../../protocol/models';
+import type { ModelInfo } from '../../../protocol/models';
 import { describeBill, formatCount, plural } from '../../../wording/format';
 import { withFix } from '../../../wording/fixes';
+import { addSeatCommand, describeSeats } from './seat';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { readModelFields, withModelOptions, type ModelOptions } from './model-options';
 import { ask, columns, indent, isInteractive, joinLines, printStatus } from '../terminal';
@@ -28,7 +29,7 @@ export function addModelCommands(program: Command): void {
       action(async ({ request }) => {
         const data = await request('models/list', {});
         const listed = data.models.map(describeModel).join('\n\n') || 'No models yet. See "waymark model add --help".';
-        return { data, text: `${listed}\n\n${describeSeats(data.seats)}` };
+        return { data, text: `${listed}\n\n${describeSeats(data.seats, data.agents)}` };
       }),
     );
 
@@ -39,7 +40,7 @@ export function addModelCommands(program: Command): void {
   model
     .command('test')
     .description('have a model distil one sample turn; the call is billed like any other')
-    .argument('<name>', "the model's name")
+    .argument('<name>', "the model's name, or an agent seat such as agent:codex")
     .action(
       action(async ({ request }, name: string) => {
         const data = await request('models/test', { name });
@@ -66,20 +67,7 @@ export function addModelCommands(program: Command): void {
       }),
     );
 
-  program
-    .command('seat')
-    .description('choose the distiller')
-    .addArgument(
-      new Argument('<seat>', 'Secondary is used only while Primary is empty').choices(['primary', 'secondary']),
-    )
-    .argument('<name>', "a model's name, builtin, editor:ID for one of the editor's own models, or none")
-    .showHelpAfterError('For example: waymark seat primary builtin. "waymark model list" shows who is seated.')
-    .action(
-      action(async ({ request }, seat: SeatName, name: string) => {
-        const data = await request('models/seat', { seat, name });
-        return { data, text: describeSeats(data) };
-      }),
-    );
+  addSeatCommand(program);
 }
 
 async function saveModel(
@@ -149,10 +137,6 @@ function withKeyOptions(error: unknown, { baseUrl, preset, keyStdin, keyEnv }: M
     `${error.message} --keep-key sends the present key, and --no-key sends none.`,
     error.fix,
   );
-}
-
-function describeSeats({ primary, secondary }: SeatAssignments): string {
-  return `Primary seat: ${primary}\nSecondary seat: ${secondary}`;
 }
 
 const CONTEXT_SOURCE_LABELS = { model: '', catalogue: ', from the catalogue', assumed: ', assumed; --context sets it' };

@@ -2,6 +2,7 @@ import { isAbsolute, resolve, win32 } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../../wording/format';
 import { action } from '../action';
+import { offerDistillers } from './seat';
 import { describeCoverage } from '../views/coverage-view';
 import { columns, indent, joinLines } from '../terminal';
 
@@ -16,7 +17,8 @@ export function addProjectCommands(program: Command): void {
     .description('give consent, turn memory on for this project and copy its history')
     .addHelpText('after', CONSENT_HELP)
     .action(
-      action(async ({ request, target }) => {
+      action(async (cli) => {
+        const { request, target } = cli;
         const data = await request('projects/on', { target });
         const { project, history, seated } = data;
         const { server, memory, backup } = await request('sync/status', {
@@ -27,7 +29,7 @@ export function addProjectCommands(program: Command): void {
           server && (memory || backup) && `It also goes, encrypted, to ${server.where}. See "waymark sync status".`,
           describeCoverage(history),
           !seated &&
-            'Next: choose a distiller. "waymark seat primary builtin" is free and offline; "waymark model add" takes your own.',
+(await offerDistillers(cli)),
           history.owed > 0 &&
             `${seated ? 'Next' : 'Then'}: "waymark ingest" distils the ${plural(history.owed, 'owed conversation')}.`,
         );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { GatewayTotals, GatewayUsage, CacheMiss } from '../../../protocol/gateway';
 import type { CapState, Usage, UsageBill } from '../../../protocol/models';
-import { describeBill, formatCount, formatDuration, formatUsd, plural } from '../../../wording/format';
+import { describeBill, describeCost, formatCount, formatDuration, formatUsd, plural } from '../../../wording/format';
 import { action } from '../action';
 import { wholeNumber } from '../arguments';
 import { columns, indent, joinLines } from '../terminal';
@@ -36,16 +36,17 @@ function describeSpend({ since, total, days, projects, models }: Usage): string 
       ...table('Model', models, ({ model }) => model),
     ]),
     `Total${period}: ${describeBill(total)}`,
-    total.usd !== null &&
+    describeCost(total) !== undefined &&
       total.unpricedCalls > 0 &&
       `The dollar figure leaves out ${plural(total.unpricedCalls, 'call')} with no price.`,
   );
 }
 
-function billCells({ calls, tokens, usd, estimated, unpricedCalls }: UsageBill): string[] {
+function billCells(bill: UsageBill): string[] {
+  const { calls, tokens, estimated, unpricedCalls } = bill;
   const counts = [calls, tokens.input, tokens.cached, tokens.output, tokens.thinking].map(formatCount);
   const unpriced = unpricedCalls > 0 ? `, and ${plural(unpricedCalls, 'call')} with no price` : '';
-  const cost = usd === null ? 'no price' : `${formatUsd(usd)}${unpriced}`;
+  const cost = describeCost(bill)?.concat(unpriced) ?? 'no price';
   return [...counts, estimated ? `${cost} (estimated)` : cost];
 }
 
@@ -55,7 +56,7 @@ function describeCap({ usd, requests, tokens, reached }: CapState): string {
   return joinLines(
     `Live walks today${reached ? ' have reached the daily cap, and new turns stay owed' : ', against the daily cap'}:`,
     usd.used > 0 && `  priced models: ${formatUsd(usd.used)} of ${formatUsd(usd.cap)}`,
-    requests.used > 0 && `  unpriced models: ${used(requests)} requests, ${used(tokens)} tokens`,
+    requests.used > 0 && `  agents and unpriced models: ${used(requests)} requests, ${used(tokens)} tokens`,
     usd.used === 0 && requests.used === 0 && '  nothing used',
   );
 }

@@ -1,0 +1,22 @@
+import type { WaymarkError } from '../../protocol/errors';
+import type { AttemptState } from '../calls/call-types';
+import type { Workspace } from './workspace';
+
+export interface AgentRequest {
+  /** Absent for the agent's small model. */
+  model?: string;
+  system: string;
+}
+
+/** An agent that is confined and logged in to a plan, and has not called its model yet. */
+export interface AgentSession {
+  version: string;
+  account: string;
+  /** The model's full id. */
+  model: string;
+  /** Asks once, and fills in the reply. Returns an error to hold later calls with, if this one used the plan up. */
+  ask(user: string, state: AttemptState): Promise<WaymarkError | undefined>;
+}
+
+/** Starts one agent's program. Rejects with a `WaymarkError` unless that can be confined and a plan will pay. */
+export type AgentDriver = (workspace: Workspace, request: AgentRequest) => Promise<AgentSession>;
