@@ -3,20 +3,15 @@ import * as z from 'zod/mini';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import { describeBill, formatDuration, plural } from '../../sidecar/wording/format';
-import { describePrices, seatName } from '../../webview/shared/labels';
+import { seatName } from '../../webview/shared/labels';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import type { Commands, ExtensionParts } from './registration';
 import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
+import { chooseDistiller, testButton } from './choose-distiller';
 import { askAgain, askForChange, askForModel, askForPrices } from './model-questions';
 
-const SeatArgument = z.object({ seat: z.enum(['primary', 'secondary']) });
 const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
-
-const testButton = (name: string) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name } });
-
-/** An item with no seat adds a model. */
-type SeatItem = vscode.QuickPickItem & { seat?: string };
 
 export function modelCommands({ host }: ExtensionParts): Commands {
   async function addModel(): Promise<ModelInfo> {
@@ -39,23 +34,7 @@ export function modelCommands({ host }: ExtensionParts): Commands {
   }
 
   return {
-    async chooseDistiller(argument) {
-      const seat = SeatArgument.safeParse(argument).data?.seat ?? 'primary';
-      const title = seat === 'primary' ? 'Choose a distiller' : 'Choose a distiller for when the Primary seat is empty';
-      const placeHolder = 'A model is sent scrubbed turns and related notes';
-      const chosen = await answerOrCancel(
-        vscode.window.showQuickPick(await seatItems(host, seat), { title, placeHolder }),
-      );
-      const name = chosen.seat ?? (await addModel()).name;
-      await host.request('models/seat', { seat, name });
-      const owed = host.status()?.on ? (host.status()?.owed ?? 0) : 0;
-      if (name !== 'none' && owed > 0) {
-        notify(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, {
-          label: 'Ingest',
-          command: 'waymark.ingest',
-        });
-      } else if (chosen.seat === undefined) notify(`${name} is seated.`, testButton(name));
-    },
+    chooseDistiller: (argument) => chooseDistiller(host, argument, addModel),
 
     async addModel() {
       const { name } = await addModel();
@@ -75,12 +54,12 @@ export function modelCommands({ host }: ExtensionParts): Commands {
     },
 
     async testModel(argument) {
-      const { name } = await chooseModel(host, argument, 'Test a model');
-      const { elapsedMs, notes, bill } = await withProgress(`Testing ${name}`, (signal) =>
+      const name = await chooseTestable(host, argument);
+      const { elapsedMs, notes, bill } = await withProgress(`Testing ${seatName(name)}`, (signal) =>
         host.request('models/test', { name }, signal),
       );
       notify(
-        `${name} answered in ${formatDuration(elapsedMs)} with ${plural(notes, 'note')}, for ${describeBill(bill)}.`,
+        `${seatName(name)} answered in ${formatDuration(elapsedMs)} with ${plural(notes, 'note')}, for ${describeBill(bill)}.`,
       );
     },
 
@@ -102,36 +81,16 @@ async function chooseModel(host: Host, argument: unknown, title: string): Promis
   return (await answerOrCancel(vscode.window.showQuickPick(items, { title }))).model;
 }
 
-async function seatItems(host: Host, which: 'primary' | 'secondary'): Promise<SeatItem[]> {
-  const [{ models, seats }, offered] = await Promise.all([host.request('models/list', {}), editorModels()]);
-  const item = (seat: string, label: string, description: string): SeatItem => ({
-    seat,
-    label,
-    description: `${plainLabel(description)}${seat === seats[which] ? ' $(check) current' : ''}`,
-  });
-  const group = (label: string, items: SeatItem[]) =>
-    items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
-  return [
-    item('builtin', '$(home) Built-in extractor', 'free and offline'),
-    ...group(
-      'Your models',
-      models.map((model) => item(model.name, `$(server) ${plainLabel(model.name)}`, describePrices(model.prices))),
-    ),
-    ...group(
-      'The editor’s models',
-      offered.map(({ id, name, vendor }) =>
-        item(`editor:${id}`, `$(sparkle) ${plainLabel(name)}`, `${vendor}, while a window is open`),
-      ),
-    ),
-    ...group('', [
-      { label: '$(add) Add a model…', description: 'with your own key or endpoint' },
-      item('none', '$(circle-slash) Leave the seat empty', ''),
-    ]),
-  ];
-}
-
-/** Some editors have no language-model API. Waymark's own models are offered to the editor too, and are left out. */
-async function editorModels(): Promise<vscode.LanguageModelChat[]> {
-  const lm = vscode.lm as Partial<typeof vscode.lm> | undefined;
-  return ((await lm?.selectChatModels?.()) ?? []).filter(({ vendor }) => vendor !== 'waymark');
+/** A model, or an agent that holds a seat. */
+async function chooseTestable(host: Host, argument: unknown): Promise<string> {
+  const { models, agents } = await host.request('models/list', {});
+  const all = [...agents, ...models];
+  if (agents.length === 0) return (await chooseModel(host, argument, 'Test a model')).name;
+  const named = all.find(({ name }) => name === ModelArgument.safeParse(argument).data?.name);
+  const items = all.map(({ name, model }) => ({
+    label: plainLabel(seatName(name)),
+    description: plainLabel(model),
+    name,
+  }));
+  return (named ?? (await answerOrCancel(vscode.window.showQuickPick(items, { title: 'Test a model' })))).name;
 }

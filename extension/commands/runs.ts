@@ -5,7 +5,7 @@ import { seatInSentence } from '../../webview/shared/labels';
 import { requireTarget, type Commands, type ExtensionParts } from './registration';
 import { confirm, notify, withProgress } from './dialogs';
 
-const Redo = z.object({ redo: z.literal(true) });
+const Redo = z.object({ redo: z.literal(true), onlyBuiltin: z.optional(z.boolean()) });
 
 export function runCommands({ host, panel }: ExtensionParts): Commands {
   const control = (action: Params<'run/control'>['action']) => () => host.request('run/control', { action });
@@ -13,9 +13,9 @@ export function runCommands({ host, panel }: ExtensionParts): Commands {
   return {
     async ingest(argument) {
       const target = requireTarget(host);
-      const redo = Redo.safeParse(argument).success;
+      const { redo = false, onlyBuiltin } = Redo.safeParse(argument).data ?? {};
       const { owed, estimate, distiller } = await withProgress('Counting what is owed', (signal) =>
-        host.request('run/plan', { target, redo }, signal),
+        host.request('run/plan', { target, redo, onlyBuiltin }, signal),
       );
       if (owed === 0) {
         const again = { label: 'Ingest Again…', command: 'waymark.ingest', argument: { redo: true } };
@@ -32,7 +32,7 @@ export function runCommands({ host, panel }: ExtensionParts): Commands {
           'Ingest',
         );
       }
-      await host.request('run/start', { target, redo, interactive: true });
+      await host.request('run/start', { target, redo, onlyBuiltin, interactive: true });
       panel.open();
     },
 

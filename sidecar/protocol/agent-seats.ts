@@ -28,6 +28,5 @@ export interface AgentSeatInfo {
 
 /** An agent whose program was found. It is ready to be seated, or `problem` says why it is not. */
 export type AgentOffer = { name: string; agent: SeatAgent } & (
-  | { ready: AgentSeatInfo; problem?: undefined }
-  | { ready?: undefined; problem: Failure }
+  { ready: AgentSeatInfo; problem?: undefined } | { ready?: undefined; problem: Failure }
 );

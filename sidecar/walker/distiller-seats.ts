@@ -78,7 +78,9 @@ export class DistillerSeats {
     if (borrowed && 'endpoint' in borrowed)
       return createModelDistiller(await this.models.borrowedCaller(borrowed.endpoint));
     if (borrowed) throw this.noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
-    throw this.noSeat(`No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`);
+    throw this.noSeat(
+      `No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`,
+    );
   }
 
   private noSeat(message: string, fix?: Fix): WaymarkError {

@@ -185,8 +185,9 @@ export class LiveWalker {
     if (!since || !conversation) return;
     const selection = { memory, conversation: key, since, tools: settings.get('walk.tools', project) };
     const due = dueWalk(conversation, await loadTurns(selection), settings.get('walk.every', project), forced, {
- // Each call of an agent starts a program, and counts against its plan.
- trivialTurnsRide: parseAgentSeat(seats.seated() ?? '') !== undefined });
+      // Each call of an agent starts a program, and counts against its plan.
+      trivialTurnsRide: parseAgentSeat(seats.seated() ?? '') !== undefined,
+    });
     if (!due) return;
 
     this.deps.privacy.requireNotPrivate(key);

@@ -28,7 +28,9 @@ function describeAddAgain(field: ModelField | undefined): string {
 }
 
 function describeDistillers(seat: string, agents: SeatAgent[]): string {
-  const plans = agents.map((agent) => `${command('seat', seat, `agent:${agent}`)} to distil on your ${SEAT_AGENT_NAMES[agent]} plan, `);
+  const plans = agents.map(
+    (agent) => `${command('seat', seat, `agent:${agent}`)} to distil on your ${SEAT_AGENT_NAMES[agent]} plan, `,
+  );
   return `Run ${plans.join('')}${command('seat', seat, 'builtin')} for the free built-in extractor, or seat a model of your own (${command('model add')}).`;
 }
 

@@ -3,7 +3,7 @@ import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import type { Coverage } from '../../sidecar/protocol/projects';
 import type { RunPlan } from '../../sidecar/protocol/runs';
-import { describeTokens, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
+import { describeCost, describeTokens, formatCount, plural } from '../../sidecar/wording/format';
 import { formatSpan } from '../dates';
 import { request, run } from '../extension-api';
 import { useAction, useProject, useQuery } from '../hooks';
@@ -137,10 +137,10 @@ function describePrice({ owed, estimate, distiller }: RunPlan): string {
   if (owed === 0) return 'Nothing is owed.';
   if (estimate.calls === 0)
     return distiller === 'builtin' ? 'Free, with the built-in extractor.' : 'It needs no model calls.';
-  const price =
-    estimate.usd === null
-      ? `No price on file for ${seatName(distiller)}`
-      : `About ${formatUsd(estimate.usd)} with ${seatName(distiller)}`;
+  const cost = describeCost(estimate);
+  const price = cost
+    ? `About ${cost}${estimate.usd === null ? ',' : ''} with ${seatName(distiller)}`
+    : `No price on file for ${seatName(distiller)}`;
   return `${price} (${plural(estimate.calls, 'call')}; tokens: ${describeTokens(estimate)}).`;
 }
 

@@ -41,7 +41,7 @@ export function Panel() {
       {settings && models.data ? (
         <>
           <Ingest settings={settings} models={models.data.models} />
-          <Models models={models.data.models} />
+          <Models models={models.data.models} agents={models.data.agents} />
           <Recall settings={settings} />
           <Walks settings={settings} />
           <Spend settings={settings} />

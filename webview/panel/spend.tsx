@@ -17,7 +17,10 @@ const CAPS = [
 export function Spend({ settings }: { settings: PanelSettings }) {
   const { data: usage, failure } = useQuery('spend/usage', { days: CHART_DAYS });
   return (
-    <Section title="Spend" about="For every project. The cap holds live walks; a run has its own budget.">
+    <Section
+      title="Spend"
+      about="For every project. The cap holds live walks; a run has its own budget. An agent’s calls count as unpriced."
+    >
       <Problem failure={failure} />
       {usage &&
         (usage.total.calls > 0 ? (

@@ -3,6 +3,7 @@ import { SOURCE_NAMES, type Author, type NoteKind } from '../../sidecar/protocol
 import type { Prices } from '../../sidecar/protocol/models';
 import { describeStale } from '../../sidecar/wording/note-warnings';
 import type { StaleFile } from '../../sidecar/protocol/notes';
+import { parseAgentSeat, SEAT_AGENT_NAMES } from '../../sidecar/protocol/seat-agents';
 import { formatUsd, plural } from '../../sidecar/wording/format';
 
 /** A codicon for each kind of note. */
@@ -21,6 +22,8 @@ export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.
 
 export function seatName(seat: string): string {
   if (seat === 'none') return 'Empty';
+  const { agent, model } = parseAgentSeat(seat) ?? {};
+  if (agent) return `${SEAT_AGENT_NAMES[agent]}${model ? ` (${model})` : ''}`;
   return seat === 'builtin' ? 'Built-in extractor' : seat.replace(/^editor:(.*)/s, '$1 (editor)');
 }
 

@@ -2,7 +2,13 @@ import * as z from 'zod';
 import { agentEnvironment } from '../../connect/agent-environment';
 import { AgentEnvironment } from '../../protocol/agent-seats';
 import { WaymarkError } from '../../protocol/errors';
-import { SEAT_AGENT_COMMANDS, SEAT_AGENT_NAMES, SEAT_AGENTS, type AgentSeat, type SeatAgent } from '../../protocol/seat-agents';
+import {
+  SEAT_AGENT_COMMANDS,
+  SEAT_AGENT_NAMES,
+  SEAT_AGENTS,
+  type AgentSeat,
+  type SeatAgent,
+} from '../../protocol/seat-agents';
 import type { Store } from '../../store/store';
 import { parseJson } from '../../system/json';
 import { startClaudeCode } from './claude-code';

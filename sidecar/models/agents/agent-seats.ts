@@ -81,7 +81,9 @@ export class AgentSeats {
         this.calls.run(seat.agent, payer, () => {
           const meter = new Meter(spend, name, specs.pricing, payer);
           return withDeadline(name, timing.callMs, payer.signal, (signal) =>
-            work((prompt) => meter.attempt(prompt, signal, (state) => this.ask(name, seat, prompt, state)).then(toAnswer)),
+            work((prompt) =>
+              meter.attempt(prompt, signal, (state) => this.ask(name, seat, prompt, state)).then(toAnswer),
+            ),
           );
         }),
     };

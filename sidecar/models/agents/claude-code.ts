@@ -67,9 +67,7 @@ const Event = z.discriminatedUnion('type', [
 type Event = z.infer<typeof Event>;
 
 export const startClaudeCode: AgentDriver = async (workspace, { model = SMALL_MODEL, system }) => {
-  const about = await workspace.run(['--version']);
-  if (about.code !== 0) throw failures.exited(about);
-  const version = failures.requireVersion(about.stdout, OLDEST_VERSION);
+  const version = failures.requireVersion(failures.outputOf(await workspace.run(['--version'])), OLDEST_VERSION);
 
   const { stdin, stdout, ended } = workspace.start(
     ['--print', '--verbose', ...CONFINEMENT, ...STREAMING, '--model', model, '--system-prompt', system],

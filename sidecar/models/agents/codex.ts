@@ -7,7 +7,7 @@ import type { AttemptState } from '../calls/call-types';
 import { Count, Text } from '../calls/lenient-fields';
 import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
-import { jsonEvents, type AgentProcess, type Workspace } from './workspace';
+import { jsonEvents, type AgentProcess, type ProgramResult } from './workspace';
 
 const OLDEST_VERSION = '0.177.3';
 const SMALL_MODEL = /-(?:luna|mini)$/;
@@ -65,21 +65,18 @@ const Event = z.union([
 ]);
 
 export const startCodex: AgentDriver = async (workspace, request) => {
-  async function output(...args: string[]): Promise<string> {
-    const result = await workspace.run(args);
-    if (result.code !== 0) throw failures.exited(result);
-    return result.stdout;
-  }
-  const version = failures.requireVersion(await output('--version'), OLDEST_VERSION);
-  const home = workspace.variables.CODEX_HOME ?? join(homedir(), '.codex');
-  await requirePlan(workspace);
-  const [features, catalogue] = await Promise.all([
-    output('features', 'list'),
-    output('debug', 'models', ...overrides({ model_provider: 'openai' })),
+  const [about, login, features, catalogue] = await Promise.all([
+    workspace.run(['--version']),
+    workspace.run(['login', 'status']),
+    workspace.run(['features', 'list']),
+    workspace.run(['debug', 'models', ...overrides({ model_provider: 'openai' })]),
   ]);
-  const entry = chooseModel(catalogue, request.model);
+  const version = failures.requireVersion(failures.outputOf(about), OLDEST_VERSION);
+  requirePlan(login);
+  const home = workspace.variables.CODEX_HOME ?? join(homedir(), '.codex');
+  const entry = chooseModel(failures.outputOf(catalogue), request.model);
   const args = [
-    ...['exec', '--json', ...CONFINEMENT, ...featureFlags(features), '--model', entry.slug],
+    ...['exec', '--json', ...CONFINEMENT, ...featureFlags(failures.outputOf(features)), '--model', entry.slug],
     ...overrides({
       ...SETTINGS,
       ...loginSettings(home),
@@ -104,11 +101,10 @@ function overrides(settings: Record<string, unknown>): string[] {
 }
 
 /** What it prints about a key holds part of that key, so it is never quoted. */
-async function requirePlan(workspace: Workspace): Promise<void> {
-  const status = await workspace.run(['login', 'status']);
+function requirePlan(status: ProgramResult): void {
   const said = status.stdout + status.stderr;
   if (/^Logged in using ChatGPT/m.test(said)) return;
-  if (/^Logged in/m.test(said)) throw failures.notAPlan('an API key');
+  if (status.code === 0) throw failures.notAPlan('an API key or a cloud account');
   throw /^Not logged in/m.test(said) ? failures.loggedOut() : failures.exited(status);
 }
 

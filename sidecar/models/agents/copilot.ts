@@ -12,7 +12,7 @@ const failures = agentFailures('copilot');
 
 const CONFINEMENT = {
   availableTools: [],
-  disabledMcpServers: ['github-mcp-server', 'githubiq'],
+  disabledMcpServers: ['github-mcp-server', 'githubiq', 'browser-use'],
   enableConfigDiscovery: false,
   enableFileHooks: false,
   enableHostGitOperations: false,
@@ -52,6 +52,7 @@ const Notification = z.object({
       finishReason: Text,
     }),
     event('session.error', { message: z.string(), statusCode: Count, errorType: Text }),
+    event('session.mcp_server_status_changed', { serverName: z.string(), status: z.enum(['pending', 'connected']) }),
     event('session.idle', {}),
   ]),
 });
@@ -69,10 +70,12 @@ export const startCopilot: AgentDriver = async (workspace, request) => {
   exit.catch(() => undefined).finally(() => rpc.dispose());
 
   async function call<Result>(method: string, params: object, schema: z.ZodType<Result>): Promise<Result> {
-    const reply = await Promise.race([exit, (async () => rpc.sendRequest(method, params))()]).catch((error: unknown) => {
-      if (!(error instanceof ResponseError) || !stdin.writable) return exit;
-      throw failures.failed(error.message);
-    });
+    const reply = await Promise.race([exit, (async () => rpc.sendRequest(method, params))()]).catch(
+      (error: unknown) => {
+        if (!(error instanceof ResponseError) || !stdin.writable) return exit;
+        throw failures.failed(error.message);
+      },
+    );
     const result = schema.safeParse(reply);
     if (result.success) return result.data;
     throw failures.unconfined(`its answer to "${method}" is not understood.`);
@@ -101,7 +104,11 @@ export const startCopilot: AgentDriver = async (workspace, request) => {
   );
   await call('session.options.update', { sessionId, skipCustomInstructions: true, installedPlugins: [] }, z.unknown());
   await call('session.tools.initializeAndValidate', { sessionId }, z.unknown());
-  const { tools } = await call('session.tools.getCurrentMetadata', { sessionId }, z.object({ tools: z.unknown().array() }));
+  const { tools } = await call(
+    'session.tools.getCurrentMetadata',
+    { sessionId },
+    z.object({ tools: z.unknown().array() }),
+  );
   if (tools.length > 0) throw failures.unconfined('it kept tools that were turned off.');
 
   return {
@@ -148,7 +155,11 @@ function readReply(rpc: MessageConnection, { received, onProgress }: AttemptStat
         received.completion = { output: Math.max(0, outputTokens - thinking), thinking };
         received.stop = data.finishReason === 'length' ? 'cut-off' : 'done';
       } else if (type === 'session.error') {
-        reject(data.errorType === 'quota' ? failures.limit(data.message) : failures.failed(data.message, data.statusCode));
+        reject(
+          data.errorType === 'quota' ? failures.limit(data.message) : failures.failed(data.message, data.statusCode),
+        );
+      } else if (type === 'session.mcp_server_status_changed') {
+        reject(failures.unconfined(`it started the MCP server ${data.serverName}.`));
       } else {
         resolve();
       }

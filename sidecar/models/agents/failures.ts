@@ -3,6 +3,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { SEAT_AGENT_NAMES, type SeatAgent } from '../../protocol/seat-agents';
 import { scrub } from '../../text/scrub';
 import { shorten } from '../../text/shorten';
+import type { ProgramResult } from './workspace';
 
 const QUOTE_CHARS = 300;
 const OWED = 'Turns stay owed.';
@@ -45,8 +46,18 @@ export function agentFailures(agent: SeatAgent) {
     return new WaymarkError('model-server', `${name} failed. Try again later.${quote(said)}`);
   }
 
+  /** For a program that ended without an answer. */
+  function exited({ code, stderr }: Omit<ProgramResult, 'stdout'>): WaymarkError {
+    const refusal = /^.*(?:unknown (?:option|configuration field|feature)|unexpected argument|unrecognized).*$/im;
+    const [line] = refusal.exec(stderr) ?? [];
+    if (line) return unconfined(`it lacks an option that confines it.${quote(line)}`);
+    const message = `${name} ended without an answer, with exit code ${code ?? 'unknown'}.${quote(stderr.slice(-QUOTE_CHARS))}`;
+    return new WaymarkError('agent-unusable', message, ANOTHER);
+  }
+
   return {
     unconfined,
+    exited,
     limit,
     failed,
     loggedOut: () => noLogin(`${name} is not logged in to a plan. A key in its environment or settings is never used.`),
@@ -59,13 +70,10 @@ export function agentFailures(agent: SeatAgent) {
         ANOTHER,
       ),
 
-    /** For a program that ended without an answer. */
-    exited({ code, stderr }: { code: number | null; stderr: string }): WaymarkError {
-      const refusal = /^.*(?:unknown (?:option|configuration field|feature)|unexpected argument|unrecognized).*$/im;
-      const [line] = refusal.exec(stderr) ?? [];
-      if (line) return unconfined(`it lacks an option that confines it.${quote(line)}`);
-      const message = `${name} ended without an answer, with exit code ${code ?? 'unknown'}.${quote(stderr.slice(-QUOTE_CHARS))}`;
-      return new WaymarkError('agent-unusable', message, ANOTHER);
+    /** What a program printed. Throws if it failed. */
+    outputOf(result: ProgramResult): string {
+      if (result.code !== 0) throw exited(result);
+      return result.stdout;
     },
 
     /** Finds the version in `text`, and throws if it is before `oldest`. */

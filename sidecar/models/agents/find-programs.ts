@@ -31,7 +31,9 @@ export function findPrograms(agent: SeatAgent, environments: readonly AgentEnvir
     .filter((folder) => isAbsolute(folder) && !COPILOT_INSTALLER.test(folder));
   const folders = [...onPath, join(homedir(), '.local', 'bin'), ...inExtensions(agent, environments)];
   const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  const files = [...new Set(folders)].flatMap((folder) => endings.map((end) => join(folder, SEAT_AGENT_COMMANDS[agent] + end)));
+  const files = [...new Set(folders)].flatMap((folder) =>
+    endings.map((end) => join(folder, SEAT_AGENT_COMMANDS[agent] + end)),
+  );
   return files.filter(isProgram).flatMap((file) => (file.endsWith('.cmd') ? (npmShimTarget(file) ?? []) : file));
 }
 

@@ -18,6 +18,8 @@ export interface AgentProcess {
   ended: Promise<{ code: number | null; stderr: string }>;
 }
 
+export type ProgramResult = Awaited<AgentProcess['ended']> & { stdout: string };
+
 /** Where an agent's program runs for one call: a private temporary folder, and an environment that holds no key. */
 export class Workspace {
   private readonly root = mkdtempSync(join(tmpdir(), 'waymark-agent-'));
@@ -85,7 +87,7 @@ export class Workspace {
   }
 
   /** Runs the program to its end, with no input. */
-  async run(args: string[]): Promise<{ code: number | null; stdout: string; stderr: string }> {
+  async run(args: string[]): Promise<ProgramResult> {
     const { stdin, stdout, ended } = this.start(args);
     stdin.end();
     const [output, end] = await Promise.all([text(stdout), ended]);

@@ -24,7 +24,15 @@ export interface BillingContext extends BillingAccount {
 const RECOUNT_GROWTH = 1.02;
 
 /** Errors that an editor's model or an agent reports before doing any work, so they cost nothing. */
-const UNBILLED_CODES = ['no-window', 'agent-unusable', 'not-found', 'model-login', 'model-quota', 'model-rejected', 'model-context'];
+const UNBILLED_CODES = [
+  'no-window',
+  'agent-unusable',
+  'not-found',
+  'model-login',
+  'model-quota',
+  'model-rejected',
+  'model-context',
+];
 
 /** The output limit is far above any likely reply, and reserving it would let one call use up the cap. */
 function likelyOutput({ maxOutputTokens }: ModelPrompt, inputTokens: number): number {

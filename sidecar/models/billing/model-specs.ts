@@ -74,7 +74,10 @@ function previousVersion(model: string, listed: string[]): string | undefined {
  * Looks a model up in the bundled catalogue by its provider (the preset, or else the address). The id alone is not
  * enough, since a local server may run a model of the same name for free.
  */
-async function lookUpInCatalogue({ preset, baseUrl, model }: Pick<ModelDefinition, 'preset' | 'baseUrl' | 'model'>, now: () => number) {
+async function lookUpInCatalogue(
+  { preset, baseUrl, model }: Pick<ModelDefinition, 'preset' | 'baseUrl' | 'model'>,
+  now: () => number,
+) {
   if (preset === 'ollama' || (!preset && !baseUrl.startsWith('https:'))) return undefined;
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const provider = findProvider(preset ? { providerId: preset } : { providerApiUrl: baseUrl });

@@ -21,7 +21,14 @@ export interface Reservation {
   settle(outcome: AttemptOutcome, bill: Bill): void;
 }
 
-type Sums = Tokens & { label: string; calls: number; usd: number | null; listUsd: number | null; estimated: number; unpricedCalls: number };
+type Sums = Tokens & {
+  label: string;
+  calls: number;
+  usd: number | null;
+  listUsd: number | null;
+  estimated: number;
+  unpricedCalls: number;
+};
 
 const SUMS = `COUNT(*) AS calls, SUM(input) AS input, SUM(cached) AS cached, SUM(output) AS output,
   SUM(thinking) AS thinking, SUM(usd) AS usd, SUM(list_usd) AS listUsd, MAX(estimated) AS estimated,
@@ -92,7 +99,10 @@ export class SpendLog {
     return this.machine
       .all<Sums>(sql, params)
       .map(({ label: name, calls, usd, listUsd, estimated, unpricedCalls, ...tokens }) => {
-        return [name, { calls, tokens, usd, ...(listUsd !== null && { listUsd }), estimated: estimated > 0, unpricedCalls }];
+        return [
+          name,
+          { calls, tokens, usd, ...(listUsd !== null && { listUsd }), estimated: estimated > 0, unpricedCalls },
+        ];
       });
   }
 }

@@ -6,8 +6,14 @@ import type { HandlersOf } from './types';
 
 export function modelHandlers({ models }: Services): HandlersOf<typeof modelMethods> {
   return {
-    'models/list': async () => ({ models: await models.list(), seats: models.seats(), agents: await models.seatedAgents() }),
-    'models/agents': async (_, { client, signal }) => ({ agents: await models.agents.offers(signal, client.agentEnvironment) }),
+    'models/list': async () => ({
+      models: await models.list(),
+      seats: models.seats(),
+      agents: await models.seatedAgents(),
+    }),
+    'models/agents': async (_, { client, signal }) => ({
+      agents: await models.agents.offers(signal, client.agentEnvironment),
+    }),
     'models/add': (fields) => models.add(fields),
     'models/edit': (fields) => models.edit(fields),
     'models/remove': ({ name }) => models.remove(name),

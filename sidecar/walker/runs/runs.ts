@@ -217,7 +217,10 @@ export class Runs {
       pauseSeconds: given.pauseSeconds ?? settings.get('ingest.pauseSeconds'),
     };
     // An unfinished redo continues where it stopped, so that nothing it finished is paid for again.
-    const sameRedo = (run: RunRecord) => run.redoSince && run.options.paths?.join() === given.paths?.join() && !run.options.onlyBuiltin === !given.onlyBuiltin;
+    const sameRedo = (run: RunRecord) =>
+      run.redoSince &&
+      run.options.paths?.join() === given.paths?.join() &&
+      !run.options.onlyBuiltin === !given.onlyBuiltin;
     const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
     const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
     const redoSince = given.redo ? (unfinished ? last?.redoSince : new Date().toISOString()) : undefined;

@@ -28,8 +28,7 @@ export function addProjectCommands(program: Command): void {
           `Memory is on for ${project.name}. It is kept on this machine, with credentials scrubbed.`,
           server && (memory || backup) && `It also goes, encrypted, to ${server.where}. See "waymark sync status".`,
           describeCoverage(history),
-          !seated &&
-(await offerDistillers(cli)),
+          !seated && (await offerDistillers(cli)),
           history.owed > 0 &&
             `${seated ? 'Next' : 'Then'}: "waymark ingest" distils the ${plural(history.owed, 'owed conversation')}.`,
         );

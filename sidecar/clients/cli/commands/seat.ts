@@ -48,7 +48,8 @@ async function fillSeat(
 }
 
 export function describeSeats({ primary, secondary }: SeatAssignments, agents: AgentSeatInfo[]): string {
-  const about = (name: string) => agents.filter((one) => one.name === name).map((one) => indent(describeAgentSeat(one)));
+  const about = (name: string) =>
+    agents.filter((one) => one.name === name).map((one) => indent(describeAgentSeat(one)));
   return joinLines(`Primary seat: ${primary}`, ...about(primary), `Secondary seat: ${secondary}`, ...about(secondary));
 }
 
