@@ -6,7 +6,7 @@
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
 import { LONGEST_TITLE_CHARS } from '../protocol/history';
-import type { Source } from '../protocol/kinds';
+import { AGENTS, type Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
@@ -14,6 +14,7 @@ import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
 import type { Ledger } from './ledger';
+import { placeMissedMessages } from './missed-messages';
 import { trackProgramTurns } from './program-turns';
 import { checksumOf, type ConversationText } from './conversation-text';
 
@@ -133,7 +134,10 @@ export class Catalogue {
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
-      const { changed, latest } = this.saveMessages(key, admitted.messages, onSince);
+      const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince);
+      // Other sources are edited by people or come a turn at a time, so whatever is new in them is really new.
+      if (changed && AGENTS.some((agent) => agent === admitted.source))
+        placeMissedMessages(this.store, key, admitted.messages, before);
       trackProgramTurns(this.store, key, admitted.messages);
       this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };
@@ -167,7 +171,7 @@ export class Catalogue {
     if (conversation) this.onPrivate?.(conversation);
   }
 
-  private saveMessages(key: string, messages: readonly Message[], onSince = ''): { changed: boolean; latest: string } {
+  private saveMessages(key: string, messages: readonly Message[], onSince = '') {
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
       [key],
@@ -203,7 +207,7 @@ export class Catalogue {
         ]);
       }
     });
-    return { changed: changedMessages.length > 0, latest };
+    return { changed: changedMessages.length > 0, latest, before: [...known.keys()] };
   }
 
   /**

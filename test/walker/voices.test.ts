@@ -47,3 +47,24 @@ test("an agent's search says whose words it found, and skips a host's wrapper", 
   ]);
   expect((await call('history/search', { query: 'panel' })).conversations).toEqual([]);
 });
+
+test.each([
+  ['in mid-conversation', [claude(4, 'assistant', 'Done.')]],
+  ['at its end', []],
+])('a plan that an earlier reader missed %s takes its place, and is not owed', async (_, rest) => {
+  const { box, model, call } = await withModel();
+  const talk = (toolUseResult: object) => [
+    claude(1, 'user', 'Plan it.'),
+    claude(2, 'assistant', [{ type: 'tool_use', id: 'c', name: 'ExitPlanMode' }]),
+    claude(3, 'user', [{ type: 'tool_result', tool_use_id: 'c' }], { toolUseResult }),
+    ...rest,
+  ];
+  const extract = (records: object[]) =>
+    call('walk/extract', { input: { path: box.write('talk.jsonl', jsonLines(records)) } });
+  await extract(talk({}));
+  expect(await extract(talk({ plan: 'Retry twice.' }))).toMatchObject({ calls: 0 });
+  await extract([...talk({ plan: 'Retry twice.' }), claude(5, 'user', 'Next.'), claude(6, 'assistant', 'Fine.')]);
+  expect(model.requests.map(({ newTurns }) => newTurns.includes('Retry twice'))).toEqual([false, false]);
+  const { stdout } = await box.run(['history', 'show', 'one']);
+  expect(stdout).toMatch(new RegExp(`Plan it[^]*Retry twice[^]*${rest.length > 0 ? 'Done' : ''}[^]*Next`));
+});
