@@ -6,7 +6,7 @@
 import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
 import { LONGEST_TITLE_CHARS } from '../protocol/history';
-import { AGENTS, type Source } from '../protocol/kinds';
+import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
@@ -135,9 +135,7 @@ export class Catalogue {
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
       const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince);
-      // Other sources are edited by people or come a turn at a time, so whatever is new in them is really new.
-      if (changed && AGENTS.some((agent) => agent === admitted.source))
-        placeMissedMessages(this.store, key, admitted.messages, before);
+      placeMissedMessages(this.store, key, admitted, before);
       trackProgramTurns(this.store, key, admitted.messages);
       this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
       return { key, changed };

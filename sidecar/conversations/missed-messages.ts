@@ -1,44 +1,49 @@
+/** A newer reader finds messages that an older one missed. They must not make a filed conversation owed. */
+import { AGENTS } from '../protocol/kinds';
 import type { Store } from '../store/store';
-import type { Message } from '../transcripts/transcript';
+import type { Message, Transcript } from '../transcripts/transcript';
 
-/**
- * Settles the messages that a newer reader found among those stored `before`. Each has just been added at the end. It
- * moves to its place in the file and takes the date and the marks of its neighbour, so that a filed conversation does
- * not become owed. A redo distils it with the rest.
- */
-export function placeMissedMessages(
-  store: Store,
-  conversation: string,
-  messages: readonly Message[],
-  before: readonly string[],
-): void {
-  const known = new Set(before);
-  /** The new messages that come just before each known one. */
-  const missed = new Map<string, string[]>();
+/** The keys of a conversation's stored messages, in order. */
+export function storedKeys(store: Store, conversation: string): string[] {
+  const sql = 'SELECT key FROM messages WHERE conversation = ? ORDER BY position';
+  return store.all<{ key: string }>(sql, [conversation]).map(({ key }) => key);
+}
+
+/** The key of each new message that lies among the `stored` ones, with the key of its stored neighbour. */
+export function missedMessages({ source, messages }: Transcript, stored: readonly string[]): Map<string, string> {
+  const missed = new Map<string, string>();
+  // Other sources are edited by people or come a turn at a time, so whatever is new in them is really new.
+  if (!AGENTS.some((agent) => agent === source)) return missed;
+  const known = new Set(stored);
   let added: Message[] = [];
   let last: Message | undefined;
   for (const message of messages) {
     if (!known.has(message.key)) added.push(message);
     else {
-      if (added.length > 0) missed.set(message.key, keysOf(added));
+      for (const { key } of added) missed.set(key, message.key);
       [added, last] = [[], message];
     }
   }
   // A decision is recorded with its call's result, so it is no newer than the call.
-  const decisions = added.filter(({ id }) => last?.call && id.startsWith(`${last.id}#`));
-  if (last) inherit(store, conversation, keysOf(decisions), last.key);
-  if (missed.size === 0) return;
-
-  for (const [neighbour, keys] of missed) inherit(store, conversation, keys, neighbour);
-  const order = [...before.flatMap((key) => [...(missed.get(key) ?? []), key]), ...keysOf(added)];
-  for (const [index, key] of order.entries())
-    store.run('UPDATE messages SET position = ? WHERE conversation = ? AND key = ?', [index + 1, conversation, key]);
+  for (const { id, key } of added) if (last?.call && id.startsWith(`${last.id}#`)) missed.set(key, last.key);
+  return missed;
 }
 
-const keysOf = (messages: Message[]) => messages.map(({ key }) => key);
+/**
+ * Call it once the transcript is saved, with the keys that were stored `before`. Each missed message moves to its
+ * place in the file, and takes the date and the marks of its neighbour. A redo distils it with the rest.
+ */
+export function placeMissedMessages(store: Store, conversation: string, transcript: Transcript, before: string[]) {
+  const missed = missedMessages(transcript, before);
+  if (missed.size === 0) return;
+  const inFile = new Map(transcript.messages.map(({ key }, index) => [key, index]));
+  const inStore = new Map(storedKeys(store, conversation).map((key, index) => [key, index]));
+  const rank = (key: string) => inStore.get(missed.get(key) ?? key) ?? 0;
+  const order = [...inStore.keys()].sort((a, b) => rank(a) - rank(b) || (inFile.get(a) ?? 0) - (inFile.get(b) ?? 0));
+  for (const [index, key] of order.entries())
+    store.run('UPDATE messages SET position = ? WHERE conversation = ? AND key = ?', [index + 1, conversation, key]);
 
-function inherit(store: Store, conversation: string, keys: string[], neighbour: string): void {
-  for (const key of keys) {
+  for (const [key, neighbour] of missed) {
     store.run('INSERT OR IGNORE INTO ledger SELECT ?, walk FROM ledger WHERE message = ?', [key, neighbour]);
     store.run(
       `UPDATE messages SET at = (SELECT at FROM messages WHERE conversation = ?1 AND key = ?3)

@@ -62,6 +62,8 @@ test.each([
   const extract = (records: object[]) =>
     call('walk/extract', { input: { path: box.write('talk.jsonl', jsonLines(records)) } });
   await extract(talk({}));
+  const path = box.write('talk.jsonl', jsonLines(talk({ plan: 'Retry twice.' })));
+  expect((await box.run(['ingest', path, '--dry-run'])).stdout).toMatch(/nothing/i);
   expect(await extract(talk({ plan: 'Retry twice.' }))).toMatchObject({ calls: 0 });
   await extract([...talk({ plan: 'Retry twice.' }), claude(5, 'user', 'Next.'), claude(6, 'assistant', 'Fine.')]);
   expect(model.requests.map(({ newTurns }) => newTurns.includes('Retry twice'))).toEqual([false, false]);

@@ -3,6 +3,7 @@ import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/transcript-importer';
 import { forEachTranscript } from '../../conversations/named-paths';
 import { conversationKeyOf } from '../../conversations/conversation-keys';
+import { missedMessages, storedKeys } from '../../conversations/missed-messages';
 import type { Memory } from '../../memory/memory';
 import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
@@ -80,9 +81,12 @@ export async function candidatesFromPaths(
       redoSince,
     );
     const lastAt = messages.at(-1)?.at ?? now;
-    if (!admitted || unmarked.size === 0) return unread;
+    if (!admitted) return unread;
     // Several files may hold one conversation.
     const key = conversationKeyOf(admitted, path);
+    for (const [missed, neighbour] of missedMessages(admitted, storedKeys(memory.store, key)))
+      if (!unmarked.has(neighbour)) unmarked.delete(missed);
+    if (unmarked.size === 0) return unread;
     found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...toSegments(messages, unmarked)] });
     return unread;
   });
