@@ -8,8 +8,10 @@ import { sha256 } from '../system/ids';
 export const MAX_FILES_PER_NOTE = 20;
 /** The hash of a file whose content is unknown. No file matches it, so the note counts as stale. */
 export const UNKNOWN_HASH = '';
-/** A larger file is identified by its size alone, so that no prompt waits while it is read. */
-const MAX_HASHED_BYTES = 4 * 1024 * 1024;
+/** A larger file is taken for data, and is hashed as it is. */
+const MAX_TEXT_BYTES = 4 * 1024 * 1024;
+/** A larger file is identified by its size and time, so that no prompt waits while it is read. */
+const MAX_HASHED_BYTES = 64 * 1024 * 1024;
 const HASH_CHARS = 32;
 const MAX_CACHED_FILES = 20_000;
 /** Timestamps are coarse: a file changed this recently could change again with the same ones, so it is not cached. */
@@ -32,18 +34,22 @@ export function hashFile(root: string, file: string): string | undefined {
   try {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) return stat?.isDirectory() ? 'folder' : undefined;
-    if (stat.size > MAX_HASHED_BYTES) return `${stat.size} bytes`;
+    if (stat.size > MAX_HASHED_BYTES) return `${stat.size} bytes at ${stat.mtimeMs}`;
     const stamp = `${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${stat.ino}`;
     const cached = cache.get(path);
     if (cached?.stamp === stamp) return cached.hash;
-    const bytes = Buffer.from(readFileSync(path, 'latin1').replace(/\r\n?/g, '\n'), 'latin1');
-    const hash = sha256(bytes).slice(0, HASH_CHARS);
+    const hash = hashContent(readFileSync(path));
     if (cache.size >= MAX_CACHED_FILES) cache.clear();
     if (Date.now() - stat.ctimeMs > MIN_CACHED_AGE_MS) cache.set(path, { stamp, hash });
     return hash;
   } catch {
     return undefined;
   }
+}
+
+function hashContent(bytes: Buffer): string {
+  if (bytes.length > MAX_TEXT_BYTES) return `${bytes.length} bytes ${sha256(bytes).slice(0, HASH_CHARS)}`;
+  return sha256(Buffer.from(bytes.toString('latin1').replace(/\r\n?/g, '\n'), 'latin1')).slice(0, HASH_CHARS);
 }
 
 /** The hashes to record for some files. A missing file is left out, unless `keepMissing` is set. */
@@ -66,6 +72,8 @@ export function staleFiles(
 ): StaleFile[] {
   return Object.entries(hashes).flatMap(([file, recorded]) => {
     const current = currentHash(file);
-    return current === recorded ? [] : [{ file, state: current === undefined ? 'gone' : 'changed' }];
+    // Version 0.1.0 recorded only the size of a large file.
+    const isSame = current === recorded || (recorded.endsWith(' bytes') && current?.startsWith(recorded));
+    return isSame ? [] : [{ file, state: current === undefined ? 'gone' : 'changed' }];
   });
 }

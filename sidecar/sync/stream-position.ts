@@ -15,6 +15,8 @@ export interface StreamPosition {
   /** 1 once everything that was already in the store has been added to the outbox too. */
   queued: number;
   unreadable: number;
+  /** The last write that the store saw, from `Stream.anchorAt`. */
+  anchor: string | null;
 }
 
 /** Undefined until the store has synced through this link. */
@@ -26,25 +28,25 @@ export function savedPosition(store: Store, link: string): StreamPosition | unde
 export async function resumeStream(store: Store, link: string, stream: Stream): Promise<StreamPosition> {
   const known = savedPosition(store, link);
   if (known?.id === stream.id && known.epoch === stream.epoch) {
-    // A head that has gone backwards means that the database was restored from an older copy.
-    if (known.cursor <= stream.head) return known;
+    // A head that has gone backwards, or a write that has vanished, means that an older copy was restored.
+    if (known.cursor <= stream.head && (known.anchor === null || (await stream.holds(known.anchor)))) return known;
     await stream.startNewEpoch();
   }
   const { id, epoch } = stream;
   store.transact(() => {
     store.run('DELETE FROM stream');
-    store.run('INSERT INTO stream VALUES (?, ?, ?, 0, 0, 0, 0)', [id, link, epoch]);
+    store.run('INSERT INTO stream VALUES (?, ?, ?, 0, 0, 0, 0, NULL)', [id, link, epoch]);
     resendBackupRemovals(store);
     // If the stream is the same, earlier backups are checked and uploaded again where needed.
     if (known?.id !== id) store.run(`DELETE FROM backups WHERE state = 'kept'`);
     store.run('UPDATE backups SET title = NULL');
   });
-  return { id, link, epoch, cursor: 0, queuing: 0, queued: 0, unreadable: 0 };
+  return { id, link, epoch, cursor: 0, queuing: 0, queued: 0, unreadable: 0, anchor: null };
 }
 
 /** Forgets which deletions and private marks the server has, so that the next sync sends them all. */
 export function resendBackupRemovals(store: Store): void {
-  store.run(`UPDATE backups SET state = 'was-private' WHERE state = 'private'`);
+  store.run(`UPDATE backups SET state = 'was-private' WHERE state IN ('private', 'private-elsewhere')`);
   store.run(`DELETE FROM backups WHERE state NOT IN ('was-private', 'kept')`);
 }
 
@@ -65,4 +67,9 @@ export function saveCursor(store: Store, cursor: number, unreadable = 0): void {
     cursor,
     unreadable,
   ]);
+}
+
+/** Call at the end of an exchange, so that the next can tell whether the server still has this one. */
+export async function saveAnchor(store: Store, stream: Stream, cursor: number): Promise<void> {
+  store.run('UPDATE stream SET anchor = ?1 WHERE anchor IS NOT ?1', [await stream.anchorAt(cursor)]);
 }

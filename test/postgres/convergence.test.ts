@@ -112,17 +112,22 @@ test('a database that is restored from an older dump, or damaged, is made whole 
   await laptop.remember('later', 'Written after the dump.');
   await laptop.sync();
 
+  // The desktop's writes take the head past the laptop's cursor before the laptop looks.
+  laptop.wire.state = 'down';
   db.load(older);
+  const bodies = { later: 'Written after the dump.' };
+  for (const name of ['one', 'two', 'three']) await desktop.remember(name, (bodies[name] = `This is ${name}.`));
   await desktop.sync();
+  laptop.wire.state = 'up';
   await laptop.sync();
   await desktop.sync();
-  expect(await desktop.bodies()).toEqual({ later: 'Written after the dump.' });
+  expect(await desktop.bodies()).toEqual(bodies);
   expect(filesHolding(desktop.home, 'wombat')).toEqual([]);
 
   await db.sql(`UPDATE waymark.records SET body = set_byte(body, 20, get_byte(body, 20) # 1)`);
   const fresh = await linked(db);
   await fresh.sync();
-  expect((await fresh.run(['sync', 'status'])).stdout).toContain('2 records could not be decrypted');
+  expect((await fresh.run(['sync', 'status'])).stdout).toContain('5 records could not be decrypted');
   await laptop.data(['sync', 'setup', '--yes', db.url()], { input: 'correct horse battery staple\n' });
   await fresh.sync();
   await expectSame([laptop, fresh]);

@@ -37,6 +37,10 @@ test('a private conversation stays off the server, whichever machine or project 
   expect(await spare.call('sync/restore')).toMatchObject({ total: 1, copied: 1 });
   expect(JSON.stringify(await spare.data(['history', 'show', fork.id]))).toContain('Numbat');
   expect(filesHolding(spare.home, 'wombat')).toEqual([]);
+  const isPrivateOnDesktop = async () =>
+    (await desktop.call('history/list')).conversations.find(({ id }) => id === secret.id).private;
+  await desktop.sync();
+  expect(await isPrivateOnDesktop()).toBe(true);
   expect(await desktop.call('sync/upload')).toMatchObject({ private: 1 });
   expect(await backedUp(db)).toBe(1);
 
@@ -46,6 +50,7 @@ test('a private conversation stays off the server, whichever machine or project 
   await laptop.call('sync/setup', { url: db.url(), passphrase: PASSPHRASE, yes: true });
   await laptop.sync();
   expect(await desktop.call('sync/upload')).toMatchObject({ private: 0 });
+  expect(await isPrivateOnDesktop()).toBe(false);
   expect(await backedUp(db)).toBe(2);
 });
 

@@ -22,4 +22,7 @@ export const MEMORY_2 = `
 
   -- Identifies the folder that was at root, wherever it is moved.
   ALTER TABLE checkpoints ADD COLUMN stamp TEXT;
+
+  -- The last write that the store saw on the sync server. If it vanishes, the server was restored from an older copy.
+  ALTER TABLE stream ADD COLUMN anchor TEXT;
 `;

@@ -1,6 +1,6 @@
 import type { Memory } from '../../memory/memory';
 import type { RecordCounts } from '../../protocol/sync';
-import { saveCursor, type StreamPosition } from '../stream-position';
+import { saveAnchor, saveCursor, type StreamPosition } from '../stream-position';
 import { Replica, type MergeEffect, type RecordRef } from '../records/replica';
 import { MemoryRecord } from '../records/record-schemas';
 import type { Stream } from '../remote/stream';
@@ -83,6 +83,7 @@ export async function exchangeRecords(
     if (entries.length === 0 || !mayUpload()) break;
     await send(entries);
   }
+  await saveAnchor(store, stream, cursor);
   if (counts.received >= INDEX_AFTER_RECORDS) await memory.index.ready();
   return counts;
 }

@@ -14,6 +14,7 @@ import type { SyncSwitch, SyncSwitches } from '../sync-switches';
 import type { Uploads } from '../uploads';
 import { eraseRecords } from './erase-records';
 import { exchangeRecords } from './exchange-records';
+import { followPrivateMarks } from './follow-private-marks';
 import { restoreBackups } from './restore-backups';
 import { USER_STORE_ID, type StreamMatcher } from './stream-matcher';
 import { pendingBackupUploads, removeBackups, uploadBackups } from './upload-backups';
@@ -152,7 +153,7 @@ export class StoreSync {
     return this.parts.matcher.streamOf(this.space, this.rows, this.id);
   }
 
-  /** Opens the store and its stream, which is created if `found` is undefined, and removes backups that must go. */
+  /** Opens the store and its stream, which is created if `found` is undefined, and exchanges deletions and private marks. */
   private inStream<T>(
     found: StreamRow | undefined,
     work: (memory: Memory, stream: Stream, position: StreamPosition) => Promise<T>,
@@ -171,6 +172,7 @@ export class StoreSync {
       const stream = new Stream(space, row);
       const position = await resumeStream(memory.store, link.id, stream);
       await this.removeBackups(memory, this.withOtherCopies(stream));
+      await followPrivateMarks(core, memory, new RemoteBackups(stream));
       return work(memory, stream, position);
     });
   }

@@ -23,10 +23,11 @@ type ConversationRow = Omit<BackupPart, 'messages' | 'opening'> & {
 /** A row of the store's `backups` table: what was last uploaded of a conversation. */
 interface BackupRow {
   /**
-   * `kept`: backed up. `refused`: another machine marked it private. `was-private`: the server may or may not still
+   * `kept`: backed up. `refused`: the server blocked its upload. `private-elsewhere`: it is private here because another
+   * machine marked it. `was-private`: the server may or may not still
    * block it, because the request was interrupted or the stream position has been reset since.
    */
-  state: 'kept' | BlockReason | 'refused' | 'was-private';
+  state: 'kept' | BlockReason | 'refused' | 'private-elsewhere' | 'was-private';
   messages: number | null;
   title: string | null;
   digest: string | null;
@@ -53,9 +54,9 @@ export function pendingBackupRemovals(store: Store): { key: string; state: Block
   return store.all(
     `SELECT key, wanted AS state FROM (
        SELECT key, 'deleted' AS wanted FROM deleted_conversations UNION ALL SELECT key, 'private' FROM conversations WHERE private)
-     LEFT JOIN backups ON conversation = key WHERE coalesce(state, '') NOT IN (wanted, 'deleted')
+     LEFT JOIN backups ON conversation = key WHERE coalesce(state, '') NOT IN (wanted, wanted || '-elsewhere', 'deleted')
      UNION ALL SELECT key, 'open' FROM backups CROSS JOIN conversations ON conversation = key
-     WHERE state IN ('private', 'was-private') AND NOT private`,
+     WHERE state IN ('private', 'private-elsewhere', 'was-private') AND NOT private`,
   );
 }
 
@@ -83,7 +84,7 @@ export async function removeBackups(memory: Memory, copies: RemoteBackups[], pri
   }
 }
 
-function recordState(store: Store, key: string, state: BackupRow['state']): void {
+export function recordState(store: Store, key: string, state: BackupRow['state']): void {
   store.run('INSERT OR REPLACE INTO backups (conversation, state) VALUES (?, ?)', [key, state]);
 }
 

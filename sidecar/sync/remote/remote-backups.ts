@@ -110,11 +110,22 @@ export class RemoteBackups {
     return (await space.query(sql, [id, this.labelOf(key)])).length > 0;
   }
 
+  /** Why the server refuses each blocked conversation, by its label. */
+  async blocks(): Promise<Map<string, BlockReason>> {
+    const { id, space } = this.stream;
+    const rows = await space.query<{ conversation: string; deleted: boolean }>(
+      `SELECT conversation, deleted FROM ${space.schema}.backups WHERE stream = $1 AND (deleted OR private)`,
+      [id],
+    );
+    return new Map(rows.map(({ conversation, deleted }) => [conversation, deleted ? 'deleted' : 'private']));
+  }
+
   /** Allows uploads again for a conversation that was private. */
   async unblock(key: string): Promise<void> {
     const { id, space } = this.stream;
     const sql = `UPDATE ${space.schema}.backups SET private = false WHERE stream = $1 AND conversation = $2`;
     await space.query(sql, [id, this.labelOf(key)]);
+    await this.stream.announceChange();
   }
 
   /**
@@ -129,5 +140,6 @@ export class RemoteBackups {
       [...params, reason === 'deleted'],
     );
     await space.query(`DELETE FROM ${space.schema}.backup_parts WHERE stream = $1 AND conversation = $2`, params);
+    if (reason === 'private') await this.stream.announceChange();
   }
 }

@@ -4,6 +4,8 @@ import type { Space } from './space';
 import { streamReplacedError, type StreamRow } from './stream-names';
 
 const PAGE_RECORDS = 200;
+/** SQL for the random bytes that a record's body begins with, which tell one write from any other. */
+const NONCE = `encode(substring(body for 12), 'hex')`;
 
 /**
  * One store's records on a server, each in its latest state. A write takes sequence numbers from the stream's head and
@@ -59,6 +61,30 @@ export class Stream {
     this.head = row.head;
     const taken = new Set(row.taken.flatMap((label) => labelled.get(label)?.key ?? []));
     return { taken, cursor: row.head - labelled.size === cursor ? row.head : cursor };
+  }
+
+  /** Moves the head on, so that other machines sync although no record has changed. */
+  async announceChange(): Promise<void> {
+    await this.space.query(`UPDATE ${this.space.schema}.streams SET head = head + 1 WHERE id = $1`, [this.id]);
+  }
+
+  /** Identifies the last write up to a sequence number. Null if there is none. */
+  async anchorAt(cursor: number): Promise<string | null> {
+    const [row] = await this.space.query<{ anchor: string }>(
+      `SELECT concat_ws(' ', key, seq, ${NONCE}) AS anchor FROM ${this.space.schema}.records
+       WHERE stream = $1 AND seq <= $2 ORDER BY seq DESC LIMIT 1`,
+      [this.id, cursor],
+    );
+    return row?.anchor ?? null;
+  }
+
+  /** Whether an anchor's write is still there, or its record was written again later. */
+  async holds(anchor: string): Promise<boolean> {
+    const found = await this.space.query(
+      `SELECT FROM ${this.space.schema}.records WHERE stream = $1 AND key = $2 AND (seq > $3 OR ${NONCE} = $4)`,
+      [this.id, ...anchor.split(' ')],
+    );
+    return found.length > 0;
   }
 
   /** Starts a new epoch, which makes every machine compare all of its records with the server again. */

@@ -2,7 +2,7 @@ import type { Core } from '../../core/core';
 import type { Memory } from '../../memory/memory';
 import type { RecordCounts } from '../../protocol/sync';
 import type { TableChange } from '../../store/changes';
-import { resumeStream, saveCursor } from '../stream-position';
+import { resumeStream, saveAnchor, saveCursor } from '../stream-position';
 import type { TeamLink } from '../link-file';
 import type { SyncStates } from '../sync-states';
 import { withSpace } from '../remote/space';
@@ -128,7 +128,7 @@ export class TeamSync {
         saveCursor(team.store, (cursor = page.cursor), page.unreadable);
       }
       const due = this.pendingUploads(own, team, onlyRemovals).slice(0, RECORDS_PER_WRITE);
-      if (due.length === 0) return counts;
+      if (due.length === 0) break;
       const written = await stream.write(
         due.map(({ record }) => record),
         cursor,
@@ -140,5 +140,7 @@ export class TeamSync {
       saveCursor(team.store, (cursor = written.cursor));
       counts.sent += written.taken.size;
     }
+    await saveAnchor(team.store, stream, cursor);
+    return counts;
   }
 }
