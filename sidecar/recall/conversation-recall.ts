@@ -73,7 +73,7 @@ export class ConversationRecall {
    */
   deliverNotes(candidates: readonly RecallCandidate[], budgetBytes: number, prompted: boolean): NoteSelection {
     const delivered = this.delivered();
-    const instructed = knownFromInstructions(this.context);
+    const instructed = knownFromInstructions(this.context, this.conversation.source);
     const selection = selectNotes(withoutForgotten(this.context, candidates), budgetBytes, (note) => {
       if (delivered.notes[note.id] === digestOfNote(note)) return 'this conversation has already been given it';
       const saidHere = note.author === 'walker' && note.sources[0]?.conversation === this.conversation.id;

@@ -3,6 +3,7 @@ import type { Worktree } from '../memory/worktree';
 import { retiredOnBranches } from '../notes/note-storage';
 import { canonical } from '../projects/places';
 import { wasTurnedOff } from '../projects/switches';
+import type { Source } from '../protocol/kinds';
 import type { Hit } from '../protocol/recall';
 import type { Target } from '../protocol/method-schema';
 import { instructionFileMatcher } from './agent-instruction-files';
@@ -100,8 +101,8 @@ export function withoutForgotten(
 }
 
 /** Recognises notes that the agent already reads in a file such as CLAUDE.md or AGENTS.md. */
-export function knownFromInstructions({ worktree }: RecallContext): AlreadyKnown {
-  const saidIn = instructionFileMatcher(worktree?.foldersUp() ?? []);
+export function knownFromInstructions({ worktree }: RecallContext, reader: Source = 'plain'): AlreadyKnown {
+  const saidIn = instructionFileMatcher(worktree?.foldersUp() ?? [], reader);
   return (note) => {
     const file = saidIn(note.body);
     return file && `${file} already says it`;

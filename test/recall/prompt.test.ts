@@ -54,9 +54,25 @@ test('a conversation is given each note once, again when it is updated or after 
   expect(names(await ask('a', REFUNDS))).toEqual(['refund-rounding', 'tabs']);
 });
 
+test('a note is left out only for a file that this client reads', async () => {
+  const { box, ask, carve } = await shop();
+  const rules = { CLAUDE: 'Always use pnpm.', AGENTS: 'Never commit secrets.', GEMINI: 'Always sign tags.' };
+  for (const [name, rule] of Object.entries(rules)) {
+    box.write(`shop/${name}.md`, `${rule}\n`);
+    await carve(name, rule, { kind: 'constraint' });
+  }
+  const given = async (source, id = 'a') => names(await ask(id, '', { event: 'start', conversation: { source, id } }));
+  expect(await given('claude-code')).toEqual(['AGENTS', 'GEMINI']);
+  expect(await given('codex')).toEqual(['CLAUDE', 'GEMINI']);
+  expect(await given('gemini')).toEqual(['AGENTS', 'CLAUDE']);
+  expect(await given('waymark')).toEqual(['AGENTS', 'CLAUDE', 'GEMINI']);
+  box.append('shop/CLAUDE.md', '\n@AGENTS.md\n');
+  expect(await given('claude-code', 'b')).toEqual(['GEMINI']);
+});
+
 test('standing notes keep to half the budget, pinned first, without what the instruction files say', async () => {
   const { box, window, ask, carve } = await shop();
-  box.write('shop/CLAUDE.md', '# Rules\r\n\r\n- Always use pnpm, not npm.\r\n- Target Node 18.\r\n');
+  box.write('shop/CLAUDE.md', '# Rules\r\n\r\n- Always use pnpm, not npm.\r\n- Target Node 18.\r\n\r\n@AGENTS.md\r\n');
   box.write('shop/AGENTS.md', 'Write commit subjects in the\nimperative mood. Use yarn, not bun.\n');
   await carve('pnpm', 'Use pnpm, never npm.', { kind: 'constraint' });
   await carve('commits', 'Commit subjects are written in the imperative mood. Write commit subjects so.', {

@@ -255,3 +255,16 @@ test("a harness's store file, an agent's carve and a large import all record wha
   await call('notes/import', { input: { path: box.write('many.jsonl', jsonLines(many)) } });
   for (const { name, body } of many) expect((await shop.show(name)).body).toBe(body);
 });
+
+test('a large file that changes without changing size makes its note stale', async () => {
+  const { box, carve, call } = await repository();
+  const rows = 'a'.repeat(5 * 1024 * 1024);
+  box.write('shop/rates.csv', `${rows}1`);
+  await carve('rates', 'The rates file ends with the default.', { files: ['rates.csv'] });
+  const recorded = { name: 'old', body: 'It was sized alone.', files: ['rates.csv'] };
+  const line = jsonLines([{ ...recorded, hashes: { 'rates.csv': `${rows.length + 1} bytes` } }]);
+  await call('notes/import', { input: { base64: btoa(line), name: '-' } });
+  expect(await box.names(['--stale'])).toEqual([]);
+  box.write('shop/rates.csv', `${rows}2`);
+  expect(await box.names(['--stale'])).toEqual(['rates']);
+});

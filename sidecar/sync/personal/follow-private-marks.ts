@@ -7,7 +7,11 @@ import { recordState } from './upload-backups';
  * Marks the conversations that another machine marked private, and lifts those marks when it does. Call it after
  * `removeBackups`, so that the server already has this machine's own changes.
  */
-export async function followPrivateMarks({ privacy, live }: Core, memory: Memory, backups: RemoteBackups): Promise<void> {
+export async function followPrivateMarks(
+  { privacy, live }: Core,
+  memory: Memory,
+  backups: RemoteBackups,
+): Promise<void> {
   const { id, store, catalogue } = memory;
   const blocks = await backups.blocks();
   const rows = store.all<{ key: string; private: number; state: string | null }>(
