@@ -3,6 +3,7 @@ import type { ForgetResult } from '../../sidecar/protocol/notes';
 import type { Hit } from '../../sidecar/protocol/recall';
 import type { Target } from '../../sidecar/protocol/method-schema';
 import { describeBill, plural } from '../../sidecar/wording/format';
+import { describeNamesake } from '../../sidecar/wording/note-changes';
 import { truncate } from './context-window';
 import { continueConversation } from './continue-conversation';
 import { recallFromProject } from './other-projects';
@@ -132,14 +133,14 @@ function formatHits(hits: Hit[], { cwd }: Target): string {
   return hits.map(item).join('\n');
 }
 
-function describeForgotten({ name, conversations, notes, files }: ForgetResult, target: Target): string {
+function describeForgotten({ name, namesake, conversations, notes, files }: ForgetResult, target: Target): string {
   const holders = [
     ...(conversations.length > 0 ? [plural(conversations.length, 'stored conversation')] : []),
     ...notes.map((other) => noteLink({ ...target, name: other })),
     ...files.map(escapeText),
   ];
   const still = holders.length > 0 ? ` Its words still stand in ${holders.join(', ')}.` : '';
-  return `$(trash) Forgot **${escapeText(name)}**, with all its versions.${still}`;
+  return `$(trash) Forgot **${escapeText(name)}**, with all its versions.${still}${namesake ? ` ${describeNamesake(namesake)}` : ''}`;
 }
 
 function ignoreNotFound(error: unknown): undefined {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { BulkActionResult, LibraryAction, LibraryNote } from '../../sidecar/protocol/library';
 import { formatCount, plural } from '../../sidecar/wording/format';
+import { describeStep } from '../../sidecar/wording/note-changes';
 import type { NoteRef } from '../../webview/shared/messages';
 import { withLead } from '../../webview/shared/fixes';
 import type { Commands, ExtensionParts } from './registration';
@@ -11,11 +12,15 @@ const LISTED_NAMES = 3;
 const DONE_LABELS = {
   pin: 'Pinned',
   unpin: 'Unpinned',
-  undo: 'Undid the last change to',
+  restore: 'Restored',
   accept: 'Accepted the suggestion for',
   dismiss: 'Dismissed the suggestion for',
   reject: 'Rejected',
   move: 'User scope now holds',
+};
+const STEPS = {
+  undo: { many: 'Undid the last change to', label: 'Redo', command: 'waymark.redoNotes' },
+  redo: { many: 'Redid a change to', label: 'Undo', command: 'waymark.undoNotes' },
 };
 
 const countOrName = (names: string[]) => (names.length === 1 ? `"${names.join()}"` : plural(names.length, 'note'));
@@ -51,7 +56,7 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
     // Each result also covers user scope, so two may name the same server.
     const pending = new Map(results.flatMap((result) => result.pending ?? []).map((one) => [one.message, one]));
     for (const erasure of pending.values()) notifyProblem(erasure);
-    return { refused, done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
+    return { refused, changes: results.flatMap(({ changes = [] }) => changes), done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
   }
 
   /** Notifies only when run from the palette, with no argument. A view shows the change itself. */
@@ -63,6 +68,19 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
     return done.length > 0;
   }
 
+  /** Always says what it did, since the change may not be the one in view, and offers the way back. */
+  const stepCommand = (direction: 'undo' | 'redo', title: string) => async (argument: unknown) => {
+    const notes = await resolveNotes(host, argument, title, () => true);
+    const { done, changes: [only, ...others] = [] } = await act(direction, notes);
+    if (!only) return false;
+    const { many, ...back } = STEPS[direction];
+    notify(others.length === 0 ? describeStep(direction, only, done.join()) : `${many} ${countOrName(done)}.`, {
+      ...back,
+      argument: { notes: notes.filter(({ name }) => done.includes(name)) },
+    });
+    return true;
+  };
+
   const simpleCommand =
     (action: keyof typeof DONE_LABELS, title: string, among?: (note: LibraryNote) => boolean) =>
     async (argument: unknown) =>
@@ -71,7 +89,9 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
   return {
     pinNotes: simpleCommand('pin', 'Pin a note', ({ pinned, state }) => !pinned && state === 'active'),
     unpinNotes: simpleCommand('unpin', 'Unpin a note', ({ pinned }) => pinned),
-    undoNotes: simpleCommand('undo', 'Undo the last change to a note', () => true),
+    undoNotes: stepCommand('undo', 'Undo the last change to a note'),
+    redoNotes: stepCommand('redo', 'Redo a change to a note'),
+    restoreNotes: simpleCommand('restore', 'Restore a note', ({ state }) => state !== 'active'),
     acceptSuggestions: simpleCommand('accept', 'Accept a suggestion', ({ suggested }) => suggested),
     dismissSuggestions: simpleCommand('dismiss', 'Dismiss a suggestion', ({ suggested }) => suggested),
 

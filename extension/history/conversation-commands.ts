@@ -111,13 +111,14 @@ async function pick(conversations: ConversationInfo[], title: string): Promise<C
 }
 
 /** Confirms the deletion. Returns whether to forget the conversation's notes too. */
-async function askToDelete({ conversation, notes, sharedWith }: Deletion): Promise<boolean> {
+async function askToDelete({ conversation, notes, kept, sharedWith }: Deletion): Promise<boolean> {
   const listed = (names: string[]) =>
     names.slice(0, NAMES_LISTED).join(', ') + (names.length > NAMES_LISTED ? ', …' : '');
   const detail = [
     `Waymark erases its copy, its recall log and its backup for good, and will not import it again.${conversation.path ? ' The agent’s own file stays.' : ''}`,
     ...(sharedWith.length > 0 ? [`Some of its turns remain in: ${listed(sharedWith)}`] : []),
     ...(notes.length > 0 ? [`${plural(notes.length, 'note')} came only from it: ${listed(notes)}`] : []),
+    ...(kept.length > 0 ? [`Notes that are pinned, edited or shared always stay: ${listed(kept)}`] : []),
   ].join('\n\n');
   const forget = 'Delete and Forget Notes';
   const buttons = notes.length > 0 ? ['Delete, Keep Notes', forget] : ['Delete'];

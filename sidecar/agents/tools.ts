@@ -2,7 +2,8 @@
 import { searchConversations } from '../conversations/passage-search';
 import type { Core } from '../core/core';
 import { withWorktreeLabels, worktreeOf } from '../core/worktrees';
-import { carveInWorktree } from '../library/carve-in-worktree';
+import { rememberForAgent } from '../library/agent-remember';
+import { Forgotten } from '../notes/forgotten';
 import { reject } from '../notes/save-carve';
 import { findNote, requireNote, withVersions } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
@@ -10,6 +11,7 @@ import type { CheckedParams, Result } from '../protocol/methods';
 import type { Target } from '../protocol/method-schema';
 import type { RecallServices } from '../recall';
 import { renderBlock } from '../recall/block';
+import { afterLaterNotes } from '../recall/later-notes';
 import { withRecallContext } from '../recall/recall-context';
 
 const MAX_RECALLED_NOTES = 6;
@@ -24,7 +26,8 @@ export async function recallTool(
     { target: await requireToolTarget(services, cwd) },
     async ({ stores: shelves, resolveHit: asHere }) => {
       const { hits } = await services.ranker.search(shelves, { text: query }, MAX_RECALLED_NOTES);
-      const rendered = renderBlock(await Promise.all(hits.map(asHere)), RECALL_BUDGET_BYTES);
+      const found = await Promise.all(hits.map(asHere));
+      const rendered = renderBlock(await afterLaterNotes(shelves, found, asHere), RECALL_BUDGET_BYTES);
       return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
     },
   );
@@ -46,7 +49,7 @@ export async function readNoteTool(services: RecallServices, { cwd, name }: Chec
 export async function rememberTool(core: Core, { cwd, ...note }: CheckedParams<'tools/remember'>) {
   const target = await requireToolTarget(core, cwd);
   const worktree = await worktreeOf(core, target);
-  return core.targets.write(target, (memory) => carveInWorktree(memory, worktree, note, 'agent'));
+  return core.targets.write(target, (memory) => rememberForAgent(memory, worktree, note));
 }
 
 export async function rejectTool(core: Core, { cwd, name, reason }: CheckedParams<'tools/reject'>) {
@@ -58,10 +61,12 @@ export async function searchConversationsTool(
   { cwd, query, limit }: CheckedParams<'tools/searchConversations'>,
   signal: AbortSignal,
 ) {
-  return core.targets.read(await requireToolTarget(core, cwd), async (memory) => {
+  return core.targets.readAllScopes(await requireToolTarget(core, cwd), async (memories) => {
+    const memory = memories.find(({ scope }) => scope === 'project');
     if (!memory) return { passages: [] };
     await core.tailer.refreshIfOn(memory);
-    return { passages: await searchConversations(memory, query, limit, signal) };
+    const forgotten = new Forgotten(...memories.map(({ store }) => store));
+    return { passages: await searchConversations(memory, forgotten, query, limit, signal) };
   });
 }
 

@@ -1,3 +1,4 @@
+import type { Forgotten } from '../notes/forgotten';
 import type { ConversationExcerpt } from '../protocol/agents';
 import { terms, termsOfWord, words } from '../text/words';
 import type { Message } from '../transcripts/transcript';
@@ -14,16 +15,18 @@ const LONG_MESSAGE_CHARS = 1000;
 interface Candidate extends ConversationExcerpt {
   key: string;
   message: string;
+  messageId: string;
   matched: string[];
 }
 
 /**
  * The search that agents use: messages ranked by the query's terms, weighted by rarity, and then by date. It excludes
- * private conversations and the turns that forks share with them. There is no index, as the text is large and rarely
- * searched. The user's own substring search is in `history/`.
+ * private conversations and the turns that forks share with them, and sentences that give away a forgotten note.
+ * There is no index, as the text is large and rarely searched. The user's own search is in `history/`.
  */
 export async function searchConversations(
   { catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger },
+  forgotten: Forgotten,
   query: string,
   limit: number,
   signal?: AbortSignal,
@@ -49,7 +52,7 @@ export async function searchConversations(
       for (const { voice, text } of inMessage.length > 0 ? passagesOf(message) : []) {
         const matched = text === message.text ? inMessage : matchesIn(text);
         if (matched.length > 0)
-          candidates.push({ conversation: label, role, voice, date, text, key, message: message.key, matched });
+          candidates.push({ conversation: label, role, voice, date, text, key, message: message.key, messageId: message.id, matched });
       }
     }
   }
@@ -65,7 +68,15 @@ export async function searchConversations(
   for (const { candidate } of ranked) {
     if (chosen.length === limit) break;
     const atLimit = chosen.filter(({ key }) => key === candidate.key).length === PASSAGES_PER_CONVERSATION;
-    if (!atLimit && !ledger.privateMessageKeys(candidate.key).has(candidate.message)) chosen.push(candidate);
+    if (atLimit || ledger.privateMessageKeys(candidate.key).has(candidate.message)) continue;
+    const { conversation, messageId } = candidate;
+    const sources = [{ conversation: conversation.id, messages: [messageId] }];
+    // A passage that matches only by forgotten words would confirm them.
+    const matched = matchesIn(forgotten.hideIn(candidate.text, sources, ''));
+    if (matched.length === 0) continue;
+    const title = forgotten.hideIn(conversation.title, sources);
+    const text = forgotten.hideIn(candidate.text, sources);
+    chosen.push({ ...candidate, conversation: { ...conversation, title }, text, matched });
   }
   return chosen.map(({ conversation, role, voice, date, text, matched }) => {
     const [rarest = ''] = matched.toSorted((a, b) => rarity(b) - rarity(a));

@@ -15,12 +15,14 @@ export function deleteConversation(
 ): Deletion {
   const { store, catalogue, ledger, erasureListeners } = memory;
   const { key } = conversation;
-  const notes = notesOnlyFrom(memory, conversation);
+  const all = notesOnlyFrom(memory, conversation);
+  const notes = all.filter(({ kept }) => !kept);
   const forks = catalogue.forksOf(key);
   const deletion = {
     conversation: conversationInfo(conversation, ledger.owed().has(key)),
     notes: notes.flatMap(({ name, shown }) => (shown ? name : [])),
     forgotten: forgetNotes && !dryRun,
+    kept: all.flatMap(({ name, shown, kept }) => (shown && kept ? name : [])),
     sharedWith: forks.map(titleOf),
   };
   if (dryRun) return deletion;
@@ -45,10 +47,20 @@ export function finishDeletions({ store, catalogue }: Memory): void {
   for (const { key } of keys) catalogue.text?.remove(key);
 }
 
-/** The notes whose every version the walker filed from this conversation. `shown` is false for one that a redo withdrew. */
-function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): { name: string; shown: boolean }[] {
-  const rows = store.all<{ name: string; shown: number; author: string; sources: string; elsewhere: number }>(
-    `SELECT name, notes.version IS NOT NULL AS shown, author, sources,
+interface SourcedNote {
+  name: string;
+  /** False for a note that a redo withdrew. */
+  shown: boolean;
+  /** True when somebody has pinned, edited or shared it. */
+  kept: boolean;
+}
+
+/** The notes that came from this conversation and no other. */
+function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): SourcedNote[] {
+  const rows = store.all<{ name: string; shown: number; kept: number; sources: string; elsewhere: number }>(
+    `SELECT name, notes.version IS NOT NULL AS shown, sources,
+       pinned OR notes.id IN (SELECT note FROM shares WHERE version IS NOT NULL)
+         OR EXISTS (SELECT 1 FROM versions WHERE note = notes.id AND author != 'walker') AS kept,
        EXISTS (SELECT 1 FROM walks WHERE id = walk AND conversation != ?2) AS elsewhere
      FROM versions JOIN notes ON notes.id = note
      WHERE note IN (SELECT note FROM versions WHERE instr(sources, ?1)) ORDER BY handle`,
@@ -57,11 +69,11 @@ function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): { na
   // Plain transcripts can share an id, and even a path.
   const isThisConversation = (source: NoteSource) =>
     source.conversation === id && (!key.startsWith('plain:') || (source.path ?? null) === path);
-  const withOtherSources = rows.filter(({ author, sources, elsewhere }) => {
+  const withOtherSources = rows.filter(({ sources, elsewhere }) => {
     const all = JSON.parse(sources) as NoteSource[];
-    return author !== 'walker' || elsewhere === 1 || all.length === 0 || !all.every(isThisConversation);
+    return elsewhere === 1 || all.length === 0 || !all.every(isThisConversation);
   });
-  const notes = new Map(rows.map(({ name, shown }) => [name, { name, shown: shown === 1 }]));
+  const notes = new Map(rows.map(({ name, shown, kept }) => [name, { name, shown: shown === 1, kept: kept === 1 }]));
   for (const { name } of withOtherSources) notes.delete(name);
   return [...notes.values()];
 }

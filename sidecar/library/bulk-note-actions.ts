@@ -1,74 +1,66 @@
 /** Applies one action to many notes. A note that cannot be changed is reported, and does not stop the rest. */
 
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { titleOf } from '../conversations/catalogue';
 import type { Core } from '../core/core';
 import { inBatches, type CommitKind } from '../memory/batches';
 import type { Memory } from '../memory/memory';
-import { acceptSuggestion, dismissSuggestion, pin, reject, remember, undo } from '../notes/save-carve';
-import { addVersion, findNote, requireNote } from '../notes/note-storage';
-import { sameWords } from '../notes/note-text';
+import { acceptSuggestion, dismissSuggestion, pin, reject, restore, retire } from '../notes/save-carve';
+import { findNote, requireNote } from '../notes/note-storage';
+import { MOVED } from '../notes/undo';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { BulkActionResult, LibraryAction } from '../protocol/library';
 import type { Target } from '../protocol/method-schema';
+import type { NoteChange } from '../protocol/notes';
 import type { Store } from '../store/store';
-import { eraseEverywhere, forget } from './forget';
+import { eraseEverywhere, forEachOtherHalf, forget } from './forget';
+import { copyToUserScope } from './move';
+import { stepNote, withUndoStores } from './undo';
 
 const CHANGES: Record<
-  Exclude<LibraryAction, 'move' | 'forget'>,
+  Exclude<LibraryAction, 'move' | 'forget' | 'undo' | 'redo'>,
   (store: Store, name: string, reason?: string) => unknown
 > = {
   pin: (store, name) => pin(store, name, true),
   unpin: (store, name) => pin(store, name, false),
   reject,
-  undo,
+  restore,
   accept: acceptSuggestion,
   dismiss: dismissSuggestion,
 };
 
 export function actOnNotes(
-  { targets }: Core,
+  core: Core,
   target: Target,
   action: LibraryAction,
   names: string[],
   reason?: string,
 ): Promise<BulkActionResult> {
+  const { targets } = core;
+  if (action === 'undo' || action === 'redo') {
+    return withUndoStores(core, target, 'such note', async (stores) => {
+      const changes: NoteChange[] = [];
+      const step = (name: string) => changes.push(stepNote(stores, name, action).change);
+      // A move spans two stores, so each step commits by itself, in order.
+      return { ...(await actOnEach(stores.own, undefined, names, step)), changes };
+    });
+  }
   return targets.requireExisting(target, 'such note', (memory) => {
     const { store, scope } = memory;
-    if (action === 'forget') return forgetNotes(memory, names);
+    if (action === 'forget') return forgetNotes(core, target, memory, names);
     if (action !== 'move') return actOnEach(store, 'transact', names, (name) => CHANGES[action](store, name, reason));
     if (scope === 'user') throw new WaymarkError('bad-usage', 'Those notes are in user scope already.');
     return targets.write({ cwd: target.cwd, scope: 'user' }, (user) => moveToUserScope(memory, user, names));
   });
 }
 
-/**
- * No transaction spans stores, so each note is copied first and retired after: a crash leaves it in both, never in
- * neither. Its cues, files and sources are the project's, and stay there with its versions.
- */
 async function moveToUserScope({ store }: Memory, user: Memory, names: string[]): Promise<BulkActionResult> {
-  const copied = await actOnEach(user.store, 'transact', names, (requestedName) => {
-    const { name, body, description, kind, pinned, state } = requireNote(store, requestedName);
-    if (state !== 'active') throw new WaymarkError('bad-input', `"${name}" is ${state}. Undo that first.`);
-    const existing = findNote(user.store, name);
-    if (existing?.state === 'active' && !sameWords(existing.body, body)) {
-      throw new WaymarkError(
-        'forbidden',
-        `User scope has another note named "${name}". Edit or forget that one first.`,
-      );
-    }
-    remember(user.store, { name, body, description, kind });
-    if (pinned) pin(user.store, name, true);
-  });
-  const retired = await actOnEach(store, 'transact', copied.done, (name) => {
+  const copied = await actOnEach(user.store, 'transact', names, (name) => {
     const note = requireNote(store, name);
-    const change = {
-      state: 'retired',
-      reason: 'Moved to user scope.',
-      author: 'user',
-      date: new Date().toISOString(),
-    } as const;
-    addVersion(store, note.id, { ...note, ...change, parent: note.version });
+    if (note.state !== 'active') throw new WaymarkError('bad-input', `"${note.name}" is ${note.state}. Restore it first.`);
+    copyToUserScope(user.store, note);
   });
+  const retired = await actOnEach(store, 'transact', copied.done, (name) => retire(store, requireNote(store, name), MOVED.user));
   return { ...retired, refused: [...copied.refused, ...retired.refused] };
 }
 
@@ -76,13 +68,22 @@ async function moveToUserScope({ store }: Memory, user: Memory, names: string[])
  * To report where the words remain, one note is searched for in all stored text. For several notes that would be slow,
  * so only other notes are searched, and their source conversations are listed unread.
  */
-async function forgetNotes(memory: Memory, names: string[]): Promise<BulkActionResult> {
-  const { store, catalogue } = memory;
+async function forgetNotes(core: Core, target: Target, memory: Memory, names: string[]): Promise<BulkActionResult> {
   const [only] = names;
-  if (only !== undefined && names.length === 1 && findNote(store, only)) {
-    const { conversations, notes, files } = await forget(memory, only);
+  if (only !== undefined && names.length === 1 && findNote(memory.store, only)) {
+    const { conversations, notes, files } = await forget(core, target, memory, only);
     return { done: names, refused: [], stillIn: [...conversations.map(({ title }) => title), ...notes, ...files] };
   }
+  const stillIn: string[] = [];
+  await forEachOtherHalf(core, target, memory, names, async (other, moved) => {
+    stillIn.push(...(await eraseNotes(other, moved)).stillIn);
+  });
+  const result = await eraseNotes(memory, names);
+  return { ...result, stillIn: [...result.stillIn, ...stillIn] };
+}
+
+async function eraseNotes(memory: Memory, names: string[]): Promise<BulkActionResult> {
+  const { store, catalogue } = memory;
   const sources = new Set<string>();
   const echoes = new Set<string>();
   const result = await actOnEach(store, 'erase', names, (name) => {
@@ -100,12 +101,12 @@ async function forgetNotes(memory: Memory, names: string[]): Promise<BulkActionR
 /** To refuse a note, `work` must throw a `WaymarkError` before it has written anything. */
 async function actOnEach(
   store: Store,
-  commit: CommitKind,
+  commit: CommitKind | undefined,
   names: string[],
   work: (name: string) => unknown,
 ): Promise<BulkActionResult> {
   const result: BulkActionResult = { done: [], refused: [], stillIn: [] };
-  await inBatches(store, commit, [...new Set(names)], (name) => {
+  function attempt(name: string): void {
     try {
       work(name);
       result.done.push(name);
@@ -113,6 +114,11 @@ async function actOnEach(
       if (!(error instanceof WaymarkError)) throw error;
       result.refused.push({ name, ...failureOf(error) });
     }
-  });
+  }
+  if (commit) await inBatches(store, commit, [...new Set(names)], attempt);
+  else for (const name of new Set(names)) {
+ attempt(name);
+ await yieldTurn();
+ }
   return result;
 }

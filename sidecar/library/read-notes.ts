@@ -5,6 +5,8 @@ import { findNote, listNotes, requireNote, withVersions } from '../notes/note-st
 import type { NoteKind } from '../protocol/kinds';
 import type { Note, NoteRecord } from '../protocol/notes';
 import type { Scope, Target } from '../protocol/method-schema';
+import type { Result } from '../protocol/methods';
+import { possibleSteps, undoStores } from './undo';
 
 /** The target's notes, labelled stale or unmerged for its worktree. `all` includes those that are not active. */
 export function listTargetNotes(
@@ -19,11 +21,14 @@ export function listTargetNotes(
 }
 
 /** A note with its versions. A teammate's note is shown only when the target has none of that name. */
-export async function showNote(core: Core, target: Target, name: string): Promise<NoteRecord> {
+export async function showNote(core: Core, target: Target, name: string): Promise<Result<'notes/show'>> {
   const { targets, memories } = core;
-  async function readFrom({ store }: Memory): Promise<NoteRecord> {
+  async function readFrom({ store }: Memory) {
     const note = withVersions(store, requireNote(store, name));
-    return (await withWorktreeLabels(core, target, [note]))[0] ?? note;
+    const steps = await targets.readAllScopes({ ...target, scope: undefined }, (both) =>
+      possibleSteps(undoStores(store, both), note),
+    );
+    return { ...((await withWorktreeLabels(core, target, [note]))[0] ?? note), ...steps };
   }
   const ownNote = await targets.read(target, (own) => own && findNote(own.store, name));
   const teamNote = await memories.useExisting(ownNote ? [] : await targets.teamAddresses(target), ([team]) =>

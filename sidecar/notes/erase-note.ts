@@ -8,6 +8,8 @@ import { handleOf } from './note-text';
 
 /** A text repeats a note when it has this share of the note's terms. */
 const MIN_REPEATED_SHARE = 0.7;
+/** This many of its terms in a row are a quotation. */
+const QUOTED_TERMS = 3;
 
 /** What is needed to find and remove the other traces of an erased note. */
 export interface ErasedNote {
@@ -20,6 +22,8 @@ export interface ErasedNote {
   similarNotes: string[];
   /** Whether a text repeats most of any version of the note. */
   isRepeatedIn: (text: string) => boolean;
+  /** Whether a text, such as a title that was cut short, has a run of the note's terms or nothing but its terms. */
+  isQuotedIn: (text: string) => boolean;
   /** Whether a text has any of the note's terms. */
   sharesTermWith: (text: string) => boolean;
 }
@@ -48,6 +52,11 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
     const found = new Set(terms(text));
     return termsByVersion.some((set) => countShared(set, found) >= set.length * MIN_REPEATED_SHARE);
   };
+  const runs = new Set(bodies.flatMap(runsOfTerms));
+  const isQuotedIn = (text: string) => {
+    const found = terms(text);
+    return runsOfTerms(text).some((run) => runs.has(run)) || (found.length > 1 && found.every((term) => noteTerms.has(term)));
+  };
 
   store.run('DELETE FROM versions WHERE note = ?', [note.id]);
   store.run('DELETE FROM notes WHERE id = ?', [note.id]);
@@ -56,8 +65,13 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
     .all<{ id: string }>('SELECT id FROM former_ids WHERE note = ?', [note.id])
     .map(({ id }) => id);
   store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
-  const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn };
+  const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn, isQuotedIn };
   return { ...erased, similarNotes: eraseTraces(store, erased) };
+}
+
+function runsOfTerms(text: string): string[] {
+  const found = terms(text);
+  return found.slice(QUOTED_TERMS - 1).map((_, at) => found.slice(at, at + QUOTED_TERMS).join(' '));
 }
 
 /**

@@ -105,11 +105,11 @@ export function requireNote(store: Store, name: string): Note {
   throw new WaymarkError('not-found', `There is no note named "${name}".`, { action: 'list-notes' });
 }
 
-/** In the order that they were filed. Versions that a redo or an undone run withdrew are left out. */
-export function versionsOf(store: Store, noteId: string): Version[] {
+/** In the order that they were filed. Versions that a redo or an undone run withdrew are left out, unless asked for. */
+export function versionsOf(store: Store, noteId: string, { withdrawn = false } = {}): Version[] {
   const rows = store.all<VersionRow>(
-    `SELECT id, parent, restores, conflicts, ${CONTENT_COLUMNS} FROM versions WHERE note = ? AND withdrawn_by IS NULL ORDER BY id`,
-    [noteId],
+    `SELECT id, parent, restores, conflicts, ${CONTENT_COLUMNS} FROM versions WHERE note = ? AND (? OR withdrawn_by IS NULL) ORDER BY id`,
+    [noteId, withdrawn],
   );
   return rows.map((row) => ({
     id: row.id,
@@ -131,13 +131,6 @@ export function ensureNote(store: Store, name: string, id = newId()): string {
   if (existing) return existing.id;
   store.run('INSERT INTO notes (id, name, handle) VALUES (?, ?, ?)', [id, name, handle]);
   return id;
-}
-
-/** Returns whether the pin changed. */
-export function setPinned(store: Store, id: string, pinned: boolean): boolean {
-  return (
-    store.run('UPDATE notes SET pinned = ?1, repins = repins + 1 WHERE id = ?2 AND pinned != ?1', [pinned, id]) > 0
-  );
 }
 
 export type NewVersion = Omit<Version, 'id'> & {
@@ -168,16 +161,21 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
 
 /** Recomputes a note's current version, suggestion and dispute. Call it after any change to its versions. */
 export function refreshCurrentVersion(store: Store, noteId: string): void {
-  const versions = store.all<Pick<Version, 'id' | 'author' | 'date' | 'state'> & { parent: string; conflicts: number }>(
-    `SELECT id, coalesce(parent, '') AS parent, author, date, state, conflicts
+  type Row = Pick<Version, 'id' | 'author' | 'date' | 'state'> & { parent: string; restores: string | null; conflicts: number };
+  const versions = store.all<Row>(
+    `SELECT id, coalesce(parent, '') AS parent, restores, author, date, state, conflicts
      FROM versions WHERE note = ? AND withdrawn_by IS NULL`,
     [noteId],
   );
   const current = currentVersion(versions);
-  const suggestion =
-    current && current.author !== 'walker'
-      ? latest(versions.filter((version) => version.author === 'walker' && version.parent === current.id))
-      : undefined;
+  // Going back to a carve brings back the suggestion that was waiting on it.
+  const carves = new Set<string>();
+  for (let at = current; at && at.author !== 'walker' && !carves.has(at.id); ) {
+    const { id, restores } = at;
+    carves.add(id);
+    at = versions.find((version) => version.id === restores);
+  }
+  const suggestion = latest(versions.filter(({ author, parent }) => author === 'walker' && carves.has(parent)));
   // Something said before the carve never disputes it, even if it was filed afterwards.
   const disputed = current?.state === 'active' && suggestion?.conflicts === 1 && suggestion.date >= current.date;
   store.run('UPDATE notes SET version = ?, suggestion = ?, disputed = ? WHERE id = ?', [

@@ -1,6 +1,6 @@
 /**
- * Compares notes by their words: whether two are on the same subject, and whether one rewords, restates or contradicts
- * another. Nothing here is stored, so it may be tuned, unlike the sketches in `tombstones.ts`.
+ * Compares notes by their words: whether two are on the same subject, and whether one restates or contradicts
+ * another. Nothing here is stored, so it may be tuned, unlike the sketches in `sketch.ts`.
  */
 
 import { NOTE_KINDS } from '../protocol/kinds';
@@ -19,7 +19,6 @@ export interface OverlapThreshold {
 
 const NAME_OVERLAP: OverlapThreshold = { minTerms: 2, minShare: 0.6 };
 const BODY_OVERLAP: OverlapThreshold = { minTerms: 3, minShare: 0.5 };
-const MIN_REWORDING_JACCARD = 0.7;
 const MIN_RESTATED_SHARE = 0.8;
 
 const NEGATING_WORDS = 'not|no|never|without|avoid';
@@ -57,13 +56,6 @@ export function subjectOfNote({ name, body }: { name: string; body: string }): N
 /** True when the names, or the bodies, have enough terms in common. The two notes need not agree. */
 export function sameSubject(a: NoteSubject, b: NoteSubject): boolean {
   return overlaps(a.name, b.name, NAME_OVERLAP) || overlaps(a.body, b.body, BODY_OVERLAP);
-}
-
-/** True when two texts consist of mostly the same terms, whether they affirm or deny them. */
-export function isRewording(a: string, b: string): boolean {
-  const [first, second] = [new Set(terms(a)), new Set(terms(b))];
-  const shared = countShared(first, second);
-  return shared > 0 && shared >= (first.size + second.size - shared) * MIN_REWORDING_JACCARD;
 }
 
 /** A text's terms, each mapped to whether its clause denies it. "pnpm, not npm" thus differs from "npm, not pnpm". */

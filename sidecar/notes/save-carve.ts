@@ -6,9 +6,9 @@ import type { RepositoryState, Note, NoteContent, Version } from '../protocol/no
 import type { Store } from '../store/store';
 import { PRIVATE } from '../text/private-text';
 import { scrub } from '../text/scrub';
-import { addVersion, ensureNote, findNote, requireNote, setPinned, versionsOf } from './note-storage';
-import { byDate } from './version-order';
-import { cleanName, cleanNoteText, sameWords } from './note-text';
+import { addVersion, ensureNote, findNote, requireNote, versionsOf } from './note-storage';
+import { setPinned } from './pins';
+import { cleanName, cleanNoteText } from './note-text';
 
 export interface Carve extends RepositoryState {
   name: string;
@@ -71,6 +71,19 @@ export function reject(store: Store, name: string, reason?: string, author: Carv
   return addVersion(store, note.id, { ...note, ...rejected, author, parent: note.version });
 }
 
+/** Takes a note out of recall because it is held elsewhere. */
+export function retire(store: Store, note: Note, reason: string, author: CarveAuthor = 'user'): Note {
+  return addVersion(store, note.id, { ...note, state: 'retired', reason, author, date: nowIso(), parent: note.version });
+}
+
+/** Puts a rejected, retired or archived note back into recall, as the person's word of today. */
+export function restore(store: Store, name: string): Note {
+  const note = requireNote(store, name);
+  if (note.state === 'active')
+    throw new WaymarkError('bad-input', `"${note.name}" is already recalled.`, { action: 'list-notes', all: true });
+  return saveAsUser(store, note, { ...note, state: 'active', reason: undefined, date: nowIso() });
+}
+
 export function pin(store: Store, name: string, pinned: boolean): Note {
   const note = requireNote(store, name);
   setPinned(store, note.id, pinned);
@@ -89,37 +102,12 @@ export function dismissSuggestion(store: Store, name: string): Note {
   return saveAsUser(store, note, note);
 }
 
-/** Restores the latest earlier version that differs from the current one. Undoing again goes further back. */
-export function undo(store: Store, name: string): Note {
-  const note = requireNote(store, name);
-  const versions = versionsOf(store, note.id);
-  const visited = new Set<string>();
-  let version = versions.find(({ id }) => id === note.version);
-  while (version && !visited.has(version.id)) {
-    visited.add(version.id);
-    if (!version.restores && (version.state !== note.state || !sameWords(version.body, note.body))) {
-      return saveAsUser(store, note, version, version.id);
-    }
-    version = previousVersion(version, versions);
-  }
-  throw new WaymarkError('not-found', `"${note.name}" has no earlier version.`, {
-    action: 'forget-note',
-    note: note.name,
-  });
-}
-
-/** The walker's versions are ordered by when they were said, whichever was filed first. A carve follows its parent. */
-function previousVersion(version: Version, versions: Version[]): Version | undefined {
-  if (version.author !== 'walker') return versions.find(({ id }) => id === (version.restores ?? version.parent));
-  return versions.toSorted(byDate).findLast((other) => other.author === 'walker' && byDate(other, version) < 0);
-}
-
 function requireSuggestion(store: Store, note: Note): Version {
   const suggestion = versionsOf(store, note.id).find(({ id }) => id === note.suggestion);
   if (suggestion) return suggestion;
   throw new WaymarkError('not-found', `The walker has no suggestion for "${note.name}".`);
 }
 
-function saveAsUser(store: Store, note: Note, content: NoteContent, restores?: string): Note {
-  return addVersion(store, note.id, { ...content, author: 'user', parent: note.version, restores, conflicts: false });
+function saveAsUser(store: Store, note: Note, content: NoteContent): Note {
+  return addVersion(store, note.id, { ...content, author: 'user', parent: note.version, restores: undefined, conflicts: false });
 }

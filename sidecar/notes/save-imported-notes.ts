@@ -1,9 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { ImportCounts, NoteContent } from '../protocol/notes';
 import type { Store } from '../store/store';
+import { Forgotten } from './forgotten';
 import type { ImportedNote } from './import-format';
-import { addVersion, ensureNote, findNote, noteById, setPinned, versionsOf } from './note-storage';
-import { isForgottenId, isForgottenName } from './tombstones';
+import { addVersion, ensureNote, findNote, noteById, versionsOf } from './note-storage';
+import { setPinned, writePin } from './pins';
+import { isForgottenId } from './tombstones';
 import { handleOf } from './note-text';
 
 const NOTES_PER_TRANSACTION = 500;
@@ -16,23 +18,26 @@ export async function importNotes(store: Store, parsed: ImportedNote[]): Promise
   const counts: ImportCounts = { created: 0, updated: 0, unchanged: 0, forgotten: 0 };
   for (let start = 0; start < notes.length; start += NOTES_PER_TRANSACTION) {
     store.transact(() => {
-      for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION)) counts[importNote(store, note)]++;
+      const forgotten = new Forgotten(store);
+      for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION)) counts[importNote(store, forgotten, note)]++;
     });
     await yieldToEventLoop();
   }
   return counts;
 }
 
-function importNote(store: Store, note: ImportedNote): 'created' | 'updated' | 'unchanged' | 'forgotten' {
+function importNote(store: Store, forgotten: Forgotten, note: ImportedNote): 'created' | 'updated' | 'unchanged' | 'forgotten' {
   const earlier = findNote(store, note.name);
   if (note.id !== undefined && isForgottenId(store, note.id)) return 'forgotten';
-  if (!earlier && isForgottenName(store, note.name)) return 'forgotten';
+  const { body } = note.content;
+  // The person may have written a forgotten note again.
+  if (earlier?.body !== body && forgotten.includes({ body })) return 'forgotten';
 
   const idTaken = note.id !== undefined && store.count('SELECT count(*) FROM notes WHERE id = ?', [note.id]) > 0;
   const id = ensureNote(store, note.name, idTaken ? undefined : note.id);
   for (const version of note.versions) {
     const isStored = store.count('SELECT count(*) FROM versions WHERE id = ?', [version.id]) > 0;
-    if (!isStored) addVersion(store, id, version, version.id);
+    if (!isStored && !forgotten.includes({ body: version.body })) addVersion(store, id, version, version.id);
   }
 
   let current = earlier || note.versions.length > 0 ? noteById(store, id) : undefined;
@@ -43,7 +48,7 @@ function importNote(store: Store, note: ImportedNote): 'created' | 'updated' | '
     const parent = current && current.date <= note.content.date ? current.version : undefined;
     current = addVersion(store, id, { ...note.content, parent: note.dated ? parent : current?.version });
   }
-  const pinChanged = note.pinned !== undefined && setPinned(store, id, note.pinned);
+  const pinChanged = note.pinned !== undefined && (earlier ? setPinned : writePin)(store, id, note.pinned);
   if (!earlier) return 'created';
   return earlier.version === current?.version && !pinChanged ? 'unchanged' : 'updated';
 }

@@ -1,4 +1,4 @@
-/** Saves the notes that a distiller found during a walk, respecting carves, rejections and tombstones. */
+/** Saves the notes that a distiller found during a walk, respecting carves and tombstones. */
 
 import type { NoteKind } from '../protocol/kinds';
 import type { Applies, RepositoryState, Note, NoteSource } from '../protocol/notes';
@@ -7,9 +7,9 @@ import { scrub } from '../text/scrub';
 import { shorten } from '../text/shorten';
 import { cuesFrom, mergeCues } from './cues';
 import { MAX_FILES_PER_NOTE } from './file-hashes';
-import { addVersion, ensureNote, findNote, noteById, type NewVersion } from './note-storage';
-import { isRewording, seemsToConflict } from './same-subject';
-import { isForgottenName, matchesForgottenNote, withoutForgotten } from './tombstones';
+import { Forgotten } from './forgotten';
+import { addVersion, ensureNote, findNote, type NewVersion } from './note-storage';
+import { seemsToConflict } from './same-subject';
 import { BODY_LIMIT_CHARS, cleanApplies, cleanName, cleanNoteText, NAME_LIMIT_CHARS, sameWords } from './note-text';
 
 const MAX_SOURCES = 20;
@@ -48,18 +48,20 @@ export interface NoteEffect {
 export function saveWalkerNote(store: Store, proposed: WalkerNote, origin: WalkOrigin): NoteEffect | undefined {
   if (!/[\p{L}\p{N}]/u.test(proposed.name) || proposed.body.trim() === '') return undefined;
   const name = cleanName(shorten(scrub(proposed.name), NAME_LIMIT_CHARS));
-  const wording = cleanNoteText(shorten(scrub(proposed.body), BODY_LIMIT_CHARS), proposed.description);
-  const earlier = findNote(store, name) ?? findRejectedRewording(store, wording.body);
   const sources = [origin.source];
-  if (!earlier && isForgottenName(store, name)) return undefined;
+  const forgotten = new Forgotten(store);
+  const said = shorten(scrub(proposed.body), BODY_LIMIT_CHARS).trim();
+  const body = forgotten.removeFrom(said);
+  if (body === '' || forgotten.includes({ name, body, sources })) return undefined;
+  const wording = cleanNoteText(body, body === said ? proposed.description : '');
+  const earlier = findNote(store, name);
   const unchanged = earlier !== undefined && sameWords(earlier.body, wording.body);
   if (unchanged && earlier.author !== 'walker')
     return earlier.state === 'active' ? protectedEffect(earlier) : undefined;
-  if (matchesForgottenNote(store, { body: wording.body, sources })) return undefined;
 
   const predecessors = [...(earlier ? [earlier] : []), ...(proposed.predecessors ?? [])];
   const applies = proposed.applies ? cleanApplies(proposed.applies) : earlier?.applies;
-  const cues = cuesFrom(withoutForgotten(store, [...(applies?.to ?? []), ...proposed.cueTexts], sources));
+  const cues = cuesFrom([...(applies?.to ?? []), ...proposed.cueTexts].map((text) => forgotten.hideIn(text, sources, '')));
   const version: NewVersion = {
     ...wording,
     applies,
@@ -81,15 +83,6 @@ export function saveWalkerNote(store: Store, proposed: WalkerNote, origin: WalkO
   // A restatement is saved too: its date stops an older change, filed later, from replacing it.
   const note = addVersion(store, earlier?.id ?? ensureNote(store, name), version);
   return earlier ? effectOn(earlier, note) : { kind: 'created', note: note.id };
-}
-
-/** A distiller is not shown rejected notes, so it may propose one again under a new name. */
-function findRejectedRewording(store: Store, body: string): Note | undefined {
-  const rejected = store.all<{ id: string; body: string }>(
-    `SELECT note AS id, body FROM versions WHERE state = 'rejected' AND id = (SELECT version FROM notes WHERE id = note)`,
-  );
-  const match = rejected.find((other) => isRewording(body, other.body));
-  return match && noteById(store, match.id);
 }
 
 /** Records that a note no longer holds. For a carve, this becomes a suggestion that disputes it. */

@@ -66,6 +66,8 @@ export interface Deletion {
   /** The notes that came from this conversation alone, and whether they were forgotten. */
   notes: string[];
   forgotten: boolean;
+  /** Those that also came from it alone, but are pinned, edited or shared, and so are never forgotten with it. */
+  kept: string[];
   /** The titles of the copies and forks that keep some of its turns. */
   sharedWith: string[];
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Failure } from './errors';
 import type { Source } from './kinds';
-import type { Note } from './notes';
+import type { Note, NoteChange } from './notes';
 import { method, Target, type Scope } from './method-schema';
 import type { PendingErasures } from './sync';
 import type { Span } from './voices';
@@ -17,7 +17,7 @@ export interface LibraryNote extends Pick<
 }
 
 /** `move` moves a project's note to user scope. */
-export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'undo', 'accept', 'dismiss', 'move', 'forget']);
+export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'restore', 'undo', 'redo', 'accept', 'dismiss', 'move', 'forget']);
 export type LibraryAction = z.infer<typeof LibraryAction>;
 
 export interface BulkActionResult extends PendingErasures {
@@ -25,6 +25,8 @@ export interface BulkActionResult extends PendingErasures {
   refused: (Failure & { name: string })[];
   /** After `forget`: the titles of the conversations, and the notes and files, that still contain the words. */
   stillIn: string[];
+  /** After `undo` or `redo`: the change that was taken back or made again, for each of `done`. */
+  changes?: NoteChange[];
 }
 
 export interface SourceConversation {

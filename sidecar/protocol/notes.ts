@@ -52,7 +52,7 @@ export interface NoteContent extends RepositoryState {
 export interface Version extends NoteContent {
   id: string;
   parent?: string;
-  /** For an undo, the version that it went back to. */
+  /** For an undo or a redo, the version that it went back to. */
   restores?: string;
   /** For the walker's suggestion on a carve, whether it contradicts the carve. */
   conflicts?: boolean;
@@ -81,8 +81,20 @@ export interface NoteRecord extends Note {
   versions: Version[];
 }
 
+/** A change to a note that can be undone. `update` is the walker's change of text, and `edit` anyone else's. */
+export type NoteChange = 'edit' | 'update' | 'pin' | 'unpin' | 'reject' | 'restore' | 'retire' | 'archive' | 'accept' | 'dismiss' | 'move';
+
+/** A note after an undo or a redo, with the change that was taken back or made again. */
+export interface SteppedNote extends Note {
+  change: NoteChange;
+}
+
 export interface ForgetResult {
   name: string;
+  /** Where it was erased. A note that was moved to user scope is erased in both. */
+  scopes: Scope[];
+  /** Set when the other scope has a different note of this name, which is still recalled. */
+  namesake?: Scope;
   /** Conversations whose text still holds the note's words. */
   conversations: { id: string; title: string; source: string; path?: string; copy?: string }[];
   /** The names of other notes that say the same. */
@@ -125,11 +137,14 @@ export const noteMethods = {
   'notes/list': method(
     z.object({ target: Target, all: z.boolean().optional(), kind: z.enum(NOTE_KINDS).optional() }),
   ).returns<{ scope: Scope; notes: Note[] }>(),
-  'notes/show': method(NamedNote).returns<NoteRecord>(),
   'notes/forget': method(NamedNote).returns<ForgetResult & PendingErasures>(),
+  'notes/show': method(NamedNote).returns<NoteRecord & { canUndo: boolean; canRedo: boolean }>(),
   'notes/reject': method(NamedNote.extend({ reason: z.string().max(2000).optional() })).returns<Note>(),
   'notes/pin': method(NamedNote.extend({ pinned: z.boolean() })).returns<Note>(),
-  'notes/undo': method(NamedNote).returns<Note>(),
+  /** Puts a rejected, retired or archived note back into recall. */
+  'notes/restore': method(NamedNote).returns<Note>(),
+  'notes/undo': method(NamedNote).returns<SteppedNote>(),
+  'notes/redo': method(NamedNote).returns<SteppedNote>(),
   'notes/accept': method(NamedNote).returns<Note>(),
   'notes/dismiss': method(NamedNote).returns<Note>(),
   'notes/export': method(z.object({ target: Target })).returns<{ notes: NoteRecord[] }>(),

@@ -9,6 +9,8 @@ export interface Hit extends Note {
   scope: Scope;
   /** Set for a note from another project. */
   project?: { id: string; name: string };
+  /** In a block, the ids of the later notes that seem to contradict it. It is never given without them. */
+  contradictedBy?: string[];
 }
 
 export interface Ranking {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { overlaps, sameSubject, subjectOfNote, type NoteSubject, type OverlapThreshold } from '../notes/same-subject';
 import type { Note } from '../protocol/notes';
+import type { Hit } from '../protocol/recall';
 import { termSpecificity } from '../ranking/common-words';
 import { searchTerms } from '../ranking/search-terms';
 import { compareText } from '../text/compare';
@@ -20,7 +21,7 @@ function analyse(note: Note): NoteTerms {
 }
 
 /** True when the notes rest on different files of the same name, as those about two packages of a monorepo do. */
-function concernDifferentPackages(a: Note, b: Note): boolean {
+export function concernDifferentPackages(a: Note, b: Note): boolean {
   if (a.files.some((file) => b.files.includes(file))) return false;
   return a.files.some((file) => b.files.some((other) => posix.basename(file) === posix.basename(other)));
 }
@@ -35,7 +36,7 @@ export function isSubjectOf(note: Note, text: string): boolean {
  * A distiller that notices an amendment updates the note itself, so this catches the ones that it filed separately.
  * `relevant` holds the notes that passed the gate.
  */
-export function amendmentFinder<N extends Note>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
+export function amendmentFinder<N extends Hit>(notes: readonly N[], relevant: ReadonlySet<N>): (note: N) => N[] {
   const cache = new Map<N, NoteTerms>();
   function termsOf(note: N): NoteTerms {
     const analysed = cache.get(note) ?? analyse(note);
@@ -45,6 +46,7 @@ export function amendmentFinder<N extends Note>(notes: readonly N[], relevant: R
   const latestFirst = [...new Set(notes)].sort((a, b) => compareText(b.date, a.date));
   return (note) =>
     latestFirst.filter((other) => {
+      if (note.contradictedBy?.includes(other.id)) return true;
       if (other.date <= note.date || other.unmerged || concernDifferentPackages(note, other)) return false;
       const [earlier, later] = [termsOf(note), termsOf(other)];
       if (relevant.has(other) && overlaps(earlier.specific, later.specific, RELEVANT_OVERLAP)) return true;

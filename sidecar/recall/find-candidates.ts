@@ -1,5 +1,6 @@
 import type { Hit } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
+import { withLaterNotes } from './later-notes';
 import type { RecallCandidate } from './select-notes';
 import type { Query } from '../ranking/query';
 import type { Ranker, RetrieverUsed } from '../ranking/ranker';
@@ -61,5 +62,5 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
   const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
-  return { candidates: applicable, retriever, fallback, fallbackFix };
+  return { candidates: await withLaterNotes(shelves, applicable, asHere), retriever, fallback, fallbackFix };
 }

@@ -1,20 +1,23 @@
 import type { Conversation } from '../conversations/catalogue';
 import type { WalkEffects } from '../conversations/ledger';
 import { saveWalkerNote, retireNote, type NoteEffect, type WalkOrigin } from '../notes/save-walker-note';
-import { findNote, setPinned } from '../notes/note-storage';
+import { findNote } from '../notes/note-storage';
+import { writePin } from '../notes/pins';
 import type { Note } from '../protocol/notes';
 import { handleOf } from '../notes/note-text';
-import type { Store } from '../store/store';
+import { makesRedundant } from '../notes/repeats';
+import type { IndexedStore } from '../ranking/corpus';
 import type { NoteProvenance } from './note-provenance';
 import type { NoteChanges, NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
-import { citedTurns, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
+import { routeDrafts, type Route } from './route-draft';
+import { citedTurns, keysOf, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
 /** How many of the user's earlier messages contribute to a note's cues. */
 const CUE_TURNS = 3;
 
 export interface SaveContext {
-  store: Store;
+  memory: IndexedStore;
   walk: string;
   conversation: Conversation;
   batch: TurnBatch;
@@ -27,16 +30,26 @@ export interface SaveContext {
  * messages.
  */
 export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] }: NoteChanges): WalkEffects {
-  const { store, batch } = context;
-  const drafts = notes.filter((draft) => citedTurns(batch, draft).length > 0);
-  const written = new Set(drafts.map(({ name }) => handleOf(name)));
+  const { memory, batch } = context;
+  const { store } = memory;
+  const cited = notes.filter((draft) => citedTurns(batch, draft).length > 0);
+  const drafts = routeDrafts(memory, cited, keysOf(batch.turns));
+  const nameOf = (route: Route) => ('name' in route ? route.name : route.settledBy.name);
+  const written = new Set(drafts.map(({ route }) => handleOf(nameOf(route))));
   const unwritten = (names: readonly string[]) => names.filter((name) => !written.has(handleOf(name)));
   const origin = originOf(context, batch.turns);
 
-  const effects = drafts.map((draft) => saveDraft(context, draft));
-  // A note is retired for a successor only if that was saved, which a forgotten or rejected one is not.
-  const succeeded = drafts.filter(({ name }) => findNote(store, name)?.state === 'active');
-  const retired = unwritten([...retire, ...succeeded.flatMap(({ replaces = [] }) => replaces)]);
+  const effects = drafts.map(({ draft, route }): NoteEffect | undefined => {
+    if ('name' in route) return saveDraft(context, draft, route.name);
+    return route.settledBy.state === 'active' ? { kind: 'protected', note: route.settledBy.id } : undefined;
+  });
+  // A note is retired for a successor only if that stands, which a forgotten or rejected one does not.
+  const succeeded = drafts.filter(({ route }) => findNote(store, nameOf(route))?.state === 'active');
+  // An update that a carve already states outdates the note that it was meant for.
+  const outdated = succeeded.flatMap(({ draft: { name, body, append, replaces = [] }, route }) =>
+    'settledBy' in route && !append && findNote(store, name)?.author === 'walker' && makesRedundant(route.settledBy.body, body) ? [name, ...replaces] : replaces,
+  );
+  const retired = unwritten([...retire, ...outdated]);
   for (const name of new Set(retired)) effects.push(retireNote(store, name, origin));
   for (const name of unwritten(reinforce)) {
     const note = findNote(store, name);
@@ -50,13 +63,15 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
   );
 }
 
-function saveDraft(context: SaveContext, draft: NoteDraft): NoteEffect | undefined {
-  const { store, batch } = context;
+function saveDraft(context: SaveContext, draft: NoteDraft, name: string): NoteEffect | undefined {
+  const { batch } = context;
+  const { store } = context.memory;
   const cited = citedTurns(batch, draft);
   const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
-  const extended = draft.append ? findNote(store, draft.name) : undefined;
+  const extended = draft.append ? findNote(store, name) : undefined;
   const proposed = {
     ...draft,
+    name,
     ...(extended?.state === 'active' && appended(extended, draft.body)),
     files,
     hashes,
@@ -65,7 +80,7 @@ function saveDraft(context: SaveContext, draft: NoteDraft): NoteEffect | undefin
   };
   const effect = saveWalkerNote(store, proposed, originOf(context, cited, draft));
   if (effect?.kind === 'created' && proposed.predecessors?.some(({ pinned }) => pinned))
-    setPinned(store, effect.note, true);
+    writePin(store, effect.note, true);
   return effect;
 }
 

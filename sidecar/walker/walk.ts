@@ -177,9 +177,11 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
   const conversation = memory.catalogue.get(options.conversation);
   if (!conversation || conversation.private) return true;
   const id = newId();
+  // Saving searches the index, which must not read a transaction that may yet be rolled back.
+  memory.index.current();
   const effects = store.transact(() => {
     if (call.run && replaced.size > 0) withdrawVersions(store, replaced, call.run);
-    const done = saveNotes({ store, walk: id, conversation, batch, provenance: grounds }, answer);
+    const done = saveNotes({ memory, walk: id, conversation, batch, provenance: grounds }, answer);
     const message = messagesOf(batch.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
     const record = { id, conversation: conversation.key, message, distiller: distiller.name, run: call.run, bill };
     memory.ledger.mark({ ...record, effects: hasEffects(done) ? done : undefined }, keys);

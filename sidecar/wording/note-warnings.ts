@@ -18,10 +18,11 @@ export function describeStale(stale: readonly StaleFile[]): string {
 }
 
 /** Reasons to doubt a note, worded as they appear in a block. */
-export function noteWarnings(note: Note & Pick<Hit, 'project'>): string[] {
-  const { disputed, stale, unmerged, branch = '', project, sharedBy } = note;
+export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy'>): string[] {
+  const { disputed, stale, unmerged, branch = '', project, sharedBy, contradictedBy } = note;
   return [
     disputed && 'disputed by another conversation',
+    contradictedBy && 'a later note may replace it',
     sharedBy !== undefined && `shared by ${sharedBy}`,
     project && `from the project ${project.name}`,
     unmerged && `from the unmerged branch ${branch}${unmerged === 'deleted' ? ' (deleted)' : ''}`,

@@ -11,6 +11,7 @@ export const SHOW_FILTERS = {
   stale: ['Stale', (note) => active(note) && note.stale !== undefined],
   suggested: ['With a suggestion', (note) => note.suggested],
   user: ['User scope', (note) => active(note) && note.scope === 'user'],
+  rejected: ['Rejected', (note) => note.state === 'rejected'],
   inactive: ['No longer recalled', (note) => !active(note)],
 } satisfies Record<string, [string, (note: ListedNote) => boolean]>;
 

@@ -47,6 +47,10 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
   // An action never reaches a note that a search or a filter has hidden.
   const selected = useMemo(() => shown.filter((note) => selection.keys.has(keyOf(note))), [shown, selection.keys]);
 
+  const inactiveMatches = useMemo(() => {
+    const hidesThem = query.trim() !== '' && filters.show === 'active';
+    return hidesThem ? matchNotes(filterNotes(notes ?? [], { ...filters, show: 'inactive' }), query, []).length : 0;
+  }, [notes, filters, query]);
   const suggested = useMemo(() => notes?.filter((note) => note.suggested).length ?? 0, [notes]);
 
   function narrow(next: Filters) {
@@ -137,7 +141,12 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
               <span role="status">
                 {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
               </span>
-              {selected.length === 0 && suggested > 0 && filters.show !== 'suggested' && (
+              {selected.length === 0 && inactiveMatches > 0 && (
+                <Button look="link" onPress={() => setFilters({ ...filters, show: 'inactive' })}>
+                  {formatCount(inactiveMatches)} no longer recalled
+                </Button>
+              )}
+              {selected.length === 0 && inactiveMatches === 0 && suggested > 0 && filters.show !== 'suggested' && (
                 <Button look="link" onPress={() => run('waymark.showSuggestions')}>
                   Review {plural(suggested, 'suggestion')}
                 </Button>

@@ -3,7 +3,7 @@ import { run } from '../extension-api';
 import { IconButton } from '../components/controls';
 import type { ViewCommand } from '../shared/messages';
 
-type ActionableNote = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'>;
+type ActionableNote = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'> & { canRedo?: boolean };
 
 const active = (note: ActionableNote) => note.state === 'active';
 
@@ -13,6 +13,8 @@ const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (not
   ['waymark.acceptSuggestions', 'check', 'Accept Suggestion', (note) => note.suggested],
   ['waymark.moveToUserScope', 'account', 'Move to User Scope', (note) => active(note) && note.scope === 'project'],
   ['waymark.undoNotes', 'discard', 'Undo Last Change', () => true],
+  ['waymark.redoNotes', 'redo', 'Redo', (note) => note.canRedo === true],
+  ['waymark.restoreNotes', 'history', 'Restore', (note) => !active(note)],
   ['waymark.rejectNotes', 'circle-slash', 'Reject', active],
   ['waymark.forgetNotes', 'trash', 'Forget', () => true],
 ];

@@ -30,12 +30,7 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
 
   const gone = failure?.code === 'not-found';
   const note = gone ? undefined : data;
-  const without: ViewCommand[] = [
-    'waymark.acceptSuggestions',
-    ...(note?.versions.every(({ id }) => id === note.version || id === note.suggestion)
-      ? ['waymark.undoNotes' as const]
-      : []),
-  ];
+  const without: ViewCommand[] = ['waymark.acceptSuggestions', ...(note?.canUndo ? [] : ['waymark.undoNotes' as const])];
   return (
     <article
       ref={page}
@@ -113,7 +108,10 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
       </p>
       {note.state !== 'active' && (
         <Callout tone="info">
-          This note is {note.state}, so it is not recalled. {note.reason && `Reason: ${note.reason}`}
+          <p>This note is {note.state}, so it is not recalled. {note.reason && `Reason: ${note.reason}`}</p>
+          <div class="row">
+            <Button onPress={() => run('waymark.restoreNotes', where)}>Restore</Button>
+          </div>
         </Callout>
       )}
       {note.stale && <Callout>{staleWarning(note.stale)}</Callout>}
@@ -183,7 +181,7 @@ function VersionItem({ version, note }: { version: Version; note: NoteRecord }) 
   const marks = [
     version.id === note.version && 'current',
     version.id === note.suggestion && 'suggested',
-    version.restores && 'an undo',
+    version.restores && 'an undo or a redo',
     version.state !== 'active' && version.state,
   ];
   return (

@@ -80,6 +80,8 @@ export const VIEW_COMMANDS = [
   'waymark.turnOff',
   'waymark.turnOn',
   'waymark.undoNotes',
+  'waymark.redoNotes',
+  'waymark.restoreNotes',
   'waymark.undoRestore',
   'waymark.undoRun',
   'waymark.unpinNotes',

@@ -5,8 +5,10 @@ import { importClaudeMemory } from '../../library/import-claude-memory';
 import { forget } from '../../library/forget';
 import { importNoteFile } from '../../library/import-file';
 import { exportNotes, listTargetNotes, showNote } from '../../library/read-notes';
+import { stepNote, withUndoStores } from '../../library/undo';
 import type { Memory } from '../../memory/memory';
-import { acceptSuggestion, dismissSuggestion, pin, reject, undo } from '../../notes/save-carve';
+import { acceptSuggestion, dismissSuggestion, pin, reject, restore } from '../../notes/save-carve';
+import type { Direction } from '../../notes/undo';
 import type { noteMethods } from '../../protocol/notes';
 import type { Target } from '../../protocol/method-schema';
 import { exportArchive, importArchive, parseArchive } from '../../sync/records/archive';
@@ -17,6 +19,8 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
   const { targets } = services;
   const withNote = <T>({ target, name }: { target: Target; name: string }, work: (memory: Memory) => T | Promise<T>) =>
     targets.requireExisting(target, `note named "${name}"`, work);
+  const step = ({ target, name }: { target: Target; name: string }, direction: Direction) =>
+    withUndoStores(services, target, `note named "${name}"`, (stores) => stepNote(stores, name, direction));
 
   return {
     'notes/remember': async ({ target, ...carve }) => {
@@ -28,11 +32,13 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
     'notes/forget': (params) =>
       services.sync.commands.afterErasing(
         params.target,
-        withNote(params, (memory) => forget(memory, params.name)),
+        withNote(params, (memory) => forget(services, params.target, memory, params.name)),
       ),
     'notes/reject': (params) => withNote(params, ({ store }) => reject(store, params.name, params.reason)),
     'notes/pin': (params) => withNote(params, ({ store }) => pin(store, params.name, params.pinned)),
-    'notes/undo': (params) => withNote(params, ({ store }) => undo(store, params.name)),
+    'notes/restore': (params) => withNote(params, ({ store }) => restore(store, params.name)),
+    'notes/undo': (params) => step(params, 'undo'),
+    'notes/redo': (params) => step(params, 'redo'),
     'notes/accept': (params) => withNote(params, ({ store }) => acceptSuggestion(store, params.name)),
     'notes/dismiss': (params) => withNote(params, ({ store }) => dismissSuggestion(store, params.name)),
     'notes/export': ({ target }) => targets.read(target, (memory) => ({ notes: exportNotes(memory) })),

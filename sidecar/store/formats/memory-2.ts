@@ -16,6 +16,18 @@ export const MEMORY_2 = `
   CREATE TABLE scrub_due (format INTEGER PRIMARY KEY);
   INSERT INTO scrub_due SELECT 1 WHERE EXISTS (SELECT 1 FROM notes) OR EXISTS (SELECT 1 FROM conversations);
 
+  -- Each pin and unpin of a note, for undo. version was the note's current one when the change was last made or undone.
+  CREATE TABLE pin_changes (
+    note TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    undone INTEGER NOT NULL,
+    version TEXT NOT NULL,
+    PRIMARY KEY (note, number)
+  ) WITHOUT ROWID;
+  INSERT INTO pin_changes SELECT id, 0, 1, 0, version FROM notes WHERE pinned AND version IS NOT NULL;
+  CREATE TRIGGER pin_changes_go_with_notes AFTER DELETE ON notes BEGIN DELETE FROM pin_changes WHERE note = OLD.id; END;
+
   -- JSON: when the note applies, if its author said.
   ALTER TABLE versions ADD COLUMN applies TEXT;
   CREATE INDEX general_versions ON versions (date) WHERE applies ->> 'when' = 'always';

@@ -3,6 +3,7 @@ import type { Memory } from '../../memory/memory';
 import { eraseVersion } from '../../notes/erase-note';
 import { refreshCurrentVersion } from '../../notes/note-storage';
 import { mergeTombstone, nameHash, tombstonesOf } from '../../notes/tombstones';
+import { recordPinChange } from '../../notes/pins';
 import { handleOf } from '../../notes/note-text';
 import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
@@ -94,6 +95,7 @@ export function writeNameRecord(memory: Memory, own: NameRecord, merged: NameRec
   const known = new Set(before?.versions.map((version) => version.id));
   for (const version of merged.note.versions) (known.has(version.id) ? updateVersion : addVersion)(store, id, version);
   refreshCurrentVersion(store, id);
+  if (before && before.pinned !== merged.note.pinned) recordPinChange(store, id);
 }
 
 function writeNote(store: Store, before: SyncedNote | null, { id: wanted, name, pinned, repins }: SyncedNote): string {
@@ -114,7 +116,7 @@ function changeId(store: Store, from: string, to: string): void {
      WHERE id IN (SELECT walk FROM versions WHERE note = ?1)`,
     [from, to],
   );
-  for (const table of ['versions', 'former_ids', 'shares'])
+  for (const table of ['versions', 'former_ids', 'shares', 'pin_changes'])
     store.run(`UPDATE ${table} SET note = ? WHERE note = ?`, [to, from]);
   store.run('INSERT OR REPLACE INTO former_ids VALUES (?, ?)', [from, to]);
   store.run('DELETE FROM notes WHERE id = ?', [from]);

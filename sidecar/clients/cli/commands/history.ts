@@ -94,7 +94,7 @@ export function addHistoryCommands(program: Command): void {
     .command('delete')
     .description("erase Waymark's copy of one for good, and never import it again")
     .argument(...CONVERSATION_ARGUMENT)
-    .option('--forget-notes', 'also forget the notes that came only from it')
+    .option('--forget-notes', 'also forget the notes that came only from it, unless pinned, edited or shared')
     .option('--keep-notes', 'keep them without asking, as it does when there is no terminal')
     .action(
       action(async ({ request, target, json }, name: string, flags: { forgetNotes?: true; keepNotes?: true }) => {
@@ -109,10 +109,11 @@ export function addHistoryCommands(program: Command): void {
           conversation: plan.conversation.key,
           forgetNotes,
         });
-        const { notes, forgotten, sharedWith } = deleted;
+        const { notes, forgotten, kept, sharedWith } = deleted;
         const text = joinLines(
           `Deleted "${conversation.title}".${conversation.path ? ` ${conversation.path} is untouched.` : ''}`,
           notes.length > 0 && `${forgotten ? 'Forgot' : 'Kept'} the notes that came only from it: ${notes.join(', ')}.`,
+          kept.length > 0 && `Kept those that are pinned, edited or shared: ${kept.join(', ')}.`,
           sharedWith.length > 0 && `Some of its turns remain in "${sharedWith.join('", "')}".`,
         );
         return {

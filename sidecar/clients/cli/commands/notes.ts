@@ -4,14 +4,16 @@ import { WaymarkError } from '../../../protocol/errors';
 import { NOTE_KINDS, type NoteKind } from '../../../protocol/kinds';
 import type { Note } from '../../../protocol/notes';
 import { describeFailure } from '../../../wording/fixes';
+import { describeStep } from '../../../wording/note-changes';
 import { action, type CommandContext } from '../action';
 import { collectPaths, readText } from '../arguments';
 import { describeForgotten, describeNote, noteFlags } from '../views/note-view';
-import { columns, formatDay } from '../terminal';
+import { columns, formatDay, joinLines } from '../terminal';
 
 interface ListOptions {
   all?: boolean;
   kind?: NoteKind;
+  rejected?: boolean;
   stale?: boolean;
   file?: string;
 }
@@ -61,23 +63,24 @@ export function addNoteCommands(program: Command): void {
     .description('list the notes')
     .addOption(kindOption('only notes of this kind'))
     .option('--all', 'include retired, rejected and archived notes')
+    .option('--rejected', 'only rejected notes, each with its reason')
     .option('--stale', 'only notes whose files have changed or gone')
-    .addOption(new Option('--file <path>', 'only active notes about this file').conflicts('all'))
+    .addOption(new Option('--file <path>', 'only active notes about this file').conflicts(['all', 'rejected']))
     .action(
-      action(async ({ request, target }, { all, kind, stale, file }: ListOptions) => {
+      action(async ({ request, target }, { all, rejected, kind, stale, file }: ListOptions) => {
         const listed =
           file === undefined
-            ? await request('notes/list', { target, all, kind })
+            ? await request('notes/list', { target, all: all ?? rejected, kind })
             : {
                 scope: target.scope ?? 'project',
                 ...(await request('notes/aboutFile', { target, file: resolve(file) })),
               };
         const data = {
           ...listed,
-          notes: listed.notes.filter((note) => note.kind === (kind ?? note.kind) && (!stale || note.stale)),
+          notes: listed.notes.filter((note) => note.kind === (kind ?? note.kind) && (!stale || note.stale) && (!rejected || note.state === 'rejected')),
         };
         const emptyText =
-          stale || file !== undefined
+          stale || rejected || file !== undefined
             ? 'No such notes.'
             : 'No notes here. "waymark ingest" and "waymark remember" add them.';
         const rows = data.notes.map((note) => [
@@ -85,6 +88,7 @@ export function addNoteCommands(program: Command): void {
           note.kind,
           formatDay(note.date),
           noteFlags(note) + note.description,
+          ...(rejected ? [note.reason?.replace(/\s+/g, ' ') ?? ''] : []),
         ]);
         return { data, text: columns(rows) || emptyText };
       }),
@@ -100,11 +104,14 @@ export function addNoteCommands(program: Command): void {
       const data = await change(cli, name, options);
       return { data, text: describe(data) };
     });
-  const versionAction = (method: 'notes/undo' | 'notes/accept' | 'notes/dismiss') =>
-    changeAction(
-      ({ request, target }, name) => request(method, { target, name }),
-      (note) => `${note.name} ${noteFlags(note)}now says: ${note.body}`,
-    );
+  const nowSays = (note: Note) => `${note.name} ${noteFlags(note)}now says: ${note.body}`;
+  const versionAction = (method: 'notes/restore' | 'notes/accept' | 'notes/dismiss') =>
+    changeAction(({ request, target }, name) => request(method, { target, name }), nowSays);
+  const stepAction = (direction: 'undo' | 'redo') =>
+    action(async ({ request, target }, name: string) => {
+      const data = await request(`notes/${direction}`, { target, name });
+      return { data, text: joinLines(describeStep(direction, data.change, data.name), nowSays(data)) };
+    });
   const pinAction = (pinned: boolean) =>
     changeAction(
       ({ request, target }, name) => request('notes/pin', { target, name, pinned }),
@@ -117,7 +124,8 @@ export function addNoteCommands(program: Command): void {
       return { data, text: describeNote(data) };
     }),
   );
-  noteCommand('undo', 'go back to what a note said before').action(versionAction('notes/undo'));
+  noteCommand('undo', "take back a note's last change").action(stepAction('undo'));
+  noteCommand('redo', 'make the change that was last undone again').action(stepAction('redo'));
   noteCommand('accept', "take the walker's suggestion for a note that you carved").action(
     versionAction('notes/accept'),
   );
@@ -129,9 +137,10 @@ export function addNoteCommands(program: Command): void {
     .action(
       changeAction(
         ({ request, target }, name, { reason }) => request('notes/reject', { target, name, reason }),
-        ({ name }) => `Rejected ${name}. It will not be recalled. "waymark undo" brings it back.`,
+        ({ name }) => `Rejected ${name}. It will not be recalled. "waymark restore" brings it back.`,
       ),
     );
+  noteCommand('restore', 'put a rejected, retired or archived note back into recall').action(versionAction('notes/restore'));
   noteCommand('forget', 'erase a note and all its versions for good').action(
     action(async ({ request, target }, name: string) => {
       const data = await request('notes/forget', { target, name });

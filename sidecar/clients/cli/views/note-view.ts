@@ -1,5 +1,6 @@
 import { describeApplies } from '../../../wording/applies';
 import type { ForgetResult, Note, NoteRecord } from '../../../protocol/notes';
+import { describeNamesake } from '../../../wording/note-changes';
 import { describeStale } from '../../../wording/note-warnings';
 import { columns, formatDay, indent, joinLines } from '../terminal';
 
@@ -27,7 +28,7 @@ export function describeNote(note: NoteRecord): string {
   return joinLines(
     `${note.name} ${noteFlags(note)}(${note.kind}, ${note.sharedBy ? `shared by ${note.sharedBy}` : `by the ${note.author}`}, ${formatDay(note.date)})`,
     `\n${indent(note.body)}\n`,
-    note.reason && `${note.state === 'archived' ? 'Archived' : 'Rejected'} because: ${note.reason}`,
+    note.reason && `${note.state.replace(/^./, (first) => first.toUpperCase())} because: ${note.reason}`,
     note.applies && `Applies: ${describeApplies(note.applies)}`,
     note.files.length > 0 && `Files: ${note.files.join(', ')}`,
     note.stale && `May be stale: ${describeStale(note.stale)}`,
@@ -40,12 +41,13 @@ export function describeNote(note: NoteRecord): string {
   ).trimEnd();
 }
 
-export function describeForgotten({ name, conversations, notes, files }: ForgetResult): string {
+export function describeForgotten({ name, scopes, namesake, conversations, notes, files }: ForgetResult): string {
   const holders = conversations.map(({ id, path, copy }) =>
     joinLines(id, path && `  transcript: ${path}`, copy && `  our copy: ${copy}`),
   );
   return joinLines(
-    `Forgot ${name}, with all its versions.`,
+    `Forgot ${name}, with all its versions${scopes.length > 1 ? ', in the project and in user scope' : ''}.`,
+    namesake && describeNamesake(namesake),
     holders.length > 0 && `These conversations still hold its words:\n${indent(holders.join('\n'))}`,
     holders.length > 0 && '"waymark history delete ID" erases our copy. The transcript is the agent\'s own file.',
     notes.length > 0 && `These notes say much the same: ${notes.join(', ')}`,
