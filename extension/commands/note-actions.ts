@@ -56,7 +56,12 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
     // Each result also covers user scope, so two may name the same server.
     const pending = new Map(results.flatMap((result) => result.pending ?? []).map((one) => [one.message, one]));
     for (const erasure of pending.values()) notifyProblem(erasure);
-    return { refused, changes: results.flatMap(({ changes = [] }) => changes), done: results.flatMap(({ done }) => done), stillIn: results.flatMap(({ stillIn }) => stillIn) };
+    return {
+      refused,
+      changes: results.flatMap(({ changes = [] }) => changes),
+      done: results.flatMap(({ done }) => done),
+      stillIn: results.flatMap(({ stillIn }) => stillIn),
+    };
   }
 
   /** Notifies only when run from the palette, with no argument. A view shows the change itself. */

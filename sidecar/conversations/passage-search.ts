@@ -52,7 +52,17 @@ export async function searchConversations(
       for (const { voice, text } of inMessage.length > 0 ? passagesOf(message) : []) {
         const matched = text === message.text ? inMessage : matchesIn(text);
         if (matched.length > 0)
-          candidates.push({ conversation: label, role, voice, date, text, key, message: message.key, messageId: message.id, matched });
+          candidates.push({
+            conversation: label,
+            role,
+            voice,
+            date,
+            text,
+            key,
+            message: message.key,
+            messageId: message.id,
+            matched,
+          });
       }
     }
   }

@@ -24,7 +24,10 @@ export async function rememberForAgent(memory: Memory, worktree: Worktree | unde
     throw new WaymarkError('forbidden', 'The person had this forgotten, and only they can have it kept again.');
   const rejected = findRejected(store, body);
   if (rejected?.author === 'user')
-    throw new WaymarkError('forbidden', `The person rejected this as "${rejected.name}", and only they can restore it.`);
+    throw new WaymarkError(
+      'forbidden',
+      `The person rejected this as "${rejected.name}", and only they can restore it.`,
+    );
 
   const name = openName(store, cleanName(carve.name), ({ author }) => author === 'user');
   const named = findNote(store, name);

@@ -57,10 +57,13 @@ export function actOnNotes(
 async function moveToUserScope({ store }: Memory, user: Memory, names: string[]): Promise<BulkActionResult> {
   const copied = await actOnEach(user.store, 'transact', names, (name) => {
     const note = requireNote(store, name);
-    if (note.state !== 'active') throw new WaymarkError('bad-input', `"${note.name}" is ${note.state}. Restore it first.`);
+    if (note.state !== 'active')
+      throw new WaymarkError('bad-input', `"${note.name}" is ${note.state}. Restore it first.`);
     copyToUserScope(user.store, note);
   });
-  const retired = await actOnEach(store, 'transact', copied.done, (name) => retire(store, requireNote(store, name), MOVED.user));
+  const retired = await actOnEach(store, 'transact', copied.done, (name) =>
+    retire(store, requireNote(store, name), MOVED.user),
+  );
   return { ...retired, refused: [...copied.refused, ...retired.refused] };
 }
 
@@ -116,9 +119,10 @@ async function actOnEach(
     }
   }
   if (commit) await inBatches(store, commit, [...new Set(names)], attempt);
-  else for (const name of new Set(names)) {
- attempt(name);
- await yieldTurn();
- }
+  else
+    for (const name of new Set(names)) {
+      attempt(name);
+      await yieldTurn();
+    }
   return result;
 }

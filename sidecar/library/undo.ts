@@ -31,7 +31,10 @@ export function undoStores(own: Store, [project, user]: Memory[]): UndoStores {
 }
 
 export function possibleSteps(stores: UndoStores, note: Note): { canUndo: boolean; canRedo: boolean } {
-  return { canUndo: nextStep(stores, note, 'undo') !== undefined, canRedo: nextStep(stores, note, 'redo') !== undefined };
+  return {
+    canUndo: nextStep(stores, note, 'undo') !== undefined,
+    canRedo: nextStep(stores, note, 'redo') !== undefined,
+  };
 }
 
 /** Takes back a note's last change, or makes it again. */

@@ -38,7 +38,10 @@ export function rivalsOf({ choices }: Position): string[] {
 
 export function contradicts(later: Position, earlier: Position): boolean {
   return (
-    rulesOut(later, earlier) || rulesOut(earlier, later) || choosesRival(later, earlier) || changesDetail(later, earlier)
+    rulesOut(later, earlier) ||
+    rulesOut(earlier, later) ||
+    choosesRival(later, earlier) ||
+    changesDetail(later, earlier)
   );
 }
 
@@ -60,7 +63,9 @@ function choosesRival(later: Position, earlier: Position): boolean {
   if (!hasRival) return false;
   const namesNoSubject = ({ statement }: Position) => [...statement.values()].every(({ value }) => value);
   return (
-    later.announcesChange || countAgreed(later.statement, earlier.statement) > 0 || [later, earlier].some(namesNoSubject)
+    later.announcesChange ||
+    countAgreed(later.statement, earlier.statement) > 0 ||
+    [later, earlier].some(namesNoSubject)
   );
 }
 
@@ -68,7 +73,11 @@ function choosesRival(later: Position, earlier: Position): boolean {
 function changesDetail({ statement: a, announcesChange }: Position, { statement: b }: Position): boolean {
   const agreed = countAgreed(a, b);
   if (agreed === 0) return false;
-  if (!changesValue(a, b)) return a.size === agreed + 1 && b.size === agreed + 1 && announcesChange;
+  if (!changesValue(a, b)) {
+    // In a plain sentence the last word says what is so, and the others say what it is about.
+    const endsDiffer = !b.has([...a.keys()].at(-1) ?? '') && !a.has([...b.keys()].at(-1) ?? '');
+    return a.size === agreed + 1 && b.size === agreed + 1 && (announcesChange || (endsDiffer && agreed > 1));
+  }
   const otherWords = (own: Statement, other: Statement) =>
     [...own].filter(([term, { value }]) => !value && !other.has(term)).length;
   const unshared = [otherWords(a, b), otherWords(b, a)];

@@ -55,7 +55,9 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
   const runs = new Set(bodies.flatMap(runsOfTerms));
   const isQuotedIn = (text: string) => {
     const found = terms(text);
-    return runsOfTerms(text).some((run) => runs.has(run)) || (found.length > 1 && found.every((term) => noteTerms.has(term)));
+    return (
+      runsOfTerms(text).some((run) => runs.has(run)) || (found.length > 1 && found.every((term) => noteTerms.has(term)))
+    );
   };
 
   store.run('DELETE FROM versions WHERE note = ?', [note.id]);

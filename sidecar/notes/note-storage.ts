@@ -161,7 +161,11 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
 
 /** Recomputes a note's current version, suggestion and dispute. Call it after any change to its versions. */
 export function refreshCurrentVersion(store: Store, noteId: string): void {
-  type Row = Pick<Version, 'id' | 'author' | 'date' | 'state'> & { parent: string; restores: string | null; conflicts: number };
+  type Row = Pick<Version, 'id' | 'author' | 'date' | 'state'> & {
+    parent: string;
+    restores: string | null;
+    conflicts: number;
+  };
   const versions = store.all<Row>(
     `SELECT id, coalesce(parent, '') AS parent, restores, author, date, state, conflicts
      FROM versions WHERE note = ? AND withdrawn_by IS NULL`,
@@ -170,7 +174,7 @@ export function refreshCurrentVersion(store: Store, noteId: string): void {
   const current = currentVersion(versions);
   // Going back to a carve brings back the suggestion that was waiting on it.
   const carves = new Set<string>();
-  for (let at = current; at && at.author !== 'walker' && !carves.has(at.id); ) {
+  for (let at = current; at && at.author !== 'walker' && !carves.has(at.id);) {
     const { id, restores } = at;
     carves.add(id);
     at = versions.find((version) => version.id === restores);

@@ -73,7 +73,14 @@ export function reject(store: Store, name: string, reason?: string, author: Carv
 
 /** Takes a note out of recall because it is held elsewhere. */
 export function retire(store: Store, note: Note, reason: string, author: CarveAuthor = 'user'): Note {
-  return addVersion(store, note.id, { ...note, state: 'retired', reason, author, date: nowIso(), parent: note.version });
+  return addVersion(store, note.id, {
+    ...note,
+    state: 'retired',
+    reason,
+    author,
+    date: nowIso(),
+    parent: note.version,
+  });
 }
 
 /** Puts a rejected, retired or archived note back into recall, as the person's word of today. */
@@ -109,5 +116,11 @@ function requireSuggestion(store: Store, note: Note): Version {
 }
 
 function saveAsUser(store: Store, note: Note, content: NoteContent): Note {
-  return addVersion(store, note.id, { ...content, author: 'user', parent: note.version, restores: undefined, conflicts: false });
+  return addVersion(store, note.id, {
+    ...content,
+    author: 'user',
+    parent: note.version,
+    restores: undefined,
+    conflicts: false,
+  });
 }

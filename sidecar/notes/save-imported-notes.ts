@@ -19,14 +19,19 @@ export async function importNotes(store: Store, parsed: ImportedNote[]): Promise
   for (let start = 0; start < notes.length; start += NOTES_PER_TRANSACTION) {
     store.transact(() => {
       const forgotten = new Forgotten(store);
-      for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION)) counts[importNote(store, forgotten, note)]++;
+      for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION))
+        counts[importNote(store, forgotten, note)]++;
     });
     await yieldToEventLoop();
   }
   return counts;
 }
 
-function importNote(store: Store, forgotten: Forgotten, note: ImportedNote): 'created' | 'updated' | 'unchanged' | 'forgotten' {
+function importNote(
+  store: Store,
+  forgotten: Forgotten,
+  note: ImportedNote,
+): 'created' | 'updated' | 'unchanged' | 'forgotten' {
   const earlier = findNote(store, note.name);
   if (note.id !== undefined && isForgottenId(store, note.id)) return 'forgotten';
   const { body } = note.content;

@@ -61,7 +61,9 @@ export function saveWalkerNote(store: Store, proposed: WalkerNote, origin: WalkO
 
   const predecessors = [...(earlier ? [earlier] : []), ...(proposed.predecessors ?? [])];
   const applies = proposed.applies ? cleanApplies(proposed.applies) : earlier?.applies;
-  const cues = cuesFrom([...(applies?.to ?? []), ...proposed.cueTexts].map((text) => forgotten.hideIn(text, sources, '')));
+  const cues = cuesFrom(
+    [...(applies?.to ?? []), ...proposed.cueTexts].map((text) => forgotten.hideIn(text, sources, '')),
+  );
   const version: NewVersion = {
     ...wording,
     applies,

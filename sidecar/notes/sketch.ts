@@ -54,7 +54,10 @@ export function sketchOf(text: string): TextSketch {
 
 /** The claims are sorted, so that their order says nothing of the text. */
 export function encodeSketch({ minHash, statement }: Sketch): string {
-  const claims = Array.from(statement, ([hash, { denied, value }]) => +hash | (denied ? DENIED : 0) | (value ? VALUE : 0));
+  const claims = Array.from(
+    statement,
+    ([hash, { denied, value }]) => +hash | (denied ? DENIED : 0) | (value ? VALUE : 0),
+  );
   const bytes = claims.sort((a, b) => a - b).flatMap((claim) => [claim >> 8, claim & 0xff]);
   return Buffer.concat([minHash, Buffer.from(bytes)]).toString('base64');
 }

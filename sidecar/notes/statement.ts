@@ -79,8 +79,7 @@ function claimsIn(part: string, denied: boolean, opening?: string): Phrase['clai
   let qualifier = '';
   for (const word of words(part)) {
     if (QUALIFIER.test(word)) qualifier = word.toLowerCase();
-    const value =
-      /[\d_./\\]|.\p{Lu}/u.test(word) || (word !== opening && /^\p{Lu}/u.test(word)) || isKnownTool(word);
+    const value = /[\d_./\\]|.\p{Lu}/u.test(word) || (word !== opening && /^\p{Lu}/u.test(word)) || isKnownTool(word);
     for (const term of termsOf(word).filter((one) => !FILLER_TERMS.has(one))) {
       claims.push([term, { denied, value }]);
       if (qualifier) claims.push([`${qualifier} ${term}`, { denied, value: true }]);

@@ -74,7 +74,7 @@ class NoteHistory {
   /** The last change up to a version, and the version before it. `since` holds the versions that only repeat it. */
   lastChange(version: Version): { change?: NoteChange; before?: Version; since: Set<string> } {
     const since = new Set<string>();
-    for (let at = this.original(version.id); at && !since.has(at.id); ) {
+    for (let at = this.original(version.id); at && !since.has(at.id);) {
       since.add(at.id);
       const before = this.previous(at);
       const change = before && this.changeBetween(before, at);
@@ -117,7 +117,8 @@ class NoteHistory {
     if (!sameText || after.state !== before.state) return byWalker ? 'update' : 'edit';
     if (byWalker) return undefined;
     if (suggestions.length > 0 && after.date === before.date) return 'dismiss';
-    const details = ({ description, kind, files, hashes }: Version) => JSON.stringify([description, kind, files, hashes]);
+    const details = ({ description, kind, files, hashes }: Version) =>
+      JSON.stringify([description, kind, files, hashes]);
     return details(before) === details(after) ? undefined : 'edit';
   }
 

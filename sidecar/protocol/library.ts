@@ -17,7 +17,18 @@ export interface LibraryNote extends Pick<
 }
 
 /** `move` moves a project's note to user scope. */
-export const LibraryAction = z.enum(['pin', 'unpin', 'reject', 'restore', 'undo', 'redo', 'accept', 'dismiss', 'move', 'forget']);
+export const LibraryAction = z.enum([
+  'pin',
+  'unpin',
+  'reject',
+  'restore',
+  'undo',
+  'redo',
+  'accept',
+  'dismiss',
+  'move',
+  'forget',
+]);
 export type LibraryAction = z.infer<typeof LibraryAction>;
 
 export interface BulkActionResult extends PendingErasures {

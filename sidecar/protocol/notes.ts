@@ -82,7 +82,8 @@ export interface NoteRecord extends Note {
 }
 
 /** A change to a note that can be undone. `update` is the walker's change of text, and `edit` anyone else's. */
-export type NoteChange = 'edit' | 'update' | 'pin' | 'unpin' | 'reject' | 'restore' | 'retire' | 'archive' | 'accept' | 'dismiss' | 'move';
+export type NoteChange =
+  'edit' | 'update' | 'pin' | 'unpin' | 'reject' | 'restore' | 'retire' | 'archive' | 'accept' | 'dismiss' | 'move';
 
 /** A note after an undo or a redo, with the change that was taken back or made again. */
 export interface SteppedNote extends Note {

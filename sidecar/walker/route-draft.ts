@@ -36,7 +36,9 @@ function routeDraft(memory: IndexedStore, draft: NoteDraft, said: readonly strin
   const rejected = findRejected(store, body);
   if (rejected) return { name: rejected.name };
 
-  const carves = findSimilarNotes([memory], body, SIMILAR_NOTES).hits.filter(({ author, state }) => author !== 'walker' && state === 'active');
+  const carves = findSimilarNotes([memory], body, SIMILAR_NOTES).hits.filter(
+    ({ author, state }) => author !== 'walker' && state === 'active',
+  );
   const twin = draft.append ? undefined : carves.find((carve) => makesRedundant(carve.body, body));
   if (twin) return { settledBy: twin };
   if (named?.state === 'active') return { name: draft.name };

@@ -47,7 +47,12 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
   const succeeded = drafts.filter(({ route }) => findNote(store, nameOf(route))?.state === 'active');
   // An update that a carve already states outdates the note that it was meant for.
   const outdated = succeeded.flatMap(({ draft: { name, body, append, replaces = [] }, route }) =>
-    'settledBy' in route && !append && findNote(store, name)?.author === 'walker' && makesRedundant(route.settledBy.body, body) ? [name, ...replaces] : replaces,
+    'settledBy' in route &&
+    !append &&
+    findNote(store, name)?.author === 'walker' &&
+    makesRedundant(route.settledBy.body, body)
+      ? [name, ...replaces]
+      : replaces,
   );
   const retired = unwritten([...retire, ...outdated]);
   for (const name of new Set(retired)) effects.push(retireNote(store, name, origin));

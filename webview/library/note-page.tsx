@@ -30,7 +30,10 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
 
   const gone = failure?.code === 'not-found';
   const note = gone ? undefined : data;
-  const without: ViewCommand[] = ['waymark.acceptSuggestions', ...(note?.canUndo ? [] : ['waymark.undoNotes' as const])];
+  const without: ViewCommand[] = [
+    'waymark.acceptSuggestions',
+    ...(note?.canUndo ? [] : ['waymark.undoNotes' as const]),
+  ];
   return (
     <article
       ref={page}
@@ -108,7 +111,9 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
       </p>
       {note.state !== 'active' && (
         <Callout tone="info">
-          <p>This note is {note.state}, so it is not recalled. {note.reason && `Reason: ${note.reason}`}</p>
+          <p>
+            This note is {note.state}, so it is not recalled. {note.reason && `Reason: ${note.reason}`}
+          </p>
           <div class="row">
             <Button onPress={() => run('waymark.restoreNotes', where)}>Restore</Button>
           </div>

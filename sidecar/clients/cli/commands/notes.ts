@@ -77,7 +77,10 @@ export function addNoteCommands(program: Command): void {
               };
         const data = {
           ...listed,
-          notes: listed.notes.filter((note) => note.kind === (kind ?? note.kind) && (!stale || note.stale) && (!rejected || note.state === 'rejected')),
+          notes: listed.notes.filter(
+            (note) =>
+              note.kind === (kind ?? note.kind) && (!stale || note.stale) && (!rejected || note.state === 'rejected'),
+          ),
         };
         const emptyText =
           stale || rejected || file !== undefined
@@ -140,7 +143,9 @@ export function addNoteCommands(program: Command): void {
         ({ name }) => `Rejected ${name}. It will not be recalled. "waymark restore" brings it back.`,
       ),
     );
-  noteCommand('restore', 'put a rejected, retired or archived note back into recall').action(versionAction('notes/restore'));
+  noteCommand('restore', 'put a rejected, retired or archived note back into recall').action(
+    versionAction('notes/restore'),
+  );
   noteCommand('forget', 'erase a note and all its versions for good').action(
     action(async ({ request, target }, name: string) => {
       const data = await request('notes/forget', { target, name });
