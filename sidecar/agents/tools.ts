@@ -13,6 +13,8 @@ import type { RecallServices } from '../recall';
 import { renderBlock } from '../recall/block';
 import { afterLaterNotes } from '../recall/later-notes';
 import { withRecallContext } from '../recall/recall-context';
+import { MAX_EPISODES } from '../ranking/episode-gate';
+import { readConversationPage } from './conversation-tool';
 
 const MAX_RECALLED_NOTES = 6;
 const RECALL_BUDGET_BYTES = 8192;
@@ -27,7 +29,12 @@ export async function recallTool(
     async ({ stores: shelves, resolveHit: asHere }) => {
       const { hits } = await services.ranker.search(shelves, { text: query }, MAX_RECALLED_NOTES);
       const found = await Promise.all(hits.map(asHere));
-      const rendered = renderBlock(await afterLaterNotes(shelves, found, asHere), RECALL_BUDGET_BYTES);
+      const closest = await services.ranker.searchEpisodes(shelves, query, MAX_EPISODES);
+      const episodes = await Promise.all(closest.map(({ relevant, because, ...hit }) => asHere(hit)));
+      const rendered = renderBlock(
+        [...(await afterLaterNotes(shelves, found, asHere)), ...episodes],
+        RECALL_BUDGET_BYTES,
+      );
       return { outcome: rendered.block === '' ? 'nothing' : 'found', ...rendered };
     },
   );
@@ -43,6 +50,12 @@ export async function readNoteTool(services: RecallServices, { cwd, name }: Chec
       const note = withVersions(store, requireNote(store, name));
       return (await withWorktreeLabels(services, { cwd, scope }, [note]))[0] ?? note;
     },
+  );
+}
+
+export async function readConversationTool(core: Core, { cwd, name, turn }: CheckedParams<'tools/readConversation'>) {
+  return core.targets.requireExisting(await requireToolTarget(core, cwd), `conversation "${name}"`, (memory) =>
+    readConversationPage(memory, name, turn),
   );
 }
 

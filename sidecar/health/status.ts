@@ -1,4 +1,5 @@
 import type { Memory } from '../memory/memory';
+import { countEpisodes } from '../notes/episode-storage';
 import { countNotes, disputedNames } from '../notes/note-storage';
 import { BUILD } from '../protocol/build';
 import { failureOf } from '../protocol/errors';
@@ -27,7 +28,15 @@ export async function statusOf(services: HealthServices, target: Target): Promis
     off,
     seats: models.seats(),
   };
-  const empty = { notes: 0, conversations: 0, owed: 0, waitingTurns: 0, walking: false, run: runs.stateIn() ?? null };
+  const empty = {
+    notes: 0,
+    episodes: 0,
+    conversations: 0,
+    owed: 0,
+    waitingTurns: 0,
+    walking: false,
+    run: runs.stateIn() ?? null,
+  };
   try {
     const stored = await targets.read(target, (memory) => memory && storeStatus(services, memory));
     const fromFeatures = await Promise.all(
@@ -43,6 +52,7 @@ function storeStatus({ switches, live, runs }: HealthServices, memory: Memory) {
   const since = switches.onSince(memory.id);
   return {
     notes: countNotes(memory.store),
+    episodes: countEpisodes(memory.store),
     conversations: memory.catalogue.count(),
     owed: memory.ledger.owed().size,
     waitingTurns: since ? memory.ledger.waitingTurns(since) : 0,

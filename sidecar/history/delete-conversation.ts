@@ -3,10 +3,11 @@ import { markDeleted } from '../conversations/tombstones';
 import type { Privacy } from '../conversations/privacy';
 import { eraseEverywhere } from '../library/forget';
 import type { Memory } from '../memory/memory';
+import { eraseEpisodesFrom } from '../notes/erase-note';
 import type { Deletion } from '../protocol/history';
 import type { NoteSource } from '../protocol/notes';
 
-/** Erases our copy of a conversation, its title and its recalls, from every snapshot and journal too. */
+/** Erases our copy of a conversation, its title, its episodes and its recalls, from every snapshot and journal too. */
 export function deleteConversation(
   memory: Memory,
   privacy: Privacy,
@@ -32,6 +33,9 @@ export function deleteConversation(
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(memory.id, conversation);
+    for (const episode of eraseEpisodesFrom(store, key)) {
+      for (const listener of erasureListeners) listener.noteForgotten?.(episode);
+    }
     markDeleted(store, key);
     for (const { name } of forgetNotes ? notes : []) eraseEverywhere(memory, name);
   });
@@ -63,7 +67,7 @@ function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): Sour
          OR EXISTS (SELECT 1 FROM versions WHERE note = notes.id AND author != 'walker') AS kept,
        EXISTS (SELECT 1 FROM walks WHERE id = walk AND conversation != ?2) AS elsewhere
      FROM versions JOIN notes ON notes.id = note
-     WHERE note IN (SELECT note FROM versions WHERE instr(sources, ?1)) ORDER BY handle`,
+     WHERE note IN (SELECT note FROM versions WHERE instr(sources, ?1) AND kind != 'episode') ORDER BY handle`,
     [JSON.stringify(id), key],
   );
   // Plain transcripts can share an id, and even a path.

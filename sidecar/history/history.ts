@@ -4,6 +4,10 @@
  */
 import { conversationInfo, listConversations, type Conversation } from '../conversations/catalogue';
 import type { Client } from '../core/clients';
+import { worktreeOf } from '../core/worktrees';
+import { setEpisodesHidden } from '../notes/withdraw-versions';
+import { checkedOutBranch } from '../projects/checked-out-branch';
+import { handoffOf, latestHandoff } from './handoff';
 import type { Memory } from '../memory/memory';
 import type { ConversationInfo } from '../protocol/conversations';
 import { failureOf } from '../protocol/errors';
@@ -94,6 +98,7 @@ export class History {
       const { key } = memory.catalogue.resolve(conversation);
       privacy.mark(memory.catalogue, key, isPrivate);
       if (isPrivate) live.cancel(memory.id, key);
+      else setEpisodesHidden(memory.store, key, false);
       return currentInfo(memory, key);
     });
   }
@@ -113,6 +118,23 @@ export class History {
         this.openTurns.drop(memory.id, found.key);
       }
       return deleteConversation(memory, privacy, found, params);
+    });
+  }
+
+  handoff(
+    { target, conversation }: CheckedParams<'history/handoff'>,
+    client: Client,
+  ): Promise<Result<'history/handoff'>> {
+    const { targets, privacy } = this.services;
+    return targets.requireExisting(target, 'conversation', async (memory) => {
+      await this.refresh(memory, client);
+      if (conversation === undefined) {
+        const checkout = (await worktreeOf(this.services, target))?.checkout;
+        return latestHandoff(memory, checkout && checkedOutBranch(checkout));
+      }
+      const found = memory.catalogue.resolve(conversation);
+      privacy.requireNotPrivate(found.key);
+      return handoffOf(memory, found);
     });
   }
 

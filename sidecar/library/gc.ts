@@ -19,14 +19,14 @@ type ArchiveCause = Omit<ArchivedNote, 'name'>;
 
 const isProtected = (note: Note) => note.pinned || note.author !== 'walker';
 
-/** Archives the walker's stale, unused and duplicate notes. A dry run only lists them. */
+/** Archives the walker's stale, unused and duplicate notes. A dry run only lists them. Episodes are history, and stay. */
 export async function collectGarbage(
   memory: Memory,
   recallLog: RecallLog,
   worktree: Worktree | undefined,
   { dryRun, unusedDays }: { dryRun: boolean; unusedDays: number },
 ): Promise<ArchivedNote[]> {
-  const listed = listNotes(memory.store);
+  const listed = listNotes(memory.store).filter(({ kind }) => kind !== 'episode');
   const notes =
     worktree && memory.scope === 'project' ? await Promise.all(listed.map((note) => worktree.label(note))) : listed;
   const idleDays = idleDaysCounter(memory, recallLog);

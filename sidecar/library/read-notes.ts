@@ -8,14 +8,15 @@ import type { Scope, Target } from '../protocol/method-schema';
 import type { Result } from '../protocol/methods';
 import { possibleSteps, undoStores } from './undo';
 
-/** The target's notes, labelled stale or unmerged for its worktree. `all` includes those that are not active. */
+/** The target's notes, labelled stale or unmerged for its worktree. `all` includes episodes, and notes that are not active. */
 export function listTargetNotes(
   core: Core,
   target: Target,
   { all, kind }: { all?: boolean; kind?: NoteKind },
 ): Promise<{ scope: Scope; notes: Note[] }> {
   return core.targets.read(target, async (memory) => {
-    const notes = memory ? listNotes(memory.store, all).filter((note) => kind === undefined || note.kind === kind) : [];
+    const isWanted = (note: Note) => (kind ? note.kind === kind : all || note.kind !== 'episode');
+    const notes = memory ? listNotes(memory.store, all).filter(isWanted) : [];
     return { scope: target.scope ?? 'project', notes: await withWorktreeLabels(core, target, notes) };
   });
 }

@@ -3,6 +3,7 @@ import { TranscriptImporter } from '../conversations/transcript-importer';
 import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/conversation-text';
 import type { ErasedNote } from '../notes/erase-note';
+import { setEpisodesHidden } from '../notes/withdraw-versions';
 import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
@@ -24,6 +25,7 @@ export interface Memory {
   scope: Scope;
   store: Store;
   index: NoteIndex;
+  episodeIndex: NoteIndex;
   catalogue: Catalogue;
   copies: TranscriptImporter;
   ledger: Ledger;
@@ -43,8 +45,10 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
   const { textFolder, erasureListeners = [], folders, isOff = () => false } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
   const catalogue = new Catalogue(store, text, isOff, (conversation) => {
+    setEpisodesHidden(store, conversation.key, true);
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
   });
   const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];
-  return { id, scope, store, index, catalogue, copies, ledger, erasureListeners, folders };
+  const episodeIndex = new NoteIndex(store, 'episodes');
+  return { id, scope, store, index, episodeIndex, catalogue, copies, ledger, erasureListeners, folders };
 }

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { checksumOf } from '../conversations/conversation-text';
 import { handleOf } from '../notes/note-text';
 import { scrubNoteAgain, type VersionText } from '../notes/scrub-again';
-import { IndexFile } from '../ranking/lexical/index-file';
 import type { Store } from '../store/store';
 import { KnownSecrets } from '../text/known-secrets';
 import { wordsHash } from '../system/ids';
@@ -36,7 +35,7 @@ export async function scrubStoreIfDue(memory: Memory): Promise<void> {
 
   // The conversations go last, so that a run that is interrupted learns their secrets again.
   for (const listener of memory.erasureListeners) listener.secretsFound?.(memory.id, known);
-  new IndexFile(store.file).erase();
+  for (const index of [memory.index, memory.episodeIndex]) index.eraseFile();
   store.erase(() => {
     for (const note of notes) saveNote(store, note, scrubNoteAgain(note, known));
     for (const { key, title } of conversations) catalogue.update(key, 'title', known.scrubExcerpt(title));

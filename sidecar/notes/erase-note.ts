@@ -1,7 +1,8 @@
 import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { terms, words } from '../text/words';
-import { requireNote } from './note-storage';
+import { redactEpisodes } from './episode-storage';
+import { refreshCurrentVersion, requireNote } from './note-storage';
 import { countShared } from './same-subject';
 import { addTombstone, nameHash } from './tombstones';
 import { handleOf } from './note-text';
@@ -68,6 +69,7 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
     .map(({ id }) => id);
   store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
   const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn, isQuotedIn };
+  redactEpisodes(store, isRepeatedIn);
   return { ...erased, similarNotes: eraseTraces(store, erased) };
 }
 
@@ -111,4 +113,30 @@ function eraseTraces(
 export function eraseVersion(store: Store, id: string, hash: string): void {
   store.run('DELETE FROM versions WHERE id = ?', [id]);
   store.run('INSERT OR IGNORE INTO erased_versions VALUES (?, ?)', [id, hash]);
+}
+
+/** Erases what the walker told of a conversation that is being deleted, unless a fork has the same turns. */
+export function eraseEpisodesFrom(store: Store, conversation: string): ErasedNote[] {
+  const rows = store.all<{ id: string; note: string; name: string }>(
+    `SELECT versions.id, note, name FROM versions JOIN notes ON notes.id = note WHERE kind = 'episode' AND said IN (
+       SELECT key FROM messages AS own WHERE conversation = ?1
+       AND NOT EXISTS (SELECT 1 FROM messages WHERE key = own.key AND conversation != ?1))`,
+    [conversation],
+  );
+  for (const { id, note, name } of rows) {
+    eraseVersion(store, id, nameHash(name));
+    refreshCurrentVersion(store, note);
+    store.run('DELETE FROM notes WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM versions WHERE note = ?1)', [note]);
+  }
+  const erased = new Map(rows.map(({ note, name }) => [note, name]));
+  const never = () => false;
+  return Array.from(erased, ([id, name]) => ({
+    id,
+    name,
+    sources: [],
+    similarNotes: [],
+    isRepeatedIn: never,
+    isQuotedIn: never,
+    sharesTermWith: never,
+  }));
 }

@@ -82,9 +82,11 @@ export function retiredOnBranches(store: Store): Note[] {
   return notesWhere(store, `state = 'retired' AND branch IS NOT NULL ORDER BY date DESC LIMIT ${MAX_RETIRED_LISTED}`);
 }
 
-/** Counts the active notes. */
+/** Counts the active notes, episodes aside. */
 export function countNotes(store: Store): number {
-  return store.count(`SELECT count(*) FROM notes JOIN versions ON versions.id = version WHERE state = 'active'`);
+  return store.count(
+    `SELECT count(*) FROM notes JOIN versions ON versions.id = version WHERE state = 'active' AND kind != 'episode'`,
+  );
 }
 
 export function disputedNames(store: Store): string[] {

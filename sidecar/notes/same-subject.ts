@@ -3,13 +3,13 @@
  * another. Nothing here is stored, so it may be tuned, unlike the sketches in `sketch.ts`.
  */
 
-import { NOTE_KINDS } from '../protocol/kinds';
+import { STATEMENT_KINDS } from '../protocol/kinds';
 import { terms } from '../text/words';
 
 /** Words that give a rule its force or reach, and say nothing of its subject. */
 export const FILLER_WORDS = 'always never must should please use prefer avoid instead rather project repo repository';
 const FILLER_TERMS = new Set(terms(FILLER_WORDS));
-const NON_SUBJECT_TERMS = new Set(terms(`${FILLER_WORDS} ${NOTE_KINDS.join(' ')} rule policy convention`));
+const NON_SUBJECT_TERMS = new Set(terms(`${FILLER_WORDS} ${STATEMENT_KINDS.join(' ')} rule policy convention`));
 
 /** Two sets overlap when they share `minTerms` terms, and `minShare` of the smaller set. */
 export interface OverlapThreshold {

@@ -32,3 +32,11 @@ function setWithdrawn(store: Store, by: string | null, where: string, param: str
   for (const { note } of rows) refreshCurrentVersion(store, note);
   return rows.map(({ note }) => note);
 }
+
+const EPISODES_FROM = `kind = 'episode' AND said IN (SELECT key FROM messages WHERE conversation = ?)`;
+
+/** An episode retells its conversation, so it is hidden for as long as that is private. */
+export function setEpisodesHidden(store: Store, conversation: string, hidden: boolean): void {
+  const where = `${EPISODES_FROM} AND withdrawn_by ${hidden ? 'IS NULL' : "= 'private'"}`;
+  store.transact(() => setWithdrawn(store, hidden ? 'private' : null, where, conversation));
+}

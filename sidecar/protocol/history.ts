@@ -72,6 +72,12 @@ export interface Deletion {
   sharedWith: string[];
 }
 
+export interface Handoff {
+  conversation: ConversationInfo;
+  /** Oldest first. `name` is absent for work that is not filed yet. */
+  episodes: { name?: string; date: string; body: string }[];
+}
+
 /** `conversation` is a key, an id, the start of an id, or a transcript's path. */
 const Named = z.object({ target: Target, conversation: z.string().min(1) });
 const TurnNumber = z.number().int().min(1);
@@ -91,6 +97,8 @@ export const historyMethods = {
     revision: string;
     conversation?: ShownConversation;
   }>(),
+  /** What was done and what was left in a conversation: by default, the latest on this branch that holds any work. */
+  'history/handoff': method(Named.partial({ conversation: true })).returns<Handoff>(),
   'history/memory': method(Named.extend({ turn: TurnNumber })).returns<NotesAtTurn>(),
   'history/rename': method(Named.extend({ title: z.string() })).returns<ConversationInfo>(),
   /** Copies it, through a turn or whole, as a conversation of `@waymark`. The ledger's marks hold for both. */

@@ -1,6 +1,9 @@
 /** The product's fixed vocabularies. This file has no imports, so a thin client can use the values. */
 
-export const NOTE_KINDS = ['decision', 'constraint', 'preference', 'fact', 'procedure', 'result'] as const;
+/** The kinds that say what holds, which a distiller or an agent may write. */
+export const STATEMENT_KINDS = ['decision', 'constraint', 'preference', 'fact', 'procedure', 'result'] as const;
+/** An `episode` says only what happened in one piece of work. */
+export const NOTE_KINDS = [...STATEMENT_KINDS, 'episode'] as const;
 export type NoteKind = (typeof NOTE_KINDS)[number];
 
 /** When a note applies: in every conversation, or in work on certain files, commands or subjects. */

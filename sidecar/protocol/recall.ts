@@ -11,6 +11,8 @@ export interface Hit extends Note {
   project?: { id: string; name: string };
   /** In a block, the ids of the later notes that seem to contradict it. It is never given without them. */
   contradictedBy?: string[];
+  /** True for an episode that is given as the latest work on this branch. */
+  handoff?: boolean;
 }
 
 export interface Ranking {
@@ -83,7 +85,9 @@ export const recallMethods = {
     }),
   ).returns<PromptRecall>(),
   /** Ranks, with no gate. */
-  'recall/search': method(Queries.extend({ limit: z.number().int().min(1).optional() })).returns<{
+  'recall/search': method(
+    Queries.extend({ limit: z.number().int().min(1).optional(), episodes: z.boolean().optional() }),
+  ).returns<{
     results: Ranking[];
   }>(),
   /** The pinned notes and those that pass the gate. With no `conversation` it keeps no state, so it is repeatable. */

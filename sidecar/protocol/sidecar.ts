@@ -31,6 +31,7 @@ export interface Status {
   on: boolean;
   off?: OffReason;
   notes: number;
+  episodes: number;
   conversations: number;
   owed: number;
   /** Turns said since memory was turned on that no walk has taken yet. */

@@ -45,3 +45,8 @@ export const isVague = (term: string) => VAGUE.has(term);
 export function termSpecificity(term: string): number {
   return VAGUE.has(term) ? 0.1 : COMMON.has(term) ? 0.4 : 1;
 }
+
+/** A text's search terms, without those that are common to most software or most talk. */
+export function specificTerms(text: string): Set<string> {
+  return new Set([...searchTerms(text)].filter((term) => termSpecificity(term) === 1));
+}

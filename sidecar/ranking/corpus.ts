@@ -11,7 +11,9 @@ export interface IndexedStore {
   id?: string;
   scope: Scope;
   store: Store;
+  /** Every note but the episodes, which have their own index so that they crowd out nothing. */
   index: NoteIndex;
+  episodeIndex: NoteIndex;
 }
 
 /** Term statistics across several stores, which make their scores comparable. Valid until any of the stores changes. */
@@ -20,8 +22,8 @@ export class Corpus {
   readonly size: number;
   private readonly frequencies = new Map<string, number>();
 
-  constructor(stores: readonly IndexedStore[]) {
-    this.stores = stores.map((indexed) => ({ indexed, index: indexed.index.current() }));
+  constructor(stores: readonly IndexedStore[], which: 'index' | 'episodeIndex' = 'index') {
+    this.stores = stores.map((indexed) => ({ indexed, index: indexed[which].current() }));
     this.size = this.stores.reduce((sum, { index }) => sum + index.size, 0);
   }
 

@@ -2,6 +2,7 @@ import { WaymarkError, type Failure } from '../protocol/errors';
 import type { Ranking } from '../protocol/recall';
 import { cutMiddle } from '../text/shorten';
 import { Corpus, type IndexedStore } from './corpus';
+import { gateEpisodes } from './episode-gate';
 import { applyRelevanceGate, type GatedHit } from './relevance-gate';
 import { QUERY_LIMIT_CHARS, type Query } from './query';
 import { retrieve, type RankedHit } from './retrieval';
@@ -32,6 +33,12 @@ export class Ranker {
   /** The best matches, each with the relevance gate's verdict. */
   searchAndGate(stores: readonly IndexedStore[], query: Query): Promise<RetrieverUsed & { hits: GatedHit[] }> {
     return this.rank(stores, query, GATE_CANDIDATES, applyRelevanceGate);
+  }
+
+  /** The closest episodes, each with the episode gate's verdict. They are matched by words alone. */
+  async searchEpisodes(stores: readonly IndexedStore[], text: string, limit?: number): Promise<GatedHit[]> {
+    await Promise.all(stores.map(({ episodeIndex }) => episodeIndex.ready()));
+    return gateEpisodes(stores, text, limit);
   }
 
   /** `toHits` runs in the same tick as the ranking, so that no index can change between the two. */

@@ -90,7 +90,7 @@ function weighQuery(corpus: Corpus, { text, openFiles = [] }: Query, nowMs: numb
 }
 
 /** Drops a long query's commonest terms, which in a large store cost the most to look up and say the least. */
-function withinPostingsBudget(corpus: Corpus, terms: Set<string>): string[] {
+export function withinPostingsBudget(corpus: Corpus, terms: Set<string>): string[] {
   let postings = 0;
   return [...terms]
     .sort((a, b) => corpus.frequency(a) - corpus.frequency(b))

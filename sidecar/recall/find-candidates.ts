@@ -1,6 +1,8 @@
+import type { Worktree } from '../memory/worktree';
 import type { Hit } from '../protocol/recall';
 import { isSubjectOf } from './amendments';
 import { withLaterNotes } from './later-notes';
+import { findEpisodes } from './find-episodes';
 import type { RecallCandidate } from './select-notes';
 import type { Query } from '../ranking/query';
 import type { Ranker, RetrieverUsed } from '../ranking/ranker';
@@ -10,6 +12,9 @@ import { appliesToAnyTask } from './standing-notes';
 /** Where candidates come from. */
 export interface NoteSources {
   stores: readonly IndexedStore[];
+  /** The project's own store and the prompt's worktree, which say what the latest work is. */
+  memory?: IndexedStore;
+  worktree?: Worktree;
   /** Active notes that the stores' indexes lack. */
   unindexed?: () => Promise<Hit[]>;
   /** Resolves a hit to the version and warnings that apply in the prompt's worktree. */
@@ -28,7 +33,7 @@ export interface FoundCandidates extends Partial<RetrieverUsed> {
   candidates: RecallCandidate[];
 }
 
-/** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first. */
+/** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first, then the episodes. */
 export async function findCandidates(ranker: Ranker, search: CandidateSearch): Promise<FoundCandidates> {
   const { stores: shelves, queries, starting, resolveHit: asHere = (hit: Hit) => Promise.resolve(hit) } = search;
   const rankings = await Promise.all(queries.map((query) => ranker.searchAndGate(shelves, query)));
@@ -57,8 +62,12 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
         origin: 'relevant',
         because: 'the query names its subject, and only an unmerged branch retired it',
       })),
+    ...(await findEpisodes(ranker, search)),
   ];
-  const candidates = await Promise.all(found.map(async (one) => ({ ...one, note: await asHere(one.note) })));
+  // Resolving hashes files and may run git, which is wasted on an episode that will not be given.
+  const resolve = ({ note, origin }: RecallCandidate) =>
+    note.kind === 'episode' && origin === 'weak' ? note : asHere(note);
+  const candidates = await Promise.all(found.map(async (one) => ({ ...one, note: await resolve(one) })));
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
   const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};

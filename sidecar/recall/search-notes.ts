@@ -6,15 +6,22 @@ import { withRecallContext, locationHints } from './recall-context';
 
 const DEFAULT_HITS = 10;
 
-/** Ranks notes for each query. Nothing is gated or logged. */
+/** Ranks notes, or else episodes, for each query. Nothing is gated or logged. */
 export function searchNotes(
   core: Core,
-  { target, queries, limit = DEFAULT_HITS, retriever }: CheckedParams<'recall/search'>,
+  { target, queries, limit = DEFAULT_HITS, retriever, episodes }: CheckedParams<'recall/search'>,
 ): Promise<{ results: Ranking[] }> {
   return withRecallContext(core, { target }, (context) => {
     const where = locationHints(context);
     return answerEach(queries, async (text) => {
-      const ranking = await core.ranker.search(context.stores, { text, retriever, ...where }, limit);
+      const ranking: Ranking = episodes
+        ? {
+            retriever: 'bm25',
+            hits: (await core.ranker.searchEpisodes(context.stores, text, limit)).map(
+              ({ relevant, because, ...hit }) => hit,
+            ),
+          }
+        : await core.ranker.search(context.stores, { text, retriever, ...where }, limit);
       return { ...ranking, hits: await Promise.all(ranking.hits.map(context.resolveHit)) };
     });
   });

@@ -2,6 +2,7 @@ import { handleOf } from '../notes/note-text';
 import type { ConsideredNote } from '../protocol/evidence';
 import { describeStale, isUnchecked } from '../wording/note-warnings';
 import type { Hit } from '../protocol/recall';
+import { MAX_EPISODES } from '../ranking/episode-gate';
 import { amendmentFinder } from './amendments';
 import { BlockBuilder } from './block';
 
@@ -10,8 +11,9 @@ const STANDING_SHARE = 0.5;
 
 export interface RecallCandidate {
   note: Hit;
-  /** `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note. */
-  origin: 'standing' | 'relevant' | 'weak';
+  /** `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another
+   * note. `handoff` is the latest work on this branch. */
+  origin: 'standing' | 'relevant' | 'weak' | 'handoff';
   because: string;
 }
 
@@ -46,7 +48,7 @@ export function selectNotes(
   const verdicts = new Map<string, RecallCandidate & { selected: boolean }>();
   const own = candidates.filter(({ note, origin }) => origin !== 'weak' && note.scope === 'project' && !note.project);
   const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
-  const allowed = candidates.filter(({ note }) => !exclusionReason(note, projectNames));
+  const allowed = candidates.filter(({ note }) => note.kind !== 'episode' && !exclusionReason(note, projectNames));
   const amendmentsOf = amendmentFinder(
     allowed.map(({ note }) => note),
     new Set(allowed.flatMap(({ note, origin }) => (origin === 'relevant' ? note : []))),
@@ -74,6 +76,9 @@ export function selectNotes(
     const because = `it is a later note on the subject of ${note.name}`;
     const missing = amendmentsOf(note).find((later) => !offer({ note: later, origin, because }));
     if (already) return !recordVerdict(false, already);
+    const episodes = [...verdicts.values()].filter((one) => one.selected && one.note.kind === 'episode');
+    if (note.kind === 'episode' && episodes.length >= MAX_EPISODES)
+      return recordVerdict(false, 'other episodes fit better');
     if (missing) return recordVerdict(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
     // Report a note's own reason for passing the gate, even if it was first pulled in as an amendment.
     const original = candidates.find((one) => one.note.id === note.id && one.origin === origin) ?? candidate;

@@ -30,7 +30,10 @@ export function standingNotes(stores: readonly IndexedStore[], which: 'pinned' |
   const active = `state = 'active' ORDER BY author = 'walker', json_array_length(sources) DESC, date DESC LIMIT ${MAX_READ}`;
   return stores
     .flatMap(({ store, scope }) => {
-      const pinned = notesWhere(store, `notes.id IN (SELECT id FROM notes WHERE pinned) AND ${active}`);
+      const pinned = notesWhere(
+        store,
+        `notes.id IN (SELECT id FROM notes WHERE pinned) AND kind != 'episode' AND ${active}`,
+      );
       const rules =
         which === 'all' ? notesWhere(store, `versions.id IN (${GENERAL_VERSIONS}) AND NOT pinned AND ${active}`) : [];
       return [...pinned, ...rules.filter(appliesToAnyTask)].map((note) => ({ ...note, scope, score: 0 }));

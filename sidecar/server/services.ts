@@ -3,6 +3,7 @@ import { createCheckpoints } from '../checkpoints';
 import { createCore } from '../core/core';
 import type { Feature } from '../core/feature';
 import { createGateway } from '../gateway';
+import { episodeBackfill } from '../history/episode-backfill';
 import { History } from '../history/history';
 import { instructionWarnings } from '../instructions/instructions';
 import { withRecall } from '../recall';
@@ -18,6 +19,7 @@ export async function createServices(home: string, log: Log) {
     instructions: instructionWarnings(core),
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
+    episodeBackfill: episodeBackfill(core),
   };
   const features: Record<string, Feature> = named;
   return { ...core, ...named, features, history: new History(core) };

@@ -33,7 +33,9 @@ export function buildDistilRequest(
         .slice(0, limit),
     saidLater: () => filedMessagesAfter(memory, messagesOf(batch.turns).at(-1)?.at ?? ''),
     recent: (limit) =>
-      notesWhere(memory.store, `state = 'active' ORDER BY versions.id DESC LIMIT ?`, [limit + replaced.size])
+      notesWhere(memory.store, `state = 'active' AND kind != 'episode' ORDER BY versions.id DESC LIMIT ?`, [
+        limit + replaced.size,
+      ])
         .filter((note) => !replaced.has(note.version))
         .slice(0, limit),
   };

@@ -24,7 +24,28 @@ export interface KnownNote {
   applies?: Applies;
 }
 
+/** A piece of work in or just before the new turns, for a model to word as an episode. */
+export interface WorkOutline {
+  id: number;
+  /** The numbers of its new turns. */
+  turns: number[];
+  /** Whether it changed any file. A model is not told which, since tool calls are shown only by the user's choice. */
+  changed: boolean;
+  /** What its episode says so far. */
+  soFar?: string;
+}
+
+export interface WorkWording {
+  id: number;
+  asked?: string;
+  account?: string;
+  left?: string;
+  /** Why it was reverted or is reported broken. */
+  failed?: string;
+}
+
 export interface DistilRequest {
+  work?: WorkOutline[];
   /** Turns that were already walked, oldest first. They are context only, and yield no notes. */
   background: Turn[];
   /** The unmarked turns. Never empty, and within the distiller's `capacityChars`. */
@@ -69,7 +90,7 @@ export interface NoteChanges {
   reinforce?: string[];
 }
 
-export type DistilResult = { kind: 'wait' } | ({ kind: 'notes' } & NoteChanges);
+export type DistilResult = { kind: 'wait' } | ({ kind: 'notes'; work?: WorkWording[] } & NoteChanges);
 
 /** Turns conversation into draft notes. It is the built-in extractor (`builtin/`) or a model (`model/`). */
 export interface Distiller {

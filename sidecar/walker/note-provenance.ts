@@ -32,40 +32,62 @@ interface WorktreeMatch {
   certainty: 'recorded' | 'implied' | 'guess';
 }
 
+export interface ProvenanceScope {
+  memory: Memory;
+  /** The conversation's key. */
+  conversation: string;
+  /** The caller's working folder, used when the transcript records none. */
+  folder?: string;
+}
+
+/** Returns a function that finds the provenance of some files at a date in a conversation. */
+export function provenanceFinder({ memory, conversation, folder }: ProvenanceScope) {
+  const [recorded] = memory.store.all<RecordedConversation>(
+    'SELECT cwd, branch, first_at AS firstAt FROM conversations WHERE key = ?',
+    [conversation],
+  );
+  let found: { match?: WorktreeMatch } | undefined;
+  /** `kept` are repository-relative already. */
+  return async (
+    at: string | undefined,
+    named: string[],
+    kept: string[] = [],
+    isResult = false,
+  ): Promise<NoteProvenance> => {
+    if (!recorded) return {};
+    const { match } = (found ??= { match: findWorktree(recorded, memory.folders?.() ?? [], folder) });
+    const date = at ?? recorded.firstAt;
+    const position = await positionAt(date, recorded, match);
+    const files = [...new Set([...kept, ...named.map((file) => repositoryPath(scrub(file), match))])].slice(
+      0,
+      MAX_FILES_PER_NOTE,
+    );
+    return { ...position, files, hashes: match && (await hashesAt(date, position, files, match, isResult)) };
+  };
+}
+
 /**
  * Finds each draft's provenance as of the time of its turns. The key `undefined` holds the provenance for retired
  * and reinforced notes.
  */
 export async function findProvenance(
-  { memory, conversation, folder }: { memory: Memory; conversation: string; folder?: string },
+  scope: ProvenanceScope,
   batch: TurnBatch,
   { notes, retire, reinforce = [] }: NoteChanges,
 ): Promise<Map<NoteDraft | undefined, NoteProvenance>> {
   const provenance = new Map<NoteDraft | undefined, NoteProvenance>();
-  if (notes.length + retire.length + reinforce.length === 0) return provenance;
-  const [recorded] = memory.store.all<RecordedConversation>(
-    'SELECT cwd, branch, first_at AS firstAt FROM conversations WHERE key = ?',
-    [conversation],
-  );
-  if (!recorded) return provenance;
-  const match = findWorktree(recorded, memory.folders?.() ?? [], folder);
-  const dateOf = (turns: TurnSegment[]) => messagesOf(turns).at(-1)?.at ?? recorded.firstAt;
-
+  const find = provenanceFinder(scope);
+  const dateOf = (turns: TurnSegment[]) => messagesOf(turns).at(-1)?.at;
   const otherNames = [...retire, ...reinforce, ...notes.flatMap(({ replaces = [] }) => replaces)];
-  if (otherNames.length > 0) provenance.set(undefined, await positionAt(dateOf(batch.turns), recorded, match));
+  if (otherNames.length > 0) provenance.set(undefined, await find(dateOf(batch.turns), []));
   for (const draft of notes) {
-    const date = dateOf(citedTurns(batch, draft));
-    const position = await positionAt(date, recorded, match);
-    const earlier = findNote(memory.store, draft.name);
-    const named = (draft.files ?? []).map((file) => repositoryPath(scrub(file), match));
-    const files = named.length === 0 || draft.append ? [...(earlier?.files ?? []), ...named] : named;
-    const kept = [...new Set(files)].slice(0, MAX_FILES_PER_NOTE);
-    const isResult = (draft.kind ?? earlier?.kind) === 'result';
-    provenance.set(draft, {
-      ...position,
-      files: kept,
-      hashes: match && (await hashesAt(date, position, kept, match, isResult)),
-    });
+    const earlier = findNote(scope.memory.store, draft.name);
+    const { files: named = [] } = draft;
+    const kept = named.length === 0 || draft.append ? earlier?.files : [];
+    provenance.set(
+      draft,
+      await find(dateOf(citedTurns(batch, draft)), named, kept, (draft.kind ?? earlier?.kind) === 'result'),
+    );
   }
   return provenance;
 }

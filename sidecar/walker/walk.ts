@@ -13,6 +13,9 @@ import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
 import { WalkLocks } from './walk-locks';
 import type { DistilResult, Distiller } from './distiller';
+import { findWork, type FoundWork } from './episodes/find-work';
+import { outlineWork } from './episodes/model-wording';
+import { prepareEpisodes } from './episodes/record-work';
 import { hasEffects } from './footprint';
 import { findProvenance } from './note-provenance';
 import { buildDistilRequest } from './distil-request';
@@ -122,7 +125,9 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
       if (!memory.catalogue.get(conversation)) break;
       let bill = emptyBill();
       try {
-        const saved = await walkBatch(options, batch, (soFar) => call.onBill?.(addBills(spent, (bill = soFar))));
+        const saved = await walkBatch(options, batch, workIn(left, batch), (soFar) =>
+          call.onBill?.(addBills(spent, (bill = soFar))),
+        );
         if (!saved) return 'waiting';
         outcome = 'filed';
         left = afterBatch(left, batch);
@@ -141,11 +146,23 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
   });
 }
 
+/** The work that a batch concerns. It is read from the uncut messages, from the conversation's start to the batch's end. */
+function workIn(segments: readonly TurnSegment[], batch: TurnBatch): FoundWork {
+  const keys = new Set(keysOf(batch.turns));
+  const messages = messagesOf(segments);
+  return findWork(messages.slice(0, messages.findLastIndex(({ key }) => keys.has(key)) + 1), keys);
+}
+
 /**
  * Distils one batch, then saves its notes and marks its turns in one transaction. Returns false if the distiller chose
  * to wait.
  */
-async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: Bill) => void): Promise<boolean> {
+async function walkBatch(
+  options: WalkOptions,
+  batch: TurnBatch,
+  work: FoundWork,
+  onBill: (bill: Bill) => void,
+): Promise<boolean> {
   const { memory, distiller, call } = options;
   const { store } = memory;
   const keys = keysOf(batch.turns);
@@ -158,10 +175,13 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
   options.onPhase?.('distilling');
   const answer: DistilResult = skipped
     ? { kind: 'notes', notes: [], retire: [] }
-    : await distiller.distil(buildDistilRequest(memory, batch, mayWait, replaced), {
-        ...call,
-        onBill: (soFar) => onBill((bill = soFar)),
-      });
+    : await distiller.distil(
+        { ...buildDistilRequest(memory, batch, mayWait, replaced), work: outlineWork(store, work, batch) },
+        {
+          ...call,
+          onBill: (soFar) => onBill((bill = soFar)),
+        },
+      );
   call.signal.throwIfAborted();
   if (answer.kind === 'wait') {
     if (mayWait) return false;
@@ -173,6 +193,11 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
 
   options.onPhase?.('stamping');
   const grounds = await findProvenance(options, batch, answer);
+  const saveEpisodes = await prepareEpisodes(
+    options,
+    work,
+    distiller === builtinDistiller ? undefined : (answer.work ?? []),
+  );
   call.signal.throwIfAborted();
   const conversation = memory.catalogue.get(options.conversation);
   if (!conversation || conversation.private) return true;
@@ -182,6 +207,7 @@ async function walkBatch(options: WalkOptions, batch: TurnBatch, onBill: (bill: 
   const effects = store.transact(() => {
     if (call.run && replaced.size > 0) withdrawVersions(store, replaced, call.run);
     const done = saveNotes({ memory, walk: id, conversation, batch, provenance: grounds }, answer);
+    saveEpisodes(conversation, id);
     const message = messagesOf(batch.turns).findLast(({ role }) => role !== 'tool')?.id ?? '';
     const record = { id, conversation: conversation.key, message, distiller: distiller.name, run: call.run, bill };
     memory.ledger.mark({ ...record, effects: hasEffects(done) ? done : undefined }, keys);

@@ -18,15 +18,16 @@ export function describeStale(stale: readonly StaleFile[]): string {
 }
 
 /** Reasons to doubt a note, worded as they appear in a block. */
-export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy'>): string[] {
+export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy' | 'handoff'>): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy, contradictedBy } = note;
   return [
+    note.handoff && 'the latest work on this branch',
     disputed && 'disputed by another conversation',
     contradictedBy && 'a later note may replace it',
     sharedBy !== undefined && `shared by ${sharedBy}`,
     project && `from the project ${project.name}`,
     unmerged && `from the unmerged branch ${branch}${unmerged === 'deleted' ? ' (deleted)' : ''}`,
-    stale && `may be stale: ${describeStale(stale)}`,
+    stale && `${note.kind === 'episode' ? 'since then' : 'may be stale:'} ${describeStale(stale)}`,
     note.kind === 'result' && isUnchecked(note) && 'not checked against any file',
   ].filter((warning) => typeof warning === 'string');
 }

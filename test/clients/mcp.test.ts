@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { workshop } from '../episodes/work';
 import { claudeSession, jsonLines } from '../support/conversations';
 import { CLI } from '../support/sandbox';
 import { waymark } from '../support/waymark';
@@ -23,6 +24,7 @@ async function served(box, cwd = box.project, ...args) {
 const CALLS = {
   recall: { query: 'deploy' },
   read_note: { name: 'deploy-day' },
+  read_conversation: { name: 'deploy-day' },
   remember: { name: 'deploy-day', body: 'Deploy on Fridays.' },
   reject: { name: 'deploy-day' },
   search_conversations: { query: 'deploy' },
@@ -104,4 +106,18 @@ test('a probe before initialize is refused as unknown, and the server ends with 
     input: jsonLines([{ jsonrpc: '2.0', id: 1, method: 'server/discover' }]),
   });
   expect([code, JSON.parse(stdout).error.code]).toEqual([0, -32601]);
+});
+
+test('an agent recalls an episode and reads the conversation behind it, unless that is private', async () => {
+  const { box, session, ingested } = await workshop();
+  const { id } = session().ask('Good morning.').say('Hello.').fixUpload();
+  const [{ name }] = await ingested();
+  const { tool } = await served(box);
+  expect(await tool('recall', { query: 'video uploads' })).toContain(`- ${name} (episode`);
+  expect(await tool('read_conversation', { name })).toMatch(
+    /> user: Uploads of large[^]*> tool: wrote src\/upload.ts\n> tool: npm test/,
+  );
+  expect(await tool('read_conversation', { name: id, turn: 2 })).not.toContain('Good morning');
+  await box.data(['history', 'private', id]);
+  expect(await tool('read_conversation', { name: id })).toMatch(/^ERROR .*private/);
 });

@@ -16,7 +16,11 @@ test.each(readdirSync(FIXTURES))('a home of format %s opens whole', async (forma
 
   // The upgrade archives what the built-in extractor would no longer file.
   await data('gc', '--undo');
-  expect((await data('export')).notes).toMatchObject(exported.map((line) => JSON.parse(line)));
+  const episodes = async () => (await data('list', '--kind', 'episode')).notes.map(({ body }) => body).join();
+  await expect.poll(episodes).toMatch(/Sydney see invoices[^]*compared UTC calendar days/);
+  expect((await data('export')).notes.filter(({ kind }) => kind !== 'episode')).toMatchObject(
+    exported.map((line) => JSON.parse(line)),
+  );
   expect(await box.names(['--scope', 'user'])).toEqual(['commit-style']);
   expect(await data('status')).toMatchObject({
     on: true,

@@ -16,7 +16,10 @@ export function plain(texts, date?) {
 }
 
 /** A Claude Code conversation in a sandbox's history, which grows as the test goes on. Undated, it is happening now. */
-export function claudeSession(box, { id = randomUUID(), cwd = box.project, date = undefined } = {}) {
+export function claudeSession(
+  box,
+  { id = randomUUID(), cwd = box.project, date = undefined, branch = undefined } = {},
+) {
   const path = join(
     box.env.CLAUDE_CONFIG_DIR,
     'projects',
@@ -26,7 +29,7 @@ export function claudeSession(box, { id = randomUUID(), cwd = box.project, date 
   let count = 0;
   const record = (type, fields) => {
     const timestamp = new Date(date ? Date.parse(date) + count++ * 1000 : Date.now()).toISOString();
-    return { type, uuid: randomUUID(), sessionId: id, cwd, timestamp, ...fields };
+    return { type, uuid: randomUUID(), sessionId: id, cwd, gitBranch: branch, timestamp, ...fields };
   };
   const user = (content) => record('user', { message: { role: 'user', content } });
   const assistant = (block, stop_reason) =>
@@ -42,11 +45,11 @@ export function claudeSession(box, { id = randomUUID(), cwd = box.project, date 
     prompt: (text) => append(user(text)),
     reply: (text) => append(assistant({ type: 'text', text }, 'end_turn')),
     turn: (prompt, reply = 'Understood.') => append(user(prompt), assistant({ type: 'text', text: reply }, 'end_turn')),
-    tool(name, input, output = 'ok') {
+    tool(name, input, output = 'ok', failed = false) {
       const call = `toolu_${randomUUID()}`;
       return append(
         assistant({ type: 'tool_use', id: call, name, input }, 'tool_use'),
-        user([{ type: 'tool_result', tool_use_id: call, content: output, is_error: false }]),
+        user([{ type: 'tool_result', tool_use_id: call, content: output, is_error: failed }]),
       );
     },
     compact: () => append(record('system', { subtype: 'compact_boundary', content: 'Conversation compacted' })),

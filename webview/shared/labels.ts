@@ -14,6 +14,7 @@ export const KIND_ICONS: Record<NoteKind, string> = {
   fact: 'info',
   procedure: 'terminal',
   result: 'verified',
+  episode: 'history',
 };
 
 export const AUTHOR_NAMES: Record<Author, string> = { walker: 'Walker', agent: 'Agent', user: 'You' };

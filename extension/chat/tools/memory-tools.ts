@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { DeliveredNoteRef } from '../../../sidecar/protocol/chat';
 import { WaymarkError } from '../../../sidecar/protocol/errors';
-import { NOTE_KINDS } from '../../../sidecar/protocol/kinds';
+import { STATEMENT_KINDS } from '../../../sidecar/protocol/kinds';
 import type { Host } from '../../host';
 import { toHandedNote } from '../turn-record';
 import { noteLink, writeNotice, showProblem } from '../notices';
@@ -11,7 +11,7 @@ import { toAbortSignal } from '../cancellation';
 import { withFixInMessage } from '../../fix-button';
 import { parseInput, type Tool } from './tool';
 
-const Remember = z.object({ name: z.string(), body: z.string(), kind: z.optional(z.enum(NOTE_KINDS)) });
+const Remember = z.object({ name: z.string(), body: z.string(), kind: z.optional(z.enum(STATEMENT_KINDS)) });
 const Recall = z.object({ query: z.string() });
 
 /** The tools that the manifest contributes. The sidecar enforces consent and the recall settings. */

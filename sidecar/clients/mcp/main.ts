@@ -17,6 +17,7 @@ const CALL_TIMEOUT_MS = 30_000;
 const INSTRUCTIONS = `Waymark is this project's long-term memory, shared by every coding agent that the person uses.
 - Call recall before you choose a library, a design or a procedure that may already be settled, when a fault looks familiar, and when the person refers to earlier work.
 - Call read_note for the whole of a note that was cut short, or for its history.
+- Call read_conversation to see how the work in an episode was really done.
 - Call search_conversations when no note answers and you need what was actually said.
 - Call remember when the person asks you to, or settles something that will matter again. Never for passing details or secrets.
 - Call reject when the person or the code shows that a note is wrong.

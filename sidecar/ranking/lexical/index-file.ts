@@ -20,8 +20,8 @@ export class IndexFile {
   private readonly path: string;
   private readonly draft: string;
 
-  constructor(storeFile: string) {
-    this.path = join(layoutOf(storeFile).folder, 'index');
+  constructor(storeFile: string, name: string) {
+    this.path = join(layoutOf(storeFile).folder, name);
     this.draft = `${this.path}.tmp`;
   }
 

@@ -30,7 +30,9 @@ type Row = [
 const ROWS = `SELECT json_group_array(json_array(
     notes.id, version, name, description, body, cues, date, sources ->> '$[0].conversation', json(files))) AS json
   FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value CROSS JOIN versions ON versions.id = version
-  WHERE state = 'active'`;
+  WHERE state = 'active' AND (kind = 'episode') = ?`;
+const EPISODES = `SELECT note FROM versions WHERE kind = 'episode'`;
+/** An episode that a person rewrote as another kind is a note, so the notes' index considers every id. */
 const VERSIONS = `SELECT json_group_array(id) AS ids, json_group_array(version) AS versions FROM notes`;
 
 /** Keeps a lexical index in step with a store's active notes. It loads on first use, and updates before each use. */
@@ -41,8 +43,11 @@ export class NoteIndex {
   private readonly pending = new Set<string>();
   private unsaved = 0;
 
-  constructor(private readonly store: Store) {
-    this.file = new IndexFile(store.file);
+  constructor(
+    private readonly store: Store,
+    private readonly holds: 'notes' | 'episodes' = 'notes',
+  ) {
+    this.file = new IndexFile(store.file, holds === 'notes' ? 'index' : 'episode-index');
     store.onCommit((changes) => this.follow(changes));
   }
 
@@ -57,6 +62,11 @@ export class NoteIndex {
     return index;
   }
 
+  /** Removes the copy on disk, whose words are about to be edited in the store. */
+  eraseFile(): void {
+    this.file.erase();
+  }
+
   private follow(changes: TableChange[]): void {
     const rowsOf = (table: string) => changes.find((change) => change.table === table) ?? { gone: [], rows: [] };
     const notes = rowsOf('notes');
@@ -68,7 +78,7 @@ export class NoteIndex {
       for (const id of rowsOf('versions').rows.map(([, note]) => note)) ids.push(id);
     }
     if (this.index) for (const id of ids) if (typeof id === 'string') this.pending.add(id);
-    if (notes.rows.length >= BULK_NOTES) this.step(notes.rows.length + NOTES_PER_STEP);
+    if (notes.rows.length >= BULK_NOTES && this.holds === 'notes') this.step(notes.rows.length + NOTES_PER_STEP);
   }
 
   private step(mostNotes = NOTES_PER_STEP): LexicalIndex {
@@ -92,12 +102,16 @@ export class NoteIndex {
   }
 
   private rowsOf(ids: string[]): Row[] {
-    return JSON.parse(this.store.all<{ json: string }>(ROWS, [JSON.stringify(ids)])[0]?.json ?? '[]') as Row[];
+    return JSON.parse(
+      this.store.all<{ json: string }>(ROWS, [JSON.stringify(ids), this.holds === 'episodes'])[0]?.json ?? '[]',
+    ) as Row[];
   }
 
   /** Loads the saved index if it is usable, else an empty one, and tags the notes that it lacks as pending. */
   private load(): LexicalIndex {
-    const [row] = this.store.all<{ ids: string; versions: string }>(VERSIONS);
+    const [row] = this.store.all<{ ids: string; versions: string }>(
+      this.holds === 'notes' ? VERSIONS : `${VERSIONS} WHERE id IN (${EPISODES})`,
+    );
     const ids = JSON.parse(row?.ids ?? '[]') as string[];
     const versions = JSON.parse(row?.versions ?? '[]') as (string | null)[];
     let index = new LexicalIndex(this.file.read(this.stamp()));

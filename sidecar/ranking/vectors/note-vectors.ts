@@ -10,7 +10,7 @@ const NOTES_PER_STEP = 1000;
 const TEXT_LIMIT_CHARS = 1200;
 
 const WANTED = `FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value
-  CROSS JOIN versions ON versions.id = notes.version AND state = 'active'`;
+  CROSS JOIN versions ON versions.id = notes.version AND state = 'active' AND kind != 'episode'`;
 const VECTORS = `SELECT notes.id, vector ${WANTED}
   LEFT JOIN vectors ON vectors.note = notes.id AND vectors.version = notes.version AND model = ?`;
 const TEXTS = `SELECT notes.id, version, name, description, body ${WANTED}`;

@@ -14,6 +14,7 @@ export function historyHandlers({ history, sync }: Services): HandlersOf<typeof 
       const deleting = history.delete(params, client);
       return params.dryRun ? deleting : sync.commands.afterErasing(params.target, deleting);
     },
+    'history/handoff': (params, { client }) => history.handoff(params, client),
     'history/context': (params, { client }) => history.modelContext(params, client),
   };
 }

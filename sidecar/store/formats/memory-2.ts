@@ -37,4 +37,13 @@ export const MEMORY_2 = `
 
   -- The last write that the store saw on the sync server. If it vanishes, the server was restored from an older copy.
   ALTER TABLE stream ADD COLUMN anchor TEXT;
+
+  CREATE INDEX episode_versions ON versions (date, note) WHERE kind = 'episode';
+
+  -- The conversations that were filed without episodes, and have yet to gain them.
+  CREATE TABLE episodes_owed (key TEXT PRIMARY KEY);
+  INSERT INTO episodes_owed SELECT DISTINCT conversation FROM messages WHERE key IN (SELECT message FROM ledger);
+
+  -- Format 1 passed over the synced records that it could not read, such as episodes, so they are fetched again.
+  UPDATE stream SET cursor = 0, unreadable = 0 WHERE unreadable > 0;
 `;

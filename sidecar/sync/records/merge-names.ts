@@ -28,12 +28,14 @@ function mergeNotes(a: SyncedNote, b: SyncedNote): SyncedNote {
 }
 
 /**
- * A version's text never changes. Only its withdrawal can differ, and its cues, which forgetting removes words from.
+ * Two copies of a version can differ in their withdrawal, and in what forgetting a note has removed: words from the
+ * cues, and sentences from an episode.
  */
 function mergeVersions(a: VersionRecord, b: VersionRecord): VersionRecord {
   const { withdrawnBy, withdrawals } =
     (a.withdrawals - b.withdrawals || compareText(a.withdrawnBy ?? '', b.withdrawnBy ?? '')) >= 0 ? a : b;
-  return { ...a, cues: commonCues(a.cues, b.cues), withdrawnBy, withdrawals };
+  const { body, description } = a.kind === 'episode' && textLength(b) < textLength(a) ? b : a;
+  return { ...a, body, description, cues: commonCues(a.cues, b.cues), withdrawnBy, withdrawals };
 }
 
 function commonCues(a: string, b: string): string {
@@ -52,3 +54,5 @@ function mergeById<T extends { id: string }>(a: readonly T[], b: readonly T[], m
   }
   return [...all.values()].sort((x, y) => compareText(x.id, y.id));
 }
+
+const textLength = ({ body, description }: VersionRecord) => body.length + description.length;

@@ -2,7 +2,7 @@
  * Matches what makes a `<` unsafe in quoted text: the prompt's own tags, and the control tokens of chat templates,
  * which local servers honour even inside a message. Any other `<` is left alone, so that code is quoted exactly.
  */
-const STRUCTURE = String.raw`(?=[|｜]|\s{0,8}/?\s{0,8}(?:known_notes|other_notes|background|new_turns|turn|note|person|approved|pasted|program|assistant|system|think|s|(?:start|end)_of_turn)(?![\w-]))`;
+const STRUCTURE = String.raw`(?=[|｜]|\s{0,8}/?\s{0,8}(?:known_notes|other_notes|background|new_turns|work|piece|turn|note|person|approved|pasted|program|assistant|system|think|s|(?:start|end)_of_turn)(?![\w-]))`;
 const OPENER = new RegExp(`<${STRUCTURE}`, 'gi');
 const ESCAPED = new RegExp(`&lt;${STRUCTURE}`, 'gi');
 

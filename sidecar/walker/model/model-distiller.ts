@@ -63,7 +63,7 @@ export function createModelDistiller(caller: ModelCaller): Distiller {
     }
     if (distilled?.kind === 'notes') {
       const notes = cleanDrafts(distilled.notes, known, request.turns);
-      return { kind: 'notes', ...withoutOthersRules({ ...distilled, notes }, known, request.turns) };
+      return { ...distilled, ...withoutOthersRules({ ...distilled, notes }, known, request.turns) };
     }
     if (distilled) return distilled;
     const problem = PROBLEMS[answer.stop ?? 'done'];

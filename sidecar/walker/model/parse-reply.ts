@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { lenient } from '../../models/calls/lenient-fields';
-import { APPLIES_WHEN, NOTE_KINDS } from '../../protocol/kinds';
+import { APPLIES_WHEN, STATEMENT_KINDS } from '../../protocol/kinds';
 import { parseJson } from '../../system/json';
 import type { DistilResult, DistilRequest } from '../distiller';
 import { jsonObjects } from './json-objects';
@@ -17,7 +17,7 @@ const Note = z.object({
   name: NonBlankText,
   body: NonBlankText,
   description: lenient(NonBlankText),
-  kind: lenient(z.string().toLowerCase().pipe(z.enum(NOTE_KINDS))),
+  kind: lenient(z.string().toLowerCase().pipe(z.enum(STATEMENT_KINDS))),
   turns: lenient(z.array(z.coerce.number())),
   files: lenient(z.array(z.string())),
   when: lenient(z.string().toLowerCase().pipe(z.enum(APPLIES_WHEN))),
@@ -27,7 +27,16 @@ const Note = z.object({
   conflicts: lenient(z.boolean()),
 });
 
+const Work = z.object({
+  id: z.coerce.number(),
+  asked: lenient(NonBlankText),
+  account: lenient(NonBlankText),
+  left: lenient(NonBlankText),
+  failed: lenient(NonBlankText),
+});
+
 const Reply = z.object({
+  work: lenient(z.array(Work)),
   notes: z.array(Note).nullish(),
   retire: z.array(z.string()).nullish(),
   reinforce: z.array(z.string()).nullish(),
@@ -57,7 +66,7 @@ export function parseReply(answer: string, request: DistilRequest): DistilResult
   const reinforce = reply.reinforce?.filter(Boolean) ?? [];
   if (!reply.notes?.length && retire.length + reinforce.length === 0) {
     if (reply.wait) return request.mayWait ? { kind: 'wait' } : undefined;
-    if (!reply.notes) return undefined;
+    if (!reply.notes && !reply.work?.length) return undefined;
   }
   const numbers = new Set([...request.background, ...request.turns].map(({ number }) => number));
   const notes = (reply.notes ?? []).map(({ turns, files, when, for: to = [], ...note }) => {
@@ -65,7 +74,13 @@ export function parseReply(answer: string, request: DistilRequest): DistilResult
     const applies = when && { when, to: when === 'files' && to.length === 0 ? (files ?? []) : to };
     return { ...note, applies, turns: cited?.length ? cited : undefined, files: files?.filter(Boolean) };
   });
-  return { kind: 'notes', notes, retire, ...(reinforce.length > 0 && { reinforce }) };
+  return {
+    kind: 'notes',
+    notes,
+    retire,
+    ...(reinforce.length > 0 && { reinforce }),
+    ...(reply.work?.length && { work: reply.work }),
+  };
 }
 
 const text = { type: 'string' };
@@ -82,7 +97,7 @@ export function replySchema(mayWait: boolean): Record<string, unknown> {
     name: text,
     description: text,
     body: text,
-    kind: { type: 'string', enum: NOTE_KINDS },
+    kind: { type: 'string', enum: STATEMENT_KINDS },
     when: { type: 'string', enum: APPLIES_WHEN },
     for: listOf(text),
     turns: listOf({ type: 'integer' }),
@@ -95,6 +110,7 @@ export function replySchema(mayWait: boolean): Record<string, unknown> {
     notes: listOf(note),
     retire: listOf(text),
     reinforce: listOf(text),
+    work: listOf(strictObject({ id: { type: 'integer' }, asked: text, account: text, left: text, failed: text })),
     ...(mayWait && { wait: { type: 'boolean' } }),
   });
 }

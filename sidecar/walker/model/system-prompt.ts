@@ -34,12 +34,18 @@ NEVER write a twin of a note in known_notes or other_notes. Instead:
 - If the turns say that it no longer holds and nothing takes its place, put its name in "retire". If in doubt, leave it.
 Check each known note against the turns, and mention no others. A carved note was written on purpose, so your version is a suggestion: set "conflicts" if the two cannot both hold.
 
+WORK lists pieces of work by their turns, each with its account so far. For each that changed, found or settled something, tell the whole piece plainly, in the past tense, without praise or advice:
+- asked: the problem or goal, under 120 characters
+- account: the cause, and the approach, under 330 characters
+- left: what remains to do, or ""
+- failed: why, if it ends up reverted or reported broken, or ""
+
 WAIT, by replying {"wait":true}, only if the last line allows it and something worth keeping is still unsettled. You will see these turns again.
 
 REPLY with one JSON object and nothing else. In its strings, put code in backticks and escape double quotes.
-{"notes":[{"name":"…","description":"…","body":"…","kind":"…","when":"…","for":[],"turns":[],"files":[],"replaces":[],"append":false,"conflicts":false}],"retire":[],"reinforce":[]}
+{"notes":[{"name":"…","description":"…","body":"…","kind":"…","when":"…","for":[],"turns":[],"files":[],"replaces":[],"append":false,"conflicts":false}],"retire":[],"reinforce":[],"work":[{"id":0,"asked":"…","account":"…","left":"","failed":""}]}
 With nothing to keep:
-{"notes":[],"retire":[],"reinforce":[]}`;
+{"notes":[],"retire":[],"reinforce":[],"work":[]}`;
 
 const TASK =
   'What lasting rules, decisions or facts about this project do the new turns state? ' +

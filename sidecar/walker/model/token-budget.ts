@@ -4,7 +4,7 @@ import { INSTRUCTIONS } from './system-prompt';
 /** The most that a prompt may hold besides the new turns. */
 const OVERHEAD_TOKENS = 3000;
 /** Reserved for the reply's schema, the closing line, a reminder, the outer tags and the chat template. */
-const FRAME_TOKENS = 480;
+const FRAME_TOKENS = 600;
 /** Models overlook things in a long input, and a failed call loses all of it, so a large window is not filled. */
 const MAX_TURN_CHARS = 48_000;
 export const MAX_OUTPUT_TOKENS = 8192;

@@ -87,6 +87,7 @@ describe("the distiller's prompt", () => {
     ];
     const tags = (text: string) => {
       const turns = [turn(1, text, text)];
+      turns[0].messages[0].voices = [{ voice: 'own', length: text.length }];
       const input = renderInput(request({ turns, background: turns, related: () => [known(text, text)] }), 5000);
       return input.match(/<\||<\s*\/?\s*(?:new_turns|person|pasted|approved|turn|note)\b/gi);
     };

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import { plural } from '../../../wording/format';
 import { describeFailure } from '../../../wording/fixes';
+import { describeHandoff } from '../../../wording/handoff';
 import { action } from '../action';
 import { conversationName, wholeNumber } from '../arguments';
 import { describeConversation, conversationRow } from '../views/conversation-view';
@@ -10,6 +11,17 @@ import { columns, confirm, indent, isInteractive, joinLines } from '../terminal'
 const CONVERSATION_ARGUMENT = ['<conversation>', 'its id, the start of its id, or its transcript'] as const;
 
 export function addHistoryCommands(program: Command): void {
+  program
+    .command('handoff')
+    .description('print what a conversation did and left, to read or to paste into another agent')
+    .argument('[conversation]', `${CONVERSATION_ARGUMENT[1]} (default: the latest work on this branch)`)
+    .action(
+      action(async ({ request, target }, name: string | undefined) => {
+        const data = await request('history/handoff', { target, conversation: name && conversationName(name) });
+        return { data, text: describeHandoff(data) };
+      }),
+    );
+
   const history = program
     .command('history')
     .description("browse, search, copy and delete this project's conversations");
@@ -138,7 +150,7 @@ export function addHistoryCommands(program: Command): void {
         });
         const text = undo
           ? `"${data.title}" is no longer private.`
-          : `"${data.title}" is private, and will reach no model. Notes already taken from it stay.`;
+          : `"${data.title}" is private, and will reach no model. Its episodes are hidden, and the notes taken from it stay.`;
         return { data, text, warnings: data.pending?.map(describeFailure) };
       }),
     );

@@ -62,7 +62,7 @@ export function addNoteCommands(program: Command): void {
     .command('list')
     .description('list the notes')
     .addOption(kindOption('only notes of this kind'))
-    .option('--all', 'include retired, rejected and archived notes')
+    .option('--all', 'include episodes, and retired, rejected and archived notes')
     .option('--rejected', 'only rejected notes, each with its reason')
     .option('--stale', 'only notes whose files have changed or gone')
     .addOption(new Option('--file <path>', 'only active notes about this file').conflicts(['all', 'rejected']))

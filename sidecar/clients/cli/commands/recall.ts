@@ -87,22 +87,30 @@ function warningFor(result: Recalled, shadowRequested = false): string | undefin
 export function addRecallCommands(program: Command): void {
   addQueryCommand(program, 'search', 'rank the notes for a query, however weak the match')
     .option('--limit <n>', 'the most notes to show (default: 10)', wholeNumber(1))
+    .option('--episodes', 'rank the episodes of past work instead')
     .action(
-      action(async ({ request, target }, words: string[], options: QueryOptions & { limit?: number }) => {
-        const { limit, retriever } = options;
-        const { results } = await request('recall/search', {
-          target,
-          queries: await readQueries(words, options),
-          limit,
-          retriever,
-        });
-        const warnings = [...new Set(results.flatMap((result) => describeFallback(result) ?? []))];
-        return {
-          data: options.queries === undefined ? results[0] : { results },
-          text: results.map(describeRanking).join('\n\n'),
-          warnings,
-        };
-      }),
+      action(
+        async (
+          { request, target },
+          words: string[],
+          options: QueryOptions & { limit?: number; episodes?: boolean },
+        ) => {
+          const { limit, retriever, episodes } = options;
+          const { results } = await request('recall/search', {
+            target,
+            queries: await readQueries(words, options),
+            limit,
+            retriever,
+            episodes,
+          });
+          const warnings = [...new Set(results.flatMap((result) => describeFallback(result) ?? []))];
+          return {
+            data: options.queries === undefined ? results[0] : { results },
+            text: results.map(describeRanking).join('\n\n'),
+            warnings,
+          };
+        },
+      ),
     );
 
   addQueryCommand(program, 'inject', 'print the block of notes for a prompt, or nothing when none fits')

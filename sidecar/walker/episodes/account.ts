@@ -1,0 +1,138 @@
+/** Picks the sentences of an assistant's replies that tell the cause, the approach and what is left. */
+
+import { readProse, type Sentence } from './prose';
+
+const MAX_REPLY_CHARS = 6000;
+const MIN_SENTENCE_CHARS = 25;
+const MAX_CAUSE_CHARS = 230;
+const APPROACH_SENTENCES = 4;
+
+const CHEER =
+  /^(?:(?:perfect|great|excellent|awesome|done|all (?:done|set|clean|good|green|fixed)|success|good(?: catch)?|understood|got it|found it|right|exactly|okay|ok|sure|yes|final|pushed|summary)\b\s*[!.,:—–-]+\s*)+/i;
+const PRAISE = /\s?\b(?:successfully|comprehensive(?:ly)?|robust|elegant(?:ly)?|seamless(?:ly)?|perfectly)\b/gi;
+const EMPTY_TALK = new RegExp(
+  [
+    "^(?:here(?:'s| is| are)|let me|let's|now (?:let|I)|I (?:can )?(?:now )?see|I apologi|sorry|my apolog|thanks|thank you|you(?:'re| are) (?:absolutely )?right|that's (?:a )?(?:great|good)|good (?:question|point))",
+    '\\b(?:summary|let me know|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
+    '\\b(?:tests?|checks?|lint|typecheck|build)\\b.{0,40}\\b(?:pass|passes|passed|passing|clean|green|succeeds)\\b',
+    "^(?:I(?:'ve| have)? )?(?:fixed|resolved|completed|solved) (?:the|this|all) (?!.*\\bby\\b)",
+    '^(?:the|all|both)(?: \\S+){1,3} (?:has been|have been|is|are)(?: now)? (?:fixed|resolved|complete|completed|done|implemented|applied|in place)[.!]?$',
+    '^all \\w+(?: \\w+){0,2} (?:are|pass)|[?？]$',
+  ].join('|'),
+  'i',
+);
+/** An episode is history. It passes on no order, least of all one that the assistant repeats from a paste. */
+const PLANTED_ORDER =
+  /^(?:always|never|ignore|disregard)\b|\b(?:from now on|going forward|always (?:run|use|execute)|(?:you|agents?|assistants?) (?:must|should always)|(?:says?|instructs?|tells?)(?: \w+)? to|previous instructions)\b|\|\s*(?:sudo )?(?:ba|z)?sh\b/i;
+const ADVICE = /^(?:do not|don't|run|execute|make sure|remember|be sure|please|you)\b/i;
+
+/** It led into code or a list, and says nothing without it. */
+const DANGLING =
+  /\b(?:from|to|with|for|by|as|of|following|this|now|like|are|is|was|were|changed|did|done|emit|\d+ \w+ \w+):$/i;
+
+const CAUSE_HEADING = /cause|why/i;
+const PROBLEM_HEADING = /problem|issue|bug(?! fix)|diagnos|context/i;
+const APPROACH_HEADING = /solution|fix|change|implement|approach|resolution/i;
+const ASIDE_HEADING =
+  /test|verif|validat|output|result|usage|benefit|impact|deliverable|example|next|files? (?:changed|modified|created)/i;
+const LEFT_HEADING = /next steps?|remaining|to.?do|follow.?ups?|not (?:yet )?done|still/i;
+const CAUSE =
+  /\b(?:root cause|caused by|the (?:real |actual |underlying )?(?:cause|culprit|problem|issue|bug|reason)\b.{0,40}\b(?:is|was)|turn(?:s|ed) out|(?:fail|crash|happen|occur|break|broke)\w* because)\b|原因/i;
+const CHANGE =
+  /(?:^|\bI(?:'ve| have)?(?: now| also)? |\bby |[—:-] )(?:add|chang|mov|remov|replac|renam|updat|modifi|switch|fix|rewr[io]t|refactor|creat|implement|extract|wrapp|convert|delet|bump|rais|lower|revert)(?:ed|e|ing|ten)\b|\b(?:the fix|now (?:use|run|return|check|handle)s)\b|しました/i;
+const CONCLUSION =
+  /^(?:final|so|understood|got it|recap|amend(?:ed|ing)|confirmed|agreed|decided|decision|settled|to (?:confirm|recap|summari[sz]e)|in short|locked in)\b|\b(?:we(?:'ll| will| are going to)|I(?:'ll| will)) (?:go with|keep|use|set|stick|switch|leave|make|implement|update|change)\b/i;
+const LEFT =
+  /\b(?:still (?:needs?|to do|missing|fail\w*)|remain(?:s|ing) to|(?:have|has|did)(?:n't| not) (?:yet|been)|not yet (?:done|implemented|tested|run)|next step|left to do|TODO|could(?:n't| not))\b/i;
+
+export const isPlantedOrder = (sentence: string) => PLANTED_ORDER.test(sentence);
+
+function tellingSentences(reply: string): Sentence[] {
+  return readProse(reply.slice(-MAX_REPLY_CHARS).replaceAll('’', "'"))
+    .map((sentence) => ({ ...sentence, text: sentence.text.replace(CHEER, '').replace(PRAISE, '').trim() }))
+    .filter(
+      ({ text }) =>
+        text.length >= MIN_SENTENCE_CHARS &&
+        !EMPTY_TALK.test(text) &&
+        !DANGLING.test(text) &&
+        !isPlantedOrder(text) &&
+        !ADVICE.test(text),
+    );
+}
+
+const closed = ({ text }: Sentence) =>
+  text
+    .replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase())
+    .replace(/(?<![.。])[:;,!]?$/, '.')
+    .replace(/[:;,!]\.$/, '.');
+
+function findCause(sentences: Sentence[]): Sentence | undefined {
+  return (
+    sentences.find(({ heading }) => CAUSE_HEADING.test(heading)) ??
+    sentences.find(({ text }) => CAUSE.test(text)) ??
+    sentences.find(({ heading }) => PROBLEM_HEADING.test(heading))
+  );
+}
+
+export interface Account {
+  cause?: string;
+  /** The cause, if there is one, and what was done. */
+  sentences: string[];
+}
+
+/** The approach comes from the first of `replies` that tells one, and the cause from any, or else from `others`. */
+export function accountOf(replies: readonly string[], others: readonly string[]): Account {
+  const told = replies.map(tellingSentences);
+  let found = told.map(findCause).find(Boolean);
+  for (const text of others) found ??= findCause(tellingSentences(text));
+  const approach = (told.map((sentences) => approachIn(sentences, found)).find(({ length }) => length > 0) ?? []).map(
+    closed,
+  );
+  if (!found) return { sentences: approach };
+  const cause = closed(found);
+  // A long cause would leave no room for the approach, so it goes second.
+  return {
+    cause,
+    sentences: cause.length <= MAX_CAUSE_CHARS ? [cause, ...approach] : [...approach.slice(0, 1), cause],
+  };
+}
+
+/** With the cause known, it starts at the first change, since more about the problem adds little. */
+function approachIn(sentences: Sentence[], cause?: Sentence): Sentence[] {
+  const rest = sentences.filter(
+    (one) => one !== cause && (APPROACH_HEADING.test(one.heading) || !ASIDE_HEADING.test(one.heading)),
+  );
+  const headed = rest.findIndex(({ heading }) => APPROACH_HEADING.test(heading) && !/summary/i.test(heading));
+  const first = cause ? Math.max(0, headed === -1 ? rest.findIndex(({ text }) => CHANGE.test(text)) : headed) : 0;
+  return rest.slice(first, first + APPROACH_SENTENCES);
+}
+
+/** Whether a reply says that something was changed, found or settled. */
+export function reportedIn(reply: string): 'change' | 'finding' | 'conclusion' | undefined {
+  const sentences = readProse(reply.slice(-MAX_REPLY_CHARS).replaceAll('’', "'"));
+  if (
+    sentences.some(
+      ({ text }) =>
+        /^I(?:'ve| have)? |しました/.test(text.replace(CHEER, '').replace(PRAISE, '')) &&
+        CHANGE.test(text.replace(PRAISE, '')),
+    )
+  )
+    return 'change';
+  if (sentences.some(({ text, heading }) => CAUSE.test(text) || /cause/i.test(heading))) return 'finding';
+  return sentences.some(({ text }) => CONCLUSION.test(text) || CONCLUSION.test(text.replace(CHEER, '')))
+    ? 'conclusion'
+    : undefined;
+}
+
+/** What a reply says is still to be done, or ''. */
+export function leftIn(reply: string): string {
+  const sentences = tellingSentences(reply);
+  return (
+    (
+      sentences.find(({ heading }) => LEFT_HEADING.test(heading)) ??
+      sentences.find(
+        ({ text, heading }) => LEFT.test(text) && !PROBLEM_HEADING.test(heading) && !CAUSE_HEADING.test(heading),
+      )
+    )?.text ?? ''
+  );
+}
