@@ -15,7 +15,8 @@ const unmarked = (parts: string[]) =>
 
 /**
  * The prompts in a file, found with none of the reader's code, and for Codex in the stream that the reader does not use.
- * `aside` is what the person typed outside a prompt: in the queue, as arguments, as an answer or as feedback.
+ * `aside` is what the person typed outside a prompt: in the queue, as arguments, as an answer or as feedback, and
+ * the plans that they approved.
  */
 const ORACLES = {
   'claude-code': (records) => {
@@ -29,7 +30,14 @@ const ORACLES = {
           .filter((record) => record.type === 'queue-operation')
           .filter(beforeRemove)
           .flatMap((record) => unmarked(texts(record.content))),
-        ...users.flatMap((record) => Object.values(record.toolUseResult?.answers ?? {})),
+        ...users.flatMap((record) => record.toolUseResult?.plan ?? []),
+        ...users.flatMap(({ toolUseResult: result }) =>
+          Object.entries(result?.answers ?? {}).map(([question, answer]) => {
+            const { options } = result.questions.find((asked) => asked.question === question);
+            const chosen = options.find(({ label }) => label === answer);
+            return `${question}\n${answer}${chosen ? `: ${chosen.description}` : ''}`;
+          }),
+        ),
         ...users.flatMap(
           (record) => /<command-args>([^]+)<\/command-args>/.exec(texts(record.message.content).join(''))?.[1] ?? [],
         ),
@@ -75,7 +83,10 @@ test.each(files)('%s has each typed message once, and nothing else under that ro
   const messages = transcript?.messages ?? [];
   expect(warnings).toEqual([]);
 
-  const typed = messages.filter(({ role }) => role === 'user').map(({ text }) => text);
+  // A command with no arguments starts a turn, but has no typed words.
+  const typed = messages
+    .filter(({ role, text, voices }) => role === 'user' && !(voices?.[0].voice === 'program' && /^\/\S+$/.test(text)))
+    .map(({ text }) => text);
   for (const words of aside.map(tidy).filter(Boolean)) {
     const index = typed.findIndex((text) => text === words || text.replace(/^\/\S+ /, '') === words);
     expect(index, words).not.toBe(-1);
