@@ -70,8 +70,10 @@ const NEARBY = [
   '| host | password |\n|---|---|\n| db1 | § |',
   'passphrase: |\n  §',
   'sqlplus shop/§@prod',
+  'VAULT_SECRET_ID=§',
 ];
 const ORDINARY = [
+  'The login fails on Windows11, and the password reset on Android14.',
   'We do auth with SAML2/OAuth2.',
   'Each token is ES256-signed and lasts 30min.',
   'Keep the password in 1Password, hashed with argon2id.',

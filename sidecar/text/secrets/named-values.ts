@@ -64,6 +64,8 @@ function isSecret(name: SecretName, link: Link, value: Value): boolean {
       return spoken ? isSpokenKey(name, link, value) : isAssignedKey(name, link, value);
     case 'pin':
       return /^\d{4,12}$/.test(text) && link !== 'adjacent' && !name.qualified;
+    case 'setting':
+      return !spoken && !/regex|pattern|format/i.test(name.text) && isGenerated(text);
     case 'login':
     case 'vague':
       if (link === 'adjacent' || name.qualified) return false;
@@ -96,13 +98,13 @@ function isAssignedPassword(name: SecretName, link: Link, value: Value): boolean
 function isAssignedKey(name: SecretName, link: Link, value: Value): boolean {
   const { text } = value;
   const randomness = randomnessOf(text);
-  if (/\s/.test(text) || text.length < 6) return false;
+  if (/\s/.test(text) || text.length < (randomness === Randomness.words ? 6 : 5)) return false;
   if (randomness === Randomness.random || (text.length >= 12 && /^\d+$/.test(text))) return true;
   if (/^[A-Z]+(?:_[A-Z\d]+)+$|^[<[].*[>\]]$|^[\d_,.]+$/.test(text) || (!value.quoted && isVariable(text))) return false;
   if (randomness === Randomness.disguised || (randomness === Randomness.altered && isUnbroken(text))) return true;
   if (isGibberish(text.replaceAll('-', '')) && (text.length >= 12 || isLiteral(name, link, value))) return true;
   if (name.qualified) return isUnlikeSetting(name, link, value);
-  if (isLiteral(name, link, value)) return text.length >= 8 && !isCode(text);
+  if (isLiteral(name, link, value)) return (text.length >= 8 || randomness > Randomness.words) && !isCode(text);
   const isName =
     /^[a-z][\w./:-]+$/i.test(text) && readsAsWords(text) && (!isUnbroken(text) || /^token$/i.test(name.text));
   return text.length >= 8 && !isName && endsSetting(value);
@@ -151,6 +153,9 @@ function isSpokenKey(name: SecretName, link: Link, { text }: Value): boolean {
   );
 }
 
+/** Random in a way that no id, path or name with a random suffix is. */
+const isGenerated = (text: string) =>
+  text.length >= 8 && !/^[a-z\d_./:-]+$|^[A-Z\d_./:-]+$|\s/.test(text) && randomnessOf(text) === Randomness.random;
 const isUnbroken = (text: string) => !/[-_./:\s]/.test(text);
 const isGibberish = (text: string) => text.length >= 8 && !/[\s_-]/.test(text) && !readsAsWords(text);
 

@@ -8,8 +8,9 @@ import { type Found, lineBefore, matchAt, matchesOf } from './found';
  * - `pin`: a few digits.
  * - `login`: a user's name, and then a password.
  * - `vague`: mostly no secret, as with `key` or `session`.
+ * - `setting`: something about a secret, as with `TOKEN_URL`.
  */
-export type NameKind = 'password' | 'key' | 'pin' | 'login' | 'vague';
+export type NameKind = 'password' | 'key' | 'pin' | 'login' | 'vague' | 'setting';
 
 export interface SecretName extends Found {
   /** The whole name, such as `DB_PASSWORD` or `--api-key`. */
@@ -35,7 +36,7 @@ const VAGUE = /^(?:keys?|session|sessionid|signature|salt|pepper|seed|cookie)$/;
 
 /** Before the telling word, these make it something else: a public key, a lexer's token, a compiler's pass. */
 const OTHER_SENSE =
-  /(?:^|[^a-z])(?:public|pub|publishable|primary|foreign|sort|partition|cache|idempotency|pad|[be]os|unk|sep|cls|mask|max|min|num|total|input|output|design|cancellation|existing|first|second|third|single|multi|render|tests?(?= )|has|is|use|show|old(?=pwd))[ _.-]?$/i;
+  /(?:^|[^a-z])(?:public|pub|publishable|primary|foreign|sort|partition|cache|idempotency|pad|[be]os|unk|sep|cls|mask|max|min|num|total|input|output|design|cancellation|existing|first|second|third|single|multi|render|(?:has|is|use|show)(?! ))[ _.-]?$/i;
 /** After it, these say which secret it is. */
 const VARIANT =
   /^(?:key|base|value|data|prod|production|dev|test|staging|live|local|old|new|plain|admin|root|confirm|confirmation)$/;
@@ -73,13 +74,11 @@ function meaningOf(name: string, before: string): Meaning | undefined {
     const lead = before + name.slice(0, index);
     const kind = kindOf(word, lead);
     const suffix = words.slice(position + 1).map((later) => later.word);
-    if (!kind || suffix.some((later) => ATTRIBUTE.test(later))) continue;
-    if (
-      OTHER_SENSE.test(index > 0 ? name.slice(0, index) : lead) &&
-      !/^passw/.test(word) &&
-      (index > 0 || !/(?:is|use|has) $/i.test(lead))
-    )
+    if (!kind || (!word.startsWith('passw') && OTHER_SENSE.test(index > 0 ? name.slice(0, index) : lead))) continue;
+    if (suffix.some((later) => ATTRIBUTE.test(later))) {
+      if (kind === 'password' || kind === 'key') weaker = { kind: 'setting', qualified: true };
       continue;
+    }
     const meaning = { kind, qualified: !suffix.every((later) => VARIANT.test(later)) };
     if (kind === 'password' || kind === 'key') return meaning;
     weaker = meaning;

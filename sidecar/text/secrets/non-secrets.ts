@@ -13,7 +13,7 @@ const SLOT =
 const TEMPLATE = /^(?:[a-z :_-]{0,16}\$\{[\w.]{1,64}\}){1,8}$/i;
 /** The first word of a slot that has spaces in it. */
 const SLOT_OPENING = /^(?:\$?\{\{[-.\w]*|\$\([a-z./_-]*|<[A-Za-z]+|<%=?|[$#]?\{[A-Za-z_.]*)$/;
-const MASK = /^(?:[*x.•…_#?-]+|[\w-]{0,16}(?:\.\.\.|…|\*{3,}|x{4,})\w{0,4})$/i;
+const MASK = /^(?:[*x.•…_#?-]+|[\w-]{0,16}(?:\.\.\.|…|\*{3,}|x{4,})[a-z\d]{0,4})$/i;
 const INVITATION = /^(?:[a-z]+[-_])?(?:your|insert|replace|enter)[-_ ][a-z_ -]+$|^[a-z_ -]+[-_ ]here$/i;
 
 /** A variable, a template's slot or a value that is already masked. */
@@ -26,7 +26,7 @@ const KEYWORDS = new Set(
   `true false null nil none undefined yes no on off string str text number int integer bool boolean bytes any unknown
   object optional required varchar empty await new function async lambda typeof this self include omit hidden redacted
   same-origin password secret token key enabled disabled inherit default unset missing masked bearer basic bcrypt scrypt
-  argon2 argon2id pbkdf2 sha256 md5 1password plaintext`.split(/\s+/),
+  argon2 argon2id pbkdf2 sha256 md5 1password plaintext secretstr securestring`.split(/\s+/),
 );
 
 /** A literal or a type of some programming language, or a word for how a secret is kept. */
@@ -44,7 +44,7 @@ export function isCode(value: string, rest = ''): boolean {
   const tail = value.slice(value.indexOf(chain) + chain.length);
   if (!/^[([<]/.test(tail)) return /\.|::|->/.test(chain) && !/\d\d$/.test(chain);
   const closes = /[)\]>](?:[.,;:?!)\]}]|\s|$)/.test(tail + rest) || /^[([{]+$/.test(tail);
-  return closes && (/^[([]["'`]/.test(tail) || isMadeOfWords(tail));
+  return closes && (/^[([](["'`]).*\1/.test(tail + rest) || isMadeOfWords(tail));
 }
 
 const LOCATION = /^(?:[a-z]+:\/\/|arn:aws|~\/|\.\.?\/\.?[a-z]|\/[a-z.]{2,}\/|[A-Z]:\\|\$\{?[A-Z_]+\}?\/)/;

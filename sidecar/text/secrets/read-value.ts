@@ -16,8 +16,9 @@ const RUN = /[^\s，。；、）]{1,160}/y;
 const REST_OF_RUN = /\S*/y;
 /** The next field of a query or a connection string, a closing tag, or an escaped line break. */
 const NEXT_FIELD =
-  /[&;]([A-Za-z_]{2,40})(?: [A-Za-z]{2,20})?=|<\/[A-Za-z][a-z][\w:.-]{1,40}>(?![^\s<"'`.,)\\])|\\[nr](?=$|\\|[A-Z_]{4,40}=|["'])/g;
+  /[&;]([A-Za-z_]{2,40})(?: [A-Za-z]{2,20})?=|<\/[A-Za-z][a-z][\w:.-]{1,40}>(?![^\s<"'`.,)\\])|\\[nr](?=$|\\[nr]|[A-Z_]{4,40}=|["'][,;)\]}]*$)/g;
 const CLOSING_QUOTE = /["'`](?=[,;.:)\]}*\\]|$)/g;
+const MAX_CLOSERS = 4;
 const CLOSERS = ',;.:)]}*\\"\'`';
 
 /** Reads the value at `from`. `nameStart` is where its name begins, if it has one. */
@@ -30,7 +31,8 @@ export function readValue(text: string, from: number, nameStart = from): Value |
   const run = matchAt(RUN, text, from)?.[0];
   if (run === undefined) return undefined;
   let length = Math.min(nextFieldIn(run, /[?&;]$/.test(lead)), enclosingQuoteIn(run, lead));
-  while (length > 0 && CLOSERS.includes(run.charAt(length - 1)) && !closesOwnBracket(run, length)) length--;
+  const shortest = Math.max(0, length - MAX_CLOSERS);
+  while (length > shortest && CLOSERS.includes(run.charAt(length - 1)) && !closesOwnBracket(run, length)) length--;
   return length > 0 ? valueBetween(text, from, length, false) : undefined;
 }
 
@@ -59,9 +61,9 @@ function valueBetween(text: string, start: number, length: number, quoted: boole
 function nextFieldIn(run: string, inList: boolean): number {
   for (const { 1: field, index } of matchesOf(NEXT_FIELD, run)) {
     // A query or a connection string would have escaped any other symbol in the value.
-    const isEscaped = /^[\w%.+/=!~-]+$/.test(run.slice(0, index)) && !/[#*^<{|]/.test(run);
-    if (index > 0 && (field === undefined || (inList ? readsAsWords(field) : isEscaped && isPlainName(field))))
-      return index;
+    const isEscaped = /^[\w%.+/=!~-]{4,}$/.test(run.slice(0, index)) && !/[#*^<{|]/.test(run);
+    const isField = field === undefined ? index >= 4 : inList ? readsAsWords(field) : isEscaped && isPlainName(field);
+    if (index > 0 && isField) return index;
   }
   return run.length;
 }
