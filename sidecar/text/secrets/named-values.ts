@@ -98,7 +98,7 @@ function isAssignedPassword(name: SecretName, link: Link, value: Value): boolean
 function isAssignedKey(name: SecretName, link: Link, value: Value): boolean {
   const { text } = value;
   const randomness = randomnessOf(text);
-  if (/\s/.test(text) || text.length < (randomness === Randomness.words ? 6 : 5)) return false;
+  if (/\s/.test(text) || text.length < (/[^\w-]/.test(text) ? 5 : 6)) return false;
   if (randomness === Randomness.random || (text.length >= 12 && /^\d+$/.test(text))) return true;
   if (/^[A-Z]+(?:_[A-Z\d]+)+$|^[<[].*[>\]]$|^[\d_,.]+$/.test(text) || (!value.quoted && isVariable(text))) return false;
   if (randomness === Randomness.disguised || (randomness === Randomness.altered && isUnbroken(text))) return true;
