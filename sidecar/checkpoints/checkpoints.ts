@@ -8,6 +8,7 @@ import { folderStamp } from '../projects/folder-identity';
 import { canonical } from '../projects/places';
 import type { Restoration } from '../protocol/checkpoints';
 import { failureOf, WaymarkError, type Failure } from '../protocol/errors';
+import { DAY_MS } from '../system/clock';
 import { namesIn } from '../system/files';
 import { sha256 } from '../system/ids';
 import { KeyedQueue } from '../system/keyed-queue';
@@ -19,7 +20,6 @@ import { applyRestore, planRestore } from './restore-files';
 import { surroundingTurns } from './surrounding-turns';
 import { findUnrestored } from './unrestored-files';
 
-const DAY_MS = 86_400_000;
 const TOO_LATE: Failure = {
   code: 'no-checkpoint',
   message: 'It was not finished before the agent began. Allow it more time.',

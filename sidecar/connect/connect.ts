@@ -66,11 +66,11 @@ export async function connectSidecar({
         AbortSignal.timeout(Math.min(timeoutMs, HANDSHAKE_TIMEOUT_MS)),
       ));
     if (connection) return connection;
-    if (Date.now() < nextLaunchAt) {
+    if (performance.now() < nextLaunchAt) {
       await sleep(POLL_MS);
     } else {
       await launchSidecar(script, home, signal);
-      nextLaunchAt = Date.now() + RELAUNCH_MS;
+      nextLaunchAt = performance.now() + RELAUNCH_MS;
     }
   }
   throw new WaymarkError('sidecar-unavailable', `Another sidecar holds ${home} and does not listen.`, {

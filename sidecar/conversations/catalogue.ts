@@ -13,6 +13,7 @@ import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
+import { believableDates } from './future-dates';
 import type { Ledger } from './ledger';
 import { placeMissedMessages } from './missed-messages';
 import { trackProgramTurns } from './program-turns';
@@ -134,7 +135,7 @@ export class Catalogue {
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
-      const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince);
+      const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince, path);
       placeMissedMessages(this.store, key, admitted, before);
       trackProgramTurns(this.store, key, admitted.messages);
       this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
@@ -169,7 +170,7 @@ export class Catalogue {
     if (conversation) this.onPrivate?.(conversation);
   }
 
-  private saveMessages(key: string, messages: readonly Message[], onSince = '') {
+  private saveMessages(key: string, messages: readonly Message[], onSince = '', path?: string) {
     const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
       'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
       [key],
@@ -184,7 +185,9 @@ export class Catalogue {
         changedMessages.map(({ json }) => json),
       );
 
-    const firstDate = messages.find((message) => message.at)?.at;
+    const corrected = believableDates(messages, path);
+    const dateOf = (message?: Message) => message && (corrected.get(message.key) ?? message.at);
+    const firstDate = dateOf(messages.find((message) => message.at));
     let position = rows.at(-1)?.position ?? 0;
     const readAt = new Date().toISOString();
     let latest = earlierOf(rows.at(-1)?.at ?? firstDate ?? '', readAt);
@@ -193,7 +196,7 @@ export class Catalogue {
         latest !== '' && latest < onSince ? changedMessages.findLastIndex(({ message }) => message.role === 'user') : 0;
       for (const [index, { message, json }] of changedMessages.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
-        const messageAt = message.at ?? (firstDate || index < firstRecent ? latest : readAt);
+        const messageAt = dateOf(message) ?? (firstDate || index < firstRecent ? latest : readAt);
         if (messageAt > latest) latest = earlierOf(messageAt, readAt);
         this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
           key,

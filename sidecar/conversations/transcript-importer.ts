@@ -27,11 +27,6 @@ export function fileStamp(path: string): string | undefined {
   return stat && `${stat.size} ${stat.mtimeMs} ${stat.ino}`;
 }
 
-/** The modification time within a file stamp, in milliseconds. */
-export function modifiedAt(stamp: string): number {
-  return Number(stamp.split(' ')[1]);
-}
-
 /** Imports transcript files into a store's catalogue, reading a file only when it has changed. */
 export class TranscriptImporter {
   private cache?: Map<string, ImportedFile>;

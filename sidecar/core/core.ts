@@ -19,6 +19,7 @@ import { DistillerSeats } from '../walker/distiller-seats';
 import { recheckIfDue } from '../walker/recheck-notes';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
+import { ClockRepair } from './clock-repair';
 import { EditorModels } from './editor-models';
 import { Embedders } from './embedders';
 import { Targets } from './targets';
@@ -41,6 +42,9 @@ export async function createCore(home: string, log: Log) {
   const privacy = new Privacy(machine);
   const histories = new HistoryScanner(machine);
   const memories = new Memories(home);
+  const clockRepair = new ClockRepair(machine, log);
+  clockRepair.check();
+  memories.aroundUse((memory) => clockRepair.check(memory));
   memories.onChange(statusChanged);
   memories.onOpen((memory) => recheckIfDue(memory, log));
   memories.locateWith((id) => projects.info(id).folders);

@@ -16,6 +16,7 @@ import { writeDurably } from '../system/files';
 import { agentFindings } from '../agents/health';
 import { recallFindings } from '../recall/doctor-findings';
 import type { Fix } from '../protocol/fixes';
+import { clockFindings } from './clock-findings';
 import { attentionIn, type HealthServices } from './status';
 
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
@@ -49,6 +50,8 @@ export async function runChecks(services: HealthServices, target: Target): Promi
         ...(former ? [warning({ message, fix: { action: 'link-project' } })] : []),
       ];
     },
+    // A store that cannot be opened is already reported.
+    clock: () => targets.readAllScopes(target, clockFindings).catch(() => []),
     seat: () => seatFindings(services),
     history: () => historyFindings(services, target),
     recall: () => recallFindings(services, target),

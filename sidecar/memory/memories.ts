@@ -43,6 +43,7 @@ export class Memories {
   private readonly entries = new Map<string, OpenStore>();
   private readonly listeners: Listener[] = [];
   private readonly openListeners: OpenListener[] = [];
+  private useListener?: (memory: Memory) => void;
   private foldersOf: (id: string) => string[] = () => [];
 
   constructor(private readonly home: string) {}
@@ -60,6 +61,11 @@ export class Memories {
   /** Calls `listener` as a store in the home is opened. The store is not used until its promise, if any, settles. */
   onOpen(listener: OpenListener): void {
     this.openListeners.push(listener);
+  }
+
+  /** Calls `listener` before and after each use of any store. */
+  aroundUse(listener: (memory: Memory) => void): void {
+    this.useListener = listener;
   }
 
   onErasure(listener: ErasureListener): void {
@@ -95,9 +101,11 @@ export class Memories {
     clearTimeout(entry.closing);
     try {
       entry.memory = await entry.opening;
+      this.useListener?.(entry.memory);
       try {
         return await work(entry.memory);
       } finally {
+        this.useListener?.(entry.memory);
         if (address.portable) entry.memory.store.snapshot();
       }
     } finally {

@@ -23,7 +23,7 @@ export function isUsableKey(key: string): boolean {
 export class KeyStore {
   private readonly file: string;
   private readonly variables = new Map<string, string>();
-  private readonly commandKeys = new Map<string, { key: string; until: number }>();
+  private readonly commandKeys = new Map<string, { key: string; at: number }>();
 
   constructor(
     private readonly home: string,
@@ -82,13 +82,13 @@ export class KeyStore {
     if (key.source === 'file') return secret;
 
     const cached = this.commandKeys.get(key.id);
-    if (cached && cached.until > this.now()) return cached.key;
+    if (cached && Math.abs(this.now() - cached.at) < COMMAND_KEY_TTL_MS) return cached.key;
     const { line, problem } = await runKeyCommand(secret, this.home, signal);
     signal.throwIfAborted();
     if (problem ?? !isUsableKey(line)) {
       throw missing(`its key command ${problem ?? 'printed none'}. Try it in a terminal, and correct it`, 'keyCommand');
     }
-    this.commandKeys.set(key.id, { key: line, until: this.now() + COMMAND_KEY_TTL_MS });
+    this.commandKeys.set(key.id, { key: line, at: this.now() });
     return line;
   }
 

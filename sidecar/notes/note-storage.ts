@@ -4,6 +4,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { Applies, RepositoryState, Note, NoteContent, NoteRecord, NoteSource, Version } from '../protocol/notes';
 import type { Parameter } from '../store/database';
 import type { Store } from '../store/store';
+import { isAhead, pullBack } from '../system/clock';
 import { newId } from '../system/ids';
 import { currentVersion, latest } from './version-order';
 import { handleOf } from './note-text';
@@ -145,7 +146,9 @@ export type NewVersion = Omit<Version, 'id'> & {
 /** Saves a version and returns the updated note. `version-order.ts` decides whether the new version is current. */
 export function addVersion(store: Store, noteId: string, version: NewVersion, id = newId()): Note {
   return store.transact(() => {
-    const { description, body, kind, author, cues, date, state, reason, parent, restores, walk, said } = version;
+    const { description, body, kind, author, cues, state, reason, parent, restores, walk, said } = version;
+    const date = isAhead(version.date) ? new Date().toISOString() : version.date;
+    pullBackVersions(store, noteId);
     const [files, sources] = [JSON.stringify(version.files), JSON.stringify(version.sources)];
     const content = [description, body, kind, author, cues, files, date, sources, state, reason];
     const basis = [version.branch, version.commit, version.hashes && JSON.stringify(version.hashes)];
@@ -159,6 +162,14 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
     if (!note) throw new Error('A version was added to a note that does not exist');
     return note;
   });
+}
+
+/** A note's versions were made before the one being added, even if another machine's clock dated them in the future. */
+function pullBackVersions(store: Store, noteId: string): void {
+  const dates = store.all<{ date: string }>('SELECT date FROM versions WHERE note = ?', [noteId]).map(({ date }) => date);
+  if (!dates.some(isAhead)) return;
+  for (const [was, became] of pullBack(dates))
+    store.run('UPDATE versions SET date = ? WHERE note = ? AND date = ?', [became, noteId, was]);
 }
 
 /** Recomputes a note's current version, suggestion and dispute. Call it after any change to its versions. */

@@ -2,6 +2,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { ImportCounts, NoteContent } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { Forgotten } from './forgotten';
+import { isAhead } from '../system/clock';
 import type { ImportedNote } from './import-format';
 import { addVersion, ensureNote, findNote, noteById, versionsOf } from './note-storage';
 import { setPinned, writePin } from './pins';
@@ -46,8 +47,9 @@ function importNote(
   }
 
   let current = earlier || note.versions.length > 0 ? noteById(store, id) : undefined;
-  const comparable =
-    current && (note.dated ? versionsOf(store, id).filter(({ date }) => date === note.content.date) : [current]);
+  // A date in the future is not stored as it was given.
+  const isSameDate = ({ date }: NoteContent) => date === note.content.date || isAhead(note.content.date);
+  const comparable = current && (note.dated ? versionsOf(store, id).filter(isSameDate) : [current]);
   if (!comparable?.some((version) => sameContent(version, note.content))) {
     // A line dated before the current version gets no parent, so it competes by date and does not count as an edit.
     const parent = current && current.date <= note.content.date ? current.version : undefined;

@@ -140,9 +140,9 @@ export class Branches {
 
   private currentCache(): RefsCache {
     const stamp = refsStamp(this.checkout);
-    if (stamp !== this.cache?.stamp || Date.now() - this.cache.atMs > CACHE_MS) {
+    if (stamp !== this.cache?.stamp || performance.now() - this.cache.atMs > CACHE_MS) {
       const [refs, moves] = [lazy(() => readRefs(this.git)), lazy(() => readReflog(this.git))];
-      this.cache = { stamp, atMs: Date.now(), refs, moves, unmerged: new Map() };
+      this.cache = { stamp, atMs: performance.now(), refs, moves, unmerged: new Map() };
     }
     return this.cache;
   }

@@ -1,3 +1,4 @@
+import { CLOCK_SLACK_MS } from '../system/clock';
 import { plural } from '../wording/format';
 
 const UNITS = [
@@ -13,7 +14,7 @@ export function describeTime(now: Date, lastMessageAt?: string): string {
   const local = new Date(now.getTime() + offsetMinutes * 60_000).toISOString();
   const zone = `UTC${offsetMinutes < 0 ? '-' : '+'}${new Date(Math.abs(offsetMinutes) * 60_000).toISOString().slice(11, 16)}`;
   const date = `It is ${WEEKDAYS[now.getDay()] ?? ''} ${local.slice(0, 10)}, ${local.slice(11, 16)} (${zone}).`;
-  if (lastMessageAt === undefined) return date;
+  if (lastMessageAt === undefined || Date.parse(lastMessageAt) > now.getTime() + CLOCK_SLACK_MS) return date;
   const gapMs = now.getTime() - Date.parse(lastMessageAt);
   const unit = UNITS.find(([, ms]) => gapMs >= ms);
   const gap = unit ? plural(Math.floor(gapMs / unit[1]), unit[0]) : 'less than a minute';

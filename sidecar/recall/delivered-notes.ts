@@ -65,7 +65,9 @@ export class DeliveryFiles {
     const names = readdirSync(this.folder);
     if (names.length < CONVERSATIONS_KEPT * 1.1) return;
     const files = names.map((name) => join(this.folder, name)).map((path) => ({ path, at: statSync(path).mtimeMs }));
-    for (const { path } of files.sort((a, b) => b.at - a.at).slice(CONVERSATIONS_KEPT)) rmSync(path, { force: true });
+    // A file from the future would otherwise outlast every conversation in progress.
+    const ageOf = ({ at }: { at: number }) => Math.abs(Date.now() - at);
+    for (const { path } of files.sort((a, b) => ageOf(a) - ageOf(b)).slice(CONVERSATIONS_KEPT)) rmSync(path, { force: true });
   }
 
   private pathOf(conversation: string): string {

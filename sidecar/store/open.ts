@@ -60,13 +60,13 @@ function readHead(path: string): Buffer {
 }
 
 async function waitForLock(layout: StoreLayout, waitMs: number) {
-  const deadline = Date.now() + waitMs;
+  const deadline = performance.now() + waitMs;
   for (;;) {
     const lock = takeLock(layout.lock);
     if (lock.kind === 'taken') return lock;
     // A claim with no pid is still being written or was left by a crash. Either resolves within seconds, so keep
     // waiting.
-    if (lock.pid !== undefined && Date.now() >= deadline) {
+    if (lock.pid !== undefined && performance.now() >= deadline) {
       const advice = 'Try again once it is done.';
       throw new WaymarkError('store-locked', `${layout.snapshot} is in use by process ${lock.pid}. ${advice}`);
     }

@@ -57,13 +57,13 @@ export class SyncScheduler {
   health(): LinkHealth {
     const { failure } = this;
     if (!failure || !this.job.isNeeded(true)) return { failure };
-    return { failure, retryAt: new Date(this.dueAt === Infinity ? Date.now() : this.dueAt).toISOString() };
+    return { failure, retryAt: new Date(Date.now() + (this.dueAt === Infinity ? 0 : this.dueAt - performance.now())).toISOString() };
   }
 
   /** Schedules a round for a local change. It does not shorten a back-off. */
   syncSoon(): void {
     this.hasChanges = true;
-    if (this.failures === 0 && this.dueAt > Date.now() + DEBOUNCE_MS) this.schedule(DEBOUNCE_MS);
+    if (this.failures === 0 && this.dueAt > performance.now() + DEBOUNCE_MS) this.schedule(DEBOUNCE_MS);
   }
 
   /** Runs a round without the usual delay, unless the server is failing. It never rejects. */
@@ -130,7 +130,7 @@ export class SyncScheduler {
   private schedule(delayMs: number): void {
     clearTimeout(this.timer);
     if (this.stopping.signal.aborted) return;
-    this.dueAt = Date.now() + delayMs;
+    this.dueAt = performance.now() + delayMs;
     this.timer = setTimeout(() => void this.round(), delayMs).unref();
   }
 }

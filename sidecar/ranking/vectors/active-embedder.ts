@@ -51,7 +51,7 @@ export class ActiveEmbedder {
   /** The last failure, while its retry delay lasts. */
   recentFailure(automatic: boolean): Failure | undefined {
     const delayMs = automatic ? RETRY_DELAY_MS.automatic : RETRY_DELAY_MS.manual;
-    return this.now() - (this.failed?.atMs ?? 0) < delayMs ? this.failure() : undefined;
+    return Math.abs(this.now() - (this.failed?.atMs ?? 0)) < delayMs ? this.failure() : undefined;
   }
 
   recordFailure(failure: Failure, stamp = this.checkSettings()?.stamp ?? ''): void {

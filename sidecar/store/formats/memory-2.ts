@@ -46,4 +46,7 @@ export const MEMORY_2 = `
 
   -- Format 1 passed over the synced records that it could not read, such as episodes, so they are fetched again.
   UPDATE stream SET cursor = 0, unreadable = 0 WHERE unreadable > 0;
+
+  -- Each time that was found ahead of the clock, what it became, and when.
+  CREATE TABLE redated (was TEXT PRIMARY KEY, became TEXT NOT NULL, at TEXT NOT NULL) WITHOUT ROWID;
 `;

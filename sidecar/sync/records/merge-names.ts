@@ -29,13 +29,14 @@ function mergeNotes(a: SyncedNote, b: SyncedNote): SyncedNote {
 
 /**
  * Two copies of a version can differ in their withdrawal, and in what forgetting a note has removed: words from the
- * cues, and sentences from an episode.
+ * cues, and sentences from an episode. A date that was in the future may also have been moved back.
  */
 function mergeVersions(a: VersionRecord, b: VersionRecord): VersionRecord {
   const { withdrawnBy, withdrawals } =
     (a.withdrawals - b.withdrawals || compareText(a.withdrawnBy ?? '', b.withdrawnBy ?? '')) >= 0 ? a : b;
   const { body, description } = a.kind === 'episode' && textLength(b) < textLength(a) ? b : a;
-  return { ...a, body, description, cues: commonCues(a.cues, b.cues), withdrawnBy, withdrawals };
+  const date = a.date < b.date ? a.date : b.date;
+  return { ...a, body, description, date, cues: commonCues(a.cues, b.cues), withdrawnBy, withdrawals };
 }
 
 function commonCues(a: string, b: string): string {

@@ -135,11 +135,11 @@ function addVersion(store: Store, note: string, version: VersionRecord): void {
 function updateVersion(
   store: Store,
   _note: string,
-  { id, cues, withdrawnBy, withdrawals, body, description }: VersionRecord,
+  { id, cues, withdrawnBy, withdrawals, body, description, date }: VersionRecord,
 ): void {
   store.run(
-    `UPDATE versions SET cues = ?2, withdrawn_by = ?3, withdrawals = ?4, body = ?5, description = ?6
-     WHERE id = ?1 AND (cues, withdrawn_by, withdrawals, body, description) IS NOT (?2, ?3, ?4, ?5, ?6)`,
-    [id, cues, withdrawnBy, withdrawals, body, description],
+    `UPDATE versions SET cues = ?2, withdrawn_by = ?3, withdrawals = ?4, body = ?5, description = ?6, date = ?7
+     WHERE id = ?1 AND (cues, withdrawn_by, withdrawals, body, description, date) IS NOT (?2, ?3, ?4, ?5, ?6, ?7)`,
+    [id, cues, withdrawnBy, withdrawals, body, description, date],
   );
 }

@@ -12,6 +12,7 @@ import type { Params, Publish } from '../../protocol/methods';
 import type { RunOptions, RunPlan, RunState } from '../../protocol/runs';
 import type { Target } from '../../protocol/method-schema';
 import type { Store } from '../../store/store';
+import { isAhead } from '../../system/clock';
 import { newId } from '../../system/ids';
 import { zeroBillFor } from '../distil-request';
 import type { DistillerSeats } from '../distiller-seats';
@@ -223,7 +224,7 @@ export class Runs {
       !run.options.onlyBuiltin === !given.onlyBuiltin;
     const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
     const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
-    const redoSince = given.redo ? (unfinished ? last?.redoSince : new Date().toISOString()) : undefined;
+    const redoSince = given.redo ? (unfinished && !isAhead(last?.redoSince) ? last?.redoSince : new Date().toISOString()) : undefined;
     return { memory, options, redoSince, tools: settings.get('walk.tools', memory.id) };
   }
 
