@@ -95,7 +95,10 @@ function repairMemory({ id, store }: Memory, machine: Store): void {
   const moves = pullBack(onSince > now ? [...times, onSince] : times);
   store.transact(() => {
     for (const move of moves) store.run('INSERT OR REPLACE INTO redated VALUES (?, ?, ?)', [...move, now]);
-    const versions = store.all<{ id: string; note: string }>('SELECT id, note FROM versions WHERE date > ? ORDER BY date DESC', [now]);
+    const versions = store.all<{ id: string; note: string }>(
+      'SELECT id, note FROM versions WHERE date > ? ORDER BY date DESC',
+      [now],
+    );
     for (const [table, column] of ALL_TIMES) {
       const moved = `(SELECT became FROM redated WHERE was = ${table}.${column})`;
       store.run(`UPDATE ${table} SET ${column} = ${moved} WHERE ${column} > ?`, [now]);

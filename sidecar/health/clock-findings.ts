@@ -28,10 +28,16 @@ function storedTimeFindings({ store, scope, ledger }: Memory): Finding[] {
     findings.push(
       owed === 0
         ? { state: 'ok', detail }
-        : { state: 'warning', detail: `${detail} Not yet filed: ${plural(owed, 'conversation')}.`, fix: { action: 'ingest' } },
+        : {
+            state: 'warning',
+            detail: `${detail} Not yet filed: ${plural(owed, 'conversation')}.`,
+            fix: { action: 'ingest' },
+          },
     );
   }
-  const ahead = store.count('SELECT count(DISTINCT note) FROM versions WHERE date > ?', [isoAt(Date.now() + CLOCK_SLACK_MS)]);
+  const ahead = store.count('SELECT count(DISTINCT note) FROM versions WHERE date > ?', [
+    isoAt(Date.now() + CLOCK_SLACK_MS),
+  ]);
   if (ahead > 0) {
     const detail = `Dated in the future, in ${where}: ${plural(ahead, 'note')}. Check the clock here and on the machines that you sync with.`;
     findings.push({ state: 'warning', detail });

@@ -166,7 +166,9 @@ export function addVersion(store: Store, noteId: string, version: NewVersion, id
 
 /** A note's versions were made before the one being added, even if another machine's clock dated them in the future. */
 function pullBackVersions(store: Store, noteId: string): void {
-  const dates = store.all<{ date: string }>('SELECT date FROM versions WHERE note = ?', [noteId]).map(({ date }) => date);
+  const dates = store
+    .all<{ date: string }>('SELECT date FROM versions WHERE note = ?', [noteId])
+    .map(({ date }) => date);
   if (!dates.some(isAhead)) return;
   for (const [was, became] of pullBack(dates))
     store.run('UPDATE versions SET date = ? WHERE note = ? AND date = ?', [became, noteId, was]);

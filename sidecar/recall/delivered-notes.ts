@@ -67,7 +67,8 @@ export class DeliveryFiles {
     const files = names.map((name) => join(this.folder, name)).map((path) => ({ path, at: statSync(path).mtimeMs }));
     // A file from the future would otherwise outlast every conversation in progress.
     const ageOf = ({ at }: { at: number }) => Math.abs(Date.now() - at);
-    for (const { path } of files.sort((a, b) => ageOf(a) - ageOf(b)).slice(CONVERSATIONS_KEPT)) rmSync(path, { force: true });
+    for (const { path } of files.sort((a, b) => ageOf(a) - ageOf(b)).slice(CONVERSATIONS_KEPT))
+      rmSync(path, { force: true });
   }
 
   private pathOf(conversation: string): string {

@@ -57,7 +57,10 @@ export class SyncScheduler {
   health(): LinkHealth {
     const { failure } = this;
     if (!failure || !this.job.isNeeded(true)) return { failure };
-    return { failure, retryAt: new Date(Date.now() + (this.dueAt === Infinity ? 0 : this.dueAt - performance.now())).toISOString() };
+    return {
+      failure,
+      retryAt: new Date(Date.now() + (this.dueAt === Infinity ? 0 : this.dueAt - performance.now())).toISOString(),
+    };
   }
 
   /** Schedules a round for a local change. It does not shorten a back-off. */

@@ -7,6 +7,7 @@ const version = (id) =>
   fc.record({
     id: fc.constant(id),
     body: fc.constant(`body of ${id}`),
+    date: fc.constantFrom('2026-01-01T00:00:00.000Z', '2026-02-10T00:00:00.000Z'),
     cues: sorted(['index', 'slow', 'wombat']).map((words) => words.join(' ')),
     withdrawnBy: fc.constantFrom(null, 'undo', 'run'),
     withdrawals: fc.nat(2),

@@ -87,7 +87,8 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
 /** The latest failure of an agent's hook, if it is recent or no hook has succeeded since. */
 export function recentHookFailure(home: string, agent: Agent | 'unknown', last?: HookRecord): Finding[] {
   const failure = readHookOutcome(home, agent, 'failure');
-  if (!failure || (last?.outcome !== 'failed' && Math.abs(Date.now() - Date.parse(failure.at)) > FAILURE_SHOWN_MS)) return [];
+  if (!failure || (last?.outcome !== 'failed' && Math.abs(Date.now() - Date.parse(failure.at)) > FAILURE_SHOWN_MS))
+    return [];
   const hook = agent === 'unknown' ? 'A hook' : `A ${SOURCE_NAMES[agent]} hook`;
   const detail = `${hook} failed at ${formatTime(failure.at)}, and the agent went on without it. ${failure.message}`;
   return [warning(detail, failure.fix)];

@@ -224,7 +224,11 @@ export class Runs {
       !run.options.onlyBuiltin === !given.onlyBuiltin;
     const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
     const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
-    const redoSince = given.redo ? (unfinished && !isAhead(last?.redoSince) ? last?.redoSince : new Date().toISOString()) : undefined;
+    const redoSince = given.redo
+      ? unfinished && !isAhead(last?.redoSince)
+        ? last?.redoSince
+        : new Date().toISOString()
+      : undefined;
     return { memory, options, redoSince, tools: settings.get('walk.tools', memory.id) };
   }
 
