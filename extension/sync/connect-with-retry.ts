@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { failureOf } from '../../sidecar/protocol/errors';
-import { withFix } from '../../sidecar/wording/fixes';
 import { answerOrCancel, validateRequired, withProgress } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
 import { askForUrl } from './questions';
@@ -21,7 +20,7 @@ export async function connectWithRetry<T>(
   } catch (error) {
     const { code, message, fix } = failureOf(error);
     const isBadString = fix?.action === 'edit-connection-string';
-    const prompt = plainLabel(isBadString ? withFix(message, fix) : message);
+    const prompt = plainLabel(message);
     if (isBadString || code === 'sync-denied' || code === 'sync-server')
       return connectWithRetry(
         title,

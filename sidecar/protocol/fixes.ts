@@ -50,7 +50,7 @@ export type Fix =
   | { action: 'set-up-sync'; withoutMemory?: boolean }
   // Repeat the request with `yes`, once the person has agreed to its message.
   | { action: 'consent-to-sync' }
-  | { action: 'edit-connection-string'; add?: string }
+  | { action: 'edit-connection-string' }
   | { action: 'sync-now' }
   | { action: 'list-server-projects' }
   | { action: 'match-project' }

@@ -107,11 +107,9 @@ export function describeFix(fix: Fix): string {
     case 'set-up-sync':
       return `Run ${command('sync setup URL', fix.withoutMemory && '--no-memory')}.`;
     case 'consent-to-sync':
-      return 'To agree, add --yes.';
+      return `To agree, run ${command('sync setup URL --yes')}.`;
     case 'edit-connection-string':
-      return fix.add
-        ? `Give the connection string again, with ${fix.add} among its parameters.`
-        : 'Correct it and try again.';
+      return `Give the corrected string to ${command('sync setup URL')} or ${command('team join URL SPACE')}.`;
     case 'sync-now':
       return `Run ${command('sync now')} to try again.`;
     case 'list-server-projects':

@@ -167,7 +167,7 @@ describe('privacy', () => {
       const { message, fix } = await setUp(url).catch((error) => error);
       expect(message).toContain(cause);
       expect(message).not.toContain('w0rd');
-      if (add) expect(fix).toEqual({ action: 'edit-connection-string', add: expect.stringContaining(add) });
+      if (add) expect([message, fix]).toEqual([expect.stringContaining(add), { action: 'edit-connection-string' }]);
     }
     expect(await setUp(`${db.url()}?sslmode=verify-full&${trusted}`)).toMatchObject({ created: true });
     for (const mode of ['verify-ca', 'require'])

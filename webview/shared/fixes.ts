@@ -110,8 +110,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'set-up-sync': ({ withoutMemory }) =>
     withoutMemory ? undefined : { label: 'Set Up Sync', command: 'waymark.setUpSync' },
   'consent-to-sync': () => SYNC,
-  // Its words are the advice, since the editor asks for the string again by itself.
-  'edit-connection-string': () => undefined,
+  'edit-connection-string': () => SYNC,
   'sync-now': () => ({ label: 'Sync Now', command: 'waymark.syncNow' }),
   'list-server-projects': () => ({ label: 'Join a Project', command: 'waymark.joinServerProject' }),
   'match-project': () => SYNC,

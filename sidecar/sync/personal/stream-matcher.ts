@@ -74,10 +74,13 @@ export class StreamMatcher {
     );
   }
 
-  /** The streams that share a folder's first commit or path, and that no project here uses. */
+  /** The streams that share a folder's first commit or path, except its own earlier ones and those in use here. */
   lookalikes(space: Space, rows: StreamRow[], here: Place): StreamRow[] {
     const { lookalikeNames } = this.identityAt(here);
-    return rows.filter((row) => hasAlias(space, row, lookalikeNames) && !this.isTaken(space, rows, row));
+    const earlier = this.usedStreams(rows, here.project);
+    return rows.filter(
+      (row) => hasAlias(space, row, lookalikeNames) && !earlier.includes(row) && !this.isTaken(space, rows, row),
+    );
   }
 
   /** Whether a local project, other than `except`, syncs with a stream. */

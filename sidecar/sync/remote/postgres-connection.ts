@@ -69,18 +69,18 @@ function toSyncError(error: unknown, where: string): WaymarkError {
   if (code.startsWith('28') || reason.startsWith('SASL'))
     return denied('Check the user and the password in the connection string, and give it again.');
   if (code === '3D000') return failed('has no such database', 'Create it, or correct the connection string.');
+  const fix: Fix = { action: 'edit-connection-string' };
   if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
-    const advice = "Use the name that it was issued for, or trust its authority's CA file whatever the name.";
-    const add = 'sslmode=verify-ca&sslrootcert=/path/to/ca.pem';
-    return failed('has a certificate for another name', advice, { action: 'edit-connection-string', add });
+    const advice = 'Use that name, or trust its authority whatever the name, with sslmode=verify-ca&sslrootcert=FILE.';
+    return failed('has a certificate for another name', advice, fix);
   }
   if (/CERT_(?:HAS_EXPIRED|NOT_YET_VALID)/.test(code))
     return failed('has a certificate that is out of date', "Renew it, or check this machine's clock.");
   if (/CERT|SIGNATURE/.test(code)) {
     const advice =
-      "It needs its authority's CA file. Supabase, Amazon RDS and other hosts that run their own authority offer one to download.";
-    const add = 'sslrootcert=/path/to/ca.pem';
-    return failed('has a certificate that cannot be verified', advice, { action: 'edit-connection-string', add });
+      "It needs its authority's CA file, as Supabase and Amazon RDS do. Download that from your host, " +
+      'and add sslrootcert=/path/to/ca.pem to the connection string.';
+    return failed('has a certificate that cannot be verified', advice, fix);
   }
   if (reason.includes('does not support SSL')) return failed('has no TLS', 'Turn on "ssl" in its settings.');
   const answered = error instanceof Error && 'severity' in error;
