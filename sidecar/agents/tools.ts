@@ -10,7 +10,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { CheckedParams, Result } from '../protocol/methods';
 import type { Target } from '../protocol/method-schema';
 import type { RecallServices } from '../recall';
-import { renderBlock } from '../recall/block';
+import { renderBlock } from '../recall/block-builder';
 import { afterLaterNotes } from '../recall/later-notes';
 import { withRecallContext } from '../recall/recall-context';
 import { MAX_EPISODES } from '../ranking/episode-gate';

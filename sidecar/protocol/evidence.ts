@@ -47,6 +47,8 @@ export interface StandingNotes {
   /** What a conversation starts with, in the block's order. */
   notes: Hit[];
   block: string;
+  /** The most that the standing notes may take. */
+  budgetBytes: number;
   /** Standing notes that are not given, such as those that CLAUDE.md already says. */
   passedOver: ConsideredNote[];
 }
@@ -82,7 +84,7 @@ export const evidenceMethods = {
   ).returns<{ dryRun: boolean; archived: ArchivedNote[] }>(),
   /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
-  'recall/standing': method(z.object({ target: Target })).returns<StandingNotes>(),
+  'recall/standing': method(z.object({ target: Target, all: z.boolean().optional() })).returns<StandingNotes>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
   'recall/log': method(
     z.object({

@@ -13,6 +13,8 @@ export interface Hit extends Note {
   contradictedBy?: string[];
   /** True for an episode that is given as the latest work on this branch. */
   handoff?: boolean;
+  /** True when the block holds only its description, or the gist of an episode. */
+  brief?: boolean;
 }
 
 export interface Ranking {

@@ -3,6 +3,7 @@ import { conversationState, type ConversationState } from './conversation-state'
 import { noteById } from '../notes/note-storage';
 import type { Instruction } from '../protocol/instructions';
 import type { ConversationRef } from '../protocol/recall';
+import type { BlockBudget } from './block-builder';
 import { selectNotes, type RecallCandidate, type NoteSelection } from './select-notes';
 import {
   afterCompaction,
@@ -71,13 +72,16 @@ export class ConversationRecall {
   /**
    * Selects notes and marks them delivered. It is synchronous, so that two concurrent recalls cannot both send a note.
    */
-  deliverNotes(candidates: readonly RecallCandidate[], budgetBytes: number, prompted: boolean): NoteSelection {
+  deliverNotes(candidates: readonly RecallCandidate[], budget: BlockBudget, prompted: boolean): NoteSelection {
     const delivered = this.delivered();
     const instructed = knownFromInstructions(this.context, this.conversation.source);
-    const selection = selectNotes(withoutForgotten(this.context, candidates), budgetBytes, (note) => {
-      if (delivered.notes[note.id] === digestOfNote(note)) return 'this conversation has already been given it';
+    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, (note, origin) => {
+      // A note that was given in brief is given again, in full, once a prompt is about it.
+      const forms = origin === 'standing' || note.brief ? [false, true] : [false];
+      if (forms.some((brief) => delivered.notes[note.id] === digestOfNote({ ...note, brief })))
+        return 'this conversation has already been given it';
       const saidHere = note.author === 'walker' && note.sources[0]?.conversation === this.conversation.id;
-      return saidHere && !delivered.compaction ? 'it was said in this conversation' : instructed(note);
+      return saidHere && !delivered.compaction ? 'it was said in this conversation' : instructed(note, origin);
     });
     const standing = selection.selected.filter(({ origin }) => origin === 'standing').map(({ note }) => note.id);
     this.record('notes', {
@@ -87,7 +91,7 @@ export class ConversationRecall {
         ...Object.fromEntries(selection.selected.map(({ note }) => [note.id, digestOfNote(note)])),
       },
       standing:
-        budgetBytes < MIN_BUDGET_BYTES
+        budget.totalBytes < MIN_BUDGET_BYTES
           ? delivered.standing
           : [...new Set([...(delivered.standing ?? []), ...standing])],
       askedAt: prompted ? new Date().toISOString() : delivered.askedAt,

@@ -29,8 +29,8 @@ export type DeliveryRecord = z.infer<typeof DeliveryRecord>;
 export type DeliveryRecords = Record<'notes' | 'instructions', DeliveryRecord>;
 
 /** Changes when a note's body or disputed flag does, and not when the note is only repeated. */
-export function digestOfNote({ body, disputed }: Note): string {
-  return sha256(`${String(disputed)} ${body}`).slice(0, 12);
+export function digestOfNote({ body, disputed, brief }: Note & { brief?: boolean }): string {
+  return sha256(`${String(disputed)} ${body}${brief ? '\0brief' : ''}`).slice(0, 12);
 }
 
 /** Clears the record once per compaction, whether the caller reports it, the transcript shows it, or both. */

@@ -3,6 +3,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { ConsideredNote, Explanation, RecallRecord } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Note } from '../protocol/notes';
+import { budgetFor } from './block-builder';
 import { selectNotes, toConsidered } from './select-notes';
 import { findCandidates } from './find-candidates';
 import { standingNotes } from './standing-notes';
@@ -70,7 +71,7 @@ async function fromNewQuery(
     queries: [query],
     standing: standingNotes(context.ownMemories, 'pinned'),
   });
-  const { selected, passedOver } = selectNotes(candidates, settings.get('recall.budgetBytes', context.id));
+  const { selected, passedOver } = selectNotes(candidates, budgetFor(settings, context.id, {}));
   const verdict =
     verdictAmong({ notes: selected.map(toConsidered), passedOver: passedOver.map(toConsidered) }, note) ??
     verdictIfInactive(note);

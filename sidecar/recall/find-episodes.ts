@@ -3,8 +3,6 @@ import { checkedOutBranch } from '../projects/checked-out-branch';
 import type { Hit } from '../protocol/recall';
 import { MAX_EPISODES } from '../ranking/episode-gate';
 import type { Ranker } from '../ranking/ranker';
-import { shorten } from '../text/shorten';
-import { parseEpisode } from '../text/episode-text';
 import type { CandidateSearch } from './find-candidates';
 import type { RecallCandidate } from './select-notes';
 
@@ -19,7 +17,6 @@ const ASKS_WHERE_WE_STOPPED = new RegExp(
   'i',
 );
 const ASKING_CHARS = 300;
-const BRIEF_PART_CHARS = 160;
 
 /**
  * The episodes that a block might hold: the latest work on this branch if the prompt asks for it, then those that pass
@@ -35,8 +32,8 @@ export async function findEpisodes(
       ? latestWork(memory.store, worktree?.checkout && checkedOutBranch(worktree.checkout), asked ? MAX_EPISODES : 1)
       : [];
   const handoff = latest.map((note): RecallCandidate => {
-    const hit: Hit = { ...note, scope: 'project', score: 0, handoff: true };
-    return { note: asked ? hit : inBrief(hit), origin: 'handoff', because: 'it is the latest work on this branch' };
+    const hit: Hit = { ...note, scope: 'project', score: 0, handoff: true, brief: !asked || undefined };
+    return { note: hit, origin: 'handoff', because: 'it is the latest work on this branch' };
   });
   const ranked = (await Promise.all(queries.map(({ text }) => ranker.searchEpisodes(stores, text)))).flat();
   const gated = ranked.map(({ relevant, because, ...note }): RecallCandidate => ({
@@ -45,16 +42,4 @@ export async function findEpisodes(
     because,
   }));
   return asked ? [...handoff, ...gated] : [...gated, ...handoff];
-}
-
-function inBrief(hit: Hit): Hit {
-  const episode = parseEpisode(hit.body);
-  if (!episode) return { ...hit, body: hit.description };
-  const lines = hit.body
-    .split('\n')
-    .filter((line) => !line.startsWith('Asked: ') || episode.asked.startsWith(hit.description.slice(0, 40)));
-  return {
-    ...hit,
-    body: lines.map((line) => (/^(?:Account|Files): /.test(line) ? shorten(line, BRIEF_PART_CHARS) : line)).join('\n'),
-  };
 }

@@ -1,8 +1,8 @@
 import type { StandingNotes } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
-import type { Target } from '../protocol/method-schema';
 import { withoutPrivate } from '../text/private-text';
+import { budgetFor, withinBytes } from './block-builder';
 import { selectNotes, toConsidered } from './select-notes';
 import { findCandidates } from './find-candidates';
 import { answerEach } from './search-notes';
@@ -24,7 +24,6 @@ export async function inject(
     return { results: queries.map(() => ({ outcome: 'off', block: '', notes: [] })) };
 
   return withRecallContext(core, params, (context) => {
-    const budgetBytes = params.budgetBytes ?? settings.get('recall.budgetBytes', context.id);
     const shadow = params.shadow ?? settings.get('recall.shadow', context.id);
     const conversation =
       params.conversation === undefined ? undefined : { source: 'plain' as const, id: params.conversation };
@@ -37,23 +36,24 @@ export async function inject(
         conversation &&
         new ConversationRecall(recallLogs, context, conversation, { compacted: start && at === 0, shadow });
       const query = conversationRecall?.stored?.private ? '' : text;
+      const standing = conversationRecall?.standingSearch() ?? { standing: always, starting: start };
+      const budget = budgetFor(settings, context.id, { ...params, starting: standing.starting });
       const logger = new RecallLogger(core, {
         project: context.id,
         conversation,
         event: 'inject',
         query,
         shadow,
-        budgetBytes,
+        budgetBytes: budget.totalBytes,
       });
-      const standing = conversationRecall?.standingSearch() ?? { standing: always, starting: start };
       const found = await findCandidates(ranker, {
         ...context,
         ...standing,
         queries: text.trim() === '' ? [] : [{ text, retriever, ...where }],
       });
       const selection =
-        conversationRecall?.deliverNotes(found.candidates, budgetBytes, true) ??
-        selectNotes(withoutForgotten(context, found.candidates), budgetBytes, known);
+        conversationRecall?.deliverNotes(found.candidates, budget, true) ??
+        selectNotes(withoutForgotten(context, found.candidates), budget, known);
       // The log id is dropped, so that the same query always gives the same result.
       const { id, ...recalled } = logger.succeeded(selection, found);
       return recalled;
@@ -61,8 +61,11 @@ export async function inject(
   });
 }
 
-/** The standing notes that a new conversation would get. Nothing is logged. */
-export function previewStandingNotes(core: RecallServices, target: Target): Promise<StandingNotes> {
+/** The briefing that a new conversation would get, or with `all`, one that has no limit. Nothing is logged. */
+export function previewBriefing(
+  core: RecallServices,
+  { target, all }: CheckedParams<'recall/standing'>,
+): Promise<StandingNotes> {
   return withRecallContext(core, { target }, async (context) => {
     const { candidates } = await findCandidates(core.ranker, {
       ...context,
@@ -70,11 +73,13 @@ export function previewStandingNotes(core: RecallServices, target: Target): Prom
       standing: standingNotes(context.ownMemories, 'all'),
       starting: true,
     });
-    const { block, selected, passedOver } = selectNotes(
-      candidates,
-      core.settings.get('recall.budgetBytes', context.id),
-      knownFromInstructions(context),
-    );
-    return { block, notes: selected.map(({ note }) => note), passedOver: passedOver.map(toConsidered) };
+    const budget = all ? withinBytes(Infinity) : budgetFor(core.settings, context.id, { starting: true });
+    const { block, selected, passedOver } = selectNotes(candidates, budget, knownFromInstructions(context));
+    return {
+      block,
+      budgetBytes: core.settings.get('recall.briefingBytes', context.id),
+      notes: selected.map(({ note }) => note),
+      passedOver: passedOver.map(toConsidered),
+    };
   });
 }

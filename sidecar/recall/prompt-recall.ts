@@ -4,6 +4,7 @@ import type { CheckedParams } from '../protocol/methods';
 import type { PromptRecall } from '../protocol/recall';
 import { withoutPrivate } from '../text/private-text';
 import { withoutWrappers } from '../transcripts/voice';
+import { budgetFor } from './block-builder';
 import type { DeliveryRecords } from './delivered-notes';
 import { isShortPrompt, replyAsQuery } from './short-prompts';
 import { findCandidates } from './find-candidates';
@@ -48,7 +49,7 @@ export async function recallForPrompt(
     params.instructions === false
       ? undefined
       : conversationRecall.deliverInstructions(new InstructionFiles(core.home, project).active(), roomBytes);
-  const budgetBytes = Math.min(params.budgetBytes ?? settings.get('recall.budgetBytes', project), roomBytes);
+  const budgetBytes = budgetFor(settings, project, params).totalBytes;
   const shadow = settings.get('recall.shadow', project);
   const deadline = deadlineIn(project);
   const conversationRecallIn = (context: RecallContext) =>
@@ -86,16 +87,18 @@ export async function recallForPrompt(
     if (context.worktree?.branches) context.worktree.gitDeadline = sleep(waitMs * 1.5, undefined, { ref: false });
     const options = { ...locationHints(context, params.openFiles), embedderWaitMs: waitMs };
     const queries = texts.map((text) => ({ text, ...options }));
-    const found = await findCandidates(ranker, { ...context, queries, ...conversationRecall.standingSearch() });
+    const standing = conversationRecall.standingSearch();
+    const found = await findCandidates(ranker, { ...context, queries, ...standing });
     if (context.worktree?.usedLastKnown) found.fallback = [found.fallback, GIT_LATE].filter(Boolean).join(' ');
     await deadline.check();
     const time = settings.get('recall.time', project)
       ? describeTime(new Date(), conversationRecall.lastMessageAt())
       : undefined;
     const instructions = instruct(conversationRecall);
-    const leftBytes = Math.max(0, Math.min(budgetBytes, roomBytes - Buffer.byteLength(instructions ?? '')));
-    logger.request.budgetBytes = leftBytes;
-    const selection = conversationRecall.deliverNotes(found.candidates, leftBytes, event === 'prompt');
+    const leftBytes = Math.max(0, roomBytes - Buffer.byteLength(instructions ?? ''));
+    const budget = budgetFor(settings, project, { ...params, roomBytes: leftBytes, starting: standing.starting });
+    logger.request.budgetBytes = budget.totalBytes;
+    const selection = conversationRecall.deliverNotes(found.candidates, budget, event === 'prompt');
     return { ...logger.succeeded(selection, found), time, instructions };
   });
   try {

@@ -4,15 +4,14 @@ import { describeStale, isUnchecked } from '../wording/note-warnings';
 import type { Hit } from '../protocol/recall';
 import { MAX_EPISODES } from '../ranking/episode-gate';
 import { amendmentFinder } from './amendments';
-import { BlockBuilder } from './block';
-
-/** The largest share of the budget that standing notes may take. */
-const STANDING_SHARE = 0.5;
+import { BlockBuilder, type BlockBudget } from './block-builder';
 
 export interface RecallCandidate {
   note: Hit;
-  /** `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another
-   * note. `handoff` is the latest work on this branch. */
+  /**
+   * `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note.
+   * `handoff` is the latest work on this branch.
+   */
   origin: 'standing' | 'relevant' | 'weak' | 'handoff';
   because: string;
 }
@@ -25,7 +24,7 @@ export interface NoteSelection {
 }
 
 /** Returns the reason why the model already knows a note, or undefined if it does not. */
-export type AlreadyKnown = (note: Hit) => string | undefined;
+export type AlreadyKnown = (note: Hit, origin: RecallCandidate['origin']) => string | undefined;
 
 /** The reason why a note must be left out however relevant it is, if there is one. */
 function exclusionReason(note: Hit, projectNames: Set<string>): string | undefined {
@@ -41,10 +40,10 @@ function exclusionReason(note: Hit, projectNames: Set<string>): string | undefin
  */
 export function selectNotes(
   candidates: readonly RecallCandidate[],
-  budgetBytes: number,
+  budget: BlockBudget,
   known: AlreadyKnown = () => undefined,
 ): NoteSelection {
-  const builder = new BlockBuilder<Hit>(budgetBytes);
+  const builder = new BlockBuilder<Hit>(budget);
   const verdicts = new Map<string, RecallCandidate & { selected: boolean }>();
   const own = candidates.filter(({ note, origin }) => origin !== 'weak' && note.scope === 'project' && !note.project);
   const projectNames = new Set(own.map(({ note }) => handleOf(note.name)));
@@ -65,14 +64,17 @@ export function selectNotes(
 
   function decide(candidate: RecallCandidate): boolean {
     const { note, origin } = candidate;
-    if (verdicts.get(note.id)?.selected) return true;
+    if (verdicts.get(note.id)?.selected) {
+      if (origin === 'relevant') builder.expand(note.id);
+      return true;
+    }
     const recordVerdict = (selected: boolean, because: string) => {
       verdicts.set(note.id, { ...candidate, selected, because });
       return selected;
     };
     const barred = exclusionReason(note, projectNames);
     if (barred) return recordVerdict(false, barred);
-    const already = known(note);
+    const already = known(note, origin);
     const because = `it is a later note on the subject of ${note.name}`;
     const missing = amendmentsOf(note).find((later) => !offer({ note: later, origin, because }));
     if (already) return !recordVerdict(false, already);
@@ -82,11 +84,9 @@ export function selectNotes(
     if (missing) return recordVerdict(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
     // Report a note's own reason for passing the gate, even if it was first pulled in as an amendment.
     const original = candidates.find((one) => one.note.id === note.id && one.origin === origin) ?? candidate;
-    if (builder.add(note, origin === 'standing' ? STANDING_SHARE : 1)) return recordVerdict(true, original.because);
-    return recordVerdict(
-      false,
-      `it did not fit in ${origin === 'standing' ? "the standing notes' share of " : ''}the budget`,
-    );
+    if (origin === 'standing' ? builder.addStanding(note) : builder.add(note))
+      return recordVerdict(true, original.because);
+    return recordVerdict(false, `it did not fit in the ${origin === 'standing' ? "briefing's " : ''}budget`);
   }
 
   for (const candidate of candidates) if (candidate.origin !== 'weak') offer(candidate);
@@ -95,7 +95,10 @@ export function selectNotes(
   const { block, notes } = builder.render();
   return {
     block,
-    selected: notes.flatMap(({ id }) => verdicts.get(id) ?? []),
+    selected: notes.flatMap((note) => {
+      const verdict = verdicts.get(note.id);
+      return verdict ? { ...verdict, note } : [];
+    }),
     passedOver: [...verdicts.values()].filter(({ selected }) => !selected).sort((a, b) => b.note.score - a.note.score),
   };
 }

@@ -5,18 +5,11 @@ import { compareText } from '../text/compare';
 import type { IndexedStore } from '../ranking/corpus';
 
 /** Far more than a block holds. */
-const MAX_READ = 200;
-const GENERAL =
-  /\b(?:always|never|every|all|any(?:thing|where)?|whenever|everywhere|from now on|going forward|do not|must not|don['’]t|(?:this|the) (?:project|repo(?:sitory)?|codebase))\b/i;
+const MAX_READ = 400;
 
-/**
- * Whether a note is a general rule. Its distiller's word counts. Without that, one about particular files is not, and
- * the walker's constraints count only when their wording is general, since many apply to one feature only.
- */
-export function appliesToAnyTask({ kind, files, author, body, applies }: Note): boolean {
-  if (applies) return applies.when === 'always';
-  if (files.length > 0) return false;
-  return kind === 'preference' || (kind === 'constraint' && (author !== 'walker' || GENERAL.test(body)));
+/** Whether a note is a general rule. Its author's word counts, and without that, its kind and whether it names files. */
+export function appliesToAnyTask({ kind, files, applies }: Note): boolean {
+  return applies ? applies.when === 'always' : files.length === 0 && (kind === 'preference' || kind === 'constraint');
 }
 
 /** The versions that may be general rules. Each half is answered from an index. */

@@ -24,6 +24,7 @@ export interface Episode {
 
 const LABELS = { asked: 'Asked', account: 'Account', files: 'Files', left: 'Left' } as const;
 const LIMITS_CHARS = { asked: 150, files: 170, left: 110, evidence: 150 };
+const BRIEF_CHARS = 160;
 const OUTCOME_LINE = new RegExp(`^Outcome: (${OUTCOMES.join('|')})(?:, a dead end)?[.:] ?(.*)$`, 'm');
 
 export const isDeadEnd = (outcome?: Outcome) => outcome === 'reverted' || outcome === 'reported broken';
@@ -58,4 +59,12 @@ export function parseEpisode(body: string): Episode | undefined {
       evidence,
     }
   );
+}
+
+/** The same lines, with the long ones cut. The request is left out where the title says that it told little. */
+export function episodeInBrief({ body, description }: { body: string; description: string }): string {
+  const episode = parseEpisode(body);
+  if (!episode) return description;
+  const asked = episode.asked.startsWith(description.slice(0, BRIEF_CHARS / 4)) ? episode.asked : '';
+  return formatEpisode({ ...episode, asked, account: shorten(episode.account, BRIEF_CHARS) });
 }

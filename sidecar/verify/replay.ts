@@ -6,6 +6,7 @@ import { selectNotes } from '../recall/select-notes';
 import { isShortPrompt, replyAsQuery } from '../recall/short-prompts';
 import type { Ranker } from '../ranking/ranker';
 import { findCandidates } from '../recall/find-candidates';
+import { withinBytes } from '../recall/block-builder';
 import { standingNotes } from '../recall/standing-notes';
 import { stripInjected } from '../transcripts/strip-injected';
 import { withoutWrappers } from '../transcripts/voice';
@@ -55,7 +56,7 @@ export async function replayConversation(
     });
     const had = (given ??= new Set());
     const past = candidates.filter(({ note }) => !dated || askedAt === undefined || note.date <= askedAt);
-    const selection = selectNotes(past, budgetBytes, (note) => (had.has(note.id) ? 'given' : undefined));
+    const selection = selectNotes(past, withinBytes(budgetBytes), (note) => (had.has(note.id) ? 'given' : undefined));
     const latencyMs = Math.round((performance.now() - startedAt) * 100) / 100;
     for (const { note } of selection.selected) had.add(note.id);
 

@@ -34,7 +34,7 @@ test('inject is repeatable, creates no project and leaves a store file as it was
   const first = await inject('--query', REFUNDS);
   expect(names(first)).toEqual(['owner', 'refund-rounding']);
   expect(await inject('--query', REFUNDS)).toEqual(first);
-  expect(names(await inject('--start'))).toEqual(['owner', 'tabs']);
+  expect(names(await inject('--start'))).toEqual(['tabs', 'owner']);
   expect(names(await inject('--query', REFUNDS, '--conversation', 'c'))).toEqual(['owner', 'refund-rounding', 'tabs']);
   expect(names(await inject('--query', REFUNDS, '--conversation', 'c'))).toEqual([]);
   expect((await box.run(['why', 'refund-rounding', '--db', db])).stdout).toContain(

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { renderBlock, withoutEntries } from '../../sidecar/recall/block';
-import { selectNotes } from '../../sidecar/recall/select-notes';
+import { withoutEntries } from '../../sidecar/recall/block';
+import { renderBlock, withinBytes } from '../../sidecar/recall/block-builder';
+import { selectNotes as selectWithin } from '../../sidecar/recall/select-notes';
 import { stripInjected } from '../../sidecar/transcripts/strip-injected';
 
 const note = (name, body, date = '2026-01-01', more = {}) => ({
@@ -17,6 +18,8 @@ const amendment = note(
   '2026-02-01',
 );
 const unrelated = note('logo', 'The logo is teal.', '2026-03-01');
+
+const selectNotes = (candidates, bytes, known) => selectWithin(candidates, withinBytes(bytes), known);
 
 test('at any budget, a rule is given with its amendment or not at all', () => {
   const seen = new Set();

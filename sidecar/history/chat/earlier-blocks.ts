@@ -3,7 +3,7 @@ import { noteById, versionsOf } from '../../notes/note-storage';
 import type { EarlierBlock, DeliveredNoteRef } from '../../protocol/chat';
 import type { ProjectInfo } from '../../protocol/projects';
 import type { Target } from '../../protocol/method-schema';
-import { renderBlock } from '../../recall/block';
+import { renderBlock } from '../../recall/block-builder';
 import type { Core } from '../../core/core';
 
 /** Renders earlier turns' blocks with the note versions that were sent then, so an update changes no earlier request. */

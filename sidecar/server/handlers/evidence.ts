@@ -1,7 +1,7 @@
 import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archive-notes';
 import type { evidenceMethods } from '../../protocol/evidence';
-import { previewStandingNotes } from '../../recall/inject';
+import { previewBriefing } from '../../recall/inject';
 import { listNotesAboutFile } from '../../recall/notes-about-file';
 import { queryRecallLog } from '../../recall/log/query-log';
 import { explainRecall } from '../../recall/explain-recall';
@@ -23,7 +23,7 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
       })),
     'notes/undoGc': ({ target }) =>
       services.targets.requireExisting(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
-    'recall/standing': ({ target }) => previewStandingNotes(services, target),
+    'recall/standing': (params) => previewBriefing(services, params),
     'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
     'notes/aboutFile': async (params) => ({ notes: await listNotesAboutFile(services, params) }),
   };

@@ -8,12 +8,21 @@ const NAME_WORDS = 6;
 /** Corrects the usual mistakes of small models: copying known notes back, repeating a note, and naming one badly. */
 export function cleanDrafts(drafts: NoteDraft[], known: KnownNote[], turns: Turn[]): NoteDraft[] {
   const distinct = new Map(drafts.map((draft) => [`${draft.name}\n${draft.body}`, draft]));
-  return withoutCopies([...distinct.values()], known, turns).map((draft) => {
+  return withoutCopies([...distinct.values()], known, turns).map((proposed) => {
+    const draft = withScope(proposed, known);
     // A carve keeps its name, so a draft that would replace one is a suggestion for it.
     const carve = known.find(({ name, author }) => author !== 'walker' && draft.replaces?.includes(name));
     if (carve) return { ...draft, name: carve.name, replaces: undefined };
     return known.some(({ name }) => name === draft.name) ? draft : { ...draft, name: betterName(draft) };
   });
+}
+
+/** A rule whose model did not say when it applies keeps its earlier scope, or takes one from its files. */
+function withScope(draft: NoteDraft, known: KnownNote[]): NoteDraft {
+  const { name, kind, applies, files = [] } = draft;
+  const isUnscopedRule = !applies && (kind === 'preference' || kind === 'constraint');
+  if (!isUnscopedRule || known.some((note) => note.name === name && note.applies)) return draft;
+  return { ...draft, applies: { when: files.length > 0 ? 'files' : 'always', to: files } };
 }
 
 /**

@@ -5,6 +5,7 @@ import { RETRIEVERS, type Retriever } from '../../../protocol/kinds';
 import type { Ranking, Recalled } from '../../../protocol/recall';
 import { describeFallback } from '../../../wording/fixes';
 import { switchedOffError } from '../../../connect/switched-off';
+import { formatCount } from '../../../wording/format';
 import { action } from '../action';
 import { collectPaths, readText, wholeNumber } from '../arguments';
 import { noteFlags } from '../views/note-view';
@@ -113,10 +114,24 @@ export function addRecallCommands(program: Command): void {
       ),
     );
 
+  program
+    .command('briefing')
+    .description('print what a conversation starts with, exactly as a model gets it')
+    .option('--all', 'include the standing notes that do not fit')
+    .action(
+      action(async ({ request, target }, { all }: { all?: boolean }) => {
+        const data = await request('recall/standing', { target, all });
+        const size = `${formatCount(Buffer.byteLength(data.block))} bytes. The standing notes may take ${formatCount(data.budgetBytes)}.`;
+        if (process.stdout.isTTY)
+          printStatus(data.block === '' ? 'There is no standing rule or past work here yet.' : size);
+        return { data, text: data.block, verbatim: true };
+      }),
+    );
+
   addQueryCommand(program, 'inject', 'print the block of notes for a prompt, or nothing when none fits')
-    .option('--budget <bytes>', 'the largest block (default: 4096)', wholeNumber(0))
-    .option('--start', 'add the standing notes, for the start of a conversation or after its compaction')
-    .option('--conversation <id>', 'give this conversation each note once, beginning with the standing notes')
+    .option('--budget <bytes>', 'the largest block, briefing included (default: from the settings)', wholeNumber(0))
+    .option('--start', 'add the briefing, for the start of a conversation or after its compaction')
+    .option('--conversation <id>', 'give this conversation each note once, beginning with the briefing')
     .option('--file <path>', 'a file that is open, whose notes are favoured; may be repeated', collectPaths)
     .option('--shadow', 'log the block and print nothing')
     .action(
