@@ -35,7 +35,7 @@ test('inject is repeatable, creates no project and leaves a store file as it was
   expect(names(first)).toEqual(['owner', 'refund-rounding']);
   expect(await inject('--query', REFUNDS)).toEqual(first);
   expect(names(await inject('--start'))).toEqual(['tabs', 'owner']);
-  expect(names(await inject('--query', REFUNDS, '--conversation', 'c'))).toEqual(['owner', 'refund-rounding', 'tabs']);
+  expect(names(await inject('--query', REFUNDS, '--conversation', 'c'))).toEqual(['tabs', 'owner', 'refund-rounding']);
   expect(names(await inject('--query', REFUNDS, '--conversation', 'c'))).toEqual([]);
   expect((await box.run(['why', 'refund-rounding', '--db', db])).stdout).toContain(
     'was not recalled: this conversation has already been given it',

@@ -46,7 +46,7 @@ test('a conversation is given each note once, again when it is updated or after 
 
   await carve('refund-rounding', 'Refund amounts are rounded down in the ledger export.');
   await carve('tabs', 'Indent with two spaces.');
-  expect((await ask('a', REFUNDS)).block).toMatch(/rounded down[^]*two spaces/);
+  expect((await ask('a', REFUNDS)).block).toMatch(/two spaces[^]*rounded down/);
 
   expect(names(await ask('a', '', { event: 'compact', budgetBytes: 0 }))).toEqual([]);
   expect(names(await ask('a', REFUNDS))).toEqual(['tabs', 'refund-rounding']);
