@@ -15,7 +15,7 @@ export function unlessSwitchedOff(request: Connection['request']): Connection['r
   return async (method, params, signal) => {
     if (!isSwitchedOff()) return request(method, params, signal);
     if (REFUSED.test(method)) throw switchedOffError();
-    return (answerWhenOff(method, params) as Result<typeof method> | undefined) ?? request(method, params, signal);
+    return answerWhenOff(method, params) ?? request(method, params, signal);
   };
 }
 
