@@ -38,6 +38,7 @@ export function deleteConversation(
     }
     markDeleted(store, key);
     for (const { name } of forgetNotes ? notes : []) eraseEverywhere(memory, name);
+    eraseCuesFrom(memory, conversation);
   });
   catalogue.text?.remove(key);
   return deletion;
@@ -51,6 +52,23 @@ export function finishDeletions({ store, catalogue }: Memory): void {
   for (const { key } of keys) catalogue.text?.remove(key);
 }
 
+/** Plain transcripts can share an id, and even a path. */
+function isSource({ id, key, path }: Conversation, source: NoteSource): boolean {
+  return source.conversation === id && (!key.startsWith('plain:') || (source.path ?? null) === path);
+}
+
+/** A note's cues are words of the turns that it came from, so they go with the conversation even if the note stays. */
+function eraseCuesFrom({ store }: Memory, conversation: Conversation): void {
+  const rows = store.all<{ id: string; sources: string }>(
+    `SELECT id, sources FROM versions WHERE cues != '' AND instr(sources, ?)`,
+    [JSON.stringify(conversation.id)],
+  );
+  for (const { id, sources } of rows) {
+    if ((JSON.parse(sources) as NoteSource[]).some((source) => isSource(conversation, source)))
+      store.run(`UPDATE versions SET cues = '' WHERE id = ?`, [id]);
+  }
+}
+
 interface SourcedNote {
   name: string;
   /** False for a note that a redo withdrew. */
@@ -60,7 +78,7 @@ interface SourcedNote {
 }
 
 /** The notes that came from this conversation and no other. */
-function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): SourcedNote[] {
+function notesOnlyFrom({ store }: Memory, conversation: Conversation): SourcedNote[] {
   const rows = store.all<{ name: string; shown: number; kept: number; sources: string; elsewhere: number }>(
     `SELECT name, notes.version IS NOT NULL AS shown, sources,
        pinned OR notes.id IN (SELECT note FROM shares WHERE version IS NOT NULL)
@@ -68,14 +86,11 @@ function notesOnlyFrom({ store }: Memory, { id, key, path }: Conversation): Sour
        EXISTS (SELECT 1 FROM walks WHERE id = walk AND conversation != ?2) AS elsewhere
      FROM versions JOIN notes ON notes.id = note
      WHERE note IN (SELECT note FROM versions WHERE instr(sources, ?1) AND kind != 'episode') ORDER BY handle`,
-    [JSON.stringify(id), key],
+    [JSON.stringify(conversation.id), conversation.key],
   );
-  // Plain transcripts can share an id, and even a path.
-  const isThisConversation = (source: NoteSource) =>
-    source.conversation === id && (!key.startsWith('plain:') || (source.path ?? null) === path);
   const withOtherSources = rows.filter(({ sources, elsewhere }) => {
     const all = JSON.parse(sources) as NoteSource[];
-    return elsewhere === 1 || all.length === 0 || !all.every(isThisConversation);
+    return elsewhere === 1 || all.length === 0 || !all.every((source) => isSource(conversation, source));
   });
   const notes = new Map(rows.map(({ name, shown, kept }) => [name, { name, shown: shown === 1, kept: kept === 1 }]));
   for (const { name } of withOtherSources) notes.delete(name);

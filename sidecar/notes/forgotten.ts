@@ -2,7 +2,7 @@ import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { decodeSketch, hasNewValue, shareIn, similarity, sketchOf, type Sketch, type TextSketch } from './sketch';
 import { changesValue, countAgreed, reverses, sameStatement, sentencesOf } from './statement';
-import { messageKeysOf, nameHash } from './tombstones';
+import { messageKeysOf, nameHash, type Tombstone } from './tombstones';
 
 /** How similar a text must be to count as a forgotten note: in general, and when it cites the same messages. */
 const MIN_SIMILARITY = 0.8;
@@ -38,14 +38,7 @@ export class Forgotten {
   includes({ name = '', body, sources = [] }: { name?: string; body: string; sources?: NoteSource[] }): boolean {
     if (this.versions.length === 0) return false;
     const [text, cited, hash] = [sketchOf(body), messageKeysOf(sources), nameHash(name)];
-    return this.versions.some(({ sketch, messages, nameHash: forgottenName }) => {
-      if (!cited.some((message) => messages.has(message))) return restates(text, sketch);
-      const saidNothingSince = messages.has(cited.at(-1) ?? '');
-      if (changesValue(text.statement, sketch.statement)) return false;
-      if (saidNothingSince && hash === forgottenName) return true;
-      if (!saidNothingSince && departsFrom(text, sketch)) return false;
-      return similarity(text, sketch) >= MIN_SIMILARITY_SAME_TURNS || restates(text, sketch);
-    });
+    return this.versions.some((version) => states(text, cited, hash === version.nameHash, version));
   }
 
   /** A note's body without the sentences that state a forgotten note. */
@@ -69,6 +62,37 @@ export class Forgotten {
     });
     return shown.join('');
   }
+}
+
+/**
+ * Whether a note is the one that a tombstone of its name stands for. Another store may hold that note under another id,
+ * or have filed it in other words.
+ */
+export function isTombstoneOf(
+  { id, sketches, messages }: Tombstone,
+  note: { id: string; versions: { body: string; sources: NoteSource[] }[] },
+): boolean {
+  if (id === note.id) return true;
+  const forgotten = sketches.map((one) => ({ sketch: decodeSketch(one), messages: new Set(messages) }));
+  return note.versions.some(({ body, sources }) => {
+    const [text, cited] = [sketchOf(body), messageKeysOf(sources)];
+    return forgotten.some((version) => states(text, cited, true, version));
+  });
+}
+
+/** Whether a text, which cites some messages, states what a forgotten version did. */
+function states(
+  text: TextSketch,
+  cited: string[],
+  hasSameName: boolean,
+  { sketch, messages }: Omit<ForgottenVersion, 'nameHash'>,
+): boolean {
+  if (!cited.some((message) => messages.has(message))) return restates(text, sketch);
+  const saidNothingSince = messages.has(cited.at(-1) ?? '');
+  if (changesValue(text.statement, sketch.statement)) return false;
+  if (saidNothingSince && hasSameName) return true;
+  if (!saidNothingSince && departsFrom(text, sketch)) return false;
+  return similarity(text, sketch) >= MIN_SIMILARITY_SAME_TURNS || restates(text, sketch);
 }
 
 function departsFrom(text: TextSketch, forgotten: Sketch): boolean {

@@ -56,13 +56,6 @@ export function union(a: readonly string[], b: readonly string[] = []): string[]
   return [...new Set([...a, ...b])].sort();
 }
 
-/** Whether a tombstone is that of a note, which another store may hold under another id. */
-export function isTombstoneOf({ id, sketches }: Tombstone, note: string, bodies: string[]): boolean {
-  // 0.1.0 stored the MinHash alone.
-  const storedForms = bodies.map(sketchOf).flatMap((one) => [encodeSketch(one), one.minHash.toString('base64')]);
-  return id === note || storedForms.some((form) => sketches.includes(form));
-}
-
 export function isForgottenId(store: Store, id: string): boolean {
   return store.count('SELECT count(*) FROM tombstones WHERE id = ?', [id]) > 0;
 }

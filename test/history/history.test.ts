@@ -253,3 +253,17 @@ test('a conversation that is deleted in mid-walk files nothing, and is not sent 
   expect(model.requests).toHaveLength(1);
   expect((await call('notes/list')).notes).toEqual([]);
 });
+
+test("a note that outlives its conversation keeps none of the conversation's other words", async () => {
+  const box = waymark();
+  const session = claudeSession(box, { date: '2026-01-05' });
+  session.turn('The Quokka layoffs are secret. From now on, always log errors as JSON.', 'Understood.');
+  await box.data(['on']);
+  await box.data(['seat', 'primary', 'builtin']);
+  await box.data(['ingest']);
+  const [name] = await box.names();
+  expect((await box.data(['show', name])).cues).toMatch(/quokka/i);
+  await box.data(['history', 'delete', session.id, '--keep-notes']);
+  expect(await box.names()).toContain(name);
+  expect(filesHolding(box.home, 'quokka')).toEqual([]);
+});

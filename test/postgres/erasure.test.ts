@@ -74,6 +74,7 @@ test("forgetting reaches the server with the project's sync off, and takes the n
     plain(['merger := We merge with Wombat in June. build := The build uses esbuild.']),
   );
   await laptop.sync();
+  expect((await laptop.call('notes/show', { name: 'build' })).cues).toMatch(/wombat/i);
   await setHere(laptop, 'sync.memory', false);
   await laptop.remember('later', 'This stays here.');
 

@@ -84,3 +84,17 @@ test('a file that is cut short, edited wrongly or too new imports nothing, and a
   expect(await box.data(into, { input: edited })).toMatchObject({ created: 2 });
   expect(filesHolding(box.home, secret)).toEqual([]);
 });
+
+test('a forgotten note takes the same statement with it, and spares a different note of its name', async () => {
+  const [laptop, desktop] = await Promise.all([machine(), machine()]);
+  await laptop.remember('database', 'We use Postgres 15.');
+  await desktop.remember('database', 'We moved to MySQL 8.');
+  for (const home of [laptop, desktop]) await home.remember('merger', 'We merge with Wombat in June.');
+  for (const name of ['database', 'merger']) await laptop.call('notes/forget', { name });
+  const before = (await desktop.call('notes/exportAll')).lines;
+
+  expect(await carry(laptop, desktop)).toMatchObject({ erased: 1 });
+  await laptop.call('notes/import', { input: { base64: btoa(jsonLines(before)), name: '-' } });
+  expect(await laptop.bodies()).toEqual({ database: 'We moved to MySQL 8.' });
+  await expectSame([laptop, desktop]);
+});

@@ -1,10 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '../../store/store';
-import { words } from '../../text/words';
+import { isForgottenBy, mergeNames, withoutRemovedText } from '../records/merge-names';
 import { NameRecordReader } from '../records/name-records';
-import { mergeNames } from '../records/merge-names';
 import { MemoryRecord, type NameRecord } from '../records/record-schemas';
 import type { Stream } from '../remote/stream';
-import { isTombstoneOf } from '../../notes/tombstones';
 
 /**
  * Removes from a stream what a store has erased. It uploads no text of the store's and merges nothing into it, so it
@@ -27,21 +26,12 @@ export async function eraseRecords(store: Store, stream: Stream): Promise<void> 
 function withoutErased(record: NameRecord, own: NameRecord): NameRecord | undefined {
   const { note } = record;
   if (!note) return undefined;
-  // Another note of the same name is spared, since this store may never have seen it.
-  const unseen = own.tombstones.filter(({ id }) => !record.tombstones.some((known) => known.id === id));
-  const bodies = note.versions.map(({ body }) => body);
-  if (unseen.some((tombstone) => isTombstoneOf(tombstone, note.id, bodies)))
-    return mergeNames(record, { ...own, note: null });
+  if (isForgottenBy(record, own)) return mergeNames(record, { ...own, note: null });
 
   const erasedVersions = note.versions.map(({ id }) => id).filter((id) => own.erasedVersions.includes(id));
-  // Forgetting a note also removes its words from other notes' cues.
-  const versions = note.versions.map((version) => {
-    const cues = own.note?.versions.find(({ id }) => id === version.id)?.cues ?? version.cues;
-    const allowed = new Set(words(cues));
-    const sent = words(version.cues);
-    const kept = sent.filter((word) => allowed.has(word));
-    return kept.length === sent.length ? version : { ...version, cues: kept.join(' ') };
-  });
-  if (erasedVersions.length === 0 && versions.every((version, at) => version === note.versions[at])) return undefined;
+  const versions = note.versions.map((version) =>
+    withoutRemovedText(version, own.note?.versions.find(({ id }) => id === version.id) ?? version),
+  );
+  if (erasedVersions.length === 0 && isDeepStrictEqual(versions, note.versions)) return undefined;
   return mergeNames({ ...record, note: { ...note, versions } }, { ...record, note: null, erasedVersions });
 }

@@ -8,7 +8,7 @@ import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { ImportCounts } from '../../protocol/notes';
 import { jsonLines, parseJson } from '../../system/json';
 import { scrub } from '../../text/scrub';
-import { mergeNames } from './merge-names';
+import { mergeNames, sparingNamesake } from './merge-names';
 import { Replica } from './replica';
 import { MemoryRecord, type SyncedNote } from './record-schemas';
 
@@ -61,7 +61,8 @@ export async function importArchive(memory: Memory, records: MemoryRecord[]): Pr
 /** Merges records that share a key, since several exports may have been concatenated. */
 function addRecord(records: Map<string, MemoryRecord>, record: MemoryRecord): void {
   const known = records.get(record.key);
-  if (known?.type === 'name' && record.type === 'name') records.set(record.key, mergeNames(known, record));
+  if (known?.type === 'name' && record.type === 'name')
+    records.set(record.key, mergeNames(sparingNamesake(known, record), sparingNamesake(record, known)));
   else if (known?.type !== 'walk' || known.walk) records.set(record.key, record);
 }
 

@@ -1,3 +1,4 @@
+import { isTombstoneOf } from '../../notes/forgotten';
 import { union, type Tombstone } from '../../notes/tombstones';
 import { compareText } from '../../text/compare';
 import { words } from '../../text/words';
@@ -15,6 +16,30 @@ export function mergeNames(a: NameRecord, b: NameRecord): NameRecord {
   const note = first && mergeNotes(first, second ?? first);
   const versions = note?.versions.filter(({ id }) => !erasedVersions.includes(id)) ?? [];
   return { ...a, note: note && versions.length > 0 ? { ...note, versions } : null, tombstones, erasedVersions };
+}
+
+/** Whether `other` has a tombstone for the record's note that the record lacks. */
+export function isForgottenBy({ note, tombstones }: NameRecord, other: NameRecord): boolean {
+  const isNew = ({ id }: Tombstone) => !tombstones.some((known) => known.id === id);
+  return note !== null && other.tombstones.some((tombstone) => isNew(tombstone) && isTombstoneOf(tombstone, note));
+}
+
+/**
+ * Call on each side before merging. A note that only shares its name with one that `other` forgot gets those
+ * tombstones, as if it had been written after them, and so survives.
+ */
+export function sparingNamesake(record: NameRecord, other: NameRecord): NameRecord {
+  if (!record.note || isForgottenBy(record, other)) return record;
+  return { ...record, tombstones: mergeById(record.tombstones, other.tombstones, mergeTombstones) };
+}
+
+/** The copy of a version without what forgetting has removed from another copy. It gains no text. */
+export function withoutRemovedText(version: VersionRecord, other: VersionRecord): VersionRecord {
+  const { body, description } = version.kind === 'episode' && textLength(other) < textLength(version) ? other : version;
+  const allowed = new Set(words(other.cues));
+  const cues = words(version.cues);
+  const kept = cues.filter((word) => allowed.has(word));
+  return { ...version, body, description, cues: kept.length < cues.length ? kept.join(' ') : version.cues };
 }
 
 function mergeTombstones(a: Tombstone, b: Tombstone): Tombstone {

@@ -4,7 +4,7 @@ import { inBatches, type CommitKind } from '../../memory/batches';
 import type { Memory } from '../../memory/memory';
 import { scrubNoteAgain } from '../../notes/scrub-again';
 import { nameHash } from '../../notes/tombstones';
-import { mergeNames } from './merge-names';
+import { mergeNames, sparingNamesake } from './merge-names';
 import { NameRecordReader, removesText, writeNameRecord } from './name-records';
 import type { MemoryRecord, NameRecord } from './record-schemas';
 import { mergeWalk, readWalk } from './walk-records';
@@ -83,11 +83,12 @@ export class Replica {
       onMerged(record, changed ? (undone ? 'other' : 'walk') : 'none', undone === (record.walk === null));
       return true;
     }
-    const incoming = scrubbed(record);
-    const own = this.names.ofKey(incoming.key, incoming.note?.name);
+    const given = scrubbed(record);
+    const stored = this.names.ofKey(given.key, given.note?.name);
+    const [own, incoming] = [sparingNamesake(stored, given), sparingNamesake(given, stored)];
     const merged = mergeNames(own, incoming);
     if (!mayErase && removesText(own, merged)) return false;
-    const changed = !isDeepStrictEqual(own, merged);
+    const changed = !isDeepStrictEqual(stored, merged);
     if (changed) writeNameRecord(this.memory, own, merged);
     // Erasing a note adds its sketch to the tombstone, so read the record again.
     const held = mayErase ? this.names.ofKey(incoming.key, (merged.note ?? own.note)?.name) : merged;
