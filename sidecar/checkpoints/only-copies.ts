@@ -2,7 +2,7 @@ import { existedAt } from '../projects/folder-identity';
 import type { CheckpointRepository, FileDifference, WorkspaceSnapshot } from './repository';
 import { displayPath, parentsOf, type GitPath } from './run-git';
 import { lstatWithin } from './scan-workspace';
-import { contentOf, marksOf, wordsIn, type UnrecordedFile } from './unrecorded-files';
+import { contentOf, entriesOf, marksOf, wordsIn, type UnrecordedFile } from './unrecorded-files';
 
 /** A file whose content was there before the checkpoint, but is not in it. `from` is where it was, if that is known. */
 export interface OnlyCopy {
@@ -23,7 +23,8 @@ export async function findOnlyCopies(
   const { root } = repository;
   const lstat = lstatWithin(root);
   const { unrecorded = [] } = await repository.manifest(goal);
-  const lost = unrecorded.filter((file) => isLost(root, file));
+  const lost = unrecorded.filter((file) => !file.folder && isLost(root, file));
+  const copiedFolders = findCopiedFolders(root, unrecorded, changes);
   const { atMs = 0 } = goal;
   const recorded = await repository.recordedElsewhere(goal, present);
   const copies: OnlyCopy[] = [];
@@ -41,10 +42,23 @@ export async function findOnlyCopies(
     // A move updates a change time, which also shows that the file system's clock is not simply behind ours.
     const wasMoved = [path, ...parentsOf(path)].some((part) => (lstat(part)?.ctimeMs ?? 0) >= atMs);
     const isOlder = after ? stat.mtimeMs < atMs : existedAt(stat) < atMs && !recorded.edited.has(path);
+    source ??= after ? undefined : parentsOf(path).flatMap((parent) => copiedFolders.get(parent) ?? [])[0];
     if (source) copies.push({ path, from: source.path });
     else if (isOlder && wasMoved) copies.push({ path });
   }
   return copies;
+}
+
+/** The folders that have half the entries of a large ignored folder that has gone, each with that folder. */
+function findCopiedFolders(root: string, unrecorded: readonly UnrecordedFile[], changes: readonly FileDifference[]) {
+  const copied = new Map<GitPath, UnrecordedFile>();
+  const gone = unrecorded.filter(({ folder, path }) => folder && entriesOf(root, path).length === 0);
+  for (const parent of new Set(gone.length > 0 ? changes.flatMap(({ path }) => parentsOf(path)) : [])) {
+    const entries = new Set(marksOf(entriesOf(root, parent)));
+    const source = gone.find(({ marks }) => marks.filter((mark) => entries.has(mark)).length * 2 >= marks.length);
+    if (source) copied.set(parent, source);
+  }
+  return copied;
 }
 
 /** Whether a file has gone, or no longer says most of what it did. */

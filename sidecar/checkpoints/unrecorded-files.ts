@@ -20,6 +20,8 @@ export interface UnrecordedFile {
   mtimeMs: number;
   /** Short hashes of a sample of its words, by which its content is recognised in another file. */
   marks: string[];
+  /** True for a folder that is too large to look into. Its words are the names of its entries. */
+  folder?: true;
 }
 
 const marksByStamp = new BoundedMap<string[]>(10 * MAX_MARKED_FILES);
@@ -37,9 +39,10 @@ export function describeUnrecorded(
   for (const path of pending) {
     const stat = unlessUnreadable(() => lstat(path));
     if (stat?.isDirectory() && pending.length < MAX_PATHS) {
-      const names = unlessUnreadable(() => readdirSync(diskPath(root, path), 'latin1')) ?? [];
+      const names = entriesOf(root, path);
       if (names.length <= SMALL_FOLDER_ENTRIES)
         pending.push(...names.flatMap((name) => (name === '.git' ? [] : `${path}/${name}`)));
+      else files.push({ path, size: 0, mtimeMs: 0, marks: marksOf(sampleOf(names)), folder: true });
     } else if (stat?.isFile()) {
       const marks = files.length < MAX_MARKED_FILES && stat.size <= MAX_MARKED_BYTES ? sample(root, path, stat) : [];
       files.push({ path, size: stat.size, mtimeMs: stat.mtimeMs, marks });
@@ -71,6 +74,10 @@ export function marksOf(words: readonly string[]): string[] {
 
 export function contentOf(root: string, path: GitPath): Buffer | undefined {
   return unlessUnreadable(() => readFileSync(diskPath(root, path)));
+}
+
+export function entriesOf(root: string, folder: GitPath): string[] {
+  return unlessUnreadable(() => readdirSync(diskPath(root, folder), 'latin1')) ?? [];
 }
 
 function unlessUnreadable<T>(read: () => T): T | undefined {

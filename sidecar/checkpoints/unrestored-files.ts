@@ -24,7 +24,7 @@ export async function findUnrestored(
   const lstat = lstatWithin(repository.root);
   const [then, now] = [await repository.manifest(goal), await repository.manifest(present)];
   const recorded = new Set((await repository.files(goal)).flatMap((path) => [path, ...parentsOf(path)]));
-  const described = new Map(then.unrecorded?.map((file) => [file.path, file]));
+  const described = new Map(then.unrecorded?.filter(({ folder }) => !folder).map((file) => [file.path, file]));
   const [leftOutThen, leftOutNow] = [new Set(then.leftOut), new Set(now.leftOut)];
   const isAmong = (paths: Set<GitPath>, path: GitPath) => [...parentsOf(path), path].some((part) => paths.has(part));
 

@@ -243,3 +243,14 @@ test.each([
   const kept = expected.map((path) => [path, after[path]]);
   expect(Object.fromEntries(unignored(tree()))).toEqual(Object.fromEntries([...unignored(before), ...kept]));
 });
+
+test('a copy of a large ignored folder is kept once the original has gone', async () => {
+  const { root, write, take, restore } = workspace();
+  write('.gitignore', 'uploads/\n');
+  for (let file = 0; file < 40; file++) write(`uploads/${file}.png`, `image ${file}`);
+  const checkpoint = await take();
+  execFileSync('sh', ['-c', 'mkdir web && cp -r uploads web/images && rm -r uploads'], { cwd: root });
+  write('web/index.html', 'new');
+  const { changes, kept } = await restore(checkpoint);
+  expect([changes.map(({ path }) => path), kept.length]).toEqual([['web/index.html'], 40]);
+});

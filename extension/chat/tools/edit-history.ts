@@ -30,7 +30,10 @@ export class EditHistory implements vscode.Disposable {
 
   private async undo(id: unknown): Promise<void> {
     const edits = this.byAnswer.get(id);
-    if (!edits) return notify('Those edits were made before the window was reloaded, so they cannot be undone here.');
+    if (!edits) {
+      notify('Those edits were made before the window was reloaded, so they cannot be undone here.');
+      return;
+    }
     const nameOf = ({ uri }: AppliedEdit) => vscode.workspace.asRelativePath(uri);
     const plan = await planUndo(edits);
     const ready = plan.filter(({ untouched }) => untouched);
