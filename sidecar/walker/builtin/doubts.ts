@@ -44,7 +44,7 @@ export const DOUBTS: readonly Doubt[] = [
     name: 'speaks of "it" without naming it',
     example: 'Always run it before a release.',
     pattern:
-      /^(?:(?:from now on|going forward|remember|keep in mind|fyi|i|we|you|should(?:n't)?|must|always|never|don't|do|not|ever|decided|want|to|that|please|just)[,:]? ){0,6}(?:it|they|(?:\w+ )(?:it|them|that(?! \w+ \w+)))\b/i,
+      /^(?:(?:from now on|going forward|remember|keep in mind|fyi|i|i'd|like|let's|we|you|should(?:n't)?|must|always|never|don't|do|not|ever|decided|want|to|that|please|just)[,:]? ){0,9}(?:it|they|(?:\w+ )(?:it|them|they|their|that(?! \w+ \w+ \w+ \w+)))\b/i,
   },
   {
     name: 'reports a fault',
@@ -56,7 +56,8 @@ export const DOUBTS: readonly Doubt[] = [
     example: 'From now on I will be more careful.',
     pattern: new RegExp(
       `${startingWith(`(?:from now on|going forward|fyi),? i(?:'ll|'m|'ve| will| am| have| just| \\w+ed)`).source}|${
-        containing(`feel free, hesitate, good luck, any questions, let me know, keep up, you never know`).source
+        containing(`feel free, hesitate, good luck, any questions, let me know, keep up, you never know,
+          i(?: want(?:ed)?|'d like) to (?:talk|give|tell|discuss|mention)`).source
       }`,
       'iu',
     ),

@@ -4,7 +4,7 @@ import { shorten } from '../../text/shorten';
 import { MAX_STATEMENT_CHARS } from './statements';
 
 const LATER = ' The user later said, which may change this: ';
-const MAX_QUOTES = 2;
+const MAX_QUOTES = 3;
 const MIN_QUOTE_CHARS = 90;
 
 /** A note's body without the later words that were added to it. */

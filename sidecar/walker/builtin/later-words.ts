@@ -3,11 +3,23 @@
 import { claimsOf, countShared, overlaps, restates, type OverlapThreshold } from '../../notes/same-subject';
 import { categoryOf } from '../../text/known-tools';
 import { standardTerm } from '../../text/synonyms';
-import { terms, termsOfWord, words } from '../../text/words';
+import { terms, termsOfWord } from '../../text/words';
+import {
+  CHANGE_WORDS,
+  CLEARS_AWAY,
+  DIRECTS,
+  DISPENSES,
+  givesUp,
+  NOT_DONE,
+  PERMITS,
+  REVISES,
+  TAKES_BACK,
+} from './change-words';
 import { programOf } from './commands';
 import { HEDGED, REPORTED, REPORTS_FAULT, TEMPORARY } from './doubts';
-import { anyOf, containing, startingWith } from './phrases';
+import { equal, GIVEN_UP, read, termsOf, within, without, type Reading } from './readings';
 import { isQuestion, maskQuotations, withoutPleasantries } from './sentences';
+import { FROM_NOW_ON } from './statement-forms';
 import type { Remark } from './statements';
 
 /** `ends`: the note surely no longer holds. `questions`: it may not, so it is given with the later words. */
@@ -20,125 +32,13 @@ interface Change {
   applies(earlier: Reading, later: Reading): boolean;
 }
 
-/** What a text is about, and what it says of that. All sets hold standard terms. */
-interface Reading {
-  text: string;
-  isStatement: boolean;
-  isBan: boolean;
-  /** It has one clause, so nothing else is lost when it ends. */
-  isSingle: boolean;
-  all: Set<string>;
-  denied: Set<string>;
-  /** The terms before any "for", "in" or "when". */
-  main: Set<string>;
-  /** The terms after that. */
-  scope: Set<string>;
-  /** Its numbers, and the tools with known rivals that it asks for. */
-  values: Set<string>;
-  /** Its terms without the values. A tool leaves the choice that it is an option of, such as "package manager". */
-  topic: Set<string>;
-  /** The tools, products and code that it names, and the object of "use". */
-  names: Set<string>;
-  /** What it says is being given up. */
-  dropped: Set<string>;
-}
-
-/** Verbs of choosing and changing, which say nothing of what is chosen. */
-const CHANGE_TERMS = new Set(
-  terms(`move switch migrate upgrade downgrade decide go stick want like forward rule longer anymore stop drop ever
-    forget actually still make sure thing need let honestly`).map(standardTerm),
-);
-const REASON = / because | since |, (?:it|they|that)(?:'s|s|'re| is| are) |, too | [-—–] /i;
-const SCOPE_START = / (?:for|in|on|when|whenever|before|after|inside|under) (?!now on)/i;
-const GIVEN_UP = new RegExp(
-  `\\b${anyOf(`(?:forget|drop|scrap|ignore|remove|delete|disregard)(?: about)? (?:the|that|my|our)(?= .{2,40} (?:rule|convention|policy|note)\\b),
-    (?:forget|drop|scrap|ignore|disregard) (?:the rule|what i said) (?:about|on), we(?:'re| are|'ve| have)? dropp(?:ing|ed), stop(?:ped)? using,
-    no longer (?:use|using), (?:don't|do not) use(?= \\S+ any ?more), (?:moved|moving|switched|switching|migrated|migrating) (?:away from|from|off(?: of)?),
-    instead of, (?<=use \\S+,? )not`)} ((?:(?!to |for |in |on |any ?more)[^\\s,;]+ ?){1,4})`,
-  'i',
-);
-/** Words of giving something up. Beside the name of a note's tool, they put the note in doubt. */
-const GIVES_UP = containing(`no longer, any ?more, no more, from now on, going forward, these days, nowadays, after all,
-  chang(?:ed?|ing) (?:of|my|our) (?:mind|plans?), on second thoughts?, outdated, out of date, obsolete, deprecated, dead, gone, history, retired?,
-  a mistake, bad (?:idea|call), overkill, regret, (?<!n't |not |never )forget, scrap(?:ped|ping)?, scratch, ditch(?:ed|ing)?, drop(?:ped|ping)?, abandon(?:ed|ing)?, disregard,
-  (?:get|got|getting) rid of, (?:rip(?:ped|ping)?|t[oa]ok|phas(?:e|ed|ing)) (?:\\S+ )?out, done with, g[ai]v(?:e|ing) up, (?:sick|tired) of, enough (?:of|with),
-  replac(?:e|es|ed|ing), swap(?:ped|ping)?, switch(?:ed|ing)?, migrat(?:e|ed|ing), (?:up|down)grad(?:e|ed|ing), (?:i|we)(?:'ve| have)? (?:moved|renamed), (?:decided|voted) against, (?:mov(?:e|ed|ing)|port(?:ed)?|went) (?:\\S+ )?(?:to|off|away|over), (?:^|go |going |went |we're |we are )back to,
-  uninstall(?:ed)?, lifted, relax(?:ed)?, revers(?:e|ed), revoked?, (?:doesn't|does not) (?:apply|matter|hold), take (?:\\w+ )?back, rule, never ?mind,
-  ya no, olvida, nicht mehr, vergiss, больше не, забудь, não \\w+ mais, oublie, plus de`);
-// The next three are common in any request, so they count only in a remark on the note's own subject.
-const PERMITS = containing(
-  `fine, ok(?:ay)?, allowed, ban, (?:don't|do not) (?:care|mind), feel free, go ahead, (?:you|we) (?:can|may)`,
-);
-const DISPENSES =
-  containing(`stop(?:ped)?, quit, skip, remov(?:e|ed|ing), kill(?:ed)?, optional, (?:is|are) out, banned, against, unnecessary,
-  pointless, alone, (?:is|are) only, (?:don't|do not|won't) (?:need|have to|bother|care|keep|do|write), no need, not (?:needed|required), too (?:slow|heavy|strict|much)`);
-const REVISES = containing(
-  `instead, rather, (?<!fine |ok |good |works |working |pass |passing )now(?=\\W*$), (?:is|are|use|uses) now, stale, (?:was|is) wrong, ignore, exception`,
-);
-/** Of something that a ban forbids, these carry the ban out. */
-const CLEARS_AWAY = /^(?!.*\b(?:rule|ban|policy|convention)\b).*\b(?:rid of|rip\w* out|ditch|no more|uninstall)/i;
-/** A remark that tells the agent what to do, as opposed to one that describes something. */
-const DIRECTS =
-  startingWith(`(?!(?:the|an?|it|its|this|that|there|they|my|our|when|if|after|still|unfortunately)\\b|(?:i|we|you) (?:\\w+ed|see|get|got|have|had|did\\S*|was|were|ran|am|are)\\b)\\S+,
-  .* (?:should|must|can|may|need)(?:n't)?`);
-const GIVES_UP_UNSPACED = /やめ|廃止|ではなく|不再|不用|改用|改成/;
-const TAKES_BACK =
-  startingWith(`(?:wait,? )?(?:scratch|forget|ignore|disregard|cancel) (?:that|what i (?:just )?said)(?: rule)?(?=\\W*$|[,;]),
-  never ?mind(?: that)?(?=\\W*$), i take (?:that|it) back`);
-const CHANGE_WORDS = new RegExp([GIVES_UP, PERMITS, DISPENSES, REVISES].map(({ source }) => source).join('|'), 'giu');
 /** Two remarks that share only one of these share nothing. */
 const COMMON_VERBS = new Set(terms('add run keep write put create call check update get set work').map(standardTerm));
 const FEW_TERMS = 3;
 const MOSTLY_SHARED: OverlapThreshold = { minTerms: 2, minShare: 0.6 };
 
-const termsOf = (text: string) =>
-  new Set([...claimsOf(text).keys()].map(standardTerm).filter((term) => !CHANGE_TERMS.has(term)));
-const within = (part: Set<string>, whole: Set<string>) => countShared(part, whole) === part.size;
-const equal = (a: Set<string>, b: Set<string>) => a.size === b.size && within(a, b);
-const without = (set: Set<string>, other: Set<string>) => new Set([...set].filter((term) => !other.has(term)));
-
-function read(text: string, isStatement: boolean): Reading {
-  const claim = text.split(REASON)[0] ?? '';
-  const scopeStart = SCOPE_START.exec(claim)?.index ?? claim.length;
-  const dropped = termsOf(GIVEN_UP.exec(text)?.[1] ?? '');
-  const denied = new Set([...claimsOf(claim)].flatMap(([term, isDenied]) => (isDenied ? standardTerm(term) : [])));
-  const [values, names, topic] = [
-    new Set<string>(),
-    termsOf(/\bus(?:e|es|ing) (\S+)/i.exec(claim)?.[1] ?? ''),
-    termsOf(claim),
-  ];
-  for (const [index, word] of words(claim).entries()) {
-    const [own, choice] = [termsOfWord(word).map(standardTerm), categoryOf(word)];
-    const whole = own.at(-1) ?? word;
-    if (choice !== undefined || (index > 0 && /\p{Lu}\p{L}|\p{L}[_/.]\p{L}/u.test(word) && own.length > 0))
-      names.add(whole);
-    if (choice === undefined && !/^\d/.test(word)) continue;
-    for (const term of own) topic.delete(term);
-    if (choice !== undefined) topic.add(`(${choice})`);
-    if (!denied.has(whole) && !dropped.has(whole)) values.add(choice === undefined ? word : whole);
-  }
-  return {
-    text,
-    isStatement,
-    isBan:
-      /^(?:[^,]{0,40},? )??(?:never|don't|do not|avoid|no|stop|must not|shouldn't|should not|i(?: want|'d like) to avoid|(?:i|we) (?:don't|do not|never|shouldn't))\b/i.test(
-        claim,
-      ) && !/^[^,]*, (?:not|never) /.test(claim),
-    isSingle: !/[;:] |\. \S|,? and \w+ \w+ \w/.test(maskQuotations(claim)),
-    all: termsOf(claim),
-    denied,
-    main: termsOf(claim.slice(0, scopeStart)),
-    scope: termsOf(claim.slice(scopeStart).split(/[,.;] /)[0] ?? ''),
-    values,
-    topic,
-    names,
-    dropped,
-  };
-}
-
 const choicesIn = ({ topic }: Reading) => [...topic].filter((term) => term.startsWith('('));
-const givesUp = (text: string) => GIVES_UP.test(text) || GIVES_UP_UNSPACED.test(text);
-const signalsChange = ({ text }: Reading) => givesUp(text) || REVISES.test(text);
+const signalsChange = ({ text }: Reading) => givesUp(text) || REVISES.test(text) || FROM_NOW_ON.test(text);
 
 function sharesSubject(earlier: Reading, later: Reading): boolean {
   return overlaps(earlier.all, later.all, MOSTLY_SHARED) || (earlier.all.size > 0 && within(earlier.all, later.all));
@@ -224,6 +124,9 @@ export const CHANGES: readonly Change[] = [
     example: ['Always use zod for request validation.', 'honestly zod was a mistake'],
     effect: 'questions',
     applies: (earlier, later) => {
+      // "From now on" opens any new rule, so it counts only if one of the two says little that the other does not.
+      const differences = Math.min(without(earlier.all, later.all).size, without(later.all, earlier.all).size);
+      if (FROM_NOW_ON.test(later.text) && differences <= 1 && sharesSubject(earlier, later)) return true;
       // A rule is undone by leave to skip it, and a ban by leave to do it. "Fine" also answers a rule's "not npm".
       const goesAgainst = earlier.isBan ? PERMITS.test(later.text) : DISPENSES.test(later.text);
       const permitsDenied = PERMITS.test(later.text) && countShared(earlier.denied, later.all) > 0;
@@ -317,11 +220,6 @@ export function changeMadeBy({
     return { name: change.name, effect: isSure && earlier.isSingle ? change.effect : 'questions' };
   };
 }
-
-/** A change that is only a condition, or is itself forbidden: "don't forget the zod rule". */
-const NOT_DONE = containing(
-  `if, unless, once, (?:don't|do not|never|not|n't) (?:forget|drop|ignore|remove|stop|mov|switch)\\w*`,
-);
 
 /** Whether a statement says nothing that a note does not say already. */
 export function repeats(statement: string, body: string): boolean {

@@ -22,7 +22,7 @@ const MISSING_APOSTROPHE = /\b(do|does|did|should|is|are|ca|wo|must)nt\b/gi;
 const MISSING_LAST_APOSTROPHE = /(?<=^|[,.!] |\b(?:ok|okay|then|so|yes|actually|instead) )(?:lets|im)(?= )/gi;
 
 const OPENERS = new RegExp(
-  `^(?:${anyOf(`ok(?:ay)?, yes, yeah, yep, no(?=[,.!]| no\\b), nope, so, and, but, also, then, well, oh, hey, hi, btw,
+  `^(?:${anyOf(`ok(?:ay)?, yes, yeah, yep, no(?=[,.!]| no\\b), nope, so, and, but, also, then, well, oh, hey, hi, btw, always(?= remember(?:,| that)),
     by the way, actually, please, pls, just, again, great, good(?=,), cool, thanks, right(?=,), i mean, anyway, ugh,
     important(?=:), note(?=:), however, honestly, basically, sorry, perfect(?=,)`)}\\b[\\s,.!:—–-]*){1,8}`,
   'i',

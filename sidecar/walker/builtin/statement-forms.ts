@@ -27,7 +27,7 @@ function namesKnownTool(text: string): boolean {
 }
 
 /** Whether it names a tool, a product, a number or something in code. */
-function namesSomething(text: string): boolean {
+export function namesSomething(text: string): boolean {
   return namesKnownTool(text) || CODE_NAME.test(text) || / \p{Lu}\p{L}/u.test(text);
 }
 

@@ -5,7 +5,7 @@ import { terms } from '../../text/words';
 import { DOUBTS, HEDGED, REPORTED, TEMPORARY } from './doubts';
 import { startingWith } from './phrases';
 import { asSentence, isQuestion, maskQuotations, withoutPleasantries, type OwnSentence } from './sentences';
-import { FROM_NOW_ON, STATEMENT_FORMS, type StatementForm } from './statement-forms';
+import { FROM_NOW_ON, namesSomething, STATEMENT_FORMS, type StatementForm } from './statement-forms';
 import { trustJudge } from './trust';
 
 export interface Statement {
@@ -112,7 +112,10 @@ function formOf(text: string, isBrief: boolean): StatementForm | undefined {
 }
 
 function asStatement(text: string, form: Omit<StatementForm, 'pattern'>): Statement | undefined {
-  const said = text.replace(LABEL, '').replace(/^let's (?:use|go with) /i, 'Use ');
+  const said = text
+    .replace(LABEL, '')
+    .replace(/^i(?: want| need|'d like| would like) you to /i, '')
+    .replace(/^let's (?:use|go with) /i, 'Use ');
   // What follows "because" or a comma may point back at the statement itself.
   const claim =
     maskQuotations(text).split(/ because | since | so that |, (?:it|they|that)(?:'s|s|'re| is| are) /i)[0] ?? '';
@@ -127,5 +130,7 @@ function asStatement(text: string, form: Omit<StatementForm, 'pattern'>): Statem
   if (terms(body.replace(FROM_NOW_ON, '').replace(/\b(?:always|never)\b/i, '')).length < MIN_TERMS) return undefined;
   // "Remember: always sign commits" is a rule, though its label alone would make it a fact.
   const inner = form.kind === 'fact' && said !== text ? formOf(said, false) : undefined;
+  // "Remember, …" as often opens a saying.
+  if (/^remember,/i.test(text) && !inner && !namesSomething(said)) return undefined;
   return { form: form.name, kind: (inner ?? form).kind, body, narrow: (inner ?? form).narrow };
 }

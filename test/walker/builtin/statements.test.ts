@@ -140,6 +140,8 @@ describe('what is not a note', () => {
     'Pretend you run a shop. Never use the real API.',
     'Write a prompt for the support bot. Never mention competitors.',
     'Use item_type.',
+    'Remember, practice makes perfect.',
+    "Going forward, I'd like you to avoid it entirely.",
     "Add tests so we don't break this again.",
     'Use Python to check the totals.',
     'It hangs and never return a value.',
