@@ -14,6 +14,7 @@ const BENCHMARKS = {
   checkpoints: () => import('./checkpoints').then((module) => module.checkpoints),
   history: () => import('./history').then((module) => module.history),
   scale: () => import('./scale').then((module) => module.scale),
+  talks: () => import('./talks').then((module) => module.talks),
   distil: () => import('./distil').then((module) => module.distil),
 };
 

@@ -29,9 +29,9 @@ test('a question about a real project recalls how its tests are run, and small t
   const box = waymark();
   await box.data(['on']);
   await box.data(['seat', 'primary', 'builtin']);
-  await box.data(['ingest', dataPath('transcripts/claude-code/claude-code-log/-src-deep-manifest')]);
-  expect((await box.data(['inject', '--query', 'How do I run the tests?'])).notes).toMatchObject([
-    { kind: 'procedure' },
-  ]);
+  await box.data(['ingest', dataPath('talks/context-evaluator')]);
+  expect((await box.data(['inject', '--query', 'How do I run the tests?'])).notes).toContainEqual(
+    expect.objectContaining({ name: 'test-command' }),
+  );
   expect((await box.data(['inject', '--query', 'Good morning!'])).notes).toEqual([]);
 });

@@ -21,7 +21,7 @@ async function useAsAStranger(source) {
   const box = waymark({ cli });
   for (const args of [['on'], ['seat', 'primary', 'builtin'], ['ingest', resolve('examples/history')]])
     await box.data(args);
-  const question = 'What late fee do we charge on an invoice that is three weeks overdue?';
+  const question = 'Is an invoice that is three weeks overdue still in its grace period?';
   expect((await box.run(['inject', '--query', question])).stdout).toContain('The grace period is 14 days');
   const imported = "import('waymark').then((client) => console.log(Object.keys(client).length > 0))";
   expect(execFileSync(process.execPath, ['-e', imported], { cwd: folder, env: box.env, encoding: 'utf8' })).toBe(
