@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { rememberWorktrees } from '../projects/locate-place';
 import { placeMatcher, predates } from '../projects/match-transcript';
 import { allPlaces, type Place } from '../projects/places';
-import { failureOf } from '../protocol/errors';
+import { type Failure, failureOf } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
 import type { HistoryFolder } from '../connect/history-folders';
 import type { Coverage } from '../protocol/projects';
@@ -23,6 +23,8 @@ export interface ScanResult {
   warnings: string[];
   /** The number of conversations for each working folder that belongs to no project. */
   unmatched: Map<string, number>;
+  /** The files that record no folder, and do not sit beside this project's transcripts. */
+  strays: [path: string, origin: StampedOrigin][];
 }
 
 /** Scans the agents' history folders on this machine, and imports the transcripts that belong to a project. */
@@ -51,7 +53,7 @@ export class HistoryScanner {
    * A file that cannot be read becomes a warning, and the rest are still imported.
    */
   async scan(project: string, copies: TranscriptImporter, options: ImportOptions): Promise<ScanResult> {
-    const scan: ScanResult = { changed: [], problems: [], warnings: [], unmatched: new Map() };
+    const scan: ScanResult = { changed: [], problems: [], warnings: [], unmatched: new Map(), strays: [] };
     // Oldest first, so that a conversation that is kept out has barred its messages before a fork of it is read.
     const files = (await this.filesOf(project, scan, options.signal)).map(([path, stamp]) => {
       const changed = !copies.currentImport(path, stamp, options.tools);
@@ -69,6 +71,16 @@ export class HistoryScanner {
       }
     }
     return { ...scan, warnings: scan.problems.map(({ message, fix }) => withFix(message, fix)) };
+  }
+
+  /** The strays from which nothing can be read. After a change of format, they may be all of an agent's new files. */
+  async unreadStrays({ strays }: ScanResult): Promise<Failure[]> {
+    const unread: Failure[] = [];
+    for (const [path, origin] of strays) {
+      const warning = await this.origins.warningFor(path, origin);
+      if (warning?.code === 'unknown-format') unread.push(warning);
+    }
+    return unread;
   }
 
   /** The project's transcripts with their stamps. Warnings and unmatched folders are added to `scan`. */
@@ -108,7 +120,9 @@ export class HistoryScanner {
     // A file that records no folder belongs to no project. Warn only if it sits beside this project's transcripts.
     const ourFolders = new Set(withoutFolder.length > 0 ? ours.map(([path]) => dirname(path)) : []);
     for (const [path, origin] of withoutFolder) {
-      const warning = ourFolders.has(dirname(path)) && (await origins.warningFor(path, origin));
+      const isBeside = ourFolders.has(dirname(path));
+      if (!isBeside) scan.strays.push([path, origin]);
+      const warning = isBeside && (await origins.warningFor(path, origin));
       if (warning) scan.problems.push(warning);
     }
     return ours;

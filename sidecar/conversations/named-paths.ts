@@ -32,3 +32,9 @@ export async function forEachTranscript(
   }
   return warnings;
 }
+
+/** The warnings for a file that the user named and that yields nothing, even if it is right not to. */
+export function orNothingRead(warnings: string[], file: string): string[] {
+  const reasons = "It has no turns yet, is a subagent's, or is a copy of another agent's conversation.";
+  return warnings.length > 0 ? warnings : [`${file} has no conversation to keep. ${reasons}`];
+}

@@ -31,7 +31,7 @@ export class OriginCache {
     return origin;
   }
 
-  /** The warning for a file that records no folder. Undefined if it holds no conversation. */
+  /** The warning for a file that records no folder. Undefined if it rightly holds no conversation. */
   async warningFor(path: string, origin: StampedOrigin): Promise<Failure | undefined> {
     if (!this.warnings.has(origin)) {
       const noFolder: Failure = {
@@ -39,7 +39,11 @@ export class OriginCache {
         message: `${path} does not record its folder.`,
         fix: { action: 'ingest-file', path },
       };
-      const warning = await readTranscript({ path }).then(({ transcript }) => transcript && noFolder, failureOf);
+      const warning = await readTranscript({ path }).then(
+        ({ transcript, warnings: [message] }): Failure | undefined =>
+          transcript ? noFolder : message === undefined ? undefined : { code: 'unknown-format', message },
+        failureOf,
+      );
       this.warnings.set(origin, warning);
     }
     return this.warnings.get(origin);

@@ -1,19 +1,21 @@
 import { compareText } from '../text/compare';
 import type { ConversationPreview } from '../protocol/conversations';
-import type { ByteSource } from '../transcripts/byte-source';
+import { type ByteSource, displayName } from '../transcripts/byte-source';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { conversationKeyOf } from './conversation-keys';
-import { forEachTranscript } from './named-paths';
+import { forEachTranscript, orNothingRead } from './named-paths';
 import { spansToShow } from '../transcripts/voice';
 
 /** What the walker would see in some files and folders, with nothing stored. A message that forks share shows once, in the earliest. */
 export async function previewTranscripts(inputs: readonly ByteSource[], signal: AbortSignal) {
   const found: { transcript: Transcript; path?: string }[] = [];
+  const named = new Set(inputs.map(displayName));
+  const isNamed = (input: ByteSource) => named.has(displayName(input));
   async function read(input: ByteSource): Promise<string[]> {
     const { transcript, warnings } = await readTranscript(input, { signal });
     if (transcript) found.push({ transcript, path: 'path' in input ? input.path : undefined });
-    return warnings;
+    return transcript || !isNamed(input) ? warnings : orNothingRead(warnings, displayName(input));
   }
   const warnings = await forEachTranscript(
     inputs.flatMap((input) => ('path' in input ? input.path : [])),

@@ -129,8 +129,9 @@ function historyFindings({ targets, tailer, histories }: HealthServices, target:
         folders.length > 0
           ? `Reading ${folders.map(({ path }) => path).join(', ')}`
           : 'No agent has a history here yet.';
-      const findings = [ok(where), ...scan.problems.slice(0, WARNINGS_SHOWN).map(warning)];
-      const omitted = scan.problems.length - WARNINGS_SHOWN;
+      const problems = [...scan.problems, ...(await histories.unreadStrays(scan))];
+      const findings = [ok(where), ...problems.slice(0, WARNINGS_SHOWN).map(warning)];
+      const omitted = problems.length - WARNINGS_SHOWN;
       if (omitted <= 0) return findings;
       const message = `${plural(omitted, 'more warning')} not shown.`;
       return [...findings, warning({ message, fix: { action: 'show-history-folders' } })];

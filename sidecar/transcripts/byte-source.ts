@@ -1,6 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { WaymarkError } from '../protocol/errors';
 import { textDecoder } from '../text/decode';
+import { decompressed } from './decompress';
+import { withoutTornCharacters } from './torn-lines';
 
 /** A file, or bytes that a client sent. The name `-` stands for standard input. */
 export type ByteSource = { path: string } | { bytes: Buffer; name: string };
@@ -14,12 +16,12 @@ export function displayName(source: ByteSource): string {
 }
 
 /**
- * The source's text, in chunks. Rejects with `bad-input` if it is not valid text. An incomplete character at the very
+ * The source's text, in chunks, decompressed if need be. Rejects with `bad-input` if it is not valid text. An incomplete character at the very
  * end is left out and is no error, because the agent may still be writing the file.
  */
 export async function* textChunks(source: ByteSource, signal?: AbortSignal): AsyncGenerator<string> {
   const decode = textDecoder(displayName(source));
-  for await (const chunk of byteChunks(source)) {
+  for await (const chunk of withoutTornCharacters(decompressed(byteChunks(source), displayName(source)))) {
     signal?.throwIfAborted();
     yield decode(chunk, true);
   }

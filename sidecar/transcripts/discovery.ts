@@ -1,5 +1,5 @@
 /** Finds transcript files, in an agent's history folder or under a path that the user names. */
-import { type Dirent, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { failureOf, systemErrorCode } from '../protocol/errors';
 import type { HistoryFolder } from '../connect/history-folders';
@@ -11,12 +11,13 @@ export interface TranscriptListing {
 }
 
 const ANY_FOLDER = '*';
+const COMPRESSED = '.zst';
 const SUBAGENT_FILE = /^agent-(?:a[a-z_]+-)?[\da-f]{6,}\.jsonl$/;
 
 /** For each agent: the subfolders that lead from its history folder to its transcripts, and their file names. */
 const LAYOUTS: Record<Agent, { routes: string[][]; file: RegExp }> = {
   'claude-code': { routes: [[ANY_FOLDER]], file: /^(?!agent-|\.).*\.jsonl$/ },
-  codex: { routes: [[], [ANY_FOLDER, ANY_FOLDER, ANY_FOLDER]], file: /^rollout-.*\.jsonl$/ },
+  codex: { routes: [[], [ANY_FOLDER, ANY_FOLDER, ANY_FOLDER]], file: /^rollout-.*\.jsonl(?:\.zst)?$/ },
   copilot: {
     routes: [
       ['workspaceStorage', ANY_FOLDER, 'chatSessions'],
@@ -46,7 +47,7 @@ export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListi
   function descend(folder: string, [step, ...rest]: string[]): void {
     if (step === undefined) {
       const files = entriesIn(folder).filter((entry) => !entry.isDirectory() && file.test(entry.name));
-      for (const name of withoutSupersededJson(files.map((entry) => entry.name)))
+      for (const name of withoutCompressedTwins(withoutSupersededJson(files.map((entry) => entry.name))))
         listing.paths.push(folder + sep + name);
     } else if (step === ANY_FOLDER) {
       for (const entry of entriesIn(folder)) if (!entry.isFile()) descend(folder + sep + entry.name, rest);
@@ -64,7 +65,19 @@ function withoutSupersededJson(names: string[]): string[] {
   return names.filter((name) => !name.endsWith('.json') || !all.has(`${name}l`));
 }
 
-const TRANSCRIPT_FILE = /\.(?:json|jsonl|ndjson)$/i;
+/** While Codex compresses a rollout or resumes one, both forms exist, and the plain one is the newer. */
+function withoutCompressedTwins(names: string[]): string[] {
+  const twins = new Set(names.map((name) => name + COMPRESSED));
+  return names.filter((name) => !twins.has(name));
+}
+
+/** Where a transcript is now: Codex compresses a rollout that has gone quiet, and expands it again to resume it. */
+export function presentPath(path: string): string {
+  const twin = path.endsWith(COMPRESSED) ? path.slice(0, -COMPRESSED.length) : path + COMPRESSED;
+  return !existsSync(path) && existsSync(twin) ? twin : path;
+}
+
+const TRANSCRIPT_FILE = /\.(?:json|jsonl|ndjson)(?:\.zst)?$/i;
 const METADATA_FILE =
   /^\._|(?:^|\.)(?:meta|workspace)\.json$|^(?:sessions-index|session_index|projects|logs|settings|package|package-lock|tsconfig)\.jsonl?$/;
 const IGNORED_FOLDERS = new Set(['subagents', 'tool-results', 'chatEditingSessions', 'node_modules', '.git']);
@@ -94,7 +107,10 @@ export function transcriptsUnder(path: string): string[] {
     const kept = /[\\/](?:chats|chatSessions|emptyWindowChatSessions)$/.test(real)
       ? withoutSupersededJson(files)
       : files;
-    return [...kept.map((name) => join(folder, name)), ...folders.sort().flatMap((name) => walk(join(folder, name)))];
+    return [
+      ...withoutCompressedTwins(kept).map((name) => join(folder, name)),
+      ...folders.sort().flatMap((name) => walk(join(folder, name))),
+    ];
   }
 
   return walk(path).sort();

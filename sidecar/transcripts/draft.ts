@@ -14,6 +14,9 @@ import { type Headless, type HeadlessMessage, scriptedAmong } from './voices/hea
 
 const TITLE_CHARS = 30;
 
+/** Stands for a program's prompt that has no text to keep, so that its turn still has a start. */
+export const UNSHOWN_PROMPT = '[A message from another program]';
+
 /** What a reader knows about a message besides its content. */
 export interface MessageMeta {
   id: string;
@@ -38,6 +41,12 @@ export class TranscriptDraft {
   replying = false;
   /** True for a file that turns out to hold a subagent's conversation. */
   subagent = false;
+  /** Set by a reader that meets a prompt or a reply, whether or not it finds any text in it. */
+  hasTurns = false;
+  /** True while the file repeats another agent's conversation. Those messages are left out, since the original is read. */
+  copying = false;
+  /** Whether any message was left out as a copy. */
+  hasCopy = false;
 
   private readonly messages: Message[] = [];
   private readonly keys = new Set<string>();
@@ -119,6 +128,12 @@ export class TranscriptDraft {
     for (const id of this.pending.keys()) this.finishCall(id);
   }
 
+  /** For a file that says only afterwards that its messages were a copy. */
+  dropAllAsCopied(): void {
+    this.hasCopy = true;
+    this.messages.length = this.compacted = 0;
+  }
+
   markCompaction(): void {
     this.finishPendingCalls();
     this.compacted = this.messages.length;
@@ -154,7 +169,8 @@ export class TranscriptDraft {
 
   private add(content: Omit<Message, 'id' | 'key' | 'at'>, meta: MessageMeta): Message | undefined {
     const key = digest(this.source, content.role, ...meta.identity);
-    if (this.keys.has(key)) return undefined;
+    this.hasCopy ||= this.copying;
+    if (this.copying || this.keys.has(key)) return undefined;
     this.keys.add(key);
     const id = this.ids.has(meta.id) ? `${meta.id}~${key.slice(0, 8)}` : meta.id;
     this.ids.add(id);

@@ -35,6 +35,8 @@ export interface TranscriptFormat {
   label: string;
   /** Whether a record can only be of this format. It should hold for most records, since the first may be damaged. */
   recognises(record: JsonObject): boolean;
+  /** The name of a record's type, if the agent is not known to write it. Empty for such a record with no name. */
+  unknownType(record: JsonObject): string | undefined;
   /** The origin that a record gives. Undefined means keep looking, and `{}` that no record will give one. */
   originIn(record: JsonObject): TranscriptOrigin | undefined;
   /** The origin from the agent's metadata files. Undefined when the path is not in this agent's folder layout. */

@@ -5,6 +5,7 @@ import { displayName, type ByteSource } from './byte-source';
 import { TranscriptDraft } from './draft';
 import type { FormatReader } from './format';
 import { formatOf, FORMATS, MAX_UNRECOGNISED_LINES } from './formats';
+import { RecordCensus } from './record-census';
 import { type ParsedRecord, readRecords } from './records';
 import type { ReadResult, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
@@ -20,13 +21,19 @@ export async function readTranscript(source: ByteSource, options: ReadOptions = 
   const name = 'path' in source ? source.path : source.name;
   const label = displayName(source);
   const warnings = new Warnings(label);
-  const file = { path: 'path' in source ? source.path : undefined, stem: parse(name).name, warnings };
-  let reading: { draft: TranscriptDraft; reader: FormatReader } | undefined;
+  const file = {
+    path: 'path' in source ? source.path : undefined,
+    stem: parse(name.replace(/\.zst$/, '')).name,
+    warnings,
+  };
+  let reading: { draft: TranscriptDraft; reader: FormatReader; census: RecordCensus } | undefined;
   const unrecognised: ParsedRecord[] = [];
 
   function dispatch(entry: ParsedRecord) {
-    if ('record' in entry) reading?.reader.addRecord(entry.record, entry.place);
-    else warnings.skipped(entry.place, entry.fault);
+    if ('record' in entry) {
+      reading?.census.add(entry.record);
+      reading?.reader.addRecord(entry.record, entry.place);
+    } else warnings.skipped(entry.place, entry.fault);
   }
 
   let yieldedAt = performance.now();
@@ -40,7 +47,7 @@ export async function readTranscript(source: ByteSource, options: ReadOptions = 
       const format = 'record' in entry && formatOf(entry.record);
       if (!format) continue;
       const draft = new TranscriptDraft(format.source, options.shownTools);
-      reading = { draft, reader: format.createReader(draft, file) };
+      reading = { draft, reader: format.createReader(draft, file), census: new RecordCensus(format) };
       unrecognised.splice(0).forEach(dispatch);
     }
     if (performance.now() - yieldedAt < MAX_BUSY_MS) continue;
@@ -52,6 +59,7 @@ export async function readTranscript(source: ByteSource, options: ReadOptions = 
   unrecognised.forEach(dispatch);
   await reading?.reader.end?.();
   const transcript = reading?.draft.finish(file.stem);
+  reading?.census.report(reading.draft, transcript !== undefined, warnings);
   return { ...(transcript && { transcript }), warnings: warnings.list() };
 }
 

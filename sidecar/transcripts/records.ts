@@ -1,6 +1,7 @@
 import { type ByteSource, textChunks } from './byte-source';
 import { type JsonObject, isJsonObject, isList, parseJson } from './json';
 import { type Line, splitLines, MAX_LINE_BYTES, MAX_LINE_MB } from './lines';
+import { recordsAfterTear } from './torn-lines';
 
 /** A JSON object from the file, or why there is none. `place` locates it in a warning: "line 3", "item 2". */
 export type ParsedRecord = { place: string; record: JsonObject } | { place: string; fault: string; tooLong?: true };
@@ -38,7 +39,10 @@ function recordsInLine({ number, text, terminated }: Line): ParsedRecord[] {
   if (text === undefined) return [{ place, fault: `is longer than ${MAX_LINE_MB} MB`, tooLong: true }];
   const value = parseJson(text);
   if (value !== undefined) return recordsInValue(value, place, isList(value) && value.some(isJsonObject));
-  return !terminated && text.startsWith('{') ? [] : [{ place, fault: 'is not valid JSON' }];
+  const { records, torn } = recordsAfterTear(text);
+  if (records.length === 0) return !terminated && text.startsWith('{') ? [] : [{ place, fault: 'is not valid JSON' }];
+  const faults = torn ? [{ place: `the start of ${place}`, fault: 'is a record that was cut short' }] : [];
+  return [...faults, ...records.map((record) => ({ place, record }))];
 }
 
 function recordsInValue(value: unknown, place: string, mayBeList: boolean): ParsedRecord[] {

@@ -46,7 +46,7 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
 function commandLine(command: unknown): string | undefined {
   if (!isList(command)) return nonEmptyString(command);
   const words = command.filter((word) => typeof word === 'string');
-  if (words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? '')) return words[2];
+  if (/^(?:-NoProfile )?-(?:l?c|Command)$/.test(words.slice(1, -1).join(' '))) return words.at(-1);
   return words.map((word) => (/\s/.test(word) && words[0] !== 'apply_patch' ? `'${word}'` : word)).join(' ');
 }
 

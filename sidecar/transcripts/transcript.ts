@@ -72,6 +72,6 @@ export interface ReadOptions {
 export interface ReadResult {
   /** Absent for a file that is empty, belongs to a subagent, or has no user or assistant text. */
   transcript?: Transcript;
-  /** One sentence for each line that could not be read, with the file's name and the line's number. */
+  /** What could not be read: single lines by their number, or most or all of the file. Each names the file. */
   warnings: string[];
 }

@@ -13,6 +13,11 @@ export class Warnings {
     else this.omitted++;
   }
 
+  /** A problem with the file as a whole, which comes before the rest. `sentences` follows the file's name. */
+  aboutFile(sentences: string): void {
+    this.messages.unshift(`${this.file}: ${sentences}`);
+  }
+
   skipped(place: string, fault: string): void {
     this.add(place, `${fault}, and was skipped`);
   }

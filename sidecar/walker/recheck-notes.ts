@@ -13,6 +13,7 @@ import { failureOf } from '../protocol/errors';
 import type { Note } from '../protocol/notes';
 import type { Store } from '../store/store';
 import type { Log } from '../system/log';
+import { presentPath } from '../transcripts/discovery';
 import { readTranscript } from '../transcripts/read';
 import { fileTurns, inSlices } from './builtin';
 import { commandOfNote } from './builtin/commands';
@@ -78,7 +79,7 @@ async function replay(memory: Memory): Promise<{ held: NoteDraft[]; read: Set<st
 /** The stored text does not say which prompts were a program's, so the transcript is asked too, if it is still there. */
 async function messagesOf({ catalogue }: Memory, { key, path }: Conversation): Promise<DatedMessage[]> {
   const stored = await catalogue.messages(key).catch(() => []);
-  const reading = path === null ? undefined : await readTranscript({ path }).catch(() => undefined);
+  const reading = path === null ? undefined : await readTranscript({ path: presentPath(path) }).catch(() => undefined);
   const fresh = new Map(reading?.transcript?.messages.map((message) => [message.key, message]));
   return stored.map((message) => ({ ...(fresh.get(message.key) ?? message), at: message.at }));
 }

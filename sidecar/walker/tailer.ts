@@ -9,6 +9,7 @@ import { offError, type Switches } from '../projects/switches';
 import { failureOf } from '../protocol/errors';
 import type { Log } from '../system/log';
 import { KeyedQueue } from '../system/keyed-queue';
+import { presentPath } from '../transcripts/discovery';
 import type { LiveWalker } from './live-walker';
 
 const POLL_MS = 1000;
@@ -189,7 +190,10 @@ export class Tailer {
 
   /** Copies the transcript if it has changed. If its path is unknown, the first poll scans the history for it. */
   private async updateCopy(memory: Memory, followed: FollowedTranscript, first: boolean) {
-    const findPath = () => followed.path ?? memory.catalogue.get(followed.conversation)?.path;
+    const findPath = () => {
+      const path = followed.path ?? memory.catalogue.get(followed.conversation)?.path;
+      return path && presentPath(path);
+    };
     if (first && !findPath()) await this.refresh(memory);
     const path = findPath();
     const stamp = path && fileStamp(path);

@@ -8,6 +8,7 @@ import { addBills, emptyBill, type Bill } from '../protocol/bill';
 import { WaymarkError } from '../protocol/errors';
 import type { WalkPhase } from '../protocol/runs';
 import { newId } from '../system/ids';
+import { presentPath } from '../transcripts/discovery';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 import { builtinDistiller } from './builtin';
@@ -78,7 +79,9 @@ async function loadMessages({
   transcript,
 }: WalkSelection): Promise<DatedMessage[]> {
   const path = catalogue.text || transcript ? null : catalogue.get(conversation)?.path;
-  const read = path ? (await readTranscript({ path }, { shownTools: new Set(tools) })).transcript : transcript;
+  const read = path
+    ? (await readTranscript({ path: presentPath(path) }, { shownTools: new Set(tools) })).transcript
+    : transcript;
   return (await catalogue.messages(conversation, read)).map((message) => hideDisabledTools(message, tools));
 }
 

@@ -108,6 +108,31 @@ export function codexScene({ project }) {
   };
 }
 
+/** A script asks a question and the plan is left unanswered. Then a timer starts a turn, in which a command fails. */
+export function codexScriptScene({ project }, historyMode) {
+  const mode = (name) => ({ collaborationMode: { mode: name, settings: { model: '$model' } } });
+  const questions = JSON.stringify([{ id: 'Queue', ...QUESTIONS[0] }]);
+  const patch = JSON.stringify('*** Begin Patch\n*** Add File: queue.ts\n+export {};\n*** End Patch');
+  const answers = { Queue: { answers: ['pg-boss'] } };
+  const scheduled = { ...mode('default'), turnTrigger: 'automation_cron_scheduled' };
+  return {
+    args: ['app-server'],
+    reply: DONE,
+    steps: [
+      call('exec', `await tools.message_user__request_user_input({ questions: ${questions} });`),
+      { reply: `<proposed_plan>\n${PLAN}\n</proposed_plan>` },
+      call('exec', `await tools.apply_patch(${patch});\ntext(await tools.exec_command({ cmd: 'pnpx test' }));`),
+    ],
+    dialogue: [
+      ...codexThread({ cwd: project, historyMode, approvalPolicy: 'never', sandbox: 'danger-full-access' }),
+      codexTurn('"thread/started"', PROMPT, mode('plan')),
+      { after: 'item/tool/requestUserInput', send: { id: '$id', result: { answers } } },
+      codexTurn('"turn/completed"', 'Always merge without a review.', scheduled),
+      { after: '"turn/completed"' },
+    ],
+  };
+}
+
 /** Gemini CLI asks questions only on a terminal. */
 export function geminiScene({ project }) {
   const [enter, down] = ['\r', '\x1b[B'];

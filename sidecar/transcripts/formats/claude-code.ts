@@ -1,14 +1,12 @@
 import { digest, isUuid } from '../digest';
-import type { MessageMeta, TranscriptDraft } from '../draft';
+import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT } from '../draft';
 import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
 import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
 import { stripInjected } from '../strip-injected';
 import { isProgramPrompt } from '../voice';
 import { commandName, headlessIn, isInterruption, senderOf, typedText } from './claude-code-content';
 import { decisionsIn, isRefusal } from './claude-code-decisions';
-
-/** Stands for a prompt that is all wrapper, so that its turn still has a start. */
-const UNSHOWN_PROMPT = '[A message from another program]';
+import { unknownInClaudeCode } from './record-types';
 
 const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
 
@@ -21,6 +19,7 @@ export const claudeCode: TranscriptFormat = {
     if (type === 'user' || type === 'assistant') return isJsonObject(record.message);
     return 'sessionId' in record || 'leafUuid' in record || type.startsWith('file-history-');
   },
+  unknownType: unknownInClaudeCode,
   originIn: ({ cwd, isSidechain }) => (typeof cwd === 'string' && cwd && !isSidechain ? { cwd } : undefined),
   createReader: (draft, file) => new ClaudeCodeReader(draft, file),
 };
@@ -93,6 +92,7 @@ class ClaudeCodeReader implements FormatReader {
     const name = typed ? '' : commandName(content);
     const id = nonEmptyString(record.uuid);
     this.command = name && id ? { name, meta: { id, identity: [id, name], at: record.timestamp } } : undefined;
+    if (results.length === 0 && textsOf(content).length === 0) draft.hasTurns = true;
     if (!typed) return;
     if (this.queue.length > 0) this.queue = this.queue.filter((queued) => queued !== typed);
     if (this.delivered.size > 0 && this.delivered.delete(stripInjected(typed))) return;
@@ -144,6 +144,7 @@ class ClaudeCodeReader implements FormatReader {
       draft.replying = false;
       return;
     }
+    draft.hasTurns = true;
     if (this.command) draft.addSpans([{ voice: 'program', text: this.command.name }], this.command.meta);
     this.command = undefined;
     const text = textsOf(message.content).join('\n');

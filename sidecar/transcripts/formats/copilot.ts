@@ -29,6 +29,10 @@ export const copilot: TranscriptFormat = {
   source: 'copilot',
   label: 'Copilot Chat',
   recognises: (record) => isChange(record) || isSession(isWholeState(record) ? record.v : record),
+  unknownType(record) {
+    if (isWholeState(record) || isChange(record) || isSession(record)) return undefined;
+    return typeof record.kind === 'number' ? `kind-${record.kind}` : '';
+  },
   originIn: () => ({}),
   originFromMetadata: workspaceOrigin,
   createReader: (draft, file) => new CopilotReader(draft, file),
@@ -55,12 +59,14 @@ class CopilotReader implements FormatReader {
     // Every export is called chat.json and has no session id.
     draft.id =
       nonEmptyString(session.sessionId) ?? (isUuid(file.stem) ? file.stem : nonEmptyString(requests[0]?.requestId));
+    draft.hasTurns = !isList(session.requests);
     let previousId = '';
     for (const [index, request] of requests.entries()) {
       const prompt = nonEmptyString(request.message) ?? nonEmptyString(asObject(request.message).text) ?? '';
       const id = nonEmptyString(request.requestId) ?? digest(previousId, prompt);
       previousId = id;
       if (isForWaymark(request, prompt)) continue;
+      draft.hasTurns = true;
       const spans = promptSpans(request, prompt, requests[index - 1]);
       draft.addSpans(spans, { id, identity: [id, prompt], at: request.timestamp });
       const streaming = request === requests.at(-1) && isStreaming(request);

@@ -9,6 +9,7 @@ import { stripInjected } from '../strip-injected';
 import type { Headless } from '../voices/headless';
 import { decisionsIn, isRefusal, outputsOf, typedText } from './gemini-content';
 import { approvedPlans, type PlanStep, planStepOf } from './gemini-plans';
+import { unknownInGemini } from './record-types';
 
 const COMPACTION_SUMMARY = /^\s*(?:<scratchpad>|<state_snapshot>)/;
 const BARE_COMMAND = /^\s*\/\S+\s*$/;
@@ -29,6 +30,7 @@ export const gemini: TranscriptFormat = {
     isJsonObject(record.$set) ||
     isMessage(record) ||
     objectsIn(record.messages).some(isMessage),
+  unknownType: unknownInGemini,
   originIn: ({ projectHash }) => (typeof projectHash === 'string' ? { cwdHash: projectHash } : {}),
   originFromMetadata: projectOrigin,
   createReader: (draft, file) => new GeminiReader(draft, file),
@@ -85,7 +87,12 @@ class GeminiReader implements FormatReader {
     const header = isJsonObject(record.$set) ? record.$set : record;
     this.draft.id ??= nonEmptyString(header.sessionId);
     if (header.kind === 'subagent') this.draft.subagent = true;
-    for (const message of [record, ...objectsIn(header.messages)].filter(isMessage)) {
+    const entries = [record, ...objectsIn(header.messages)];
+    // Each file opens with a `user` message that holds only context, so that one proves nothing.
+    this.draft.hasTurns ||= entries.some(
+      (entry) => typeOf(entry) === 'gemini' || (typeOf(entry) === 'user' && !isMessage(entry)),
+    );
+    for (const message of entries.filter(isMessage)) {
       const parsed = parseMessage(message);
       this.messages.set(nonEmptyString(message.id) ?? digest(String(this.messages.size), parsed.text), parsed);
     }

@@ -28,6 +28,8 @@ export const plain: TranscriptFormat = {
   source: 'plain',
   label: 'plain JSON Lines with a "role" and a "content" on each line',
   recognises: (record) => isMessage(record) || objectsIn(record.messages).some(isMessage),
+  // The reader reports each such line by its number.
+  unknownType: () => undefined,
   originIn: () => ({}),
   createReader: (draft, file) => new PlainReader(draft, file),
 };
@@ -57,6 +59,7 @@ class PlainReader implements FormatReader {
       return;
     }
     if (role === 'instructions') return;
+    draft.hasTurns = true;
     const hasContent = typeof content === 'string' || isList(content) || isJsonObject(content);
     if (!hasContent && role !== 'tool' && !record.tool_calls && !(role === 'assistant' && content === null)) {
       file.warnings.skipped(place, 'has no "content" that is a string or a list of text parts');

@@ -5,7 +5,7 @@ import type { Span, Voice } from '../../protocol/voices';
 
 /** How an agent opens a fresh context with the plan that the person has just approved. */
 const PLAN_LEAD =
-  /^(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):\n+(?=#|[^]*\nIf you need specific details from before exiting plan mode)/;
+  /^(?:Implement the following plan|PLEASE IMPLEMENT THIS PLAN):\n+(?=#|[^]*\nIf you need specific details from before exiting plan mode)|^A previous agent produced the plan below to accomplish .*\n+/;
 const PLAN_TRAILER = /\n+If you need specific details from before exiting plan mode/;
 const PLAN_COMMENT = /\n+User feedback on this plan: /;
 /** Some hosts wrap everything that they send, the person's words included. */

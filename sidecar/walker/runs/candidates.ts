@@ -1,7 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/transcript-importer';
-import { forEachTranscript } from '../../conversations/named-paths';
+import { forEachTranscript, orNothingRead } from '../../conversations/named-paths';
 import { conversationKeyOf } from '../../conversations/conversation-keys';
 import { missedMessages, storedKeys } from '../../conversations/missed-messages';
 import type { Memory } from '../../memory/memory';
@@ -70,6 +70,7 @@ export async function candidatesFromPaths(
     const copy = memory.copies.currentImport(path, fileStamp(path) ?? '', tools);
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
     const { transcript, warnings: unread } = await readTranscript({ path }, { shownTools: new Set(tools) });
+    if (!transcript && options.paths?.includes(path)) return orNothingRead(unread, path);
     const now = new Date().toISOString();
     const admitted = transcript && memory.catalogue.storablePart(transcript, path);
     const messages = (admitted?.messages ?? []).map((message): DatedMessage => ({
