@@ -8,7 +8,7 @@ import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
 import { jsonEvents, type Workspace } from './workspace';
 
-const OLDEST_VERSION = '2.1.358';
+const OLDEST_VERSION = '2.1.286';
 const SMALL_MODEL = 'haiku';
 const failures = agentFailures('claude-code');
 

@@ -9,7 +9,7 @@ import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
 import { jsonEvents, type AgentProcess, type ProgramResult } from './workspace';
 
-const OLDEST_VERSION = '0.177.3';
+const OLDEST_VERSION = '0.159.3';
 const SMALL_MODEL = /-(?:luna|mini)$/;
 const failures = agentFailures('codex');
 

@@ -5,7 +5,7 @@ import { Count, lenient, Text } from '../calls/lenient-fields';
 import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
 
-const OLDEST_VERSION = '1.0.102';
+const OLDEST_VERSION = '1.0.89';
 /** In order of preference. A plan offers only some of them. */
 const SMALL_MODELS = [/-luna$/, /-haiku-/, /-mini$/, /-flash$/];
 const failures = agentFailures('copilot');
