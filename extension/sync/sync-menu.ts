@@ -109,7 +109,9 @@ function teamItems({ team }: SyncStatus): Item[] {
 
 function pendingItem(erasure: Failure): Item {
   const { message, button } = advise(erasure);
-  const run = async () => void (button && (await vscode.commands.executeCommand(button.command)));
+  const run = async () => {
+    if (button) await vscode.commands.executeCommand(button.command);
+  };
   return { label: '$(warning) An erasure is pending', detail: plainLabel(message), run };
 }
 
