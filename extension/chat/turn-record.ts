@@ -7,6 +7,7 @@ const Notes = z.array(
   z.object({
     id: z.string(),
     version: z.string(),
+    contradictedBy: z.optional(z.array(z.string())),
     scope: z.enum(['project', 'user']),
     project: z.optional(z.string()),
   }),
@@ -63,8 +64,8 @@ export function readHistory({ history }: vscode.ChatContext): { latest?: TurnRec
   return { latest, past };
 }
 
-export function toHandedNote({ id, version, scope, project }: Hit): DeliveredNoteRef {
-  return { id, version, scope, project: project?.id };
+export function toHandedNote({ id, version, scope, project, contradictedBy }: Hit): DeliveredNoteRef {
+  return { id, version, scope, project: project?.id, contradictedBy };
 }
 
 /** Parses the text after `/instruction`: a name, which may be quoted, and an optional message. */

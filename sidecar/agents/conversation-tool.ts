@@ -1,6 +1,6 @@
 import type { Memory } from '../memory/memory';
 import { findNote } from '../notes/note-storage';
-import { Forgotten } from '../notes/forgotten';
+import type { Forgotten } from '../notes/forgotten';
 import { WaymarkError } from '../protocol/errors';
 import type { ConversationPage } from '../protocol/tools';
 import { cutMiddle } from '../text/shorten';
@@ -14,13 +14,17 @@ const CALL_CHARS = 200;
  * One page of a conversation for an agent, without what is private or forgotten. `name` is a conversation's id, or a
  * note's name, which opens its conversation at the note's first turn.
  */
-export async function readConversationPage(memory: Memory, name: string, fromTurn?: number): Promise<ConversationPage> {
+export async function readConversationPage(
+  memory: Memory,
+  forgotten: Forgotten,
+  name: string,
+  fromTurn?: number,
+): Promise<ConversationPage> {
   const { store, catalogue, ledger } = memory;
   const source = findNote(store, name)?.sources[0];
   const conversation = catalogue.resolve(source?.path ?? source?.conversation ?? name);
   if (conversation.private)
     throw new WaymarkError('private-conversation', 'That conversation is private. Go on without it.');
-  const forgotten = new Forgotten(store);
   const hidden = ledger.privateMessageKeys(conversation.key);
   const all = groupIntoTurns(await catalogue.messages(conversation.key));
   const first =

@@ -54,8 +54,9 @@ export async function readNoteTool(services: RecallServices, { cwd, name }: Chec
 }
 
 export async function readConversationTool(core: Core, { cwd, name, turn }: CheckedParams<'tools/readConversation'>) {
-  return core.targets.requireExisting(await requireToolTarget(core, cwd), `conversation "${name}"`, (memory) =>
-    readConversationPage(memory, name, turn),
+  const target = await requireToolTarget(core, cwd);
+  return core.targets.requireExisting(target, `conversation "${name}"`, async (memory) =>
+    readConversationPage(memory, await forgottenIn(core, target), name, turn),
   );
 }
 
@@ -74,13 +75,18 @@ export async function searchConversationsTool(
   { cwd, query, limit }: CheckedParams<'tools/searchConversations'>,
   signal: AbortSignal,
 ) {
-  return core.targets.readAllScopes(await requireToolTarget(core, cwd), async (memories) => {
-    const memory = memories.find(({ scope }) => scope === 'project');
+  const target = await requireToolTarget(core, cwd);
+  return core.targets.read(target, async (memory) => {
     if (!memory) return { passages: [] };
     await core.tailer.refreshIfOn(memory);
-    const forgotten = new Forgotten(...memories.map(({ store }) => store));
+    const forgotten = await forgottenIn(core, target);
     return { passages: await searchConversations(memory, forgotten, query, limit, signal) };
   });
+}
+
+/** What was forgotten in the project or in user scope. */
+function forgottenIn({ targets }: Core, target: Target): Promise<Forgotten> {
+  return targets.readAllScopes(target, (memories) => new Forgotten(...memories.map(({ store }) => store)));
 }
 
 /** A tool reaches only its working folder's project. Throws if memory or recall is off there. */

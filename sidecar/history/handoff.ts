@@ -1,5 +1,7 @@
 import { conversationInfo, type Conversation } from '../conversations/catalogue';
 import type { Memory } from '../memory/memory';
+import { mapProse } from '../notes/episode-storage';
+import { Forgotten } from '../notes/forgotten';
 import { findNote } from '../notes/note-storage';
 import { nameHash, tombstonesOf } from '../notes/tombstones';
 import { WaymarkError } from '../protocol/errors';
@@ -16,6 +18,7 @@ export async function handoffOf(memory: Memory, conversation: Conversation): Pro
   requireText(memory);
   const { store, catalogue, ledger } = memory;
   const hidden = ledger.privateMessageKeys(conversation.key);
+  const forgotten = new Forgotten(store);
   const messages = (await catalogue.messages(conversation.key)).filter(({ key }) => !hidden.has(key));
   const keys = messages.map(({ key }) => key);
   const unfiled = ledger.unmarked(keys);
@@ -23,7 +26,9 @@ export async function handoffOf(memory: Memory, conversation: Conversation): Pro
     const note = findNote(store, name);
     if (note ? note.state !== 'active' : tombstonesOf(store, nameHash(name)).length > 0) return [];
     const isCurrent = !described || !own.some(({ key }) => unfiled.has(key));
-    const body = note && isCurrent ? note.body : described && formatEpisode(described.episode);
+    const sources = [{ conversation: conversation.id, messages: own.map(({ id }) => id) }];
+    const allowed = (text: string) => forgotten.hideIn(text, sources, '');
+    const body = note && isCurrent ? note.body : described && formatEpisode(mapProse(described.episode, allowed));
     return body ? { name: note?.name, date: own.at(-1)?.at ?? conversation.lastAt, body } : [];
   });
   return { conversation: conversationInfo(conversation, unfiled.size > 0), episodes };

@@ -5,9 +5,14 @@ import { standardTerm } from '../text/synonyms';
 import { terms, words } from '../text/words';
 import { changesValue, countAgreed, phrasesOf, statementOf, type Phrase, type Statement } from './statement';
 
-/** The share of a denied phrase that the other note must affirm, and of two notes' subjects that must be the same. */
-const MIN_SHARE = 0.6;
-const ANNOUNCES_CHANGE = /\b(?:now|instead|going forward|no longer|(?:mov|switch|migrat|chang|upgrad)(?:ed|ing))\b/i;
+/** The share of a denied phrase that the other note must affirm. */
+const MIN_AFFIRMED_SHARE = 0.6;
+/** The share of the shorter note that two notes on one subject agree on. */
+const MIN_SUBJECT_SHARE = 0.5;
+/** A statement of this many claims makes one point. A longer one may deny or name a thing in passing. */
+const MAX_TERSE_CLAIMS = 5;
+const ANNOUNCES_CHANGE =
+  /\b(?:now|instead(?! of)|going forward|no longer|(?:mov|switch|migrat|chang|upgrad)(?:ed|ing) (?:to|from|off|away))\b/i;
 
 /** A text, read once for any number of comparisons. */
 export interface Position {
@@ -37,21 +42,29 @@ export function rivalsOf({ choices }: Position): string[] {
 }
 
 export function contradicts(later: Position, earlier: Position): boolean {
-  return (
-    rulesOut(later, earlier) ||
-    rulesOut(earlier, later) ||
-    choosesRival(later, earlier) ||
-    changesDetail(later, earlier)
-  );
+  const liftsBan = (isTerse(later) || later.announcesChange) && rulesOut(earlier, later);
+  return liftsBan || rulesOut(later, earlier) || choosesRival(later, earlier) || changesDetail(later, earlier);
 }
 
-/** "Not pnpm" rules out "run pnpm install". One ordinary word counts only if the notes have more in common. */
-function rulesOut({ denials, statement: own }: Position, { statement }: Position): boolean {
-  return denials.some(({ stance, claims }) => {
-    const affirmed = claims.filter(([term]) => own.get(term)?.denied && statement.get(term)?.denied === false);
-    if (stance === 'replaced' && affirmed.some(([, { value }]) => value)) return true;
-    if (affirmed.length < claims.length * MIN_SHARE) return false;
-    return stance === 'replaced' || affirmed.length > 1 || affirmed[0]?.[1].value || countAgreed(own, statement) > 0;
+const isTerse = ({ statement }: Position) => statement.size <= MAX_TERSE_CLAIMS;
+
+function shareSubject({ statement: a }: Position, { statement: b }: Position): boolean {
+  return countAgreed(a, b) >= Math.max(1, Math.min(a.size, b.size) * MIN_SUBJECT_SHARE);
+}
+
+/** "Not pnpm" rules out "run pnpm install". */
+function rulesOut(own: Position, other: Position): boolean {
+  const tools = new Set([...other.choices.values()].flat());
+  return own.denials.some(({ stance, claims: all }) => {
+    // In "date-fns instead of date-utils", "date" is not denied.
+    const claims = all.filter(([term]) => own.statement.get(term)?.denied);
+    const affirmed = claims.filter(([term]) => other.statement.get(term)?.denied === false);
+    if (stance === 'replaced' && tools.has(affirmed[0]?.[0] ?? '') && affirmed[0] === claims[0]) return true;
+    if (affirmed.length < Math.max(1, claims.length * MIN_AFFIRMED_SHARE)) return false;
+    const isName = affirmed.some(([, { value }]) => value);
+    if (stance === 'replaced' && (isName || isTerse(own) || own.announcesChange)) return true;
+    const isMainPoint = claims.length >= own.statement.size * MIN_SUBJECT_SHARE;
+    return (isMainPoint && (isName || affirmed.length > 1)) || shareSubject(own, other);
   });
 }
 
@@ -62,26 +75,18 @@ function choosesRival(later: Position, earlier: Position): boolean {
   );
   if (!hasRival) return false;
   const namesNoSubject = ({ statement }: Position) => [...statement.values()].every(({ value }) => value);
-  return (
-    later.announcesChange ||
-    countAgreed(later.statement, earlier.statement) > 0 ||
-    [later, earlier].some(namesNoSubject)
-  );
+  const sharesWord = isTerse(later) && countAgreed(later.statement, earlier.statement) > 0;
+  return later.announcesChange || sharesWord || shareSubject(later, earlier) || [later, earlier].some(namesNoSubject);
 }
 
 /** The same subject with another value, or the same sentence with one other word. */
-function changesDetail({ statement: a, announcesChange }: Position, { statement: b }: Position): boolean {
+function changesDetail(later: Position, earlier: Position): boolean {
+  const [{ statement: a, announcesChange }, { statement: b }] = [later, earlier];
+  if (!shareSubject(later, earlier)) return false;
+  // An ordinary word of its own, as in "the admin server", makes it a note about another thing.
+  if (changesValue(a, b)) return announcesChange || [...a].every(([term, { value }]) => value || b.has(term));
+  // In a plain sentence the last word says what is so, and the others say what it is about.
+  const endsDiffer = !b.has([...a.keys()].at(-1) ?? '') && !a.has([...b.keys()].at(-1) ?? '');
   const agreed = countAgreed(a, b);
-  if (agreed === 0) return false;
-  if (!changesValue(a, b)) {
-    // In a plain sentence the last word says what is so, and the others say what it is about.
-    const endsDiffer = !b.has([...a.keys()].at(-1) ?? '') && !a.has([...b.keys()].at(-1) ?? '');
-    return a.size === agreed + 1 && b.size === agreed + 1 && (announcesChange || (endsDiffer && agreed > 1));
-  }
-  const otherWords = (own: Statement, other: Statement) =>
-    [...own].filter(([term, { value }]) => !value && !other.has(term)).length;
-  const unshared = [otherWords(a, b), otherWords(b, a)];
-  // Notes that each have a word of their own, as "staging" and "production", are about two things.
-  if (Math.min(...unshared) > 0 && !announcesChange) return false;
-  return agreed >= (agreed + (announcesChange ? Math.min(...unshared) : Math.max(...unshared) / 2)) * MIN_SHARE;
+  return a.size === agreed + 1 && b.size === agreed + 1 && (announcesChange || (endsDiffer && agreed > 1));
 }

@@ -68,7 +68,7 @@ export function markDeadEnd(
 
 const isOpenToWalker = ({ author, state }: Note) => author === 'walker' && state === 'active';
 
-function mapProse(episode: Episode, change: (text: string) => string): Episode {
+export function mapProse(episode: Episode, change: (text: string) => string): Episode {
   const { asked, account, left, evidence } = episode;
   return { ...episode, asked: change(asked), account: change(account), left: change(left), evidence: change(evidence) };
 }

@@ -24,7 +24,10 @@ export function saysTheSame(a: string, b: string): boolean {
 
 /** The rejected note that states the same as `body`, if there is one. */
 export function findRejected(store: Store, body: string): Note | undefined {
-  const rejected = notesWhere(store, `versions.id IN (SELECT id FROM versions WHERE state = 'rejected')`);
+  const rejected = notesWhere(
+    store,
+    `versions.id IN (SELECT id FROM versions WHERE state = 'rejected' AND kind != 'episode')`,
+  );
   return rejected.find((note) => saysTheSame(note.body, body));
 }
 

@@ -55,6 +55,8 @@ export const DeliveredNoteRef = z.object({
   id: Id,
   version: Id,
   scope: Scope,
+  /** The later notes that it was marked as contradicted by. */
+  contradictedBy: z.array(Id).optional(),
   /** The id of its project, when that is not the conversation's own. */
   project: Id.optional(),
 });

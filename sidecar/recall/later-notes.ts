@@ -37,7 +37,7 @@ export async function withLaterNotes(
 ): Promise<RecallCandidate[]> {
   const all = [...candidates];
   const laterIds = new Map<string, string[]>();
-  let waiting = candidates.flatMap(({ note, origin }) => (origin === 'weak' ? [] : note));
+  let waiting = candidates.flatMap(({ note, origin }) => (origin === 'weak' || note.kind === 'episode' ? [] : note));
   for (let round = 0; round < MAX_ROUNDS && waiting.length > 0; round++) {
     const corpus = new Corpus(stores);
     const notes = [...new Map(waiting.map((note) => [note.id, note])).values()].filter(({ id }) => !laterIds.has(id));

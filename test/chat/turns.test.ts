@@ -42,7 +42,7 @@ test('a turn is stored only while memory is on, stripped and scrubbed, and the m
 test('an earlier block keeps its bytes through an update, and loses a rejected or forgotten note', async () => {
   const window = await waymark().window();
   await window.call('notes/remember', { name: 'port', body: 'The server listens on port 8080.' });
-  await window.call('notes/remember', { name: 'admin-port', body: 'The admin server listens on port 9090.' });
+  await window.call('notes/remember', { name: 'admin-port', body: 'The admin server now listens on port 9090.' });
   const [{ block, notes }] = (
     await window.call('recall/inject', { queries: ['which port does the admin server listen on'] })
   ).results;

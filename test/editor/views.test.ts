@@ -105,7 +105,7 @@ test('a live turn leaves a chip, and a recall shows in the trail', async () => {
 });
 
 test('the library edits, filters, and acts on many notes from the keyboard', async () => {
-  const { box, page } = editor;
+  const { box } = editor;
   const library = await editor.view('library');
   const rows = library.locator('.note-row');
   await rows.filter({ hasText: 'deploy-day' }).click();
@@ -114,8 +114,27 @@ test('the library edits, filters, and acts on many notes from the keyboard', asy
   await button(library, 'Save').click();
   await textOf(library.locator('.versions')).toMatch(/Thursdays.*Tuesdays/s);
   await button(library, 'Undo Last Change').click();
-  await expect.poll(async () => (await box.data(['show', 'deploy-day'])).body).toBe('Deploys happen on Tuesdays.');
-  await page.keyboard.press('Escape');
+  const body = async () => (await box.data(['show', 'deploy-day'])).body;
+  await expect.poll(body).toBe('Deploys happen on Tuesdays.');
+  await button(library, 'Redo').waitFor();
+  await editor.screenshot('undone');
+  await button(editor.toast('Undid the edit of "deploy-day".'), 'Redo').click();
+  await expect.poll(body).toBe('Deploys happen on Thursdays.');
+  await button(editor.toast('Redid the edit of "deploy-day".'), 'Undo').click();
+  await expect.poll(body).toBe('Deploys happen on Tuesdays.');
+  await library.locator('.note-page').press('Escape');
+
+  await box.data(['reject', 'deploy-day', '--reason', 'We deploy daily.']);
+  await library.getByLabel('Search notes').fill('tuesd');
+  await editor.screenshot('rejected-search', '.part.sidebar');
+  await button(library, '1 no longer recalled').click();
+  await rows.filter({ hasText: 'deploy-day' }).click();
+  await editor.screenshot('rejected-note', '.part.sidebar');
+  await button(library.locator('.note-content'), 'Restore').click();
+  await expect.poll(() => box.names()).toContain('deploy-day');
+  await button(library, 'Back to Notes').click();
+  await library.getByLabel('Show').selectOption('active');
+  await library.getByLabel('Search notes').fill('');
 
   await library.getByLabel('Author').selectOption('walker');
   await expect.poll(() => rows.count()).toBe(2);

@@ -34,7 +34,8 @@ function findDeliveredVersion(memories: Memory[], ref: DeliveredNoteRef, others:
   for (const { store } of memories) {
     const note = noteById(store, ref.id);
     const version = note && versionsOf(store, note.id).find(({ id }) => id === ref.version);
-    if (version && note.state !== 'rejected') return { ...note, ...version, project, ref };
+    if (version && note.state !== 'rejected')
+      return { ...note, ...version, project, contradictedBy: ref.contradictedBy, ref };
   }
   return undefined;
 }
