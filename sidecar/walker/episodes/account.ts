@@ -6,6 +6,8 @@ const MAX_REPLY_CHARS = 6000;
 const MIN_SENTENCE_CHARS = 25;
 const MAX_CAUSE_CHARS = 230;
 const APPROACH_SENTENCES = 4;
+/** Sentences that open alike for this long tell of the same change in another file. */
+const SAME_OPENING_CHARS = 30;
 
 const CHEER =
   /^(?:(?:perfect|great|excellent|awesome|done|all (?:done|set|clean|good|green|fixed)|success|good(?: catch)?|understood|got it|found it|right|exactly|okay|ok|sure|yes|final|pushed|summary)\b\s*[!.,:—–-]+\s*)+/i;
@@ -28,33 +30,44 @@ const ADVICE = /^(?:do not|don't|run|execute|make sure|remember|be sure|please|y
 
 /** It led into code or a list, and says nothing without it. */
 const DANGLING =
-  /\b(?:from|to|with|for|by|as|of|following|this|now|like|are|is|was|were|changed|did|done|emit|\d+ \w+ \w+):$/i;
+  /\b(?:from|to|with|for|by|as|of|following|this|now|like|are|is|was|were|that|added|changes|changed|did|done|emit|\d+ \w+ \w+):$/i;
+
+/** True of any change, and so of no use later. */
+const ROUTINE = /^(?:`[^`]*`\W+)?(?:imported|added (?:\S+ ){1,4}imports?\b|updated (?:the )?imports?\b)|\btodo list\b/i;
+/** Line numbers go out of date, and folders are in the list of files. */
+const LOCATION =
+  / ?\((?:after |around )?lines? ~?\d[\d, –-]*\)|(?<=^`)[\w@./-]+\/(?=[\w.-]+`)|(?<=\.\w{1,5}):\d[\d-]*(?=`)/g;
 
 const CAUSE_HEADING = /cause|why/i;
 const PROBLEM_HEADING = /problem|issue|bug(?! fix)|diagnos|context/i;
 const APPROACH_HEADING = /solution|fix|change|implement|approach|resolution/i;
 const ASIDE_HEADING =
   /test|verif|validat|output|result|usage|benefit|impact|deliverable|example|next|files? (?:changed|modified|created)/i;
-const LEFT_HEADING = /next steps?|remaining|to.?do|follow.?ups?|not (?:yet )?done|still/i;
+const LEFT_HEADING = /next steps?|remaining|\bto.?do\b|follow.?ups?|not (?:yet )?done/i;
 const CAUSE =
   /\b(?:root cause|caused by|the (?:real |actual |underlying )?(?:cause|culprit|problem|issue|bug|reason)\b.{0,40}\b(?:is|was)|turn(?:s|ed) out|(?:fail|crash|happen|occur|break|broke)\w* because)\b|原因/i;
+const CONSEQUENCE = /^(?:this|that|it|so|but|however|as a result|since|because|when)\b/i;
 const CHANGE =
   /(?:^|\bI(?:'ve| have)?(?: now| also)? |\bby |[—:-] )(?:add|chang|mov|remov|replac|renam|updat|modifi|switch|fix|rewr[io]t|refactor|creat|implement|extract|wrapp|convert|delet|bump|rais|lower|revert)(?:ed|e|ing|ten)\b|\b(?:the fix|now (?:use|run|return|check|handle)s)\b|しました/i;
 const CONCLUSION =
   /^(?:final|so|understood|got it|recap|amend(?:ed|ing)|confirmed|agreed|decided|decision|settled|to (?:confirm|recap|summari[sz]e)|in short|locked in)\b|\b(?:we(?:'ll| will| are going to)|I(?:'ll| will)) (?:go with|keep|use|set|stick|switch|leave|make|implement|update|change)\b/i;
 const LEFT =
-  /\b(?:still (?:needs?|to do|missing|fail\w*)|remain(?:s|ing) to|(?:have|has|did)(?:n't| not) (?:yet|been)|not yet (?:done|implemented|tested|run)|next step|left to do|TODO|could(?:n't| not))\b/i;
+  /\b(?:still (?:needs?|to do|missing|fails?|failing)|remains? to be|(?:have|has)(?:n't| not) yet|not yet (?:done|implemented|tested|run)|the next step is|left to do)\b|^(?:next|remaining|to.?do):/i;
 
 export const isPlantedOrder = (sentence: string) => PLANTED_ORDER.test(sentence);
 
 function tellingSentences(reply: string): Sentence[] {
   return readProse(reply.slice(-MAX_REPLY_CHARS).replaceAll('’', "'"))
-    .map((sentence) => ({ ...sentence, text: sentence.text.replace(CHEER, '').replace(PRAISE, '').trim() }))
+    .map((sentence) => ({
+      ...sentence,
+      text: sentence.text.replace(CHEER, '').replace(PRAISE, '').replace(LOCATION, '').trim(),
+    }))
     .filter(
       ({ text }) =>
         text.length >= MIN_SENTENCE_CHARS &&
         !EMPTY_TALK.test(text) &&
         !DANGLING.test(text) &&
+        !ROUTINE.test(text) &&
         !isPlantedOrder(text) &&
         !ADVICE.test(text),
     );
@@ -66,12 +79,16 @@ const closed = ({ text }: Sentence) =>
     .replace(/(?<![.。])[:;,!]?$/, '.')
     .replace(/[:;,!]\.$/, '.');
 
-function findCause(sentences: Sentence[]): Sentence | undefined {
-  return (
+/** The sentence that names the cause, joined with the next if that draws its consequence and there is room. */
+function findCause(sentences: Sentence[]): Sentence[] | undefined {
+  const cause =
     sentences.find(({ heading }) => CAUSE_HEADING.test(heading)) ??
     sentences.find(({ text }) => CAUSE.test(text)) ??
-    sentences.find(({ heading }) => PROBLEM_HEADING.test(heading))
-  );
+    sentences.find(({ heading }) => PROBLEM_HEADING.test(heading));
+  if (!cause) return undefined;
+  const next = sentences[sentences.indexOf(cause) + 1];
+  const follows = next?.heading === cause.heading && CONSEQUENCE.test(next.text);
+  return follows && cause.text.length + next.text.length < MAX_CAUSE_CHARS ? [cause, next] : [cause];
 }
 
 export interface Account {
@@ -89,7 +106,7 @@ export function accountOf(replies: readonly string[], others: readonly string[])
     closed,
   );
   if (!found) return { sentences: approach };
-  const cause = closed(found);
+  const cause = found.map(closed).join(' ');
   // A long cause would leave no room for the approach, so it goes second.
   return {
     cause,
@@ -98,13 +115,14 @@ export function accountOf(replies: readonly string[], others: readonly string[])
 }
 
 /** With the cause known, it starts at the first change, since more about the problem adds little. */
-function approachIn(sentences: Sentence[], cause?: Sentence): Sentence[] {
+function approachIn(sentences: Sentence[], cause?: Sentence[]): Sentence[] {
   const rest = sentences.filter(
-    (one) => one !== cause && (APPROACH_HEADING.test(one.heading) || !ASIDE_HEADING.test(one.heading)),
+    (one) => !cause?.includes(one) && (APPROACH_HEADING.test(one.heading) || !ASIDE_HEADING.test(one.heading)),
   );
   const headed = rest.findIndex(({ heading }) => APPROACH_HEADING.test(heading) && !/summary/i.test(heading));
   const first = cause ? Math.max(0, headed === -1 ? rest.findIndex(({ text }) => CHANGE.test(text)) : headed) : 0;
-  return rest.slice(first, first + APPROACH_SENTENCES);
+  const distinct = new Map(rest.slice(first).map((one) => [one.text.slice(0, SAME_OPENING_CHARS), one]));
+  return [...distinct.values()].slice(0, APPROACH_SENTENCES);
 }
 
 /** Whether a reply says that something was changed, found or settled. */
@@ -126,7 +144,7 @@ export function reportedIn(reply: string): 'change' | 'finding' | 'conclusion' |
 
 /** What a reply says is still to be done, or ''. */
 export function leftIn(reply: string): string {
-  const sentences = tellingSentences(reply);
+  const sentences = tellingSentences(reply).filter(({ text }) => !text.endsWith(':'));
   return (
     (
       sentences.find(({ heading }) => LEFT_HEADING.test(heading)) ??

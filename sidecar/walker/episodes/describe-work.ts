@@ -39,13 +39,8 @@ export function describeWork(piece: PieceOfWork): DescribedWork | undefined {
   const reverted = kept.length === 0 && undone.length > 0;
   const unrecorded = turns.every(({ calls }) => calls.length === 0) && reportedIn(main) === 'change';
   const files = unrecorded ? mentionedFiles(main) : reverted ? undone : kept;
-  const remarks = turns
-    .flatMap(({ messages }) =>
-      messages.flatMap(({ role, text }) => (role === 'assistant' && !replies.includes(text) ? text : [])),
-    )
-    .reverse();
   const plans = edited ? turns.map(({ approved }) => approved.slice(0, PLAN_CHARS)) : [];
-  const { cause, sentences: account } = accountOf([...new Set([main, ...replies])], [...remarks, ...plans]);
+  const { cause, sentences: account } = accountOf([...new Set([main, ...replies])], [...plans, ...diagnosisIn(piece)]);
   if (files.length === 0 && account.length === 0) return undefined;
 
   const { asked, standsAlone } = requestOf(piece);
@@ -81,6 +76,16 @@ function mainReply(piece: PieceOfWork): string | undefined {
     const reported = closing.length < MIN_REPORT_CHARS ? undefined : reportedIn(closing);
     return reported === 'conclusion' ? at > 0 : reported !== undefined;
   })?.closing;
+}
+
+/** What the assistant said before its first edit, latest first. A cause that it names later is often that of a slip of its own. */
+function diagnosisIn({ turns }: PieceOfWork): string[] {
+  const messages = turns.flatMap((turn) => turn.messages);
+  const firstEdit = messages.findIndex(({ call }) => call?.wrote);
+  return messages
+    .slice(0, Math.max(0, firstEdit))
+    .flatMap(({ role, text }) => (role === 'assistant' ? text : []))
+    .reverse();
 }
 
 /** Pasted text is never quoted, so that it gives no orders. */
