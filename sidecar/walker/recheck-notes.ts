@@ -8,6 +8,7 @@ import type { Conversation, DatedMessage } from '../conversations/catalogue';
 import type { Memory } from '../memory/memory';
 import { archiveNotes } from '../notes/archive-notes';
 import { addVersion, notesWhere } from '../notes/note-storage';
+import { cleanNoteText } from '../notes/note-text';
 import { claimsOf, restates } from '../notes/same-subject';
 import { failureOf } from '../protocol/errors';
 import type { Note } from '../protocol/notes';
@@ -27,7 +28,8 @@ export const RECHECK_REASON = 'the built-in extractor no longer files notes like
 const WAIT_MS = 1500;
 
 /** Today's extractor always says when a note applies. A note is touched if it was ever edited, pinned, shared or restored. */
-const OLD_AND_UNTOUCHED = `state = 'active' AND applies IS NULL AND NOT pinned AND repins = 0 AND shared_by IS NULL
+const OLD_AND_UNTOUCHED = `state = 'active' AND applies IS NULL AND kind != 'episode'
+  AND NOT pinned AND repins = 0 AND shared_by IS NULL
   AND walk IN (SELECT id FROM walks WHERE distiller = 'builtin')
   AND notes.id NOT IN (SELECT note FROM shares)
   AND notes.id NOT IN (SELECT note FROM versions WHERE author != 'walker' OR restores IS NOT NULL OR gc IS NOT NULL)`;
@@ -93,10 +95,17 @@ function saysTheSame(draft: NoteDraft, note: Note): boolean {
 }
 
 /** The version takes its parent's walk, so that undoing or redoing that walk withdraws both. */
-function addLaterWords(store: Store, note: Note, { body, description = body, applies }: NoteDraft): void {
+function addLaterWords(store: Store, note: Note, { body, description, applies }: NoteDraft): void {
   const [origin] = store.all<{ walk: string; said: string }>('SELECT walk, said FROM versions WHERE id = ?', [
     note.version,
   ]);
   const date = new Date(Date.parse(note.date) + 1).toISOString();
-  addVersion(store, note.id, { ...note, ...origin, body, description, applies, date, parent: note.version });
+  addVersion(store, note.id, {
+    ...note,
+    ...origin,
+    ...cleanNoteText(body, description),
+    applies,
+    date,
+    parent: note.version,
+  });
 }

@@ -2,7 +2,8 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createMemory } from '../../sidecar/memory/memory';
-import { addVersion, findNote, listNotes, setPinned } from '../../sidecar/notes/note-storage';
+import { addVersion, findNote, listNotes } from '../../sidecar/notes/note-storage';
+import { setPinned } from '../../sidecar/notes/pins';
 import { MEMORY_FORMAT } from '../../sidecar/store/memory-format';
 import { openStore } from '../../sidecar/store/open';
 import { builtinDistiller } from '../../sidecar/walker/builtin';
@@ -60,6 +61,8 @@ test('only untouched notes of the extractor go, and one that was questioned gain
   await filed('Use item_type.', 'pinned');
   await filed('Use order_kind.', 'edited');
   await filed('Use cart_state.', 'by-model', 'Use cart_state.', 'some-model');
+  await filed('Rename the cart module.', 'work');
+  store.transact(() => store.run(`UPDATE versions SET kind = 'episode' WHERE body LIKE 'Rename%'`));
   setPinned(store, findNote(store, 'pinned').id, true);
   const edited = findNote(store, 'edited');
   addVersion(store, edited.id, { ...edited, author: 'user', body: 'Orders have an order_kind.' });
@@ -72,6 +75,6 @@ test('only untouched notes of the extractor go, and one that was questioned gain
     listNotes(store)
       .map(({ name }) => name)
       .sort(),
-  ).toEqual(['by-model', 'edited', 'pinned', 'questioned', 'sound']);
+  ).toEqual(['by-model', 'edited', 'pinned', 'questioned', 'sound', 'work']);
   expect(findNote(store, 'questioned').description).toContain('default exports are fine now');
 });
