@@ -10,7 +10,7 @@ const UNCHANGED_SHOWN = 30;
 type VersionRow = Pick<Version, 'id' | 'author' | 'date' | 'state' | 'kind' | 'description'> &
   Record<'note' | 'name' | 'parent' | 'said', string>;
 
-/** The project's notes as of the end of a turn, and what that turn changed. Forgotten notes are left out. */
+/** The project's notes as of the end of a turn, and what that turn changed. Episodes and forgotten notes are left out. */
 export async function notesAtTurn(memory: Memory, conversation: Conversation, number: number): Promise<NotesAtTurn> {
   const turns = await storedTurns(memory, conversation);
   const messages = throughTurn(turns, number).at(-1) ?? [];
@@ -24,7 +24,7 @@ export async function notesAtTurn(memory: Memory, conversation: Conversation, nu
   const rows = memory.store.all<VersionRow>(
     `SELECT versions.id, note, name, coalesce(parent, '') AS parent, coalesce(said, '') AS said, author, date, state,
        kind, description
-     FROM versions JOIN notes ON notes.id = note WHERE withdrawn_by IS NULL AND date <= ?`,
+     FROM versions JOIN notes ON notes.id = note WHERE withdrawn_by IS NULL AND kind != 'episode' AND date <= ?`,
     [ended],
   );
   const versionsByNote = new Map<string, VersionRow[]>();
