@@ -97,7 +97,10 @@ function effectsOf(remark: Remark, notes: PendingNote[]): [PendingNote, ChangeEf
 }
 
 function changeNote(notes: PendingNotes, note: PendingNote, effect: ChangeEffect, said: string, turn?: number): void {
-  if (effect === 'ends') return notes.retire(note.name);
+  if (effect === 'ends') {
+    notes.retire(note.name);
+    return;
+  }
   const { name, kind, applies, files } = note;
   const body = withLaterWords(note.body, said);
   const turns = turn === undefined ? [] : [turn];

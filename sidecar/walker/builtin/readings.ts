@@ -32,9 +32,11 @@ export interface Reading {
 
 /** Verbs of choosing and changing, which say nothing of what is chosen. */
 const CHANGE_TERMS = new Set(
-  terms(`move switch migrate upgrade downgrade decide go stick want like forward rule longer anymore stop drop ever
+  terms(`move switch upgrade downgrade decide go stick want like forward rule longer anymore stop drop ever
     forget actually still make sure thing need let honestly i'd ensure`).map(standardTerm),
 );
+/** Removed as a word, since its stem is also that of "migrations". */
+const MIGRATE = /\bmigrat(?:e|ed|ing)\b/gi;
 const REASON = / because | since |, (?:it|they|that)(?:'s|s|'re| is| are) |, too | [-—–] /i;
 const SCOPE_START = / (?:for|in|on|when|whenever|before|after|inside|under) (?!now on)/i;
 export const GIVEN_UP = new RegExp(
@@ -46,7 +48,9 @@ export const GIVEN_UP = new RegExp(
 );
 
 export const termsOf = (text: string) =>
-  new Set([...claimsOf(text).keys()].map(standardTerm).filter((term) => !CHANGE_TERMS.has(term)));
+  new Set(
+    [...claimsOf(text.replaceAll(MIGRATE, '')).keys()].map(standardTerm).filter((term) => !CHANGE_TERMS.has(term)),
+  );
 export const within = (part: Set<string>, whole: Set<string>) => countShared(part, whole) === part.size;
 export const equal = (a: Set<string>, b: Set<string>) => a.size === b.size && within(a, b);
 export const without = (set: Set<string>, other: Set<string>) => new Set([...set].filter((term) => !other.has(term)));

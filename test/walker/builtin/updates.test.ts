@@ -120,6 +120,13 @@ test.each([
   expect(await inTurn(earlier, later)).toMatchObject([{ body: earlier }]);
 });
 
+test('a narrower order goes with the ban, and does not erase it', async () => {
+  expect(await inTurn('Never add comments.', 'Always add comments in migrations.')).toMatchObject([
+    { body: expect.stringMatching(/^Never add comments\..*in migrations/) },
+    { body: 'Always add comments in migrations.' },
+  ]);
+});
+
 test('saying a rule again clears the words that questioned it', async () => {
   expect(await inTurn(ZOD, 'zod was a mistake', ZOD)).toMatchObject([{ body: ZOD, description: ZOD }]);
 });
