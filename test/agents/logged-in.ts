@@ -4,11 +4,15 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { waymark } from '../support/waymark';
-import { MOCK, mockPlans, PORT } from './mock-plans';
+import { MOCK, mockPlans, PORTS, SECURE_MOCK } from './mock-plans';
 import { installed } from './real-agents';
 
 const base64 = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
-const CLAIMS = { exp: 4e9, 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'a' } };
+const CLAIMS = {
+  exp: 4e9,
+  email: 'dev@example.com',
+  'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'a' },
+};
 const JWT = `${base64({ alg: 'none' })}.${base64(CLAIMS)}.x`;
 const GITHUB_USER = { host: 'https://github.com', login: 'dev' };
 
@@ -16,7 +20,7 @@ const GITHUB_USER = { host: 'https://github.com', login: 'dev' };
 export const PLANS = {
   'claude-code': {
     command: 'claude',
-    launch: (real) => `env ANTHROPIC_BASE_URL=${MOCK} ${real('agents')}`,
+    launch: (real) => `env ANTHROPIC_BASE_URL=${MOCK} ${real('agents')} "$@"`,
     token: 'made-up-login',
     login: {
       '.claude/.credentials.json': {
@@ -33,7 +37,7 @@ export const PLANS = {
   codex: {
     command: 'codex',
     launch: (real) =>
-      `env CODEX_REFRESH_TOKEN_URL_OVERRIDE=${MOCK}/token ${real('agents')} -c openai_base_url=${MOCK}/codex -c chatgpt_base_url=${MOCK}`,
+      `env CODEX_REFRESH_TOKEN_URL_OVERRIDE=${SECURE_MOCK}/token ${real('agents')} "$@" -c openai_base_url=${SECURE_MOCK}/codex -c chatgpt_base_url=${SECURE_MOCK}`,
     token: JWT,
     login: {
       '.codex/auth.json': {
@@ -46,7 +50,7 @@ export const PLANS = {
   copilot: {
     command: 'copilot',
     launch: (real) =>
-      `env COPILOT_DEBUG_GITHUB_API_URL=${MOCK} COPILOT_API_URL=${MOCK} COPILOT_CACHE_HOME=${installed('copilot')}/unpacked ${real('copilot')}`,
+      `env COPILOT_DEBUG_GITHUB_API_URL=${MOCK} COPILOT_API_URL=${MOCK} COPILOT_CACHE_HOME=${installed('copilot')}/unpacked ${real('copilot')} "$@"`,
     token: 'gho_madeup',
     login: {
       '.copilot/config.json': {
@@ -65,13 +69,17 @@ function dictated(request) {
 }
 
 /** Starts a network namespace in which only the mock can be reached, and returns the command that enters it. */
-async function isolate(socket) {
+async function isolate(folder) {
   const root = process.getuid() === 0;
   const inside = ['sh', '-c', 'ip link set lo up && exec "$@"', 'sh', process.execPath];
-  const bridge = spawn('unshare', [root ? '-n' : '-rn', ...inside, resolve('test/agents/bridge.mjs'), PORT, socket], {
-    env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin' },
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
+  const bridge = spawn(
+    'unshare',
+    [root ? '-n' : '-rn', ...inside, resolve('test/agents/bridge.mjs'), folder, ...PORTS],
+    {
+      env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin' },
+      stdio: ['pipe', 'pipe', 'inherit'],
+    },
+  );
   onTestFinished(() => bridge.stdin.end());
   await once(bridge.stdout, 'data');
   return `nsenter -t ${bridge.pid} -n ${root ? '' : '-U --preserve-credentials'}`;
@@ -83,8 +91,7 @@ async function isolate(socket) {
  */
 export async function loggedIn(agent, { at = `bin/${PLANS[agent].command}`, box = waymark() } = {}) {
   const { command, launch, login } = PLANS[agent];
-  const socket = join(box.root, 'mock.sock');
-  const mock = await mockPlans(socket, dictated);
+  const mock = await mockPlans(box.root, dictated);
   const writeHome = (files) =>
     Object.entries(files).map(([path, content]) =>
       box.write(join(box.user, path), typeof content === 'string' ? content : JSON.stringify(content)),
@@ -95,11 +102,12 @@ export async function loggedIn(agent, { at = `bin/${PLANS[agent].command}`, box 
   const script = [
     '#!/bin/sh',
     `mkdir -p ${log} && { pwd; ls -A | wc -l; env; } > ${log}/$$`,
-    `exec ${await isolate(socket)} ${launch((part) => installed(part, 'node_modules', '.bin', command))} "$@"`,
+    `exec ${await isolate(box.root)} ${launch((part) => installed(part, 'node_modules', '.bin', command))}`,
   ];
   const program = box.write(at, script.join('\n'));
   chmodSync(program, 0o755);
   box.env.PATH = `${join(box.root, 'bin')}:${installed('node22', 'bin')}:${box.env.PATH}`;
+  box.env.CODEX_CA_CERTIFICATE = mock.certificate;
   box.git(box.project, 'init');
 
   /** Each start of the program: its process id, its folder, how many files that held, and its environment. */

@@ -1,11 +1,17 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { decompress } from 'fzstd';
 import { onTestFinished } from 'vitest';
 
-export const PORT = 18080;
-export const MOCK = `http://127.0.0.1:${PORT}`;
+export const PORTS = ['18080', '18443'];
+export const MOCK = `http://127.0.0.1:${PORTS[0]}`;
+/** Codex takes an account's details only over HTTPS. */
+export const SECURE_MOCK = `https://127.0.0.1:${PORTS[1]}`;
 
 /** Every reply reports these: 1,200 tokens in, 200 of them cached, and 70 out. */
 const [INPUT, CACHED, OUTPUT] = [1200, 200, 70];
@@ -84,16 +90,29 @@ const ACCOUNT = {
     endpoints: { api: MOCK },
   },
   '/models': { data: ['gpt-5.5', 'gpt-5-mini'].map(copilotModel) },
+  '/api/codex/accounts/check': {
+    accounts: [
+      {
+        id: 'a',
+        plan_type: 'plus',
+        structure: 'personal',
+        workspace_backend_origin: 'NO_CONSTRAINT',
+        account_routing_override: 'NO_CONSTRAINT',
+      },
+    ],
+    account_ordering: ['a'],
+    default_account_id: 'a',
+  },
   '/token': [401, { error: { code: 'refresh_token_expired' } }],
 };
 
 /**
- * The three providers' subscription services, on a Unix socket. `mode` is how a model call ends: `answer`, `hang`,
+ * The three providers' subscription services, on Unix sockets in `folder`. `mode` is how a model call ends: `answer`, `hang`,
  * `limit`, `lapsed`, or `extra-usage`. `reply` gives an answer's text from the request's.
  */
-export async function mockPlans(socket, reply) {
+export async function mockPlans(folder, reply) {
   const mock = { mode: 'answer', calls: [], paths: [], open: 0, mostOpen: 0, pauseMs: 0 };
-  const server = createServer(async (request, response) => {
+  async function serve(request, response) {
     const json = (status, body, headers = {}) =>
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
     const bytes = await buffer(request);
@@ -121,9 +140,20 @@ export async function mockPlans(socket, reply) {
     for (const event of STREAMS[path](reply(text), body))
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     response.end(path === '/chat/completions' ? 'data: [DONE]\n\n' : '');
-  });
-  server.on('upgrade', (_, client) => client.end('HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n'));
-  await once(server.listen(socket), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return mock;
+  }
+
+  const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=mock'.split(' ');
+  const extensions = ['-addext', 'subjectAltName=IP:127.0.0.1', '-addext', 'basicConstraints=critical,CA:FALSE'];
+  execFileSync('openssl', [...request, ...extensions, '-keyout', key, '-out', certificate], { stdio: 'ignore' });
+  const servers = [
+    createServer(serve),
+    createSecureServer({ key: readFileSync(key), cert: readFileSync(certificate) }, serve),
+  ];
+  for (const [index, server] of servers.entries()) {
+    server.on('upgrade', (_, client) => client.end('HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n'));
+    await once(server.listen(join(folder, PORTS[index])), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+  }
+  return Object.assign(mock, { certificate });
 }

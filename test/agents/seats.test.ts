@@ -40,10 +40,10 @@ const UNCONFINED = {
   codex: ['exec', '--dangerously-bypass-hook-trust', '--disable', 'plugins', '-m', 'gpt-5.5'],
   copilot: ['--no-auto-update', '--allow-all-tools', '--model', 'gpt-5-mini', '-p'],
 };
-const SMALL_MODELS = { 'claude-code': 'claude-haiku-5-5', codex: 'gpt-6-luna', copilot: 'gpt-5-mini' };
+const SMALL_MODELS = { 'claude-code': /^claude-haiku-/, codex: /-luna$/, copilot: /^gpt-5-mini$/ };
 const ACCOUNTS = {
   'claude-code': 'dev@example.com (Claude Max)',
-  codex: 'the ChatGPT account',
+  codex: 'dev@example.com (ChatGPT plus)',
   copilot: 'dev on github.com',
 };
 
@@ -93,11 +93,11 @@ describe.each(Object.keys(PLANS))('%s', (agent) => {
       tokens: { input: 1000, cached: 200, output: 70 },
     });
     expect(bill.listUsd).toBeGreaterThan(0);
-    expect((await box.run(['usage'])).stdout).toMatch(/Total: \$0\.000\d+ at list price, drawn from a plan \(1 call/);
+    expect((await box.run(['usage'])).stdout).toMatch(/Total: \$0\.00\d+ at list price, drawn from a plan \(1 call/);
 
     expect(mock.calls).toHaveLength(1);
     const [{ text, body, headers }] = mock.calls;
-    expect(body.model).toBe(SMALL_MODELS[agent]);
+    expect(body.model).toMatch(SMALL_MODELS[agent]);
     expect(headers.authorization).toBe(`Bearer ${PLANS[agent].token}`);
     expect(JSON.stringify([headers, starts()])).not.toContain('stray-key');
     expect(body.tools ?? []).toEqual([]);

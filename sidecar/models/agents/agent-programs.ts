@@ -77,7 +77,7 @@ export class AgentPrograms {
   /** Runs `work` with the first copy of the program that can be confined. Its processes end when `work` does. */
   async use<Result>(
     { agent, model, system, environment, signal }: AgentLaunch,
-    work: (session: AgentSession, record: AgentRecord) => Promise<Result> | Result,
+    work: (session: AgentSession, program: string) => Promise<Result>,
   ): Promise<Result> {
     const refusals: unknown[] = [];
     for (const program of this.require(agent, environment)) {
@@ -85,10 +85,9 @@ export class AgentPrograms {
         const session = await DRIVERS[agent](workspace, { model, system }).catch((error: unknown) => {
           if (signal.aborted || !(error instanceof WaymarkError) || error.code !== 'agent-unusable') throw error;
           refusals.push(error);
+          return undefined;
         });
-        if (!session) return undefined;
-        const { version, account } = session;
-        return { result: await work(session, { environment, program, version, account, model: session.model }) };
+        return session && { result: await work(session, program) };
       });
       if (done) return done.result;
     }

@@ -91,10 +91,10 @@ export class AgentSeats {
 
   private ask(name: string, seat: AgentSeat, { system, messages }: ModelPrompt, state: AttemptState): Promise<void> {
     const launch = { ...seat, system, environment: this.environmentOf(name), signal: state.signal };
-    return this.programs.use(launch, async (session, record) => {
-      // Only a choice of seat ties a login to it, and the user may have chosen again since this call began.
+    return this.programs.use(launch, async (session, program) => {
+      const { version, model, account } = session;
       const chosen = this.programs.record(name);
-      if (chosen) this.programs.save(name, { ...record, environment: chosen.environment });
+      if (chosen) this.programs.save(name, { ...chosen, program, version, model, account: account ?? chosen.account });
       const pastLimit = await session.ask(messages.map(({ content }) => content).join('\n\n'), state);
       if (pastLimit) this.calls.hold(seat.agent, pastLimit, { runsToo: true });
     });
@@ -106,7 +106,10 @@ export class AgentSeats {
 
   private inspect(name: string, seat: AgentSeat, environment: AgentEnvironment, outer: AbortSignal) {
     return withDeadline(name, START_MS, outer, (signal) =>
-      this.programs.use({ ...seat, system: 'None.', environment, signal }, (_, record) => record),
+      this.programs.use({ ...seat, system: 'None.', environment, signal }, async (session, program) => {
+        const account = session.account ?? (await session.lookUpAccount?.()) ?? '';
+        return { environment, program, version: session.version, account, model: session.model };
+      }),
     );
   }
 

@@ -1,16 +1,19 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { BUILD } from '../../protocol/build';
 import { readIfPresent } from '../../system/files';
 import { parseJson } from '../../system/json';
 import type { AttemptState } from '../calls/call-types';
-import { Count, Text } from '../calls/lenient-fields';
+import { Count, lenient, Text } from '../calls/lenient-fields';
 import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
-import { jsonEvents, type AgentProcess, type ProgramResult } from './workspace';
+import { jsonEvents, type AgentProcess, type ProgramResult, type Workspace } from './workspace';
 
 const OLDEST_VERSION = '0.159.3';
 const SMALL_MODEL = /-(?:luna|mini)$/;
+const ACCOUNT_WAIT_MS = 10_000;
 const failures = agentFailures('codex');
 
 const CONFINEMENT = [
@@ -50,6 +53,11 @@ const Catalogue = z.object({
   models: z.array(z.looseObject({ slug: z.string(), visibility: Text, priority: z.number().catch(Infinity) })),
 });
 
+const AccountReply = z.object({
+  id: z.literal(2),
+  result: lenient(z.object({ account: z.object({ email: z.string(), planType: z.string() }) })),
+});
+
 const Event = z.union([
   z.object({ type: z.string().startsWith('item.'), item: z.object({ type: z.string(), text: Text }) }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
@@ -86,7 +94,7 @@ export const startCodex: AgentDriver = async (workspace, request) => {
   ];
   return {
     version,
-    account: `the ChatGPT account that is logged in at ${home}`,
+    lookUpAccount: async () => (await readAccount(workspace)) ?? `the ChatGPT account that is logged in at ${home}`,
     model: entry.slug,
     ask(user, state) {
       const codex = workspace.start([...args, '-']);
@@ -106,6 +114,22 @@ function requirePlan(status: ProgramResult): void {
   if (/^Logged in using ChatGPT/m.test(said)) return;
   if (status.code === 0) throw failures.notAPlan('an API key or a cloud account');
   throw /^Not logged in/m.test(said) ? failures.loggedOut() : failures.exited(status);
+}
+
+/** Only the server that Codex's editor extension talks to names the account. It needs the network, so it may not answer. */
+async function readAccount(workspace: Workspace): Promise<string | undefined> {
+  const quiet = ['hooks', 'plugins', 'apps'].flatMap((feature) => ['--disable', feature]);
+  const { stdin, stdout } = workspace.start(['app-server', ...quiet, ...overrides({ model_provider: 'openai' })]);
+  const messages = [
+    { id: 1, method: 'initialize', params: { clientInfo: { name: 'waymark', version: BUILD.version } } },
+    { method: 'initialized' },
+    { id: 2, method: 'account/read', params: {} },
+  ];
+  for (const message of messages) stdin.write(`${JSON.stringify(message)}\n`);
+  const reply = jsonEvents(stdout, AccountReply).next();
+  const first = await Promise.race([reply, sleep(ACCOUNT_WAIT_MS, undefined, { ref: false })]);
+  const account = first?.done === false ? first.value.result?.account : undefined;
+  return account && `${account.email} (ChatGPT ${account.planType})`;
 }
 
 /** Where the user keeps the login. Ignoring that with the rest of their settings would lose it. */

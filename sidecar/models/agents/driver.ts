@@ -11,7 +11,10 @@ export interface AgentRequest {
 /** An agent that is confined and logged in to a plan, and has not called its model yet. */
 export interface AgentSession {
   version: string;
-  account: string;
+  /** Who pays, if the agent has already said. */
+  account?: string;
+  /** Asks who pays, where that takes another program and a request. */
+  lookUpAccount?(): Promise<string>;
   /** The model's full id. */
   model: string;
   /** Asks once, and fills in the reply. Returns an error to hold later calls with, if this one used the plan up. */

@@ -15,7 +15,7 @@ const SIGNS = {
   login: /^401\b|status:? 401\b|unauthori[sz]ed|authenticat|refresh token|(?:log|sign).?in again|not logged in/i,
   context: /context.(?:window|length)|prompt is too long|token limit/i,
   rejected: /^40\d\b|status:? 40\d\b|not supported|invalid.request/i,
-  network: /connect|network|ENOTFOUND|certificate|sending request|dns error|timed out/i,
+  network: /connect|network|ENOTFOUND|certificate|sending request|routing discovery|dns error|timed out/i,
 };
 
 /** The errors of one agent. */
