@@ -9,6 +9,10 @@ import type { Ranker, RetrieverUsed } from '../ranking/ranker';
 import type { IndexedStore } from '../ranking/corpus';
 import { appliesToAnyTask } from './standing-notes';
 
+/** Standing notes are examined up to this many bytes at least. A long one may be given by its description alone. */
+const MIN_REACH_BYTES = 6144;
+const LONG_NOTE_BYTES = 300;
+
 /** Where candidates come from. */
 export interface NoteSources {
   stores: readonly IndexedStore[];
@@ -27,6 +31,8 @@ export interface CandidateSearch extends NoteSources {
   standing?: readonly Hit[];
   /** True at the start of a conversation, when standing notes among the unindexed ones are included too. */
   starting?: boolean;
+  /** The block's budget, if it is known. Standing notes that are far beyond it are not examined. */
+  budgetBytes?: number;
 }
 
 export interface FoundCandidates extends Partial<RetrieverUsed> {
@@ -71,5 +77,17 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
   const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
-  return { candidates: await withLaterNotes(shelves, applicable, asHere), retriever, fallback, fallbackFix };
+  return { candidates: await withLaterNotes(shelves, withinReach(applicable, search.budgetBytes), asHere), retriever, fallback, fallbackFix };
+}
+
+/** Each note that may be given costs a search for later ones, so standing notes with no hope of a place become weak. */
+function withinReach(candidates: RecallCandidate[], budgetBytes = Infinity): RecallCandidate[] {
+  let leftBytes = Math.max(budgetBytes, MIN_REACH_BYTES);
+  return candidates.map((candidate) => {
+    const { origin, note } = candidate;
+    if (origin !== 'standing' || note.pinned) return candidate;
+    leftBytes -= Math.min(note.name.length + note.body.length, LONG_NOTE_BYTES);
+    const because = "it did not fit in the standing notes' share of the budget";
+    return leftBytes > 0 ? candidate : { note, origin: 'weak', because };
+  });
 }

@@ -49,6 +49,7 @@ export async function inject(
       const found = await findCandidates(ranker, {
         ...context,
         ...standing,
+        budgetBytes,
         queries: text.trim() === '' ? [] : [{ text, retriever, ...where }],
       });
       const selection =
