@@ -60,6 +60,8 @@ export class Catalogue {
     private readonly isOff: (id: string) => boolean = () => false,
     /** Called when a conversation becomes private, to remove its text from other places such as the recall log. */
     private readonly onPrivate?: (conversation: Conversation) => void,
+    /** Whether a text gives away something that the person had forgotten. */
+    private readonly quotesForgotten: (text: string) => boolean = () => false,
   ) {
     store.onCommit(() => (this.countsBySource = undefined));
   }
@@ -251,8 +253,28 @@ export class Catalogue {
        VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?9, ?10, ?11)
        ON CONFLICT DO UPDATE SET path = ?8, last_at = ?9, replying = ?10, compacted = ?11
        WHERE (path, last_at, replying, compacted) IS NOT (?8, ?9, ?10, ?11)`,
-      [key, id, source, this.text ? transcript.title : '', cwd, branch, firstAt, path, lastAt, replying, compacted],
+      [
+        key,
+        id,
+        source,
+        this.text ? this.firstTitle(key, transcript) : '',
+        cwd,
+        branch,
+        firstAt,
+        path,
+        lastAt,
+        replying,
+        compacted,
+      ],
     );
+  }
+
+  /** A title is mostly cut from the opening prompt, so the sentences that it begins are checked whole. */
+  private firstTitle(key: string, { title, messages }: Transcript): string {
+    if (this.get(key)) return title;
+    const prompt = messages.find(({ role }) => role === 'user')?.text ?? '';
+    const [opening = ''] = new RegExp(`^.{0,${title.length}}[^.!?\\n]{0,500}`, 's').exec(prompt) ?? [];
+    return this.quotesForgotten(`${title}\n${opening}`) ? '' : title;
   }
 
   /** Drops the rows of messages whose text is lost, so that the next import stores them again. Returns the error to throw. */

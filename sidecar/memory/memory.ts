@@ -4,6 +4,7 @@ import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/conversation-text';
 import type { ErasedNote } from '../notes/erase-note';
 import { setEpisodesHidden } from '../notes/withdraw-versions';
+import { Forgotten } from '../notes/forgotten';
 import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
@@ -44,10 +45,12 @@ interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folde
 export function createMemory(id: string, scope: Scope, store: Store, surroundings: MemoryOptions = {}): Memory {
   const { textFolder, erasureListeners = [], folders, isOff = () => false } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
-  const catalogue = new Catalogue(store, text, isOff, (conversation) => {
+  const onPrivate = (conversation: Conversation) => {
     setEpisodesHidden(store, conversation.key, true);
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
-  });
+  };
+  const quotesForgotten = (said: string) => new Forgotten(store).hideIn(said, []) !== said;
+  const catalogue = new Catalogue(store, text, isOff, onPrivate, quotesForgotten);
   const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];
   const episodeIndex = new NoteIndex(store, 'episodes');
   return { id, scope, store, index, episodeIndex, catalogue, copies, ledger, erasureListeners, folders };

@@ -77,7 +77,12 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
   const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
-  return { candidates: await withLaterNotes(shelves, withinReach(applicable, search.budgetBytes), asHere), retriever, fallback, fallbackFix };
+  return {
+    candidates: await withLaterNotes(shelves, withinReach(applicable, search.budgetBytes), asHere),
+    retriever,
+    fallback,
+    fallbackFix,
+  };
 }
 
 /** Each note that may be given costs a search for later ones, so standing notes with no hope of a place become weak. */

@@ -49,7 +49,7 @@ export async function inject(
       const found = await findCandidates(ranker, {
         ...context,
         ...standing,
-        budgetBytes,
+        budgetBytes: budget.totalBytes,
         queries: text.trim() === '' ? [] : [{ text, retriever, ...where }],
       });
       const selection =

@@ -88,7 +88,8 @@ export async function recallForPrompt(
     const options = { ...locationHints(context, params.openFiles), embedderWaitMs: waitMs };
     const queries = texts.map((text) => ({ text, ...options }));
     const standing = conversationRecall.standingSearch();
-    const found = await findCandidates(ranker, { ...context, queries, budgetBytes, ...standing });
+    const { totalBytes } = budgetFor(settings, project, { ...params, starting: standing.starting });
+    const found = await findCandidates(ranker, { ...context, queries, budgetBytes: totalBytes, ...standing });
     if (context.worktree?.usedLastKnown) found.fallback = [found.fallback, GIT_LATE].filter(Boolean).join(' ');
     await deadline.check();
     const time = settings.get('recall.time', project)

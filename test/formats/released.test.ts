@@ -42,6 +42,9 @@ test.each(readdirSync(FIXTURES))('a home of format %s opens whole', async (forma
   expect(await box.data(['import', '-', '--project', 'ledger-api'], { input: forgotten })).toMatchObject({
     forgotten: 1,
   });
+  const another = JSON.stringify({ name: 'mistake', body: 'Staging moved to a host in Oslo.' });
+  expect(await box.data(['import', '-', '--project', 'ledger-api'], { input: another })).toMatchObject({ created: 1 });
+  expect(await data('undo', 'releases')).toMatchObject({ change: 'pin', pinned: false });
   expect(await data('ingest')).toMatchObject({ ingested: 1, failed: 0, owed: 0 });
   expect(await data('ingest', resolve('examples/history'))).toMatchObject({ ingested: 0 });
 });

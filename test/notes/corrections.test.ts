@@ -148,6 +148,7 @@ test("a forgotten sentence leaves every title, and what an agent's search is giv
   claudeSession(box).turn(`${secret}, as I said.`);
   const search = async (query) => (await tool('searchConversations', { query })).passages;
   expect(await search('Vorpalsnick')).toEqual([]);
+  expect(JSON.stringify(await call('history/list'))).not.toContain('codename');
   const passages = await search('merger build');
   expect(JSON.stringify(passages)).not.toMatch(/vorpalsnick/i);
   expect(passages.map(({ text }) => text).sort()).toEqual([
