@@ -160,3 +160,17 @@ test('a forgotten episode stays forgotten as its work goes on, and a forgotten n
   expect(left).toMatchObject([{ description: 'Point the nightly export at the new bucket.' }]);
   expect(JSON.stringify(left)).not.toContain('Zanzibar');
 });
+
+test('an episode comes with the later one that took up its matter, though the prompt shares little with that', async () => {
+  const { box, session, ingested } = await workshop();
+  session({ date: MARCH }).fixUpload();
+  session({ date: APRIL })
+    .ask('Read the chunk limit in megabytes.')
+    .edit('src/upload.ts')
+    .say(
+      'Changed `readLimits` so that the chunk size and the limit are compared in megabytes, not bytes or kilobytes.',
+    );
+  const names = (await ingested()).map(({ name }) => name);
+  const { notes } = await box.data(['inject', 'Large videos time out halfway']);
+  expect(notes.map(({ name }) => name).sort()).toEqual(names.sort());
+});

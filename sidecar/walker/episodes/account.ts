@@ -14,7 +14,7 @@ const CHEER =
 const PRAISE = /\s?\b(?:successfully|comprehensive(?:ly)?|robust|elegant(?:ly)?|seamless(?:ly)?|perfectly)\b/gi;
 const EMPTY_TALK = new RegExp(
   [
-    "^(?:here(?:'s| is| are)|let me|let's|now (?:let|I)|I (?:can )?(?:now )?see|I apologi|sorry|my apolog|thanks|thank you|you(?:'re| are) (?:absolutely )?right|that's (?:a )?(?:great|good)|good (?:question|point))",
+    "^(?:here(?:'s| is| are)|let me|let's|now (?:let|I)|I (?:can )?(?:now )?see|I apologi|sorry|my apolog|thanks|thank you|you(?:'re| are) (?:absolutely )?right|that's (?:a |the )?(?:great|good|precise|exactly)|good (?:question|point))",
     '\\b(?:summary|let me know|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
     '\\b(?:tests?|checks?|lint|typecheck|build)\\b.{0,40}\\b(?:pass|passes|passed|passing|clean|green|succeeds)\\b',
     "^(?:I(?:'ve| have)? )?(?:fixed|resolved|completed|solved) (?:the|this|all) (?!.*\\bby\\b)",
@@ -75,7 +75,7 @@ function tellingSentences(reply: string): Sentence[] {
 
 const closed = ({ text }: Sentence) =>
   text
-    .replace(/^\p{Ll}(?=\p{Ll}* )/u, (letter) => letter.toUpperCase())
+    .replace(/^\p{Ll}(?=[\p{Ll}'-]* )/u, (letter) => letter.toUpperCase())
     .replace(/(?<![.。])[:;,!]?$/, '.')
     .replace(/[:;,!]\.$/, '.');
 

@@ -95,7 +95,8 @@ function isAboutSame(piece: PieceOfWork, turn: WorkTurn): boolean {
 
 function continues(piece: PieceOfWork, turn: WorkTurn): boolean {
   const files = filesOf(piece);
-  if (files.size === 0) return isAboutSame(piece, turn);
+  const answersQuestion = /[?？]\s*$/.test(piece.turns.at(-1)?.closing ?? '') && turn.edited.length === 0;
+  if (files.size === 0) return answersQuestion || isAboutSame(piece, turn);
   const calls = piece.turns.flatMap((one) => one.calls);
   const committed = calls.findLastIndex(commits) > calls.findLastIndex(({ wrote }) => wrote);
   if (turn.edited.length === 0) return isBrief(turn);
