@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { AgentOffer } from '../../sidecar/protocol/agent-seats';
 import { parseAgentSeat, type AgentSeat } from '../../sidecar/protocol/seat-agents';
-import { describePayer, describeRedoOffer } from '../../sidecar/wording/agent-seats';
+import { describeRedoOffer } from '../../sidecar/wording/agent-seats';
 import { plural } from '../../sidecar/wording/format';
 import { describePrices, seatName } from '../../webview/shared/labels';
 import type { Host } from '../host';
@@ -35,12 +35,13 @@ export async function chooseDistiller(host: Host, argument: unknown, addModel: (
   await offerRedo(host);
 }
 
-/** Makes the one-time offer to redo the built-in extractor's work, if one is due. */
-export async function offerRedo(host: Host): Promise<void> {
+/** Makes the one-time offer to redo the built-in extractor's work, and returns whether one was due. */
+export async function offerRedo(host: Host): Promise<boolean> {
   const target = host.target();
   const offer = target && (await host.request('run/offerRedo', { target }).catch(() => undefined));
   const redo = { label: 'Redo…', command: 'waymark.ingest', argument: { redo: true, onlyBuiltin: true } };
   if (offer?.plan) notify(describeRedoOffer(offer.plan), redo);
+  return Boolean(offer?.plan);
 }
 
 async function pickSeat(host: Host, seat: 'primary' | 'secondary'): Promise<string | undefined> {
@@ -74,9 +75,9 @@ async function seatItems(host: Host, which: 'primary' | 'secondary'): Promise<Se
     ...item(
       parseAgentSeat(seats[which])?.agent === agent ? seats[which] : name,
       `$(${ready ? 'terminal' : 'warning'}) ${seatName(name)}`,
-      ready ? 'on your plan, with no key' : 'not ready',
+      ready ? 'needs no key, and draws on your plan’s limits' : 'not ready',
     ),
-    detail: plainLabel(ready ? describePayer(ready) : problem.message),
+    detail: plainLabel(ready ? `Paid for by ${ready.account}` : problem.message),
   });
   return [
     ...group('Your agents', agents.filter(({ ready }) => ready).map(agentItem)),

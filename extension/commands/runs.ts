@@ -3,6 +3,7 @@ import type { Params } from '../../sidecar/protocol/methods';
 import { describeBill, describeFootprint, plural } from '../../sidecar/wording/format';
 import { seatInSentence } from '../../webview/shared/labels';
 import { requireTarget, type Commands, type ExtensionParts } from './registration';
+import { offerRedo } from './choose-distiller';
 import { confirm, notify, withProgress } from './dialogs';
 
 const Redo = z.object({ redo: z.literal(true), onlyBuiltin: z.optional(z.boolean()) });
@@ -20,7 +21,8 @@ export function runCommands({ host, panel }: ExtensionParts): Commands {
       if (owed === 0) {
         const again = { label: 'Ingest Again…', command: 'waymark.ingest', argument: { redo: true } };
         if (redo || host.status()?.conversations === 0) notify('This project has no conversation to ingest.');
-        else notify('Nothing is owed. Every conversation that was found has been ingested.', again);
+        else if (!(await offerRedo(host)))
+          notify('Nothing is owed. Every conversation that was found has been ingested.', again);
         return;
       }
       if (redo || estimate.calls > 0) {

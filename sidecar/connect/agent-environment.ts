@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { AgentEnvironment } from '../protocol/agent-seats';
 
 /** Variables that name a folder or a file. A key, a token or a provider's address is never among them. */
@@ -27,7 +27,8 @@ const EDITOR_FOLDERS = [
 
 /** Clients work this out, because the sidecar does not have the environment of the user's shell or editor. */
 export function agentEnvironment(env: NodeJS.ProcessEnv = process.env, home = homedir()): AgentEnvironment {
-  const absolute = (path: string) => resolve(path.replace(/^~(?=[\\/]|$)/, () => home));
+  // An absolute path is kept as it is written, since Claude Code names its entry in the keychain after it.
+  const absolute = (path: string) => (isAbsolute(path) ? path : resolve(path.replace(/^~(?=[\\/]|$)/, () => home)));
   const given = (names: string[], convert = (value: string) => value) =>
     names.flatMap((name): [string, string][] => (env[name]?.trim() ? [[name, convert(env[name].trim())]] : []));
   const dataHome = env.XDG_DATA_HOME?.trim() ? absolute(env.XDG_DATA_HOME) : join(home, '.local', 'share');

@@ -50,7 +50,7 @@ export const PLANS = {
   copilot: {
     command: 'copilot',
     launch: (real) =>
-      `env COPILOT_DEBUG_GITHUB_API_URL=${MOCK} COPILOT_API_URL=${MOCK} COPILOT_CACHE_HOME=${installed('copilot')}/unpacked ${real('copilot')} "$@"`,
+      `env COPILOT_DEBUG_GITHUB_API_URL=${MOCK} COPILOT_API_URL=${MOCK} COPILOT_PKG_CACHE_HOME=${installed('copilot')}/unpacked ${real('copilot')} "$@"`,
     token: 'gho_madeup',
     login: {
       '.copilot/config.json': {

@@ -266,6 +266,7 @@ describe('spending', () => {
 
     mock.mode = 'extra-usage';
     expect((await box.error(['ingest'])).message).toContain('extra usage');
+    expect((await box.error(['sleep'])).message).toContain('extra usage');
     expect([mock.calls.length, await box.names()]).toEqual([2, ['one', 'two']]);
   });
 

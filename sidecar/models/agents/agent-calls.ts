@@ -2,6 +2,7 @@ import { WaymarkError, type ErrorCode } from '../../protocol/errors';
 import type { SeatAgent } from '../../protocol/seat-agents';
 import { KeyedQueue } from '../../system/keyed-queue';
 import type { BillingContext } from '../billing/meter';
+import type { PastLimit } from './driver';
 
 /** Failures that every call will meet until the user acts, or the plan's limit resets. */
 export const LASTING_FAILURES: readonly ErrorCode[] = ['model-quota', 'model-login', 'agent-unusable'];
@@ -10,13 +11,12 @@ const HOLD_MS = 15 * 60_000;
 /** Lets one agent call run at a time, and holds calls back for a while after a lasting failure. */
 export class AgentCalls {
   private readonly queue = new KeyedQueue();
-  private readonly holds = new Map<SeatAgent, { error: WaymarkError; until: number; runsToo: boolean }>();
+  private readonly holds = new Map<SeatAgent, { error: WaymarkError; until: number; liveOnly: boolean }>();
 
   constructor(private readonly now: () => number) {}
 
-  /** Holds live walks. A run or a command is the user's own attempt, so it tries again, unless that would be billed. */
-  hold(agent: SeatAgent, error: WaymarkError, { runsToo = false } = {}): void {
-    this.holds.set(agent, { error, until: this.now() + HOLD_MS, runsToo });
+  holdAll(agent: SeatAgent, { error, until = this.now() + HOLD_MS }: PastLimit): void {
+    this.holds.set(agent, { error, until, liveOnly: false });
   }
 
   release(agent: SeatAgent): void {
@@ -39,13 +39,14 @@ export class AgentCalls {
 
   private async runUnlessHeld<Result>(agent: SeatAgent, { purpose }: BillingContext, call: () => Promise<Result>) {
     const hold = this.holds.get(agent);
-    const held = purpose === 'live' || (purpose === 'run' && hold?.runsToo);
-    if (hold && held && this.now() < hold.until) throw hold.error;
+    if (hold && this.now() < hold.until && (purpose === 'live' || !hold.liveOnly)) throw hold.error;
     this.release(agent);
     try {
       return await call();
     } catch (error) {
-      if (error instanceof WaymarkError && LASTING_FAILURES.includes(error.code)) this.hold(agent, error);
+      // A run or a command is the user's own attempt, and trying costs nothing, so only live walks are held.
+      if (error instanceof WaymarkError && LASTING_FAILURES.includes(error.code))
+        this.holds.set(agent, { error, until: this.now() + HOLD_MS, liveOnly: true });
       throw error;
     }
   }

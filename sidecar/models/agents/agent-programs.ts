@@ -1,3 +1,4 @@
+import { delimiter } from 'node:path';
 import * as z from 'zod';
 import { agentEnvironment } from '../../connect/agent-environment';
 import { AgentEnvironment } from '../../protocol/agent-seats';
@@ -80,8 +81,10 @@ export class AgentPrograms {
     work: (session: AgentSession, program: string) => Promise<Result>,
   ): Promise<Result> {
     const refusals: unknown[] = [];
+    // The Node that the program needs may have moved since the seat was chosen.
+    const PATH = [environment, this.latestEnvironment].flatMap(({ variables }) => variables.PATH ?? []).join(delimiter);
     for (const program of this.require(agent, environment)) {
-      const done = await Workspace.use(program, environment.variables, signal, async (workspace) => {
+      const done = await Workspace.use(program, { ...environment.variables, PATH }, signal, async (workspace) => {
         const session = await DRIVERS[agent](workspace, { model, system }).catch((error: unknown) => {
           if (signal.aborted || !(error instanceof WaymarkError) || error.code !== 'agent-unusable') throw error;
           refusals.push(error);

@@ -96,7 +96,7 @@ export class AgentSeats {
       const chosen = this.programs.record(name);
       if (chosen) this.programs.save(name, { ...chosen, program, version, model, account: account ?? chosen.account });
       const pastLimit = await session.ask(messages.map(({ content }) => content).join('\n\n'), state);
-      if (pastLimit) this.calls.hold(seat.agent, pastLimit, { runsToo: true });
+      if (pastLimit) this.calls.holdAll(seat.agent, pastLimit);
     });
   }
 

@@ -52,7 +52,7 @@ const Event = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ isUsingOverage: z.literal(true) }),
+    rate_limit_info: z.object({ isUsingOverage: z.literal(true), resetsAt: Count }),
   }),
   z.object({
     type: z.literal('result'),
@@ -109,7 +109,8 @@ async function readReply(next: () => Promise<Event>, { received, onProgress }: A
   for (;;) {
     const event = await next();
     if (event.type === 'rate_limit_event') {
-      pastLimit = failures.limit('Further calls would be billed as extra usage.');
+      const { resetsAt } = event.rate_limit_info;
+      pastLimit = { error: failures.extraUsage(), until: resetsAt && resetsAt * 1000 };
     } else if (event.type === 'stream_event') {
       const { type, delta } = event.event;
       // A retry starts the reply again.

@@ -8,6 +8,13 @@ export interface AgentRequest {
   system: string;
 }
 
+/** A plan that is used up, and goes on answering at a price. */
+export interface PastLimit {
+  error: WaymarkError;
+  /** When its limit resets, in milliseconds. */
+  until?: number;
+}
+
 /** An agent that is confined and logged in to a plan, and has not called its model yet. */
 export interface AgentSession {
   version: string;
@@ -17,8 +24,8 @@ export interface AgentSession {
   lookUpAccount?(): Promise<string>;
   /** The model's full id. */
   model: string;
-  /** Asks once, and fills in the reply. Returns an error to hold later calls with, if this one used the plan up. */
-  ask(user: string, state: AttemptState): Promise<WaymarkError | undefined>;
+  /** Asks once, and fills in the reply. Says so if the call was billed as extra usage. */
+  ask(user: string, state: AttemptState): Promise<PastLimit | undefined>;
 }
 
 /** Starts one agent's program. Rejects with a `WaymarkError` unless that can be confined and a plan will pay. */

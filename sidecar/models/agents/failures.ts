@@ -60,6 +60,12 @@ export function agentFailures(agent: SeatAgent) {
     exited,
     limit,
     failed,
+    extraUsage: () =>
+      new WaymarkError(
+        'model-quota',
+        `${name} has reached its plan's usage limit, and more calls would be billed as extra usage. ${OWED} Wait until it resets, or choose the seat again.`,
+        ANOTHER,
+      ),
     loggedOut: () => noLogin(`${name} is not logged in to a plan. A key in its environment or settings is never used.`),
     notAPlan: (payer: string) =>
       noLogin(`${name} would bill ${payer}, and an agent seat draws only on a plan. To pay by use, add a model.`),
