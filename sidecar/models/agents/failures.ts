@@ -32,7 +32,11 @@ export function agentFailures(agent: SeatAgent) {
     });
   const noLogin = (problem: string) => new WaymarkError('model-login', problem, { action: 'log-in', agent });
   const limit = (said: string) =>
-    new WaymarkError('model-quota', `${name} has reached its plan's usage limit. ${OWED}${quote(said)}`, ANOTHER);
+    new WaymarkError(
+      'model-quota',
+      `${name} has reached its plan's usage limit.${quote(said)} Turns stay owed until it resets, or you choose another distiller.`,
+      ANOTHER,
+    );
 
   /** Classifies what the agent said about a call that failed. */
   function failed(said: string, status?: number): WaymarkError {
