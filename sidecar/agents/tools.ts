@@ -1,7 +1,7 @@
 /** The memory tools that an assistant calls, over MCP or in the editor. */
-import { searchConversations } from '../conversations/passage-search';
 import type { Core } from '../core/core';
 import { withWorktreeLabels, worktreeOf } from '../core/worktrees';
+import { searchPassages } from '../history/search/search-passages';
 import { rememberForAgent } from '../library/agent-remember';
 import { Forgotten } from '../notes/forgotten';
 import { reject } from '../notes/save-carve';
@@ -80,7 +80,7 @@ export async function searchConversationsTool(
     if (!memory) return { passages: [] };
     await core.tailer.refreshIfOn(memory);
     const forgotten = await forgottenIn(core, target);
-    return { passages: await searchConversations(memory, forgotten, query, limit, signal) };
+    return { passages: await searchPassages(memory, forgotten, query, limit, signal) };
   });
 }
 

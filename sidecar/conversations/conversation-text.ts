@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { systemErrorCode } from '../protocol/errors';
-import { appendDurably, makePrivateFolder, writeDurably } from '../system/files';
+import { appendDurably, ifPresent, makePrivateFolder, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import type { Message } from '../transcripts/transcript';
 
@@ -54,6 +54,11 @@ export class ConversationText {
     });
   }
 
+  /** For reading many files in a row, which the thread pool makes several times slower. */
+  rawSync(conversation: string): string {
+    return ifPresent(() => readFileSync(this.pathOf(conversation), 'utf8')) ?? '';
+  }
+
   remove(conversation: string): void {
     rmSync(this.pathOf(conversation), { force: true });
   }
@@ -68,10 +73,22 @@ function linesOf(records: string[]): string {
 export function messagesIn(file: string): Map<string, Message> {
   const messages = new Map<string, Message>();
   for (const line of file.split('\n')) {
-    const json = line.slice(CHECKSUM_CHARS + 1);
-    if (!line.startsWith(checksumOf(json))) continue;
-    const message = JSON.parse(json) as Message;
-    messages.set(message.key, message);
+    const message = messageIn(line);
+    if (message) messages.set(message.key, message);
   }
   return messages;
+}
+
+/** The message on one of a file's lines, unless the line is damaged or a later one replaces it. */
+export function latestMessageAt(lines: readonly string[], at: number): Message | undefined {
+  const message = messageIn(lines[at] ?? '');
+  if (!message) return undefined;
+  const key = JSON.stringify(message.key);
+  const replaces = (line: string) => line.includes(key) && messageIn(line)?.key === message.key;
+  return lines.slice(at + 1).some(replaces) ? undefined : message;
+}
+
+function messageIn(line: string): Message | undefined {
+  const json = line.slice(CHECKSUM_CHARS + 1);
+  return line.startsWith(checksumOf(json)) ? (JSON.parse(json) as Message) : undefined;
 }

@@ -30,6 +30,7 @@ export function deleteConversation(
 
   // Forks become private, or deleting this conversation would expose the turns that they share with it.
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
+  memory.conversationIndex.withdraw([key]);
   store.erase(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(memory.id, conversation);

@@ -5,6 +5,7 @@
 import { conversationInfo, listConversations, type Conversation } from '../conversations/catalogue';
 import type { Client } from '../core/clients';
 import { worktreeOf } from '../core/worktrees';
+import { Forgotten } from '../notes/forgotten';
 import { setEpisodesHidden } from '../notes/withdraw-versions';
 import { checkedOutBranch } from '../projects/checked-out-branch';
 import { handoffOf, latestHandoff } from './handoff';
@@ -20,7 +21,7 @@ import { turnsToContinue } from './model-context';
 import { deleteConversation, finishDeletions } from './delete-conversation';
 import { notesAtTurn } from './notes-at-turn';
 import { OpenTurns } from './chat/open-turns';
-import { searchHistory } from './search-history';
+import { searchHistory } from './search/search-history';
 import { showConversation } from './show-conversation';
 import { requireText } from './turns';
 
@@ -58,10 +59,14 @@ export class History {
   }
 
   search({ target, query, limit }: CheckedParams<'history/search'>, client: Client, signal: AbortSignal) {
-    return this.services.targets.read(target, async (memory) => {
+    const { targets, memories } = this.services;
+    return targets.read(target, async (memory) => {
       if (!memory) return { conversations: [], more: false };
       await this.refresh(memory, client);
-      return searchHistory(memory, query, limit, signal);
+      return memories.useExisting(target.db === undefined ? [memories.ofUser()] : [], (user) => {
+        const forgotten = new Forgotten(...[memory, ...user].map(({ store }) => store));
+        return searchHistory(memory, forgotten, query, limit, signal);
+      });
     });
   }
 

@@ -2,6 +2,7 @@ import { Catalogue, type Conversation } from '../conversations/catalogue';
 import { TranscriptImporter } from '../conversations/transcript-importer';
 import { Ledger } from '../conversations/ledger';
 import { ConversationText } from '../conversations/conversation-text';
+import { ConversationIndex } from '../conversations/search-index/conversation-index';
 import type { ErasedNote } from '../notes/erase-note';
 import { setEpisodesHidden } from '../notes/withdraw-versions';
 import { Forgotten } from '../notes/forgotten';
@@ -27,6 +28,7 @@ export interface Memory {
   store: Store;
   index: NoteIndex;
   episodeIndex: NoteIndex;
+  conversationIndex: ConversationIndex;
   catalogue: Catalogue;
   copies: TranscriptImporter;
   ledger: Ledger;
@@ -46,12 +48,14 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
   const { textFolder, erasureListeners = [], folders, isOff = () => false } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
   const onPrivate = (conversation: Conversation) => {
+    conversationIndex.withdraw([conversation, ...catalogue.forksOf(conversation.key)].map(({ key }) => key));
     setEpisodesHidden(store, conversation.key, true);
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(id, conversation);
   };
   const quotesForgotten = (said: string) => new Forgotten(store).hideIn(said, []) !== said;
-  const catalogue = new Catalogue(store, text, isOff, onPrivate, quotesForgotten);
+  const catalogue: Catalogue = new Catalogue(store, text, isOff, onPrivate, quotesForgotten);
   const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];
   const episodeIndex = new NoteIndex(store, 'episodes');
-  return { id, scope, store, index, episodeIndex, catalogue, copies, ledger, erasureListeners, folders };
+  const conversationIndex = new ConversationIndex(store, catalogue);
+  return { id, scope, store, index, episodeIndex, conversationIndex, catalogue, copies, ledger, erasureListeners, folders };
 }

@@ -36,6 +36,7 @@ export async function scrubStoreIfDue(memory: Memory): Promise<void> {
   // The conversations go last, so that a run that is interrupted learns their secrets again.
   for (const listener of memory.erasureListeners) listener.secretsFound?.(memory.id, known);
   for (const index of [memory.index, memory.episodeIndex]) index.eraseFile();
+  memory.conversationIndex.erase();
   store.erase(() => {
     for (const note of notes) saveNote(store, note, scrubNoteAgain(note, known));
     for (const { key, title } of conversations) catalogue.update(key, 'title', known.scrubExcerpt(title));

@@ -1,7 +1,7 @@
 import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
-import { decodeSketch, hasNewValue, shareIn, similarity, sketchOf, type Sketch, type TextSketch } from './sketch';
-import { changesValue, countAgreed, reverses, sameStatement, sentencesOf } from './statement';
+import { decodeSketch, hashedStatementOf, hasNewValue, shareIn, similarity, sketchOf, type Sketch, type TextSketch } from './sketch';
+import { changesValue, countAgreed, reverses, sameStatement, sentencesOf, type Statement } from './statement';
 import { messageKeysOf, nameHash, type Tombstone } from './tombstones';
 
 /** How similar a text must be to count as a forgotten note: in general, and when it cites the same messages. */
@@ -23,8 +23,13 @@ interface ForgottenVersion {
 /** Recognises what forgotten notes stated. Their names and subjects stay free. It reads the tombstones once. */
 export class Forgotten {
   private readonly versions: ForgottenVersion[];
+  private readonly stores: Store[];
+  /** Changes whenever more is forgotten, since tombstones only grow. */
+  readonly edition: string;
 
   constructor(...stores: Store[]) {
+    this.stores = stores;
+    this.edition = editionOf(stores);
     type Row = Record<'nameHash' | 'sketches' | 'messages', string>;
     this.versions = stores
       .flatMap((store) => store.all<Row>('SELECT name_hash AS nameHash, sketches, messages FROM tombstones'))
@@ -32,6 +37,11 @@ export class Forgotten {
         const messages = new Set(JSON.parse(row.messages) as string[]);
         return row.sketches.split(' ').map((one) => ({ ...row, sketch: decodeSketch(one), messages }));
       });
+  }
+
+  /** Itself, or a new one if more has been forgotten since it was made. */
+  refreshed(): Forgotten {
+    return editionOf(this.stores) === this.edition ? this : new Forgotten(...this.stores);
   }
 
   /** True when a note states what a forgotten one did. One from the same messages may be worded more freely. */
@@ -56,12 +66,22 @@ export class Forgotten {
       sameTurns: cited.some((message) => messages.has(message)),
     }));
     const shown = sentencesOf(text).map((sentence) => {
-      const said = sketchOf(sentence);
-      const hidden = versions.some(({ sketch, sameTurns }) => givesAway(said, sketch, sameTurns));
+      const said = hashedStatementOf(sentence);
+      let whole: TextSketch | undefined;
+      const hidden = versions.some(({ sketch, sameTurns }) =>
+        sketch.statement.size === 0
+          ? shareIn(sketch, (whole ??= sketchOf(sentence))) >= minQuotedShare(sameTurns)
+          : givesAway(said, sketch.statement, sameTurns),
+      );
       return hidden ? placeholder + sentence.slice(sentence.trimEnd().length) : sentence;
     });
     return shown.join('');
   }
+}
+
+function editionOf(stores: Store[]): string {
+  const sql = 'SELECT total(length(sketches) + length(messages)) FROM tombstones';
+  return String(stores.reduce((sum, store) => sum + store.count(sql), 0));
 }
 
 /**
@@ -105,15 +125,14 @@ function restates(text: TextSketch, forgotten: Sketch): boolean {
   return similarity(text, forgotten) >= MIN_SIMILARITY && !departsFrom(text, forgotten);
 }
 
+const minQuotedShare = (sameTurns: boolean) => (sameTurns ? MIN_QUOTED_SHARE_SAME_TURNS : MIN_QUOTED_SHARE);
+
 /** A sentence gives a note away when it holds most of the note, or is itself mostly a part of the note. */
-function givesAway(sentence: TextSketch, forgotten: Sketch, sameTurns: boolean): boolean {
-  const [said, note] = [sentence.statement, forgotten.statement];
-  const minShare = sameTurns ? MIN_QUOTED_SHARE_SAME_TURNS : MIN_QUOTED_SHARE;
-  if (note.size === 0) return shareIn(forgotten, sentence) >= minShare;
+function givesAway(said: Statement, note: Statement, sameTurns: boolean): boolean {
   const shared = [...said.keys()].filter((term) => note.has(term));
   if (shared.length === 0) return false;
   if (sameTurns && shared.some((term) => note.get(term)?.value)) return true;
   if (changesValue(said, note) && [...note].some(([term, { value }]) => value && !said.has(term))) return false;
-  if (shared.length >= Math.max(2, note.size * minShare) || sameStatement(said, note)) return true;
+  if (shared.length >= Math.max(2, note.size * minQuotedShare(sameTurns)) || sameStatement(said, note)) return true;
   return countAgreed(said, note) >= Math.max(MIN_QUOTED_CLAIMS, said.size * MIN_QUOTED_SHARE);
 }

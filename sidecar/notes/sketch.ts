@@ -12,6 +12,7 @@ const MINHASH_BYTES = 64;
 const DENIED = 0x8000;
 const VALUE = 0x4000;
 const TERM_MASK = 0x3fff;
+const MAX_CACHED_TERMS = 20_000;
 
 export interface Sketch {
   /** A MinHash of the text's terms, cut to one byte for each hash. */
@@ -35,13 +36,28 @@ function hashesOf(term: string): Uint32Array {
   return Uint32Array.from({ length: MINHASH_BYTES }, (_, at) => bytes.readUInt32LE(at * 4));
 }
 
+const shortHashes = new Map<string, string>();
+
+function shortHash(term: string): string {
+  const known = shortHashes.get(term);
+  if (known !== undefined) return known;
+  const hash = String((hashesOf(term)[0] ?? 0) & TERM_MASK);
+  if (shortHashes.size >= MAX_CACHED_TERMS) shortHashes.clear();
+  shortHashes.set(term, hash);
+  return hash;
+}
+
+/** The `statement` of a text's sketch, at a small part of the cost. */
+export function hashedStatementOf(text: string): Statement {
+  return new Map(Array.from(statementOf(text), ([term, claim]) => [shortHash(term), claim]));
+}
+
 export function sketchOf(text: string): TextSketch {
   const found = terms(text);
   const hashes = new Map([...new Set(found.length > 0 ? found : [text])].map((term) => [term, hashesOf(term)]));
   const lowest = new Uint32Array(MINHASH_BYTES).fill(0xffffffff);
   for (const own of hashes.values()) own.forEach((hash, at) => (lowest[at] = Math.min(lowest[at] ?? hash, hash)));
   const claims = [...statementOf(text)];
-  const shortHash = (term: string) => String(((hashes.get(term) ?? hashesOf(term))[0] ?? 0) & TERM_MASK);
   return {
     minHash: Buffer.from(Uint8Array.from(lowest)),
     statement: new Map(claims.map(([term, claim]) => [shortHash(term), claim])),

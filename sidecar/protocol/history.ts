@@ -14,6 +14,8 @@ export interface FoundConversation extends ConversationInfo {
   /** An excerpt of the message that matches best, and its id. Absent when only the title matches. */
   excerpt?: string;
   message?: string;
+  /** The word or phrase in the excerpt that matched, as it is written there. */
+  match?: string;
 }
 
 export interface ShownCall {
@@ -88,7 +90,7 @@ export const historyMethods = {
     revision: string;
     conversations?: ConversationInfo[];
   }>(),
-  /** The conversations that contain every word or "quoted phrase", in any case, newest first. Private ones are searched too. */
+  /** The conversations that match some words, "quoted phrases" or a question, best first. Private ones are searched too. */
   'history/search': method(
     z.object({ target: Target, query: z.string().max(2000), limit: z.number().int().min(1).default(200) }),
   ).returns<{ conversations: FoundConversation[]; more: boolean }>(),

@@ -5,6 +5,7 @@ import type { Feature } from '../core/feature';
 import { createGateway } from '../gateway';
 import { episodeBackfill } from '../history/episode-backfill';
 import { History } from '../history/history';
+import { backgroundIndexing } from '../history/search/background-indexing';
 import { instructionWarnings } from '../instructions/instructions';
 import { withRecall } from '../recall';
 import { createSync } from '../sync';
@@ -20,6 +21,7 @@ export async function createServices(home: string, log: Log) {
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
     episodeBackfill: episodeBackfill(core),
+    backgroundIndexing: backgroundIndexing(core),
   };
   const features: Record<string, Feature> = named;
   return { ...core, ...named, features, history: new History(core) };

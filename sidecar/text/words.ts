@@ -14,7 +14,8 @@ const WORD = new RegExp(`[${CJK}]+|${LETTER}+(?:(?:_+|[-./\\\\'’]|::)${LETTER}
 const ASCII_WORD = /[A-Za-z0-9]+(?:(?:_+|[-./\\']|::)[A-Za-z0-9]+)*/g;
 const NOT_ASCII = /[\u0080-\uffff]/;
 const UNSPACED = new RegExp(`^[${CJK}]`, 'u');
-const PART_BREAK = /[-_./\\:]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+/** Where an identifier or a path splits into words. */
+export const PART_BREAK = /[-_./\\:]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const CONTRACTION = /['’](?:s|d|m|ll|re|ve)$/i;
 const ACCENT = /[\u0300-\u036f]/g;
 const UNACCENTED: Record<string, string> = { ß: 'ss', ø: 'o', ł: 'l', đ: 'd', æ: 'ae', œ: 'oe', ı: 'i', '’': "'" };
@@ -42,13 +43,16 @@ export function terms(text: string): string[] {
 export function termsOfWord(word: string): readonly string[] {
   let found = cache.get(word);
   if (!found) {
-    found = UNSPACED.test(word) ? characterPairs(word) : splitWord(word.replace(CONTRACTION, ''));
+    found = isUnspaced(word) ? characterPairs(word) : splitWord(word.replace(CONTRACTION, ''));
     if (cache.size >= MAX_CACHED_WORDS) cache.clear();
     // A regex match keeps its whole source string in memory, so the key is a copy.
     if (word.length <= MAX_TERM_CHARS) cache.set(Buffer.from(word).toString(), found);
   }
   return found;
 }
+
+/** Whether an item from `words` is a run of a script that is written without spaces. */
+export const isUnspaced = (word: string) => UNSPACED.test(word);
 
 function characterPairs(run: string): string[] {
   const characters = Array.from(run);
@@ -79,7 +83,10 @@ function stem(word: string): string {
 }
 
 function fold(word: string): string {
-  const lower = word.toLowerCase();
+  return withoutAccents(word.toLowerCase());
+}
+
+export function withoutAccents(lower: string): string {
   if (!NOT_ASCII.test(lower)) return lower;
   return lower
     .normalize('NFD')

@@ -8,7 +8,6 @@ import { TitleField } from '../components/title-field';
 import { VirtualList } from '../components/virtual-list';
 import { useVirtualRows } from '../components/virtual-rows';
 import { sourceName } from '../shared/labels';
-import { splitAtMatch } from './match';
 
 const ROW_PX = 44;
 /** Search results have an extra line for the excerpt. */
@@ -90,7 +89,7 @@ export function ConversationList({ conversations, query, edited, onEdit, onRenam
             <Icon name="comment-discussion" />
             {titleOf(one)}
             <Details conversation={one} />
-            {one.excerpt && <Excerpt text={one.excerpt} query={query} />}
+            {one.excerpt && <Excerpt text={one.excerpt} match={one.match} />}
           </>
         ),
       })}
@@ -125,16 +124,17 @@ function Details({ conversation }: { conversation: FoundConversation }) {
 }
 
 /** The text before the match is clipped first, so that a narrow side bar still shows the match. */
-function Excerpt({ text, query }: { text: string; query: string }) {
-  const [before, match, after] = splitAtMatch(text, query);
+function Excerpt({ text, match = '' }: { text: string; match?: string }) {
+  const at = Math.max(0, text.indexOf(match));
+  const end = at + match.length;
   return (
     <span class="description excerpt" title={text}>
       <span class="lead">
-        <bdi>{before}</bdi>
+        <bdi>{text.slice(0, at)}</bdi>
       </span>
       <span class="rest">
-        <mark>{match}</mark>
-        {after}
+        <mark>{text.slice(at, end)}</mark>
+        {text.slice(end)}
       </span>
     </span>
   );

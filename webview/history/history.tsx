@@ -68,7 +68,7 @@ export function History({ renaming }: { renaming?: { conversation: string } }) {
       </div>
       {shown.length === 0 ? (
         <Empty>
-          <p>No conversation holds all of those words.</p>
+          <p>No conversation matches.</p>
         </Empty>
       ) : (
         <ConversationList
@@ -83,7 +83,7 @@ export function History({ renaming }: { renaming?: { conversation: string } }) {
       )}
       <p class="foot" role="status">
         {found.data
-          ? `${found.data.more ? 'The latest ' : ''}${formatCount(shown.length)} found in ${formatCount(all.length)}`
+          ? `${found.data.more ? 'The best ' : ''}${formatCount(shown.length)} found in ${formatCount(all.length)}`
           : `${plural(all.length, 'conversation')}${owed > 0 ? `, ${formatCount(owed)} owed` : ''}`}
       </p>
     </div>

@@ -99,7 +99,7 @@ export function addTools(server: McpServer, request: Connection['request'], cwd:
   server.registerTool(
     'search_conversations',
     {
-      description: "Search what was said in this project's past conversations, with any agent. Try recall first.",
+      description: `Search what was said in this project's past conversations, with any agent, by a question, words or "exact phrases". Try recall first.`,
       inputSchema: { query, limit: z.number().int().min(1).max(20).optional().describe('The most passages (8)') },
       annotations: READ_ANNOTATIONS,
     },

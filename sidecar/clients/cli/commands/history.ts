@@ -58,7 +58,7 @@ export function addHistoryCommands(program: Command): void {
 
   history
     .command('search')
-    .description('find those that hold every word or "quoted phrase", newest first')
+    .description('find them by words, "quoted phrases" or a whole question, best first')
     .argument('[words...]')
     .option('--query <text>', 'the words, as an option')
     .option('--limit <n>', 'the most to list', wholeNumber(1), 50)
@@ -72,7 +72,7 @@ export function addHistoryCommands(program: Command): void {
           joinLines(rows[index], excerpt && indent(excerpt)),
         );
         const warnings = data.more ? ['More conversations match. Add a word, or raise --limit.'] : [];
-        return { data, text: joinLines(...found) || 'No conversation holds that.', warnings };
+        return { data, text: joinLines(...found) || 'No conversation matches.', warnings };
       }),
     );
 
