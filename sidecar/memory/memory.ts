@@ -57,5 +57,17 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
   const [index, copies, ledger] = [new NoteIndex(store), new TranscriptImporter(store, catalogue), new Ledger(store)];
   const episodeIndex = new NoteIndex(store, 'episodes');
   const conversationIndex = new ConversationIndex(store, catalogue);
-  return { id, scope, store, index, episodeIndex, conversationIndex, catalogue, copies, ledger, erasureListeners, folders };
+  return {
+    id,
+    scope,
+    store,
+    index,
+    episodeIndex,
+    conversationIndex,
+    catalogue,
+    copies,
+    ledger,
+    erasureListeners,
+    folders,
+  };
 }

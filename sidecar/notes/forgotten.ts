@@ -1,6 +1,15 @@
 import type { NoteSource } from '../protocol/notes';
 import type { Store } from '../store/store';
-import { decodeSketch, hashedStatementOf, hasNewValue, shareIn, similarity, sketchOf, type Sketch, type TextSketch } from './sketch';
+import {
+  decodeSketch,
+  hashedStatementOf,
+  hasNewValue,
+  shareIn,
+  similarity,
+  sketchOf,
+  type Sketch,
+  type TextSketch,
+} from './sketch';
 import { changesValue, countAgreed, reverses, sameStatement, sentencesOf, type Statement } from './statement';
 import { messageKeysOf, nameHash, type Tombstone } from './tombstones';
 

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { formatSpan } from '../../webview/dates';
-import { splitAtMatch } from '../../webview/history/match';
 import { filterNotes, NO_FILTERS } from '../../webview/library/filters';
 import { extendTo, EMPTY_SELECTION, toggle } from '../../webview/library/selection';
 import { spendDays } from '../../webview/panel/spend-days';
@@ -57,15 +56,6 @@ test('the chart has a bar for every day up to today, in tokens when nothing has 
   const chart = (usd) => spendDays({ days: [spent(usd)], total: spent(usd), cap: { day: '2026-03-02' } });
   expect(chart(0.5).days.map(({ amount }) => amount)).toEqual([...Array(27).fill(0), 0.5, 0, 0]);
   expect([chart(null).unit, chart(null).days[27].amount]).toEqual(['tokens', 7]);
-});
-
-test.each([
-  ['even REFUND', ['…the ', 'refund', 's (c++) go half even']],
-  ['"half  even"', ['…the refunds (c++) go ', 'half even', '']],
-  ['(c++', ['…the refunds ', '(c++', ') go half even']],
-  ['zebra', ['', '', '…the refunds (c++) go half even']],
-])('an excerpt is parted at the match of %s', (query, parts) => {
-  expect(splitAtMatch('…the refunds (c++) go half even', query)).toEqual(parts);
 });
 
 test('a span that began in another year gives both years', () => {

@@ -83,7 +83,7 @@ export class Segment {
   /** The numbers of the words that contain this. */
   *containing(part: string): Iterable<number> {
     const needle = Buffer.from(part);
-    for (let at = this.vocabulary.indexOf(needle); at >= 0 && at < this.vocabulary.length; ) {
+    for (let at = this.vocabulary.indexOf(needle); at >= 0 && at < this.vocabulary.length;) {
       const next = firstWhere(this.size, (word) => (this.lineStarts[word] ?? 0) > at);
       yield next - 1;
       at = this.vocabulary.indexOf(needle, this.lineStarts[next]);
@@ -106,7 +106,10 @@ export class SegmentBuilder {
     let length = 1;
     for (const [word, { count, foreign }] of uses) {
       const plain = plainSpelling(word);
-      this.append(plain === word ? word : `${plain}\t${word}`, number | (foreign ? FOREIGN_BIT : 0) | Math.min(count, COUNT_MASK));
+      this.append(
+        plain === word ? word : `${plain}\t${word}`,
+        number | (foreign ? FOREIGN_BIT : 0) | Math.min(count, COUNT_MASK),
+      );
       length += count;
     }
     this.entries.push({ ...entry, length });
@@ -135,7 +138,9 @@ export class SegmentBuilder {
     });
     const vocabulary = Buffer.from([...lines, ''].join('\n'));
     const header = Buffer.alloc(HEADER_BYTES);
-    [lines.length, postings.length, vocabulary.length].forEach((n, at) => header.writeUInt32LE(n, DIGEST_BYTES + 4 * at));
+    [lines.length, postings.length, vocabulary.length].forEach((n, at) =>
+      header.writeUInt32LE(n, DIGEST_BYTES + 4 * at),
+    );
     const numbers = [lineStarts, postingStarts, postings].map(({ buffer }) => Buffer.from(buffer));
     const bytes = Buffer.concat([header, ...numbers, vocabulary, Buffer.from(JSON.stringify([edition, this.entries]))]);
     digestOf(bytes).copy(bytes);

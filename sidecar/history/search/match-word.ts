@@ -1,5 +1,11 @@
 import { plainSpelling } from '../../conversations/search-index/indexed-words';
-import { COUNT_MASK, ENTRY_SHIFT, FOREIGN_BIT, MAX_ENTRIES, type Segment } from '../../conversations/search-index/segment';
+import {
+  COUNT_MASK,
+  ENTRY_SHIFT,
+  FOREIGN_BIT,
+  MAX_ENTRIES,
+  type Segment,
+} from '../../conversations/search-index/segment';
 import { isUnspaced } from '../../text/words';
 import type { Stemmer } from './stemmers';
 
@@ -25,7 +31,12 @@ export interface WordMatches {
 }
 
 /** Finds a word in the index: itself, with other endings, and as a part of other words. */
-export function matchWord(segments: readonly Segment[], word: string, asKeyword: boolean, stemming: Stemming): WordMatches {
+export function matchWord(
+  segments: readonly Segment[],
+  word: string,
+  asKeyword: boolean,
+  stemming: Stemming,
+): WordMatches {
   const plain = plainSpelling(word);
   const counts = [SAME, SAME_STEM, PREFIX, INSIDE].map(() => new Uint16Array(segments.length * MAX_ENTRIES));
   const spellings = new Set([word]);

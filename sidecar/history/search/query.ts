@@ -29,7 +29,8 @@ export function parseQuery(query: string, { alwaysQuestion = false } = {}): Quer
   const telling = typed.filter((word) => !STOP_WORDS.has(word.replace('’', "'")));
   const isQuestion =
     telling.length > 0 &&
-    (alwaysQuestion || bare.length > MAX_KEYWORDS ||
+    (alwaysQuestion ||
+      bare.length > MAX_KEYWORDS ||
       typed.filter(isUnspaced).length > MAX_KEYWORDS ||
       telling.length < typed.length ||
       /[?？؟]\s*$/.test(query));
@@ -57,6 +58,11 @@ const hasSymbols = (chunk: string) => words(chunk).join('') !== chunk.normalize(
 
 function wordsIn(text: string): string[] {
   return words(text).flatMap((word) =>
-    isUnspaced(word) ? termsOfWord(word) : word.slice(0, MAX_WORD_CHARS).toLowerCase().replace(/(?<=..)['’]s$|^(?:[cdjlmnst]|qu)['’](?=...)/, ''),
+    isUnspaced(word)
+      ? termsOfWord(word)
+      : word
+          .slice(0, MAX_WORD_CHARS)
+          .toLowerCase()
+          .replace(/(?<=..)['’]s$|^(?:[cdjlmnst]|qu)['’](?=...)/, ''),
   );
 }

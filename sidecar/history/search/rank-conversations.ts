@@ -31,7 +31,8 @@ export function censorOf(forgotten: Forgotten): Censor {
   let known = forgotten;
   return {
     edition: () => (known = known.refreshed()).edition,
-    keep: (text, { id }, message) => known.hideIn(text, [{ conversation: id, messages: message ? [message.id] : [] }], ''),
+    keep: (text, { id }, message) =>
+      known.hideIn(text, [{ conversation: id, messages: message ? [message.id] : [] }], ''),
   };
 }
 
@@ -42,7 +43,10 @@ export async function rankConversations(
   query: Query,
   signal?: AbortSignal,
 ): Promise<Ranking> {
-  const [stemming, segments] = await Promise.all([import('./stemmers'), conversationIndex.current(censorOf(forgotten), signal)]);
+  const [stemming, segments] = await Promise.all([
+    import('./stemmers'),
+    conversationIndex.current(censorOf(forgotten), signal),
+  ]);
   const pause = timeSlicer(signal);
   const candidates = candidatesIn(segments);
   const words: WeightedWord[] = [];

@@ -15,6 +15,7 @@ const LEAD_CHARS = 150;
 const PASSAGES_PER_CONVERSATION = 3;
 /** A longer message counts for less, since a paste holds many words by chance. */
 const LONG_MESSAGE_CHARS = 1000;
+const LENGTH_PENALTY = 0.25;
 /** A conversation's further passages are given only if they have this share of the score of its best. */
 const MIN_SHARE_OF_BEST = 0.25;
 
@@ -50,7 +51,12 @@ export async function searchPassages(
     const hidden = ledger.privateMessageKeys(key);
     const messages = [...messagesIn(file).values()].filter((one) => one.role !== 'tool' && !hidden.has(one.key));
     // A fork repeats its parent's messages.
-    const passages = bestPassages(conversation, messages.filter((one) => !seen.has(one.key)), matcher, forgotten);
+    const passages = bestPassages(
+      conversation,
+      messages.filter((one) => !seen.has(one.key)),
+      matcher,
+      forgotten,
+    );
     for (const message of messages) seen.add(message.key);
     for (const { message, voice, text } of passages) {
       const { id, source, lastAt } = conversation;
@@ -70,14 +76,19 @@ export async function searchPassages(
 }
 
 /** None unless the passages, between them, have every phrase. */
-function bestPassages({ id }: Conversation, messages: Message[], matcher: TextMatcher, forgotten: Forgotten): Passage[] {
+function bestPassages(
+  { id }: Conversation,
+  messages: Message[],
+  matcher: TextMatcher,
+  forgotten: Forgotten,
+): Passage[] {
   const passages = messages
     .filter(({ text }) => matcher.score(text) > 0)
     .flatMap((message) =>
       passagesOf(message).map(({ voice, text }) => {
         // A passage that matches only by forgotten words would confirm them.
         const kept = forgotten.hideIn(text, [{ conversation: id, messages: [message.id] }], '');
-        const score = matcher.score(kept) / Math.max(1, Math.sqrt(text.length / LONG_MESSAGE_CHARS));
+        const score = matcher.score(kept) / Math.max(1, (text.length / LONG_MESSAGE_CHARS) ** LENGTH_PENALTY);
         return { message, voice, text, kept, score };
       }),
     )

@@ -16,6 +16,7 @@ import { stemmer as russian } from '@orama/stemmers/russian';
 import { stemmer as spanish } from '@orama/stemmers/spanish';
 import { stemmer as swedish } from '@orama/stemmers/swedish';
 import { stemmer as turkish } from '@orama/stemmers/turkish';
+import { stemmer as ukrainian } from '@orama/stemmers/ukrainian';
 
 export type Stemmer = (word: string) => string;
 
@@ -23,9 +24,24 @@ export type Stemmer = (word: string) => string;
 const BY_SCRIPT: [RegExp, Stemmer[]][] = [
   [
     /^\p{sc=Latin}+$/u,
-    [english, german, french, spanish, portuguese, italian, dutch, swedish, danish, norwegian, finnish, hungarian, romanian, turkish],
+    [
+      english,
+      german,
+      french,
+      spanish,
+      portuguese,
+      italian,
+      dutch,
+      swedish,
+      danish,
+      norwegian,
+      finnish,
+      hungarian,
+      romanian,
+      turkish,
+    ],
   ],
-  [/^\p{sc=Cyrillic}+$/u, [russian]],
+  [/^\p{sc=Cyrillic}+$/u, [russian, ukrainian]],
   [/^\p{sc=Greek}+$/u, [greek]],
   [/^\p{scx=Arabic}+$/u, [arabic]],
   [/^\p{scx=Devanagari}+$/u, [indian]],
