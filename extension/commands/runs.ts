@@ -6,7 +6,8 @@ import { requireTarget, type Commands, type ExtensionParts } from './registratio
 import { offerRedo } from './choose-distiller';
 import { confirm, notify, withProgress } from './dialogs';
 
-const Redo = z.object({ redo: z.literal(true), onlyBuiltin: z.optional(z.boolean()) });
+const flag = z.optional(z.boolean());
+const Selection = z.object({ redo: flag, onlyBuiltin: flag, missed: flag });
 
 export function runCommands({ host, panel }: ExtensionParts): Commands {
   const control = (action: Params<'run/control'>['action']) => () => host.request('run/control', { action });
@@ -14,9 +15,9 @@ export function runCommands({ host, panel }: ExtensionParts): Commands {
   return {
     async ingest(argument) {
       const target = requireTarget(host);
-      const { redo = false, onlyBuiltin } = Redo.safeParse(argument).data ?? {};
+      const { redo = false, onlyBuiltin, missed } = Selection.safeParse(argument).data ?? {};
       const { owed, estimate, distiller } = await withProgress('Counting what is owed', (signal) =>
-        host.request('run/plan', { target, redo, onlyBuiltin }, signal),
+        host.request('run/plan', { target, redo, onlyBuiltin, missed }, signal),
       );
       if (owed === 0) {
         const again = { label: 'Ingest Again…', command: 'waymark.ingest', argument: { redo: true } };
@@ -29,12 +30,12 @@ export function runCommands({ host, panel }: ExtensionParts): Commands {
         const replaced =
           'The notes that the walker made from them are replaced. Your own stay, and the run can be undone.';
         await confirm(
-          `Ingest ${plural(owed, 'conversation')}${redo ? ' again' : ''} with ${seatInSentence(distiller)}?`,
+          `Ingest ${missed ? 'what was missed in ' : ''}${plural(owed, 'conversation')}${redo ? ' again' : ''} with ${seatInSentence(distiller)}?`,
           `${redo ? `${replaced}\n\n` : ''}Expected bill: ${describeBill(estimate)}.`,
           'Ingest',
         );
       }
-      await host.request('run/start', { target, redo, onlyBuiltin, interactive: true });
+      await host.request('run/start', { target, redo, onlyBuiltin, missed, interactive: true });
       panel.open();
     },
 

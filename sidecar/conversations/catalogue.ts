@@ -10,6 +10,7 @@ import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
+import { titleFrom } from '../transcripts/draft';
 import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
@@ -17,6 +18,7 @@ import { believableDates } from './future-dates';
 import type { Ledger } from './ledger';
 import { placeMissedMessages } from './missed-messages';
 import { trackProgramTurns } from './program-turns';
+import { recordReread } from './rereads';
 import { checksumOf, type ConversationText } from './conversation-text';
 
 /** A message with the date that the catalogue gave it. */
@@ -139,9 +141,10 @@ export class Catalogue {
     return this.store.transact(() => {
       const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince, path);
       placeMissedMessages(this.store, key, admitted, before);
+      recordReread(this.store, key, changed, before);
       trackProgramTurns(this.store, key, admitted.messages);
       this.saveConversationRow(key, admitted, path, earlierOf(firstDate ?? latest, latest), latest);
-      return { key, changed };
+      return { key, changed: changed.length > 0 };
     });
   }
 
@@ -153,6 +156,11 @@ export class Catalogue {
       this.update(key, 'replying', Number(replying));
     });
     return true;
+  }
+
+  /** Cuts the title afresh from a conversation's messages. */
+  retitle(key: string, messages: readonly Message[]): void {
+    this.update(key, 'title', this.unlessForgotten(titleFrom(messages) ?? '', messages));
   }
 
   rename(key: string, title: string): void {
@@ -210,7 +218,7 @@ export class Catalogue {
         ]);
       }
     });
-    return { changed: changedMessages.length > 0, latest, before: [...known.keys()] };
+    return { changed: changedMessages.map(({ message }) => message), latest, before: [...known.keys()] };
   }
 
   /**
@@ -269,9 +277,12 @@ export class Catalogue {
     );
   }
 
-  /** A title is mostly cut from the opening prompt, so the sentences that it begins are checked whole. */
   private firstTitle(key: string, { title, messages }: Transcript): string {
-    if (this.get(key)) return title;
+    return this.get(key) ? title : this.unlessForgotten(title, messages);
+  }
+
+  /** A title is mostly cut from the opening prompt, so the sentences that it begins are checked whole. */
+  private unlessForgotten(title: string, messages: readonly Message[]): string {
     const prompt = messages.find(({ role }) => role === 'user')?.text ?? '';
     const [opening = ''] = new RegExp(`^.{0,${title.length}}[^.!?\\n]{0,500}`, 's').exec(prompt) ?? [];
     return this.quotesForgotten(`${title}\n${opening}`) ? '' : title;

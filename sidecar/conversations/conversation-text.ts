@@ -59,6 +59,13 @@ export class ConversationText {
     return ifPresent(() => readFileSync(this.pathOf(conversation), 'utf8')) ?? '';
   }
 
+  /** Erases all other messages. Nothing may be appended meanwhile. */
+  async keepOnly(conversation: string, keys: ReadonlySet<string>): Promise<void> {
+    const kept = [...(await this.read(conversation)).values()].filter(({ key }) => keys.has(key));
+    if (kept.length === 0) this.remove(conversation);
+    else writeDurably(this.pathOf(conversation), linesOf(kept.map((message) => JSON.stringify(message))));
+  }
+
   remove(conversation: string): void {
     rmSync(this.pathOf(conversation), { force: true });
   }

@@ -17,6 +17,7 @@ import { LiveWalker } from '../walker/live-walker';
 import { Runs } from '../walker/runs/runs';
 import { DistillerSeats } from '../walker/distiller-seats';
 import { recheckIfDue } from '../walker/recheck-notes';
+import { removeImportedCopies } from '../walker/reread/imported-copies';
 import { Tailer } from '../walker/tailer';
 import { Clients } from './clients';
 import { ClockRepair } from './clock-repair';
@@ -46,6 +47,7 @@ export async function createCore(home: string, log: Log) {
   clockRepair.check();
   memories.aroundUse((memory) => clockRepair.check(memory));
   memories.onChange(statusChanged);
+  memories.onOpen((memory) => removeImportedCopies(memory, log));
   memories.onOpen((memory) => recheckIfDue(memory, log));
   memories.locateWith((id) => projects.info(id).folders);
   const targets = new Targets(projects, switches, memories);

@@ -8,6 +8,7 @@ import type { Target } from '../protocol/method-schema';
 import { damageReports } from '../store/set-aside';
 import { unresolvedNotices } from '../walker/notices';
 import { recheckAttention } from '../walker/recheck-notice';
+import { missedAttention } from '../walker/reread/missed-turns';
 import type { Feature } from '../core/feature';
 import type { RecallServices } from '../recall';
 
@@ -58,7 +59,11 @@ function storeStatus({ switches, live, runs }: HealthServices, memory: Memory) {
     waitingTurns: since ? memory.ledger.waitingTurns(since) : 0,
     walking: live.isWalking(memory.id),
     run: runs.stateIn(memory) ?? null,
-    attention: [...attentionIn(memory, since !== undefined), ...recheckAttention(memory.store)],
+    attention: [
+      ...attentionIn(memory, since !== undefined),
+      ...recheckAttention(memory.store),
+      ...missedAttention(memory.store),
+    ],
   };
 }
 

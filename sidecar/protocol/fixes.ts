@@ -24,6 +24,7 @@ export type Fix =
   | { action: 'show-usage' }
   | { action: 'ingest' }
   | { action: 'ingest-file'; path: string }
+  | { action: 'ingest-missed' }
   | { action: 'extract' }
   | { action: 'stop-run' }
   // Notes and recall

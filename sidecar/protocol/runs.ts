@@ -76,6 +76,8 @@ export const RunOptions = z.object({
   redo: z.boolean().optional(),
   /** Takes only the conversations with turns that no distiller but the built-in extractor has read. */
   onlyBuiltin: z.boolean().optional(),
+  /** Takes only the filed turns with plans or answers that an earlier release missed. */
+  missed: z.boolean().optional(),
 });
 export type RunOptions = z.infer<typeof RunOptions>;
 

@@ -16,7 +16,7 @@ export interface Welcome extends Build {
 
 /** A problem that the user should deal with, shown in the status. */
 export interface Attention {
-  code: Failure['code'] | 'disputed' | 'archived';
+  code: Failure['code'] | 'disputed' | 'archived' | 'missed';
   message: string;
   fix?: Fix;
 }

@@ -3,7 +3,7 @@ import { createCheckpoints } from '../checkpoints';
 import { createCore } from '../core/core';
 import type { Feature } from '../core/feature';
 import { createGateway } from '../gateway';
-import { episodeBackfill } from '../history/episode-backfill';
+import { historyCatchUp } from '../history/catch-up';
 import { History } from '../history/history';
 import { backgroundIndexing } from '../history/search/background-indexing';
 import { instructionWarnings } from '../instructions/instructions';
@@ -20,8 +20,8 @@ export async function createServices(home: string, log: Log) {
     instructions: instructionWarnings(core),
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
-    episodeBackfill: episodeBackfill(core),
     backgroundIndexing: backgroundIndexing(core),
+    catchUp: historyCatchUp(core),
   };
   const features: Record<string, Feature> = named;
   return { ...core, ...named, features, history: new History(core) };

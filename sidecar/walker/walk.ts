@@ -1,6 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
 import type { WalkEffects } from '../conversations/ledger';
+import { type MissedKind, turnsWithMissed } from '../conversations/rereads';
 import type { Memory } from '../memory/memory';
 import type { BillingContext } from '../models/billing/meter';
 import { versionsFrom, withdrawVersions } from '../notes/withdraw-versions';
@@ -51,6 +52,8 @@ export interface WalkSelection {
   since?: string;
   /** Marks from before this time do not count, and what those walks filed is replaced. */
   redoSince?: string;
+  /** Takes the filed turns in which messages of this kind were missed, and no others. Their notes are added to. */
+  missed?: MissedKind;
 }
 
 export interface WalkOptions extends WalkSelection {
@@ -86,11 +89,12 @@ async function loadMessages({
 }
 
 function selectTurns(
-  { memory: { ledger }, conversation, since, redoSince }: WalkSelection,
+  { memory: { ledger, store }, conversation, since, redoSince, missed }: WalkSelection,
   messages: DatedMessage[],
 ): TurnSegment[] {
   const hidden = ledger.privateMessageKeys(conversation);
   const visible = messages.filter((message) => !hidden.has(message.key));
+  if (missed) return toSegments(visible, turnsWithMissed(store, visible, missed));
   return toSegments(
     visible,
     ledger.unmarked(

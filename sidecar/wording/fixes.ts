@@ -62,6 +62,8 @@ export function describeFix(fix: Fix): string {
       return `Start a run with ${command('ingest')}.`;
     case 'ingest-file':
       return `If it is this project's, run ${command('ingest', shellWord(fix.path))}.`;
+    case 'ingest-missed':
+      return `To distil what was missed, run ${command('ingest --missed')}.`;
     case 'extract':
       return `Use ${command('extract')}.`;
     case 'stop-run':

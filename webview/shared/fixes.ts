@@ -78,6 +78,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   },
   'show-usage': () => ({ ...PANEL, label: 'Show Spend' }),
   ingest: () => ({ label: 'Ingest', command: 'waymark.ingest' }),
+  'ingest-missed': () => ({ label: 'Distil Them…', command: 'waymark.ingest', argument: { missed: true } }),
   'ingest-file': terminalOnly,
   extract: terminalOnly,
   'stop-run': () => ({ ...PANEL, label: 'Show the Run' }),

@@ -6,6 +6,7 @@ import { describeFootprint, plural } from '../../wording/format';
 import { readJson } from '../../system/json';
 import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
 import { takeRecheckNotice } from '../../walker/recheck-notice';
+import { takeMissedOffer } from '../../walker/reread/missed-turns';
 import { describeFailure, withFix } from '../../wording/fixes';
 import { noticesOf, unresolvedNotices } from '../../walker/notices';
 
@@ -43,7 +44,8 @@ export class WalkNotices {
    * failures.
    */
   take(memory: Memory, conversation: string, isStart: boolean): string[] {
-    return [...takeRecheckNotice(memory.store).map(describeFailure), ...this.takeWalks(memory, conversation, isStart)];
+    const upgrade = [...takeRecheckNotice(memory.store), ...takeMissedOffer(memory.store)];
+    return [...upgrade.map(describeFailure), ...this.takeWalks(memory, conversation, isStart)];
   }
 
   private takeWalks(memory: Memory, conversation: string, isStart: boolean): string[] {

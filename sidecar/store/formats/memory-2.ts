@@ -44,6 +44,22 @@ export const MEMORY_2 = `
   CREATE TABLE episodes_owed (key TEXT PRIMARY KEY);
   INSERT INTO episodes_owed SELECT DISTINCT conversation FROM messages WHERE key IN (SELECT message FROM ledger);
 
+  -- The conversations that the readers of format 1 stored, until each has been read again.
+  CREATE TABLE rereads (key TEXT PRIMARY KEY, state TEXT NOT NULL);
+  INSERT INTO rereads SELECT key, 'due' FROM conversations WHERE source IN ('claude-code', 'codex', 'copilot', 'gemini');
+  UPDATE transcripts SET stamp = '' WHERE conversation IS NULL OR conversation IN (SELECT key FROM rereads);
+
+  -- The messages that were then found in turns already filed. words is whether a model would be shown one.
+  CREATE TABLE missed (key TEXT PRIMARY KEY, words INTEGER NOT NULL, at TEXT NOT NULL) WITHOUT ROWID;
+
+  -- One row at most: the offer to distil them with a model, and whether a hook and the status have shown it.
+  CREATE TABLE missed_offer (
+    id INTEGER PRIMARY KEY,
+    message TEXT NOT NULL,
+    told INTEGER NOT NULL DEFAULT 0,
+    shown_at TEXT
+  );
+
   -- Format 1 passed over the synced records that it could not read, such as episodes, so they are fetched again.
   UPDATE stream SET cursor = 0, unreadable = 0 WHERE unreadable > 0;
 

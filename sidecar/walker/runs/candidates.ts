@@ -3,7 +3,8 @@ import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/transcript-importer';
 import { forEachTranscript, orNothingRead } from '../../conversations/named-paths';
 import { conversationKeyOf } from '../../conversations/conversation-keys';
-import { missedMessages, storedKeys } from '../../conversations/missed-messages';
+import { missedMessages } from '../../conversations/missed-messages';
+import { conversationsWithMissed, type MissedKind } from '../../conversations/rereads';
 import type { Memory } from '../../memory/memory';
 import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
@@ -22,6 +23,7 @@ export interface RunScope {
   options: RunOptions;
   tools: readonly string[];
   redoSince?: string;
+  missed?: MissedKind;
 }
 
 /** An owed conversation, whether or not it has been copied yet. */
@@ -44,8 +46,8 @@ export async function copyGivenPaths({ memory, options, tools }: RunScope): Prom
 }
 
 /** The owed conversations of the store, or of those keys, in the order that a run takes them. */
-export function owedInOrder({ memory, options, redoSince }: RunScope, onlyKeys?: ReadonlySet<string>) {
-  const owed = memory.ledger.owed(redoSince);
+export function owedInOrder({ memory, options, redoSince, missed }: RunScope, onlyKeys?: ReadonlySet<string>) {
+  const owed = missed ? conversationsWithMissed(memory.store, missed) : memory.ledger.owed(redoSince);
   const builtin = options.onlyBuiltin ? memory.ledger.walkedOnlyBy(builtinDistiller.name) : undefined;
   const conversations = memory.catalogue
     .all()
@@ -85,7 +87,7 @@ export async function candidatesFromPaths(
     if (!admitted) return unread;
     // Several files may hold one conversation.
     const key = conversationKeyOf(admitted, path);
-    for (const [missed, neighbour] of missedMessages(admitted, storedKeys(memory.store, key)))
+    for (const [missed, neighbour] of missedMessages(memory.store, key, admitted))
       if (!unmarked.has(neighbour)) unmarked.delete(missed);
     if (unmarked.size === 0) return unread;
     found.set(key, { lastAt, turns: [...(found.get(key)?.turns ?? []), ...toSegments(messages, unmarked)] });

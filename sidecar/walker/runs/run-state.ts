@@ -35,7 +35,7 @@ export function toRunState(record: RunRecord, memory: Memory, bill: Bill): RunSt
  * dropped.
  */
 export function withCurrentOwedCount(record: RunRecord, { ledger }: Memory): RunRecord {
-  if (record.status !== 'failed' || record.redoSince) return record;
+  if (record.status !== 'failed' || record.redoSince || record.options.missed) return record;
   const owed = Math.min(record.counts.owed, ledger.owed().size);
   return { ...record, counts: { ...record.counts, owed }, cause: owed > 0 ? record.cause : undefined };
 }

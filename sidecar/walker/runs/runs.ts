@@ -212,6 +212,12 @@ export class Runs {
 
   private scopeOf(memory: Memory, given: RunOptions): RunScope {
     const { settings, machine, seats } = this.deps;
+    if (given.missed && (given.paths || given.redo || given.onlyBuiltin))
+      throw new WaymarkError(
+        'bad-usage',
+        'A run of what was missed picks its own turns. Give it no paths and no redo.',
+        { action: 'ingest-missed' },
+      );
     const options = {
       ...given,
       order: given.order ?? settings.get('ingest.order'),
@@ -229,7 +235,8 @@ export class Runs {
         ? last?.redoSince
         : new Date().toISOString()
       : undefined;
-    return { memory, options, redoSince, tools: settings.get('walk.tools', memory.id) };
+    const missed = given.missed ? 'words' : undefined;
+    return { memory, options, redoSince, missed, tools: settings.get('walk.tools', memory.id) };
   }
 
   private async prepare(

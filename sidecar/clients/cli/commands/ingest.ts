@@ -13,7 +13,7 @@ import { followRun } from './follow-run';
 import { describePlan, describeRun } from '../views/run-view';
 import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
 
-interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo' | 'onlyBuiltin'> {
+interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo' | 'onlyBuiltin' | 'missed'> {
   dryRun?: boolean;
   pause?: number;
   budget?: number;
@@ -53,6 +53,7 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
     limit,
     redo,
     onlyBuiltin: flags.onlyBuiltin,
+    missed: flags.missed,
     pauseSeconds,
     budgetUsd,
     budgetRequests,
@@ -121,6 +122,7 @@ export function addIngestCommands(program: Command): void {
     .option('--limit <n>', 'take only this many conversations, as a preview', wholeNumber(1))
     .option('--redo', "walk filed conversations again, replacing the walker's earlier notes")
     .addOption(new Option('--only-builtin', 'redo only what the built-in extractor filed').implies({ redo: true }))
+    .option('--missed', 'distil only the plans and answers that an earlier release missed')
     .option('-y, --yes', 'do not ask before a run that calls a model')
     .action(action(ingest));
 

@@ -1,0 +1,56 @@
+/** Brings the stored text of conversations up to what today's readers find in their transcripts. It calls no model. */
+import type { DatedMessage } from '../../conversations/catalogue';
+import { rereadsIn } from '../../conversations/rereads';
+import { fileStamp, type ImportOptions } from '../../conversations/transcript-importer';
+import type { Memory } from '../../memory/memory';
+import { presentPath } from '../../transcripts/discovery';
+import { spansOf } from '../../transcripts/voice';
+
+/** A title that was cut from a wrapper or from an editor's context. */
+const UNTYPED_TITLE = /^(?:<[a-z]|# [A-Z]|\{")/;
+
+/** Imports the transcripts that are due, also those that were ingested by their path and that no scan would find. */
+export async function importDue({ store, catalogue, copies }: Memory, options: ImportOptions): Promise<void> {
+  for (const key of rereadsIn(store, 'due')) {
+    const path = presentPath(catalogue.get(key)?.path ?? '');
+    try {
+      const stamp = fileStamp(path);
+      if (stamp && !copies.currentImport(path, stamp, options.tools)) await copies.importFile(path, stamp, options);
+    } catch {
+      // The stored text stays as it is, and a scan reports the file.
+      options.signal?.throwIfAborted();
+    }
+    store.transact(() => store.run(`UPDATE rereads SET state = 'unavailable' WHERE key = ? AND state = 'due'`, [key]));
+  }
+}
+
+/** Tidies each conversation that has been read again, and has its episodes made afresh. */
+export async function finishRereads({ store, catalogue }: Memory, signal: AbortSignal): Promise<void> {
+  for (const key of rereadsIn(store, 'read')) {
+    const messages = await catalogue.messages(key).catch(() => []);
+    signal.throwIfAborted();
+    store.transact(() => {
+      for (const question of repeatedQuestions(messages))
+        store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, question.key]);
+      if (messages.length > 0 && wasNotChosen(catalogue.get(key)?.title ?? '', messages))
+        catalogue.retitle(key, messages);
+      store.run('INSERT OR IGNORE INTO episodes_owed VALUES (?)', [key]);
+      store.run('DELETE FROM rereads WHERE key = ?', [key]);
+    });
+  }
+}
+
+/** A question was once a message of its own, and is now the start of its answer. */
+function repeatedQuestions(messages: DatedMessage[]): DatedMessage[] {
+  return messages.filter(({ role, text }, index) => {
+    const next = messages[index + 1];
+    const [opening] = role === 'assistant' && next?.role === 'user' && next.voices ? spansOf(next) : [];
+    return opening?.voice === 'assistant' && opening.text.trim() === text;
+  });
+}
+
+/** Whether a title was cut from the first prompt, as opposed to given by the person. */
+function wasNotChosen(title: string, messages: DatedMessage[]): boolean {
+  const opening = messages.find(({ role }) => role === 'user')?.text.replace(/\s+/g, ' ') ?? '';
+  return Array.from(title).length >= 29 && (UNTYPED_TITLE.test(title) || opening.startsWith(title));
+}
