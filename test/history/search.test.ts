@@ -44,7 +44,8 @@ test('a question is ranked by its rarer words, and keywords and phrases must all
   );
   expect(await found('Why did we change how refunds are rounding, back in March?')).toEqual([0, 1]);
   expect(await found('What did the walrus eat?')).toEqual([]);
-  expect(await found('refund')).toEqual([0, 1]);
+  expect(await found('refund')).toEqual([1, 0]);
+  expect(await found('rounding of refunds')).toEqual([0]);
   expect(await found('refund button')).toEqual([1]);
   expect(await found('refund button colour')).toEqual([1]);
   expect(await found('port')).toEqual([3, 2]);

@@ -2,8 +2,10 @@ import { MAX_WORD_CHARS } from '../../conversations/search-index/indexed-words';
 import { STOP_WORDS } from '../../text/stop-words';
 import { isUnspaced, termsOfWord, words } from '../../text/words';
 
-/** A query of more words than this is a question, even if it has no stop word or question mark. */
 const MAX_KEYWORDS = 3;
+const MIN_SENTENCE_WORDS = 7;
+const QUESTION_MARKS = /[?？؟]\s*$/;
+const OPENS_QUESTION = /^\s*(?:how|why|what|when|where|which|who|did|do|does|have|has|is|was)\s/i;
 const MAX_WORDS = 64;
 
 export interface QueryWord {
@@ -17,8 +19,8 @@ export interface Query {
   words: QueryWord[];
   /** What must appear as it was typed: each quoted phrase, and each keyword with symbols, such as `c++`. */
   phrases: RegExp[];
-  /** A question matches by any of its words. Keywords are all looked for together. */
-  isQuestion: boolean;
+  /** A few keywords are all looked for together, and a question matches by any of its words. A description is between. */
+  form: 'keywords' | 'description' | 'question';
 }
 
 export function parseQuery(query: string, { alwaysQuestion = false } = {}): Query {
@@ -27,24 +29,23 @@ export function parseQuery(query: string, { alwaysQuestion = false } = {}): Quer
   const bare = chunks.flatMap(([whole, phrase]) => (phrase === undefined ? whole : []));
   const typed = bare.flatMap(wordsIn);
   const telling = typed.filter((word) => !STOP_WORDS.has(word.replace('’', "'")));
-  const isQuestion =
-    telling.length > 0 &&
-    (alwaysQuestion ||
-      bare.length > MAX_KEYWORDS ||
-      typed.filter(isUnspaced).length > MAX_KEYWORDS ||
-      telling.length < typed.length ||
-      /[?？؟]\s*$/.test(query));
-  const symbols = isQuestion
-    ? []
-    : bare.map((chunk) => chunk.replace(/^["'`]+|["'`,;:.!?]+$/g, '') || chunk).filter(hasSymbols);
+  const isAsked =
+    alwaysQuestion || bare.length >= MIN_SENTENCE_WORDS || QUESTION_MARKS.test(query) || OPENS_QUESTION.test(query);
+  const isWordy =
+    bare.length > MAX_KEYWORDS || typed.filter(isUnspaced).length > MAX_KEYWORDS || telling.length < typed.length;
+  const form = telling.length === 0 ? 'keywords' : isAsked ? 'question' : isWordy ? 'description' : 'keywords';
+  const symbols =
+    form !== 'keywords'
+      ? []
+      : bare.map((chunk) => chunk.replace(/^["'`]+|["'`,;:.!?]+$/g, '') || chunk).filter(hasSymbols);
   const phrases = [...quoted, ...symbols];
   const required = new Set(phrases.flatMap(wordsIn));
   return {
-    words: [...new Set([...required, ...(isQuestion ? telling : typed)])]
+    words: [...new Set([...required, ...(form === 'keywords' ? typed : telling)])]
       .slice(0, MAX_WORDS)
       .map((text) => ({ text, required: required.has(text) })),
     phrases: phrases.map((phrase) => new RegExp(phrase.split(/\s+/).map(literally).join('\\s+'), 'i')),
-    isQuestion,
+    form,
   };
 }
 

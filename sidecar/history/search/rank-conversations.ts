@@ -51,7 +51,7 @@ export async function rankConversations(
   const candidates = candidatesIn(segments);
   const words: WeightedWord[] = [];
   for (const { text, required } of query.words) {
-    const matches = matchWord(segments, text, required || !query.isQuestion, stemming);
+    const matches = matchWord(segments, text, required || query.form === 'keywords', stemming);
     const specificity = Math.max(MIN_SPECIFICITY, ...searchTermsOfWord(text).map(termSpecificity));
     const weight = specificity * rarityOf(matches, candidates);
     addScores(candidates, matches, weight, required);
@@ -108,14 +108,17 @@ function addScores(candidates: Candidate[], { counts }: WordMatches, weight: num
   }
 }
 
-function chosenAmong(candidates: Candidate[], { words, phrases, isQuestion }: Query): Candidate[] {
+const bestScoreOf = (some: Candidate[]) => some.reduce((best, { score }) => Math.max(best, score), 0);
+
+function chosenAmong(candidates: Candidate[], { words, phrases, form }: Query): Candidate[] {
   if (words.length === 0) return phrases.length > 0 ? candidates : [];
   const complete = candidates.filter(({ lacks }) => lacks === 0);
-  if (isQuestion) {
+  if (form !== 'keywords') {
     const possible = candidates.filter(({ lacks }) => lacks < words.length);
     // The best may turn out to lack a phrase, so with one no score is too low.
-    const best = phrases.length > 0 ? 0 : possible.reduce((most, { score }) => Math.max(most, score), 0);
-    return possible.filter(({ lacks, score }) => lacks === 0 || score >= best * MIN_SHARE_OF_BEST);
+    const floor = phrases.length > 0 ? 0 : bestScoreOf(possible) * MIN_SHARE_OF_BEST;
+    const minScore = form === 'question' ? floor : Math.max(floor, bestScoreOf(complete));
+    return possible.filter(({ lacks, score }) => lacks === 0 || score >= minScore);
   }
   // In an unspaced script, one of the pairs of characters may be no more than an ending.
   const mayDropOne = words.length >= (words.some(({ text }) => isUnspaced(text)) ? 2 : MIN_KEYWORDS_TO_DROP_ONE);
