@@ -2,6 +2,7 @@ import { contradicts, positionOf, rivalsOf, type Position } from '../notes/contr
 import { handleOf } from '../notes/note-text';
 import type { Hit } from '../protocol/recall';
 import { Corpus, hitOf, type IndexedStore } from '../ranking/corpus';
+import type { LexicalIndex } from '../ranking/lexical/lexical-index';
 import { searchTerms } from '../ranking/search-terms';
 import { BoundedMap } from '../system/bounded-map';
 import { concernDifferentPackages } from './amendments';
@@ -12,13 +13,22 @@ const SIMILAR_NOTES = 24;
 /** These two keep a crowd of look-alike notes from filling the block, or from delaying it. */
 const MAX_LATER_NOTES = 2;
 const MAX_ROUNDS = 3;
-const CACHED_POSITIONS = 5000;
+const CACHED_NOTES = 5000;
 
 const LATER_BODIES = `SELECT json_group_array(json_array(notes.id, body)) AS json
   FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value CROSS JOIN versions ON versions.id = version
   WHERE date > ?`;
 
-const positions = new BoundedMap<Position>(CACHED_POSITIONS);
+/** What a search for one note's later notes found, and how many puts the index had seen. */
+interface Search {
+  body: string;
+  ids: string[];
+  puts: number;
+}
+
+const positions = new BoundedMap<Position>(CACHED_NOTES);
+/** By the version of the note that was searched for. */
+const searches = new WeakMap<LexicalIndex, BoundedMap<Search>>();
 
 function cachedPosition(body: string): Position {
   const position = positions.get(body) ?? positionOf(body);
@@ -71,17 +81,41 @@ export async function afterLaterNotes(
 }
 
 async function findLaterNotes(corpus: Corpus, note: Hit, resolveHit: (hit: Hit) => Promise<Hit>): Promise<Hit[]> {
-  const position = cachedPosition(note.body);
-  const disagrees = (body: string) => contradicts(cachedPosition(body), position);
-  const queries = [note.body, rivalsOf(position).join(' ')].filter(Boolean).map(searchTerms);
-  const suspects = corpus.stores.flatMap(({ indexed, index }) => {
-    const ids = new Set(queries.flatMap((terms) => index.score({ terms: corpus.rarities(terms) }).best(SIMILAR_NOTES)));
-    const [row] = indexed.store.all<{ json: string }>(LATER_BODIES, [JSON.stringify([...ids]), note.date]);
-    const later = JSON.parse(row?.json ?? '[]') as [id: string, body: string][];
-    return later.flatMap(([id, body]) => (id !== note.id && disagrees(body) ? hitOf(indexed, id, 0) : []));
-  });
+  const suspects = corpus.stores.flatMap((store) =>
+    suspectsIn(corpus, store, note).flatMap((id) => hitOf(store.indexed, id, 0)),
+  );
   const here = await Promise.all(suspects.map(resolveHit));
-  return here.filter((other) => canReplace(other, note) && disagrees(other.body)).slice(0, MAX_LATER_NOTES);
+  return here.filter((other) => canReplace(other, note) && disagrees(other.body, note)).slice(0, MAX_LATER_NOTES);
+}
+
+const disagrees = (body: string, note: Hit) => contradicts(cachedPosition(body), cachedPosition(note.body));
+
+/**
+ * The ids of a store's later notes that disagree with a note. Every prompt asks this of every standing note, so a search
+ * is repeated only when a note that it found has gone, or one that was filed since disagrees.
+ */
+function suspectsIn(corpus: Corpus, { indexed, index }: Corpus['stores'][number], note: Hit): string[] {
+  function disagreeing(ids: string[]): string[] {
+    if (ids.length === 0) return [];
+    const [row] = indexed.store.all<{ json: string }>(LATER_BODIES, [JSON.stringify([...new Set(ids)]), note.date]);
+    const later = JSON.parse(row?.json ?? '[]') as [id: string, body: string][];
+    return later.flatMap(([id, body]) => (id !== note.id && disagrees(body, note) ? id : []));
+  }
+  function search(): string[] {
+    const queries = [note.body, rivalsOf(cachedPosition(note.body)).join(' ')].filter(Boolean).map(searchTerms);
+    return disagreeing(queries.flatMap((terms) => index.score({ terms: corpus.rarities(terms) }).best(SIMILAR_NOTES)));
+  }
+  const stillHolds = ({ body, ids, puts }: Search) =>
+    body === note.body &&
+    index.puts - puts <= SIMILAR_NOTES &&
+    ids.every((id) => index.versionOf(id) !== undefined) &&
+    disagreeing(index.putSince(puts)).length === 0;
+
+  const known = searches.get(index) ?? new BoundedMap<Search>(CACHED_NOTES);
+  const last = known.get(note.version);
+  const ids = last && stillHolds(last) ? last.ids : search();
+  searches.set(index, known.set(note.version, { body: note.body, ids, puts: index.puts }));
+  return ids;
 }
 
 /** A result reports one run, and another project's or an unmerged branch's note does not hold here. */

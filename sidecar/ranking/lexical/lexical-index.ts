@@ -68,6 +68,16 @@ export class LexicalIndex {
     return this.ids.length - this.numbers.size;
   }
 
+  /** How many times a document has been put. It marks a moment for `putSince`. */
+  get puts(): number {
+    return this.ids.length;
+  }
+
+  /** The ids of the documents that were added or replaced after that many puts. */
+  putSince(puts: number): string[] {
+    return this.ids.slice(puts);
+  }
+
   versionOf(id: string): string | undefined {
     return this.versions[this.numbers.get(id) ?? -1];
   }
