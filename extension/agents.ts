@@ -23,7 +23,8 @@ const ACTIONS: Record<string, AgentAction> = {
     verb: 'Connect',
     isListed: () => true,
     // Copilot has its hooks and tools from the extension itself.
-    isPreselected: ({ agent, found, connected }) => found && !connected && agent !== 'copilot',
+    isPreselected: ({ agent, found, connected, lacksHooks }) =>
+      lacksHooks || (found && !connected && agent !== 'copilot'),
   },
   'waymark.disconnectAgents': {
     method: 'agents/uninstall',
@@ -69,7 +70,7 @@ async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction):
   const items = agents.filter(isListed).map((standing) => ({
     agent: standing.agent,
     label: SOURCE_NAMES[standing.agent],
-    description: standing.connected ? 'connected' : standing.found ? undefined : 'not found on this machine',
+    description: describeConnection(standing),
     detail: standing.connected ? standing.summary : standing.agent === 'copilot' ? COPILOT_HINT : undefined,
     picked: isPreselected(standing),
   }));
@@ -77,6 +78,11 @@ async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction):
   const title = `${verb} agents`;
   const chosen = items.length > 0 ? await vscode.window.showQuickPick(items, { title, canPickMany: true }) : undefined;
   return chosen?.map(({ agent }) => agent) ?? [];
+}
+
+function describeConnection({ connected, lacksHooks, found }: AgentStatus): string | undefined {
+  if (connected) return lacksHooks ? 'connected, but lacks some hooks' : 'connected';
+  return found ? undefined : 'not found on this machine';
 }
 
 /** Uses a dialog, whose detail is plain text. A notification would turn part of a path into a link. */

@@ -55,7 +55,10 @@ export function recordMissedHook(home: string, agent: Agent, input: string): voi
   const path = missedHooksFile(home);
   try {
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MISSED_LIMIT_BYTES) return;
-    const fields = JSON.stringify(JSON.parse(input.trim()), MISSED_FIELDS);
+    const event = JSON.parse(input.trim()) as object;
+    // A tool call starts no walk, and their number would crowd out the events that do.
+    if ('tool_name' in event) return;
+    const fields = JSON.stringify(event, MISSED_FIELDS);
     appendFileSync(path, `${JSON.stringify({ agent, input: fields })}\n`, { mode: 0o600 });
   } catch {
     // The input is not JSON, or the home cannot be written to. The turns stay owed.

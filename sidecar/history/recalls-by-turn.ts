@@ -21,14 +21,17 @@ export function recallsByTurn(
     atMs: Date.parse(first?.at ?? ''),
   }));
   const byTurn = new Map<number, ShownTurn['recalls']>();
-  for (const { id, at, event, query, notes, shadow, failure } of records.reverse()) {
+  for (const { id, at, conversation: ref, event, query, notes, shadow, failure } of records.reverse()) {
     if (notes.length === 0 && !failure) continue;
     const atMs = Date.parse(at);
     // No agent tells a hook which message it is for, so match by the prompt's text, and then by time.
     const [sameText] = prompts
       .filter(({ opening }) => opening !== undefined && query.trimStart().startsWith(opening))
       .sort((a, b) => Math.abs(a.atMs - atMs) - Math.abs(b.atMs - atMs));
-    const prompt = sameText ?? prompts.find((one) => one.atMs >= atMs - SLACK_MS);
+    const isDuringTurn = event === 'action' || ref?.subagent !== undefined;
+    const prompt = isDuringTurn
+      ? prompts.findLast((one) => one.atMs <= atMs)
+      : (sameText ?? prompts.find((one) => one.atMs >= atMs - SLACK_MS));
     if (prompt) byTurn.set(prompt.index, [...(byTurn.get(prompt.index) ?? []), { id, event, notes, shadow, failure }]);
   }
   return byTurn;

@@ -21,6 +21,8 @@ export interface AgentStatus {
   found: boolean;
   /** Whether its settings hold anything that `agents/install` added. */
   connected: boolean;
+  /** Whether it is connected without some of today's hooks, which `agents/install` would add. */
+  lacksHooks: boolean;
   recall: 'automatic' | 'tool-only' | 'none';
   /** When one of its hooks last ran, whatever the outcome. */
   lastHookAt: string | null;
@@ -57,6 +59,8 @@ export const agentMethods = {
       input: z.string(),
       /** The environment variables that the sidecar asks hooks for, in place of `sidecar/hello`. */
       variables: z.record(z.string(), z.string()).default({}),
+      /** The folder of the MCP server that relays the hook. It is answered only for that folder's project. */
+      servedFolder: z.string().optional(),
       /** When the hook gives up, in milliseconds since 1970. */
       expiresAt: z.number(),
     }),

@@ -24,7 +24,7 @@ export interface RecallRecord {
   /** The project's id, or a store file's path. */
   project: string;
   conversation?: ConversationRef;
-  event: 'start' | 'prompt' | 'compact' | 'inject';
+  event: 'start' | 'prompt' | 'compact' | 'inject' | 'action';
   /** Scrubbed and cut short. Empty for a private conversation, and where a forgotten note's words were in it. */
   query: string;
   outcome: 'found' | 'nothing' | 'failed';

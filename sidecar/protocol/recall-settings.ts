@@ -15,6 +15,7 @@ export const recallSettings = {
     "Recall on the assistant's last reply when the prompt is short: true or false",
     true,
   ),
+  'recall.onAction': setting(z.boolean(), true, "Recall on an agent's commands, edits and errors: true or false", true),
   'recall.time': setting(
     z.boolean(),
     true,

@@ -42,7 +42,12 @@ export interface Recalled {
 /** With no scope in the target, the project and user scope are both searched. */
 const Queries = z.object({ target: Target, queries: z.array(z.string()), retriever: z.enum(RETRIEVERS).optional() });
 
-export const ConversationRef = z.object({ source: z.enum(SOURCES), id: z.string().min(1).max(500) });
+export const ConversationRef = z.object({
+  source: z.enum(SOURCES),
+  id: z.string().min(1).max(500),
+  /** One of the conversation's subagents. It has a context of its own, so it is given notes afresh. */
+  subagent: z.string().min(1).max(500).optional(),
+});
 export type ConversationRef = z.infer<typeof ConversationRef>;
 
 const OpenFiles = z.array(z.string()).max(200).optional();

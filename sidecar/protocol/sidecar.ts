@@ -16,7 +16,7 @@ export interface Welcome extends Build {
 
 /** A problem that the user should deal with, shown in the status. */
 export interface Attention {
-  code: Failure['code'] | 'disputed' | 'archived' | 'missed';
+  code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks';
   message: string;
   fix?: Fix;
 }

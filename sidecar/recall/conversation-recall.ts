@@ -4,7 +4,7 @@ import { noteById } from '../notes/note-storage';
 import type { Instruction } from '../protocol/instructions';
 import type { ConversationRef } from '../protocol/recall';
 import type { BlockBudget } from './block-builder';
-import { selectNotes, type RecallCandidate, type NoteSelection } from './select-notes';
+import { selectNotes, type AlreadyKnown, type RecallCandidate, type NoteSelection } from './select-notes';
 import {
   afterCompaction,
   digestOfNote,
@@ -19,6 +19,9 @@ import { knownFromInstructions, withoutForgotten, type RecallContext } from './r
 
 /** No note fits in a smaller block, so the standing notes are left for a later recall. */
 const MIN_BUDGET_BYTES = 256;
+
+const digestsOf = ({ selected }: NoteSelection) =>
+  Object.fromEntries(selected.map(({ note }) => [note.id, digestOfNote(note)]));
 
 /** One recall's view of a conversation. It tracks what has been delivered, so that each note is sent once. */
 export class ConversationRecall {
@@ -38,12 +41,16 @@ export class ConversationRecall {
   ) {
     this.callerRecords = callerRecords;
     this.shadow = shadow;
-    this.stored = context.memory && conversationState(context.memory, conversation);
+    const { source, id, subagent } = conversation;
+    const stored = context.memory && conversationState(context.memory, conversation);
+    // The conversation's compactions do not touch a subagent's context.
+    this.stored = stored && subagent ? { ...stored, compactionKey: undefined } : stored;
+    const keyOf = (kind: boolean | string) => JSON.stringify([source, id, kind, ...(subagent ? [subagent] : [])]);
     // A folder with no project can still be given notes of user scope.
     this.files = logs.of(context.id || 'user').deliveries;
     // Shadow notes are not really delivered, so they are tracked under a key of their own.
-    this.key = JSON.stringify([conversation.source, conversation.id, shadow]);
-    this.instructionsKey = JSON.stringify([conversation.source, conversation.id, 'instructions']);
+    this.key = keyOf(shadow);
+    this.instructionsKey = keyOf('instructions');
     // Saved at once, so that a compaction counts even if this recall misses its deadline.
     for (const key of compacted ? [this.key, this.instructionsKey] : [])
       this.files.write(key, afterCompaction(this.files.read(key), true, this.stored?.compactionKey));
@@ -74,22 +81,11 @@ export class ConversationRecall {
    */
   deliverNotes(candidates: readonly RecallCandidate[], budget: BlockBudget, prompted: boolean): NoteSelection {
     const delivered = this.delivered();
-    const instructed = knownFromInstructions(this.context, this.conversation.source);
-    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, (note, origin) => {
-      // A note that was given in brief is given again, in full, once a prompt is about it.
-      const forms = origin === 'standing' || note.brief ? [false, true] : [false];
-      if (forms.some((brief) => delivered.notes[note.id] === digestOfNote({ ...note, brief })))
-        return 'this conversation has already been given it';
-      const saidHere = note.author === 'walker' && note.sources[0]?.conversation === this.conversation.id;
-      return saidHere && !delivered.compaction ? 'it was said in this conversation' : instructed(note, origin);
-    });
+    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.known(delivered, false));
     const standing = selection.selected.filter(({ origin }) => origin === 'standing').map(({ note }) => note.id);
     this.record('notes', {
       ...delivered,
-      notes: {
-        ...delivered.notes,
-        ...Object.fromEntries(selection.selected.map(({ note }) => [note.id, digestOfNote(note)])),
-      },
+      notes: { ...delivered.notes, ...digestsOf(selection) },
       standing:
         budget.totalBytes < MIN_BUDGET_BYTES
           ? delivered.standing
@@ -99,12 +95,40 @@ export class ConversationRecall {
     return selection;
   }
 
+  /** The candidates that the model has not had in any form. */
+  lacking(candidates: readonly RecallCandidate[]): RecallCandidate[] {
+    const known = this.known(this.delivered(), true);
+    return candidates.filter(({ note, origin }) => !known(note, origin));
+  }
+
+  /** Like `deliverNotes`, for a tool call. A briefing that is due stays due, and an empty selection writes nothing. */
+  deliverForAction(candidates: readonly RecallCandidate[], budget: BlockBudget): NoteSelection {
+    const delivered = this.delivered();
+    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.known(delivered, true));
+    if (selection.block) this.record('notes', { ...delivered, notes: { ...delivered.notes, ...digestsOf(selection) } });
+    return selection;
+  }
+
   /** Returns the instructions that the conversation lacks, and marks them delivered. */
   deliverInstructions(instructions: readonly Instruction[], roomBytes: number): string | undefined {
     const before = this.delivered('instructions');
     const { text, delivered } = undeliveredInstructions(instructions, before.notes, roomBytes);
     if (text !== '' || before.compaction) this.record('instructions', { ...before, notes: delivered });
     return text || undefined;
+  }
+
+  /** Unless `briefIsEnough`, a note that was given in brief is given again, in full, once a prompt is about it. */
+  private known(delivered: DeliveryRecord, briefIsEnough: boolean): AlreadyKnown {
+    const { source, id, subagent } = this.conversation;
+    let instructed: AlreadyKnown | undefined;
+    return (note, origin) => {
+      const forms = briefIsEnough || origin === 'standing' || note.brief ? [false, true] : [false];
+      if (forms.some((brief) => delivered.notes[note.id] === digestOfNote({ ...note, brief })))
+        return 'this conversation has already been given it';
+      const saidHere = !subagent && note.author === 'walker' && note.sources[0]?.conversation === id;
+      if (saidHere && !delivered.compaction) return 'it was said in this conversation';
+      return (instructed ??= knownFromInstructions(this.context, source))(note, origin);
+    };
   }
 
   private delivered(kind: keyof DeliveryRecords = 'notes'): DeliveryRecord {

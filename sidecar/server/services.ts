@@ -1,4 +1,5 @@
 import type { Log } from '../system/log';
+import { newHooksOffer } from '../agents/new-hooks';
 import { createCheckpoints } from '../checkpoints';
 import { createCore } from '../core/core';
 import type { Feature } from '../core/feature';
@@ -22,6 +23,7 @@ export async function createServices(home: string, log: Log) {
     sync: createSync(core),
     backgroundIndexing: backgroundIndexing(core),
     catchUp: historyCatchUp(core),
+    newHooks: newHooksOffer(core),
   };
   const features: Record<string, Feature> = named;
   return { ...core, ...named, features, history: new History(core) };

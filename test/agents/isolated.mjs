@@ -3,6 +3,7 @@
  * a network namespace that has loopback alone, which also makes the fixed port safe. The job is its one argument.
  *
  * The model answers with each of `steps` in turn, a `{ call }` or a `{ reply }`, and after them with `reply`.
+ * A Codex subagent runs beside its parent, so it has `subagentSteps` and `subagentRequests` of its own.
  * In a step, `$planFile` stands for the file that Claude Code told the model to write its plan to.
  */
 import { spawn } from 'node:child_process';
@@ -64,11 +65,14 @@ const STREAMS = [
 ];
 
 const requests = [];
+const subagentRequests = [];
 const server = createServer(async (request, response) => {
   const body = await text(request);
   const [, stream] = STREAMS.find(([path]) => path.test(request.url)) ?? [];
   if (!stream || request.method !== 'POST') return response.writeHead(404).end('{}');
-  const scripted = JSON.stringify(steps[requests.push(body) - 1] ?? { reply: job.reply });
+  const isSubagent = job.subagentSteps && request.headers['x-openai-subagent'];
+  const next = isSubagent ? job.subagentSteps[subagentRequests.push(body) - 1] : steps[requests.push(body) - 1];
+  const scripted = JSON.stringify(next ?? { reply: job.reply });
   const step = JSON.parse(scripted.replace('$planFile', () => /[\w/.-]+\/plans\/[\w-]+\.md/.exec(body)?.[0]));
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const event of stream(step, `${Date.now()}${requests.length}`)) {
@@ -93,4 +97,4 @@ child.stdout.setEncoding('utf8').on('data', (chunk) => {
 if (dialogue) converse(child, dialogue);
 const [[code], stderr] = await Promise.all([once(child, 'close'), text(child.stderr)]);
 server.close().closeAllConnections();
-process.stdout.write(JSON.stringify({ code, stdout, stderr, requests }));
+process.stdout.write(JSON.stringify({ code, stdout, stderr, requests, subagentRequests }));

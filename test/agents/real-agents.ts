@@ -130,7 +130,7 @@ export function realAgents(box) {
       return { ...result, sent: result.requests.join('\n') };
     },
 
-    /** Does what a person does under /hooks, with the keys and hashes that Codex itself reports. */
+    /** Does what a person does under /hooks, with the keys and hashes that Codex itself reports. Gives the events that were not yet trusted. */
     async approveCodexHooks() {
       const input = jsonLines([
         { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
@@ -141,9 +141,11 @@ export function realAgents(box) {
       const [{ hooks, warnings, errors }] = JSON.parse(stdout.split('\n').find((line) => line.includes('"id":2')))
         .result.data;
       expect({ warnings, errors }).toEqual({ warnings: [], errors: [] });
-      for (const { key, currentHash } of hooks) {
+      const untrusted = hooks.filter(({ trustStatus }) => trustStatus !== 'trusted');
+      for (const { key, currentHash } of untrusted) {
         box.append(codexConfig, `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
       }
+      return untrusted.map(({ eventName }) => eventName).sort();
     },
   };
 }

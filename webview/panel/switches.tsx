@@ -8,6 +8,7 @@ import type { PanelSettings } from './use-settings';
 const RECALL_PARTS = [
   ['recall.onPrompt', 'Recall on each prompt'],
   ['recall.onReply', 'Recall on the assistant’s last reply when the prompt is short'],
+  ['recall.onAction', 'Recall when an agent runs a command or edits a file'],
   ['recall.time', 'Tell the model the date and the gap since the last message'],
 ] as const;
 

@@ -36,6 +36,7 @@ const SETTING_BUTTONS: Partial<Record<string, FixButton>> = {
   'recall.enabled': PANEL,
   'recall.onPrompt': PANEL,
   'recall.onReply': PANEL,
+  'recall.onAction': PANEL,
   'recall.time': PANEL,
   'walk.every': PANEL,
   'walk.tools': PANEL,

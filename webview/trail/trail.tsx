@@ -130,7 +130,9 @@ function Recall({
 }: {
   recall: RecallRecord;
 }) {
-  const occasion = query || { start: 'At the start', compact: 'After compaction', prompt: '', inject: '' }[event];
+  const occasion =
+    query ||
+    { start: 'At the start', compact: 'After compaction', prompt: '', inject: '', action: 'At a tool call' }[event];
   if (!failure && notes.length === 0) return null;
   return (
     <Step

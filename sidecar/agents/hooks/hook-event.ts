@@ -2,9 +2,12 @@ import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
+import type { ConversationRef } from '../../protocol/recall';
+import type { Action } from '../../recall/actions/action';
 import { parseJson } from '../../system/json';
 import { typedText } from '../../transcripts/typed-text';
 import { HOOK_DIALECTS, type HookMoment } from '../hook-dialects';
+import { toolActionOf } from './tool-action';
 
 export interface HookEvent {
   agent: Agent;
@@ -17,6 +20,10 @@ export interface HookEvent {
   transcript?: string;
   /** What the user typed. Empty when the agent wrote the prompt itself. */
   prompt: string;
+  /** The id of the subagent that it fired in, whose context is apart from the conversation's. */
+  subagent?: string;
+  /** Set at the moment `action`, if the tool runs a command or edits a file. */
+  action?: Action;
 }
 
 const text = z.string().nullish();
@@ -28,17 +35,17 @@ const Fields = z.object({
   transcript_path: text,
   prompt: text,
   source: text,
-  agent_id: text,
+  agent_id: z.string().max(500).nullish(),
 });
 
 /**
- * Parses a hook's standard input. Returns undefined for an event that we do not use, a subagent's event, or a Copilot
- * chat with no folder open.
+ * Parses a hook's standard input. Returns undefined for an event that we do not use, a subagent's prompt or
+ * reply, or a Copilot chat with no folder open.
  */
 export function parseHookEvent(caller: Agent, input: string): HookEvent | undefined {
   const named = parseJson(input.trim(), EventName);
   const name = named?.hook_event_name ?? named?.hookEventName;
-  if (!name) throw badInput('is not a JSON object with a "hook_event_name"');
+  if (!named || !name) throw badInput('is not a JSON object with a "hook_event_name"');
   const parsed = Fields.safeParse(named);
   if (!parsed.success) throw badInput(`has an unusable "${String(parsed.error.issues[0]?.path[0])}"`);
   const { session_id, sessionId, cwd, transcript_path: path, prompt, source, agent_id: subagent } = parsed.data;
@@ -47,7 +54,9 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
   const agent = path && /[\\/]github\.copilot-chat[\\/]/i.test(path) ? 'copilot' : caller;
   const { events } = HOOK_DIALECTS[agent];
   const moment = Object.hasOwn(events, name) ? events[name] : undefined;
-  if (!moment || subagent || (agent === 'copilot' && !cwd)) return undefined;
+  if (!moment || (agent === 'copilot' && !cwd)) return undefined;
+  const isCompacted = moment === 'start' && source === 'compact';
+  if (subagent ? moment !== 'subagent' && moment !== 'action' && !isCompacted : moment === 'subagent') return undefined;
 
   const conversation = session_id ?? sessionId;
   if (!conversation) throw badInput('has no "session_id"');
@@ -55,13 +64,19 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
   return {
     agent,
     name,
-    moment: moment === 'start' && source === 'compact' ? 'compacted' : moment,
+    moment: isCompacted ? 'compacted' : moment,
     conversation,
     cwd,
     // Copilot's path is a log written only for hooks. Its conversation is read from VS Code's own file.
     transcript: agent !== 'copilot' && path && isAbsolute(path) ? path : undefined,
     prompt: typedText(agent, prompt ?? ''),
+    subagent: subagent === '' ? undefined : (subagent ?? undefined),
+    action: moment === 'action' ? toolActionOf(named, cwd) : undefined,
   };
+}
+
+export function conversationRefOf({ agent, conversation, subagent }: HookEvent): ConversationRef {
+  return { source: agent, id: conversation, ...(subagent && { subagent }) };
 }
 
 /** The conversation's key in the catalogue. */

@@ -3,16 +3,19 @@ import { isAbsolute } from 'node:path';
 import type { createCheckpoints } from '../../checkpoints';
 import { recordHookOutcome } from '../../connect/hook-files';
 import { isMarkedOff } from '../../connect/off-switch';
+import type { Place } from '../../projects/places';
 import { predates } from '../../projects/match-transcript';
 import { failureOf, WaymarkError } from '../../protocol/errors';
 import type { Agent } from '../../protocol/kinds';
 import type { CheckedParams } from '../../protocol/methods';
 import type { RecallServices } from '../../recall';
+import type { Action } from '../../recall/actions/action';
+import { recallForAction } from '../../recall/actions/action-recall';
 import { recallForPrompt } from '../../recall/prompt-recall';
 import { BoundedMap } from '../../system/bounded-map';
 import { peekTranscript } from '../../transcripts/peek';
 import { HOOK_DIALECTS } from '../hook-dialects';
-import { conversationKeyOf, parseHookEvent, type HookEvent } from './hook-event';
+import { conversationKeyOf, conversationRefOf, parseHookEvent, type HookEvent } from './hook-event';
 import { HookEnvironment } from './hook-environment';
 import { takeMissedHooks } from './hook-records';
 import { describeRecall, WalkNotices } from './walk-notices';
@@ -23,12 +26,15 @@ const TIME_BYTES = 200;
 const DELIVERY_MS = 30;
 const MAX_SESSIONS = 500;
 
+type HookParams = CheckedParams<'agents/hook'>;
+
 export type HookServices = RecallServices & { checkpoints: ReturnType<typeof createCheckpoints> };
 
 /** A project where memory is on, and the folder by which it was found. */
 interface ActiveProject {
   project: string;
   cwd: string;
+  place: Place;
 }
 
 /** What is remembered between one conversation's hooks. */
@@ -51,10 +57,13 @@ export class Hooks {
   }
 
   /** Returns what the hook should print. A failure is thrown, and the hook records it. */
-  async answer(params: CheckedParams<'agents/hook'>, signal: AbortSignal): Promise<string> {
+  async answer(params: HookParams, signal: AbortSignal): Promise<string> {
     const { agent, input, variables, expiresAt } = params;
-    this.environment.record(agent, variables);
     const event = parseHookEvent(agent, input);
+    if (event?.moment === 'action') return event.action ? this.answerAction(event, event.action, params, signal) : '';
+    // The MCP server relays only tool calls, so that it cannot be made to act on a conversation.
+    if (params.servedFolder !== undefined) return '';
+    this.environment.record(agent, variables);
     const active = event && (await this.findProject(event));
     if (active) this.trackConversation(event, active);
     const leftMs = expiresAt - DELIVERY_MS - Date.now();
@@ -75,6 +84,28 @@ export class Hooks {
     for (const { agent, input } of takeMissedHooks(home)) {
       await this.replay(agent, input).catch((error: unknown) => log('hook failed', { code: failureOf(error).code }));
     }
+  }
+
+  /** These hooks fire constantly, so one that has nothing to give leaves no record. */
+  private async answerAction(event: HookEvent, action: Action, params: HookParams, signal: AbortSignal) {
+    const { projects, settings, targets } = this.services;
+    const active = await this.findProject(event);
+    if (!active) return '';
+    const { project } = active;
+    const placeOf = async (cwd: string) =>
+      cwd === active.cwd ? active.place : projects.find({ cwd }).catch(() => undefined);
+    if ((await placeOf(params.servedFolder ?? active.cwd))?.project !== project) return '';
+    // The agent may have moved to another worktree of the project, where its files now are.
+    const here = await placeOf(event.cwd);
+    const [cwd, place] = here?.project === project ? [event.cwd, here] : [active.cwd, active.place];
+    const deadlineMs = Math.min(
+      settings.get('recall.deadlineMs', project),
+      params.expiresAt - DELIVERY_MS - Date.now(),
+    );
+    const target = targets.withPlace({ cwd }, place);
+    const request = { project, target, conversation: conversationRefOf(event), action, deadlineMs };
+    const { block = '', notes = [] } = (await recallForAction(this.services, request, signal)) ?? {};
+    return formatOutput(event, block, block && describeRecall(notes.map(({ name }) => name)));
   }
 
   private async replay(agent: Agent, input: string): Promise<void> {
@@ -99,13 +130,14 @@ export class Hooks {
       cwd = event.cwd;
       place = await projects.find({ cwd });
     }
-    return switches.offReason(place) ? undefined : { project: place.project, cwd };
+    return switches.offReason(place) ? undefined : { project: place.project, cwd, place };
   }
 
   /** Records a compaction, and has the tailer follow the transcript after an event that calls for a walk. */
   private trackConversation(event: HookEvent, { project }: ActiveProject): void {
     const { home, tailer } = this.services;
-    const { agent, moment } = event;
+    const { agent, moment, subagent } = event;
+    if (subagent) return;
     const conversation = conversationKeyOf(event);
     // A new turn has begun, and its own hook will report its end.
     if (moment === 'prompt') tailer.unfollow(project, conversation);
@@ -126,13 +158,14 @@ export class Hooks {
       message: { text: event.prompt },
       expiresAt: Date.now() + leftMs,
     };
-    await this.services.checkpoints.before({ ...active, ...prompt });
+    await this.services.checkpoints.before({ project: active.project, cwd: active.cwd, ...prompt });
   }
 
   private async buildOutput(event: HookEvent, active: ActiveProject, leftMs: number, signal: AbortSignal) {
     const { memories } = this.services;
-    const { moment } = event;
-    const needsRecall = moment === 'start' || moment === 'compacted' || (moment === 'prompt' && event.prompt !== '');
+    const { moment, subagent } = event;
+    const needsRecall =
+      ['start', 'subagent', 'compacted'].includes(moment) || (moment === 'prompt' && event.prompt !== '');
     if (!needsRecall && moment !== 'reply') return '';
 
     const recalled = needsRecall ? await this.recall(event, active, leftMs, signal) : undefined;
@@ -140,25 +173,22 @@ export class Hooks {
     // Transcript readers strip this element as they do the block, so neither is mistaken for the user's words.
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
     const context = [instructions, block, ...clock].filter(Boolean).join('\n');
+    if (subagent) return formatOutput(event, context, '');
     const notices = await memories.useExisting([memories.ofProject(active.project)], ([memory]) =>
       memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : [],
     );
     const message = [...notices, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
-    if (context === '' && message === '') return '';
-    return JSON.stringify({
-      ...(message && { systemMessage: message }),
-      ...(context && { hookSpecificOutput: { hookEventName: event.name, additionalContext: context } }),
-    });
+    return formatOutput(event, context, message);
   }
 
   private async recall(event: HookEvent, { project, cwd }: ActiveProject, leftMs: number, signal: AbortSignal) {
     const { agent, moment, prompt } = event;
-    const session = this.sessionOf(event);
+    const session = event.subagent ? { compacted: moment === 'compacted' } : this.sessionOf(event);
     const recalled = await recallForPrompt(
       this.services,
       {
         target: { cwd },
-        conversation: { source: agent, id: event.conversation },
+        conversation: conversationRefOf(event),
         event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
         roomBytes: HOOK_DIALECTS[agent].limitBytes - TIME_BYTES,
@@ -176,4 +206,13 @@ export class Hooks {
     this.sessions.set(key, session);
     return session;
   }
+}
+
+/** `context` is for the model, and `message` for the user. No output holds a decision, so none blocks or approves. */
+function formatOutput({ name }: HookEvent, context: string, message: string): string {
+  if (context === '' && message === '') return '';
+  return JSON.stringify({
+    ...(message && { systemMessage: message }),
+    ...(context && { hookSpecificOutput: { hookEventName: name, additionalContext: context } }),
+  });
 }

@@ -1,8 +1,8 @@
 import type { AgentFiles, SettingsFileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
 import { isJsonObject } from '../../transcripts/json';
-import { HOOK_DIALECTS } from '../hook-dialects';
 import { hookCommand, launcherCall } from '../launcher-scripts';
+import { wantedHooks } from './hook-entries';
 import { JsonSettings } from './json-settings';
 import { isOurServer, SERVER_NAME } from './mcp-server-entry';
 import { SettingsFile } from './settings-file';
@@ -61,15 +61,15 @@ export class AgentSettings {
   }
 
   /** Codex skips a hook until the person has approved it, and records that by the hook's file, event and position. */
-  awaitsApproval(): boolean {
-    if (this.agent !== 'codex') return false;
+  unapprovedEvents(): string[] {
+    if (this.agent !== 'codex') return [];
     const states = this.mcp.get('hooks', 'state');
     const approved = Object.entries(isJsonObject(states) ? states : {}).flatMap(([key, state]) =>
       isJsonObject(state) && state.trusted_hash && state.enabled !== false ? key : [],
     );
-    return this.hooks.hooks().some(({ event, path: [, , group, , index] }) => {
+    return this.hooks.hooks().flatMap(({ event, path: [, , group, , index] }) => {
       const place = `hooks.json:${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group ?? ''}:${index ?? ''}`;
-      return !approved.some((key) => key.endsWith(place));
+      return approved.some((key) => key.endsWith(place)) ? [] : event;
     });
   }
 
@@ -79,14 +79,8 @@ export class AgentSettings {
 
   add(home: string): void {
     const { agent, mcp } = this;
-    const { events, timeout, endTimeout = timeout } = HOOK_DIALECTS[agent];
     const command = hookCommand(home, agent, process.platform);
-    const entries = Object.entries(events).map(([event, moment]): [string, object] => {
-      const hook = { type: 'command', command, timeout: moment === 'end' ? endTimeout : timeout };
-      const named = agent === 'gemini' ? { name: 'waymark', ...hook } : hook;
-      return [event, agent === 'copilot' ? hook : { hooks: [named] }];
-    });
-    this.hooks.addHooks(command, entries);
+    this.hooks.addHooks(command, wantedHooks(agent, command, this.allowsHookCalls()));
 
     const server = { ...SERVERS[agent].fields, ...launcherCall(home, 'mcp', process.platform) };
     if (mcp instanceof TomlSettings) mcp.addServer(server);
@@ -108,5 +102,11 @@ export class AgentSettings {
     const changed = this.files.filter((file) => file.change());
     for (const file of changed) file.requireWritable();
     for (const file of changed) file.save();
+  }
+
+  /** False if the server named "waymark" is the user's own, is disabled, or is held to a list of tools. */
+  private allowsHookCalls(): boolean {
+    const option = (name: string) => this.mcp.get(this.table, SERVER_NAME, name);
+    return this.serverOwner() !== 'theirs' && option('enabled') !== false && option('enabled_tools') === undefined;
   }
 }

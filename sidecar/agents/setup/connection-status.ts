@@ -41,7 +41,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const { agent } = files;
   const connect: Fix = { action: 'connect-agent', agent };
   const last = readHookOutcome(home, agent, 'last');
-  const { connected, promptHookRuns, hasTools, problems } = inspectSettings(files, connect);
+  const { connected, lacksHooks, promptHookRuns, hasTools, problems } = inspectSettings(files);
   // The extension ships Copilot's hooks, so a hook that has fired is the only sign that VS Code runs them.
   const viaExtension = agent === 'copilot' && !connected && last !== undefined;
   const launcherBroken = connected && launcherFault !== undefined;
@@ -75,6 +75,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
     agent,
     found: existsSync(dirname(agent === 'copilot' ? files.mcp : files.hooks)),
     connected,
+    lacksHooks,
     recall,
     lastHookAt: last?.at ?? null,
     summary,
@@ -94,30 +95,39 @@ export function recentHookFailure(home: string, agent: Agent | 'unknown', last?:
   return [warning(detail, failure.fix)];
 }
 
-function inspectSettings(files: AgentFiles, connect: Fix) {
+export function inspectSettings(files: AgentFiles) {
   const { agent } = files;
+  const connect: Fix = { action: 'connect-agent', agent };
   let settings: AgentSettings;
   try {
     settings = new AgentSettings(files);
   } catch (error) {
     const { message, fix } = failureOf(error);
-    return { connected: false, promptHookRuns: false, hasTools: false, problems: [warning(message, fix)] };
+    return {
+      connected: false,
+      lacksHooks: false,
+      promptHookRuns: false,
+      hasTools: false,
+      problems: [warning(message, fix)],
+    };
   }
   const { events } = HOOK_DIALECTS[agent];
   const [installedEvents, server] = [settings.hookedEvents(), settings.serverOwner()];
   const connected = installedEvents.length > 0 || server === 'ours';
   const missingEvents = Object.keys(events).filter((event) => !installedEvents.includes(event));
   const missing = [...missingEvents.map((event) => `the ${event} hook`), ...(server ? [] : ['the MCP server'])];
-  const [disabledBy, unapproved] = [settings.hooksDisabledBy(), settings.awaitsApproval()];
+  const [disabledBy, unapproved] = [settings.hooksDisabledBy(), settings.unapprovedEvents()];
   const problems = [
     missing.length > 0 && warning(`${SOURCE_NAMES[agent]} lacks ${missing.join(', ')}.`, connect),
     disabledBy !== undefined && warning(`${SOURCE_NAMES[agent]} runs no hooks, because of ${disabledBy}.`),
-    unapproved && warning(APPROVE_IN_CODEX),
+    unapproved.length > 0 && warning(APPROVE_IN_CODEX),
     server === 'theirs' && warning(`${files.mcp} has your own MCP server named "waymark", which was left as it is.`),
   ];
   return {
     connected,
-    promptHookRuns: installedEvents.some((event) => events[event] === 'prompt') && !disabledBy && !unapproved,
+    promptHookRuns:
+      installedEvents.some((event) => events[event] === 'prompt' && !unapproved.includes(event)) && !disabledBy,
+    lacksHooks: connected && missingEvents.length > 0,
     hasTools: server !== undefined,
     problems: connected ? problems.filter((problem) => problem !== false) : [],
   };

@@ -1,36 +1,22 @@
 import { rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import * as z from 'zod';
-import { AgentFiles, type AgentSetup, type AgentStatus } from '../../protocol/agents';
+import { relative } from 'node:path';
+import type { AgentFiles, AgentSetup, AgentStatus } from '../../protocol/agents';
 import { hookOutcomeFile } from '../../connect/hook-files';
 import type { Agent } from '../../protocol/kinds';
-import { writeDurably } from '../../system/files';
-import { readJson } from '../../system/json';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
 import { APPROVE_IN_CODEX, inspectAgent, type AgentReport } from './connection-status';
-
-const Installed = z.object({
-  files: AgentFiles,
-  /** See `EmptyContainers`. */
-  hollow: z.object({ hooks: z.array(z.string()), mcp: z.array(z.string()) }),
-});
-type Installed = z.infer<typeof Installed>;
+import { readInstallRecords, writeInstallRecords, type InstallRecord } from './install-records';
 
 /** Adds Waymark to agents' settings and removes it, and records in `agents.json` which files it has changed. */
 export class AgentInstaller {
-  private readonly file: string;
-
   constructor(
     private readonly home: string,
     private readonly launcher: Launcher,
-  ) {
-    this.file = join(home, 'agents.json');
-  }
+  ) {}
 
-  /** An agent can appear more than once, since it may have several settings folders. */
-  installed(): Installed[] {
-    return readJson(this.file, z.array(Installed)) ?? [];
+  installed(): InstallRecord[] {
+    return readInstallRecords(this.home);
   }
 
   async install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
@@ -42,7 +28,7 @@ export class AgentInstaller {
     if (!dryRun) {
       this.launcher.update();
       settings.save();
-      this.replaceRecord(files, record);
+      this.replaceRecord(files, { ...record, events: settings.hookedEvents() });
     }
     const { changes, check } = await this.describeSetup(files, settings);
     // Codex approves an exact command, but shows us only that some command at that position was approved. So any change
@@ -92,12 +78,12 @@ export class AgentInstaller {
     return { changes: settings.changes(), check };
   }
 
-  private findRecord({ hooks }: AgentFiles): Installed | undefined {
+  private findRecord({ hooks }: AgentFiles): InstallRecord | undefined {
     return this.installed().find(({ files }) => files.hooks === hooks);
   }
 
-  private replaceRecord({ hooks }: AgentFiles, ...installed: Installed[]): void {
+  private replaceRecord({ hooks }: AgentFiles, ...installed: InstallRecord[]): void {
     const others = this.installed().filter(({ files }) => files.hooks !== hooks);
-    writeDurably(this.file, JSON.stringify([...others, ...installed]));
+    writeInstallRecords(this.home, [...others, ...installed]);
   }
 }

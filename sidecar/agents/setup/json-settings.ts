@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
 import { isJsonObject, isList } from '../../transcripts/json';
-import { callsLauncher } from '../launcher-scripts';
+import { isOurHook, type WantedHook } from './hook-entries';
 import { fieldOf, JsoncEditor } from './jsonc-editor';
 import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type McpServerEntry } from './mcp-server-entry';
 import type { SettingsFile } from './settings-file';
@@ -30,9 +30,7 @@ export class JsonSettings {
   hooks(): HookEntry[] {
     const within = (list: unknown, path: JSONPath): JSONPath[] =>
       (isList(list) ? list : []).flatMap((entry, index) => {
-        const command = fieldOf(entry, 'command');
-        if (typeof command === 'string' && callsLauncher(command) && / hook [\w-]+$/.test(command))
-          return [[...path, index]];
+        if (isOurHook(entry)) return [[...path, index]];
         return within(fieldOf(entry, 'hooks'), [...path, index, 'hooks']);
       });
     const events = this.get('hooks');
@@ -41,19 +39,24 @@ export class JsonSettings {
     );
   }
 
-  /**
-   * Appends each event's entry, since Codex identifies approved hooks by position. An existing hook of ours only has
-   * its command updated.
-   */
-  addHooks(command: string, entries: [event: string, entry: object][]): void {
+  /** Appends each event's entry, since Codex identifies approved hooks by position. */
+  addHooks(command: string, wanted: readonly WantedHook[]): void {
     this.requireShape(['hooks'], 'an object');
-    const changed = entries.flatMap(([event, entry]) => {
+    const changed = wanted.filter(({ event, handler, entry }) => {
       const list = this.requireShape(['hooks', event], 'a list');
       const known = this.hooks().find((hook) => hook.event === event);
-      const path = known ? [...known.path, 'command'] : ['hooks', event, isList(list) ? list.length : 0];
-      return this.put(path, known ? command : entry) ? event : [];
+      if (!known) return this.put(['hooks', event, isList(list) ? list.length : 0], entry);
+      // An existing hook of ours keeps the user's options, and one that runs a command goes on doing so.
+      if (this.get(...known.path, 'command') !== undefined) return this.put([...known.path, 'command'], command);
+      return handler.type === 'mcp_tool'
+        ? this.put([...known.path, 'input'], handler.input)
+        : this.put(known.path, handler);
     });
-    if (changed.length > 0) this.applyEdit(`Add hooks for ${changed.join(', ')}: ${command}`);
+    const routes = { command, mcp_tool: `a call to the MCP server "${SERVER_NAME}"` };
+    for (const [type, route] of Object.entries(routes)) {
+      const events = changed.filter(({ handler }) => handler.type === type).map(({ event }) => event);
+      if (events.length > 0) this.applyEdit(`Add hooks for ${events.join(', ')}: ${route}`);
+    }
   }
 
   removeHooks(keepEmpty: readonly string[]): void {

@@ -9,19 +9,15 @@ import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import type { Build } from '../../protocol/build';
 import { WaymarkError } from '../../protocol/errors';
 import { AGENTS } from '../../protocol/kinds';
-import { requestHook } from './request';
+import { hookTimeoutMs, requestHook } from './request';
 
 /** Set by the bundler. `protocol/build` has it too, but loads a version library that a hook does not need. */
 declare const WAYMARK_BUILD: Build;
 
-/** Counted from the start of the process. It leaves time to exit within 1.5 seconds. */
-const DEFAULT_TIMEOUT_MS = 1300;
-const MAX_TIMEOUT_MS = 60_000;
-
 const home = waymarkHome();
 const agent = AGENTS.find((name) => process.argv.includes(name, 2));
-const requestedMs = Number(process.env.WAYMARK_HOOK_TIMEOUT_MS);
-const timeoutMs = requestedMs > 0 ? Math.min(requestedMs, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
+/** Counted from the start of the process. */
+const timeoutMs = hookTimeoutMs();
 const expiresAt = Date.now() + timeoutMs - process.uptime() * 1000;
 let input: string | undefined;
 

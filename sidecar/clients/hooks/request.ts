@@ -5,6 +5,15 @@ import type { Params, Result } from '../../protocol/methods';
 
 type HookResponse = { result: Result<'agents/hook'> } | { error: { message: string; data?: Partial<Failure> } };
 
+/** It leaves a hook's process time to exit within 1.5 seconds. */
+const DEFAULT_TIMEOUT_MS = 1300;
+const MAX_TIMEOUT_MS = 60_000;
+
+export function hookTimeoutMs(): number {
+  const requestedMs = Number(process.env.WAYMARK_HOOK_TIMEOUT_MS);
+  return requestedMs > 0 ? Math.min(requestedMs, MAX_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
+}
+
 /**
  * Calls `agents/hook` and returns its output, or undefined if no sidecar is there to answer. The one JSON-RPC call is
  * framed here, since loading the JSON-RPC library would take longer than the rest of the hook.

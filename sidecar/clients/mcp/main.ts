@@ -8,6 +8,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { waymarkHome } from '../../connect/home';
 import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import { createPerCallRequest } from '../per-call-request';
+import { answerHookCalls } from './hook-tool';
 import { addPrompts } from './prompts';
 import { addTools } from './tools';
 
@@ -31,7 +32,13 @@ export async function serveMcp(project?: string): Promise<void> {
   const folder = await projectFolder(project, request);
   addTools(server, request, folder);
   addPrompts(server, request, folder);
-  await server.connect(new StdioServerTransport());
+  await serve(server, folder);
+}
+
+async function serve(server: McpServer, folder: string): Promise<void> {
+  const transport = new StdioServerTransport();
+  await server.connect(transport);
+  answerHookCalls(transport, folder);
 }
 
 /** Offers no tool. Claude Code names its conversation to its servers, which keeps it out even where no hook runs. */
@@ -42,7 +49,7 @@ function serveNothing(): Promise<void> {
     const id = mcp.server.getClientVersion()?.name === 'claude-code' && process.env.CLAUDE_CODE_SESSION_ID;
     if (id) markOff(waymarkHome(), id);
   };
-  return mcp.connect(new StdioServerTransport());
+  return serve(mcp, process.cwd());
 }
 
 async function projectFolder(project: string | undefined, request: Connection['request']): Promise<string> {

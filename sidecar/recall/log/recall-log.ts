@@ -29,7 +29,7 @@ const LoggedRecord: z.ZodType<RecallRecord> = z.object({
   at: z.string(),
   project: z.string(),
   conversation: ConversationRef.optional(),
-  event: z.enum(['start', 'prompt', 'compact', 'inject']),
+  event: z.enum(['start', 'prompt', 'compact', 'inject', 'action']),
   query: z.string(),
   outcome: z.enum(['found', 'nothing', 'failed']),
   shadow: z.boolean(),

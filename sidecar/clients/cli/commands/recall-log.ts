@@ -23,7 +23,9 @@ function describeRecall(record: RecallRecord, full: boolean): string {
   ];
   const rows = [...notes.map(row('+')), ...(full ? passedOver.map(row('-')) : [])];
   const facts = [
-    conversation ? `${event} in ${conversation.source} ${conversation.id}` : event,
+    conversation
+      ? `${event} in ${conversation.source} ${conversation.id}${conversation.subagent ? `, subagent ${conversation.subagent}` : ''}`
+      : event,
     `${Buffer.byteLength(block)} of ${record.budgetBytes} bytes`,
     `${record.elapsedMs} ms`,
     ...(record.shadow ? ['shadow'] : []),
