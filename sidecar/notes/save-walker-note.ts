@@ -82,6 +82,9 @@ export function saveWalkerNote(store: Store, proposed: WalkerNote, origin: WalkO
       earlier && earlier.author !== 'walker' && (proposed.conflicts ?? seemsToConflict(earlier.body, wording.body)),
     ...provenance(origin, earlier, predecessors),
   };
+  // Archiving is dated just after the note's turn, and must not hide other words that a later reading finds there.
+  if (earlier?.state === 'archived' && !unchanged && Date.parse(earlier.date) - Date.parse(origin.date) === 1)
+    version.date = earlier.date;
   // A restatement is saved too: its date stops an older change, filed later, from replacing it.
   const note = addVersion(store, earlier?.id ?? ensureNote(store, name), version);
   return earlier ? effectOn(earlier, note) : { kind: 'created', note: note.id };

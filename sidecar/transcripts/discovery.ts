@@ -79,7 +79,7 @@ export function presentPath(path: string): string {
 
 const TRANSCRIPT_FILE = /\.(?:json|jsonl|ndjson)(?:\.zst)?$/i;
 const METADATA_FILE =
-  /^\._|(?:^|\.)(?:meta|workspace)\.json$|^(?:sessions-index|session_index|projects|logs|settings|package|package-lock|tsconfig)\.jsonl?$/;
+  /^\._|(?:^|\.)(?:meta|workspace)\.json$|^(?:sessions-index|session_index|external_agent_session_imports|projects|logs|settings|package|package-lock|tsconfig)\.jsonl?$/;
 const IGNORED_FOLDERS = new Set(['subagents', 'tool-results', 'chatEditingSessions', 'node_modules', '.git']);
 
 /**

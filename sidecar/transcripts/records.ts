@@ -39,7 +39,7 @@ function recordsInLine({ number, text, terminated }: Line): ParsedRecord[] {
   if (text === undefined) return [{ place, fault: `is longer than ${MAX_LINE_MB} MB`, tooLong: true }];
   const value = parseJson(text);
   if (value !== undefined) return recordsInValue(value, place, isList(value) && value.some(isJsonObject));
-  const { records, torn } = recordsAfterTear(text);
+  const { records, torn } = recordsAfterTear(text, terminated);
   if (records.length === 0) return !terminated && text.startsWith('{') ? [] : [{ place, fault: 'is not valid JSON' }];
   const faults = torn ? [{ place: `the start of ${place}`, fault: 'is a record that was cut short' }] : [];
   return [...faults, ...records.map((record) => ({ place, record }))];

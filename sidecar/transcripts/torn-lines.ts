@@ -26,16 +26,17 @@ export async function* withoutTornCharacters(chunks: AsyncIterable<Buffer>): Asy
 }
 
 /** The whole records at the end of a line that is not valid JSON, and whether a part of one comes before them. */
-export function recordsAfterTear(line: string): { records: JsonObject[]; torn: boolean } {
+export function recordsAfterTear(line: string, terminated: boolean): { records: JsonObject[]; torn: boolean } {
   const records: JsonObject[] = [];
   let rest = line;
   while (rest.endsWith('}') && records.length < MAX_RECORDS) {
     const start = startOfLastObject(rest);
     const record = start >= 0 && parseJson(rest.slice(start));
     const before = rest.slice(0, start).trimEnd();
+    if (!isJsonObject(record)) break;
     // An object that stands where a value would may be the inside of the torn record.
-    if (!isJsonObject(record) || (/[:,[]/.test(before.slice(-1)) && !('timestamp' in record && 'type' in record)))
-      break;
+    const mayBeInside = /[:,[]/.test(before.slice(-1));
+    if (mayBeInside && !(terminated && 'timestamp' in record && 'type' in record)) break;
     records.unshift(record);
     rest = before;
   }

@@ -30,8 +30,8 @@ export async function finishRereads({ store, catalogue }: Memory, signal: AbortS
     const messages = await catalogue.messages(key).catch(() => []);
     signal.throwIfAborted();
     store.transact(() => {
-      for (const question of repeatedQuestions(messages))
-        store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, question.key]);
+      for (const replaced of replacedByAnswers(messages))
+        store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, replaced.key]);
       if (messages.length > 0 && wasNotChosen(catalogue.get(key)?.title ?? '', messages))
         catalogue.retitle(key, messages);
       store.run('INSERT OR IGNORE INTO episodes_owed VALUES (?)', [key]);
@@ -40,12 +40,15 @@ export async function finishRereads({ store, catalogue }: Memory, signal: AbortS
   }
 }
 
-/** A question was once a message of its own, and is now the start of its answer. */
-function repeatedQuestions(messages: DatedMessage[]): DatedMessage[] {
-  return messages.filter(({ role, text }, index) => {
-    const next = messages[index + 1];
-    const [opening] = role === 'assistant' && next?.role === 'user' && next.voices ? spansOf(next) : [];
-    return opening?.voice === 'assistant' && opening.text.trim() === text;
+/** A question and its answer were once two messages. Claude Code's had the ids `CALL#question-1` and `CALL#answer-1`. */
+function replacedByAnswers(messages: DatedMessage[]): DatedMessage[] {
+  return messages.flatMap((answer, index) => {
+    const [question] = answer.role === 'user' && answer.voices ? spansOf(answer) : [];
+    if (question?.voice !== 'assistant') return [];
+    const formerIds = [answer.id, answer.id.replace('#answer-', '#question-')];
+    const before = messages[index - 1];
+    const repeated = before?.role === 'assistant' && before.text === question.text.trim() ? before : undefined;
+    return messages.slice(0, index).filter((message) => message === repeated || formerIds.includes(message.id));
   });
 }
 

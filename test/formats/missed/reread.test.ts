@@ -31,7 +31,8 @@ async function upgraded() {
 
 test('with the extractor, filed conversations gain their plans, answers and commands for free', async () => {
   const { box, data, bodies } = await upgraded();
-  await expect.poll(bodies).toMatch(/pnpm test/);
+  await expect.poll(bodies).toMatch(/Use Postmark as the mailer/);
+  expect(await bodies()).toMatch(/pnpm test/);
   expect(await bodies()).toMatch(/Use Sidekiq as the queue/);
   expect(await bodies('--kind', 'episode')).toMatch(/ledger table/);
   expect(await data('status')).toMatchObject({ owed: 0, attention: [] });
@@ -42,6 +43,7 @@ test('with the extractor, filed conversations gain their plans, answers and comm
   expect(
     JSON.stringify(await data('history', 'show', 'work')).match(/"text":"Which queue should we use\?"/g),
   ).toHaveLength(1);
+  expect(JSON.stringify(await data('history', 'show', 'asked'))).not.toContain('#question-');
 
   // Codex's copy of an older conversation had taken the note back, and had stored a tool's output.
   expect((await data('show', 'database')).body).toMatch(/MySQL 8/);
@@ -57,7 +59,7 @@ test('with a model, nothing is paid until the person takes up the priced offer',
   await window.request('models/add', { name: 'scripted', baseUrl: model.url, model: 'scripted-1', ...PRICES });
   await window.request('models/seat', { seat: 'primary', name: 'scripted' });
 
-  const attention = async () => (await data('status')).attention;
+  const attention = async () => (await data('status')).attention.filter(({ code }) => code === 'missed');
   const offer = { message: expect.stringMatching(/2 filed conversations.*\$/), fix: { action: 'ingest-missed' } };
   await expect.poll(attention).toMatchObject([offer]);
   expect(await bodies('--kind', 'episode')).toMatch(/ledger table/);
