@@ -6,7 +6,7 @@ export function stepsDone(status: Status | undefined): string[] {
   return [
     ...(status?.on ? ['consent'] : []),
     ...(Object.values(status?.seats ?? {}).some((seat) => seat !== 'none') ? ['distiller'] : []),
-    ...(status?.notes ? ['history'] : []),
+    ...(status?.notes || status?.episodes ? ['history'] : []),
   ];
 }
 

@@ -52,7 +52,7 @@ export function pillState({ trusted, hasFolder, status, warnings, prices }: Pill
   if (!status.on) return off('Memory is off for this project. Click to turn it on.');
 
   const lines = [
-    `${status.project?.name ?? 'This project'} has ${plural(status.notes, 'note')}.`,
+    `${status.project?.name ?? 'This project'} has ${plural(status.notes, 'note')}${status.episodes ? ` and ${plural(status.episodes, 'episode')}` : ''}.`,
     ...(status.owed > 0 ? [`${plural(status.owed, 'conversation')} not yet ingested.`] : []),
   ];
   if (status.run?.status === 'interrupted' && status.owed > 0) {

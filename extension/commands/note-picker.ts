@@ -55,7 +55,8 @@ async function pickNote(
   among = (note: LibraryNote) => note.state === 'active',
 ): Promise<NoteRef> {
   const target = requireTarget(host);
-  const notes = (await host.request('library/list', { target })).notes?.filter(among) ?? [];
+  const { notes: all = [] } = await host.request('library/list', { target });
+  const notes = all.filter((note) => note.kind !== 'episode' && among(note));
   if (notes.length === 0) throw new WaymarkError('not-found', `${title}: there are no notes to choose from.`);
 
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { note?: LibraryNote }>();

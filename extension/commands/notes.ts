@@ -9,6 +9,7 @@ import { resolveNote } from './note-picker';
 const NAME_WORDS = 5;
 const NAME_CHARS = 120;
 const SourceArgument = z.object({ conversation: z.string() });
+const FileArgument = z.object({ file: z.string() });
 
 export function noteCommands({ host, memoryView, documents }: ExtensionParts): Commands {
   return {
@@ -16,6 +17,9 @@ export function noteCommands({ host, memoryView, documents }: ExtensionParts): C
     showNote: async (argument) => memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Show a note') }),
     editNote: async (argument) =>
       memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Edit a note'), edit: true }),
+
+    showEpisodes: (argument) =>
+      memoryView.showInLibrary({ tab: 'episodes', file: FileArgument.safeParse(argument).data?.file }),
 
     async showSuggestions() {
       const target = requireTarget(host);

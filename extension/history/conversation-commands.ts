@@ -5,6 +5,7 @@ import { WaymarkError } from '../../sidecar/protocol/errors';
 import { LONGEST_TITLE_CHARS, type Deletion } from '../../sidecar/protocol/history';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import { plural } from '../../sidecar/wording/format';
+import { describeHandoff } from '../../sidecar/wording/handoff';
 import { continueArgument } from '../chat/continue-conversation';
 import { requireTarget, type Commands, type ExtensionParts } from '../commands/registration';
 import { answerOrCancel, askText, validateRequired, notify, notifyProblem } from '../commands/dialogs';
@@ -25,7 +26,10 @@ const Argument = z.partial(
   }),
 );
 
-export function conversationCommands({ host, memoryView }: ExtensionParts, tabs: ConversationTabs): Commands {
+export function conversationCommands(
+  { host, memoryView, documents }: ExtensionParts,
+  tabs: ConversationTabs,
+): Commands {
   /** The conversation that a command was given, else that of the active tab, else one that the user picks. */
   async function resolveConversation(argument: unknown, title: string, active = tabs.active() ?? null) {
     const given = Argument.safeParse(argument).data ?? {};
@@ -47,6 +51,14 @@ export function conversationCommands({ host, memoryView }: ExtensionParts, tabs:
     async replayConversation(argument) {
       const { info, place, turn = 1 } = await resolveConversation(argument, 'Replay a conversation');
       tabs.open(info.title, { ...place, replay: turn });
+    },
+
+    /** With no conversation given or in the active tab, it shows the latest work on this branch. */
+    async showHandoff(argument) {
+      const given = Argument.safeParse(argument).data ?? {};
+      const { conversation, cwd = requireTarget(host).cwd } = given.conversation ? given : (tabs.active() ?? given);
+      const handoff = await host.request('history/handoff', { target: { cwd }, conversation });
+      await documents.show(`Handoff: ${handoff.conversation.title}`, describeHandoff(handoff), {});
     },
 
     async renameConversation(argument) {

@@ -12,8 +12,8 @@ import { newId } from '../system/ids';
 
 const PAGE_SIZE = 250;
 
-type Row = Omit<LibraryNote, 'scope' | 'pinned' | 'suggested'> &
-  Record<'pinned' | 'suggested' | 'hasFiles', number> & { id: string };
+type Row = Omit<LibraryNote, 'scope' | 'pinned' | 'suggested' | 'body'> &
+  Record<'pinned' | 'suggested' | 'hasFiles', number> & { id: string; body: string | null };
 
 /**
  * Keeps a token for each open store that changes whenever its notes do, so that a client can skip an unchanged list.
@@ -54,7 +54,7 @@ async function readRows(memories: Memory[], worktree: Worktree | undefined): Pro
   const notes: LibraryNote[] = [];
   for (const { store, scope } of memories) {
     for (let page = pageAfter(store, ''); page.length > 0; page = pageAfter(store, page.at(-1)?.id ?? '')) {
-      for (const { id, hasFiles, pinned, suggested, ...row } of page) {
+      for (const { id, hasFiles, pinned, suggested, body, ...row } of page) {
         const fullNote = hasFiles && scope === 'project' ? noteById(store, id) : undefined;
         const stale = fullNote && worktree ? staleFiles(fullNote, (file) => worktree.hashOf(file)) : [];
         notes.push({
@@ -62,6 +62,7 @@ async function readRows(memories: Memory[], worktree: Worktree | undefined): Pro
           scope,
           pinned: pinned === 1,
           suggested: suggested === 1,
+          ...(body !== null && { body }),
           ...(stale.length > 0 && { stale }),
         });
       }
@@ -74,7 +75,8 @@ async function readRows(memories: Memory[], worktree: Worktree | undefined): Pro
 function pageAfter(store: Store, id: string): Row[] {
   return store.all<Row>(
     `SELECT notes.id, name, description, kind, author, date, state, pinned,
-       suggestion IS NOT NULL AS suggested, files <> '[]' AS hasFiles
+       suggestion IS NOT NULL AS suggested, files <> '[]' AND kind != 'episode' AS hasFiles,
+       iif(kind = 'episode', body, NULL) AS body
      FROM notes JOIN versions ON versions.id = notes.version WHERE notes.id > ? ORDER BY notes.id LIMIT ?`,
     [id, PAGE_SIZE],
   );

@@ -98,7 +98,10 @@ export const evidenceMethods = {
   /**
    * The active notes that depend on a file or name it, latest first. The path is absolute or relative to the target.
    */
-  'notes/aboutFile': method(z.object({ target: Target, file: z.string().min(1) })).returns<{ notes: Note[] }>(),
+  'notes/aboutFile': method(z.object({ target: Target, file: z.string().min(1) })).returns<{
+    notes: Note[];
+    episodes: Note[];
+  }>(),
 };
 
 /** What the sidecar tells clients about recall. */

@@ -14,6 +14,8 @@ export interface LibraryNote extends Pick<
   scope: Scope;
   /** True while the walker's suggestion waits for an answer. */
   suggested: boolean;
+  /** Set for an episode: its labelled lines, from which a row takes the outcome and the files. */
+  body?: string;
 }
 
 /** `move` moves a project's note to user scope. */
@@ -49,7 +51,7 @@ export interface SourceConversation {
 
 export const libraryMethods = {
   /**
-   * Every note of the project and of user scope, whatever its state, latest first. Given the `revision` of an earlier
+   * Every note and episode of the project and of user scope, whatever its state, latest first. Given the `revision` of an earlier
    * answer as `known`, it leaves `notes` out if no note has changed since. A change to a file does not count as one.
    */
   'library/list': method(z.object({ target: Target, known: z.string().optional() })).returns<{

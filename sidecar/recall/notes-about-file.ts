@@ -1,18 +1,21 @@
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 import { notesAboutFile } from '../notes/notes-about-file';
-import type { CheckedParams } from '../protocol/methods';
-import type { Note } from '../protocol/notes';
+import type { CheckedParams, Result } from '../protocol/methods';
 
-/** The notes about a file, marked with what is stale or unmerged in the target's worktree. */
+/** The notes and the episodes about a file, latest first, marked with what is stale or unmerged in the target's worktree. */
 export async function listNotesAboutFile(
   core: Core,
   { target, file }: CheckedParams<'notes/aboutFile'>,
-): Promise<Note[]> {
+): Promise<Result<'notes/aboutFile'>> {
   const worktree = await worktreeOf(core, target);
   const path = worktree?.pathOf(file);
-  if (!worktree || path === undefined) return [];
-  return core.targets.read(target, (memory) =>
+  if (!worktree || path === undefined) return { notes: [], episodes: [] };
+  const all = await core.targets.read(target, (memory) =>
     Promise.all((memory ? notesAboutFile(memory.store, path) : []).map((note) => worktree.label(note))),
   );
+  return {
+    notes: all.filter(({ kind }) => kind !== 'episode'),
+    episodes: all.filter(({ kind }) => kind === 'episode'),
+  };
 }

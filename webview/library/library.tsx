@@ -1,163 +1,76 @@
 import './library.css';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { AUTHORS, NOTE_KINDS } from '../../sidecar/protocol/kinds';
-import type { LibraryNote } from '../../sidecar/protocol/library';
-import { formatCount, plural } from '../../sidecar/wording/format';
-import { run } from '../extension-api';
-import { useProject, useQuery } from '../hooks';
-import { Button, IconButton, Select } from '../components/controls';
-import { SearchBox } from '../components/search-box';
-import { Empty, Loading, Problem } from '../components/status-messages';
-import type { LibraryDestination } from '../shared/messages';
-import { AUTHOR_NAMES, capitalise } from '../shared/labels';
-import { keyOf, matchNotes, SEARCH_HITS } from '../shared/search';
-import { filterNotes, NO_FILTERS, SHOW_FILTERS, type Filters } from './filters';
-import { actOn, NoteActions } from './note-actions';
-import { NoteList } from './note-list';
+import { formatCount } from '../../sidecar/wording/format';
+import { useProject } from '../hooks';
+import { Loading, Problem } from '../components/status-messages';
+import { Tabs } from '../components/tabs';
+import type { LibraryDestination, LibraryTab } from '../shared/messages';
+import { keyOf } from '../shared/search';
 import { NotePage } from './note-page';
-import { EMPTY_SELECTION } from './selection';
-import { useNotes } from './use-notes';
+import { NotesTab } from './notes-tab';
+import type { TabProps } from './tab';
+import { Timeline } from './timeline';
+import { useNotes, type ListedNote } from './use-notes';
 
 type Opened = Extract<LibraryDestination, { note: unknown }>;
 
-const SHOW_OPTIONS = (Object.keys(SHOW_FILTERS) as Filters['show'][]).map(
-  (show) => [show, SHOW_FILTERS[show][0]] as const,
-);
-const KIND_OPTIONS = [['', 'Kind'] as const, ...NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
-const AUTHOR_OPTIONS = [['', 'Author'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
+const countActive = (notes: ListedNote[]) => formatCount(notes.filter(({ state }) => state === 'active').length);
 
+/** The library's tabs, and the page of the note that is open over them. */
 export function Library({ destination }: { destination?: LibraryDestination }) {
-  const { target, status } = useProject();
-  const [query, setQuery] = useState('');
-  const [filters, setFilters] = useState(NO_FILTERS);
-  const [selection, setSelection] = useState(EMPTY_SELECTION);
+  const { target } = useProject();
+  const [tab, setTab] = useState<LibraryTab>('notes');
   const [opened, setOpened] = useState<Opened>();
   const shelf = useRef<HTMLDivElement>(null);
   const focusList = () => shelf.current?.querySelector<HTMLElement>('[role=listbox]')?.focus();
 
-  const { data: notes, failure } = useNotes();
-  const search = useQuery(
-    'recall/search',
-    query.trim() ? { target, queries: [query], limit: SEARCH_HITS, retriever: 'bm25' } : undefined,
-  );
-  const shown = useMemo(
-    () => matchNotes(filterNotes(notes ?? [], filters), query, search.data?.results[0]?.hits ?? []),
-    [notes, filters, query, search.data],
-  );
-  // An action never reaches a note that a search or a filter has hidden.
-  const selected = useMemo(() => shown.filter((note) => selection.keys.has(keyOf(note))), [shown, selection.keys]);
+  const { data: all, failure } = useNotes();
+  const notes = useMemo(() => all?.filter(({ kind }) => kind !== 'episode') ?? [], [all]);
+  const episodes = useMemo(() => all?.filter(({ kind }) => kind === 'episode') ?? [], [all]);
+  const listed = opened?.note.cwd === target.cwd ? all?.find((note) => keyOf(note) === keyOf(opened.note)) : undefined;
 
-  const inactiveMatches = useMemo(() => {
-    const hidesThem = query.trim() !== '' && filters.show === 'active';
-    return hidesThem ? matchNotes(filterNotes(notes ?? [], { ...filters, show: 'inactive' }), query, []).length : 0;
-  }, [notes, filters, query]);
-  const suggested = useMemo(() => notes?.filter((note) => note.suggested).length ?? 0, [notes]);
-
-  function narrow(next: Filters) {
-    setFilters(next);
-    setQuery('');
-  }
   useEffect(() => {
     if (!destination) return;
     setOpened('note' in destination ? destination : undefined);
-    if ('show' in destination) narrow({ ...NO_FILTERS, show: destination.show });
+    if (!('note' in destination)) setTab('tab' in destination ? destination.tab : 'notes');
   }, [destination]);
+  // An episode can be opened from anywhere, and the way back leads to where it is listed.
+  useEffect(() => {
+    if (listed?.kind === 'episode') setTab('episodes');
+    else if (listed && tab === 'episodes') setTab('notes');
+  }, [opened, listed?.kind]);
   useLayoutEffect(() => {
     if (!opened && document.hasFocus()) focusList();
   }, [opened]);
 
-  const open = ({ name, scope }: LibraryNote) => setOpened({ note: { name, scope, cwd: target.cwd } });
-  const unselect = () => {
-    setSelection({ ...selection, keys: EMPTY_SELECTION.keys });
-    focusList();
-  };
-  const standing =
-    opened?.note.cwd === target.cwd && notes?.some((note) => note.standing && keyOf(note) === keyOf(opened.note));
-
+  const open: TabProps['open'] = ({ name, scope }, edit) => setOpened({ note: { name, scope, cwd: target.cwd }, edit });
+  const common = { destination, open, focusList };
   return (
     <>
       {opened && (
-        <NotePage key={JSON.stringify(opened)} {...opened} standing={standing} onClose={() => setOpened(undefined)} />
+        <NotePage
+          key={JSON.stringify(opened)}
+          {...opened}
+          standing={listed?.standing}
+          onClose={() => setOpened(undefined)}
+        />
       )}
       <div ref={shelf} class={opened ? 'shelf library covered' : 'shelf library'}>
-        <Problem failure={failure ?? search.failure} />
-        {!notes ? (
+        <Problem failure={failure} />
+        {!all ? (
           !failure && <Loading />
-        ) : notes.length === 0 ? (
-          <Empty>
-            <p>No notes yet. They come from your conversations, or you can write one.</p>
-            {status.on && status.owed > 0 && (
-              <Button look="primary" onPress={() => run('waymark.openPanel')}>
-                Ingest {plural(status.owed, 'conversation')}…
-              </Button>
-            )}
-            <Button onPress={() => run('waymark.remember')}>Remember Something…</Button>
-          </Empty>
         ) : (
           <>
-            <div class="filters" role="search">
-              <SearchBox label="Search notes" value={query} onChange={setQuery} onLeave={focusList} />
-              <Select
-                label="Show"
-                value={filters.show}
-                options={SHOW_OPTIONS}
-                onChange={(show) => setFilters({ ...filters, show })}
-              />
-              <Select
-                label="Kind"
-                value={filters.kind}
-                options={KIND_OPTIONS}
-                onChange={(kind) => setFilters({ ...filters, kind })}
-              />
-              <Select
-                label="Author"
-                value={filters.author}
-                options={AUTHOR_OPTIONS}
-                onChange={(author) => setFilters({ ...filters, author })}
-              />
-            </div>
-            {shown.length > 0 ? (
-              <NoteList
-                notes={shown}
-                resetKey={JSON.stringify([query, filters])}
-                selection={selection}
-                onSelect={setSelection}
-                onOpen={open}
-                onDelete={(note) =>
-                  void actOn('waymark.forgetNotes', selected.length > 0 ? selected : [note], target.cwd)
-                }
-              />
-            ) : (
-              <Empty>
-                <p>
-                  No note matches.{' '}
-                  <Button look="link" onPress={() => narrow(NO_FILTERS)}>
-                    Clear the search and filters
-                  </Button>
-                </p>
-              </Empty>
-            )}
-            <div class="toolbar foot">
-              <span role="status">
-                {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
-              </span>
-              {selected.length === 0 && inactiveMatches > 0 && (
-                <Button look="link" onPress={() => setFilters({ ...filters, show: 'inactive' })}>
-                  {formatCount(inactiveMatches)} no longer recalled
-                </Button>
-              )}
-              {selected.length === 0 && inactiveMatches === 0 && suggested > 0 && filters.show !== 'suggested' && (
-                <Button look="link" onPress={() => run('waymark.showSuggestions')}>
-                  Review {plural(suggested, 'suggestion')}
-                </Button>
-              )}
-              {selected.length > 0 && (
-                <>
-                  <NoteActions notes={selected} cwd={target.cwd} onDone={unselect} />
-                  <IconButton icon="close" label="Clear Selection" onPress={unselect} />
-                </>
-              )}
-            </div>
+            <Tabs
+              value={tab}
+              onChange={setTab}
+              tabs={[
+                { id: 'notes', label: 'Notes', count: countActive(notes) },
+                { id: 'episodes', label: 'Episodes', count: countActive(episodes) },
+              ]}
+            />
+            {tab === 'notes' && <NotesTab notes={notes} {...common} />}
+            {tab === 'episodes' && <Timeline notes={episodes} {...common} />}
           </>
         )}
       </div>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { NOTE_KINDS } from '../../sidecar/protocol/kinds';
+import { STATEMENT_KINDS, type NoteKind } from '../../sidecar/protocol/kinds';
 import type { Note } from '../../sidecar/protocol/notes';
 import type { Target } from '../../sidecar/protocol/method-schema';
 import { request } from '../extension-api';
@@ -8,7 +8,7 @@ import { Button, Select } from '../components/controls';
 import { Callout, Problem } from '../components/status-messages';
 import { capitalise } from '../shared/labels';
 
-const KIND_OPTIONS = NOTE_KINDS.map((kind) => [kind, capitalise(kind)] as const);
+const KIND_OPTIONS = STATEMENT_KINDS.map((kind) => [kind, capitalise(kind)] as const);
 
 export function NoteForm({ note, target, onClose }: { note: Note; target: Target; onClose: () => void }) {
   const [original] = useState(note);
@@ -51,15 +51,17 @@ export function NoteForm({ note, target, onClose }: { note: Note; target: Target
           onInput={({ currentTarget }) => setDraft({ ...draft, description: currentTarget.value })}
         />
       </label>
-      <label class="field">
-        <span>Kind</span>
-        <Select
-          label="Kind"
-          value={draft.kind}
-          options={KIND_OPTIONS}
-          onChange={(kind) => setDraft({ ...draft, kind })}
-        />
-      </label>
+      {note.kind !== 'episode' && (
+        <label class="field">
+          <span>Kind</span>
+          <Select<NoteKind>
+            label="Kind"
+            value={draft.kind}
+            options={KIND_OPTIONS}
+            onChange={(kind) => setDraft({ ...draft, kind })}
+          />
+        </label>
+      )}
       <p class="muted">Once saved it is your own note, which the walker never overwrites.</p>
       <Problem failure={failure} />
       <div class="row">

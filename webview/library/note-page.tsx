@@ -8,6 +8,7 @@ import { Button, Icon, IconButton } from '../components/controls';
 import { Callout, Empty, Loading, Problem } from '../components/status-messages';
 import type { NoteRef, ViewCommand } from '../shared/messages';
 import { AUTHOR_NAMES, capitalise, staleWarning, KIND_ICONS } from '../shared/labels';
+import { EpisodeAccount } from './episode-account';
 import { NoteActions } from './note-actions';
 import { NoteForm } from './note-form';
 
@@ -30,7 +31,9 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
 
   const gone = failure?.code === 'not-found';
   const note = gone ? undefined : data;
+  const isEpisode = note?.kind === 'episode';
   const without: ViewCommand[] = [
+    ...(isEpisode ? (['waymark.pinNotes', 'waymark.moveToUserScope'] as const) : []),
     'waymark.acceptSuggestions',
     ...(note?.canUndo ? [] : ['waymark.undoNotes' as const]),
   ];
@@ -45,7 +48,7 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
       }}
     >
       <div class="toolbar">
-        <IconButton icon="arrow-left" label="Back to Notes" onPress={onClose} />
+        <IconButton icon="arrow-left" label={isEpisode ? 'Back to Episodes' : 'Back to Notes'} onPress={onClose} />
         <span />
         {note && !editing && (
           <>
@@ -62,7 +65,7 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
         )}
       </div>
       <div class="note-content">
-        <h1>{note?.name ?? name}</h1>
+        <h1>{isEpisode ? note.description : (note?.name ?? name)}</h1>
         {gone ? (
           <Empty>
             <p>There is no such note. It may have been forgotten.</p>
@@ -83,6 +86,7 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
 }
 
 function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteRef; standing?: boolean }) {
+  const isEpisode = note.kind === 'episode';
   const suggestion = note.versions.find(({ id }) => id === note.suggestion);
   return (
     <>
@@ -119,9 +123,9 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
           </div>
         </Callout>
       )}
-      {note.stale && <Callout>{staleWarning(note.stale)}</Callout>}
+      {note.stale && !isEpisode && <Callout>{staleWarning(note.stale)}</Callout>}
       {note.unmerged && <Callout tone="info">This is from the branch {note.branch}, which is not merged here.</Callout>}
-      <p class="text">{note.body}</p>
+      {isEpisode ? <EpisodeAccount note={note} cwd={where.cwd} /> : <p class="text">{note.body}</p>}
       {suggestion && (
         <Callout tone={note.disputed ? 'warning' : 'info'}>
           <strong>{note.disputed ? 'A conversation disputes this' : 'The walker suggests'}</strong>
@@ -140,7 +144,7 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
           <p>{describeApplies(note.applies)}</p>
         </section>
       )}
-      {note.files.length > 0 && (
+      {note.files.length > 0 && !isEpisode && (
         <section>
           <h2>Rests on</h2>
           <ul class="names">
@@ -153,7 +157,7 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
           </ul>
         </section>
       )}
-      {note.sources.length > 0 && (
+      {note.sources.length > 0 && !isEpisode && (
         <section>
           <h2>Came from</h2>
           <ul class="names">

@@ -23,7 +23,11 @@ export function Panel() {
           <h1>{status.project?.name ?? name}</h1>
           <p class="muted">
             {status.on || status.notes > 0
-              ? `${plural(status.notes, 'note')} · ${plural(status.conversations, 'conversation')}`
+              ? [
+                  plural(status.notes, 'note'),
+                  ...(status.episodes > 0 ? [plural(status.episodes, 'episode')] : []),
+                  plural(status.conversations, 'conversation'),
+                ].join(' · ')
               : 'Nothing is read or stored until you turn memory on.'}{' '}
             {folders > 1 && (
               <Button look="link" onPress={() => run('waymark.chooseFolder')}>

@@ -4,6 +4,7 @@ import type { Prices } from '../../sidecar/protocol/models';
 import { describeStale } from '../../sidecar/wording/note-warnings';
 import type { StaleFile } from '../../sidecar/protocol/notes';
 import { parseAgentSeat, SEAT_AGENT_NAMES } from '../../sidecar/protocol/seat-agents';
+import { isDeadEnd, type Outcome } from '../../sidecar/text/episode-text';
 import { formatUsd, plural } from '../../sidecar/wording/format';
 
 /** A codicon for each kind of note. */
@@ -16,6 +17,17 @@ export const KIND_ICONS: Record<NoteKind, string> = {
   result: 'verified',
   episode: 'history',
 };
+
+export const OUTCOME_ICONS: Record<Outcome, string> = {
+  verified: 'pass',
+  unverified: 'circle-large-outline',
+  unfinished: 'debug-pause',
+  reverted: 'error',
+  'reported broken': 'error',
+};
+
+export const describeOutcome = (outcome: Outcome) =>
+  isDeadEnd(outcome) ? `Dead end: ${outcome}` : capitalise(outcome);
 
 export const AUTHOR_NAMES: Record<Author, string> = { walker: 'Walker', agent: 'Agent', user: 'You' };
 

@@ -26,6 +26,7 @@ export const VIEW_METHODS = [
   'library/tools',
   'models/list',
   'models/test',
+  'notes/aboutFile',
   'notes/remember',
   'notes/show',
   'projects/history',
@@ -72,6 +73,7 @@ export const VIEW_COMMANDS = [
   'waymark.restore',
   'waymark.setUpSync',
   'waymark.shareNotes',
+  'waymark.showHandoff',
   'waymark.showHistory',
   'waymark.showLog',
   'waymark.showNote',
@@ -117,8 +119,11 @@ export interface WindowState {
   filesRevision: number;
 }
 
-/** The note or filter that the library should show. */
-export type LibraryDestination = { note: NoteRef; edit?: boolean } | { show: 'suggested' };
+export type LibraryTab = 'notes' | 'episodes';
+
+/** The note, filter or tab that the library should show. `file` is an absolute path, which narrows the episodes. */
+export type LibraryDestination =
+  { note: NoteRef; edit?: boolean } | { show: 'suggested' } | { tab: LibraryTab; file?: string };
 
 /** Names a conversation, by its key or its id, and the folder whose project it is in. */
 export interface ConversationAddress {

@@ -25,6 +25,6 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
       services.targets.requireExisting(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
     'recall/standing': (params) => previewBriefing(services, params),
     'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
-    'notes/aboutFile': async (params) => ({ notes: await listNotesAboutFile(services, params) }),
+    'notes/aboutFile': (params) => listNotesAboutFile(services, params),
   };
 }

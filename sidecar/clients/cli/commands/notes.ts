@@ -71,10 +71,10 @@ export function addNoteCommands(program: Command): void {
         const listed =
           file === undefined
             ? await request('notes/list', { target, all: all ?? rejected, kind })
-            : {
+            : await request('notes/aboutFile', { target, file: resolve(file) }).then(({ notes, episodes }) => ({
                 scope: target.scope ?? 'project',
-                ...(await request('notes/aboutFile', { target, file: resolve(file) })),
-              };
+                notes: kind === 'episode' ? episodes : notes,
+              }));
         const data = {
           ...listed,
           notes: listed.notes.filter(
