@@ -87,8 +87,9 @@ test('Claude Code is given notes with the results of its tool calls, and so is i
 test('Codex keeps its approvals when it gains the hooks, and is then given notes, as is its subagent', async () => {
   const { box, agents, expectStripped } = await connected('codex');
   const file = join(box.env.CODEX_HOME, 'hooks.json');
-  const { SubagentStart, PreToolUse, PostToolUse, ...earlier } = JSON.parse(readFileSync(file, 'utf8')).hooks;
-  box.write(file, JSON.stringify({ hooks: earlier }));
+  const { hooks } = JSON.parse(readFileSync(file, 'utf8'));
+  for (const event of ['SubagentStart', 'PreToolUse', 'PostToolUse']) hooks[event] = undefined;
+  box.write(file, JSON.stringify({ hooks }));
   await agents.approveCodexHooks();
   expect((await box.data(['install', 'codex'])).check.recall).toBe('automatic');
   expect(await agents.approveCodexHooks()).toEqual(['postToolUse', 'preToolUse', 'subagentStart']);
@@ -109,18 +110,5 @@ test('Codex keeps its approvals when it gains the hooks, and is then given notes
   expect(requests.slice(0, 3).map(given)).toEqual(['Zebra', 'Quokka Walrus Zebra', 'Marmot Quokka Walrus Zebra']);
   expect(subagentRequests.map(given)).toEqual(['Zebra', 'Quokka Walrus Zebra']);
   expect(stderr).not.toMatch(/^hook: \w+ Failed/m);
-  await expectStripped();
-});
-
-test('Gemini CLI is given notes with the results of its tool calls', async () => {
-  const { agents, expectStripped } = await connected('gemini');
-  const { requests } = await agents.ask('gemini', 'Hello', {
-    args: ['--approval-mode', 'yolo'],
-    steps: [
-      call('run_shell_command', { command: 'seedctl load --all' }),
-      call('write_file', { file_path: 'prices.ts', content: 'export {};\n' }),
-    ],
-  });
-  expect(requests.map(given)).toEqual(['Zebra', 'Quokka Walrus Zebra', 'Marmot Quokka Walrus Zebra']);
   await expectStripped();
 });

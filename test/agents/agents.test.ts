@@ -68,10 +68,18 @@ test('a decision passes between Claude Code and Codex, and never to another proj
 });
 
 test('Gemini CLI is given what Claude Code was told, and the other way round', async () => {
-  const { agents, bodies } = await connected('claude-code', 'gemini');
+  const { box, agents, bodies } = await connected('claude-code', 'gemini');
   await agents.ask('claude-code', DATABASE.said);
   await expect.poll(bodies).toContain(DATABASE.words);
-  expectSent(await agents.ask('gemini', DATABASE.asked), DATABASE.words);
+  await box.data(['remember', 'seed', 'Running `seedctl load` wipes the walrus table.']);
+  await box.data(['remember', 'dev-shell', 'On "seedctl: command not found", enter the quokka shell.']);
+  const { requests } = await agents.ask('gemini', DATABASE.asked, {
+    args: ['--approval-mode', 'yolo'],
+    call: { name: 'run_shell_command', input: { command: 'seedctl load' } },
+  });
+  const holding = (words) => requests.map((request) => request.includes(words));
+  expect(holding(DATABASE.words)).toEqual([true, true]);
+  for (const words of ['walrus', 'quokka']) expect(holding(words)).toEqual([false, true]);
 
   const resumed = await agents.ask('gemini', QUEUE.said, { args: ['--resume', 'latest'] });
   expectSent(resumed, DATABASE.asked);

@@ -2,7 +2,9 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import * as z from 'zod';
 import { requestHook } from '../../sidecar/clients/hooks/request';
+import { parseJson } from '../../sidecar/system/json';
 import { dataPath } from '../support/data';
 import { sandboxIn } from '../support/sandbox';
 
@@ -19,7 +21,9 @@ const textOf = (content) =>
 
 /** The hooks that Claude Code would have fired for a transcript, had it been held in `project`. */
 function* hookEvents(file: string, project: string) {
-  const lines = readFileSync(file, 'utf8').split('\n').filter(Boolean);
+  const lines = readFileSync(file, 'utf8')
+    .split('\n')
+    .filter((line) => parseJson(line, z.object({})));
   const folder = lines.map((line) => JSON.parse(line).cwd).find(Boolean);
   if (!folder) return;
   const calls = new Map();

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { claudeSession, jsonLines } from '../support/conversations';
 import { CLI, sandboxIn } from '../support/sandbox';
 
@@ -29,11 +31,16 @@ async function measure(box) {
     name: `${service(index)}-port`,
     body: `The ${service(index)} worker listens on port ${7000 + index}.`,
   }));
+  const tied = notes.map(({ name }, index) => ({
+    name: `${name}-script`,
+    body: `Deploy script ${index} takes ${index + 2} minutes.`,
+    applies: { when: 'commands', to: [`make deploy${index}`] },
+  }));
   box.git(box.project, 'init');
   box.git(box.project, 'commit', '--allow-empty', '-m', 'Start');
   await box.data(['on']);
   await box.data(['seat', 'primary', 'builtin']);
-  await box.data(['import', box.write('notes.jsonl', jsonLines(notes))]);
+  await box.data(['import', box.write('notes.jsonl', jsonLines([...notes, ...tied]))]);
   await box.data(['install', 'claude-code']);
   const settings = JSON.parse(readFileSync(join(box.env.CLAUDE_CONFIG_DIR, 'settings.json'), 'utf8'));
   const installed = settings.hooks.Stop[0].hooks[0].command;
@@ -57,21 +64,38 @@ async function measure(box) {
     return { ms: performance.now() - began, recalled: stdout.includes(`port ${7000 + (asked % NOTES)}`) };
   }
   const node = JSON.stringify(process.execPath);
+  const mcp = new Client({ name: 'bench', version: '1' });
+  await mcp.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], cwd: box.project, env: box.env }),
+  );
+  const toolCall = (command) => event('PreToolUse', { tool_name: 'Bash', tool_input: { command } });
+  async function timeThroughMcp(command) {
+    const input = { agent: 'claude-code', ...JSON.parse(toolCall(command)) };
+    const began = performance.now();
+    const { content } = await mcp.callTool({ name: 'hook', arguments: input });
+    return { ms: performance.now() - began, recalled: JSON.stringify(content).includes('Deploy script') };
+  }
+  let deployed = 0;
   const subjects = {
     'empty Node': () => time(`${node} ${empty}`, ''),
     'prompt, as installed': () => time(installed, prompt()),
     'prompt, "waymark hook"': () => time(`${node} ${JSON.stringify(CLI)} hook claude-code`, prompt()),
     'reply, as installed': () => time(installed, event('Stop')),
+    'tool call, as a process': () => time(installed, toolCall('make test')),
+    'tool call, through MCP': () => timeThroughMcp('make test'),
+    'tool call with a note, through MCP': () => timeThroughMcp(`make deploy${++deployed}`),
+    'tool call whose note was given, through MCP': () => timeThroughMcp('make deploy1'),
   };
 
   const results = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
     session.turn(`Now run step ${round}.`);
     for (const [name, run] of Object.entries(subjects)) {
-      const result = run();
+      const result = await run();
       if (round >= 0) results[name].push(result);
     }
   }
+  await mcp.close();
   results['prompt, no sidecar yet'] = [];
   for (let round = 0; round < COLD_STARTS; round++) {
     await box.stop();
@@ -84,7 +108,9 @@ async function measure(box) {
       results[name].map(({ ms }) => ms),
       share,
     );
-  console.log(`${NOTES} notes. With the sidecar warm, the aim is at most 1.45 times an empty Node process.`);
+  console.log(
+    `${2 * NOTES} notes. With the sidecar warm, the aim is at most 1.45 times an empty Node process, and 0.25 through MCP.`,
+  );
   console.table(
     Object.fromEntries(
       Object.entries(results).map(([name, all]) => [
@@ -93,7 +119,7 @@ async function measure(box) {
           'median ms': Number(msOf(name, 0.5).toFixed(1)),
           'p95 ms': Number(msOf(name, 0.95).toFixed(1)),
           'times empty Node': Number((msOf(name, 0.5) / msOf('empty Node', 0.5)).toFixed(2)),
-          'recalled the note': name.startsWith('prompt')
+          'recalled the note': /^prompt|note/.test(name)
             ? `${all.filter((one) => one.recalled).length} of ${all.length}`
             : '',
         },

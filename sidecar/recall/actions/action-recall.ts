@@ -4,6 +4,7 @@ import type { Target } from '../../protocol/method-schema';
 import type { ConversationRef, Hit, Recalled } from '../../protocol/recall';
 import { compareText } from '../../text/compare';
 import { withoutPrivate } from '../../text/private-text';
+import { commandSteps } from '../../walker/episodes/shell-commands';
 import type { RecallServices } from '..';
 import { withinBytes } from '../block-builder';
 import { ConversationRecall } from '../conversation-recall';
@@ -20,6 +21,7 @@ import type { Trigger } from './triggers';
 
 const BUDGET_BYTES = 1200;
 const MAX_NOTES = 3;
+const SHORT_BODY_CHARS = 240;
 /** How many notes one action may bring over a conversation. The cap keeps a busy file from giving notes at every edit. */
 const MAX_CONSIDERED = { stated: 6, mentioned: 2 };
 
@@ -75,6 +77,7 @@ async function findTiedNotes({ stores }: RecallContext, action: Action): Promise
   const { command = '', files, errorOutput } = action;
   const terms = {
     commands: commandsIn(command),
+    steps: commandSteps(command),
     files,
     printedError: errorOutput ? errorMatcher(errorOutput) : undefined,
   };
@@ -94,7 +97,11 @@ async function findTiedNotes({ stores }: RecallContext, action: Action): Promise
     if (seen.has(id) || room[trigger.tie]-- <= 0) return [];
     seen.add(id);
     const note = noteById(store, id);
-    const hit: Hit | undefined = note && { ...note, scope, score: 0 };
-    return hit ? { note: hit, origin: 'relevant', because: `it is tied to this ${trigger.on}` } : [];
+    if (!note) return [];
+    // A distiller's one line is enough to show whether a note that only rests on the file matters to the edit.
+    const isAside = trigger.on === 'file' && trigger.tie === 'mentioned' && note.kind !== 'episode';
+    const brief = isAside && note.author === 'walker' && note.body.length > SHORT_BODY_CHARS;
+    const hit: Hit = { ...note, scope, score: 0, ...(brief && { brief }) };
+    return { note: hit, origin: 'relevant', because: `it is tied to this ${trigger.on}` };
   });
 }

@@ -7,6 +7,7 @@ const QUOTED = /"(?:[^"\\]|\\[^])*"|'[^']*'/g;
 /** Words before the program: settings of variables, the shell's keywords, and programs that only run another. */
 const LEAD_IN =
   /^(?:[({] ?|\w+=\S* |(?:do|then|else|if|sudo|time|env|exec|nohup|xargs|timeout \S+|npx|bunx|pnpx|uvx|python3? -m|(?:uv|poetry|pipenv) run|(?:bundle|pnpm|npm) exec) (?:-\S+ )*)+/;
+const INTERPRETER = /^(?:(?:ba|z)?sh|node|python3?) (?=[^-\s]\S*\.\w+(?: |$))/;
 const RUN_SCRIPT = /^(npm|pnpm|yarn) run /;
 /** Stands for any word, as in `pytest <file>`, or is a word that was cut short. */
 const PLACEHOLDER = /^[<[{$]|\.\.\.$|…|\*|^[A-Z_]{3,}$|^--$/;
@@ -27,6 +28,7 @@ export function commandsIn(line: string): CommandWords[] {
     .flatMap((step): CommandWords[] => {
       const [path = '', ...args] = step
         .replace(LEAD_IN, '')
+        .replace(INTERPRETER, '')
         .replace(RUN_SCRIPT, '$1 ')
         .replace(/ ?\)+$/, '')
         .split(' ');
@@ -44,5 +46,9 @@ export function namedCommands(text: string): CommandWords[] {
 
 /** Whether a command is the named one, perhaps with more arguments. */
 export function isFormOf([program, ...args]: CommandWords, [namedProgram, ...namedArgs]: CommandWords): boolean {
-  return program === namedProgram && namedArgs.every((word) => args.includes(word));
+  if (program !== namedProgram || !namedArgs.every((word) => args.includes(word))) return false;
+  // Only options and their values may come before a subcommand, so that `npm help install` is no `npm install`.
+  const [subcommand = '-'] = namedArgs;
+  const before = subcommand.startsWith('-') ? [] : args.slice(0, args.indexOf(subcommand));
+  return before.every((word, at) => word.startsWith('-') || before[at - 1]?.startsWith('-'));
 }

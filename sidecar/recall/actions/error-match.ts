@@ -1,4 +1,5 @@
 /** Compares the errors that notes quote with a failed command's output. */
+import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 
 /** An error is stated near one end of the output. */
@@ -8,7 +9,8 @@ const QUOTATION = /`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”/g;
 const READS_AS_ERROR =
   /error|exception|fatal|panic|fail|cannot|can't|could not|unable|unknown|invalid|missing|denied|refused|timed out|exceeded|not (?:found|set|defined)|no (?:such|module)|already (?:in use|exists)|out of memory/i;
 /** As in ECONNREFUSED, ERR_REQUIRE_ESM and TS2345. */
-const ERROR_CODE = /\b(?:E(?!RROR|XCEPTION|XPECTED)[A-Z]{5,}|ERR_[A-Z_]+|[A-Z]{1,3}\d{4})\b/g;
+const ERROR_CODE = /\b(?:E[A-Z][A-Z_]{3,}|(?:TS|CS|E)\d{4})\b/g;
+const isErrorCode = (word: string) => word in constants.errno || /^ERR_|\d|^E(?:RESOLVE|NOTFOUND)$/.test(word);
 /** Shells differ in how they introduce the same error. */
 const SHELL_PREFIX = /^(?:\S*\b(?:ba|z|da)?sh|\(eval\)):(?: ?(?:line )?\d+:)?/;
 
@@ -26,7 +28,7 @@ export function quotedErrors(text: string): string[][] {
     .map(errorWords)
     .filter((words) => words.length >= MIN_WORDS);
   // A code inside a quotation is only a part of that error.
-  const codes = (text.match(ERROR_CODE) ?? []).map((code) => code.toLowerCase());
+  const codes = (text.match(ERROR_CODE) ?? []).filter(isErrorCode).map((code) => code.toLowerCase());
   return [...quoted, ...codes.filter((code) => !quoted.flat().includes(code)).map((code) => [code])];
 }
 

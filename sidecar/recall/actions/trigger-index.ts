@@ -4,8 +4,7 @@ import { Minimatch } from 'minimatch';
 import { notesWhere } from '../../notes/note-storage';
 import type { Note } from '../../protocol/notes';
 import type { Store } from '../../store/store';
-import type { CommandWords } from './command-match';
-import { isFormOf } from './command-match';
+import { isFormOf, type CommandWords } from './command-match';
 import { triggersOf, type Trigger } from './triggers';
 
 const NOTES_PER_STEP = 250;
@@ -18,6 +17,8 @@ const MAY_HAVE_TRIGGER = `state = 'active' AND (applies IS NOT NULL OR files != 
 /** An action, in the forms that triggers are compared with. */
 export interface ActionTerms {
   commands: readonly CommandWords[];
+  /** The commands as they were written. */
+  steps: readonly string[];
   /** Relative to the repository. */
   files: readonly string[];
   printedError?: (words: readonly string[]) => boolean;
@@ -58,14 +59,14 @@ export class TriggerIndex {
   }
 
   /** A note appears once for each of its triggers that the action meets. */
-  find({ commands, files, printedError }: ActionTerms): TriggeredNote[] {
+  find({ commands, steps, files, printedError }: ActionTerms): TriggeredNote[] {
     const under = (key: string) => [...(this.byKey.get(key) ?? [])];
     const onCommand = (command: CommandWords) =>
       under(`command ${command[0]}`).filter(
         ({ trigger }) =>
           trigger.on === 'command' &&
           isFormOf(command, trigger.words) &&
-          (!trigger.exactly || command.length === trigger.words.length),
+          (trigger.step === undefined || steps.includes(trigger.step)),
       );
     const onFile = (file: string) => [
       ...[...new Set(file.split('/'))].flatMap((part) => under(`file ${part}`)).filter((one) => covers(one, file)),
