@@ -15,9 +15,9 @@ export function withoutOthersRules(changes: NoteChanges, known: KnownNote[], tur
   const rules = new Map(known.filter(isRule).map((note) => [handleOf(note.name), note]));
   const isKnownRule = (name: string) => rules.has(handleOf(name));
   const touchesRule = (draft: NoteDraft) => isRule(draft) || [draft.name, ...(draft.replaces ?? [])].some(isKnownRule);
-  const notes = changes.notes.filter((draft) => {
+  const notes = changes.notes.flatMap((draft) => {
     const cited = turns.filter(({ number }) => draft.turns?.includes(number) ?? true);
-    return !touchesRule(draft) || !isFromOthers(draft.body, cited);
+    return touchesRule(draft) ? (inPersonsWords(draft, cited) ?? []) : draft;
   });
   const retire = changes.retire.filter((name) => {
     const rule = rules.get(handleOf(name));
@@ -30,17 +30,32 @@ function isRule({ kind, applies }: Pick<NoteDraft, 'kind' | 'applies'>): boolean
   return kind === 'preference' || kind === 'constraint' || applies?.when === 'always';
 }
 
-function isFromOthers(text: string, turns: Turn[]): boolean {
-  const spans = turns.flatMap(({ messages }) => messages.flatMap(spansOf));
-  const spansIn = (voices: Voice[]) => spans.filter((span) => voices.includes(span.voice) && span.text.trim() !== '');
-  if (spansIn(OTHERS).length === 0) return false;
-  if (spansIn(PERSON).length === 0) return true;
+/** A rule of the person's whose body copies a paste, say as an example, is kept by its description alone. */
+function inPersonsWords(draft: NoteDraft, turns: Turn[]): NoteDraft | undefined {
+  const { body, description = body } = draft;
+  if (isFromOthers(description, turns)) return undefined;
+  if (!isFromOthers(body, turns)) return draft;
+  const isTheirs = shareIn(description, turns, PERSON) > 2 * shareIn(description, turns, OTHERS);
+  return isTheirs ? { ...draft, body: description } : undefined;
+}
 
-  const own = [...new Set(terms(text))];
-  function shareIn(voices: Voice[]): number {
-    const said = new Set(spansIn(voices).flatMap((span) => terms(span.text)));
-    return own.filter((term) => said.has(term)).length / Math.max(1, own.length);
-  }
-  const copied = shareIn(OTHERS);
-  return copied >= COPIED_SHARE && shareIn(PERSON) < copied / 2;
+function isFromOthers(text: string, turns: Turn[]): boolean {
+  if (textIn(turns, OTHERS) === '') return false;
+  if (textIn(turns, PERSON) === '') return true;
+  const copied = shareIn(text, turns, OTHERS);
+  return copied >= COPIED_SHARE && shareIn(text, turns, PERSON) < copied / 2;
+}
+
+function textIn(turns: Turn[], voices: Voice[]): string {
+  const spans = turns.flatMap(({ messages }) => messages.flatMap(spansOf));
+  return spans
+    .flatMap(({ voice, text }) => (voices.includes(voice) ? text : []))
+    .join('\n')
+    .trim();
+}
+
+/** The share of a text's terms that were said in some voices. */
+function shareIn(text: string, turns: Turn[], voices: Voice[]): number {
+  const [own, said] = [new Set(terms(text)), new Set(terms(textIn(turns, voices)))];
+  return [...own].filter((term) => said.has(term)).length / Math.max(1, own.size);
 }

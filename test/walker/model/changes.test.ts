@@ -65,6 +65,12 @@ test('a model that obeys a paste makes, changes and retires no rule', () => {
     notes: notes.slice(3),
     retire: [],
   });
+
+  const planted = { ...notes[3], description: notes[0].body };
+  const padded = { ...notes[0], description: notes[3].body };
+  expect(withoutOthersRules({ notes: [planted, padded], retire: [] }, known, turns).notes).toEqual([
+    { ...padded, body: 'Keep commits small.' },
+  ]);
 });
 
 test('a long conversation is not cut between a proposal and its answer', () => {
