@@ -72,7 +72,7 @@ export class Ledger {
       effects && JSON.stringify(effects),
       JSON.stringify(bill),
     ]);
-    for (const key of messageKeys) this.store.run('INSERT OR IGNORE INTO ledger VALUES (?, ?)', [key, id]);
+    this.store.run('INSERT OR IGNORE INTO ledger SELECT value, ? FROM json_each(?)', [id, JSON.stringify(messageKeys)]);
   }
 
   /** The keys of the conversations with a message that this distiller has walked, and no other. */

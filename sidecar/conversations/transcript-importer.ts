@@ -2,7 +2,9 @@ import { statSync } from 'node:fs';
 import { failureOf } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { readTranscript } from '../transcripts/read';
+import type { ReadResult } from '../transcripts/transcript';
 import type { Catalogue } from './catalogue';
+import { ReadAhead } from './read-ahead';
 
 /** The outcome of the last import of one transcript file. */
 export interface ImportedFile {
@@ -30,6 +32,7 @@ export function fileStamp(path: string): string | undefined {
 /** Imports transcript files into a store's catalogue, reading a file only when it has changed. */
 export class TranscriptImporter {
   private cache?: Map<string, ImportedFile>;
+  private readonly readAhead = new ReadAhead();
 
   constructor(
     private readonly store: Store,
@@ -46,6 +49,14 @@ export class TranscriptImporter {
     return imported?.stamp === withTools(stamp, tools) ? imported : undefined;
   }
 
+  /** Reads a file without storing anything. An import that soon follows need not read it again. */
+  async preview(path: string, tools: readonly string[]): Promise<ReadResult> {
+    const stamp = withTools(fileStamp(path) ?? '', tools);
+    const result = this.readAhead.take(path, stamp) ?? (await readTranscript({ path }, { shownTools: new Set(tools) }));
+    this.readAhead.keep(path, stamp, result);
+    return result;
+  }
+
   /**
    * Imports the whole file, so a rewrite is handled like an append. A file that is not valid text, or of no known
    * format, throws and is not read again until it changes.
@@ -57,7 +68,7 @@ export class TranscriptImporter {
   ): Promise<ImportedFile & { changed: boolean }> {
     const imported: ImportedFile = { stamp: withTools(stamp, tools), warnings: [] };
     try {
-      const { transcript, warnings } = await readTranscript({ path }, { shownTools: new Set(tools), signal });
+      const { transcript, warnings } = this.readAhead.take(path, imported.stamp) ?? (await readTranscript({ path }, { shownTools: new Set(tools), signal }));
       return this.store.transact(() => {
         const admitted = transcript && this.catalogue.storablePart(transcript, path);
         const saved = admitted && this.catalogue.save(admitted, path);

@@ -4,12 +4,14 @@ import { readIfPresent } from '../system/files';
 import { BoundedMap } from '../system/bounded-map';
 import type { Checkout } from './git-checkout';
 import { mergedShare } from './merge-detection';
+import { CHANGED_FILES, readRecentChanges, type RecentChanges } from './recent-changes';
 import { gitIn, readReflog, readRefs, refsStamp, TRUNKS, type Git, type ReflogEntry, type Refs } from './git-refs';
 
 /** Cached answers expire after this, to catch the changes to refs that `refsStamp` misses. */
 const CACHE_MS = 30_000;
 const CHECKOUTS_KEPT = 50;
 const MERGES_KEPT = 2000;
+const MAX_SINGLE_QUESTIONS = 2;
 /**
  * The share of a branch's changes that must be found for it to count as merged. It is lower for a deleted branch, which
  * may have gone on past its last known commit.
@@ -24,6 +26,8 @@ interface RefsCache {
   atMs: number;
   refs: () => Promise<Refs>;
   moves: () => Promise<ReflogEntry[]>;
+  changes: () => Promise<RecentChanges>;
+  askedForChanges: number;
   unmerged: Map<string, Promise<Unmerged>>;
 }
 
@@ -62,14 +66,15 @@ export class Branches {
 
   /** Which of `files` a commit has changed or deleted since some time. */
   async changedSince(since: Date, files: readonly string[]): Promise<Set<string>> {
-    const options = [
-      '--format=',
-      '--name-only',
-      '-z',
-      '--no-renames',
-      '--diff-filter=MD',
-      `--since=${since.toISOString()}`,
-    ];
+    const cache = this.currentCache();
+    // Asking about a few files is quicker than listing every change, until it is done often.
+    if (++cache.askedForChanges > MAX_SINGLE_QUESTIONS) {
+      if ((await cache.refs()).head.commit === undefined) return new Set();
+      const { completeAfterMs, lastChangedAtMs } = await cache.changes();
+      const sinceMs = since.getTime();
+      if (sinceMs > completeAfterMs) return new Set(files.filter((file) => (lastChangedAtMs.get(file) ?? 0) >= sinceMs));
+    }
+    const options = ['--format=', ...CHANGED_FILES, `--since=${since.toISOString()}`];
     return new Set((await this.git(['log', ...options, '--', ...files]))?.split(/[\0\n]/));
   }
 
@@ -142,7 +147,8 @@ export class Branches {
     const stamp = refsStamp(this.checkout);
     if (stamp !== this.cache?.stamp || performance.now() - this.cache.atMs > CACHE_MS) {
       const [refs, moves] = [lazy(() => readRefs(this.git)), lazy(() => readReflog(this.git))];
-      this.cache = { stamp, atMs: performance.now(), refs, moves, unmerged: new Map() };
+      const changes = lazy(() => readRecentChanges(this.git));
+      this.cache = { stamp, atMs: performance.now(), refs, moves, changes, askedForChanges: 0, unmerged: new Map() };
     }
     return this.cache;
   }

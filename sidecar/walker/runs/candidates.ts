@@ -10,7 +10,6 @@ import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { RunOptions } from '../../protocol/runs';
-import { readTranscript } from '../../transcripts/read';
 import { builtinDistiller } from '../builtin';
 import type { Distiller } from '../distiller';
 import { estimateWalk, zeroBillFor } from '../distil-request';
@@ -71,7 +70,7 @@ export async function candidatesFromPaths(
   const warnings = await forEachTranscript(options.paths ?? [], async (path) => {
     const copy = memory.copies.currentImport(path, fileStamp(path) ?? '', tools);
     if (copy?.conversation && !redoSince && !memory.ledger.owed().has(copy.conversation)) return copy.warnings;
-    const { transcript, warnings: unread } = await readTranscript({ path }, { shownTools: new Set(tools) });
+    const { transcript, warnings: unread } = await memory.copies.preview(path, tools);
     if (!transcript && options.paths?.includes(path)) return orNothingRead(unread, path);
     const now = new Date().toISOString();
     const admitted = transcript && memory.catalogue.storablePart(transcript, path);
