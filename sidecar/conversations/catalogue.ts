@@ -187,8 +187,11 @@ export class Catalogue {
     );
     const known = new Map(rows.map((row) => [row.key, row]));
     const changedMessages = messages
-      .map((message) => ({ message, json: JSON.stringify(message) }))
-      .filter(({ message, json }) => known.get(message.key)?.digest !== checksumOf(json));
+      .map((message) => {
+        const json = JSON.stringify(message);
+        return { message, json, digest: checksumOf(json) };
+      })
+      .filter(({ message, digest }) => known.get(message.key)?.digest !== digest);
     if (changedMessages.length > 0)
       this.text?.append(
         key,
@@ -204,7 +207,7 @@ export class Catalogue {
     this.store.transact(() => {
       const firstRecent =
         latest !== '' && latest < onSince ? changedMessages.findLastIndex(({ message }) => message.role === 'user') : 0;
-      for (const [index, { message, json }] of changedMessages.entries()) {
+      for (const [index, { message, digest }] of changedMessages.entries()) {
         // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
         const messageAt = dateOf(message) ?? (firstDate || index < firstRecent ? latest : readAt);
         if (messageAt > latest) latest = earlierOf(messageAt, readAt);
@@ -213,7 +216,7 @@ export class Catalogue {
           message.key,
           ++position,
           latest,
-          checksumOf(json),
+          digest,
           message.role,
         ]);
       }

@@ -1,9 +1,9 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { systemErrorCode } from '../protocol/errors';
-import { appendDurably, ifPresent, makePrivateFolder, writeDurably } from '../system/files';
+import { appendDurably, ifPresent, makePrivateFolder, OWNER_ONLY_FILE, syncFiles, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import type { Message } from '../transcripts/transcript';
 
@@ -19,6 +19,9 @@ export function checksumOf(json: string): string {
  * so it stays out of the in-memory database. A line is "CHECKSUM JSON", and a message's last line wins.
  */
 export class ConversationText {
+  /** The files that were appended to inside `syncingOnce`. */
+  private unsynced?: Set<string>;
+
   constructor(private readonly folder: string) {}
 
   pathOf(conversation: string): string {
@@ -27,7 +30,20 @@ export class ConversationText {
 
   append(conversation: string, records: string[]): void {
     makePrivateFolder(this.folder);
-    appendDurably(this.pathOf(conversation), linesOf(records));
+    const path = this.pathOf(conversation);
+    if (this.unsynced?.add(path)) appendFileSync(path, linesOf(records), { mode: OWNER_ONLY_FILE });
+    else appendDurably(path, linesOf(records));
+  }
+
+  /** Syncs what some synchronous work appends at its end. Call it inside the transaction that refers to the text. */
+  syncingOnce(work: () => void): void {
+    const unsynced = (this.unsynced = new Set<string>());
+    try {
+      work();
+    } finally {
+      this.unsynced = undefined;
+    }
+    syncFiles(this.folder, unsynced);
   }
 
   /**

@@ -1,10 +1,14 @@
 import { statSync } from 'node:fs';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { failureOf } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { readTranscript } from '../transcripts/read';
 import type { ReadResult } from '../transcripts/transcript';
 import type { Catalogue } from './catalogue';
 import { ReadAhead } from './read-ahead';
+
+/** How long one transaction may go on taking in more files. */
+const TRANSACTION_MS = 15;
 
 /** The outcome of the last import of one transcript file. */
 export interface ImportedFile {
@@ -68,22 +72,50 @@ export class TranscriptImporter {
   ): Promise<ImportedFile & { changed: boolean }> {
     const imported: ImportedFile = { stamp: withTools(stamp, tools), warnings: [] };
     try {
-      const { transcript, warnings } = this.readAhead.take(path, imported.stamp) ?? (await readTranscript({ path }, { shownTools: new Set(tools), signal }));
-      return this.store.transact(() => {
-        const admitted = transcript && this.catalogue.storablePart(transcript, path);
-        const saved = admitted && this.catalogue.save(admitted, path);
-        if (saved && live) this.catalogue.update(saved.key, 'live', 1);
-        return {
-          ...this.record(path, { ...imported, conversation: saved?.key, warnings }),
-          changed: saved?.changed ?? false,
-        };
-      });
+      const read =
+        this.readAhead.take(path, imported.stamp) ??
+        (await readTranscript({ path }, { shownTools: new Set(tools), signal }));
+      return this.store.transact(() => this.save(path, imported.stamp, read, live));
     } catch (error) {
       const { code, message } = failureOf(error);
       this.cache = undefined;
       if (code === 'unknown-format' || code === 'bad-input') this.record(path, { ...imported, warnings: [message] });
       throw error;
     }
+  }
+
+  /**
+   * Imports, many to a transaction, those of some files that `preview` has read. It stops at the first that it cannot,
+   * so that their order is kept, and leaves the rest and any error to `importFile`.
+   */
+  async importPreviewed(paths: readonly string[], tools: readonly string[]): Promise<void> {
+    const left = paths.toReversed();
+    const importSome = () => {
+      const until = performance.now() + TRANSACTION_MS;
+      for (let path; performance.now() < until && (path = left.pop()) !== undefined;) {
+        const stamp = withTools(fileStamp(path) ?? '', tools);
+        const read = this.readAhead.take(path, stamp);
+        if (this.all().get(path)?.stamp === stamp) continue;
+        if (read) this.save(path, stamp, read);
+        else left.length = 0;
+      }
+    };
+    const { text } = this.catalogue;
+    try {
+      while (text && left.length > 0) {
+        this.store.transact(() => text.syncingOnce(importSome));
+        await yieldTurn();
+      }
+    } catch {
+      this.cache = undefined;
+    }
+  }
+
+  private save(path: string, stamp: string, { transcript, warnings }: ReadResult, live = false) {
+    const admitted = transcript && this.catalogue.storablePart(transcript, path);
+    const saved = admitted && this.catalogue.save(admitted, path);
+    if (saved && live) this.catalogue.update(saved.key, 'live', 1);
+    return { ...this.record(path, { stamp, conversation: saved?.key, warnings }), changed: saved?.changed ?? false };
   }
 
   private record(path: string, imported: ImportedFile): ImportedFile {

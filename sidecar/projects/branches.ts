@@ -72,7 +72,8 @@ export class Branches {
       if ((await cache.refs()).head.commit === undefined) return new Set();
       const { completeAfterMs, lastChangedAtMs } = await cache.changes();
       const sinceMs = since.getTime();
-      if (sinceMs > completeAfterMs) return new Set(files.filter((file) => (lastChangedAtMs.get(file) ?? 0) >= sinceMs));
+      if (sinceMs > completeAfterMs)
+        return new Set(files.filter((file) => (lastChangedAtMs.get(file) ?? 0) >= sinceMs));
     }
     const options = ['--format=', ...CHANGED_FILES, `--since=${since.toISOString()}`];
     return new Set((await this.git(['log', ...options, '--', ...files]))?.split(/[\0\n]/));

@@ -36,6 +36,21 @@ const toValue = (cell: Cell): Value =>
   cell !== null && typeof cell === 'object' ? Buffer.from(cell.base64, 'base64') : cell;
 
 /**
+ * The rows with some keys, given as a JSON list, and at their positions in it. One JSON string is much faster to read out
+ * of SQLite than many rows, but it cannot hold a blob or all of a real's digits, so rows with those are left out.
+ */
+function plainRowsOf(db: Database, { name, columns, key }: Table, keys: string): (Cell[] | undefined)[] {
+  const sql = `SELECT json_group_array(json_array(wanted.key, ${columns.map((column) => `own.${column}`).join()}))
+    FROM json_each(?) AS wanted CROSS JOIN "${name}" AS own
+    ON ${key.map((column, at) => `own.${column} = wanted.value ->> ${at}`).join(' AND ')}
+    WHERE ${columns.map((column) => `typeof(own.${column}) NOT IN ('blob', 'real')`).join(' AND ')}`;
+  const rows: Cell[][] = [];
+  for (const [at, ...row] of JSON.parse(String(db.values(sql, [keys])[0]?.[0])) as [number, ...Cell[]][])
+    rows[at] = row;
+  return rows;
+}
+
+/**
  * Tracks changed rows with triggers, since SQLite's update hook misses an unqualified DELETE and tables without a
  * rowid. The returned function takes the changes made since its last call.
  */
@@ -62,12 +77,13 @@ export function captureChanges(db: Database): () => TableChange[] {
       if (!keys) continue;
       const change: TableChange = { table: table.name, gone: [], rows: [] };
       const select = `SELECT * ${byKey(table)}`;
-      for (const text of keys) {
-        const key = JSON.parse(text) as (string | number)[];
-        const [row] = db.values(select, key);
-        if (row) change.rows.push(row.map(toCell));
+      const wanted = `[${[...keys].join()}]`;
+      const plainRows = keys.size > 1 ? plainRowsOf(db, table, wanted) : [];
+      (JSON.parse(wanted) as (string | number)[][]).forEach((key, at) => {
+        const row = plainRows[at] ?? db.values(select, key)[0]?.map(toCell);
+        if (row) change.rows.push(row);
         else change.gone.push(key);
-      }
+      });
       changes.push(change);
     }
     touched.clear();

@@ -69,6 +69,12 @@ export function appendDurably(path: string, content: string): void {
   });
 }
 
+/** Syncs some files of one folder, and the folder. After one another's writes, that is quicker than after each. */
+export function syncFiles(folder: string, paths: ReadonlySet<string>): void {
+  for (const path of paths) withFile(path, 'r+', fs.fdatasyncSync);
+  if (paths.size > 0) syncFolder(folder);
+}
+
 /** Keeps a file's current content under a second name, by a hard link where the file system supports it. */
 export function keepCopy(path: string, copy: string): void {
   const draft = `${copy}.tmp`;

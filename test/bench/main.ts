@@ -15,6 +15,7 @@ const BENCHMARKS = {
   history: () => import('./history').then((module) => module.history),
   scale: () => import('./scale').then((module) => module.scale),
   talks: () => import('./talks').then((module) => module.talks),
+  tasks: () => import('./tasks').then((module) => module.tasks),
   actions: () => import('./actions').then((module) => module.actions),
   distil: () => import('./distil').then((module) => module.distil),
 };

@@ -10,6 +10,7 @@ import { compareText } from '../../text/compare';
 import { addBills, type Bill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { RunOptions } from '../../protocol/runs';
+import { transcriptsUnder } from '../../transcripts/discovery';
 import { builtinDistiller } from '../builtin';
 import type { Distiller } from '../distiller';
 import { estimateWalk, zeroBillFor } from '../distil-request';
@@ -34,6 +35,7 @@ export interface RunCandidate {
 /** Copies the transcripts under the given paths into the project, and returns their conversations' keys. */
 export async function copyGivenPaths({ memory, options, tools }: RunScope): Promise<Set<string>> {
   const keys = new Set<string>();
+  await memory.copies.importPreviewed((options.paths ?? []).flatMap(transcriptsUnder), tools);
   await forEachTranscript(options.paths ?? [], async (file) => {
     const stamp = fileStamp(file) ?? '';
     const current = memory.copies.currentImport(file, stamp, tools);

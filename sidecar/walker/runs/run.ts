@@ -15,6 +15,7 @@ import type { LogRecord, RunRecord } from './run-records';
 import { toRunState } from './run-state';
 
 const LOG_ENTRIES = 20;
+const SAVE_GAP_MS = 500;
 const LONGEST_SLEEP_MS = 2 ** 31 - 1;
 
 export interface RunDependencies {
@@ -40,6 +41,7 @@ export class Run {
   private sleepAbort = new AbortController();
   private workedMs = 0;
   private workedCount = 0;
+  private savedAtMs = -Infinity;
 
   constructor(
     readonly record: RunRecord,
@@ -152,7 +154,13 @@ export class Run {
         failure: outcome === 'failed' ? failure : undefined,
       });
     }
-    this.deps.save();
+    // The notes and the ledger are on disk already. A crash costs only the last moment's counts of work that was free.
+    const isRoutine =
+      record.status === 'running' && !record.options.pauseSeconds && !failure && attempt.bill.calls === 0;
+    if (!isRoutine || performance.now() - this.savedAtMs >= SAVE_GAP_MS) {
+      this.deps.save();
+      this.savedAtMs = performance.now();
+    }
     this.deps.changed();
   }
 
