@@ -66,7 +66,12 @@ export const agentMethods = {
     }),
   ).returns<{ output: string }>(),
   /** Adds the hooks and the MCP server. If any of the files cannot be edited safely, none is touched. */
-  'agents/install': method(Setup).returns<AgentSetup>(),
+  'agents/install': method(
+    Setup.extend({
+      /** Makes every hook a command, for an agent that is run without its MCP servers. */
+      commandHooks: z.boolean().optional(),
+    }),
+  ).returns<AgentSetup>(),
   'agents/uninstall': method(Setup).returns<AgentSetup>(),
   'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStatus[] }>(),
   /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */

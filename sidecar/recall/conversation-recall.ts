@@ -2,7 +2,7 @@ import { undeliveredInstructions } from '../instructions/render';
 import { conversationState, type ConversationState } from './conversation-state';
 import { noteById } from '../notes/note-storage';
 import type { Instruction } from '../protocol/instructions';
-import type { ConversationRef } from '../protocol/recall';
+import type { ConversationRef, Hit } from '../protocol/recall';
 import type { BlockBudget } from './block-builder';
 import { selectNotes, type AlreadyKnown, type RecallCandidate, type NoteSelection } from './select-notes';
 import {
@@ -20,6 +20,9 @@ import { knownFromInstructions, withoutForgotten, type RecallContext } from './r
 /** No note fits in a smaller block, so the standing notes are left for a later recall. */
 const MIN_BUDGET_BYTES = 256;
 
+const ALREADY_GIVEN = 'this conversation has already been given it';
+
+const digestOfWhole = (note: Hit) => digestOfNote({ ...note, brief: false });
 const digestsOf = ({ selected }: NoteSelection) =>
   Object.fromEntries(selected.map(({ note }) => [note.id, digestOfNote(note)]));
 
@@ -81,7 +84,7 @@ export class ConversationRecall {
    */
   deliverNotes(candidates: readonly RecallCandidate[], budget: BlockBudget, prompted: boolean): NoteSelection {
     const delivered = this.delivered();
-    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.known(delivered, false));
+    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.known(delivered));
     const standing = selection.selected.filter(({ origin }) => origin === 'standing').map(({ note }) => note.id);
     this.record('notes', {
       ...delivered,
@@ -95,17 +98,19 @@ export class ConversationRecall {
     return selection;
   }
 
-  /** The candidates that the model has not had in any form. */
+  /** The candidates that a tool call may still be given. */
   lacking(candidates: readonly RecallCandidate[]): RecallCandidate[] {
-    const known = this.known(this.delivered(), true);
+    const known = this.knownAtAction(this.delivered());
     return candidates.filter(({ note, origin }) => !known(note, origin));
   }
 
   /** Like `deliverNotes`, for a tool call. A briefing that is due stays due, and an empty selection writes nothing. */
   deliverForAction(candidates: readonly RecallCandidate[], budget: BlockBudget): NoteSelection {
     const delivered = this.delivered();
-    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.known(delivered, true));
-    if (selection.block) this.record('notes', { ...delivered, notes: { ...delivered.notes, ...digestsOf(selection) } });
+    const selection = selectNotes(withoutForgotten(this.context, candidates), budget, this.knownAtAction(delivered));
+    if (selection.block === '') return selection;
+    const atAction = [...(delivered.atAction ?? []), ...selection.selected.map(({ note }) => digestOfWhole(note))];
+    this.record('notes', { ...delivered, notes: { ...delivered.notes, ...digestsOf(selection) }, atAction });
     return selection;
   }
 
@@ -117,14 +122,19 @@ export class ConversationRecall {
     return text || undefined;
   }
 
-  /** Unless `briefIsEnough`, a note that was given in brief is given again, in full, once a prompt is about it. */
-  private known(delivered: DeliveryRecord, briefIsEnough: boolean): AlreadyKnown {
+  /** Tool calls give a note once, even if it fitted only in brief. */
+  private knownAtAction(delivered: DeliveryRecord): AlreadyKnown {
+    const known = this.known(delivered);
+    return (note, origin) => (delivered.atAction?.includes(digestOfWhole(note)) ? ALREADY_GIVEN : known(note, origin));
+  }
+
+  /** A note that was given in brief is given again, in full, once a prompt or a tool call is about it. */
+  private known(delivered: DeliveryRecord): AlreadyKnown {
     const { source, id, subagent } = this.conversation;
     let instructed: AlreadyKnown | undefined;
     return (note, origin) => {
-      const forms = briefIsEnough || origin === 'standing' || note.brief ? [false, true] : [false];
-      if (forms.some((brief) => delivered.notes[note.id] === digestOfNote({ ...note, brief })))
-        return 'this conversation has already been given it';
+      const forms = origin === 'standing' || note.brief ? [false, true] : [false];
+      if (forms.some((brief) => delivered.notes[note.id] === digestOfNote({ ...note, brief }))) return ALREADY_GIVEN;
       const saidHere = !subagent && note.author === 'walker' && note.sources[0]?.conversation === id;
       if (saidHere && !delivered.compaction) return 'it was said in this conversation';
       return (instructed ??= knownFromInstructions(this.context, source))(note, origin);

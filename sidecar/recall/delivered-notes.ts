@@ -14,6 +14,8 @@ const DeliveryRecord = z.object({
   notes: z.record(z.string(), z.string()),
   /** The ids that were delivered as standing notes. Absent until the first recall that had room for them. */
   standing: z.array(z.string()).optional(),
+  /** The digests, in full, of the notes that were delivered at tool calls. */
+  atAction: z.array(z.string()).optional(),
   /** The key of the last message before the latest compaction that was seen in the transcript. */
   mark: z.string().optional(),
   /**

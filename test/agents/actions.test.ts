@@ -111,4 +111,12 @@ test('Codex keeps its approvals when it gains the hooks, and is then given notes
   expect(subagentRequests.map(given)).toEqual(['Zebra', 'Quokka Walrus Zebra']);
   expect(stderr).not.toMatch(/^hook: \w+ Failed/m);
   await expectStripped();
+
+  const off = await agents.ask('codex', 'Hello', {
+    args: ['--sandbox', 'danger-full-access'],
+    steps: [run('seedctl load')],
+    extraEnv: { WAYMARK: 'off' },
+  });
+  expect(given(off.sent)).toBe('');
+  expect(off.stderr).toContain('hook: PreToolUse Completed');
 });

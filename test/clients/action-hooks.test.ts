@@ -1,5 +1,5 @@
-import { mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
@@ -8,6 +8,7 @@ import { markOff } from '../../sidecar/connect/off-switch';
 import { workshop } from '../episodes/work';
 import { claudeSession, jsonLines } from '../support/conversations';
 import { CLI } from '../support/sandbox';
+import { waymark } from '../support/waymark';
 import { hooked, PATIENT } from './hooks-support';
 
 const NOTES = [
@@ -109,6 +110,10 @@ test('a busy file gives a few lines, and then no more', async () => {
   expect(namesIn(first)).toHaveLength(2);
   expect(first.length).toBeLessThan(1200);
   expect(await act('one', edit('app.ts'))).toBe('');
+
+  await call('notes/remember', { name: 'long', body: `Mind \`make docs\`. ${'It takes a while. '.repeat(80)}` });
+  expect(await act('one', run('make docs'))).toContain('the full note is longer');
+  expect(await act('one', run('make docs'))).toBe('');
 });
 
 test('every switch holds at a tool call and for a subagent', async () => {
@@ -175,4 +180,20 @@ test('an earlier install is offered the new hooks, and keeps its own as they are
   box.write(files.mcp, JSON.stringify({ mcpServers: { waymark: { command: 'mine' } } }));
   await call('agents/install', { files });
   expect(read(files.hooks).hooks.PreToolUse).toEqual([{ ...hooks.PreToolUse[0], hooks: Stop[0].hooks }]);
+});
+
+test('an agent that is too old for hooks through MCP gets commands, as does one for which they are asked', async () => {
+  const box = waymark();
+  async function typeFor(version: string, ...flags: string[]) {
+    const program = box.write('bin/claude', `#!/bin/sh\necho "${version} (Claude Code)"\n`);
+    chmodSync(program, 0o755);
+    const env = { PATH: dirname(program) + delimiter + box.env.PATH };
+    await box.data(['install', 'claude-code', ...flags], { env });
+    const { hooks } = JSON.parse(readFileSync(agentFiles('claude-code', box.env, box.user).hooks, 'utf8'));
+    await box.data(['uninstall', 'claude-code']);
+    return hooks.PreToolUse[0].hooks[0].type;
+  }
+  expect(await typeFor('2.1.50')).toBe('command');
+  expect(await typeFor('2.2.0')).toBe('mcp_tool');
+  expect(await typeFor('2.2.0', '--command-hooks')).toBe('command');
 });

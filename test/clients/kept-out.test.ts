@@ -30,7 +30,7 @@ test('a conversation under WAYMARK=off stays out when memory is turned on later,
   expect(await box.run(['hook', 'claude-code'], { input, env: OFF })).toEqual({ code: 0, stdout: '', stderr: '' });
   const unhooked = claudeSession(box).turn('We always deploy to quokka too.');
   const client = await mcp(box, { ...OFF, CLAUDE_CODE_SESSION_ID: unhooked.id }, 'claude-code');
-  expect(client.getServerCapabilities()).toEqual({});
+  expect(await client.listTools()).toEqual({ tools: [] });
   expect(readAddress(box.home)).toBeUndefined();
 
   const fork = claudeSession(box, { id: 'a-fork' });

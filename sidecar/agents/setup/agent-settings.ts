@@ -77,10 +77,11 @@ export class AgentSettings {
     return { hooks: this.hooks.emptyContainers(this.table), mcp: this.mcp.emptyContainers(this.table) };
   }
 
-  add(home: string): void {
+  /** With `commandHooks`, no hook goes through the MCP server. */
+  add(home: string, commandHooks = false): void {
     const { agent, mcp } = this;
     const command = hookCommand(home, agent, process.platform);
-    this.hooks.addHooks(command, wantedHooks(agent, command, this.allowsHookCalls()));
+    this.hooks.addHooks(command, wantedHooks(agent, command, !commandHooks && this.allowsHookCalls()));
 
     const server = { ...SERVERS[agent].fields, ...launcherCall(home, 'mcp', process.platform) };
     if (mcp instanceof TomlSettings) mcp.addServer(server);

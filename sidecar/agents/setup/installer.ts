@@ -2,11 +2,13 @@ import { rmSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { AgentFiles, AgentSetup, AgentStatus } from '../../protocol/agents';
 import { hookOutcomeFile } from '../../connect/hook-files';
+import type { AgentEnvironment } from '../../protocol/agent-seats';
 import type { Agent } from '../../protocol/kinds';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
 import { APPROVE_IN_CODEX, inspectAgent, type AgentReport } from './connection-status';
 import { readInstallRecords, writeInstallRecords, type InstallRecord } from './install-records';
+import { hasOldProgram } from './old-programs';
 
 /** Adds Waymark to agents' settings and removes it, and records in `agents.json` which files it has changed. */
 export class AgentInstaller {
@@ -19,12 +21,18 @@ export class AgentInstaller {
     return readInstallRecords(this.home);
   }
 
-  async install(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
+  async install(
+    files: AgentFiles,
+    environment: AgentEnvironment,
+    { dryRun = false, commandHooks = false },
+  ): Promise<AgentSetup> {
+    // Asked before the settings are read, since the agent may write to them.
+    const needsCommands = commandHooks || (await hasOldProgram(files.agent, environment));
     const settings = new AgentSettings(files);
     const known =
       settings.hookedEvents().length > 0 || settings.serverOwner() === 'ours' ? this.findRecord(files) : undefined;
     const record = { files, hollow: known?.hollow ?? settings.emptyContainers() };
-    settings.add(this.home);
+    settings.add(this.home, needsCommands);
     if (!dryRun) {
       this.launcher.update();
       settings.save();

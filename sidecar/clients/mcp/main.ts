@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { BUILD } from '../../protocol/build';
 import type { Connection } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
@@ -43,7 +44,9 @@ async function serve(server: McpServer, folder: string): Promise<void> {
 
 /** Offers no tool. Claude Code names its conversation to its servers, which keeps it out even where no hook runs. */
 function serveNothing(): Promise<void> {
-  const mcp = new McpServer({ name: 'waymark', version: BUILD.version });
+  // Codex reports a failed hook at every tool call unless the server can take calls.
+  const mcp = new McpServer({ name: 'waymark', version: BUILD.version }, { capabilities: { tools: {} } });
+  mcp.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [] }));
   mcp.server.oninitialized = () => {
     // Another agent may have inherited the variable from the Claude Code that started it.
     const id = mcp.server.getClientVersion()?.name === 'claude-code' && process.env.CLAUDE_CODE_SESSION_ID;

@@ -26,6 +26,11 @@ export class AgentSeats {
     this.calls = new AgentCalls(services.now);
   }
 
+  /** The environment of the last window or command that connected. */
+  environment(): AgentEnvironment {
+    return this.programs.latestEnvironment;
+  }
+
   useEnvironment(environment: AgentEnvironment): void {
     this.programs.latestEnvironment = environment;
   }

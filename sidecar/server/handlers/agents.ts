@@ -16,7 +16,8 @@ export function agentHandlers(services: Services): HandlersOf<typeof agentMethod
   const installer = () => loadInstaller(services);
   return {
     'agents/hook': async (params, { signal }) => ({ output: await hooks.answer(params, signal) }),
-    'agents/install': async ({ files, dryRun }) => (await installer()).install(absolutePaths(files), dryRun),
+    'agents/install': async ({ files, ...options }) =>
+      (await installer()).install(absolutePaths(files), services.models.agents.environment(), options),
     'agents/uninstall': async ({ files, dryRun }) => (await installer()).uninstall(absolutePaths(files), dryRun),
     'agents/check': async ({ files }) => ({ agents: await (await installer()).check(files.map(absolutePaths)) }),
     'agents/abandon': async ({ folder }) => ({ agents: await (await installer()).abandon(requireAbsolute(folder)) }),

@@ -11,6 +11,7 @@ import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
 interface SetupOptions {
   dryRun?: boolean;
   yes?: boolean;
+  commandHooks?: boolean;
 }
 
 /** Connects or disconnects an agent. At a terminal it shows the changes and asks before making them. */
@@ -21,7 +22,8 @@ async function changeAgentSetup(
   options: SetupOptions,
 ): Promise<CommandResult> {
   const files = agentFiles(agent);
-  const call = (dryRun: boolean) => cli.request(`agents/${verb}`, { files, dryRun });
+  const call = (dryRun: boolean) =>
+    cli.request(`agents/${verb}`, { files, dryRun, commandHooks: options.commandHooks });
   const describe = ({ changes }: AgentSetup) => describeChanges(changes) || 'Nothing needs to change.';
   if (options.dryRun) {
     const data = await call(true);
@@ -78,7 +80,7 @@ export function addAgentCommands(program: Command): void {
     ['uninstall', 'remove what "install" added'],
   ] as const;
   for (const [verb, description] of verbs) {
-    program
+    const command = program
       .command(verb)
       .description(description)
       .addArgument(new Argument('<agent>', 'the agent').choices(AGENTS))
@@ -86,6 +88,8 @@ export function addAgentCommands(program: Command): void {
       .option('--dry-run', 'show what would change, and change nothing')
       .option('-y, --yes', 'do not ask first')
       .action(action((cli, agent: Agent, options: SetupOptions) => changeAgentSetup(cli, verb, agent, options)));
+    if (verb === 'install')
+      command.option('--command-hooks', 'run every hook as a command, and none through the MCP server');
   }
 
   program
