@@ -3,12 +3,11 @@ import type { Ranking } from '../protocol/recall';
 import { cutMiddle } from '../text/shorten';
 import { Corpus, type IndexedStore } from './corpus';
 import { gateEpisodes } from './episode-gate';
-import { applyRelevanceGate, type GatedHit } from './relevance-gate';
+import { applyRelevanceGate, GATE_CANDIDATES, type GatedHit } from './relevance-gate';
 import { QUERY_LIMIT_CHARS, type Query } from './query';
 import { retrieve, type RankedHit } from './retrieval';
 import type { EmbeddingService, EmbeddedQuery } from './vectors/embedding-service';
 
-const GATE_CANDIDATES = 10;
 const NO_EMBEDDER: Failure = {
   code: 'bad-usage',
   message: 'There is no embedder.',

@@ -1,101 +1,117 @@
-/** Scores the word overlap between a query and a note, for the relevance gate. */
+/** Measures how a prompt's words overlap with a note's, for the relevance gate. */
 import type { Note } from '../protocol/notes';
 import { words } from '../text/words';
-import type { Corpus } from './corpus';
 import { termSpecificity } from './common-words';
-import { toolRolesOf, searchTerms, searchTermsOfWord } from './search-terms';
+import type { Corpus } from './corpus';
+import { searchTerms, searchTermsOfWord, toolRolesOf } from './search-terms';
 
 /** A small store says little about which words are rare, so it is counted as if it had this many more notes. */
 const UNSEEN_NOTES = 30;
-/** A term in one of this many notes gets the highest rarity. */
-const RARE_ONE_IN = 3000;
-/** A word that is in most notes may still be what a question asks about. */
-const MIN_RARITY = 0.35;
-/** The weight of one part of an identifier, relative to the whole identifier. */
-const PART_SHARE = 0.5;
+/** How much a word counts if the note has it only in its cues. */
+const CUE_SHARE = 0.5;
+/** The request in a long paste is at its start or its end. */
+const SENTENCES_AT_EACH_END = 6;
 
-/** A term's weight by the field that it appears in. `implied` is a category, such as "database" for "MySQL". */
-const FIELD_WEIGHT = { cues: 0.5, implied: 0.8, body: 0.8, description: 0.9, name: 1 };
-/** A note of more terms than this shares words by chance more often, so each counts for a little less. */
-const USUAL_NOTE_TERMS = 30;
-const LENGTH_DISCOUNT = 0.1;
-/** A match on common words alone is discounted unless it covers this share of the query. */
-const COMMON_COVERAGE = 0.45;
+const QUESTION = /^\W*(?:how|what|which|where|when|why|who)\b|[?？]\s*$/i;
+const SENTENCE_BREAK = /(?<=[.?!])\s+|(?<=[。？！])|\n/;
+/** A note that says `npm run build` is about building, and not about npm. */
+const SCRIPT_RUNNER = /\b(?:npm|pnpm|yarn|bun|uv|poetry|cargo) (?=(?:run|test|exec|build|start)\b)/g;
 
-/**
- * In a large store some note matches part of any query by chance. This penalty applies per tenfold growth of the store,
- * scaled by the share of the query that is unmatched.
- */
-const CHANCE_PENALTY_PER_TENFOLD = 0.06;
-const CHANCE_PENALTY_FROM_NOTES = 100;
+export type TermStatistics = Pick<Corpus, 'size' | 'frequency'>;
 
-/** A query's terms, each with its importance from 0 to 1 and the word that it came from. */
-export type QueryTerms = Map<string, { weight: number; word: string }>;
-
-export function weighQueryTerms(text: string, corpus: Corpus): QueryTerms {
-  const queryTerms: QueryTerms = new Map();
-  const notes = corpus.size + UNSEEN_NOTES;
-  for (const word of new Set(words(text))) {
-    searchTermsOfWord(word).forEach((term, at, all) => {
-      const rarity = Math.log(notes / Math.max(1, corpus.frequency(term))) / Math.log(Math.min(notes, RARE_ONE_IN));
-      const weight =
-        (at === all.length - 1 ? 1 : PART_SHARE) * Math.min(termSpecificity(term), Math.max(MIN_RARITY, rarity));
-      if (weight > (queryTerms.get(term)?.weight ?? 0)) queryTerms.set(term, { weight, word });
-    });
-  }
-  return queryTerms;
+/** A whole prompt, or one of its sentences. */
+export interface Passage {
+  /** Each term, with its weight from 0 to 1 and the word that it came from. */
+  terms: Map<string, { weight: number; word: string }>;
+  isQuestion: boolean;
+  isSentence: boolean;
 }
 
-/** A note's terms, each with the weight of the best field that it appears in. */
-export type NoteTermWeights = Map<string, number>;
-
-export function weighNoteTerms(note: Note): NoteTermWeights {
-  const strengths: NoteTermWeights = new Map();
-  const raise = (term: string, to: number) => strengths.set(term, Math.max(to, strengths.get(term) ?? 0));
-  for (const place of ['cues', 'body', 'description', 'name'] as const) {
-    for (const term of searchTerms(note[place])) {
-      raise(term, FIELD_WEIGHT[place]);
-      if (place !== 'cues') for (const kind of toolRolesOf(term) ?? []) raise(kind, FIELD_WEIGHT.implied);
-    }
-  }
-  return strengths;
+/** What is measured of a passage and a note. The gate's verdict is a weighted sum of these. */
+export interface OverlapFeatures {
+  /** Always 1. */
+  bias: number;
+  /** The log of the shared terms' weight. */
+  shared: number;
+  /** The log of the passage's weight. */
+  passageLength: number;
+  /** The log of the number of terms in the note. */
+  noteLength: number;
+  /** How much of the shared weight is in the note's name or in what it applies to. */
+  subject: number;
+  /** The specificity of the most specific term that is shared outside the cues. */
+  specificity: number;
+  /** For a question, how much of it is shared: "how do I run it?" asks for a note, and "run it" does not. */
+  question: number;
+  /** 1 for a single sentence of a longer prompt, which has many chances to match by luck. */
+  sentence: number;
+  /** The unshared part of the passage, which counts less in a tiny store, where few notes can match by chance. */
+  crowding: number;
 }
 
 export interface Overlap {
-  /** The total distinctiveness of the shared terms, which does not depend on the store. */
-  distinctiveness: number;
-  /**
-   * Shared weight over the square root of the query's weight: a longer query must share more, but a smaller fraction.
-   */
-  relevance: number;
+  features: OverlapFeatures;
   /** The shared words, most important first. */
   words: string[];
 }
 
-export function overlapOf(queryTerms: QueryTerms, strengths: NoteTermWeights, notes: number): Overlap {
-  const matches: { weight: number; word: string }[] = [];
-  let whole = 0;
-  let distinctiveness = 0;
-  let hasDistinctiveTerm = false;
-  for (const [term, { weight, word }] of queryTerms) {
-    whole += weight;
-    const strength = strengths.get(term);
-    if (!strength) continue;
-    matches.push({ weight: weight * strength, word });
-    distinctiveness += termSpecificity(term) * strength;
-    hasDistinctiveTerm ||= termSpecificity(term) === 1;
+export function passagesOf(prompt: string, statistics: TermStatistics): Passage[] {
+  const sentences = prompt.split(SENTENCE_BREAK).filter((sentence) => sentence.trim() !== '');
+  const ends = new Set([...sentences.slice(0, SENTENCES_AT_EACH_END), ...sentences.slice(-SENTENCES_AT_EACH_END)]);
+  return [prompt, ...(ends.size > 1 ? ends : [])].map((text, at) => ({
+    terms: weighTerms(text, statistics),
+    isQuestion: QUESTION.test(text),
+    isSentence: at > 0,
+  }));
+}
+
+/** A term weighs the lesser of its specificity and its rarity. The parts of an identifier share their weight. */
+function weighTerms(text: string, statistics: TermStatistics): Passage['terms'] {
+  const weighed: Passage['terms'] = new Map();
+  const notes = statistics.size + UNSEEN_NOTES;
+  for (const word of new Set(words(text))) {
+    const terms = searchTermsOfWord(word);
+    for (const term of terms) {
+      const rarity = Math.log(notes / Math.max(1, statistics.frequency(term))) / Math.log(notes);
+      const weight = Math.min(termSpecificity(term), rarity) / Math.sqrt(terms.length);
+      if (weight > (weighed.get(term)?.weight ?? 0)) weighed.set(term, { weight, word });
+    }
   }
-  const shared = matches.reduce((sum, { weight }) => sum + weight, 0);
-  const discount = (USUAL_NOTE_TERMS / Math.max(USUAL_NOTE_TERMS / 4, strengths.size)) ** LENGTH_DISCOUNT;
-  const confidence = hasDistinctiveTerm ? 1 : Math.min(1, shared / whole / COMMON_COVERAGE);
-  const chancePenalty =
-    CHANCE_PENALTY_PER_TENFOLD * Math.max(0, Math.log10(notes / CHANCE_PENALTY_FROM_NOTES)) * (1 - shared / whole);
-  return {
-    distinctiveness,
-    relevance:
-      shared === 0
-        ? 0
-        : Math.max(Number.MIN_VALUE, (shared * discount * confidence) / Math.sqrt(whole) - chancePenalty),
-    words: [...new Set(matches.sort((a, b) => b.weight - a.weight).map(({ word }) => word))],
-  };
+  return weighed;
+}
+
+/** A note's overlap with each passage that shares a term with it. */
+export function overlapsWith(note: Note, passages: readonly Passage[], storeSize: number): Overlap[] {
+  const subject = searchTerms([note.name, ...(note.applies?.to ?? [])].join('\n'));
+  const said = [...subject, ...searchTerms(`${note.description}\n${note.body}`.replace(SCRIPT_RUNNER, ''))];
+  const noteLength = Math.log1p(new Set(said).size);
+  const text = new Set([...said, ...said.flatMap((term) => toolRolesOf(term) ?? [])]);
+  const cues = searchTerms(`${note.cues}\n${note.body}`);
+
+  return passages.flatMap(({ terms, isQuestion, isSentence }) => {
+    const matches: { weight: number; word: string }[] = [];
+    let [whole, shared, inSubject, specificity] = [0, 0, 0, 0];
+    for (const [term, { weight, word }] of terms) {
+      whole += weight;
+      const counted = text.has(term) ? weight : cues.has(term) ? weight * CUE_SHARE : 0;
+      if (counted === 0) continue;
+      matches.push({ weight: counted, word });
+      shared += counted;
+      if (subject.has(term)) inSubject += counted;
+      if (text.has(term)) specificity = Math.max(specificity, termSpecificity(term));
+    }
+    if (shared === 0) return [];
+    const features = {
+      bias: 1,
+      shared: Math.log1p(shared),
+      passageLength: Math.log1p(whole),
+      noteLength,
+      subject: inSubject / shared,
+      specificity,
+      question: isQuestion ? shared / whole : 0,
+      sentence: Number(isSentence),
+      crowding: ((1 - shared / whole) * storeSize) / (storeSize + UNSEEN_NOTES),
+    };
+    return { features, words: [...new Set(matches.sort((a, b) => b.weight - a.weight).map(({ word }) => word))] };
+  });
 }

@@ -3,8 +3,8 @@ import { formatBlock, formatEntry, inBlockOrder, OVERHEAD_BYTES, sectionOf, type
 
 /** A standing note whose body is no longer than this is given whole from the start. */
 const SHORT_BODY_CHARS = 160;
-/** Standing notes are given in full only while the briefing stays this small, since every conversation pays for it. */
-const FULL_BRIEFING_BYTES = 4600;
+/** Every conversation pays for the briefing, so bodies and spare notes are added only while it stays this small. */
+const FULL_BRIEFING_BYTES = 4000;
 
 export interface BlockBudget {
   totalBytes: number;
@@ -71,6 +71,14 @@ export class BlockBuilder<N extends BlockNote> {
     const added = (wantsWhole && this.push(whole)) || this.push(brief);
     if (!added) this.omitted.add(note.id);
     return added;
+  }
+
+  /** Adds a note on one line, if the briefing has room to spare. Call it after all other notes are added. */
+  addSpare(note: N): boolean {
+    const [whole, brief] = [this.entry(note, 'briefingBytes'), this.entry({ ...note, brief: true }, 'briefingBytes')];
+    const entry = whole.bytes <= brief.bytes ? whole : brief;
+    const hasRoom = this.omitted.size === 0 && usedBy(this.entries, entry.share) + entry.bytes <= FULL_BRIEFING_BYTES;
+    return hasRoom && this.push(entry);
   }
 
   /** Gives in full a note that was added in brief, if there is room. */

@@ -48,7 +48,9 @@ function textOf(note: BlockNote): string {
 /** One note. Its continuation lines are indented, so that none can be mistaken for a marker, a heading or another note. */
 export function formatEntry(note: BlockNote): string {
   const isRule = isPersonsRule(note);
-  const scope = isRule && note.applies?.to.length ? [`for ${note.applies.to.join(', ')}`] : [];
+  // A rule's one line names its own subject, though seldom its files.
+  const limits = isRule && !(note.brief && note.applies?.when === 'subjects') ? (note.applies?.to ?? []) : [];
+  const scope = limits.length > 0 ? [`for ${limits.join(', ')}`] : [];
   const labels = [...(isRule ? [] : [note.kind]), note.date.slice(0, 10), ...scope, ...noteWarnings(note)];
   const line = `- ${note.name} (${labels.join(', ')}): ${textOf(note)}`.replace(LINE_END, isRule ? ' ' : '\n  ');
   return `${escapeMarkers(line.replace(/[^\P{Cc}\n\t]/gu, ''))}\n`;

@@ -7,7 +7,7 @@ import type { RecallCandidate } from './select-notes';
 import type { Query } from '../ranking/query';
 import type { Ranker, RetrieverUsed } from '../ranking/ranker';
 import type { IndexedStore } from '../ranking/corpus';
-import { appliesToAnyTask } from './standing-notes';
+import { appliesToAnyTask, scopedNotes } from './standing-notes';
 
 /** Standing notes are examined up to this many bytes at least. A long one may be given by its description alone. */
 const MIN_REACH_BYTES = 6144;
@@ -39,7 +39,7 @@ export interface FoundCandidates extends Partial<RetrieverUsed> {
   candidates: RecallCandidate[];
 }
 
-/** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first, then the episodes. */
+/** Finds every note that the block might hold: the standing notes, then each query's gated hits, best first, the episodes, and notes for a briefing's spare room. */
 export async function findCandidates(ranker: Ranker, search: CandidateSearch): Promise<FoundCandidates> {
   const { stores: shelves, queries, starting, resolveHit: asHere = (hit: Hit) => Promise.resolve(hit) } = search;
   const rankings = await Promise.all(queries.map((query) => ranker.searchAndGate(shelves, query)));
@@ -69,13 +69,20 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
         because: 'the query names its subject, and only an unmerged branch retired it',
       })),
     ...(await findEpisodes(ranker, search)),
+    ...(starting && search.memory ? scopedNotes(search.memory) : []).map((note): RecallCandidate => ({
+      note,
+      origin: 'spare',
+      because: 'the briefing had room for it',
+    })),
   ];
   // Resolving hashes files and may run git, which is wasted on an episode that will not be given.
   const resolve = ({ note, origin }: RecallCandidate) =>
     note.kind === 'episode' && origin === 'weak' ? note : asHere(note);
   const candidates = await Promise.all(found.map(async (one) => ({ ...one, note: await resolve(one) })));
   // A rule from an unmerged branch is not a standing note in this worktree, unless it is pinned.
-  const applicable = candidates.filter(({ origin, note }) => origin !== 'standing' || note.pinned || !note.unmerged);
+  const applicable = candidates.filter(
+    ({ origin, note }) => (origin !== 'standing' && origin !== 'spare') || note.pinned || !note.unmerged,
+  );
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
   return {
     candidates: await withLaterNotes(shelves, withinReach(applicable, search.budgetBytes), asHere),

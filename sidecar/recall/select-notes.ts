@@ -10,9 +10,9 @@ export interface RecallCandidate {
   note: Hit;
   /**
    * `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note.
-   * `handoff` is the latest work on this branch.
+   * `handoff` is the latest work on this branch. `spare` is given only if the briefing has room left.
    */
-  origin: 'standing' | 'relevant' | 'weak' | 'handoff';
+  origin: 'standing' | 'relevant' | 'weak' | 'handoff' | 'spare';
   because: string;
 }
 
@@ -81,6 +81,7 @@ export function selectNotes(
     const episodes = [...verdicts.values()].filter((one) => one.selected && one.note.kind === 'episode');
     if (note.kind === 'episode' && episodes.length >= MAX_EPISODES)
       return recordVerdict(false, 'other episodes fit better');
+    if (origin === 'spare') return !missing && builder.addSpare(note) && recordVerdict(true, candidate.because);
     if (missing) return recordVerdict(false, `${missing.name}, a later note on its subject, did not fit in the budget`);
     // Report a note's own reason for passing the gate, even if it was first pulled in as an amendment.
     const original = candidates.find((one) => one.note.id === note.id && one.origin === origin) ?? candidate;
@@ -91,7 +92,8 @@ export function selectNotes(
 
   for (const candidate of candidates) if (candidate.origin !== 'weak') offer(candidate);
   for (const weak of candidates)
-    if (!verdicts.has(weak.note.id)) verdicts.set(weak.note.id, { ...weak, selected: false });
+    if (weak.origin !== 'spare' && !verdicts.has(weak.note.id))
+      verdicts.set(weak.note.id, { ...weak, selected: false });
   const { block, notes } = builder.render();
   return {
     block,

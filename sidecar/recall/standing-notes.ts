@@ -6,6 +6,8 @@ import type { IndexedStore } from '../ranking/corpus';
 
 /** Far more than a block holds. */
 const MAX_READ = 400;
+/** More than the spare room of a briefing holds. */
+const MAX_SCOPED = 32;
 
 /** Whether a note is a general rule. Its author's word counts, and without that, its kind and whether it names files. */
 export function appliesToAnyTask({ kind, files, applies }: Note): boolean {
@@ -38,4 +40,17 @@ export function standingNotes(stores: readonly IndexedStore[], which: 'pinned' |
         compareText(b.date, a.date) ||
         compareText(a.name, b.name),
     );
+}
+
+/**
+ * The walker's notes for some files, commands or subjects, to fill a briefing's spare room: those that most conversations
+ * have stated, then the latest. A note that a person wrote or narrowed keeps to the scope that they gave it.
+ */
+export function scopedNotes({ store, scope }: IndexedStore): Hit[] {
+  const latest = `SELECT id FROM versions WHERE applies ->> 'when' != 'always' ORDER BY date DESC LIMIT ${MAX_READ}`;
+  return notesWhere(
+    store,
+    `versions.id IN (${latest}) AND state = 'active' AND author = 'walker' AND NOT pinned
+      AND kind NOT IN ('episode', 'result') ORDER BY json_array_length(sources) DESC, date DESC, name LIMIT ${MAX_SCOPED}`,
+  ).map((note) => ({ ...note, scope, score: 0 }));
 }

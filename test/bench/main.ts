@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 
-/** `npm run bench` runs them all but `distil`, and `npm run bench -- NAME [ARGS]` runs one. */
+/** `npm run bench` runs them all but `distil` and `gate-fit`, and `npm run bench -- NAME [ARGS]` runs one. */
 const BENCHMARKS = {
   store: () => import('./store').then((module) => module.store),
   reading: () => import('./reading').then((module) => module.reading),
@@ -17,6 +17,7 @@ const BENCHMARKS = {
   talks: () => import('./talks').then((module) => module.talks),
   tasks: () => import('./tasks').then((module) => module.tasks),
   actions: () => import('./actions').then((module) => module.actions),
+  'gate-fit': () => import('./gate-fit').then((module) => module.gateFit),
   distil: () => import('./distil').then((module) => module.distil),
 };
 
@@ -27,7 +28,7 @@ if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {
 }
 
 console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}`);
-for (const name of only ? [only] : Object.keys(BENCHMARKS).filter((one) => one !== 'distil')) {
+for (const name of only ? [only] : Object.keys(BENCHMARKS).filter((one) => one !== 'distil' && one !== 'gate-fit')) {
   console.log(`\n# ${name}`);
   await (
     await BENCHMARKS[name]()

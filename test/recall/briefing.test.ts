@@ -69,7 +69,7 @@ test("a rule stands by its author's word in any language, and only the person's 
     {
       name: 'carts',
       kind: 'constraint',
-      author: 'walker',
+      author: 'user',
       applies: { when: 'subjects', to: ['cart'] },
       body: 'Never merge all carts.',
     },
@@ -82,4 +82,27 @@ test("a rule stands by its author's word in any language, and only the person's 
   expect(block).not.toContain('carts');
   expect(withoutEntries(block, (position) => position === 0)).not.toContain('Follow them');
   expect(withoutEntries(block, () => true)).toBe('');
+});
+
+test('spare room goes to the scoped notes that were said most often, and never at the cost of a standing rule', async () => {
+  const scoped = (n, more = {}) => rule(n, { applies: { when: 'files', to: ['src/**'] }, ...more });
+  const sources = ['a', 'b'].map((conversation) => ({ conversation, messages: ['1'] }));
+  const box = await withNotes([
+    rule(1),
+    scoped(2, { sources }),
+    ...Array.from({ length: 40 }, (_, at) => scoped(at + 3)),
+    scoped(50, { author: 'user' }),
+    scoped(51, { kind: 'result' }),
+  ]);
+  const { block, notes, passedOver } = await box.data(['briefing']);
+  const given = (n) => notes.some(({ name }) => name === rule(n).name);
+  expect([1, 2, 42, 3, 50, 51].filter(given)).toEqual([1, 2, 42]);
+  expect(block).toContain(`- ${rule(2).name} (2026-01-02, for src/**): ${rule(2).description}\n`);
+  expect([block.includes('did not fit'), passedOver]).toEqual([false, []]);
+  expect(Buffer.byteLength(block)).toBeLessThan(4200);
+  expect((await box.data(['inject', '--start', '--query', rule(2).description])).block).toContain('for reason 2.');
+
+  await box.data(['import', '-'], { input: jsonLines(rules(100).slice(55)) });
+  const crowded = await box.data(['briefing']);
+  expect(crowded.notes.map(({ applies }) => applies.when)).toEqual(Array(46).fill('always'));
 });

@@ -106,6 +106,22 @@ export const STORES = {
       'Can you fix the typo in the project title?',
     ],
   },
+  commands: {
+    notes: {
+      'integration-tests': 'Run the integration tests with `npm run test:integration`, after `docker compose up -d`.',
+      'build-command': 'Build the project with `npm run build`.',
+      'test-command': 'Run the unit tests with `npm test`.',
+      'seed-data': 'Load the fixtures with npm run seed.',
+    },
+    asks: [
+      ['run the integration tests', 'integration-tests'],
+      ['run the integration tests for billing', 'integration-tests'],
+      ['run the unit tests for the invoice exporter', 'test-command'],
+      ['build the project for staging', 'build-command'],
+      ['reload the fixtures', 'seed-data'],
+    ],
+    elsewhere: ['clear the npm cache', 'npm login keeps asking for a password', 'who owns the npm organisation?'],
+  },
   abroad: {
     notes: {
       datenbank: 'Die Datenbank ist Postgres 16 und läuft im Docker-Container.',

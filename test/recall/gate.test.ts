@@ -42,7 +42,8 @@ test('a request at the end of a long paste still passes the gate', async () => {
 test('a weak match passes when the note rests on an open file, and chatter still does not', async () => {
   const note = { name: 'x1', body: 'Totals are rounded half to even.', files: ['src/cart.ts'] };
   const { recall, judge } = await storeOf([note]);
-  const text = 'Show the totals beside the coupon, the voucher, the basket, the tooltip and the spinner';
+  const text =
+    'Show the totals beside the coupon, the voucher, the basket, the tooltip, the banner, the avatar, the carousel and the spinner';
   const open = { openFiles: ['src/cart.ts'] };
   expect(await judge(text)).toMatchObject([{ relevant: false, because: expect.stringContaining('"totals"') }]);
   expect(await judge(text, open)).toMatchObject([{ relevant: true, because: expect.stringContaining('src/cart.ts') }]);
@@ -56,4 +57,13 @@ test('a rule brings the later note that amends it', async () => {
     { name: 'x3', body: 'The logo on an invoice is teal.', date: '2026-03-01T00:00:00.000Z' },
   ]);
   expect(await recall('A tenant disputes the overage on an invoice')).toEqual(['x1', 'x2']);
+});
+
+test('a prompt that names what a note applies to passes more easily than one that shares a word of its body', async () => {
+  const note = { name: 'x1', body: 'Totals are rounded half to even.' };
+  const text =
+    'Show the totals beside the coupon, the voucher, the basket, the tooltip, the banner, the avatar, the carousel and the spinner';
+  expect(await (await storeOf([note])).recall(text)).toEqual([]);
+  const scoped = await storeOf([{ ...note, applies: { when: 'subjects', to: ['totals', 'rounding'] } }]);
+  expect(await scoped.recall(text)).toEqual(['x1']);
 });

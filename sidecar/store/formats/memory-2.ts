@@ -31,6 +31,7 @@ export const MEMORY_2 = `
   -- JSON: when the note applies, if its author said.
   ALTER TABLE versions ADD COLUMN applies TEXT;
   CREATE INDEX general_versions ON versions (date) WHERE applies ->> 'when' = 'always';
+  CREATE INDEX scoped_versions ON versions (date) WHERE applies ->> 'when' != 'always';
 
   -- Identifies the folder that was at root, wherever it is moved.
   ALTER TABLE checkpoints ADD COLUMN stamp TEXT;
