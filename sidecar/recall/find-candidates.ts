@@ -11,7 +11,6 @@ import { appliesToAnyTask, scopedNotes } from './standing-notes';
 
 /** Standing notes are examined up to this many bytes at least. A long one may be given by its description alone. */
 const MIN_REACH_BYTES = 6144;
-const LONG_NOTE_BYTES = 300;
 
 /** Where candidates come from. */
 export interface NoteSources {
@@ -98,7 +97,7 @@ function withinReach(candidates: RecallCandidate[], budgetBytes = Infinity): Rec
   return candidates.map((candidate) => {
     const { origin, note } = candidate;
     if (origin !== 'standing' || note.pinned) return candidate;
-    leftBytes -= Math.min(note.name.length + note.body.length, LONG_NOTE_BYTES);
+    leftBytes -= note.name.length + Math.min(note.body.length, note.description.length);
     const because = "it did not fit in the standing notes' share of the budget";
     return leftBytes > 0 ? candidate : { note, origin: 'weak', because };
   });
