@@ -9,7 +9,7 @@ import type { NoteDraft } from './distiller';
 const SIMILAR_NOTES = 8;
 
 /** Where a draft goes: into the note of this name, or nowhere, since a carve has already settled what it says. */
-export type Route = { name: string } | { settledBy: Note };
+export type DraftDestination = { name: string } | { settledBy: Note };
 
 /**
  * A distiller names notes freely and is not shown the rejected ones, so a draft is matched by what it states. `said`
@@ -25,7 +25,12 @@ export function routeDrafts(memory: IndexedStore, drafts: NoteDraft[], said: rea
 }
 
 /** `taken` holds the handles that other drafts are filed under, which this one must not overwrite. */
-function routeDraft(memory: IndexedStore, draft: NoteDraft, said: readonly string[], taken: Set<string>): Route {
+function routeDraft(
+  memory: IndexedStore,
+  draft: NoteDraft,
+  said: readonly string[],
+  taken: Set<string>,
+): DraftDestination {
   const { store } = memory;
   const { body } = draft;
   const named = findNote(store, draft.name);

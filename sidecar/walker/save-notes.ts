@@ -10,7 +10,7 @@ import type { IndexedStore } from '../ranking/corpus';
 import type { NoteProvenance } from './note-provenance';
 import type { NoteChanges, NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
-import { routeDrafts, type Route } from './route-draft';
+import { routeDrafts, type DraftDestination } from './route-draft';
 import { citedTurns, keysOf, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
 /** How many of the user's earlier messages contribute to a note's cues. */
@@ -34,7 +34,7 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
   const { store } = memory;
   const cited = notes.filter((draft) => citedTurns(batch, draft).length > 0);
   const drafts = routeDrafts(memory, cited, keysOf(batch.turns));
-  const nameOf = (route: Route) => ('name' in route ? route.name : route.settledBy.name);
+  const nameOf = (route: DraftDestination) => ('name' in route ? route.name : route.settledBy.name);
   const written = new Set(drafts.map(({ route }) => handleOf(nameOf(route))));
   const unwritten = (names: readonly string[]) => names.filter((name) => !written.has(handleOf(name)));
   const origin = originOf(context, batch.turns);

@@ -1,5 +1,5 @@
 import { findPrograms } from '../../models/agents/find-programs';
-import { Workspace } from '../../models/agents/workspace';
+import { AgentWorkspace } from '../../models/agents/workspace';
 import type { AgentEnvironment } from '../../protocol/agent-seats';
 import type { Agent } from '../../protocol/kinds';
 
@@ -15,7 +15,7 @@ export async function hasOldProgram(agent: Agent, environment: AgentEnvironment)
   if (agent !== 'claude-code' && agent !== 'codex') return false;
   const outputs = await Promise.all(
     findPrograms(agent, [environment]).map((program) =>
-      Workspace.use(program, environment.variables, AbortSignal.timeout(TIMEOUT_MS), (workspace) =>
+      AgentWorkspace.use(program, environment.variables, AbortSignal.timeout(TIMEOUT_MS), (workspace) =>
         workspace.run(['--version']),
       ).catch(() => undefined),
     ),

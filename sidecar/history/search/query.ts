@@ -15,7 +15,7 @@ export interface QueryWord {
   required: boolean;
 }
 
-export interface Query {
+export interface SearchQuery {
   words: QueryWord[];
   /** What must appear as it was typed: each quoted phrase, and each keyword with symbols, such as `c++`. */
   phrases: RegExp[];
@@ -23,7 +23,7 @@ export interface Query {
   form: 'keywords' | 'description' | 'question';
 }
 
-export function parseQuery(query: string, { alwaysQuestion = false } = {}): Query {
+export function parseQuery(query: string, { alwaysQuestion = false } = {}): SearchQuery {
   const chunks = [...query.matchAll(/["“]([^"“”]*)["”]|\S+/g)];
   const quoted = chunks.flatMap(([, phrase]) => phrase?.trim() ?? []).filter(Boolean);
   const bare = chunks.flatMap(([whole, phrase]) => (phrase === undefined ? whole : []));

@@ -8,7 +8,7 @@ import { timeSlicer } from '../../system/time-slices';
 import { compareText } from '../../text/compare';
 import { isUnspaced } from '../../text/words';
 import { matchWord, SAME_STEM, type WordMatches } from './match-word';
-import type { Query } from './query';
+import type { SearchQuery } from './query';
 import { TextMatcher, type WeightedWord } from './text-matcher';
 
 const K1 = 1.2;
@@ -20,7 +20,7 @@ const MIN_SPECIFICITY = 0.3;
 const MIN_SHARE_OF_BEST = 0.35;
 const MIN_KEYWORDS_TO_DROP_ONE = 3;
 
-export interface Ranking {
+export interface ConversationRanking {
   /** Conversations' keys, best first. They have the words of each phrase, but perhaps not in a row. */
   keys: string[];
   matcher: TextMatcher;
@@ -40,9 +40,9 @@ export function censorOf(forgotten: Forgotten): Censor {
 export async function rankConversations(
   { conversationIndex }: Memory,
   forgotten: Forgotten,
-  query: Query,
+  query: SearchQuery,
   signal?: AbortSignal,
-): Promise<Ranking> {
+): Promise<ConversationRanking> {
   const [stemming, segments] = await Promise.all([
     import('./stemmers'),
     conversationIndex.current(censorOf(forgotten), signal),
@@ -110,7 +110,7 @@ function addScores(candidates: Candidate[], { counts }: WordMatches, weight: num
 
 const bestScoreOf = (some: Candidate[]) => some.reduce((best, { score }) => Math.max(best, score), 0);
 
-function chosenAmong(candidates: Candidate[], { words, phrases, form }: Query): Candidate[] {
+function chosenAmong(candidates: Candidate[], { words, phrases, form }: SearchQuery): Candidate[] {
   if (words.length === 0) return phrases.length > 0 ? candidates : [];
   const complete = candidates.filter(({ lacks }) => lacks === 0);
   if (form !== 'keywords') {

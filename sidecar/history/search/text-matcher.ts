@@ -1,4 +1,4 @@
-import { literally, type Query } from './query';
+import { literally, type SearchQuery } from './query';
 
 /** What a word is worth where it is only a part of another. */
 const PART_WEIGHT = 0.3;
@@ -24,7 +24,7 @@ export class TextMatcher {
   /** The weightiest first. */
   private readonly patterns: Pattern[];
 
-  constructor(words: WeightedWord[], { phrases }: Query) {
+  constructor(words: WeightedWord[], { phrases }: SearchQuery) {
     this.phrases = phrases.map((phrase) => patternOf(phrase.source, PHRASE_WEIGHT));
     const single = words.map(({ spellings, weight }) => patternOf(spellings.map(literally).join('|'), weight));
     this.patterns = [...this.phrases, ...single].sort((a, b) => b.weight - a.weight);

@@ -17,7 +17,7 @@ import { startCodex } from './codex';
 import { startCopilot } from './copilot';
 import type { AgentDriver, AgentSession } from './driver';
 import { findPrograms } from './find-programs';
-import { Workspace } from './workspace';
+import { AgentWorkspace } from './workspace';
 
 const DRIVERS: Record<SeatAgent, AgentDriver> = {
   'claude-code': startClaudeCode,
@@ -84,7 +84,7 @@ export class AgentPrograms {
     // The Node that the program needs may have moved since the seat was chosen.
     const PATH = [environment, this.latestEnvironment].flatMap(({ variables }) => variables.PATH ?? []).join(delimiter);
     for (const program of this.require(agent, environment)) {
-      const done = await Workspace.use(program, { ...environment.variables, PATH }, signal, async (workspace) => {
+      const done = await AgentWorkspace.use(program, { ...environment.variables, PATH }, signal, async (workspace) => {
         const session = await DRIVERS[agent](workspace, { model, system }).catch((error: unknown) => {
           if (signal.aborted || !(error instanceof WaymarkError) || error.code !== 'agent-unusable') throw error;
           refusals.push(error);

@@ -6,7 +6,7 @@ import type { AttemptState, ReceivedReply } from '../calls/call-types';
 import { Count, lenient, Text } from '../calls/lenient-fields';
 import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
-import { jsonEvents, type Workspace } from './workspace';
+import { jsonEvents, type AgentWorkspace } from './workspace';
 
 const OLDEST_VERSION = '2.1.286';
 const SMALL_MODEL = 'haiku';
@@ -145,7 +145,7 @@ function reportedUsage(usage: z.infer<typeof Usage>): Partial<ReceivedReply> {
 }
 
 /** The proxy and certificates in the user's settings, which the call would otherwise lose with the rest. */
-function networkSettings({ variables }: Workspace): Record<string, string> {
+function networkSettings({ variables }: AgentWorkspace): Record<string, string> {
   const file = join(variables.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'), 'settings.json');
   const { env = {} } = readJson(file, z.object({ env: z.record(z.string(), z.coerce.string()) })) ?? {};
   return Object.fromEntries(Object.entries(env).filter(([name]) => NETWORK_VARIABLE.test(name)));

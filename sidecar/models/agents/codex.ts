@@ -9,7 +9,7 @@ import type { AttemptState } from '../calls/call-types';
 import { Count, lenient, Text } from '../calls/lenient-fields';
 import type { AgentDriver } from './driver';
 import { agentFailures } from './failures';
-import { jsonEvents, type AgentProcess, type ProgramResult, type Workspace } from './workspace';
+import { jsonEvents, type AgentProcess, type ProgramResult, type AgentWorkspace } from './workspace';
 
 const OLDEST_VERSION = '0.159.3';
 const SMALL_MODEL = /-(?:luna|mini)$/;
@@ -117,7 +117,7 @@ function requirePlan(status: ProgramResult): void {
 }
 
 /** Only the server that Codex's editor extension talks to names the account. It needs the network, so it may not answer. */
-async function readAccount(workspace: Workspace): Promise<string | undefined> {
+async function readAccount(workspace: AgentWorkspace): Promise<string | undefined> {
   const quiet = ['hooks', 'plugins', 'apps'].flatMap((feature) => ['--disable', feature]);
   const { stdin, stdout } = workspace.start(['app-server', ...quiet, ...overrides({ model_provider: 'openai' })]);
   const messages = [

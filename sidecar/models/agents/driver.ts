@@ -1,6 +1,6 @@
 import type { WaymarkError } from '../../protocol/errors';
 import type { AttemptState } from '../calls/call-types';
-import type { Workspace } from './workspace';
+import type { AgentWorkspace } from './workspace';
 
 export interface AgentRequest {
   /** Absent for the agent's small model. */
@@ -29,4 +29,4 @@ export interface AgentSession {
 }
 
 /** Starts one agent's program. Rejects with a `WaymarkError` unless that can be confined and a plan will pay. */
-export type AgentDriver = (workspace: Workspace, request: AgentRequest) => Promise<AgentSession>;
+export type AgentDriver = (workspace: AgentWorkspace, request: AgentRequest) => Promise<AgentSession>;

@@ -21,7 +21,7 @@ export interface AgentProcess {
 export type ProgramResult = Awaited<AgentProcess['ended']> & { stdout: string };
 
 /** Where an agent's program runs for one call: a private temporary folder, and an environment that holds no key. */
-export class Workspace {
+export class AgentWorkspace {
   private readonly root = mkdtempSync(join(tmpdir(), 'waymark-agent-'));
   private readonly running = new Map<{ connected: boolean; disconnect(): void }, Promise<unknown>>();
   /** The program's working folder, which is empty. */
@@ -38,9 +38,9 @@ export class Workspace {
     program: string,
     variables: Record<string, string>,
     signal: AbortSignal,
-    work: (workspace: Workspace) => Promise<Result>,
+    work: (workspace: AgentWorkspace) => Promise<Result>,
   ): Promise<Result> {
-    const workspace = new Workspace(program, variables, signal);
+    const workspace = new AgentWorkspace(program, variables, signal);
     const stop = () => workspace.running.forEach((_, child) => child.connected && child.disconnect());
     signal.addEventListener('abort', stop);
     try {

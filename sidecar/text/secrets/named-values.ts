@@ -4,7 +4,7 @@ import { type Found, lineBefore, matchAt } from './found';
 import type { SecretName } from './names';
 import { isCode, isKeyword, isLocation, isPlaceholder } from './non-secrets';
 import { isRandomKey, Randomness, randomnessOf, readsAsWords } from './randomness';
-import { readValue, type Value, wholeOf } from './read-value';
+import { readValue, type WrittenValue, wholeOf } from './read-value';
 
 const NAME_CLOSES = /(?:\\?["'`]|\*\*)?\]?/.source;
 const TYPE = /(?:: ?&?[Ss]tr(?:ing)?(?= ?=))?/.source;
@@ -50,7 +50,7 @@ export function namedValue(text: string, name: SecretName): Found | 'settled' | 
   return undefined;
 }
 
-function isSecret(name: SecretName, link: Link, value: Value): boolean {
+function isSecret(name: SecretName, link: Link, value: WrittenValue): boolean {
   const { text, quoted, after } = value;
   if (isKeyword(text) || isLocation(text) || /^[|>][+-]?$|^[[({]["'][a-z]+$|^[^A-Za-z\d]{1,3}$/.test(text))
     return false;
@@ -76,13 +76,13 @@ function isSecret(name: SecretName, link: Link, value: Value): boolean {
 }
 
 /** In a shell or an environment file, a bare word is a string. In code it would be a variable. */
-const isLiteral = (name: SecretName, link: Link, { quoted }: Value) =>
+const isLiteral = (name: SecretName, link: Link, { quoted }: WrittenValue) =>
   quoted || link === 'paired' || (link === 'tight' && (ENV_NAME.test(name.text) || name.text.startsWith('-')));
 
 /** "Pass" by itself is more often a verb or a test's result. */
 const isBarePass = (name: SecretName) => /^pass$/i.test(name.text);
 
-function isAssignedPassword(name: SecretName, link: Link, value: Value): boolean {
+function isAssignedPassword(name: SecretName, link: Link, value: WrittenValue): boolean {
   const { text, after } = value;
   const randomness = randomnessOf(text);
   if (randomness >= Randomness.disguised) return true;
@@ -95,7 +95,7 @@ function isAssignedPassword(name: SecretName, link: Link, value: Value): boolean
   return endsSetting(value) && !isVariable(text);
 }
 
-function isAssignedKey(name: SecretName, link: Link, value: Value): boolean {
+function isAssignedKey(name: SecretName, link: Link, value: WrittenValue): boolean {
   const { text } = value;
   const randomness = randomnessOf(text);
   if (/\s/.test(text) || text.length < (/[^\w-]/.test(text) ? 5 : 6)) return false;
@@ -111,7 +111,7 @@ function isAssignedKey(name: SecretName, link: Link, value: Value): boolean {
 }
 
 /** Under a name that may be a setting's, as `PASSWORD_STORAGE` is: a setting's value is a short word, or a few joined. */
-function isUnlikeSetting(name: SecretName, link: Link, value: Value): boolean {
+function isUnlikeSetting(name: SecretName, link: Link, value: WrittenValue): boolean {
   const { text } = value;
   if (text.length < 6 || /\s/.test(text) || /^[\d_.,]{1,11}$/.test(text)) return false;
   if (isUnbroken(text) && randomnessOf(text) > Randomness.words) return true;
@@ -126,7 +126,7 @@ function isUnlikeSetting(name: SecretName, link: Link, value: Value): boolean {
 const DESCRIPTION =
   /^(?:.*(?:ed|ing|ly|ble|ive|ent|ary|ory|less|where)|(?:in)?(?:correct|valid|secure)|wrong|right|weak|strong|short|long|blank|reset|known|shown|given|taken|chosen|written|stolen|broken|forgotten|stale|there|here|below|above|public|private|random|enough|unique|again|ready|correct|simple|complex|stdout|stderr|stdin)$/i;
 
-function isSpokenPassword(name: SecretName, link: Link, value: Value): boolean {
+function isSpokenPassword(name: SecretName, link: Link, value: WrittenValue): boolean {
   const { text, quoted, after } = value;
   const randomness = randomnessOf(text);
   if (isBarePass(name) && /^[\w-]+=|^[-{<]/.test(text)) return false;
@@ -144,7 +144,7 @@ function isSpokenPassword(name: SecretName, link: Link, value: Value): boolean {
   return isGibberish(text) || (endsClause && text.length >= 5 && /^[\w-]+$/.test(text) && !DESCRIPTION.test(text));
 }
 
-function isSpokenKey(name: SecretName, link: Link, { text }: Value): boolean {
+function isSpokenKey(name: SecretName, link: Link, { text }: WrittenValue): boolean {
   const introduced = link === 'said' || /^bearer$/i.test(name.text);
   if (!introduced || name.qualified) return isRandomKey(text) && !/^[\da-f]{8}-/.test(text);
   const randomness = randomnessOf(text);
@@ -169,14 +169,14 @@ function isVariable(text: string): boolean {
 }
 
 /** The last thing on its line, as in YAML, and not the last property of an object in code. */
-function endsSetting({ after }: Value): boolean {
+function endsSetting({ after }: WrittenValue): boolean {
   return /^(?:$|\r?\n| +#)/.test(after) && !/^\s*[})]/.test(after);
 }
 
 const LATER_WORDS = /(?: [a-z\d]{2,16}){2,24}(?=[ \t]*(?:$|\r?\n))/y;
 
 /** A passphrase with no quotes fills its line. A command after `PASSWORD=word` does too, so it is told by its program. */
-function withLaterWords(text: string, name: SecretName, value: Value): Found {
+function withLaterWords(text: string, name: SecretName, value: WrittenValue): Found {
   const later = /^[a-z]+$/i.test(value.text) ? matchAt(LATER_WORDS, text, value.end)?.[0] : undefined;
   const words = later?.trim().split(' ') ?? [];
   const isSetting = /^\s*(?:export |- )?$/.test(lineBefore(text, name.start, 40));

@@ -2,7 +2,7 @@
 import { type Found, lineBefore, matchAt, matchesOf } from './found';
 import { readsAsWords, surprisesIn } from './randomness';
 
-export interface Value extends Found {
+export interface WrittenValue extends Found {
   text: string;
   quoted: boolean;
   /** The start of what follows it. */
@@ -22,7 +22,7 @@ const MAX_CLOSERS = 4;
 const CLOSERS = ',;.:)]}*\\"\'`';
 
 /** Reads the value at `from`. `nameStart` is where its name begins, if it has one. */
-export function readValue(text: string, from: number, nameStart = from): Value | undefined {
+export function readValue(text: string, from: number, nameStart = from): WrittenValue | undefined {
   const lead = lineBefore(text, nameStart, 200);
   const quoted = matchAt(QUOTED, text, from);
   const inQuotes = quoted && valueBetween(text, from + (quoted[1]?.length ?? 0), quoted[3]?.length ?? 0, true);
@@ -44,7 +44,7 @@ const SYNTAX_AFTER =
  * All of a value that was judged a secret. If what follows it in its run is not syntax, then a symbol in the secret
  * only looked like its end, or it was longer than the part that is judged.
  */
-export function wholeOf(text: string, { start, end, after }: Value): Found {
+export function wholeOf(text: string, { start, end, after }: WrittenValue): Found {
   return { start, end: isSyntax(after) ? end : end + (matchAt(REST_OF_RUN, text, end)?.[0].length ?? 0) };
 }
 
@@ -53,7 +53,7 @@ function isSyntax(after: string): boolean {
   return syntax !== null && readsAsWords(syntax[1] ?? '');
 }
 
-function valueBetween(text: string, start: number, length: number, quoted: boolean): Value {
+function valueBetween(text: string, start: number, length: number, quoted: boolean): WrittenValue {
   const end = start + length;
   return { start, end, text: text.slice(start, end), quoted, after: text.slice(end, end + 120) };
 }

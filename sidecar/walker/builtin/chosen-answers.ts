@@ -4,7 +4,7 @@ import type { Message } from '../../transcripts/transcript';
 import { spansOf } from '../../transcripts/voice';
 import { DOUBTS } from './doubts';
 import { asSentence } from './sentences';
-import type { Statement } from './statements';
+import type { StatedSentence } from './statements';
 
 export const CHOSEN_ANSWER = {
   name: 'answer to "which should we use?"',
@@ -18,7 +18,7 @@ const WHICH_TO_USE =
 const NAMED_OPTION =
   /^(?!(?:yes|no|none|other|both|neither|skip|keep|you)\b)([\w@./+#-]+(?: [\w.+#-]+)?)(?: \(recommended\))?(?:: (.{1,200}))?$/i;
 
-export function chosenAnswersIn(message: Message): Statement[] {
+export function chosenAnswersIn(message: Message): StatedSentence[] {
   const spans = spansOf(message).filter(({ text }) => text.trim() !== '');
   return spans.flatMap(({ voice, text }, index) => {
     const answer = spans[index + 1];

@@ -7,7 +7,7 @@ import { descriptionOf, originalOf, withLaterWords } from './later-quotes';
 import { changeMadeBy, changeToCommand, repeats, type ChangeEffect } from './later-words';
 import { appliesOf, filesNamedIn, nameFor } from './note-fields';
 import type { PendingNote, PendingNotes } from './pending-notes';
-import type { Remark, Statement } from './statements';
+import type { Remark, StatedSentence } from './statements';
 
 /** These tell what happened, which later words cannot change. */
 const HISTORY_KINDS = new Set<string | undefined>(['result', 'episode']);
@@ -52,7 +52,7 @@ export function applyHindsight(notes: PendingNotes, remark: Remark): void {
 /** Applies words that name no subject, such as "scratch that", to the note of the statement before them. */
 export function changeLast(
   notes: PendingNotes,
-  last: Statement,
+  last: StatedSentence,
   effect: ChangeEffect,
   said: string,
   turn: number,

@@ -4,7 +4,7 @@ import { FILLER_WORDS } from '../../notes/same-subject';
 import type { Applies } from '../../protocol/notes';
 import { categoryOf } from '../../text/known-tools';
 import { termsOfWord, words } from '../../text/words';
-import type { Statement } from './statements';
+import type { StatedSentence } from './statements';
 
 const NAME_WORDS = 4;
 const MAX_NAME_CHARS = 48;
@@ -43,7 +43,7 @@ function subjectWords(body: string): string[] {
  * A rule holds in every conversation, unless it is about the paths that it names or about one feature. A rule on where
  * new files go is needed before any of them is touched, so it holds everywhere too.
  */
-export function appliesOf({ kind, body, narrow }: Statement): Applies {
+export function appliesOf({ kind, body, narrow }: StatedSentence): Applies {
   const commands = Array.from(body.matchAll(/`([^`]+)`/g), ([, command = '']) => command);
   if (kind === 'procedure' && commands.length > 0) return { when: 'commands', to: commands };
   const isRule = kind === 'constraint' || kind === 'preference';

@@ -8,7 +8,7 @@ import { asSentence, isQuestion, maskQuotations, withoutPleasantries, type OwnSe
 import { FROM_NOW_ON, namesSomething, STATEMENT_FORMS, type StatementForm } from './statement-forms';
 import { trustJudge } from './trust';
 
-export interface Statement {
+export interface StatedSentence {
   /** The name of the form that it was recognised by. */
   form: string;
   kind: NoteKind;
@@ -19,7 +19,7 @@ export interface Statement {
 /** A sentence, with the statement that it makes if it makes one. */
 export interface Remark {
   text: string;
-  statement?: Statement;
+  statement?: StatedSentence;
 }
 
 /** A longer message is the brief for a task, whose "must" and "should" end with that task. */
@@ -74,7 +74,7 @@ export function remarksIn(sentences: readonly OwnSentence[]): Remark[] {
 }
 
 /** The statement that a sentence is, or that it ends in: "that broke the build, never edit dist by hand". */
-function statementIn(sentence: string, isBrief: boolean): Statement | undefined {
+function statementIn(sentence: string, isBrief: boolean): StatedSentence | undefined {
   const text = withoutPleasantries(sentence);
   const form = formOf(text, isBrief);
   // "From now on" can stand anywhere, so the clause that it belongs to may start later.
@@ -111,7 +111,7 @@ function formOf(text: string, isBrief: boolean): StatementForm | undefined {
   );
 }
 
-function asStatement(text: string, form: Omit<StatementForm, 'pattern'>): Statement | undefined {
+function asStatement(text: string, form: Omit<StatementForm, 'pattern'>): StatedSentence | undefined {
   const said = text
     .replace(LABEL, '')
     .replace(/^i(?: want| need|'d like| would like) you to /i, '')

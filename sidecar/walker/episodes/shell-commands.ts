@@ -30,14 +30,14 @@ function mainStep({ command = '', declined }: ToolCall): string | undefined {
   return declined ? undefined : commandSteps(command).findLast((step) => step !== '' && !READS_ONLY.test(step));
 }
 
-export interface Check {
+export interface CheckRun {
   command: string;
   /** Undefined if the transcript does not say. */
   passed?: boolean;
 }
 
 /** Undefined unless the call ran tests, a linter, a type checker or a build. */
-export function checkOf(call: ToolCall): Check | undefined {
+export function checkOf(call: ToolCall): CheckRun | undefined {
   const command = mainStep(call);
   // A folder's name says nothing of what is run in it.
   const words = command?.replace(/[^\s=]*\//g, '') ?? '';
@@ -47,7 +47,7 @@ export function checkOf(call: ToolCall): Check | undefined {
 
 /** The check that decides how some calls ended: the last if it failed, else the last run of tests that passed. One
  * that ran a `throwaway` script is the last choice, since nobody can run it again. */
-export function decidingCheck(calls: readonly ToolCall[], throwaway: readonly string[]): Check | undefined {
+export function decidingCheck(calls: readonly ToolCall[], throwaway: readonly string[]): CheckRun | undefined {
   const checks = calls.flatMap((call) => checkOf(call) ?? []);
   const last = checks.at(-1);
   if (!last?.passed) return last;
