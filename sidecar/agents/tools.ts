@@ -78,7 +78,8 @@ export async function searchConversationsTool(
   const target = await requireToolTarget(core, cwd);
   return core.targets.read(target, async (memory) => {
     if (!memory) return { passages: [] };
-    await core.tailer.refreshIfOn(memory);
+    // The agents' files are followed already while a window is attached, and a scan takes longer than the search.
+    if (![...core.clients.all].some(({ attached }) => attached.has(memory.id))) await core.tailer.refreshIfOn(memory);
     const forgotten = await forgottenIn(core, target);
     return { passages: await searchPassages(memory, forgotten, query, limit, signal) };
   });

@@ -5,6 +5,8 @@ import type { Message } from '../../transcripts/transcript';
 import { isProgramPrompt, spansOf } from '../../transcripts/voice';
 
 export const MAX_WORD_CHARS = 160;
+/** Most words have no parts. */
+const SIMPLE_WORD = /^[A-Za-z][a-z]{0,40}$/;
 /** A line is taken as English when this share of its words are English stop words. */
 const MIN_ENGLISH_SHARE = 0.15;
 /** English stop words that are as common in other languages. */
@@ -36,17 +38,20 @@ export function plainSpelling(word: string): string {
 /** Counts a text's words in lower case: an identifier or a path both whole and split, and unspaced scripts in pairs. */
 export function countWords(uses: Map<string, WordUse>, text: string, weight: number): void {
   for (const line of text.split('\n')) {
+    const forms: string[] = [];
     const found = words(line);
-    const foreign = !isEnglish(found);
-    const add = (word: string) => {
-      const use = uses.get(word) ?? { count: 0, foreign };
-      if (use.count === 0) uses.set(word, use);
-      use.count += weight;
-      use.foreign ||= foreign;
-    };
     for (const word of found) {
-      if (/^[A-Za-z][a-z]{0,40}$/.test(word)) add(word.toLowerCase());
-      else for (const form of formsOf(word)) add(form);
+      if (SIMPLE_WORD.test(word)) forms.push(word.toLowerCase());
+      else for (const form of formsOf(word)) forms.push(form);
+    }
+    const foreign = !isEnglish(forms, found.length);
+    for (const form of forms) {
+      const use = uses.get(form);
+      if (!use) uses.set(form, { count: weight, foreign });
+      else {
+        use.count += weight;
+        use.foreign ||= foreign;
+      }
     }
   }
 }
@@ -57,7 +62,12 @@ function formsOf(word: string): readonly string[] {
   return (parts.length > 1 ? [word, ...parts] : parts).map((form) => form.slice(0, MAX_WORD_CHARS).toLowerCase());
 }
 
-function isEnglish(line: string[]): boolean {
-  const english = line.map((word) => word.toLowerCase()).filter((word) => STOP_WORDS.has(word));
-  return english.length >= line.length * MIN_ENGLISH_SHARE && english.some((word) => !SHARED_STOP_WORDS.has(word));
+function isEnglish(forms: string[], wordCount: number): boolean {
+  let [stopWords, isTold] = [0, false];
+  for (const form of forms) {
+    if (!STOP_WORDS.has(form)) continue;
+    isTold ||= !SHARED_STOP_WORDS.has(form);
+    if (++stopWords >= wordCount * MIN_ENGLISH_SHARE && isTold) return true;
+  }
+  return false;
 }

@@ -37,6 +37,8 @@ test('what an earlier release stored is scrubbed before it is given out, and lea
   expect(JSON.stringify(model.requests)).not.toMatch(LEAKED);
 
   expect((await data('show', 'reports-database')).versions).toHaveLength(2);
+  expect((await data('history', 'search', 'seeded')).conversations).toHaveLength(1);
+  expect((await data('history', 'search', 'madeUp')).conversations).toEqual([]);
   expect([...filesHolding(box.home, 'madeUp'), ...filesHolding(box.home, 'quokka')]).toEqual([]);
   expect(filesHolding(box.home, 'tcp(replica:3306)').join()).toContain('turns.jsonl');
 });
