@@ -27,7 +27,7 @@ function overlapsOf(example: Example): OverlapFeatures[] {
 }
 
 /** Adam, on each example's best overlap. It has no random part, so the same examples give the same weights. */
-export function fit(examples: Example[]): OverlapFeatures {
+function fit(examples: Example[]): OverlapFeatures {
   const judged = examples.map((one) => ({ ...one, rows: overlapsOf(one) })).filter(({ rows }) => rows.length > 0);
   const [weights, mean, variance] = [byFeature(() => 0), byFeature(() => 0), byFeature(() => 0)];
   for (let step = 1; step <= STEPS; step++) {
@@ -52,7 +52,7 @@ export function fit(examples: Example[]): OverlapFeatures {
 }
 
 /** Whether the whole gate passes a wanted note, or any note if none is wanted. */
-export function recalls(example: Example, weights: OverlapFeatures): boolean {
+function recalls(example: Example, weights: OverlapFeatures): boolean {
   const { text, hits, wanted } = example;
   return applyRelevanceGate(statisticsOf(example), { text }, hits, weights).some(
     ({ relevant, name }) => relevant && (wanted.length === 0 || wanted.includes(name)),
@@ -63,7 +63,7 @@ function print(title: string, outcomes: [Example, boolean][]): void {
   const rowOf = ({ group, wanted }: Example) => `${group}, ${wanted.length > 0 ? 'their note' : 'anything'}`;
   for (const row of new Set(outcomes.map(([example]) => rowOf(example)))) {
     const own = outcomes.filter(([example]) => rowOf(example) === row);
-    report(`${title}: prompts that recall, ${row}`, `${own.filter(([, hit]) => hit).length} of ${own.length}`);
+    report(`${title}: ${row}`, `${own.filter(([, hit]) => hit).length} of ${own.length}`);
   }
 }
 
@@ -72,14 +72,12 @@ export async function gateFit([saved]: string[]): Promise<void> {
   const examples = [...(await writtenExamples()), ...(await realExamples(saved))];
   const judge = (some: Example[], weights: OverlapFeatures) =>
     some.map((example): [Example, boolean] => [example, recalls(example, weights)]);
-  const heldOut = [...new Set(examples.flatMap(({ projects }) => projects.slice(0, 1)))].flatMap((project) =>
-    judge(
-      examples.filter(({ projects }) => projects[0] === project),
-      fit(examples.filter(({ projects }) => !projects.includes(project))),
-    ),
-  );
   print('present weights', judge(examples, GATE_WEIGHTS));
-  print('each project held out', heldOut);
+  for (const project of new Set(examples.flatMap(({ projects }) => projects.slice(0, 1)))) {
+    const own = examples.filter(({ projects }) => projects[0] === project);
+    print(`${project}, present weights`, judge(own, GATE_WEIGHTS));
+    print(`${project}, held out`, judge(own, fit(examples.filter(({ projects }) => !projects.includes(project)))));
+  }
   const weights = fit(examples);
   print('fitted on all', judge(examples, weights));
   console.log('GATE_WEIGHTS =', weights);
