@@ -117,6 +117,7 @@ await buildInto(options.outdir, [
   server,
   ...libraries,
   { ...node, entryPoints: { sidecar: 'sidecar/server/code-cache-loader.ts' } },
+  { ...node, entryPoints: { 'store-worker': 'sidecar/store/worker.ts' } },
   { ...node, entryPoints: { supervisor: 'sidecar/models/agents/supervisor.ts' } },
   {
     ...modular,

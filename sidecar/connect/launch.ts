@@ -16,7 +16,7 @@ export function machineVariables(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
 }
 
-const V8_OPTIONS = [
+export const V8_OPTIONS = [
   // Without this cap, V8 keeps its enlarged young-generation heap after one burst of work.
   '--max-semi-space-size=4',
   // Defers optimising SQLite's WebAssembly until there is sustained work, since it would slow every start.

@@ -1,14 +1,12 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Store } from '../store/store';
+import { giveWay, SLICE_MS } from '../system/time-slices';
+
+export type CommitKind = 'transact' | 'erase';
 
 /**
- * How long one transaction may run before it yields to prompts. An erase gets longer, since each rewrites the store.
+ * Processes items in short transactions. Others may write between them, so `work` is told which item starts one. Each
+ * erasure is a transaction of its own, and the files are rewritten once, at the end.
  */
-const BATCH_MS = { transact: 20, erase: 1000 };
-
-export type CommitKind = keyof typeof BATCH_MS;
-
-/** Processes items in short transactions. Others may write between them, so `work` is told which item starts one. */
 export async function inBatches<Item extends string | object>(
   store: Store,
   commit: CommitKind,
@@ -16,14 +14,20 @@ export async function inBatches<Item extends string | object>(
   work: (item: Item, opens: boolean) => void,
 ): Promise<void> {
   const waiting = items.toReversed();
-  while (waiting.length > 0) {
-    store[commit](() => {
-      let deadline: number | undefined;
-      for (let item; performance.now() < (deadline ?? Infinity) && (item = waiting.pop()) !== undefined;) {
-        work(item, deadline === undefined);
-        deadline ??= performance.now() + BATCH_MS[commit];
-      }
-    });
-    await yieldTurn();
+  const erases = commit === 'erase';
+  function batch(): void {
+    let deadline: number | undefined;
+    for (let item; performance.now() < (deadline ?? Infinity) && (item = waiting.pop()) !== undefined;) {
+      work(item, deadline === undefined);
+      deadline ??= erases ? 0 : performance.now() + SLICE_MS;
+    }
+  }
+  try {
+    while (waiting.length > 0) {
+      store[erases ? 'beginErasing' : 'transact'](batch);
+      await giveWay();
+    }
+  } finally {
+    if (erases && items.length > 0) await store.finishErasing();
   }
 }

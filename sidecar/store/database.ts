@@ -15,7 +15,7 @@ export interface Database {
   script(sql: string): void;
   define(name: string, body: (a: Value, b: Value) => void): void;
   /** The whole database as a file. Functions and temporary triggers are gone afterwards. */
-  export(): Buffer;
+  export(): Buffer<ArrayBuffer>;
   close(): void;
 }
 
@@ -102,7 +102,7 @@ function wrap(db: Engine): Database {
       statements.clear();
       const image = db.export();
       db.exec(PRAGMAS);
-      return Buffer.from(image.buffer, image.byteOffset, image.byteLength);
+      return Buffer.from(image.buffer as ArrayBuffer, image.byteOffset, image.byteLength);
     },
     close: () => db.close(),
   };

@@ -7,6 +7,9 @@ export function layoutOf(file: string) {
     snapshot: file,
     folder,
     draft: join(folder, 'snapshot.tmp'),
+    /** A large store's next snapshot and its fallback copy, while they are written in the background. */
+    nextSnapshot: join(folder, 'next.tmp'),
+    nextPrevious: join(folder, 'next-previous.tmp'),
     journal: join(folder, 'journal'),
     previousSnapshot: join(folder, 'previous.sqlite'),
     previousJournal: join(folder, 'previous.journal'),

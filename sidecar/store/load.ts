@@ -19,6 +19,8 @@ export interface LoadOptions {
    * True for a file that the user names and may delete or replace. If a store in the home is missing, it is rebuilt.
    */
   portable: boolean;
+  /** The snapshot and its checksum, if they have been read since the lock was taken. */
+  read?: { image: Buffer; checksum: string };
 }
 
 export interface LoadedStore {
@@ -51,12 +53,12 @@ export function refuseNewer(file: string, format: number | undefined, migrations
  * Loads a snapshot, replays its journal and runs any migrations. A damaged snapshot is rebuilt from the previous one.
  */
 export function loadStore(options: LoadOptions): LoadedStore {
-  const { layout, migrations, portable } = options;
-  const image = readIfPresent(layout.snapshot) ?? Buffer.alloc(0);
+  const { layout, migrations, portable, read } = options;
+  const image = read?.image ?? readIfPresent(layout.snapshot) ?? Buffer.alloc(0);
   const journal = readJournal(layout.journal);
   refuseNewer(layout.snapshot, formatOf(image), migrations);
   refuseNewer(layout.snapshot, journal?.header?.format, migrations);
-  if (isIntact(image)) return replay(options, image, journal ? [journal] : [], false);
+  if (isIntact(image, read?.checksum)) return replay(options, image, journal ? [journal] : [], false);
 
   const previous = readIfPresent(layout.previousSnapshot);
   if (image.length === 0 && (portable || !previous)) return replay(options, undefined, journal ? [journal] : [], false);

@@ -1,13 +1,15 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
-import { ifPresent, makePrivateFolder, writeDurably } from '../system/files';
+import { ifPresent, makePrivateFolder, statIfPresent, writeDurably } from '../system/files';
 import { takeLock } from '../system/lock';
 import { loadSqlite } from './database';
 import { layoutOf, type StoreLayout } from './layout';
-import { loadStore, refuseNewer, type Migrations } from './load';
-import { formatOf } from './snapshot';
+import { loadStore, refuseNewer, type LoadOptions, type Migrations } from './load';
+import { checksumInSlices, formatOf } from './snapshot';
 import { Store } from './store';
+import { LARGE_STORE_BYTES, settleInWorker } from './worker-jobs';
 
 const LOCK_POLL_MS = 50;
 
@@ -28,12 +30,29 @@ export async function openStore(file: string, migrations: Migrations, options: O
   const lock = await waitForLock(layout, options.lockWaitMs ?? 0);
   try {
     if (!existsSync(layout.gitignore)) writeDurably(layout.gitignore, '*\n');
-    const loaded = loadStore({ layout, migrations, open, portable: options.portable ?? false });
+    const { portable = false } = options;
+    // If the thread fails, the same work is done below, which reports why.
+    if (isSlowToLoad(layout, migrations)) await settleInWorker(file, migrations, portable).catch(() => undefined);
+    const loaded = loadStore({ layout, migrations, open, portable, read: await readIfLarge(layout.snapshot) });
     return new Store(layout, migrations.length, loaded, () => lock.release());
   } catch (error) {
     lock.release();
     throw error;
   }
+}
+
+const sizeOf = (path: string) => statIfPresent(path)?.size ?? 0;
+
+/** Whether there is a long journal to replay, or a large snapshot to migrate. */
+function isSlowToLoad({ snapshot, journal }: StoreLayout, migrations: Migrations): boolean {
+  if (sizeOf(journal) > LARGE_STORE_BYTES) return true;
+  return sizeOf(snapshot) > LARGE_STORE_BYTES && formatOf(readHead(snapshot)) !== migrations.length;
+}
+
+async function readIfLarge(snapshot: string): Promise<LoadOptions['read']> {
+  if (sizeOf(snapshot) <= LARGE_STORE_BYTES) return undefined;
+  const image = await readFile(snapshot);
+  return { image, checksum: await checksumInSlices(image) };
 }
 
 function refuseUnreadable(layout: StoreLayout, migrations: Migrations): void {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { eachInSlices, piecesOf } from '../system/time-slices';
 import type { Database } from './database';
 
 /**
@@ -40,22 +41,25 @@ export function markOf(db: Database): SnapshotMark {
   return mark;
 }
 
-export function exportWithChecksum(db: Database, { id, parent, number }: SnapshotMark): Buffer {
+/** The database as a file whose checksum is still blank. */
+export function exportMarked(db: Database, { id, parent, number }: SnapshotMark): Buffer<ArrayBuffer> {
   db.run('UPDATE _snapshot SET id = ?, parent = ?, number = ?, seal = ?', [
     id,
     parent,
     number,
     SEAL_LABEL + BLANK_SEAL,
   ]);
-  const image = db.export();
-  const at = sealOffset(image);
-  image.write(checksum(image, at), at, 'latin1');
+  return db.export();
+}
+
+export function seal(image: Buffer, checksum = checksumOf(image)): Buffer {
+  image.write(checksum, sealOffset(image), 'latin1');
   return image;
 }
 
-export function isIntact(image: Buffer): boolean {
+export function isIntact(image: Buffer, checksum = checksumOf(image)): boolean {
   const at = sealOffset(image);
-  return at >= SEAL_LABEL.length && image.toString('latin1', at, at + BLANK_SEAL.length) === checksum(image, at);
+  return at >= SEAL_LABEL.length && image.toString('latin1', at, at + BLANK_SEAL.length) === checksum;
 }
 
 /** The first table's page precedes any page of user text, so the first match is the real label. */
@@ -63,9 +67,19 @@ function sealOffset(image: Buffer): number {
   return image.indexOf(SEAL_LABEL) + SEAL_LABEL.length;
 }
 
-function checksum(image: Buffer, sealAt: number): string {
-  return createHash('sha256')
-    .update(image.subarray(0, sealAt))
-    .update(image.subarray(sealAt + BLANK_SEAL.length))
+function sealedPieces(image: Buffer): Uint8Array[] {
+  const at = sealOffset(image);
+  return [image.subarray(0, at), ...piecesOf(image.subarray(at + BLANK_SEAL.length))];
+}
+
+function checksumOf(image: Buffer): string {
+  return sealedPieces(image)
+    .reduce((hash, piece) => hash.update(piece), createHash('sha256'))
     .digest('hex');
+}
+
+export async function checksumInSlices(image: Buffer): Promise<string> {
+  const hash = createHash('sha256');
+  await eachInSlices(sealedPieces(image), (piece) => hash.update(piece));
+  return hash.digest('hex');
 }

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { systemErrorCode } from '../protocol/errors';
 
 export const OWNER_ONLY_FILE = 0o600;
@@ -54,6 +55,20 @@ export function writeDurably(path: string, content: Uint8Array | string, draft =
   renameDurably(draft, path);
 }
 
+/**
+ * Writes and syncs a file without blocking. The file is created before this returns, so removing it at any later time
+ * leaves nothing behind.
+ */
+export async function writeDraft(path: string, content: Uint8Array): Promise<void> {
+  const file = fs.openSync(path, 'w', OWNER_ONLY_FILE);
+  try {
+    await promisify(fs.writeFile)(file, content);
+    await promisify(fs.fsync)(file);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
 /** Adds to the end of a file and syncs it. On failure the file keeps its old length. */
 export function appendDurably(path: string, content: string): void {
   withFile(path, 'a', (file) => {
@@ -90,7 +105,7 @@ export function keepCopy(path: string, copy: string): void {
   fs.rmSync(draft, { force: true });
 }
 
-function renameDurably(from: string, to: string): void {
+export function renameDurably(from: string, to: string): void {
   for (let attempt = 1; ; attempt++) {
     try {
       fs.renameSync(from, to);

@@ -14,6 +14,7 @@ const BENCHMARKS = {
   checkpoints: () => import('./checkpoints').then((module) => module.checkpoints),
   history: () => import('./history').then((module) => module.history),
   scale: () => import('./scale').then((module) => module.scale),
+  contention: () => import('./contention').then((module) => module.contention),
   talks: () => import('./talks').then((module) => module.talks),
   tasks: () => import('./tasks').then((module) => module.tasks),
   actions: () => import('./actions').then((module) => module.actions),
