@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
 import { MB } from '../protocol/limits';
 import { git, diskPath, parentsOf, displayPath, splitPaths, type GitPath } from './run-git';
 import { describeUnrecorded, type UnrecordedFile } from './unrecorded-files';
+import { giveWay } from '../system/time-slices';
 
 const FILES_BETWEEN_YIELDS = 500;
 const USUAL_MODES = [0o644, 0o755];
@@ -51,7 +51,7 @@ export async function scanWorkspace(
 
   const pending = new Set([...wanted, ...forced.paths]);
   for (const path of pending) {
-    if (++seen % FILES_BETWEEN_YIELDS === 0) await yieldToOthers();
+    if (++seen % FILES_BETWEEN_YIELDS === 0) await giveWay();
     const stat = excluded.some((folder) => `${path}/`.startsWith(`${folder}/`)) ? undefined : lstat(path);
     if (!stat) continue;
     if (stat.isDirectory()) {

@@ -47,11 +47,12 @@ export function requestError(error: unknown, home: string): WaymarkError {
   });
 }
 
-export function createRpc(socket: Socket): MessageConnection {
+export function createRpc(socket: Socket, encode?: (message: unknown) => Promise<Uint8Array>): MessageConnection {
   const reader = new SocketMessageReader(socket);
   // The reader's timer for a half-received message repeats for ever, and would keep the process alive after a hang-up.
   reader.partialMessageTimeout = 0;
-  return createMessageConnection(reader, new SocketMessageWriter(socket));
+  const options = encode && { contentTypeEncoder: { name: 'application/json', encode } };
+  return createMessageConnection(reader, new SocketMessageWriter(socket, options));
 }
 
 /** Wraps an open socket. `home` is used only to name the log and the process in errors. */

@@ -6,6 +6,7 @@ import { systemErrorCode } from '../protocol/errors';
 import { appendDurably, ifPresent, makePrivateFolder, OWNER_ONLY_FILE, syncFiles, writeDurably } from '../system/files';
 import { sha256 } from '../system/ids';
 import type { Message } from '../transcripts/transcript';
+import { mapInSlices } from '../system/time-slices';
 
 const CHECKSUM_CHARS = 12;
 
@@ -52,7 +53,7 @@ export class ConversationText {
    */
   async rewrite(conversation: string, change: (message: Message) => Message) {
     const file = await this.raw(conversation);
-    const pairs = Array.from(messagesIn(file).values(), (before) => ({ before, after: change(before) }));
+    const pairs = await mapInSlices(messagesIn(file).values(), (before) => ({ before, after: change(before) }));
     const rewritten = linesOf(pairs.map(({ after }) => JSON.stringify(after)));
     if (file !== '' && rewritten !== file) writeDurably(this.pathOf(conversation), rewritten);
     return pairs.filter(({ before, after }) => !isDeepStrictEqual(before, after));

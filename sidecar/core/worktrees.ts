@@ -21,5 +21,5 @@ export async function withWorktreeLabels<N extends Note>(
   notes: N[],
 ): Promise<N[]> {
   const worktree = target.scope === 'user' || notes.length === 0 ? undefined : await worktreeOf(core, target);
-  return worktree ? Promise.all(notes.map((note) => worktree.label(note))) : notes;
+  return worktree ? worktree.labelAll(notes) : notes;
 }

@@ -4,18 +4,36 @@ import type { Privacy } from '../conversations/privacy';
 import { eraseEverywhere } from '../library/forget';
 import type { Memory } from '../memory/memory';
 import { eraseEpisodesFrom } from '../notes/erase-note';
+import { WaymarkError } from '../protocol/errors';
 import type { Deletion } from '../protocol/history';
 import type { NoteSource } from '../protocol/notes';
 
 /** Erases our copy of a conversation, its title, its episodes and its recalls, from every snapshot and journal too. */
-export function deleteConversation(
+export async function deleteConversation(
   memory: Memory,
   privacy: Privacy,
   conversation: Conversation,
+  options: { forgetNotes: boolean; dryRun: boolean },
+): Promise<Deletion> {
+  const { store, traces } = memory;
+  const notes = options.forgetNotes && !options.dryRun ? notesOnlyFrom(memory, conversation) : [];
+  const deletion = await traces.before(
+    notes.map(({ name }) => name),
+    () => beginDeleting(memory, privacy, conversation.key, options),
+  );
+  if (!options.dryRun) await store.finishErasing();
+  return deletion;
+}
+
+function beginDeleting(
+  memory: Memory,
+  privacy: Privacy,
+  key: string,
   { forgetNotes, dryRun }: { forgetNotes: boolean; dryRun: boolean },
 ): Deletion {
   const { store, catalogue, ledger, erasureListeners } = memory;
-  const { key } = conversation;
+  const conversation = catalogue.get(key);
+  if (!conversation) throw new WaymarkError('not-found', 'That conversation has just been deleted.');
   const all = notesOnlyFrom(memory, conversation);
   const notes = all.filter(({ kept }) => !kept);
   const forks = catalogue.forksOf(key);
@@ -31,7 +49,7 @@ export function deleteConversation(
   // Forks become private, or deleting this conversation would expose the turns that they share with it.
   for (const fork of conversation.private ? forks : []) privacy.mark(catalogue, fork.key, true);
   memory.conversationIndex.withdraw([key]);
-  store.erase(() => {
+  store.beginErasing(() => {
     // If the log cannot be purged the conversation stays, so that deleting can be tried again.
     for (const listener of erasureListeners) listener.conversationWithdrawn?.(memory.id, conversation);
     for (const episode of eraseEpisodesFrom(store, key)) {

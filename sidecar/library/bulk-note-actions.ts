@@ -1,9 +1,8 @@
 /** Applies one action to many notes. A note that cannot be changed is reported, and does not stop the rest. */
 
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { titleOf } from '../conversations/catalogue';
 import type { Core } from '../core/core';
-import { inBatches, type CommitKind } from '../memory/batches';
+import { inBatches, type CommitKind } from '../store/batches';
 import type { Memory } from '../memory/memory';
 import { acceptSuggestion, dismissSuggestion, pin, reject, restore, retire } from '../notes/save-carve';
 import { findNote, requireNote } from '../notes/note-storage';
@@ -16,6 +15,7 @@ import type { Store } from '../store/store';
 import { eraseEverywhere, forEachOtherHalf, forget } from './forget';
 import { copyToUserScope } from './move';
 import { stepNote, withUndoStores } from './undo';
+import { giveWay } from '../system/time-slices';
 
 const CHANGES: Record<
   Exclude<LibraryAction, 'move' | 'forget' | 'undo' | 'redo'>,
@@ -89,11 +89,12 @@ async function eraseNotes(memory: Memory, names: string[]): Promise<BulkActionRe
   const { store, catalogue } = memory;
   const sources = new Set<string>();
   const echoes = new Set<string>();
-  const result = await actOnEach(store, 'erase', names, (name) => {
+  function erase(name: string): void {
     const erased = eraseEverywhere(memory, name);
     for (const echo of erased.similarNotes) echoes.add(echo);
     for (const { conversation } of erased.sources) sources.add(conversation);
-  });
+  }
+  const result = await memory.traces.before(names, () => actOnEach(store, 'erase', names, erase));
   const titles = catalogue
     .all()
     .filter(({ id }) => sources.has(id))
@@ -122,7 +123,7 @@ async function actOnEach(
   else
     for (const name of new Set(names)) {
       attempt(name);
-      await yieldTurn();
+      await giveWay();
     }
   return result;
 }

@@ -55,8 +55,9 @@ type Remains = Omit<ForgetResult, 'scopes' | 'namesake'>;
 
 /** Erases a note from every snapshot, journal and recall log of one store. */
 async function forgetIn(memory: Memory, name: string): Promise<Remains> {
-  const { store, catalogue } = memory;
-  const erased = store.erase(() => eraseEverywhere(memory, name));
+  const { store, catalogue, traces } = memory;
+  const erased = await traces.before([name], () => store.beginErasing(() => eraseEverywhere(memory, name)));
+  await store.finishErasing();
 
   const titled: string[] = [];
   const conversations: ForgetResult['conversations'] = [];
@@ -75,7 +76,8 @@ async function forgetIn(memory: Memory, name: string): Promise<Remains> {
       });
     }
   }
-  if (titled.length > 0) store.erase(() => titled.forEach((key) => catalogue.update(key, 'title', '')));
+  if (titled.length > 0) store.beginErasing(() => titled.forEach((key) => catalogue.update(key, 'title', '')));
+  await store.finishErasing();
   // Damaged store files are binary, and are decoded loosely only to search them.
   const files: string[] = [];
   for (const { path } of damageReports(store.file))
@@ -85,11 +87,11 @@ async function forgetIn(memory: Memory, name: string): Promise<Remains> {
 
 /** Removes a note from the store, the recall logs and conversations' titles. Call it inside `Store.erase`. */
 export function eraseEverywhere(
-  { store, catalogue, erasureListeners }: Memory,
+  { store, catalogue, erasureListeners, traces }: Memory,
   name: string,
   tombstoneId?: string,
 ): ErasedNote {
-  const erased = eraseNote(store, name, tombstoneId);
+  const erased = eraseNote(store, name, tombstoneId, traces);
   // A listener that throws rolls the erasure back, so that forgetting can be tried again.
   for (const id of [erased.id, ...(erased.formerIds ?? [])]) {
     for (const listener of erasureListeners) listener.noteForgotten?.({ ...erased, id });

@@ -1,7 +1,7 @@
 import type { RecallLog } from '../recall/log/recall-log';
 import { archiveNotes } from '../notes/archive-notes';
 import { duplicatesAmong } from '../notes/duplicates';
-import { listNotes } from '../notes/note-storage';
+import { listInSlices } from '../notes/note-storage';
 import type { ArchivedNote } from '../protocol/evidence';
 import { describeStale } from '../wording/note-warnings';
 import type { Note } from '../protocol/notes';
@@ -10,10 +10,13 @@ import { appliesToAnyTask } from '../recall/standing-notes';
 import { compareText } from '../text/compare';
 import type { Memory } from '../memory/memory';
 import type { Worktree } from '../memory/worktree';
+import { eachInSlices } from '../system/time-slices';
 
 const DAY_MS = 86_400_000;
 /** A note usually survives a change to its files, so a stale note is archived only after this long unused. */
 const STALE_UNUSED_DAYS = 30;
+
+const FILED_AT = 'SELECT at FROM versions JOIN walks ON walks.id = walk WHERE versions.id = ?';
 
 type ArchiveCause = Omit<ArchivedNote, 'name'>;
 
@@ -26,9 +29,9 @@ export async function collectGarbage(
   worktree: Worktree | undefined,
   { dryRun, unusedDays }: { dryRun: boolean; unusedDays: number },
 ): Promise<ArchivedNote[]> {
-  const listed = listNotes(memory.store).filter(({ kind }) => kind !== 'episode');
+  const listed = await listInSlices(memory.store, ({ kind, state }) => state === 'active' && kind !== 'episode');
   const notes =
-    worktree && memory.scope === 'project' ? await Promise.all(listed.map((note) => worktree.label(note))) : listed;
+    worktree && memory.scope === 'project' ? await worktree.labelAll(listed) : listed;
   const idleDays = idleDaysCounter(memory, recallLog);
   const branches = worktree?.branches;
   const [onTrunk, currentBranch] = branches ? [await branches.isOnTrunk(), (await branches.now()).branch] : [true];
@@ -44,8 +47,9 @@ export async function collectGarbage(
     return { cause: 'unused', because: `its subject has not come up for ${plural(Math.floor(idle), 'day')}` };
   }
 
-  const causes = new Map<Note, ArchiveCause | undefined>(
-    notes.map((note) => [note, isProtected(note) || note.unmerged ? undefined : causeToArchive(note)]),
+  const causes = new Map<Note, ArchiveCause | undefined>();
+  await eachInSlices(notes, (note) =>
+    causes.set(note, isProtected(note) || note.unmerged ? undefined : causeToArchive(note)),
   );
   const remaining = notes
     .filter((note) => !causes.get(note) && !note.unmerged)
@@ -69,12 +73,9 @@ export async function collectGarbage(
  */
 function idleDaysCounter({ store }: Memory, recallLog: RecallLog): (note: Note) => number {
   const matched = recallLog.lastMatched();
-  const rows = store.all<{ id: string; at: string }>(
-    'SELECT versions.id, at FROM versions JOIN walks ON walks.id = walk',
-  );
-  const filedAt = new Map(rows.map((row) => [row.id, row.at]));
   return (note) => {
-    const dates = [note.date, filedAt.get(note.version), matched[note.id]].flatMap((date) =>
+    const [filed] = store.all<{ at: string }>(FILED_AT, [note.version]);
+    const dates = [note.date, filed?.at, matched[note.id]].flatMap((date) =>
       date ? Date.parse(date) : [],
     );
     return Math.max(0, Date.now() - Math.max(...dates)) / DAY_MS;

@@ -6,6 +6,7 @@ import { parseNotes, type ImportedNote } from '../notes/import-format';
 import { importNotes } from '../notes/save-imported-notes';
 import type { ImportCounts } from '../protocol/notes';
 import type { Target } from '../protocol/method-schema';
+import { mapInSlices } from '../system/time-slices';
 
 /** Imports the text of a file of notes. A bad file is refused before any store or project is created. */
 export async function importNoteFile(
@@ -14,11 +15,12 @@ export async function importNoteFile(
   text: string,
   fileName: string,
 ): Promise<ImportCounts> {
-  const notes = parseNotes(text, fileName);
+  const parsed = await parseNotes(text, fileName);
   const worktree = target.scope === 'user' ? undefined : await worktreeOf(core, target);
-  return core.targets.write(target, ({ store }) =>
-    importNotes(store, worktree ? notes.map((note) => withHashes(note, worktree, target.db === undefined)) : notes),
-  );
+  const notes = worktree
+    ? await mapInSlices(parsed, (note) => withHashes(note, worktree, target.db === undefined))
+    : parsed;
+  return core.targets.write(target, ({ store }) => importNotes(store, notes));
 }
 
 /**

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 import type { Memory } from '../memory/memory';
@@ -9,6 +8,7 @@ import type { LibraryNote } from '../protocol/library';
 import type { Target } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import { newId } from '../system/ids';
+import { giveWay } from '../system/time-slices';
 
 const PAGE_SIZE = 250;
 
@@ -66,7 +66,7 @@ async function readRows(memories: Memory[], worktree: Worktree | undefined): Pro
           ...(stale.length > 0 && { stale }),
         });
       }
-      await yieldToEventLoop();
+      await giveWay();
     }
   }
   return notes.sort((a, b) => Number(a.date < b.date) - Number(a.date > b.date));

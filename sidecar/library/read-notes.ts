@@ -1,12 +1,13 @@
 import type { Core } from '../core/core';
 import { withWorktreeLabels } from '../core/worktrees';
 import type { Memory } from '../memory/memory';
-import { findNote, listNotes, requireNote, withVersions } from '../notes/note-storage';
+import { eachNote, findNote, listInSlices, noteById, requireNote, withVersions } from '../notes/note-storage';
 import type { NoteKind } from '../protocol/kinds';
 import type { Note, NoteRecord } from '../protocol/notes';
 import type { Scope, Target } from '../protocol/method-schema';
 import type { Result } from '../protocol/methods';
 import { possibleSteps, undoStores } from './undo';
+import { eachInSlices } from '../system/time-slices';
 
 /** The target's notes, labelled stale or unmerged for its worktree. `all` includes episodes, and notes that are not active. */
 export function listTargetNotes(
@@ -15,8 +16,9 @@ export function listTargetNotes(
   { all, kind }: { all?: boolean; kind?: NoteKind },
 ): Promise<{ scope: Scope; notes: Note[] }> {
   return core.targets.read(target, async (memory) => {
-    const isWanted = (note: Note) => (kind ? note.kind === kind : all || note.kind !== 'episode');
-    const notes = memory ? listNotes(memory.store, all).filter(isWanted) : [];
+    const isWanted = (note: Note) => 
+      (all === true || note.state === 'active') && (kind ? note.kind === kind : all === true || note.kind !== 'episode');
+    const notes = memory ? await listInSlices(memory.store, isWanted) : [];
     return { scope: target.scope ?? 'project', notes: await withWorktreeLabels(core, target, notes) };
   });
 }
@@ -39,6 +41,14 @@ export async function showNote(core: Core, target: Target, name: string): Promis
 }
 
 /** Every note, whatever its state, with its versions. */
-export function exportNotes(memory: Memory | undefined): NoteRecord[] {
-  return memory ? listNotes(memory.store, true).map((note) => withVersions(memory.store, note)) : [];
+export async function exportNotes(memory: Memory | undefined): Promise<NoteRecord[]> {
+  if (!memory) return [];
+  const { store } = memory;
+  const records: NoteRecord[] = [];
+  await eachInSlices(eachNote(store), ({ id }) => {
+    // It is read again, so that it agrees with its versions.
+    const note = noteById(store, id);
+    if (note) records.push(withVersions(store, note));
+  });
+  return records;
 }

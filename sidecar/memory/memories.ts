@@ -106,7 +106,7 @@ export class Memories {
         return await work(entry.memory);
       } finally {
         this.useListener?.(entry.memory);
-        if (address.portable) entry.memory.store.snapshot();
+        if (address.portable) await entry.memory.store.snapshotInBackground();
       }
     } finally {
       if (--entry.users === 0) this.release(address, entry);

@@ -6,6 +6,7 @@ import { ConversationIndex } from '../conversations/search-index/conversation-in
 import type { ErasedNote } from '../notes/erase-note';
 import { setEpisodesHidden } from '../notes/withdraw-versions';
 import { Forgotten } from '../notes/forgotten';
+import { TraceFinder } from '../notes/trace-finder';
 import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
@@ -32,6 +33,7 @@ export interface Memory {
   catalogue: Catalogue;
   copies: TranscriptImporter;
   ledger: Ledger;
+  traces: TraceFinder;
   erasureListeners: readonly ErasureListener[];
   /** The project's folders on this machine. */
   folders?: () => string[];
@@ -67,6 +69,7 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
     catalogue,
     copies,
     ledger,
+    traces: new TraceFinder(store),
     erasureListeners,
     folders,
   };

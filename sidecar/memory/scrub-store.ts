@@ -8,6 +8,7 @@ import { KnownSecrets } from '../text/known-secrets';
 import { wordsHash } from '../system/ids';
 import { learnFrom, scrubMessage } from '../transcripts/scrub-messages';
 import type { Memory } from './memory';
+import { eachInSlices, mapInSlices, timeSlicer } from '../system/time-slices';
 
 interface StoredNote {
   id: string;
@@ -15,39 +16,55 @@ interface StoredNote {
   versions: (VersionText & { id: string })[];
 }
 
-const SELECT_NOTES = `SELECT json_object('id', id, 'name', name, 'versions', json((
+const SELECT_NOTES = `SELECT id, json_object('id', id, 'name', name, 'versions', json((
   SELECT json_group_array(json_object('id', id, 'description', description, 'body', body, 'cues', cues,
     'files', json(files), 'reason', reason, 'branch', branch, 'hashes', json(hashes)))
-  FROM versions WHERE note = notes.id))) AS json FROM notes`;
+  FROM versions WHERE note = notes.id))) AS json FROM notes WHERE id > ? ORDER BY id`;
 
 /** It first learns every secret, since a note or a title may repeat one that only a conversation names. */
 export async function scrubStoreIfDue(memory: Memory): Promise<void> {
   const { store, catalogue } = memory;
   if (store.count('SELECT count(*) FROM scrub_due') === 0) return;
   const known = new KnownSecrets();
-  const notes = store.all<{ json: string }>(SELECT_NOTES).map(({ json }) => JSON.parse(json) as StoredNote);
+  const pause = timeSlicer();
+  const notes: StoredNote[] = [];
   const conversations = catalogue.all();
-  for (const { body, description } of notes.flatMap(({ versions }) => versions)) {
-    known.learn(body);
-    known.learn(description);
+  await eachInSlices(
+    store.scan<{ id: string; json: string }>(SELECT_NOTES, ({ id }) => id),
+    ({ json }) => {
+      const note = JSON.parse(json) as StoredNote;
+      notes.push(note);
+      for (const { body, description } of note.versions) for (const text of [body, description]) known.learn(text);
+    },
+  );
+  for (const { key } of conversations) {
+    for (const message of (await catalogue.text?.read(key))?.values() ?? []) {
+      learnFrom([message], known);
+      await pause();
+    }
   }
-  for (const { key } of conversations) learnFrom((await catalogue.text?.read(key))?.values() ?? [], known);
+  const changed: [before: StoredNote, after: StoredNote][] = [];
+  await eachInSlices(notes, (note) => {
+    const scrubbed = scrubNoteAgain(note, known);
+    if (!isDeepStrictEqual(scrubbed, note)) changed.push([note, scrubbed]);
+  });
+  const titles = await mapInSlices(conversations, ({ key, title }) => ({ key, title, safe: known.scrubExcerpt(title) }));
 
   // The conversations go last, so that a run that is interrupted learns their secrets again.
   for (const listener of memory.erasureListeners) listener.secretsFound?.(memory.id, known);
   for (const index of [memory.index, memory.episodeIndex]) index.eraseFile();
   memory.conversationIndex.erase();
-  store.erase(() => {
-    for (const note of notes) saveNote(store, note, scrubNoteAgain(note, known));
-    for (const { key, title } of conversations) catalogue.update(key, 'title', known.scrubExcerpt(title));
+  store.beginErasing(() => {
+    for (const [before, after] of changed) saveNote(store, before, after);
+    for (const { key, title, safe } of titles) if (safe !== title) catalogue.update(key, 'title', safe);
   });
+  await store.finishErasing();
   for (const { key } of conversations) await scrubConversation(memory, key, known);
   store.run('DELETE FROM scrub_due');
 }
 
 function saveNote(store: Store, before: StoredNote, { id, name, versions }: StoredNote): void {
   const changed = versions.filter((version, at) => !isDeepStrictEqual(version, before.versions[at]));
-  if (name === before.name && changed.length === 0) return;
   store.run('UPDATE notes SET name = ?, handle = ? WHERE id = ?', [name, handleOf(name), id]);
   for (const { id: version, description, body, cues, files, reason, branch, hashes } of changed) {
     store.run(

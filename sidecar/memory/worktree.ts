@@ -8,6 +8,9 @@ import { findCheckout, type Checkout } from '../projects/git-checkout';
 import { canonical } from '../projects/places';
 import type { RepositoryState, Note } from '../protocol/notes';
 import type { Store } from '../store/store';
+import { timeSlicer } from '../system/time-slices';
+
+const LABELLED_AT_ONCE = 100;
 
 const MANIFESTS = [
   'package.json',
@@ -72,6 +75,16 @@ export class Worktree {
     const stale = staleFiles(note, (file) => this.hashOf(file));
     const unmerged = await this.unmerged(note);
     return { ...note, ...(stale.length > 0 && { stale }), ...(unmerged && { unmerged }) };
+  }
+
+  async labelAll<N extends Note>(notes: readonly N[]): Promise<N[]> {
+    const labelled: N[] = [];
+    const pause = timeSlicer();
+    for (let at = 0; at < notes.length; at += LABELLED_AT_ONCE) {
+      labelled.push(...(await Promise.all(notes.slice(at, at + LABELLED_AT_ONCE).map((note) => this.label(note)))));
+      await pause();
+    }
+    return labelled;
   }
 
   /** Like `label`, but a version from an unmerged branch is replaced by the one that applies here, if there is one. */

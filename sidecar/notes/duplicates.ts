@@ -1,18 +1,18 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Note } from '../protocol/notes';
 import { claimsOf, restates, type TermClaims } from './same-subject';
+import { timeSlicer } from '../system/time-slices';
 
 /** A note is no duplicate of a much longer one that happens to contain its words. */
 const MIN_SIZE_RATIO = 0.6;
 const MAX_CANDIDATES = 200;
-const NOTES_PER_YIELD = 500;
 
 /** Maps each duplicate to the note that restates all of it and is kept. Of two alike, the first in `notes` is kept. */
 export async function duplicatesAmong(notes: readonly Note[]): Promise<Map<Note, Note>> {
   const keptByTerm = new Map<string, { note: Note; claims: TermClaims }[]>();
   const duplicates = new Map<Note, Note>();
-  for (const [index, note] of notes.entries()) {
-    if (index % NOTES_PER_YIELD === 0) await yieldToEventLoop();
+  const pause = timeSlicer();
+  for (const note of notes) {
+    await pause();
     const claims = claimsOf(note.body);
     // A match has every term, so it is among the notes that have the rarest one.
     const [candidates = []] = [...claims.keys()]

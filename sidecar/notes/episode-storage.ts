@@ -10,6 +10,7 @@ import { addVersion, ensureNote, findNote, notesWhere } from './note-storage';
 import { cleanApplies, cleanNoteText } from './note-text';
 import type { WalkOrigin } from './save-walker-note';
 import { nameHash, tombstonesOf } from './tombstones';
+import { amongVersions } from './trace-finder';
 
 /** An episode is found by the words of its request and its report, so it keeps more of them than a note. */
 const MAX_CUES_CHARS = 2400;
@@ -74,7 +75,8 @@ export function mapProse(episode: Episode, change: (text: string) => string): Ep
 }
 
 /** Takes the sentences that repeat a forgotten note out of every version of every episode. */
-export function redactEpisodes(store: Store, isForgotten: (sentence: string) => boolean): void {
+export function redactEpisodes(store: Store, isForgotten: (sentence: string) => boolean, suspects?: string[]): void {
+  const [among, params] = amongVersions(suspects);
   const allowed = (text: string) =>
     text
       .split(/(?<=[.!?])\s/)
@@ -82,7 +84,8 @@ export function redactEpisodes(store: Store, isForgotten: (sentence: string) => 
       .join(' ');
   type Row = Record<'id' | 'body' | 'description', string>;
   for (const { id, body, description } of store.all<Row>(
-    `SELECT id, body, description FROM versions WHERE kind = 'episode'`,
+    `SELECT id, body, description FROM versions WHERE kind = 'episode' AND ${among}`,
+    params,
   )) {
     const episode = isForgotten(`${description} ${body}`) && parseEpisode(body);
     const kept = episode && {

@@ -3,12 +3,10 @@ import type { Store } from '../store/store';
 import { terms, words } from '../text/words';
 import { redactEpisodes } from './episode-storage';
 import { refreshCurrentVersion, requireNote } from './note-storage';
-import { countShared } from './same-subject';
 import { addTombstone, nameHash } from './tombstones';
 import { handleOf } from './note-text';
+import { amongVersions, repeatTest, versionsToErase, type TraceFinder } from './trace-finder';
 
-/** A text repeats a note when it has this share of the note's terms. */
-const MIN_REPEATED_SHARE = 0.7;
 /** This many of its terms in a row are a quotation. */
 const QUOTED_TERMS = 3;
 
@@ -33,26 +31,21 @@ export interface ErasedNote {
  * Deletes a note with all its versions and leaves a tombstone, or adds to the one that another machine left. Call it
  * inside `Store.erase`.
  */
-export function eraseNote(store: Store, name: string, tombstoneId?: string): ErasedNote {
+export function eraseNote(store: Store, name: string, tombstoneId?: string, traces?: TraceFinder): ErasedNote {
   // A note whose versions are all withdrawn is listed nowhere, but its text is still stored and must be erasable.
   const [withdrawn] = store.all<{ id: string; name: string }>(
     'SELECT id, name FROM notes WHERE handle = ? AND version IS NULL',
     [handleOf(name)],
   );
   const note = withdrawn ?? requireNote(store, name);
-  const versions = store.all<{ body: string; description: string; sources: string }>(
-    'SELECT body, description, sources FROM versions WHERE note = ?',
-    [note.id],
-  );
+  const versions = versionsToErase(store, note.id);
+  const suspects = traces?.suspectsOf(versions);
   const bodies = versions.map((version) => version.body);
   const sources = versions.flatMap((version) => JSON.parse(version.sources) as NoteSource[]);
   const noteTerms = new Set(versions.flatMap(({ body, description }) => terms(`${body} ${description}`)));
-  const termsByVersion = [...new Set(bodies)].map((body) => [...new Set(terms(body))]).filter((set) => set.length > 0);
   const sharesTermWith = (text: string) => terms(text).some((term) => noteTerms.has(term));
-  const isRepeatedIn = (text: string) => {
-    const found = new Set(terms(text));
-    return termsByVersion.some((set) => countShared(set, found) >= set.length * MIN_REPEATED_SHARE);
-  };
+  const repeats = repeatTest(versions);
+  const isRepeatedIn = (text: string) => repeats(new Set(terms(text)));
   const runs = new Set(bodies.flatMap(runsOfTerms));
   const isQuotedIn = (text: string) => {
     const found = terms(text);
@@ -69,8 +62,8 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string): Era
     .map(({ id }) => id);
   store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
   const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn, isQuotedIn };
-  redactEpisodes(store, isRepeatedIn);
-  return { ...erased, similarNotes: eraseTraces(store, erased) };
+  redactEpisodes(store, isRepeatedIn, suspects);
+  return { ...erased, similarNotes: eraseTraces(store, erased, suspects) };
 }
 
 function runsOfTerms(text: string): string[] {
@@ -85,13 +78,15 @@ function runsOfTerms(text: string): string[] {
 function eraseTraces(
   store: Store,
   { sources, sharesTermWith: sharesTermWith, isRepeatedIn: isRepeatedIn }: Omit<ErasedNote, 'similarNotes'>,
+  suspects: string[] | undefined,
 ): string[] {
+  const [among, params] = amongVersions(suspects);
   type Row = Record<'id' | 'name' | 'text' | 'cues', string> & Record<'withdrawn' | 'sameSource', number>;
   const rows = store.all<Row>(
     `SELECT versions.id, name, description || ' ' || body AS text, cues, withdrawn_by IS NOT NULL AS withdrawn,
        EXISTS (SELECT 1 FROM json_each(sources) WHERE value ->> 'conversation' IN (SELECT value FROM json_each(?))) AS sameSource
-     FROM versions JOIN notes ON notes.id = versions.note`,
-    [JSON.stringify(sources.map((source) => source.conversation))],
+     FROM versions JOIN notes ON notes.id = versions.note WHERE ${among}`,
+    [JSON.stringify(sources.map((source) => source.conversation)), ...params],
   );
   const echoes = new Set<string>();
   for (const { id, name, text, cues, withdrawn, sameSource } of rows) {

@@ -8,6 +8,7 @@ import { KnownSecrets } from '../text/known-secrets';
 import { scrub } from '../text/scrub';
 import { scrubCues, scrubName } from './scrub-again';
 import { cleanApplies, cleanName, cleanNoteText } from './note-text';
+import { eachInSlices } from '../system/time-slices';
 
 const MAX_PROBLEMS_SHOWN = 5;
 
@@ -77,17 +78,17 @@ export interface ImportedNote {
 }
 
 /** Reads JSON Lines, or one JSON list, of notes. Any bad note fails the whole file, so that none is half imported. */
-export function parseNotes(text: string, file: string): ImportedNote[] {
+export async function parseNotes(text: string, file: string): Promise<ImportedNote[]> {
   const now = new Date().toISOString();
   const problems: string[] = [];
   const notes: ImportedNote[] = [];
-  for (const [place, value] of jsonValues(text, 'note')) {
+  await eachInSlices(jsonValues(text, 'note'), ([place, value]) => {
     try {
       notes.push(parseNote(value, now));
     } catch (error) {
       problems.push(`${place}: ${failureOf(error).message}`);
     }
-  }
+  });
   if (problems.length > 0) throw badFileError(file, problems);
   return notes;
 }

@@ -8,6 +8,7 @@ import { isAhead, pullBack } from '../system/clock';
 import { newId } from '../system/ids';
 import { currentVersion, latest } from './version-order';
 import { handleOf } from './note-text';
+import { eachInSlices } from '../system/time-slices';
 
 type ContentRow = Omit<NoteContent, 'files' | 'applies' | 'sources' | 'reason' | keyof RepositoryState> & {
   branch: string | null;
@@ -71,6 +72,19 @@ function toNote(row: NoteRow): Note {
 /** In order of name. Notes that are not active are left out unless `all` is set. */
 export function listNotes(store: Store, all = false): Note[] {
   return store.all<NoteRow>(`${SELECT_NOTES} WHERE ? OR state = 'active' ORDER BY handle`, [all]).map(toNote);
+}
+
+/** Every note in order of name, read as it is reached, for work that gives way. */
+export function* eachNote(store: Store): Generator<Note> {
+  const sql = `${SELECT_NOTES.replace('SELECT', 'SELECT handle,')} WHERE handle > ? ORDER BY handle`;
+  for (const row of store.scan<NoteRow & { handle: string }>(sql, ({ handle }) => handle)) yield toNote(row);
+}
+
+/** Like `listNotes`, for a store that may be large. Each note is as it was at some time during the call. */
+export async function listInSlices(store: Store, isWanted: (note: Note) => boolean): Promise<Note[]> {
+  const notes: Note[] = [];
+  await eachInSlices(eachNote(store), (note) => isWanted(note) && notes.push(note));
+  return notes;
 }
 
 /** The notes that meet an SQL condition on `notes` and their current `versions`. It may end in ORDER BY and LIMIT. */

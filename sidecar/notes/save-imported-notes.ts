@@ -1,5 +1,5 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { ImportCounts, NoteContent } from '../protocol/notes';
+import { inBatches } from '../store/batches';
 import type { Store } from '../store/store';
 import { Forgotten } from './forgotten';
 import { isAhead } from '../system/clock';
@@ -8,23 +8,19 @@ import { addVersion, ensureNote, findNote, noteById, versionsOf } from './note-s
 import { setPinned, writePin } from './pins';
 import { isForgottenId } from './tombstones';
 import { handleOf } from './note-text';
-
-const NOTES_PER_TRANSACTION = 500;
+import { eachInSlices } from '../system/time-slices';
 
 /** Merges notes into a store by the version order. Importing the same file again changes nothing. */
 export async function importNotes(store: Store, parsed: ImportedNote[]): Promise<ImportCounts> {
   // Of several undated lines with the same name, only the last counts.
-  const lastUndated = new Map(parsed.flatMap((note) => (note.dated ? [] : [[handleOf(note.name), note]])));
-  const notes = parsed.filter((note) => note.dated || lastUndated.get(handleOf(note.name)) === note);
+  const lastUndated = new Map<string, ImportedNote>();
+  await eachInSlices(parsed, (note) => note.dated || lastUndated.set(handleOf(note.name), note));
   const counts: ImportCounts = { created: 0, updated: 0, unchanged: 0, forgotten: 0 };
-  for (let start = 0; start < notes.length; start += NOTES_PER_TRANSACTION) {
-    store.transact(() => {
-      const forgotten = new Forgotten(store);
-      for (const note of notes.slice(start, start + NOTES_PER_TRANSACTION))
-        counts[importNote(store, forgotten, note)]++;
-    });
-    await yieldToEventLoop();
-  }
+  let forgotten = new Forgotten(store);
+  await inBatches(store, 'transact', parsed, (note, startsBatch) => {
+    if (startsBatch) forgotten = forgotten.refreshed();
+    if (note.dated || lastUndated.get(handleOf(note.name)) === note) counts[importNote(store, forgotten, note)]++;
+  });
   return counts;
 }
 

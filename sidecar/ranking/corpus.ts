@@ -3,7 +3,7 @@ import type { Hit } from '../protocol/recall';
 import type { Scope } from '../protocol/method-schema';
 import type { Store } from '../store/store';
 import type { LexicalIndex } from './lexical/lexical-index';
-import type { NoteIndex } from './lexical/note-index';
+import type { SearchableIndex } from './lexical/note-index';
 
 /** A store with its lexical index. */
 export interface IndexedStore {
@@ -12,8 +12,8 @@ export interface IndexedStore {
   scope: Scope;
   store: Store;
   /** Every note but the episodes, which have their own index so that they crowd out nothing. */
-  index: NoteIndex;
-  episodeIndex: NoteIndex;
+  index: SearchableIndex;
+  episodeIndex: SearchableIndex;
 }
 
 /** Term statistics across several stores, which make their scores comparable. Valid until any of the stores changes. */

@@ -18,6 +18,7 @@ import { withRecallContext, locationHints, type RecallContext } from './recall-c
 /** The share of the remaining deadline that the embedder may take before ranking falls back to BM25. */
 const WAIT_SHARE = 0.5;
 const GIT_LATE = 'Git was slow to say which branches are merged, so its last answer was used.';
+const INDEX_LATE = 'The index was still being built, so only the latest notes were searched.';
 
 const OFF: PromptRecall = { outcome: 'off', block: '', notes: [] };
 
@@ -89,7 +90,14 @@ export async function recallForPrompt(
     const queries = texts.map((text) => ({ text, ...options }));
     const standing = conversationRecall.standingSearch();
     const { totalBytes } = budgetFor(settings, project, { ...params, starting: standing.starting });
-    const found = await findCandidates(ranker, { ...context, queries, budgetBytes: totalBytes, ...standing });
+    const stores = context.stores.map((memory) => ({
+      ...memory,
+      index: memory.index.within(waitMs),
+      episodeIndex: memory.episodeIndex.within(waitMs),
+    }));
+    const found = await findCandidates(ranker, { ...context, stores, queries, budgetBytes: totalBytes, ...standing });
+    if (queries.length > 0 && context.stores.some(({ index }) => index.isPartial()))
+      found.fallback = [found.fallback, INDEX_LATE].filter(Boolean).join(' ');
     if (context.worktree?.usedLastKnown) found.fallback = [found.fallback, GIT_LATE].filter(Boolean).join(' ');
     await deadline.check();
     const time = settings.get('recall.time', project)

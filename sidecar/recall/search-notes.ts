@@ -1,8 +1,8 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Core } from '../core/core';
 import type { CheckedParams } from '../protocol/methods';
 import type { Ranking } from '../protocol/recall';
 import { withRecallContext, locationHints } from './recall-context';
+import { giveWay } from '../system/time-slices';
 
 const DEFAULT_HITS = 10;
 
@@ -34,7 +34,7 @@ export async function answerEach<T>(
 ): Promise<{ results: T[] }> {
   const results: T[] = [];
   for (const query of queries) {
-    if (results.length > 0) await yieldTurn();
+    if (results.length > 0) await giveWay();
     results.push(await answer(query, results.length));
   }
   return { results };

@@ -7,6 +7,7 @@ import { methods, type MethodName } from '../protocol/methods';
 import type { Log } from '../system/log';
 import type { Client } from '../core/clients';
 import { withFix } from '../wording/fixes';
+import { encodeMessage } from './encode-message';
 import type { CallContext, Handlers } from './handlers/types';
 import { checkCallLimits, limitMessageSize } from './request-limits';
 
@@ -23,7 +24,7 @@ export interface SessionOptions {
 
 /** Serves one client. Nothing that it sends or fails to send can end the sidecar. */
 export function openSession(socket: Socket, { handlers, log, track, onClose }: SessionOptions): Client {
-  const rpc = createRpc(socket);
+  const rpc = createRpc(socket, encodeMessage);
   const client: Client = { rpc, historyFolders: [], editorModels: [], attached: new Map() };
   const calls = new Set<AbortController>();
 

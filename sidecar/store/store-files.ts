@@ -36,6 +36,8 @@ export class StoreFiles {
   private next?: NextSnapshot;
   private background?: Promise<void>;
   private closed = false;
+  /** The number of the last transaction in the latest snapshot that this has written. */
+  private snapshotNumber = 0;
 
   constructor(
     private readonly layout: StoreLayout,
@@ -69,12 +71,20 @@ export class StoreFiles {
 
   /** Resolves when no file holds what has been erased so far. */
   async finishErasures(): Promise<void> {
-    const { erasures, state } = this;
+    const { erasures } = this;
     for (const wanted = erasures.committed; erasures.finished < wanted;) {
       if (this.closed) throw new Error('The store was closed first.');
-      if (state.snapshotBytes + state.journalBytes <= LARGE_STORE_BYTES) this.snapshot();
-      else await (this.background ?? this.snapshotInBackground());
+      if (this.isLarge()) await (this.background ?? this.snapshotInBackground());
+      else this.snapshot();
     }
+  }
+
+  /** Resolves when the snapshot holds every transaction so far. */
+  async catchUp(): Promise<void> {
+    const { state } = this;
+    for (const wanted = state.number; state.snapshotStale && this.snapshotNumber < wanted && this.isLarge() && !this.closed;)
+      await (this.background ?? this.snapshotInBackground());
+    if (!this.isLarge() && !this.closed) this.snapshot();
   }
 
   snapshot(): void {
@@ -103,6 +113,10 @@ export class StoreFiles {
     const next = this.planSnapshot();
     const image = seal(this.export(next));
     this.install(next, image.length, (path) => writeDurably(path, image, layout.draft));
+  }
+
+  private isLarge(): boolean {
+    return this.state.snapshotBytes + this.state.journalBytes > LARGE_STORE_BYTES;
   }
 
   private owesErasure(): boolean {
@@ -162,6 +176,7 @@ export class StoreFiles {
     if (!rewrite && existsSync(layout.journal)) keepCopy(layout.journal, layout.previousJournal);
     writeDurably(layout.journal, header + later);
     if (rewrite) this.erasures.finished = next.erasures;
+    this.snapshotNumber = mark.number;
     state.base = mark.id;
     state.snapshotBytes = bytes;
     this.startJournal(later);

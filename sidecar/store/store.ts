@@ -92,6 +92,11 @@ export class Store {
     this.files.snapshot();
   }
 
+  /** Like `snapshot`, but a large store can be read and written meanwhile. */
+  snapshotInBackground(): Promise<void> {
+    return this.files.catchUp();
+  }
+
   close(): void {
     this.files.close();
     this.db.close();

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { readIfPresent } from './files';
 
+const Anything = z.unknown();
+
 /** Returns undefined if the text is not JSON that fits the schema. */
 export function parseJson<T>(text: string, schema: z.ZodType<T>): T | undefined {
   try {
@@ -20,14 +22,17 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
  * Parses JSON Lines or one JSON list. Each value comes with its position for error messages: "line 3", or "note 2" if
  * `noun` is "note". A line that is not JSON has the value undefined.
  */
-export function jsonValues(text: string, noun: string): [place: string, value: unknown][] {
-  const whole = parseJson(text, z.unknown());
+export function jsonValues(text: string, noun: string): Iterable<[place: string, value: unknown]> {
+  const whole = parseJson(text, Anything);
   if (whole !== undefined) return [whole].flat().map((value, index) => [`${noun} ${index + 1}`, value]);
   return jsonLines(text);
 }
 
-export function jsonLines(text: string): [place: string, value: unknown][] {
-  return text
-    .split(/\r\n|\r|\n/)
-    .flatMap((line, index) => (line.trim() ? [[`line ${index + 1}`, parseJson(line.trim(), z.unknown())]] : []));
+/** Each line is parsed only when it is reached. */
+export function* jsonLines(text: string): Generator<[place: string, value: unknown]> {
+  let number = 0;
+  for (const [, line = ''] of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
+    number++;
+    if (line.trim()) yield [`line ${number}`, parseJson(line.trim(), Anything)];
+  }
 }

@@ -5,6 +5,9 @@ export const SLICE_MS = 8;
 /** A recall takes several turns of the event loop. If it got only one, it would wait out a slice before each. */
 const TURNS_GIVEN = 12;
 
+/** Long work that yields wherever it may be paused. */
+export type Steps<Result = void> = Generator<void, Result, void>;
+
 export type Pause = () => Promise<void>;
 
 /** Lets the requests that are waiting run to their end. It costs microseconds when there are none. */
@@ -32,6 +35,17 @@ export async function eachInSlices<Item>(items: Iterable<Item>, work: (item: Ite
     await giveWay();
     began = performance.now();
   }
+}
+
+export function runAtOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function runInSlices(steps: Steps): Promise<void> {
+  return eachInSlices(steps, () => undefined);
 }
 
 export async function mapInSlices<Item, Result>(

@@ -1,5 +1,4 @@
 import { parse } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { WaymarkError } from '../protocol/errors';
 import { displayName, type ByteSource } from './byte-source';
 import { TranscriptDraft } from './draft';
@@ -9,6 +8,7 @@ import { RecordCensus } from './record-census';
 import { type ParsedRecord, readRecords } from './records';
 import type { ReadResult, ReadOptions } from './transcript';
 import { Warnings } from './warnings';
+import { giveWay } from '../system/time-slices';
 
 /** Reading shares its process with recall, so it yields to the event loop this often. */
 const MAX_BUSY_MS = 4;
@@ -51,7 +51,7 @@ export async function readTranscript(source: ByteSource, options: ReadOptions = 
       unrecognised.splice(0).forEach(dispatch);
     }
     if (performance.now() - yieldedAt < MAX_BUSY_MS) continue;
-    await setImmediate();
+    await giveWay();
     yieldedAt = performance.now();
   }
 

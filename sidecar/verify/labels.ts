@@ -53,7 +53,7 @@ export function parseLabels(text: string, file: string): TurnLabel[] {
 }
 
 function jsonEntries(text: string): RawLabel[] {
-  return jsonValues(text, 'label').map(([place, value]) => {
+  return Array.from(jsonValues(text, 'label'), ([place, value]) => {
     const fields = Object.entries(Fields.safeParse(value).data ?? {}).filter(([, one]) => one !== null);
     return [
       place,

@@ -1,4 +1,3 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Memory } from '../memory/memory';
 import { estimateTokens } from '../models/token-estimates';
 import type { ReplayedTurn } from '../protocol/verify';
@@ -12,6 +11,7 @@ import { stripInjected } from '../transcripts/strip-injected';
 import { withoutWrappers } from '../transcripts/voice';
 import type { Message } from '../transcripts/transcript';
 import type { HistorySample } from './split-history';
+import { giveWay } from '../system/time-slices';
 
 export interface ReplayOptions {
   memory: Memory;
@@ -42,7 +42,7 @@ export async function replayConversation(
     if (at >= compacted && (starts[index - 1] ?? at) < compacted) given = undefined;
     if (key === undefined || prompt === undefined || seen.has(key)) continue;
     seen.add(key);
-    await yieldTurn();
+    await giveWay();
     signal.throwIfAborted();
 
     const startedAt = performance.now();

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../conversations/catalogue';
 import type { WalkEffects } from '../conversations/ledger';
 import { type MissedKind, turnsWithMissed } from '../conversations/rereads';
@@ -34,6 +33,7 @@ import {
   type TurnBatch,
   type TurnSegment,
 } from './turns';
+import { giveWay } from '../system/time-slices';
 
 const MIN_BATCH_CHARS = 1000;
 
@@ -131,6 +131,7 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
       // Turns of a deleted conversation are never marked, so stop sending them.
       if (!memory.catalogue.get(conversation)) break;
       let bill = emptyBill();
+      await memory.index.ready();
       try {
         const saved = await walkBatch(options, batch, workIn(left, batch), (soFar) =>
           call.onBill?.(addBills(spent, (bill = soFar))),
@@ -145,7 +146,7 @@ export async function walk(options: WalkOptions): Promise<'filed' | 'waiting' | 
         if (!tooLong || capacityChars < MIN_BATCH_CHARS) throw error;
       }
       spent = addBills(spent, bill);
-      await yieldToEventLoop();
+      await giveWay();
       const nowHidden = memory.ledger.privateMessageKeys(conversation).size;
       if (nowHidden !== hidden) [left, hidden] = [selectTurns(options, messages), nowHidden];
     }
@@ -205,6 +206,7 @@ async function walkBatch(
     work,
     distiller === builtinDistiller ? undefined : (answer.work ?? []),
   );
+  await memory.index.ready();
   call.signal.throwIfAborted();
   const conversation = memory.catalogue.get(options.conversation);
   if (!conversation || conversation.private) return true;

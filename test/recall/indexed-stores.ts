@@ -30,6 +30,7 @@ export async function openIndexedStore(folder, notes = []) {
   const store = await openStore(join(folder, 'store.sqlite'), MEMORY_FORMAT);
   const indexed = { scope: 'project' as const, store, index: new NoteIndex(store) };
   putNotes(store, notes);
+  if (notes.length > 0) await indexed.index.ready();
   return indexed;
 }
 

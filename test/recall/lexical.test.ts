@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/erase-note';
 import { LexicalIndex } from '../../sidecar/ranking/lexical/lexical-index';
 import { findSimilarNotes } from '../../sidecar/ranking/similar-notes';
+import { runAtOnce } from '../../sidecar/system/time-slices';
 import { scratchFolder } from '../support/scratch';
 import { openIndexedStore, putNotes } from './indexed-stores';
 
@@ -33,7 +34,7 @@ test('an index scores alike however it came to hold its documents, and after a r
         return [WORDS.map((word) => index.frequency(word)), scores.best(3).map((id) => [id, scores.of(id)])];
       };
       expect(view(edited)).toEqual(view(fresh));
-      expect(view(new LexicalIndex(edited.snapshot()))).toEqual(view(fresh));
+      expect(view(runAtOnce(LexicalIndex.from(runAtOnce(edited.snapshot()))))).toEqual(view(fresh));
     }),
   );
 });

@@ -4,17 +4,26 @@ import { join } from 'node:path';
 import { BUILD } from '../../protocol/build';
 import { layoutOf } from '../../store/layout';
 import { OWNER_ONLY_FILE } from '../../system/files';
+import { piecesOf, type Steps } from '../../system/time-slices';
 import type { LexicalSnapshot } from './lexical-index';
 
+/** Raise it when the sections or the postings change their meaning, so that no other build reads them. */
+const LAYOUT = 1;
 const DIGEST_BYTES = 20;
-const SECTIONS = 7;
+const SECTIONS = 8;
 const HEADER_BYTES = DIGEST_BYTES + SECTIONS * 4;
 /** Stored text never contains this character. */
 const SEPARATOR = '\0';
+const THIS_BUILD = JSON.stringify(BUILD);
+
+export interface SavedIndex extends LexicalSnapshot {
+  /** Another build may split words differently, so its index only serves until the notes are indexed again. */
+  fromOtherBuild: boolean;
+}
 
 /**
  * A cache of a store's lexical index on disk, so that a cold start need not read every note. A file that is missing,
- * damaged, or from another build or `stamp` is ignored, and so is a failure to write one.
+ * damaged, or of another `stamp` is ignored, and so is a failure to write one.
  */
 export class IndexFile {
   private readonly path: string;
@@ -25,14 +34,14 @@ export class IndexFile {
     this.draft = `${this.path}.tmp`;
   }
 
-  read(stamp: string): LexicalSnapshot | undefined {
+  *read(stamp: string): Steps<SavedIndex | undefined> {
     let file: Buffer<ArrayBuffer>;
     try {
       file = readFileSync(this.path);
     } catch {
       return undefined;
     }
-    if (!digestOf(stamp, file).equals(file.subarray(0, DIGEST_BYTES))) {
+    if (!(yield* digestOf(stamp, [file.subarray(DIGEST_BYTES)])).equals(file.subarray(0, DIGEST_BYTES))) {
       this.erase();
       return undefined;
     }
@@ -43,19 +52,36 @@ export class IndexFile {
       const { buffer, byteOffset, length } = next();
       return new Uint32Array(buffer, byteOffset, length / 4);
     };
-    const texts = () => next().toString().split(SEPARATOR).slice(0, -1);
-    const [pool, counts, lengths] = [numbers(), numbers(), numbers()];
-    return { pool, counts, lengths, terms: texts(), ids: texts(), versions: texts(), conversations: texts() };
+    function* texts(): Steps<string[]> {
+      yield;
+      return next().toString().split(SEPARATOR).slice(0, -1);
+    }
+    return {
+      pool: numbers(),
+      counts: numbers(),
+      lengths: numbers(),
+      terms: yield* texts(),
+      ids: yield* texts(),
+      versions: yield* texts(),
+      conversations: yield* texts(),
+      fromOtherBuild: next().toString() !== THIS_BUILD,
+    };
   }
 
-  write(stamp: string, { pool, counts, lengths, terms, ids, versions, conversations }: LexicalSnapshot): void {
-    const sections = [
-      ...[pool, counts, lengths].map((numbers) => Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength)),
-      ...[terms, ids, versions, conversations].map((texts) => Buffer.from([...texts, ''].join(SEPARATOR))),
-    ];
-    const file = Buffer.concat([Buffer.alloc(HEADER_BYTES), ...sections]);
-    sections.forEach((section, at) => file.writeUInt32LE(section.length, DIGEST_BYTES + 4 * at));
-    digestOf(stamp, file).copy(file);
+  /** `isWanted` is asked just before the file is written, since a note may have been forgotten between two steps. */
+  *write(stamp: string, snapshot: LexicalSnapshot, isWanted: () => boolean): Steps {
+    const { pool, counts, lengths, terms, ids, versions, conversations } = snapshot;
+    const sections = [pool, counts, lengths].map((all) => Buffer.from(all.buffer, all.byteOffset, all.byteLength));
+    for (const texts of [terms, ids, versions, conversations]) {
+      yield;
+      sections.push(Buffer.from(texts.concat('').join(SEPARATOR)));
+    }
+    sections.push(Buffer.from(THIS_BUILD));
+    const sizes = Buffer.alloc(SECTIONS * 4);
+    sections.forEach((section, at) => sizes.writeUInt32LE(section.length, 4 * at));
+    const file = Buffer.concat([yield* digestOf(stamp, [sizes, ...sections]), sizes, ...sections]);
+    yield;
+    if (!isWanted()) return;
     try {
       writeFileSync(this.draft, file, { mode: OWNER_ONLY_FILE });
       renameSync(this.draft, this.path);
@@ -69,9 +95,11 @@ export class IndexFile {
   }
 }
 
-function digestOf(stamp: string, file: Buffer): Buffer {
-  return createHash('sha1')
-    .update(JSON.stringify([BUILD, stamp]))
-    .update(file.subarray(DIGEST_BYTES))
-    .digest();
+function* digestOf(stamp: string, parts: Buffer[]): Steps<Buffer> {
+  const hash = createHash('sha1').update(JSON.stringify([LAYOUT, stamp]));
+  for (const piece of parts.flatMap((part) => [...piecesOf(part)])) {
+    hash.update(piece);
+    yield;
+  }
+  return hash.digest();
 }

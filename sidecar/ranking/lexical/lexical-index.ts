@@ -1,6 +1,7 @@
+import type { Steps } from '../../system/time-slices';
 import { compareText } from '../../text/compare';
 import { topK } from '../top-k';
-import { withCapacity, Postings, WEIGHT_BITS, type Uint32Buffer, type PostingsSnapshot } from './postings';
+import { ITEMS_PER_STEP, withCapacity, Postings, WEIGHT_BITS, type Uint32Buffer, type PostingsSnapshot } from './postings';
 
 const K1 = 0.8;
 const B = 0.7;
@@ -39,25 +40,26 @@ export interface LexicalSnapshot extends PostingsSnapshot {
 
 /** BM25 over documents of weighted terms. Scores depend on its contents, never on the order of its updates. */
 export class LexicalIndex {
-  private readonly postings: Postings;
+  private readonly postings = new Postings();
   private readonly numbers = new Map<string, number>();
-  private readonly ids: string[];
-  private readonly versions: string[];
-  private readonly conversations: string[];
+  private ids: string[] = [];
+  private versions: string[] = [];
+  private conversations: string[] = [];
   /** Zero for a removed document, whose postings stay until the index is rebuilt from a snapshot. */
-  private lengths: Uint32Buffer;
+  private lengths: Uint32Buffer = new Uint32Array(0);
   private totalLength = 0;
 
-  constructor(snapshot?: LexicalSnapshot) {
-    this.postings = new Postings(snapshot);
-    this.ids = snapshot?.ids ?? [];
-    this.versions = snapshot?.versions ?? [];
-    this.conversations = snapshot?.conversations ?? [];
-    this.lengths = snapshot?.lengths ?? new Uint32Array(0);
-    this.ids.forEach((id, number) => {
-      this.numbers.set(id, number);
-      this.totalLength += this.lengths[number] ?? 0;
-    });
+  static *from(snapshot: LexicalSnapshot): Steps<LexicalIndex> {
+    const index = new LexicalIndex();
+    yield* index.postings.load(snapshot);
+    const { ids, versions, conversations, lengths } = snapshot;
+    Object.assign(index, { ids, versions, conversations, lengths });
+    for (let number = 0; number < ids.length; number++) {
+      index.numbers.set(ids[number] ?? '', number);
+      index.totalLength += lengths[number] ?? 0;
+      if (number % ITEMS_PER_STEP === 0) yield;
+    }
+    return index;
   }
 
   get size(): number {
@@ -141,17 +143,17 @@ export class LexicalIndex {
     };
   }
 
-  /** A compact copy, without what was removed. */
-  snapshot(): LexicalSnapshot {
+  /** A compact copy as of its first step, without what was removed. The index may change between steps. */
+  *snapshot(): Steps<LexicalSnapshot> {
     const kept = (_: unknown, number: number) => (this.lengths[number] ?? 0) > 0;
     let next = 0;
-    const renumbered = Int32Array.from(this.ids, (id, number) => (kept(id, number) ? next++ : -1));
+    const renumbered = new Int32Array(this.ids.length).map((_, number) => (kept(_, number) ? next++ : -1));
     return {
-      ...this.postings.snapshot(renumbered),
       ids: this.ids.filter(kept),
       versions: this.versions.filter(kept),
       conversations: this.conversations.filter(kept),
       lengths: this.lengths.filter(kept),
+      ...(yield* this.postings.snapshot(renumbered)),
     };
   }
 }

@@ -1,3 +1,7 @@
+import type { Steps } from '../../system/time-slices';
+
+export const ITEMS_PER_STEP = 1000;
+
 /** A posting is a document's number and, in the low byte, the term's weight in it. */
 export const WEIGHT_BITS = 8;
 
@@ -25,22 +29,24 @@ const NONE = new Uint32Array(0);
  */
 export class Postings {
   private readonly termIds = new Map<string, number>();
-  private starts: Uint32Buffer;
-  private counts: Uint32Buffer;
-  private capacities: Uint32Buffer;
-  private pool: Uint32Buffer;
+  private starts = NONE;
+  private counts = NONE;
+  private capacities = NONE;
+  private pool = NONE;
   private used = 0;
 
-  constructor({ terms, counts, pool }: PostingsSnapshot = { terms: [], counts: NONE, pool: NONE }) {
+  /** Fills an empty one. */
+  *load({ terms, counts, pool }: PostingsSnapshot): Steps {
     this.pool = pool;
     this.counts = counts;
     this.capacities = counts.slice();
     this.starts = new Uint32Array(terms.length);
-    terms.forEach((term, id) => {
-      this.termIds.set(term, id);
+    for (let id = 0; id < terms.length; id++) {
+      this.termIds.set(terms[id] ?? '', id);
       this.starts[id] = this.used;
       this.used += counts[id] ?? 0;
-    });
+      if (id % ITEMS_PER_STEP === 0) yield;
+    }
   }
 
   append(term: string, posting: number): void {
@@ -67,13 +73,14 @@ export class Postings {
     return this.pool.subarray(start, start + (this.counts[id] ?? 0));
   }
 
-  /** A compact copy. `renumbered` gives each document's new number, or -1 to leave it out. */
-  snapshot(renumbered: Int32Array): PostingsSnapshot {
+  /** A compact copy. `renumbered` gives each document's new number, or -1 to leave it out. Later ones are left out. */
+  *snapshot(renumbered: Int32Array): Steps<PostingsSnapshot> {
     const terms: string[] = [];
     const counts = new Uint32Array(this.termIds.size);
     const pool = new Uint32Array(this.counts.reduce((sum, count) => sum + count, 0));
     let used = 0;
     for (const [term, id] of this.termIds) {
+      if (id % ITEMS_PER_STEP === 0) yield;
       const before = used;
       const start = this.starts[id] ?? 0;
       for (let at = start, end = start + (this.counts[id] ?? 0); at < end; at++) {

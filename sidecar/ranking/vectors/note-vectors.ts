@@ -1,9 +1,9 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Store } from '../../store/store';
 import { shorten } from '../../text/shorten';
 import { quantise } from './arithmetic';
 import type { EmbedCall, Embedder } from './embedder';
 import { VectorIndex } from './vector-index';
+import { giveWay } from '../../system/time-slices';
 
 /** How many notes are read before yielding to other clients. */
 const NOTES_PER_STEP = 1000;
@@ -50,7 +50,7 @@ export class NoteVectors {
   /** Reads the store's changes in steps, yielding between them. */
   async ready(signal?: AbortSignal): Promise<void> {
     for (let first = true; this.pending.size > 0; first = false) {
-      if (!first) await yieldTurn();
+      if (!first) await giveWay();
       signal?.throwIfAborted();
       const ids = firstOf(this.pending, NOTES_PER_STEP);
       const rows = this.store.all<{ id: string; vector: Uint8Array | null }>(VECTORS, [

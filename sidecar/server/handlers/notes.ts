@@ -41,11 +41,11 @@ export function noteHandlers(services: Services): HandlersOf<typeof noteMethods>
     'notes/redo': (params) => step(params, 'redo'),
     'notes/accept': (params) => withNote(params, ({ store }) => acceptSuggestion(store, params.name)),
     'notes/dismiss': (params) => withNote(params, ({ store }) => dismissSuggestion(store, params.name)),
-    'notes/export': ({ target }) => targets.read(target, (memory) => ({ notes: exportNotes(memory) })),
+    'notes/export': ({ target }) => targets.read(target, async (memory) => ({ notes: await exportNotes(memory) })),
     'notes/exportAll': ({ target }) => targets.read(target, async (memory) => ({ lines: await exportArchive(memory) })),
     'notes/import': async ({ target, input }) => {
       const text = await readInputText(input);
-      const archive = parseArchive(text, inputName(input));
+      const archive = await parseArchive(text, inputName(input));
       return archive
         ? targets.write(target, (memory) => importArchive(memory, archive))
         : importNoteFile(services, target, text, inputName(input));

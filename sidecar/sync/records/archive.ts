@@ -11,6 +11,7 @@ import { scrub } from '../../text/scrub';
 import { mergeNames, sparingNamesake } from './merge-names';
 import { Replica } from './replica';
 import { MemoryRecord, type SyncedNote } from './record-schemas';
+import { eachInSlices } from '../../system/time-slices';
 
 /** A full export, which carries sync's records in a file: a header line, then one record per line. */
 
@@ -18,22 +19,18 @@ const FORMAT = 1;
 const ArchiveHeader = z.object({ type: z.literal('waymark-memory'), format: z.number(), records: z.number() });
 
 export async function exportArchive(memory: Memory | undefined): Promise<object[]> {
-  const records = new Map<string, MemoryRecord>();
-  const replica = memory && new Replica(memory);
-  for await (const entries of replica?.allRefs() ?? []) {
-    for (const record of replica?.read(entries) ?? []) if (record) records.set(record.key, record);
-  }
-  const heading: z.infer<typeof ArchiveHeader> = { type: 'waymark-memory', format: FORMAT, records: records.size };
-  return [heading, ...records.values()];
+  const records = memory ? await new Replica(memory).readAll() : [];
+  const heading: z.infer<typeof ArchiveHeader> = { type: 'waymark-memory', format: FORMAT, records: records.length };
+  return [heading, ...records];
 }
 
 /** Returns undefined for a file of another kind. One bad line fails the whole file, so nothing is half imported. */
-export function parseArchive(text: string, file: string): MemoryRecord[] | undefined {
+export async function parseArchive(text: string, file: string): Promise<MemoryRecord[] | undefined> {
   if (!parseJson(/\S[^\r\n]*/.exec(text)?.[0] ?? '', ArchiveHeader)) return undefined;
   const records = new Map<string, MemoryRecord>();
   const problems: string[] = [];
   let missing = 0;
-  for (const [place, value] of jsonLines(text)) {
+  await eachInSlices(jsonLines(text), ([place, value]) => {
     try {
       const heading = ArchiveHeader.safeParse(value).data;
       if (heading && heading.format > FORMAT)
@@ -43,7 +40,7 @@ export function parseArchive(text: string, file: string): MemoryRecord[] | undef
     } catch (error) {
       problems.push(`${place}: ${failureOf(error).message}`);
     }
-  }
+  });
   if (missing > 0 && problems.length === 0) problems.push(`It lacks ${missing} of its lines. Export it again.`);
   if (problems.length > 0) throw badFileError(file, problems);
   return [...records.values()];

@@ -8,6 +8,7 @@ import { handleOf } from '../../notes/note-text';
 import type { Store } from '../../store/store';
 import { newId } from '../../system/ids';
 import type { NameRecord, SyncedNote, VersionRecord } from './record-schemas';
+import { eachInSlices } from '../../system/time-slices';
 
 /** Reading one JSON value from sql.js is much faster than reading each column. */
 const SELECT_NOTE = `SELECT json_object('id', id, 'name', name, 'pinned', json(iif(pinned, 'true', 'false')), 'repins', repins,
@@ -26,6 +27,7 @@ const ADD_VERSION = `INSERT OR IGNORE INTO versions (id, note, parent, state, de
 export class NameRecordReader {
   private readonly hashes = new Map<string, string>();
   private handles?: Map<string, string>;
+  private following = false;
 
   constructor(private readonly store: Store) {}
 
@@ -42,7 +44,28 @@ export class NameRecordReader {
 
   /** Call it whenever notes may have been added since the last read. */
   refresh(): void {
-    this.handles = undefined;
+    if (!this.following) this.handles = undefined;
+  }
+
+  /** Hashes every name in slices, and keeps the hashes up to date during `work`, so that no read there has to. */
+  async withHashedNames<T>(work: () => Promise<T>): Promise<T> {
+    const handles = new Map<string, string>();
+    const add = (handle: unknown) => typeof handle === 'string' && handles.set(nameHash(handle), handle);
+    const stop = this.store.onCommit((changes) => {
+      for (const [, , handle] of changes.find(({ table }) => table === 'notes')?.rows ?? []) add(handle);
+    });
+    try {
+      const sql = 'SELECT handle FROM notes WHERE handle > ? ORDER BY handle';
+      await eachInSlices(
+        this.store.scan<{ handle: string }>(sql, ({ handle }) => handle),
+        ({ handle }) => add(handle),
+      );
+      [this.handles, this.following] = [handles, true];
+      return await work();
+    } finally {
+      this.following = false;
+      stop();
+    }
   }
 
   private record(key: string, note: SyncedNote | null): NameRecord {

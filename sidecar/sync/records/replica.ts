@@ -1,6 +1,5 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { inBatches, type CommitKind } from '../../memory/batches';
+import { inBatches, type CommitKind } from '../../store/batches';
 import type { Memory } from '../../memory/memory';
 import { scrubNoteAgain } from '../../notes/scrub-again';
 import { nameHash } from '../../notes/tombstones';
@@ -8,6 +7,7 @@ import { mergeNames, sparingNamesake } from './merge-names';
 import { NameRecordReader, removesText, writeNameRecord } from './name-records';
 import type { MemoryRecord, NameRecord } from './record-schemas';
 import { mergeWalk, readWalk } from './walk-records';
+import { eachInSlices, giveWay } from '../../system/time-slices';
 
 const REFS_PER_BATCH = 500;
 
@@ -50,7 +50,7 @@ export class Replica {
         const rows: { key: string }[] = this.memory.store.all(sql, [after]);
         if (rows.length > 0) yield rows.map(({ key }) => ({ kind, key }));
         after = rows.at(-1)?.key;
-        await yieldTurn();
+        await giveWay();
       }
     }
   }
@@ -66,14 +66,35 @@ export class Replica {
 
   /** The keys must be distinct. Records that remove text are merged last, in erasing transactions. */
   async merge(records: readonly MemoryRecord[], onMerged: OnMerged): Promise<void> {
+    const { store, traces } = this.memory;
     const erasing: MemoryRecord[] = [];
+    const names: string[] = [];
     const mergeAll = (commit: CommitKind, some: readonly MemoryRecord[]) =>
-      inBatches(this.memory.store, commit, some, (record, startsBatch) => {
+      inBatches(store, commit, some, (record, startsBatch) => {
         if (startsBatch) this.names.refresh();
-        if (!this.mergeOne(record, onMerged, commit === 'erase')) erasing.push(record);
+        if (this.mergeOne(record, onMerged, commit === 'erase')) return;
+        erasing.push(record);
+        if (record.type === 'name' && record.tombstones.length > 0)
+          names.push(this.names.ofKey(record.key, record.note?.name).note?.name ?? '');
       });
-    await mergeAll('transact', records);
-    await mergeAll('erase', erasing);
+    const work = async () => {
+      await mergeAll('transact', records);
+      await traces.before(names, () => mergeAll('erase', erasing));
+    };
+    await (records.some((record) => record.type === 'name' && !record.note) ? this.names.withHashedNames(work) : work());
+  }
+
+  /** Every record, once. */
+  readAll(): Promise<MemoryRecord[]> {
+    return this.names.withHashedNames(async () => {
+      const records = new Map<string, MemoryRecord>();
+      for await (const refs of this.allRefs()) {
+        await eachInSlices(refs, (ref) => {
+          for (const record of this.read([ref])) if (record) records.set(record.key, record);
+        });
+      }
+      return [...records.values()];
+    });
   }
 
   /** Returns false, and does nothing, if the record would remove text and `mayErase` is false. */

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { emptyBill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { Message } from '../../transcripts/transcript';
@@ -8,6 +7,7 @@ import { applyHindsight, changeLast, fileCommand, fileRemark } from './file-note
 import { changeToLast } from './later-words';
 import { PendingNotes } from './pending-notes';
 import { filesWrittenIn, remarksOf } from './read-turn';
+import { giveWay } from '../../system/time-slices';
 
 /** How long a walk may work before it lets a recall through. */
 const SLICE_MS = 3;
@@ -31,7 +31,7 @@ export async function inSlices(steps: Generator<void>, signal?: AbortSignal): Pr
   let pausedAt = -Infinity;
   while (!steps.next().done) {
     if (performance.now() - pausedAt < SLICE_MS) continue;
-    await setImmediate();
+    await giveWay();
     if (signal?.aborted) throw new WaymarkError('cancelled', 'The walk was cancelled.');
     pausedAt = performance.now();
   }

@@ -1,7 +1,7 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Memory } from '../../memory/memory';
 import { findWork } from './find-work';
 import { prepareEpisodes } from './record-work';
+import { giveWay } from '../../system/time-slices';
 
 /**
  * Gives episodes to the conversations that were filed before there were any, oldest first. It calls no model. Each
@@ -32,6 +32,6 @@ export async function backfillEpisodes(memory: Memory, signal: AbortSignal): Pro
       if (last?.walk) save(conversation, last.walk);
       store.run('DELETE FROM episodes_owed WHERE key = ?', [key]);
     });
-    await yieldToEventLoop();
+    await giveWay();
   }
 }

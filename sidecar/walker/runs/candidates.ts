@@ -1,4 +1,3 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { DatedMessage } from '../../conversations/catalogue';
 import { fileStamp } from '../../conversations/transcript-importer';
 import { forEachTranscript, orNothingRead } from '../../conversations/named-paths';
@@ -16,6 +15,7 @@ import type { Distiller } from '../distiller';
 import { estimateWalk, zeroBillFor } from '../distil-request';
 import { keysOf, toSegments, type TurnSegment } from '../turns';
 import { loadTurns } from '../walk';
+import { giveWay } from '../../system/time-slices';
 
 /** What selects a run's conversations and turns. */
 export interface RunScope {
@@ -119,7 +119,7 @@ export async function estimateRun(
     }));
     for (const key of keysOf(fresh)) counted.add(key);
     bill = addBills(bill, estimateWalk(memory, distiller, fresh));
-    await yieldToEventLoop();
+    await giveWay();
   }
   return bill;
 }

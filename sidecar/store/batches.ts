@@ -1,4 +1,4 @@
-import type { Store } from '../store/store';
+import type { Store } from './store';
 import { giveWay, SLICE_MS } from '../system/time-slices';
 
 export type CommitKind = 'transact' | 'erase';
