@@ -61,9 +61,9 @@ export class Targets {
   }
 
   /** Uses every store that recall draws on: the project's and user scope, unless the target names just one. */
-  async readAllScopes<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+  async readAllScopes<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>, patienceMs?: number): Promise<T> {
     const user = target.db === undefined && target.scope === undefined ? [this.memories.ofUser()] : [];
-    return this.memories.useExisting([...(await this.ownAddresses(target)), ...user], work);
+    return this.memories.useExisting([...(await this.ownAddresses(target)), ...user], work, patienceMs);
   }
 
   /** The store of teammates' notes, which is recalled beside the project's own and written only by sync. */

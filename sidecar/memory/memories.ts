@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isMarkedOff } from '../connect/off-switch';
 import type { Scope } from '../protocol/method-schema';
 import type { TableChange } from '../store/changes';
@@ -32,6 +33,8 @@ type Listener = (memory: Memory, changes: readonly TableChange[]) => void;
 
 interface OpenStore {
   opening: Promise<Memory>;
+  /** Resolves before `opening`, as soon as the notes are safe to read. */
+  notesScrubbed: Promise<Memory>;
   memory?: Memory;
   users: number;
   closing?: NodeJS.Timeout;
@@ -93,20 +96,26 @@ export class Memories {
     return existsSync(portable ? file : `${file}.d`) || existsSync(file);
   }
 
-  /** Runs `work` with the store open, creating it if need be. The memory must not be used after `work` ends. */
-  async use<T>(address: StoreAddress, work: (memory: Memory) => T | Promise<T>): Promise<T> {
-    const entry = this.entries.get(address.file) ?? { opening: this.open(address), users: 0 };
+  /**
+   * Runs `work` with the store open, creating it if need be. The memory must not be used after `work` ends. With
+   * `patienceMs`, it waits no longer for the work that follows an upgrade, once the notes are scrubbed. Such `work` must
+   * not read conversations' text while `isScrubDue`.
+   */
+  async use<T>(address: StoreAddress, work: (memory: Memory) => T | Promise<T>, patienceMs?: number): Promise<T> {
+    const entry = this.entries.get(address.file) ?? this.startOpening(address);
     this.entries.set(address.file, entry);
     entry.users++;
     clearTimeout(entry.closing);
     try {
-      entry.memory = await entry.opening;
-      this.useListener?.(entry.memory);
+      const memory = await (patienceMs === undefined || entry.memory
+        ? entry.opening
+        : this.openedOrScrubbed(address, entry, patienceMs));
+      this.useListener?.(memory);
       try {
-        return await work(entry.memory);
+        return await work(memory);
       } finally {
-        this.useListener?.(entry.memory);
-        if (address.portable) await entry.memory.store.snapshotInBackground();
+        this.useListener?.(memory);
+        if (address.portable) await memory.store.snapshotInBackground();
       }
     } finally {
       if (--entry.users === 0) this.release(address, entry);
@@ -114,9 +123,9 @@ export class Memories {
   }
 
   /** Like `use`, for those of the stores that exist. It creates none. */
-  useExisting<T>(addresses: readonly StoreAddress[], work: (memories: Memory[]) => T | Promise<T>): Promise<T> {
+  useExisting<T>(addresses: readonly StoreAddress[], work: (memories: Memory[]) => T | Promise<T>, patienceMs?: number): Promise<T> {
     const next = async ([first, ...rest]: StoreAddress[], open: Memory[]): Promise<T> =>
-      first ? this.use(first, (memory) => next(rest, [...open, memory])) : work(open);
+      first ? this.use(first, (memory) => next(rest, [...open, memory]), patienceMs) : work(open);
     return next(
       addresses.filter((address) => this.exists(address)),
       [],
@@ -127,7 +136,23 @@ export class Memories {
     for (const file of this.entries.keys()) this.closeOne(file);
   }
 
-  private async open(address: StoreAddress): Promise<Memory> {
+  private startOpening(address: StoreAddress): OpenStore {
+    let onNotesScrubbed: (memory: Memory) => void;
+    const entry: OpenStore = {
+      notesScrubbed: new Promise((resolve) => (onNotesScrubbed = resolve)),
+      opening: this.open(address, (memory) => onNotesScrubbed(memory)).then((memory) => (entry.memory = memory)),
+      users: 0,
+    };
+    return entry;
+  }
+
+  private openedOrScrubbed(address: StoreAddress, entry: OpenStore, patienceMs: number): Promise<Memory> {
+    // This use lasts until the store has opened, so that it is not let go before then.
+    this.use(address, () => undefined).catch(() => undefined);
+    return Promise.race([entry.opening, sleep(patienceMs, undefined, { ref: false }).then(() => entry.notesScrubbed)]);
+  }
+
+  private async open(address: StoreAddress, onNotesScrubbed: (memory: Memory) => void): Promise<Memory> {
     const { id, scope, file, portable } = address;
     const store = await openStore(file, MEMORY_FORMAT, { portable, lockWaitMs: portable ? LOCK_WAIT_MS : 0 });
     const memory = createMemory(id, scope, store, {
@@ -137,7 +162,7 @@ export class Memories {
       folders: () => this.foldersOf(id),
     });
     if (!portable) store.onCommit((changes) => this.listeners.forEach((listener) => listener(memory, changes)));
-    await scrubStoreIfDue(memory).catch((error: unknown) => {
+    await scrubStoreIfDue(memory, () => onNotesScrubbed(memory)).catch((error: unknown) => {
       store.close();
       throw error;
     });

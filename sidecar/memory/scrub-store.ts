@@ -21,10 +21,12 @@ const SELECT_NOTES = `SELECT id, json_object('id', id, 'name', name, 'versions',
     'files', json(files), 'reason', reason, 'branch', branch, 'hashes', json(hashes)))
   FROM versions WHERE note = notes.id))) AS json FROM notes WHERE id > ? ORDER BY id`;
 
+export const isScrubDue = (store: Store) => store.count('SELECT count(*) FROM scrub_due') > 0;
+
 /** It first learns every secret, since a note or a title may repeat one that only a conversation names. */
-export async function scrubStoreIfDue(memory: Memory): Promise<void> {
+export async function scrubStoreIfDue(memory: Memory, onNotesScrubbed: () => void): Promise<void> {
   const { store, catalogue } = memory;
-  if (store.count('SELECT count(*) FROM scrub_due') === 0) return;
+  if (!isScrubDue(store)) return onNotesScrubbed();
   const known = new KnownSecrets();
   const pause = timeSlicer();
   const notes: StoredNote[] = [];
@@ -58,6 +60,7 @@ export async function scrubStoreIfDue(memory: Memory): Promise<void> {
     for (const [before, after] of changed) saveNote(store, before, after);
     for (const { key, title, safe } of titles) if (safe !== title) catalogue.update(key, 'title', safe);
   });
+  onNotesScrubbed();
   await store.finishErasing();
   for (const { key } of conversations) await scrubConversation(memory, key, known);
   store.run('DELETE FROM scrub_due');

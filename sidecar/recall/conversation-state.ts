@@ -1,6 +1,7 @@
 import { wasDeleted } from '../conversations/tombstones';
 import type { ConversationRef } from '../protocol/recall';
 import type { Memory } from '../memory/memory';
+import { isScrubDue } from '../memory/scrub-store';
 
 /** What recall needs from the stored copy of a conversation. */
 export interface ConversationState {
@@ -33,6 +34,7 @@ export function conversationState(
     private: found.private === 1,
     compactionKey: found.compacted ?? undefined,
     repliedAt: reply?.at,
-    lastReply: async () => reply && (await catalogue.text?.read(found.key))?.get(reply.key)?.text,
+    lastReply: async () =>
+      reply && !isScrubDue(store) ? (await catalogue.text?.read(found.key))?.get(reply.key)?.text : undefined,
   };
 }

@@ -15,7 +15,7 @@ import { Deadline } from './deadline';
 import { RecallLogger } from './log/recall-logger';
 import { withRecallContext, locationHints, type RecallContext } from './recall-context';
 
-/** The share of the remaining deadline that the embedder may take before ranking falls back to BM25. */
+/** The share of the remaining deadline that an upgrade, an index build or the embedder may take before recall does without. */
 const WAIT_SHARE = 0.5;
 const GIT_LATE = 'Git was slow to say which branches are merged, so its last answer was used.';
 const INDEX_LATE = 'The index was still being built, so only the latest notes were searched.';
@@ -44,7 +44,9 @@ export async function recallForPrompt(
   const { project } = place;
   if (switches.offReason(place)) return OFF;
 
-  const placed = { ...params, target: targets.withPlace(target, place) };
+  const deadline = deadlineIn(project);
+  const patienceMs = Math.max(0, deadline.leftMs() * WAIT_SHARE);
+  const placed = { ...params, target: targets.withPlace(target, place), patienceMs };
   const { roomBytes = Infinity } = params;
   const instruct = (conversationRecall: ConversationRecall) =>
     params.instructions === false
@@ -52,7 +54,6 @@ export async function recallForPrompt(
       : conversationRecall.deliverInstructions(new InstructionFiles(core.home, project).active(), roomBytes);
   const budgetBytes = budgetFor(settings, project, params).totalBytes;
   const shadow = settings.get('recall.shadow', project);
-  const deadline = deadlineIn(project);
   const conversationRecallIn = (context: RecallContext) =>
     new ConversationRecall(recallLogs, context, conversation, {
       compacted: event === 'compact',

@@ -39,7 +39,7 @@ export async function logIdOf({ targets, memories }: Core, target: Target): Prom
 /** Runs `work` with the stores open, and creates none. Another project that is gone or turned off is left out. */
 export async function withRecallContext<T>(
   core: Core,
-  { target, alsoProjects = [] }: { target: Target; alsoProjects?: string[] },
+  { target, alsoProjects = [], patienceMs }: { target: Target; alsoProjects?: string[]; patienceMs?: number },
   work: (context: RecallContext) => Promise<T>,
 ): Promise<T> {
   const { targets, projects, switches, memories } = core;
@@ -50,7 +50,7 @@ export async function withRecallContext<T>(
       alsoProjects.includes(id) && id !== place.project && !wasTurnedOff(switches.offReason({ ...place, project: id })),
   );
   const team = await targets.teamAddresses(target);
-  return targets.readAllScopes(target, (own) =>
+  const withOwn = (own: Memory[]) =>
     memories.useExisting([...team, ...others.map(({ id }) => memories.ofProject(id))], (otherMemories) => {
       const memory = own.find(({ scope }) => scope === 'project');
       async function asHere(hit: Hit): Promise<Hit> {
@@ -79,8 +79,8 @@ export async function withRecallContext<T>(
         resolveHit: asHere,
         unindexed,
       });
-    }),
-  );
+    });
+  return targets.readAllScopes(target, withOwn, patienceMs);
 }
 
 /** The open files and the current package, whose notes ranking favours. */

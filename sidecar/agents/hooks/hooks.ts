@@ -174,8 +174,10 @@ export class Hooks {
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
     const context = [instructions, block, ...clock].filter(Boolean).join('\n');
     if (subagent) return formatOutput(event, context, '');
-    const notices = await memories.useExisting([memories.ofProject(active.project)], ([memory]) =>
-      memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : [],
+    const notices = await memories.useExisting(
+      [memories.ofProject(active.project)],
+      ([memory]) => (memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : []),
+      0,
     );
     const message = [...notices, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
     return formatOutput(event, context, message);
