@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/erase-note';
 import { LexicalIndex } from '../../sidecar/ranking/lexical/lexical-index';
 import { findSimilarNotes } from '../../sidecar/ranking/similar-notes';
@@ -97,14 +98,51 @@ test("forgetting takes a note's words out of the saved index, and out of other n
   expect(readFileSync(indexFile(folder), 'latin1')).not.toContain('zanzibar');
 });
 
-test('other work runs while an index is built', async () => {
+/** A store of 3,000 notes whose index is saved, and has not been loaded. */
+async function largeStore() {
   const folder = scratchFolder();
-  const indexed = await openIndexedStore(folder);
+  let indexed = await openIndexedStore(folder, many(3000));
+  await expect.poll(() => existsSync(indexFile(folder))).toBe(true);
+  indexed = await reopen(folder, indexed);
   onTestFinished(() => indexed.store.close());
-  for (const part of [0, 300]) putNotes(indexed.store, many(600).slice(part, part + 300));
-  const order = [];
-  setImmediate(() => order.push('other'));
-  await indexed.index.ready().then(() => order.push('built'));
-  expect(order).toEqual(['other', 'built']);
-  expect(indexed.index.current().size).toBe(600);
+  return { folder, indexed };
+}
+
+test('a prompt that cannot wait for an index searches the latest notes, and the rest follow', async () => {
+  const { folder, indexed } = await largeStore();
+  rmSync(indexFile(folder));
+  const hurried = { ...indexed, index: indexed.index.within(0) };
+  await hurried.index.ready();
+  expect(indexed.index.isPartial()).toBe(true);
+  expect(ranked(hurried, 'item2999 item0').map(([name]) => name)).toEqual(['note-2999']);
+  await expect.poll(() => ranked(hurried, 'item0')[0]?.[0]).toBe('note-0');
+});
+
+test("another build's index serves a prompt at once, and is then built again", async () => {
+  const { folder, indexed } = await largeStore();
+  const own = readFileSync(indexFile(folder));
+  const other = Buffer.from(own.toString('latin1').replace(/"0\.0\.0"/, '"9.9.9"').replace('zanzibar', 'zanzibaz'), 'latin1');
+  createHash('sha1').update('[1,"0"]').update(other.subarray(20)).digest().copy(other);
+  writeFileSync(indexFile(folder), other);
+  const hurried = { ...indexed, index: indexed.index.within(0) };
+  await hurried.index.ready();
+  expect(ranked(hurried, 'zanzibaz')[0][0]).toBe('note-7');
+  await expect.poll(() => readFileSync(indexFile(folder), 'latin1')).toContain('zanzibar');
+  expect(ranked(indexed, 'zanzibaz')).toEqual([]);
+});
+
+test('a note that is forgotten while the index is saved never reaches the file', async () => {
+  const { folder, indexed } = await largeStore();
+  const { snapshot } = LexicalIndex.prototype;
+  const spy = vi.spyOn(LexicalIndex.prototype, 'snapshot').mockImplementationOnce(function* () {
+    const copy = yield* snapshot.call(this);
+    indexed.store.erase(() => eraseNote(indexed.store, 'note-7'));
+    return copy;
+  });
+  onTestFinished(() => spy.mockRestore());
+  indexed.store.erase(() => eraseNote(indexed.store, 'note-1'));
+  await indexed.index.ready();
+  await expect.poll(() => indexed.index.ready().then(() => existsSync(indexFile(folder)))).toBe(true);
+  expect(spy).toHaveBeenCalledTimes(2);
+  expect(readFileSync(indexFile(folder), 'latin1')).not.toContain('zanzibar');
 });

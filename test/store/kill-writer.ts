@@ -9,8 +9,11 @@ import { openStore } from '../../sidecar/store/open';
 import { damageReports } from '../../sidecar/store/set-aside';
 import { scratchFolder } from '../support/scratch';
 
-/** A store that one process after another writes to until it is killed. A step pushed on `format` is a migration. */
-export async function killedWriter() {
+/**
+ * A store that one process after another writes to until it is killed. A step pushed on `format` is a migration. A
+ * large one takes its snapshots in the background.
+ */
+export async function killedWriter({ large = false } = {}) {
   const folder = scratchFolder();
   const writer = join(folder, 'writer.mjs');
   const banner = `import { createRequire } from 'node:module'; const require = createRequire(import.meta.url), __dirname = ${JSON.stringify(folder)};`;
@@ -22,13 +25,16 @@ export async function killedWriter() {
     format: 'esm',
     banner: { js: banner },
   });
+  const worker = { entryPoints: ['sidecar/store/worker.ts'], outfile: join(folder, 'store-worker.js') };
+  await build({ ...worker, bundle: true, platform: 'node' });
   copyFileSync('node_modules/sql.js/dist/sql-wasm.wasm', join(folder, 'sql-wasm.wasm'));
   const format = ['CREATE TABLE rows (number INTEGER PRIMARY KEY, text); CREATE TABLE totals (id PRIMARY KEY, total)'];
+  if (large) format.push('INSERT INTO totals VALUES (0, zeroblob(1100000))');
   const file = join(folder, 'live', 'store.sqlite');
   let acknowledged = 0;
 
   async function killAndCheck(from: 'while opening' | 'after a write', afterMs, check = undefined) {
-    const child = spawn(process.execPath, [writer, file, JSON.stringify(format)], {
+    const child = spawn(process.execPath, [writer, file, JSON.stringify(format), large ? 'large' : ''], {
       env: {},
       stdio: ['ignore', 'pipe', 'inherit'],
     });

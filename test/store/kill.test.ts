@@ -13,3 +13,13 @@ test(
   },
   KILLS * 10_000,
 );
+
+test(
+  'nor while a large store takes its snapshots in the background',
+  async () => {
+    const { killAndCheck } = await killedWriter({ large: true });
+    const random = seededRandom();
+    for (let kill = 0; kill < KILLS / 5; kill++) await killAndCheck('after a write', random() * 800);
+  },
+  KILLS * 10_000,
+);

@@ -1,8 +1,11 @@
-import { cpSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { Replica } from '../../../sidecar/sync/records/replica';
 import { MemoryRecord } from '../../../sidecar/sync/records/record-schemas';
+import { Memories } from '../../../sidecar/memory/memories';
+import { isScrubDue } from '../../../sidecar/memory/scrub-store';
+import { listNotes } from '../../../sidecar/notes/note-storage';
 import { withScratchMemory } from '../../../sidecar/memory/scratch-memory';
 import { scrubTranscript } from '../../../sidecar/transcripts/scrub-messages';
 import { dictated, PRICES } from '../../support/distilling';
@@ -41,6 +44,23 @@ test('what an earlier release stored is scrubbed before it is given out, and lea
   expect((await data('history', 'search', 'madeUp')).conversations).toEqual([]);
   expect([...filesHolding(box.home, 'madeUp'), ...filesHolding(box.home, 'quokka')]).toEqual([]);
   expect(filesHolding(box.home, 'tcp(replica:3306)').join()).toContain('turns.jsonl');
+});
+
+test('a prompt that cannot wait gets the store once its notes are scrubbed, and no sooner', async () => {
+  const home = scratchFolder();
+  cpSync(fixture('home'), home, { recursive: true });
+  const memories = new Memories(home);
+  const address = memories.ofProject(readdirSync(join(home, 'projects'))[0]);
+  let finishOpening;
+  const opening = new Promise<void>((settle) => (finishOpening = settle));
+  memories.onOpen(() => opening);
+
+  const early = await memories.use(address, ({ store }) => ({ store, notes: JSON.stringify(listNotes(store, true)) }), 0);
+  expect(early.notes).toContain('Reports read from shop:[redacted]');
+  expect(early.notes).not.toMatch(LEAKED);
+  finishOpening();
+  expect(await memories.use(address, ({ store }) => store === early.store && !isScrubDue(store))).toBe(true);
+  memories.close();
 });
 
 test.each(['all.jsonl', 'notes.jsonl'])('the export %s of an earlier release is scrubbed on import', async (file) => {
