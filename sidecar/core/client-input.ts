@@ -3,6 +3,7 @@ import type { FileInput } from '../protocol/notes';
 import { decodeText } from '../text/decode';
 import { byteChunks, displayName, type ByteSource } from '../transcripts/byte-source';
 import { requireAbsolute } from './targets';
+import { giveWay } from '../system/time-slices';
 
 export function byteSourceOf(input: FileInput): ByteSource {
   return 'path' in input
@@ -20,5 +21,7 @@ export async function readInputText(input: FileInput): Promise<string> {
   const source = byteSourceOf(input);
   const chunks: Buffer[] = [];
   for await (const chunk of byteChunks(source)) chunks.push(chunk);
-  return decodeText(Buffer.concat(chunks), displayName(source));
+  const bytes = Buffer.concat(chunks);
+  await giveWay();
+  return decodeText(bytes, displayName(source));
 }

@@ -137,8 +137,8 @@ export class StoreFiles {
     if (this.closed) return;
     const next = (this.next = this.planSnapshot());
     const exported = this.export(next);
-    const image = this.hasStrayCopies ? await vacuumInWorker(exported) : exported;
     await giveWay();
+    const image = this.hasStrayCopies ? await vacuumInWorker(exported) : exported;
     seal(image, await checksumInSlices(image));
     for (const draft of next.rewrite ? [nextPrevious, nextSnapshot] : [nextSnapshot])
       if (this.next === next) await writeDraft(draft, image);

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BUILD } from '../../protocol/build';
 import { layoutOf } from '../../store/layout';
 import { OWNER_ONLY_FILE } from '../../system/files';
 import { piecesOf, type Steps } from '../../system/time-slices';
 import type { LexicalSnapshot } from './lexical-index';
+import { ITEMS_PER_STEP } from './postings';
 
 /** Raise it when the sections or the postings change their meaning, so that no other build reads them. */
 const LAYOUT = 1;
@@ -71,19 +72,23 @@ export class IndexFile {
   /** `isWanted` is asked just before the file is written, since a note may have been forgotten between two steps. */
   *write(stamp: string, snapshot: LexicalSnapshot, isWanted: () => boolean): Steps {
     const { pool, counts, lengths, terms, ids, versions, conversations } = snapshot;
-    const sections = [pool, counts, lengths].map((all) => Buffer.from(all.buffer, all.byteOffset, all.byteLength));
+    const sections: Buffer[] = [pool, counts, lengths].map((all) => Buffer.from(all.buffer, all.byteOffset, all.byteLength));
     for (const texts of [terms, ids, versions, conversations]) {
-      yield;
-      sections.push(Buffer.from(texts.concat('').join(SEPARATOR)));
+      const pieces: Buffer[] = [];
+      for (let at = 0; at < texts.length; at += ITEMS_PER_STEP) {
+        pieces.push(Buffer.from(texts.slice(at, at + ITEMS_PER_STEP).join(SEPARATOR) + SEPARATOR));
+        yield;
+      }
+      sections.push(Buffer.concat(pieces));
     }
     sections.push(Buffer.from(THIS_BUILD));
     const sizes = Buffer.alloc(SECTIONS * 4);
     sections.forEach((section, at) => sizes.writeUInt32LE(section.length, 4 * at));
-    const file = Buffer.concat([yield* digestOf(stamp, [sizes, ...sections]), sizes, ...sections]);
-    yield;
+    const digest = yield* digestOf(stamp, [sizes, ...sections]);
     if (!isWanted()) return;
     try {
-      writeFileSync(this.draft, file, { mode: OWNER_ONLY_FILE });
+      writeFileSync(this.draft, digest, { mode: OWNER_ONLY_FILE });
+      for (const part of [sizes, ...sections]) appendFileSync(this.draft, part);
       renameSync(this.draft, this.path);
     } catch {
       // The next start builds the index from the notes.
