@@ -88,6 +88,8 @@ async function tryHandshake(
   try {
     if (!isNewer(BUILD, await handshake(connection.request, client, signal))) return connection;
     await connection.request('sidecar/stop', {}, signal);
+    // It hangs up by exiting. A sidecar launched before then would find the lock held, and cost a whole relaunch.
+    await Promise.race([connection.closed, sleep(RELAUNCH_MS, undefined, { ref: false })]);
   } catch (error) {
     const wentAway = error instanceof WaymarkError && error.code === 'sidecar-unavailable' && !signal.aborted;
     if (!wentAway) {

@@ -18,6 +18,7 @@ const SIMILAR_NOTES = 8;
  */
 export async function rememberForAgent(memory: Memory, worktree: Worktree | undefined, carve: Carve): Promise<Note> {
   const { store } = memory;
+  await memory.index.ready();
   const { body } = cleanNoteText(carve.body);
   const forgotten = new Forgotten(store);
   if (forgotten.includes({ body }) || forgotten.removeFrom(body) !== body)

@@ -22,6 +22,7 @@ import { originalOf } from './builtin/later-quotes';
 import { PendingNotes } from './builtin/pending-notes';
 import type { NoteDraft } from './distiller';
 import { toSegments } from './turns';
+import { eachInSlices } from '../system/time-slices';
 
 export const RECHECK_REASON = 'the built-in extractor no longer files notes like this';
 /** A store opens after this long, and a longer history is rechecked while it is in use. */
@@ -44,13 +45,16 @@ export async function recheckIfDue(memory: Memory, log: Log): Promise<void> {
 async function recheck(memory: Memory): Promise<void> {
   const { store } = memory;
   const { held, read } = await replay(memory);
+  // A note from another machine, or from a conversation that is gone, cannot be judged here.
+  const due = () => notesWhere(store, OLD_AND_UNTOUCHED).filter(({ sources }) => read.has(sources[0]?.conversation ?? ''));
+  const matches = new Map<string, NoteDraft | undefined>();
+  await eachInSlices(due(), (note) =>
+    matches.set(note.version, note.kind === 'result' ? undefined : held.find((draft) => saysTheSame(draft, note))),
+  );
   store.transact(() => {
-    // A note from another machine, or from a conversation that is gone, cannot be judged here.
-    const judged = notesWhere(store, OLD_AND_UNTOUCHED).filter(({ sources }) =>
-      read.has(sources[0]?.conversation ?? ''),
-    );
-    const unwanted = judged.filter((note) => {
-      const match = note.kind === 'result' ? undefined : held.find((draft) => saysTheSame(draft, note));
+    const unwanted = due().filter((note) => {
+      if (!matches.has(note.version)) return false;
+      const match = matches.get(note.version);
       if (match && originalOf(match.body) !== match.body) addLaterWords(store, note, match);
       return !match;
     });
