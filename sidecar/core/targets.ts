@@ -61,7 +61,11 @@ export class Targets {
   }
 
   /** Uses every store that recall draws on: the project's and user scope, unless the target names just one. */
-  async readAllScopes<T>(target: Target, work: (memories: Memory[]) => T | Promise<T>, patienceMs?: number): Promise<T> {
+  async readAllScopes<T>(
+    target: Target,
+    work: (memories: Memory[]) => T | Promise<T>,
+    patienceMs?: number,
+  ): Promise<T> {
     const user = target.db === undefined && target.scope === undefined ? [this.memories.ofUser()] : [];
     return this.memories.useExisting([...(await this.ownAddresses(target)), ...user], work, patienceMs);
   }

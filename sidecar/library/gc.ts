@@ -30,8 +30,7 @@ export async function collectGarbage(
   { dryRun, unusedDays }: { dryRun: boolean; unusedDays: number },
 ): Promise<ArchivedNote[]> {
   const listed = await listInSlices(memory.store, ({ kind, state }) => state === 'active' && kind !== 'episode');
-  const notes =
-    worktree && memory.scope === 'project' ? await worktree.labelAll(listed) : listed;
+  const notes = worktree && memory.scope === 'project' ? await worktree.labelAll(listed) : listed;
   const idleDays = idleDaysCounter(memory, recallLog);
   const branches = worktree?.branches;
   const [onTrunk, currentBranch] = branches ? [await branches.isOnTrunk(), (await branches.now()).branch] : [true];
@@ -75,9 +74,7 @@ function idleDaysCounter({ store }: Memory, recallLog: RecallLog): (note: Note) 
   const matched = recallLog.lastMatched();
   return (note) => {
     const [filed] = store.all<{ at: string }>(FILED_AT, [note.version]);
-    const dates = [note.date, filed?.at, matched[note.id]].flatMap((date) =>
-      date ? Date.parse(date) : [],
-    );
+    const dates = [note.date, filed?.at, matched[note.id]].flatMap((date) => (date ? Date.parse(date) : []));
     return Math.max(0, Date.now() - Math.max(...dates)) / DAY_MS;
   };
 }

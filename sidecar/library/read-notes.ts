@@ -16,8 +16,9 @@ export function listTargetNotes(
   { all, kind }: { all?: boolean; kind?: NoteKind },
 ): Promise<{ scope: Scope; notes: Note[] }> {
   return core.targets.read(target, async (memory) => {
-    const isWanted = (note: Note) => 
-      (all === true || note.state === 'active') && (kind ? note.kind === kind : all === true || note.kind !== 'episode');
+    const isWanted = (note: Note) =>
+      (all === true || note.state === 'active') &&
+      (kind ? note.kind === kind : all === true || note.kind !== 'episode');
     const notes = memory ? await listInSlices(memory.store, isWanted) : [];
     return { scope: target.scope ?? 'project', notes: await withWorktreeLabels(core, target, notes) };
   });

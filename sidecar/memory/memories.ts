@@ -123,7 +123,11 @@ export class Memories {
   }
 
   /** Like `use`, for those of the stores that exist. It creates none. */
-  useExisting<T>(addresses: readonly StoreAddress[], work: (memories: Memory[]) => T | Promise<T>, patienceMs?: number): Promise<T> {
+  useExisting<T>(
+    addresses: readonly StoreAddress[],
+    work: (memories: Memory[]) => T | Promise<T>,
+    patienceMs?: number,
+  ): Promise<T> {
     const next = async ([first, ...rest]: StoreAddress[], open: Memory[]): Promise<T> =>
       first ? this.use(first, (memory) => next(rest, [...open, memory]), patienceMs) : work(open);
     return next(

@@ -50,7 +50,11 @@ export async function scrubStoreIfDue(memory: Memory, onNotesScrubbed: () => voi
     const scrubbed = scrubNoteAgain(note, known);
     if (!isDeepStrictEqual(scrubbed, note)) changed.push([note, scrubbed]);
   });
-  const titles = await mapInSlices(conversations, ({ key, title }) => ({ key, title, safe: known.scrubExcerpt(title) }));
+  const titles = await mapInSlices(conversations, ({ key, title }) => ({
+    key,
+    title,
+    safe: known.scrubExcerpt(title),
+  }));
 
   // The conversations go last, so that a run that is interrupted learns their secrets again.
   for (const listener of memory.erasureListeners) listener.secretsFound?.(memory.id, known);

@@ -82,7 +82,10 @@ export class StoreFiles {
   /** Resolves when the snapshot holds every transaction so far. */
   async catchUp(): Promise<void> {
     const { state } = this;
-    for (const wanted = state.number; state.snapshotStale && this.snapshotNumber < wanted && this.isLarge() && !this.closed;)
+    for (
+      const wanted = state.number;
+      state.snapshotStale && this.snapshotNumber < wanted && this.isLarge() && !this.closed;
+    )
       await (this.background ?? this.snapshotInBackground());
     if (!this.isLarge() && !this.closed) this.snapshot();
   }

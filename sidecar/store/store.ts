@@ -125,7 +125,6 @@ export class Store {
     if (changes.length > 0) for (const listener of this.listeners) listener(changes);
     return result;
   }
-
 }
 
 function stillInFiles(error: unknown): never {

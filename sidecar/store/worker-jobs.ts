@@ -6,8 +6,7 @@ import type { Migrations } from './load';
 export const LARGE_STORE_BYTES = 1024 * 1024;
 
 export type StoreJob =
-  | { kind: 'vacuum'; image: ArrayBuffer }
-  | { kind: 'settle'; file: string; migrations: Migrations; portable: boolean };
+  { kind: 'vacuum'; image: ArrayBuffer } | { kind: 'settle'; file: string; migrations: Migrations; portable: boolean };
 
 /** The image without stray copies of deleted rows. The one that is passed in cannot be used afterwards. */
 export async function vacuumInWorker({ buffer }: Buffer<ArrayBuffer>): Promise<Buffer<ArrayBuffer>> {

@@ -46,7 +46,8 @@ async function recheck(memory: Memory): Promise<void> {
   const { store } = memory;
   const { held, read } = await replay(memory);
   // A note from another machine, or from a conversation that is gone, cannot be judged here.
-  const due = () => notesWhere(store, OLD_AND_UNTOUCHED).filter(({ sources }) => read.has(sources[0]?.conversation ?? ''));
+  const due = () =>
+    notesWhere(store, OLD_AND_UNTOUCHED).filter(({ sources }) => read.has(sources[0]?.conversation ?? ''));
   const matches = new Map<string, NoteDraft | undefined>();
   await eachInSlices(due(), (note) =>
     matches.set(note.version, note.kind === 'result' ? undefined : held.find((draft) => saysTheSame(draft, note))),

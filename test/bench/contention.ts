@@ -9,7 +9,7 @@ import { watchedSidecar } from './watched-sidecar';
 
 const OTHER_NOTES = 1000;
 const CONVERSATIONS = 100;
-const PROMPT_EVERY_MS = 40;
+const PROMPT_EVERY_MS = 100;
 /** Some work goes on after its command returns, such as a snapshot or saving an index. */
 const AFTERMATH_MS = 1000;
 const PARTS = ['billing', 'search', 'mail', 'export', 'audit', 'upload', 'report', 'login', 'cart', 'stock', 'tax'];

@@ -20,7 +20,10 @@ const watcher = (log) => `
 export async function watchedSidecar(box) {
   const log = box.write('stalls.log', '');
   const options = [...V8_OPTIONS, '--require', box.write('watcher.cjs', watcher(log))];
-  const child = spawn(process.execPath, [...options, resolve('dist/sidecar.js'), box.home], { env: box.env, detached: true });
+  const child = spawn(process.execPath, [...options, resolve('dist/sidecar.js'), box.home], {
+    env: box.env,
+    detached: true,
+  });
   const exited = once(child, 'exit');
   await once(child.stdout, 'data');
   return {

@@ -121,7 +121,13 @@ test('a prompt that cannot wait for an index searches the latest notes, and the 
 test("another build's index serves a prompt at once, and is then built again", async () => {
   const { folder, indexed } = await largeStore();
   const own = readFileSync(indexFile(folder));
-  const other = Buffer.from(own.toString('latin1').replace(/"0\.0\.0"/, '"9.9.9"').replace('zanzibar', 'zanzibaz'), 'latin1');
+  const other = Buffer.from(
+    own
+      .toString('latin1')
+      .replace(/"0\.0\.0"/, '"9.9.9"')
+      .replace('zanzibar', 'zanzibaz'),
+    'latin1',
+  );
   createHash('sha1').update('[1,"0"]').update(other.subarray(20)).digest().copy(other);
   writeFileSync(indexFile(folder), other);
   const hurried = { ...indexed, index: indexed.index.within(0) };

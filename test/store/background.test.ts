@@ -38,10 +38,12 @@ async function largeStore() {
   return { folder, file, store };
 }
 
+const copyUnlocked = (from, to) => fs.cpSync(from, to, { recursive: true, filter: (path) => !path.endsWith('lock') });
+
 /** Opens a copy of the files as they are now, as after a crash, and counts its rows with and without the snapshot. */
 async function rowsAfterCrash(folder, absent = undefined) {
   const copies = [scratchFolder(), scratchFolder()];
-  for (const copy of copies) fs.cpSync(folder, copy, { recursive: true });
+  for (const copy of copies) copyUnlocked(folder, copy);
   fs.rmSync(join(copies[1], 'store.sqlite'));
   const counts = [];
   for (const copy of copies) {
@@ -121,7 +123,7 @@ test('when a draft cannot be written, the erasure says that the text remains, an
 test('a long journal is replayed and migrated in the worker, once, and a step that fails is reported', async () => {
   const { folder, store } = await largeStore();
   const file = join(scratchFolder(), 'store.sqlite');
-  fs.cpSync(folder, join(file, '..'), { recursive: true });
+  copyUnlocked(folder, join(file, '..'));
   store.close();
   const opened = await openStore(file, [...FORMAT, `INSERT INTO things VALUES (random(), 'migrated')`]);
   expect(count(opened)).toBe(601);

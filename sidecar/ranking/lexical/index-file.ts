@@ -72,7 +72,9 @@ export class IndexFile {
   /** `isWanted` is asked just before the file is written, since a note may have been forgotten between two steps. */
   *write(stamp: string, snapshot: LexicalSnapshot, isWanted: () => boolean): Steps {
     const { pool, counts, lengths, terms, ids, versions, conversations } = snapshot;
-    const sections: Buffer[] = [pool, counts, lengths].map((all) => Buffer.from(all.buffer, all.byteOffset, all.byteLength));
+    const sections: Buffer[] = [pool, counts, lengths].map((all) =>
+      Buffer.from(all.buffer, all.byteOffset, all.byteLength),
+    );
     for (const texts of [terms, ids, versions, conversations]) {
       const pieces: Buffer[] = [];
       for (let at = 0; at < texts.length; at += ITEMS_PER_STEP) {

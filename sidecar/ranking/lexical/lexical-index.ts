@@ -1,7 +1,14 @@
 import type { Steps } from '../../system/time-slices';
 import { compareText } from '../../text/compare';
 import { topK } from '../top-k';
-import { ITEMS_PER_STEP, withCapacity, Postings, WEIGHT_BITS, type Uint32Buffer, type PostingsSnapshot } from './postings';
+import {
+  ITEMS_PER_STEP,
+  withCapacity,
+  Postings,
+  WEIGHT_BITS,
+  type Uint32Buffer,
+  type PostingsSnapshot,
+} from './postings';
 
 const K1 = 0.8;
 const B = 0.7;

@@ -88,7 +88,9 @@ export class NoteIndex implements SearchableIndex {
     const until = performance.now() + waitMs;
     return {
       ready: async () => {
-        await runInSlices(this.update(() => this.isPartial() && (this.index.size < LEAST_SEARCHED_NOTES || performance.now() < until)));
+        await runInSlices(
+          this.update(() => this.isPartial() && (this.index.size < LEAST_SEARCHED_NOTES || performance.now() < until)),
+        );
         if (this.missing.length + this.outdated.length > 0) this.updateInBackground();
       },
       current: () => {

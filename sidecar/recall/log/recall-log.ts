@@ -43,10 +43,12 @@ const LoggedRecord: z.ZodType<RecallRecord> = z.object({
   fallbackFix: LoggedFix.optional(),
   failure: z.object({ code: z.string(), message: z.string(), fix: LoggedFix.optional() }).optional(),
 });
+const RecordHead = z.object({ query: z.string(), conversation: ConversationRef.optional() });
+type RecordHead = z.infer<typeof RecordHead>;
+const Matches = z.object({ at: z.string(), notes: z.array(z.object({ id: z.string(), score: z.number() })) });
 const Dates = z.record(z.string(), z.string());
 
 const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
-const recordsIn = (file: string) => linesIn(file).flatMap((line) => parseJson(line, LoggedRecord) ?? []);
 /** The leading newline ends any line that a crash cut short. */
 const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
 
@@ -93,28 +95,41 @@ export class RecallLog {
   /** When each note last matched a prompt, by note id. The dates survive the log's rotation. */
   lastMatched(): Record<string, string> {
     const dates = readJson(this.matched, Dates) ?? {};
-    for (const { at, notes } of recordsIn(this.latest))
+    for (const { at, notes } of linesIn(this.latest).flatMap((line) => parseJson(line, Matches) ?? []))
       for (const { id, score } of notes) if (score > 0) dates[id] = at;
     return dates;
   }
 
   purge(erased: ErasedNote): void {
-    this.rewrite((record) => [withoutNote(record, erased)]);
+    this.rewrite(
+      (record) => [withoutNote(record, erased)],
+      ({ query }, line) => line.includes(JSON.stringify(erased.id)) || erased.isRepeatedIn(query),
+    );
   }
 
   scrub(known: KnownSecrets): void {
     this.rewrite((record) => [withoutSecrets(record, known)]);
   }
 
-  drop(unwanted: (record: RecallRecord) => boolean): void {
-    this.rewrite((record) => (unwanted(record) ? [] : [record]));
+  drop(unwanted: (record: RecordHead) => boolean): void {
+    this.rewrite(() => [], unwanted);
   }
 
-  private rewrite(change: (record: RecallRecord) => RecallRecord[]): void {
+  /** Only the records that `mayChange` are parsed whole, which is slow. Damaged lines are dropped. */
+  private rewrite(
+    change: (record: RecallRecord) => RecallRecord[],
+    mayChange: (head: RecordHead, line: string) => boolean = () => true,
+  ): void {
+    function rewritten(line: string): string[] {
+      const head = line && parseJson(line, RecordHead);
+      if (head && !mayChange(head, line)) return [`\n${line}`];
+      const record = head && parseJson(line, LoggedRecord);
+      return record ? change(record).map(lineOf) : [];
+    }
     for (const file of [this.latest, this.earlier]) {
       rmSync(`${file}.tmp`, { force: true });
       const before = readIfPresent(file)?.toString() ?? '';
-      const after = recordsIn(file).flatMap(change).map(lineOf).join('');
+      const after = before.split('\n').flatMap(rewritten).join('');
       if (after !== before) writeDurably(file, after);
     }
   }

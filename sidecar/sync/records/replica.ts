@@ -81,7 +81,9 @@ export class Replica {
       await mergeAll('transact', records);
       await traces.before(names, () => mergeAll('erase', erasing));
     };
-    await (records.some((record) => record.type === 'name' && !record.note) ? this.names.withHashedNames(work) : work());
+    await (records.some((record) => record.type === 'name' && !record.note)
+      ? this.names.withHashedNames(work)
+      : work());
   }
 
   /** Every record, once. */

@@ -55,7 +55,11 @@ test('a prompt that cannot wait gets the store once its notes are scrubbed, and 
   const opening = new Promise<void>((settle) => (finishOpening = settle));
   memories.onOpen(() => opening);
 
-  const early = await memories.use(address, ({ store }) => ({ store, notes: JSON.stringify(listNotes(store, true)) }), 0);
+  const early = await memories.use(
+    address,
+    ({ store }) => ({ store, notes: JSON.stringify(listNotes(store, true)) }),
+    0,
+  );
   expect(early.notes).toContain('Reports read from shop:[redacted]');
   expect(early.notes).not.toMatch(LEAKED);
   finishOpening();
