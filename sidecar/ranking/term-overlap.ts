@@ -86,7 +86,7 @@ export function overlapsWith(note: Note, passages: readonly Passage[], storeSize
   const said = [...subject, ...searchTerms(`${note.description}\n${note.body}`.replace(SCRIPT_RUNNER, ''))];
   const noteLength = Math.log1p(new Set(said).size);
   const text = new Set([...said, ...said.flatMap((term) => toolRolesOf(term) ?? [])]);
-  const cues = searchTerms(`${note.cues}\n${note.body}`);
+  const cues = searchTerms([note.cues, ...(note.body.match(SCRIPT_RUNNER) ?? [])].join('\n'));
 
   return passages.flatMap(({ terms, isQuestion, isSentence }) => {
     const matches: { weight: number; word: string }[] = [];

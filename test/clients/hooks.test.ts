@@ -47,6 +47,7 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
   const { box, call, fire } = await hooked();
   await call('config/set', { name: 'recall.time', value: true });
   await call('config/set', { name: 'recall.budgetBytes', value: 100_000 });
+  await call('config/set', { name: 'recall.briefingBytes', value: 100_000 });
   for (let index = 0; index < 40; index++) {
     const body = Array.from({ length: 110 }, (_, word) => `wört${index}x${word}`).join(' ');
     await call('notes/remember', { name: `rule-${index}`, body });
@@ -56,7 +57,6 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
     const event = agent === 'gemini' ? 'BeforeAgent' : 'UserPromptSubmit';
     const { context } = await fire(event, claudeSession(box), { agent, prompt: `Hello ${'x '.repeat(200_000)}` });
     expect(Buffer.byteLength(context)).toBeLessThanOrEqual(limitBytes);
-    // Standing notes take up to half of a block.
     expect(Buffer.byteLength(context)).toBeGreaterThan(limitBytes * 0.35);
     expect(context).toMatch(/It is \w+day/);
     expect(stripInjected(`${context}\nHello`)).toBe('Hello');
