@@ -22,7 +22,8 @@ test('a model can scope, extend, reinforce, split and rename notes', async () =>
   const show = (name) => call('notes/show', { name });
 
   await extract(plain(['Set up the project.', 'Done.'], '2026-01-01'));
-  expect((await box.data(['inject', '--start', '--query', 'zzz'])).notes.map(({ name }) => name)).toEqual(['runner']);
+  const { block } = await box.data(['inject', '--start', '--query', 'zzz']);
+  expect(block).toMatch(/- runner \(2026-01-01\): .*\n- terse \(2026-01-01, for changelog\): /);
   expect((await box.data(['search', '--query', 'changelog'])).hits).toMatchObject([{ name: 'terse' }]);
 
   await extract(plain(['Ship them to Loki. And why not uv?', 'Sorry.'], '2026-01-02'));
