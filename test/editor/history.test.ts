@@ -102,7 +102,7 @@ test('a rename from the menu does not begin again when the list comes back after
   await press('Enter');
   await list.getByLabel(/^Title/).press('Escape');
   await list.getByRole('searchbox').fill('nowhere-to-be-found');
-  await list.getByText('No conversation holds').waitFor();
+  await list.getByText('No conversation matches').waitFor();
   await press('Escape');
   await row(TITLE).waitFor();
   await list.getByRole('searchbox').and(list.locator(':focus')).press('ArrowDown');
