@@ -112,6 +112,13 @@ test('Codex keeps its approvals when it gains the hooks, and is then given notes
   expect(stderr).not.toMatch(/^hook: \w+ Failed/m);
   await expectStripped();
 
+  // The mock reports more tokens than this, so the conversation is compacted after its first call.
+  const compacted = await agents.ask('codex', 'Hello', {
+    args: ['--sandbox', 'danger-full-access', '--config', 'model_auto_compact_token_limit=10'],
+    steps: [run('seedctl load'), { reply: 'We seeded.' }],
+  });
+  expect(compacted.requests.map(given)).toEqual(['Zebra', 'Quokka Walrus Zebra', 'Zebra']);
+
   const off = await agents.ask('codex', 'Hello', {
     args: ['--sandbox', 'danger-full-access'],
     steps: [run('seedctl load')],

@@ -50,7 +50,9 @@ export async function recallForAction(
 
   const work = withRecallContext(core, { target }, async (context) => {
     const files = action.files.flatMap((file) => context.worktree?.pathOf(file) ?? []);
-    const tied = await findTiedNotes(context, { ...action, files });
+    // A large store takes a while to index. Until then a call gets what has been read so far.
+    await Promise.all(context.stores.map(({ store }) => TriggerIndex.of(store).ready(deadline.leftMs() / 4)));
+    const tied = findTiedNotes(context, { ...action, files });
     if (tied.length === 0) return undefined;
     const shadow = settings.get('recall.shadow', project);
     const conversationRecall = new ConversationRecall(recallLogs, context, conversation, { compacted: false, shadow });
@@ -73,7 +75,7 @@ export async function recallForAction(
 }
 
 /** Notes on the error come first, then those that were said to apply, then the latest. */
-async function findTiedNotes({ stores }: RecallContext, action: Action): Promise<RecallCandidate[]> {
+function findTiedNotes({ stores }: RecallContext, action: Action): RecallCandidate[] {
   const { command = '', files, errorOutput } = action;
   const terms = {
     commands: commandsIn(command),
@@ -81,7 +83,6 @@ async function findTiedNotes({ stores }: RecallContext, action: Action): Promise
     files,
     printedError: errorOutput ? errorMatcher(errorOutput) : undefined,
   };
-  await Promise.all(stores.map(({ store }) => TriggerIndex.of(store).ready()));
   const rankOf = ({ on, tie }: Trigger) => (on === 'error' ? 0 : 2) + (tie === 'stated' ? 0 : 1);
   const found = stores
     .flatMap((memory) =>
@@ -97,7 +98,7 @@ async function findTiedNotes({ stores }: RecallContext, action: Action): Promise
     if (seen.has(id) || room[trigger.tie]-- <= 0) return [];
     seen.add(id);
     const note = noteById(store, id);
-    if (!note) return [];
+    if (note?.state !== 'active') return [];
     // A distiller's one line is enough to show whether a note that only rests on the file matters to the edit.
     const isAside = trigger.on === 'file' && trigger.tie === 'mentioned' && note.kind !== 'episode';
     const brief = isAside && note.author === 'walker' && note.body.length > SHORT_BODY_CHARS;

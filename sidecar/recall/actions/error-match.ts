@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 /** An error is stated near one end of the output. */
 const SEARCHED_CHARS = 4000;
+const LINE_CHARS = 500;
 const MIN_WORDS = 3;
 const QUOTATION = /`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”/g;
 const READS_AS_ERROR =
@@ -38,8 +39,11 @@ export function errorMatcher(output: string): (words: readonly string[]) => bool
     output.length > 2 * SEARCHED_CHARS
       ? `${output.slice(0, SEARCHED_CHARS)}\n${output.slice(-SEARCHED_CHARS)}`
       : output;
-  const lines = stripVTControlCharacters(ends)
-    .split('\n')
-    .map((line) => new Set(errorWords(line.slice(0, 500))));
-  return (words) => words.length > 0 && lines.some((line) => words.every((word) => line.has(word)));
+  let lines: Set<string>[] | undefined;
+  return (words) => {
+    lines ??= stripVTControlCharacters(ends)
+      .split('\n')
+      .map((line) => new Set(errorWords(line.slice(0, LINE_CHARS))));
+    return words.length > 0 && lines.some((line) => words.every((word) => line.has(word)));
+  };
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Minimatch } from 'minimatch';
 import { notesWhere } from '../../notes/note-storage';
 import type { Note } from '../../protocol/notes';
@@ -37,6 +37,7 @@ export class TriggerIndex {
   private readonly byKey = new Map<string, Set<Entry>>();
   private readonly byNote = new Map<string, Entry[]>();
   private readonly pending: Set<string>;
+  private reading?: Promise<void>;
 
   static of(store: Store): TriggerIndex {
     const index = indexes.get(store) ?? new TriggerIndex(store);
@@ -53,9 +54,12 @@ export class TriggerIndex {
     });
   }
 
-  /** Reads the notes that have changed, yielding between steps. */
-  async ready(): Promise<void> {
-    for (this.step(); this.pending.size > 0; this.step()) await yieldTurn();
+  /** Reads the notes that have changed, yielding between steps. Past `waitMs` it returns, and reads on in the background. */
+  async ready(waitMs: number): Promise<void> {
+    this.step();
+    if (this.pending.size === 0) return;
+    this.reading ??= this.readRest().finally(() => (this.reading = undefined));
+    await Promise.race([this.reading, sleep(Math.max(0, waitMs), undefined, { ref: false })]);
   }
 
   /** A note appears once for each of its triggers that the action meets. */
@@ -76,6 +80,13 @@ export class TriggerIndex {
       ? under(ANY_ERROR).filter(({ trigger }) => trigger.on === 'error' && printedError(trigger.words))
       : [];
     return [...onError, ...commands.flatMap(onCommand), ...files.flatMap(onFile)];
+  }
+
+  private async readRest(): Promise<void> {
+    while (this.pending.size > 0) {
+      await yieldTurn();
+      this.step();
+    }
   }
 
   private step(): void {
