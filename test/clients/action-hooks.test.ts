@@ -81,7 +81,7 @@ test('a tool call is given its notes once, each subagent has its own context, an
 test('a dead end comes with its file, and a cure with its error, while other work does not come', async () => {
   const { box, session, ingested } = await workshop();
   await box.data(['config', 'set', 'recall.deadlineMs', '30000']);
-  session().fixUpload().ask('That did not work. Revert that.').say('Reverted.');
+  const reverted = session().fixUpload().ask('That did not work. Revert that.').say('Reverted.');
   session()
     .ask('Please round the totals on invoices to whole cents.')
     .edit('src/totals.ts')
@@ -97,6 +97,9 @@ test('a dead end comes with its file, and a cure with its error, while other wor
   expect(await act('one', failure('Exit code 1\n1 failed'))).toBe('');
   expect(await act('one', failure('Exit code 127\nzsh:1: command not found: pytest'))).toContain('uv run pytest');
   expect(await act('two', run('pytest tests/test_totals.py'))).toContain('uv run pytest');
+
+  await box.data(['history', 'private', reverted.id]);
+  expect(await act('two', edit('src/upload.ts'))).toBe('');
 });
 
 test('a busy file gives a few lines, and then no more', async () => {
