@@ -31,8 +31,8 @@ async function measure(box) {
     name: `${service(index)}-port`,
     body: `The ${service(index)} worker listens on port ${7000 + index}.`,
   }));
-  const tied = notes.map(({ name }, index) => ({
-    name: `${name}-script`,
+  const tied = notes.map((_, index) => ({
+    name: `deploy${index}`,
     body: `Deploy script ${index} takes ${index + 2} minutes.`,
     applies: { when: 'commands', to: [`make deploy${index}`] },
   }));
