@@ -16,6 +16,7 @@ const LAYERS = [
   ['library', 'verify', 'gateway'],
   ['history', 'sync'],
   ['agents'],
+  ['rules'],
   ['health'],
   ['server'],
 ];

@@ -7,6 +7,7 @@ import { modelCommands } from './commands/models';
 import { noteActionCommands } from './commands/note-actions';
 import { noteCommands } from './commands/notes';
 import { projectCommands } from './commands/project';
+import { ruleCommands } from './commands/rules';
 import { runCommands } from './commands/runs';
 import { registerFileNotes } from './file-notes';
 import { registerGateway } from './gateway';
@@ -27,7 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel: new ProjectPanel(host),
     documents: new Documents(context),
   };
-  for (const commands of [projectCommands, runCommands, modelCommands, noteCommands, noteActionCommands]) {
+  for (const commands of [projectCommands, runCommands, modelCommands, noteCommands, noteActionCommands, ruleCommands]) {
     registerCommands(host, commands(parts));
   }
   registerPill(host);

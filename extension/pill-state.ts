@@ -53,6 +53,7 @@ export function pillState({ trusted, hasFolder, status, warnings, prices }: Pill
 
   const lines = [
     `${status.project?.name ?? 'This project'} has ${plural(status.notes, 'note')}${status.episodes ? ` and ${plural(status.episodes, 'episode')}` : ''}.`,
+    ...(status.newRules ? [`${plural(status.newRules, 'new rule')} to review in the Memory view.`] : []),
     ...(status.owed > 0 ? [`${plural(status.owed, 'conversation')} not yet ingested.`] : []),
   ];
   if (status.run?.status === 'interrupted' && status.owed > 0) {

@@ -23,6 +23,20 @@ export class Documents {
     );
   }
 
+  /** Shows a change that has not been made yet. */
+  async showDiff(path: string, before: string, after: string): Promise<{ close: () => Thenable<unknown> }> {
+    const [left, right] = [before, after].map((text) => {
+      const query = String(++this.opened);
+      this.pages.set(query, { text });
+      return vscode.Uri.from({ scheme: SCHEME, path, query });
+    });
+    await vscode.commands.executeCommand('vscode.diff', left, right, `${path}: proposed change`);
+    const isDiff = ({ input }: vscode.Tab) =>
+      input instanceof vscode.TabInputTextDiff && input.modified.toString() === right?.toString();
+    const { tabGroups } = vscode.window;
+    return { close: () => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isDiff)) };
+  }
+
   /** `line`, counted from zero, is selected and scrolled to. `lenses` are buttons above lines. */
   async show(
     title: string,

@@ -91,3 +91,9 @@ export const HOOK_DIALECTS: Record<Agent, HookDialect> = {
     timeout: 10_000,
   },
 };
+
+/** Reserved beside the block for the current date and time. */
+const TIME_BYTES = 200;
+
+/** The most that instructions and a block may take together in one answer to an agent. */
+export const roomBytesFor = (agent: Agent) => HOOK_DIALECTS[agent].limitBytes - TIME_BYTES;

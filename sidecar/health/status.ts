@@ -5,6 +5,7 @@ import { BUILD } from '../protocol/build';
 import { failureOf } from '../protocol/errors';
 import type { Attention, Status } from '../protocol/sidecar';
 import type { Target } from '../protocol/method-schema';
+import { newRules } from '../rules/review';
 import { damageReports } from '../store/set-aside';
 import { unresolvedNotices } from '../walker/notices';
 import { recheckAttention } from '../walker/recheck-notice';
@@ -32,6 +33,7 @@ export async function statusOf(services: HealthServices, target: Target): Promis
   const empty = {
     notes: 0,
     episodes: 0,
+    newRules: 0,
     conversations: 0,
     owed: 0,
     waitingTurns: 0,
@@ -54,6 +56,7 @@ function storeStatus({ switches, live, runs }: HealthServices, memory: Memory) {
   return {
     notes: countNotes(memory.store),
     episodes: countEpisodes(memory.store),
+    newRules: newRules(memory).length,
     conversations: memory.catalogue.count(),
     owed: memory.ledger.owed().size,
     waitingTurns: since ? memory.ledger.waitingTurns(since) : 0,

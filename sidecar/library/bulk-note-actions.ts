@@ -74,8 +74,8 @@ async function moveToUserScope({ store }: Memory, user: Memory, names: string[])
 async function forgetNotes(core: Core, target: Target, memory: Memory, names: string[]): Promise<BulkActionResult> {
   const [only] = names;
   if (only !== undefined && names.length === 1 && findNote(memory.store, only)) {
-    const { conversations, notes, files } = await forget(core, target, memory, only);
-    return { done: names, refused: [], stillIn: [...conversations.map(({ title }) => title), ...notes, ...files] };
+    const { conversations, notes, files, writtenTo } = await forget(core, target, memory, only);
+    return { done: names, refused: [], stillIn: [...writtenTo, ...conversations.map(({ title }) => title), ...notes, ...files] };
   }
   const stillIn: string[] = [];
   await forEachOtherHalf(core, target, memory, names, async (other, moved) => {

@@ -1,9 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { titleOf } from '../conversations/catalogue';
+import { worktreeOf } from '../core/worktrees';
 import { eraseNote, type ErasedNote } from '../notes/erase-note';
 import { findNote } from '../notes/note-storage';
+import { handleOf } from '../notes/note-text';
 import type { Target } from '../protocol/method-schema';
 import type { ForgetResult } from '../protocol/notes';
+import { rulesWrittenIn } from '../recall/written-rules';
 import { damageReports } from '../store/set-aside';
 import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
@@ -18,12 +21,15 @@ export async function forget(core: Core, target: Target, memory: Memory, name: s
   const namesake = await core.targets.readAllScopes({ ...target, scope: undefined }, (memories) =>
     memories.find(({ store }) => findNote(store, name)?.state === 'active'),
   );
+  const root = (await worktreeOf(core, target))?.root;
+  const written = root === undefined ? [] : rulesWrittenIn(root);
   return {
     name: own.name,
     scopes: halves.length > 0 ? ['project', 'user'] : [memory.scope],
     namesake: namesake?.scope,
     conversations: all.flatMap(({ conversations }) => conversations),
     notes: all.flatMap(({ notes }) => notes),
+    writtenTo: written.filter((rule) => rule.name === handleOf(name)).map(({ file }) => file),
     files: all.flatMap(({ files }) => files),
   };
 }
@@ -51,7 +57,7 @@ export async function forEachOtherHalf(
   }
 }
 
-type Remains = Omit<ForgetResult, 'scopes' | 'namesake'>;
+type Remains = Omit<ForgetResult, 'scopes' | 'namesake' | 'writtenTo'>;
 
 /** Erases a note from every snapshot, journal and recall log of one store. */
 async function forgetIn(memory: Memory, name: string): Promise<Remains> {

@@ -3,9 +3,17 @@ import type { Memory } from '../memory/memory';
 import { requireNote } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
 import type { SourceConversation } from '../protocol/library';
+import type { NoteSource } from '../protocol/notes';
 import { spansToShow } from '../transcripts/voice';
 
 const RECENT_CONVERSATIONS = 30;
+
+/** Plain transcripts in two folders can share an id, so the path decides between them. */
+export function findSourceConversation({ store, catalogue }: Pick<Memory, 'store' | 'catalogue'>, source: NoteSource) {
+  const sql = 'SELECT key FROM conversations WHERE id = ? ORDER BY path IS NOT ? LIMIT 1';
+  const [found] = store.all<{ key: string }>(sql, [source.conversation, source.path]);
+  return found && catalogue.get(found.key);
+}
 
 /** A conversation that a note came from, the latest by default, with the note's source messages marked. */
 export async function readSourceConversation(
@@ -20,9 +28,7 @@ export async function readSourceConversation(
       'not-found',
       `"${note.name}" did not come from ${conversation ? 'that' : 'a'} conversation.`,
     );
-  // Plain transcripts in two folders can share an id.
-  const candidates = catalogue.all().filter(({ id }) => id === source.conversation);
-  const found = candidates.find(({ path }) => path === source.path) ?? candidates[0];
+  const found = findSourceConversation({ store, catalogue }, source);
   const messages = found ? await catalogue.messages(found.key) : [];
   if (!found || messages.length === 0) {
     const hint = source.path ? ` It was read from ${source.path}.` : '';

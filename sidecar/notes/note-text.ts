@@ -8,7 +8,7 @@ import { shorten } from '../text/shorten';
 export const NAME_LIMIT_CHARS = 120;
 export const BODY_LIMIT_CHARS = 32_000;
 const DESCRIPTION_LIMIT_CHARS = 200;
-const MAX_APPLIES_TO = 12;
+export const MAX_APPLIES_TO = 12;
 
 const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 

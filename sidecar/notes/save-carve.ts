@@ -115,7 +115,7 @@ function requireSuggestion(store: Store, note: Note): Version {
   throw new WaymarkError('not-found', `The walker has no suggestion for "${note.name}".`);
 }
 
-function saveAsUser(store: Store, note: Note, content: NoteContent): Note {
+export function saveAsUser(store: Store, note: Note, content: NoteContent): Note {
   return addVersion(store, note.id, {
     ...content,
     author: 'user',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Fix } from './fixes';
-import type { Retriever } from './kinds';
+import { AGENTS, type Retriever } from './kinds';
 import type { Note } from './notes';
 import { ConversationRef, type Hit } from './recall';
 import { method, Target, type Scope } from './method-schema';
@@ -84,7 +84,8 @@ export const evidenceMethods = {
   ).returns<{ dryRun: boolean; archived: ArchivedNote[] }>(),
   /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
-  'recall/standing': method(z.object({ target: Target, all: z.boolean().optional() })).returns<StandingNotes>(),
+  /** The briefing. With `agent` it is within that agent's limit, and lacks only what that agent's own files say. */
+  'recall/standing': method(z.object({ target: Target, all: z.boolean().optional(), agent: z.enum(AGENTS).optional() })).returns<StandingNotes>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
   'recall/log': method(
     z.object({

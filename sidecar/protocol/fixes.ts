@@ -1,4 +1,4 @@
-import type { Agent } from './kinds';
+import type { Agent, RuleFile } from './kinds';
 import type { SeatAgent } from './seat-agents';
 
 /** A part of a model's definition that a person can be asked to correct. */
@@ -30,6 +30,8 @@ export type Fix =
   // Notes and recall
   | { action: 'list-notes'; all?: boolean }
   | { action: 'review-suggestion'; note: string }
+  | { action: 'review-rules' }
+  | { action: 'update-rule-file'; file: RuleFile }
   | { action: 'forget-note'; note: string }
   | { action: 'remember-for-user' }
   | { action: 'export-notes'; all?: boolean }

@@ -21,6 +21,10 @@ export type Agent = (typeof AGENTS)[number];
 export const SOURCES = [...AGENTS, 'plain', 'waymark', 'gateway'] as const;
 export type Source = (typeof SOURCES)[number];
 
+/** The instruction files that rules can be written to. */
+export const RULE_FILES = ['AGENTS.md', 'CLAUDE.md'] as const;
+export type RuleFile = (typeof RULE_FILES)[number];
+
 export const RETRIEVERS = ['bm25', 'vector', 'hybrid'] as const;
 export type Retriever = (typeof RETRIEVERS)[number];
 

@@ -15,6 +15,7 @@ import { modelMethods } from './models';
 import { noteMethods } from './notes';
 import { projectMethods } from './projects';
 import { recallMethods } from './recall';
+import { ruleMethods } from './rules';
 import { runMethods, type RunState } from './runs';
 import { sidecarMethods } from './sidecar';
 import { walkMethods, type Chip, type WalkNotice } from './walks';
@@ -26,6 +27,7 @@ export const methods = {
   ...conversationMethods,
   ...noteMethods,
   ...recallMethods,
+  ...ruleMethods,
   ...modelMethods,
   ...walkMethods,
   ...runMethods,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { APPLIES_WHEN, NOTE_KINDS, type Author, type NoteKind } from './kinds';
+import { APPLIES_WHEN, NOTE_KINDS, type Author, type NoteKind, type RuleFile } from './kinds';
 import { method, Target, type Scope } from './method-schema';
 import type { PendingErasures } from './sync';
 
@@ -100,6 +100,8 @@ export interface ForgetResult {
   conversations: { id: string; title: string; source: string; path?: string; copy?: string }[];
   /** The names of other notes that say the same. */
   notes: string[];
+  /** AGENTS.md or CLAUDE.md, if it was written there. They are never changed unasked. */
+  writtenTo: RuleFile[];
   /** Damaged store files that were set aside and contain the words. */
   files: string[];
 }

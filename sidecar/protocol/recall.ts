@@ -11,6 +11,8 @@ export interface Hit extends Note {
   project?: { id: string; name: string };
   /** In a block, the ids of the later notes that seem to contradict it. It is never given without them. */
   contradictedBy?: string[];
+  /** The instruction file that still has this rule's earlier wording. */
+  replacesIn?: string;
   /** True for an episode that is given as the latest work on this branch. */
   handoff?: boolean;
   /** True when the block holds only its description, or the gist of an episode. */

@@ -16,7 +16,7 @@ export interface Welcome extends Build {
 
 /** A problem that the user should deal with, shown in the status. */
 export interface Attention {
-  code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks';
+  code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks' | 'rules-outdated';
   message: string;
   fix?: Fix;
 }
@@ -32,6 +32,8 @@ export interface Status {
   off?: OffReason;
   notes: number;
   episodes: number;
+  /** The project's standing rules that the person has not reviewed. */
+  newRules: number;
   conversations: number;
   owed: number;
   /** Turns said since memory was turned on that no walk has taken yet. */

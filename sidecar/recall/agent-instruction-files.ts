@@ -2,9 +2,13 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { handleOf } from '../notes/note-text';
 import { claimsOf, restates, type TermClaims } from '../notes/same-subject';
-import type { Source } from '../protocol/kinds';
+import { canonical } from '../projects/places';
+import { AGENTS, type Agent, type Source } from '../protocol/kinds';
+import type { Note } from '../protocol/notes';
 import { decodeText } from '../text/decode';
+import { ruleLine, rulesIn } from '../text/rule-section';
 
 const CLAUDE_FILES = ['CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md'];
 /** The files that each client gives its model. `plain` is a harness that calls `inject`. */
@@ -25,6 +29,8 @@ const SENTENCE_END = /(?<=[.!?])\s+|\n(?=\s*(?:\n|[-*+#]|\d+\.))/;
 
 interface InstructionFile {
   passages: TermClaims[];
+  /** The lines of its marked section, by their notes' handles. */
+  rules?: Map<string, string>;
   importsAgentsFile?: boolean;
 }
 
@@ -48,7 +54,7 @@ function readInstructionFile(path: string): InstructionFile {
       claimsOf(`${sentence}\n${sentences[index + 1] ?? ''}`),
     ]);
     if (cache.size >= MAX_CACHED_FILES) cache.clear();
-    const file = { stamp, passages, importsAgentsFile: IMPORTS_AGENTS_FILE.test(text) };
+    const file = { stamp, passages, rules: rulesIn(text), importsAgentsFile: IMPORTS_AGENTS_FILE.test(text) };
     cache.set(path, file);
     return file;
   } catch {
@@ -63,15 +69,27 @@ function filesIn(folder: string, reader: Source): (InstructionFile & { name: str
   return imports ? [...files, read('AGENTS.md')] : files;
 }
 
-/** Reads a client's instruction files in `folders`. The returned function names the first that states all of a text. */
+export const writtenRules = (path: string) => readInstructionFile(path).rules ?? new Map<string, string>();
+
+/** The agents that read a file, by its own name, through an import or through a link. */
+export function agentsReading(folder: string, file: string): Agent[] {
+  const pathOf = (name: string) => canonical(join(folder, name));
+  return AGENTS.filter((agent) => filesIn(folder, agent).some(({ name }) => pathOf(name) === pathOf(file)));
+}
+
+/** Reads a client's instruction files in `folders`. The returned function names the first that states all of a note. */
 export function instructionFileMatcher(
   folders: readonly string[],
   reader: Source,
-): (text: string) => string | undefined {
+): (note: Pick<Note, 'name' | 'body' | 'applies'>) => string | undefined {
   const files = folders.flatMap((folder) => filesIn(folder, reader)).filter(({ passages }) => passages.length > 0);
-  return (text) => {
+  return (note) => {
     if (files.length === 0) return undefined;
-    const sentences = text
+    // A rule that was written to a file is compared exactly, so that no change to it goes untold.
+    const handle = handleOf(note.name);
+    const written = files.filter(({ rules }) => rules?.has(handle));
+    if (written.length > 0) return written.find(({ rules }) => rules?.get(handle) === ruleLine(note))?.name;
+    const sentences = note.body
       .split(SENTENCE_END)
       .map(claimsOf)
       .filter(({ size }) => size > 0);

@@ -1,3 +1,5 @@
+import { InstructionFiles } from '../instructions/instruction-files';
+import { undeliveredInstructions } from '../instructions/render';
 import type { StandingNotes } from '../protocol/evidence';
 import type { CheckedParams } from '../protocol/methods';
 import type { Recalled } from '../protocol/recall';
@@ -65,17 +67,23 @@ export async function inject(
 /** The briefing that a new conversation would get, or with `all`, one that has no limit. Nothing is logged. */
 export function previewBriefing(
   core: RecallServices,
-  { target, all }: CheckedParams<'recall/standing'>,
+  { target, all, agent }: CheckedParams<'recall/standing'>,
+  roomBytes = Infinity,
 ): Promise<StandingNotes> {
   return withRecallContext(core, { target }, async (context) => {
+    const budgetWithin = (bytes: number) =>
+      all ? withinBytes(Infinity) : budgetFor(core.settings, context.id, { starting: true, roomBytes: bytes });
+    // The person's instructions go first, in the same room.
+    const instructions = agent ? new InstructionFiles(core.home, (await core.targets.place(target)).project).active() : [];
+    const budget = budgetWithin(roomBytes - Buffer.byteLength(undeliveredInstructions(instructions, {}, roomBytes).text));
     const { candidates } = await findCandidates(core.ranker, {
       ...context,
       queries: [],
       standing: standingNotes(context.ownMemories, 'all'),
       starting: true,
+      budgetBytes: budgetWithin(roomBytes).totalBytes,
     });
-    const budget = all ? withinBytes(Infinity) : budgetFor(core.settings, context.id, { starting: true });
-    const { block, selected, passedOver } = selectNotes(candidates, budget, knownFromInstructions(context));
+    const { block, selected, passedOver } = selectNotes(candidates, budget, knownFromInstructions(context, agent));
     return {
       block,
       budgetBytes: core.settings.get('recall.briefingBytes', context.id),

@@ -10,6 +10,7 @@ import { instructionFileMatcher } from './agent-instruction-files';
 import type { Query } from '../ranking/query';
 import type { NoteSources } from './find-candidates';
 import type { RecallCandidate, AlreadyKnown } from './select-notes';
+import { replacedWordingFinder } from './written-rules';
 import type { Core } from '../core/core';
 import { worktreeOf } from '../core/worktrees';
 
@@ -69,6 +70,7 @@ export async function withRecallContext<T>(
         const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
         return here.filter(({ state }) => state === 'active');
       }
+      const markReplaced = replacedWordingFinder(own.map(({ store }) => store), worktree?.root);
       const id = target.db === undefined ? place.project : (memory?.id ?? '');
       return work({
         id,
@@ -76,7 +78,7 @@ export async function withRecallContext<T>(
         ownMemories: own,
         stores: [...own, ...otherMemories],
         worktree,
-        resolveHit: asHere,
+        resolveHit: (hit) => asHere(hit).then(markReplaced),
         unindexed,
       });
     });
@@ -104,7 +106,7 @@ export function withoutForgotten(
 export function knownFromInstructions({ worktree }: RecallContext, reader: Source = 'plain'): AlreadyKnown {
   const saidIn = instructionFileMatcher(worktree?.foldersUp() ?? [], reader);
   return (note) => {
-    const file = saidIn(note.body);
+    const file = saidIn(note);
     return file && `${file} already says it`;
   };
 }

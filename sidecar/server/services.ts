@@ -9,6 +9,8 @@ import { History } from '../history/history';
 import { backgroundIndexing } from '../history/search/background-indexing';
 import { instructionWarnings } from '../instructions/instructions';
 import { withRecall } from '../recall';
+import { judgeRepeatsAsFiled } from '../rules/repeats';
+import { outdatedRuleWarnings } from '../rules/rule-file';
 import { createSync } from '../sync';
 
 export type Services = Awaited<ReturnType<typeof createServices>>;
@@ -16,9 +18,11 @@ export type Services = Awaited<ReturnType<typeof createServices>>;
 /** The core, and the features that are built on it. */
 export async function createServices(home: string, log: Log) {
   const core = withRecall(await createCore(home, log));
+  judgeRepeatsAsFiled(core);
   const named = {
     gateway: createGateway(core),
     instructions: instructionWarnings(core),
+    outdatedRules: outdatedRuleWarnings(core),
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
     backgroundIndexing: backgroundIndexing(core),

@@ -10,6 +10,7 @@ import type { IndexedStore } from '../ranking/corpus';
 import type { NoteProvenance } from './note-provenance';
 import type { NoteChanges, NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
+import { recordSaying } from './record-sayings';
 import { routeDrafts, type DraftDestination } from './route-draft';
 import { citedTurns, keysOf, messagesOf, shownText, type TurnBatch, type TurnSegment } from './turns';
 
@@ -41,6 +42,7 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
 
   const effects = drafts.map(({ draft, route }): NoteEffect | undefined => {
     if ('name' in route) return saveDraft(context, draft, route.name);
+    if (makesRedundant(route.settledBy.body, draft.body)) recordSaying(context, route.settledBy, citedTurns(batch, draft));
     return route.settledBy.state === 'active' ? { kind: 'protected', note: route.settledBy.id } : undefined;
   });
   // A note is retired for a successor only if that stands, which a forgotten or rejected one does not.
@@ -59,6 +61,7 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
   for (const name of unwritten(reinforce)) {
     const note = findNote(store, name);
     if (note?.state !== 'active') continue;
+    recordSaying(context, note, batch.turns);
     const { body, description } = note;
     effects.push(saveWalkerNote(store, { name, body, description, cueTexts: [] }, origin));
   }
@@ -73,7 +76,8 @@ function saveDraft(context: SaveContext, draft: NoteDraft, name: string): NoteEf
   const { store } = context.memory;
   const cited = citedTurns(batch, draft);
   const { files = draft.files, hashes } = context.provenance?.get(draft) ?? {};
-  const extended = draft.append ? findNote(store, name) : undefined;
+  const earlier = findNote(store, name);
+  const extended = draft.append ? earlier : undefined;
   const proposed = {
     ...draft,
     name,
@@ -84,6 +88,7 @@ function saveDraft(context: SaveContext, draft: NoteDraft, name: string): NoteEf
     predecessors: draft.replaces?.flatMap((name) => findNote(store, name) ?? []),
   };
   const effect = saveWalkerNote(store, proposed, originOf(context, cited, draft));
+  if (!earlier || makesRedundant(earlier.body, draft.body)) recordSaying(context, findNote(store, name), cited);
   if (effect?.kind === 'created' && proposed.predecessors?.some(({ pinned }) => pinned))
     writePin(store, effect.note, true);
   return effect;

@@ -72,6 +72,10 @@ export function describeFix(fix: Fix): string {
       return `${command('list', fix.all && '--all')} shows the names.`;
     case 'review-suggestion':
       return `Compare them with ${command('show', shellWord(fix.note))}, then ${command('accept')} or ${command('dismiss')}.`;
+    case 'review-rules':
+      return `${command('review --all')} lists the rules.`;
+    case 'update-rule-file':
+      return `${command('review write --to', fix.file)} shows the diff that updates it.`;
     case 'forget-note':
       return `To remove it, use ${command('forget', shellWord(fix.note))}.`;
     case 'remember-for-user':

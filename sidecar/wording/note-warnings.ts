@@ -18,10 +18,11 @@ export function describeStale(stale: readonly StaleFile[]): string {
 }
 
 /** Reasons to doubt a note, worded as they appear in a block. */
-export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy' | 'handoff'>): string[] {
+export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy' | 'handoff' | 'replacesIn'>): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy, contradictedBy } = note;
   return [
     note.handoff && 'the latest work on this branch',
+    note.replacesIn && `replaces its wording in ${note.replacesIn}`,
     disputed && 'disputed by another conversation',
     contradictedBy && 'a later note may replace it',
     sharedBy !== undefined && `shared by ${sharedBy}`,

@@ -8,6 +8,7 @@ import type { LibraryDestination, LibraryTab } from '../shared/messages';
 import { keyOf } from '../shared/search';
 import { NotePage } from './note-page';
 import { NotesTab } from './notes-tab';
+import { RulesTab } from './rules-tab';
 import type { TabProps } from './tab';
 import { Timeline } from './timeline';
 import { useNotes, type ListedNote } from './use-notes';
@@ -18,7 +19,7 @@ const countActive = (notes: ListedNote[]) => formatCount(notes.filter(({ state }
 
 /** The library's tabs, and the page of the note that is open over them. */
 export function Library({ destination }: { destination?: LibraryDestination }) {
-  const { target } = useProject();
+  const { target, status } = useProject();
   const [tab, setTab] = useState<LibraryTab>('notes');
   const [opened, setOpened] = useState<Opened>();
   const shelf = useRef<HTMLDivElement>(null);
@@ -43,7 +44,7 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
     if (!opened && document.hasFocus()) focusList();
   }, [opened]);
 
-  const open: TabProps['open'] = ({ name, scope }, edit) => setOpened({ note: { name, scope, cwd: target.cwd }, edit });
+  const open: TabProps['open'] = ({ name, scope }) => setOpened({ note: { name, scope, cwd: target.cwd } });
   const common = { destination, open, focusList };
   return (
     <>
@@ -66,10 +67,12 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
               onChange={setTab}
               tabs={[
                 { id: 'notes', label: 'Notes', count: countActive(notes) },
+                { id: 'rules', label: 'Rules', count: status.newRules ? `${formatCount(status.newRules)} new` : '', fresh: true },
                 { id: 'episodes', label: 'Episodes', count: countActive(episodes) },
               ]}
             />
             {tab === 'notes' && <NotesTab notes={notes} {...common} />}
+            {tab === 'rules' && <RulesTab open={open} />}
             {tab === 'episodes' && <Timeline notes={episodes} {...common} />}
           </>
         )}

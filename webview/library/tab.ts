@@ -7,6 +7,6 @@ export interface TabProps {
   /** The notes that belong in the tab, latest first. */
   notes: ListedNote[];
   destination?: LibraryDestination;
-  open: (note: Pick<LibraryNote, 'name' | 'scope'>, edit?: boolean) => void;
+  open: (note: Pick<LibraryNote, 'name' | 'scope'>) => void;
   focusList: () => void;
 }

@@ -85,6 +85,8 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'stop-run': () => ({ ...PANEL, label: 'Show the Run' }),
   'list-notes': ({ all }) => (all ? undefined : { label: 'Find a Note', command: 'waymark.showNote' }),
   'review-suggestion': () => REVIEW,
+  'review-rules': () => ({ label: 'Show Rules', command: 'waymark.reviewRules' }),
+  'update-rule-file': ({ file }) => ({ label: `Update ${file}…`, command: 'waymark.writeRules', argument: { file } }),
   'forget-note': ({ note }) => ({
     label: 'Forget the Note…',
     command: 'waymark.forgetNotes',

@@ -33,6 +33,11 @@ export const VIEW_METHODS = [
   'recall/log',
   'recall/search',
   'recall/standing',
+  'rules/drop',
+  'rules/edit',
+  'rules/keep',
+  'rules/list',
+  'rules/narrow',
   'run/continue',
   'run/control',
   'run/plan',
@@ -71,6 +76,8 @@ export const VIEW_COMMANDS = [
   'waymark.remember',
   'waymark.removeModel',
   'waymark.restore',
+  'waymark.reviewRules',
+  'waymark.showBriefing',
   'waymark.setUpSync',
   'waymark.shareNotes',
   'waymark.showHandoff',
@@ -87,6 +94,7 @@ export const VIEW_COMMANDS = [
   'waymark.undoRestore',
   'waymark.undoRun',
   'waymark.unpinNotes',
+  'waymark.writeRules',
   'workbench.action.files.openFolder',
   'workbench.trust.manage',
 ] as const;
@@ -119,7 +127,7 @@ export interface WindowState {
   filesRevision: number;
 }
 
-export type LibraryTab = 'notes' | 'episodes';
+export type LibraryTab = 'notes' | 'rules' | 'episodes';
 
 /** The note, filter or tab that the library should show. `file` is an absolute path, which narrows the episodes. */
 export type LibraryDestination =

@@ -14,14 +14,12 @@ import { recallForAction } from '../../recall/actions/action-recall';
 import { recallForPrompt } from '../../recall/prompt-recall';
 import { BoundedMap } from '../../system/bounded-map';
 import { peekTranscript } from '../../transcripts/peek';
-import { HOOK_DIALECTS } from '../hook-dialects';
+import { roomBytesFor } from '../hook-dialects';
 import { conversationKeyOf, conversationRefOf, parseHookEvent, type HookEvent } from './hook-event';
 import { HookEnvironment } from './hook-environment';
 import { takeMissedHooks } from './hook-records';
 import { describeRecall, WalkNotices } from './walk-notices';
 
-/** Reserved beside the block for the current date and time. */
-const TIME_BYTES = 200;
 /** An answer needs about this long to reach the hook and be printed. */
 const DELIVERY_MS = 30;
 const MAX_SESSIONS = 500;
@@ -193,7 +191,7 @@ export class Hooks {
         conversation: conversationRefOf(event),
         event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
-        roomBytes: HOOK_DIALECTS[agent].limitBytes - TIME_BYTES,
+        roomBytes: roomBytesFor(agent),
         deadlineMs: Math.min(this.services.settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,

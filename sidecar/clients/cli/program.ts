@@ -16,6 +16,7 @@ import { addModelCommands } from './commands/models';
 import { addNoteCommands } from './commands/notes';
 import { addProjectCommands } from './commands/projects';
 import { addRecallCommands } from './commands/recall';
+import { addReviewCommands } from './commands/review';
 import { addSyncCommands } from './commands/sync';
 import { addTeamCommands } from './commands/team';
 import { addImportExportCommands } from './commands/import-export';
@@ -38,7 +39,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 a check was not met.`;
 const COMMAND_GROUPS = {
   'Projects:': [addProjectCommands],
   'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands, addCheckpointCommands],
-  'Notes:': [addNoteCommands, addImportExportCommands, addSyncCommands, addTeamCommands],
+  'Notes:': [addNoteCommands, addReviewCommands, addImportExportCommands, addSyncCommands, addTeamCommands],
   'Recall:': [addRecallCommands, addRecallLogCommands, addVerifyCommand, addGcCommand, addEmbedderCommands],
   'Agents:': [addAgentCommands, addInstructionCommands, addGatewayCommands],
   'Models and money:': [addModelCommands, addUsageCommand],

@@ -51,11 +51,13 @@ export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
-/** Asks a question at the terminal. The answer is empty if the input ends first. */
-export async function ask(question: string): Promise<string> {
+/** Asks a question at the terminal. `draft` is typed in already, and `ended` is the answer if the input ends first. */
+export async function ask(question: string, { draft = '', ended = '' } = {}): Promise<string> {
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return (await prompt.question(`${question} `).catch(() => '')).trim();
+    const answer = prompt.question(`${question} `).catch(() => ended);
+    if (draft) prompt.write(replaceControlCharacters(draft));
+    return (await answer).trim();
   } finally {
     prompt.close();
   }

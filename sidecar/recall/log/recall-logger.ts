@@ -10,7 +10,7 @@ import type { RecallServices } from '..';
 
 const QUERY_LOGGED_CHARS = 2000;
 const QUERY_SCRUBBED_CHARS = 50_000;
-const PASSED_OVER_LOGGED = 20;
+export const PASSED_OVER_LOGGED = 20;
 
 export type RecallRequest = Pick<
   RecallRecord,

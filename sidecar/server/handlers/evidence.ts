@@ -1,3 +1,4 @@
+import { roomBytesFor } from '../../agents/hook-dialects';
 import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archive-notes';
 import type { evidenceMethods } from '../../protocol/evidence';
@@ -23,7 +24,7 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
       })),
     'notes/undoGc': ({ target }) =>
       services.targets.requireExisting(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
-    'recall/standing': (params) => previewBriefing(services, params),
+    'recall/standing': (params) => previewBriefing(services, params, params.agent && roomBytesFor(params.agent)),
     'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
     'notes/aboutFile': (params) => listNotesAboutFile(services, params),
   };

@@ -15,6 +15,7 @@ import { modelHandlers } from './models';
 import { noteHandlers } from './notes';
 import { projectHandlers } from './projects';
 import { recallHandlers } from './recall';
+import { ruleHandlers } from './rules';
 import { runHandlers } from './runs';
 import { sidecarHandlers } from './sidecar';
 import type { Handlers } from './types';
@@ -27,6 +28,7 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...conversationHandlers(services),
     ...noteHandlers(services),
     ...recallHandlers(services),
+    ...ruleHandlers(services),
     ...modelHandlers(services),
     ...walkHandlers(services),
     ...runHandlers(services),

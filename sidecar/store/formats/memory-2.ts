@@ -33,6 +33,21 @@ export const MEMORY_2 = `
   CREATE INDEX general_versions ON versions (date) WHERE applies ->> 'when' = 'always';
   CREATE INDEX scoped_versions ON versions (date) WHERE applies ->> 'when' != 'always';
 
+  -- The versions of standing rules that the person kept in review.
+  CREATE TABLE kept_versions (version TEXT PRIMARY KEY) WITHOUT ROWID;
+
+  -- Each message in which the person stated a rule. It names a version, since a merge can change a note's id.
+  CREATE TABLE sayings (
+    version TEXT NOT NULL,
+    message TEXT NOT NULL,
+    walk TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    delivery TEXT,             -- for a repeat, whether the model had the rule by then
+    PRIMARY KEY (message, version, walk)
+  ) WITHOUT ROWID;
+  CREATE TRIGGER sayings_go_with_conversations AFTER DELETE ON conversations
+  BEGIN DELETE FROM sayings WHERE conversation = OLD.key; END;
+
   -- Identifies the folder that was at root, wherever it is moved.
   ALTER TABLE checkpoints ADD COLUMN stamp TEXT;
 

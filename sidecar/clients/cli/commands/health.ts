@@ -22,6 +22,7 @@ function describeStatus(status: Status): string {
     ['Project', project?.name ?? 'none here yet'],
     ['Memory', status.on ? 'on' : 'off ("waymark on" turns it on)'],
     ['Notes', formatCount(status.notes)],
+    ...(status.newRules > 0 ? [['New rules', `${formatCount(status.newRules)} ("waymark review" shows them)`]] : []),
     ['Episodes', formatCount(status.episodes)],
     ['Conversations', `${formatCount(status.conversations)}, of which ${formatCount(status.owed)} owed`],
     ['Seats', `primary ${seats.primary}, secondary ${seats.secondary}`],

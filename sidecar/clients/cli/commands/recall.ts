@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { isSwitchedOff } from '../../../connect/off-switch';
 import { WaymarkError } from '../../../protocol/errors';
-import { RETRIEVERS, type Retriever } from '../../../protocol/kinds';
+import { AGENTS, RETRIEVERS, type Agent, type Retriever } from '../../../protocol/kinds';
 import type { Ranking, Recalled } from '../../../protocol/recall';
 import { describeFallback } from '../../../wording/fixes';
 import { switchedOffError } from '../../../connect/switched-off';
@@ -118,9 +118,10 @@ export function addRecallCommands(program: Command): void {
     .command('briefing')
     .description('print what a conversation starts with, exactly as a model gets it')
     .option('--all', 'include the standing notes that do not fit')
+    .addOption(new Option('--agent <name>', 'as this agent gets it, within its limit and without what its files say').choices(AGENTS))
     .action(
-      action(async ({ request, target }, { all }: { all?: boolean }) => {
-        const data = await request('recall/standing', { target, all });
+      action(async ({ request, target }, { all, agent }: { all?: boolean; agent?: Agent }) => {
+        const data = await request('recall/standing', { target, all, agent });
         const size = `${formatCount(Buffer.byteLength(data.block))} bytes. The standing notes may take ${formatCount(data.budgetBytes)}.`;
         if (process.stdout.isTTY)
           printStatus(data.block === '' ? 'There is no standing rule or past work here yet.' : size);

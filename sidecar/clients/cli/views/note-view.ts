@@ -41,13 +41,14 @@ export function describeNote(note: NoteRecord): string {
   ).trimEnd();
 }
 
-export function describeForgotten({ name, scopes, namesake, conversations, notes, files }: ForgetResult): string {
+export function describeForgotten({ name, scopes, namesake, conversations, notes, files, writtenTo }: ForgetResult): string {
   const holders = conversations.map(({ id, path, copy }) =>
     joinLines(id, path && `  transcript: ${path}`, copy && `  our copy: ${copy}`),
   );
   return joinLines(
     `Forgot ${name}, with all its versions${scopes.length > 1 ? ', in the project and in user scope' : ''}.`,
     namesake && describeNamesake(namesake),
+    ...writtenTo.map((file) => `${file} still has it. "waymark review write --to ${file}" takes it out.`),
     holders.length > 0 && `These conversations still hold its words:\n${indent(holders.join('\n'))}`,
     holders.length > 0 && '"waymark history delete ID" erases our copy. The transcript is the agent\'s own file.',
     notes.length > 0 && `These notes say much the same: ${notes.join(', ')}`,
