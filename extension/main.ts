@@ -28,7 +28,14 @@ export function activate(context: vscode.ExtensionContext): void {
     panel: new ProjectPanel(host),
     documents: new Documents(context),
   };
-  for (const commands of [projectCommands, runCommands, modelCommands, noteCommands, noteActionCommands, ruleCommands]) {
+  for (const commands of [
+    projectCommands,
+    runCommands,
+    modelCommands,
+    noteCommands,
+    noteActionCommands,
+    ruleCommands,
+  ]) {
     registerCommands(host, commands(parts));
   }
   registerPill(host);

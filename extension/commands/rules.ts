@@ -50,7 +50,10 @@ export function ruleCommands({ host, memoryView, documents }: ExtensionParts): C
 
     /** Given a file, it only brings that up to date. */
     async writeRules(argument) {
-      const change = { target: requireTarget(host), ...(FileArgument.safeParse(argument).data ?? (await chooseRules())) };
+      const change = {
+        target: requireTarget(host),
+        ...(FileArgument.safeParse(argument).data ?? (await chooseRules())),
+      };
       const plan = await host.request('rules/write', change);
       if (plan.diff === '') return notify(`${plan.file} needs no change.`);
       const diff = await documents.showDiff(plan.file, plan.before, plan.after);

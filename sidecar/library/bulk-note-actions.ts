@@ -75,7 +75,11 @@ async function forgetNotes(core: Core, target: Target, memory: Memory, names: st
   const [only] = names;
   if (only !== undefined && names.length === 1 && findNote(memory.store, only)) {
     const { conversations, notes, files, writtenTo } = await forget(core, target, memory, only);
-    return { done: names, refused: [], stillIn: [...writtenTo, ...conversations.map(({ title }) => title), ...notes, ...files] };
+    return {
+      done: names,
+      refused: [],
+      stillIn: [...writtenTo, ...conversations.map(({ title }) => title), ...notes, ...files],
+    };
   }
   const stillIn: string[] = [];
   await forEachOtherHalf(core, target, memory, names, async (other, moved) => {

@@ -11,13 +11,18 @@ const SENTENCE_END = /(?<=[.!?])\s+|(?<=[。！？])|\n+/;
  * The words of the person's that come closest to a rule, and their message. Pasted text and a program's never count.
  * Where none shares a term with it, as when the rule was filed in another language, their first words are taken.
  */
-export function findRuleWords<M extends Pick<Message, 'role' | 'text' | 'voices'>>(messages: readonly M[], rule: string) {
+export function findRuleWords<M extends Pick<Message, 'role' | 'text' | 'voices'>>(
+  messages: readonly M[],
+  rule: string,
+) {
   const wanted = new Set(terms(rule));
   const passages = messages.flatMap((message) =>
     spansOf(message).flatMap(({ voice, text }) => {
       const sentences = voice === 'own' || voice === 'approved' ? text.split(SENTENCE_END) : [];
       return sentences.flatMap((sentence, at) =>
-        sentence.trim() === '' ? [] : { message, text, sentences, at, shared: countShared(wanted, new Set(terms(sentence))) },
+        sentence.trim() === ''
+          ? []
+          : { message, text, sentences, at, shared: countShared(wanted, new Set(terms(sentence))) },
       );
     }),
   );

@@ -85,7 +85,9 @@ export const evidenceMethods = {
   /** Restores what the latest clean-up archived. Calling it again undoes the clean-up before that. */
   'notes/undoGc': method(z.object({ target: Target })).returns<{ restored: string[] }>(),
   /** The briefing. With `agent` it is within that agent's limit, and lacks only what that agent's own files say. */
-  'recall/standing': method(z.object({ target: Target, all: z.boolean().optional(), agent: z.enum(AGENTS).optional() })).returns<StandingNotes>(),
+  'recall/standing': method(
+    z.object({ target: Target, all: z.boolean().optional(), agent: z.enum(AGENTS).optional() }),
+  ).returns<StandingNotes>(),
   /** Newest first. The log is bounded, so old recalls drop out. */
   'recall/log': method(
     z.object({

@@ -74,8 +74,12 @@ export function previewBriefing(
     const budgetWithin = (bytes: number) =>
       all ? withinBytes(Infinity) : budgetFor(core.settings, context.id, { starting: true, roomBytes: bytes });
     // The person's instructions go first, in the same room.
-    const instructions = agent ? new InstructionFiles(core.home, (await core.targets.place(target)).project).active() : [];
-    const budget = budgetWithin(roomBytes - Buffer.byteLength(undeliveredInstructions(instructions, {}, roomBytes).text));
+    const instructions = agent
+      ? new InstructionFiles(core.home, (await core.targets.place(target)).project).active()
+      : [];
+    const budget = budgetWithin(
+      roomBytes - Buffer.byteLength(undeliveredInstructions(instructions, {}, roomBytes).text),
+    );
     const { candidates } = await findCandidates(core.ranker, {
       ...context,
       queries: [],

@@ -70,7 +70,10 @@ export async function withRecallContext<T>(
         const here = await Promise.all(retired.map((note) => asHere({ ...note, scope: 'project', score: 0 })));
         return here.filter(({ state }) => state === 'active');
       }
-      const markReplaced = replacedWordingFinder(own.map(({ store }) => store), worktree?.root);
+      const markReplaced = replacedWordingFinder(
+        own.map(({ store }) => store),
+        worktree?.root,
+      );
       const id = target.db === undefined ? place.project : (memory?.id ?? '');
       return work({
         id,

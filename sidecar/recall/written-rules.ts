@@ -18,7 +18,9 @@ export interface WrittenRule {
 }
 
 export function rulesWrittenIn(root: string): WrittenRule[] {
-  return RULE_FILES.flatMap((file) => [...writtenRules(join(root, file))].map(([name, line]) => ({ file, name, line })));
+  return RULE_FILES.flatMap((file) =>
+    [...writtenRules(join(root, file))].map(([name, line]) => ({ file, name, line })),
+  );
 }
 
 /**

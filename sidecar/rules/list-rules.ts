@@ -46,7 +46,13 @@ export async function listRules(core: RecallServices, target: Target): Promise<R
     rules.sort(
       (a, b) => Number(b.isNew) - Number(a.isNew) || b.repeats.length - a.repeats.length || compareText(b.date, a.date),
     );
-    return { rules, outdated: outdatedRules(memories.map(({ store }) => store), written) };
+    return {
+      rules,
+      outdated: outdatedRules(
+        memories.map(({ store }) => store),
+        written,
+      ),
+    };
   });
 }
 
@@ -74,5 +80,12 @@ async function originOf(memory: Memory, note: Note): Promise<Rule['origin']> {
   const found = known.get(first.id);
   if (!found || ledger.privateMessageKeys(conversation.key).has(found.key)) return undefined;
   const { message, date, words } = found;
-  return { conversation: conversation.key, title: titleOf(conversation), source: conversation.source, message, date, words };
+  return {
+    conversation: conversation.key,
+    title: titleOf(conversation),
+    source: conversation.source,
+    message,
+    date,
+    words,
+  };
 }

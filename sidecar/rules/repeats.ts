@@ -54,7 +54,8 @@ export async function repeatsByNote(memory: Memory, log: RecallLog): Promise<Map
     reached.push([delivery, message, note]);
     await yieldTurn();
   }
-  const sql = 'UPDATE sayings SET delivery = ? WHERE message = ? AND version IN (SELECT id FROM versions WHERE note = ?)';
+  const sql =
+    'UPDATE sayings SET delivery = ? WHERE message = ? AND version IN (SELECT id FROM versions WHERE note = ?)';
   if (reached.length > 0) store.transact(() => reached.forEach((values) => store.run(sql, values)));
   return byNote;
 }
@@ -77,7 +78,9 @@ function judge({ store, catalogue, folders }: Memory, repeat: Repeat, records: R
   if (inContext.some(({ notes }) => notes.some(isRule))) return 'given';
   if (repeat.saidHere && compaction === -1) return 'said-here';
   const note = noteById(store, repeat.note);
-  const mayBeInFile = inContext.some(({ passedOver }) => passedOver.some(isRule) || passedOver.length >= PASSED_OVER_LOGGED);
+  const mayBeInFile = inContext.some(
+    ({ passedOver }) => passedOver.some(isRule) || passedOver.length >= PASSED_OVER_LOGGED,
+  );
   const reader = catalogue.get(repeat.conversation)?.source ?? 'plain';
   if (note && mayBeInFile && instructionFileMatcher(folders?.() ?? [], reader)(note)) return 'in-file';
   return records.length > 0 ? 'missed' : 'no-recall';
@@ -95,7 +98,8 @@ export function judgeRepeatsAsFiled({ memories, recallLogs, log }: RecallService
     }
     store.onCommit((changes) => {
       const tables = changes.map(({ table }) => table);
-      if (tables.includes('sayings') && tables.includes('walks')) timer ??= setTimeout(judgeAll, SETTLE_DELAY_MS).unref();
+      if (tables.includes('sayings') && tables.includes('walks'))
+        timer ??= setTimeout(judgeAll, SETTLE_DELAY_MS).unref();
     });
   });
 }

@@ -93,7 +93,10 @@ function projectPattern(worktree: Worktree | undefined, typed: string): string {
   if (GLOB.test(typed) && !worktree && !isAbsolute(typed)) return typed;
   const path = worktree?.pathOf(typed);
   if (!worktree || path === undefined)
-    throw new WaymarkError('bad-input', `${typed} is not inside this project. Name a file, a folder or a pattern in it.`);
+    throw new WaymarkError(
+      'bad-input',
+      `${typed} is not inside this project. Name a file, a folder or a pattern in it.`,
+    );
   if (!GLOB.test(path) && !existsSync(join(worktree.root, path)))
     throw new WaymarkError('not-found', `${typed} does not exist. Check the path, or give a pattern such as *.sql.`);
   return path;

@@ -69,7 +69,8 @@ function openRuleFile(root: string, name: RuleFile): SettingsFile {
   // A repository can ship a link to any file of the person's.
   if (isLink(file.path) && (file.text === undefined || pathWithin(root, canonical(file.path)) === undefined))
     throw file.invalidFileError('is a link to no file of this project');
-  if (hasBrokenSection(file.text ?? '')) throw file.invalidFileError('has "waymark:rules" markers that are not one pair');
+  if (hasBrokenSection(file.text ?? ''))
+    throw file.invalidFileError('has "waymark:rules" markers that are not one pair');
   return file;
 }
 
@@ -81,7 +82,8 @@ function changesTo(text: string, file: RuleFile, memories: Memory[], { add, remo
     const outdated = outdatedBy(stores, { name, line });
     if (outdated) changes.set(name, outdated.current && ruleLine(outdated.current));
   }
-  for (const { note } of add.map((name) => requireRule(memories, name))) changes.set(handleOf(note.name), ruleLine(note));
+  for (const { note } of add.map((name) => requireRule(memories, name)))
+    changes.set(handleOf(note.name), ruleLine(note));
   for (const name of remove) {
     if (!present.has(handleOf(name)))
       throw new WaymarkError('not-found', `${file} has no rule named "${name}".`, { action: 'review-rules' });
@@ -98,7 +100,10 @@ export function outdatedRuleWarnings(core: Core): Feature {
       const written = root === undefined ? [] : rulesWrittenIn(root);
       if (written.length === 0) return [];
       const outdated = await core.targets.readAllScopes({ ...target, scope: undefined }, (memories) =>
-        outdatedRules(memories.map(({ store }) => store), written),
+        outdatedRules(
+          memories.map(({ store }) => store),
+          written,
+        ),
       );
       return describeOutdated(outdated).map((warning): Attention => ({ code: 'rules-outdated', ...warning }));
     },

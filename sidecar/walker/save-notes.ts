@@ -42,7 +42,8 @@ export function saveNotes(context: SaveContext, { notes, retire, reinforce = [] 
 
   const effects = drafts.map(({ draft, route }): NoteEffect | undefined => {
     if ('name' in route) return saveDraft(context, draft, route.name);
-    if (makesRedundant(route.settledBy.body, draft.body)) recordSaying(context, route.settledBy, citedTurns(batch, draft));
+    if (makesRedundant(route.settledBy.body, draft.body))
+      recordSaying(context, route.settledBy, citedTurns(batch, draft));
     return route.settledBy.state === 'active' ? { kind: 'protected', note: route.settledBy.id } : undefined;
   });
   // A note is retired for a successor only if that stands, which a forgotten or rejected one does not.

@@ -18,7 +18,9 @@ export function describeStale(stale: readonly StaleFile[]): string {
 }
 
 /** Reasons to doubt a note, worded as they appear in a block. */
-export function noteWarnings(note: Note & Pick<Hit, 'project' | 'contradictedBy' | 'handoff' | 'replacesIn'>): string[] {
+export function noteWarnings(
+  note: Note & Pick<Hit, 'project' | 'contradictedBy' | 'handoff' | 'replacesIn'>,
+): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy, contradictedBy } = note;
   return [
     note.handoff && 'the latest work on this branch',

@@ -25,7 +25,9 @@ export function describeRepeats(repeats: readonly RuleRepeat[]): string {
 
 /** Stands in for the words of a new rule where there are none to show. */
 export function describeMissingOrigin({ author }: Rule): string {
-  return author === 'agent' ? 'An agent saved this one.' : 'The words that it came from are not on this machine, or are private.';
+  return author === 'agent'
+    ? 'An agent saved this one.'
+    : 'The words that it came from are not on this machine, or are private.';
 }
 
 /** One warning for each file. */
@@ -50,4 +52,8 @@ export function describeReaders({ file, readers }: RuleFilePlan): string {
 }
 
 /** The paths in a typed line. A comma within braces belongs to its pattern. */
-export const splitPaths = (typed: string) => typed.split(/,(?![^{]*\})/).map((path) => path.trim()).filter(Boolean);
+export const splitPaths = (typed: string) =>
+  typed
+    .split(/,(?![^{]*\})/)
+    .map((path) => path.trim())
+    .filter(Boolean);

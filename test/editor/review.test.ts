@@ -26,11 +26,26 @@ beforeAll(async () => {
           .tool('Edit', { file_path: join(box.project, file) })
           .tool('Bash', { command: 'npm test' })
           .reply(report);
-      work('2025-03-03T10:00Z', 'Uploads of large videos time out halfway.', 'src/upload.txt', 'I raised the timeout to ten minutes, because chunks were slow.')
-        .turn('That did not work, it still times out. Revert it.', 'Reverted the change.');
-      work('2025-03-03T14:00Z', 'Fix the <b>chunk</b> size of video uploads.', 'src/upload.txt', 'The size was read in bytes but compared in kilobytes. Converted it once.');
-      work('2025-03-05T10:00Z', 'The invoice total is off by one cent.', 'src/invoice.ts', 'Each line was rounded before the sum. Now the total is rounded once.');
-      for (const [day, rule] of [...RULES, PNPM].entries()) claudeSession(box, { date: `2025-04-0${day + 1}` }).turn(rule);
+      work(
+        '2025-03-03T10:00Z',
+        'Uploads of large videos time out halfway.',
+        'src/upload.txt',
+        'I raised the timeout to ten minutes, because chunks were slow.',
+      ).turn('That did not work, it still times out. Revert it.', 'Reverted the change.');
+      work(
+        '2025-03-03T14:00Z',
+        'Fix the <b>chunk</b> size of video uploads.',
+        'src/upload.txt',
+        'The size was read in bytes but compared in kilobytes. Converted it once.',
+      );
+      work(
+        '2025-03-05T10:00Z',
+        'The invoice total is off by one cent.',
+        'src/invoice.ts',
+        'Each line was rounded before the sum. Now the total is rounded once.',
+      );
+      for (const [day, rule] of [...RULES, PNPM].entries())
+        claudeSession(box, { date: `2025-04-0${day + 1}` }).turn(rule);
       await box.data(['on']);
       await box.data(['seat', 'primary', 'builtin']);
       await box.data(['ingest']);
@@ -50,7 +65,9 @@ test('episodes have their own timeline and place in the hover, and lead to their
   expect(await library.locator('.new-day').count()).toBe(2);
   expect(await library.locator('.dead-end').innerText()).toMatch(/Dead end: reverted\s+src\/upload\.txt/);
   await editor.lines.getByText('limit').hover();
-  await editor.hover.filter({ hasText: /limit is in bytes.*Past work on this file.*<b>chunk<\/b>.*Dead end/s }).waitFor();
+  await editor.hover
+    .filter({ hasText: /limit is in bytes.*Past work on this file.*<b>chunk<\/b>.*Dead end/s })
+    .waitFor();
   await screenshot('timeline');
 
   await editor.lens.getByText(/episodes/).click();
@@ -90,7 +107,10 @@ test('new rules are reviewed, and written to AGENTS.md after a diff', async () =
   await editor.pick('AGENTS.md');
   await editor.pick(PNPM);
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-  await editor.page.locator('.monaco-diff-editor').getByText(/install.packages/).waitFor();
+  await editor.page
+    .locator('.monaco-diff-editor')
+    .getByText(/Always.use.pnpm/)
+    .waitFor();
   await screenshot('rule-diff');
   const agentsFile = () => readFileSync(join(editor.box.project, 'AGENTS.md'), 'utf8');
   expect(agentsFile()).toBe('# Shop\n');

@@ -35,7 +35,9 @@ test('a new rule is in use at once, and is listed with the words that it came fr
   await file(session);
   expect(await briefing('codex')).toContain(PNPM);
   const { stdout } = await box.run(['review']);
-  expect(stdout).toMatch(/\[new\]\n.*\n {2}You said to Claude Code on .*: "The install is slow today\. Always use pnpm/);
+  expect(stdout).toMatch(
+    /\[new\]\n.*\n {2}You said to Claude Code on .*: "The install is slow today\. Always use pnpm/,
+  );
   expect((await call('sidecar/status')).newRules).toBe(1);
   await box.data(['history', 'private', session.id]);
   expect(JSON.stringify(await call('rules/list'))).not.toContain('slow today');
@@ -127,7 +129,10 @@ test("a model's reinforcement counts for a carve too, and a kept rule returns on
   await say('why npm? we always install packages with pnpm here');
   await call('rules/keep', { names: ['installs'] });
   await say('again: pnpm, and no floats for prices');
-  expect(await state()).toEqual([['cents', false, 1], ['installs', false, 1]]);
+  expect(await state()).toEqual([
+    ['cents', false, 1],
+    ['installs', false, 1],
+  ]);
   await say('from now on always use bun');
   expect(await state()).toContainEqual(['installs', true, 1]);
   expect((await call('rules/list')).rules[0].origin.words).toBe('from now on always use bun');
@@ -162,7 +167,8 @@ test("a written rule that changes is given again, and one that is forgotten is r
   expect(statSync(join(box.project, 'AGENTS.md')).mode & 0o777).toBe(0o644);
   const theirs = '- Squash merges. <!-- waymark: theirs -->\n';
   box.write('shop/AGENTS.md', read('AGENTS.md').toString().replace('- Always', `${theirs}- Always`));
-  const attention = async () => (await call('sidecar/status')).attention.filter(({ code }) => code === 'rules-outdated');
+  const attention = async () =>
+    (await call('sidecar/status')).attention.filter(({ code }) => code === 'rules-outdated');
   expect(await attention()).toEqual([]);
 
   await call('rules/edit', { name: 'pnpm', body: 'Always use pnpm.' });

@@ -67,7 +67,12 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
               onChange={setTab}
               tabs={[
                 { id: 'notes', label: 'Notes', count: countActive(notes) },
-                { id: 'rules', label: 'Rules', count: status.newRules ? `${formatCount(status.newRules)} new` : '', fresh: true },
+                {
+                  id: 'rules',
+                  label: 'Rules',
+                  count: status.newRules ? `${formatCount(status.newRules)} new` : '',
+                  fresh: true,
+                },
                 { id: 'episodes', label: 'Episodes', count: countActive(episodes) },
               ]}
             />

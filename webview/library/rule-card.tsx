@@ -142,7 +142,12 @@ function AnswerForm({ label, initial, busy, save, cancel }: FormProps) {
     <>
       <label class="field">
         <span class="muted">{label}</span>
-        <textarea ref={field} value={text} onInput={({ currentTarget }) => setText(currentTarget.value)} onKeyDown={onKeyDown} />
+        <textarea
+          ref={field}
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
       </label>
       <div class="row">
         <Button look="primary" disabled={disabled} onPress={() => save(text)}>

@@ -118,7 +118,11 @@ export function addRecallCommands(program: Command): void {
     .command('briefing')
     .description('print what a conversation starts with, exactly as a model gets it')
     .option('--all', 'include the standing notes that do not fit')
-    .addOption(new Option('--agent <name>', 'as this agent gets it, within its limit and without what its files say').choices(AGENTS))
+    .addOption(
+      new Option('--agent <name>', 'as this agent gets it, within its limit and without what its files say').choices(
+        AGENTS,
+      ),
+    )
     .action(
       action(async ({ request, target }, { all, agent }: { all?: boolean; agent?: Agent }) => {
         const data = await request('recall/standing', { target, all, agent });

@@ -102,7 +102,11 @@ async function reviewRules(cli: CommandContext, { all }: { all?: boolean }): Pro
       if ((await askAbout(cli, rule)) === 'quit') break;
     }
     const data = await cli.request('rules/list', { target: cli.target });
-    return { data, text: `\n${summariseRules(data.rules)}`, warnings: describeOutdated(data.outdated).map(describeFailure) };
+    return {
+      data,
+      text: `\n${summariseRules(data.rules)}`,
+      warnings: describeOutdated(data.outdated).map(describeFailure),
+    };
   }
   const text = joinLines(
     ...shown.map((rule) => `${describeRule(rule)}\n`),
@@ -113,13 +117,22 @@ async function reviewRules(cli: CommandContext, { all }: { all?: boolean }): Pro
 }
 
 /** Asks until the rule is answered or skipped. */
-async function askAbout({ request, target: base }: CommandContext, { name, scope, body }: Rule): Promise<'next' | 'quit'> {
+async function askAbout(
+  { request, target: base }: CommandContext,
+  { name, scope, body }: Rule,
+): Promise<'next' | 'quit'> {
   const target = { ...base, scope };
   const answers: Record<string, () => Promise<string | undefined>> = {
     keep: () => request('rules/keep', { target, names: [name] }).then(kept),
     drop: () => request('rules/drop', { target, names: [name] }).then(dropped),
-    edit: () => askUntilAccepted('Rule:', body.replace(/\s+/g, ' '), (text) => request('rules/edit', { target, name, body: text }).then(edited)),
-    narrow: () => askUntilAccepted('Files, folders or patterns, with commas between:', '', (text) => request('rules/narrow', { target, name, paths: splitPaths(text) }).then(narrowed)),
+    edit: () =>
+      askUntilAccepted('Rule:', body.replace(/\s+/g, ' '), (text) =>
+        request('rules/edit', { target, name, body: text }).then(edited),
+      ),
+    narrow: () =>
+      askUntilAccepted('Files, folders or patterns, with commas between:', '', (text) =>
+        request('rules/narrow', { target, name, paths: splitPaths(text) }).then(narrowed),
+      ),
   };
   for (;;) {
     const typed = (await ask('[k]eep, [e]dit, [n]arrow, [d]rop, [s]kip, [q]uit?', { ended: 'quit' })).toLowerCase();
@@ -150,11 +163,15 @@ async function writeRules(
   const change = { target, file, [remove ? 'remove' : 'add']: names };
   const plan = await request('rules/write', change);
   const diff = plan.diff.replace(/\r$/gm, '').trimEnd();
-  if (diff === '') return { data: plan, text: `${plan.file} needs no change.${names.length > 0 ? '' : ' Name rules to add them.'}` };
+  if (diff === '')
+    return { data: plan, text: `${plan.file} needs no change.${names.length > 0 ? '' : ' Name rules to add them.'}` };
   const asks = !yes && !json && isInteractive();
   if (asks) printStatus(`${diff}\n`);
   if (!yes && !(asks && (await confirm(`Write this to ${plan.path}?`))))
-    return { data: plan, text: asks ? 'Nothing was written.' : `${diff}\n\nNothing was written. Add --yes to write this.` };
+    return {
+      data: plan,
+      text: asks ? 'Nothing was written.' : `${diff}\n\nNothing was written. Add --yes to write this.`,
+    };
   const data = await request('rules/write', { ...change, confirm: plan.token });
   return { data, text: joinLines(!asks && `${diff}\n`, `Wrote ${data.path}.`, !remove && describeReaders(data)) };
 }

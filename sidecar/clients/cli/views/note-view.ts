@@ -41,7 +41,15 @@ export function describeNote(note: NoteRecord): string {
   ).trimEnd();
 }
 
-export function describeForgotten({ name, scopes, namesake, conversations, notes, files, writtenTo }: ForgetResult): string {
+export function describeForgotten({
+  name,
+  scopes,
+  namesake,
+  conversations,
+  notes,
+  files,
+  writtenTo,
+}: ForgetResult): string {
   const holders = conversations.map(({ id, path, copy }) =>
     joinLines(id, path && `  transcript: ${path}`, copy && `  our copy: ${copy}`),
   );

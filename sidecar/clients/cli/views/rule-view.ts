@@ -9,10 +9,17 @@ const REPEATS_LISTED = 5;
 
 export function describeRule(rule: Rule): string {
   const { name, body, isNew, scope, origin, repeats, writtenTo, applies } = rule;
-  const flags = [isNew && 'new', scope === 'user' && 'user scope', ...writtenTo.map((file) => `in ${file}`)].filter(Boolean);
+  const flags = [isNew && 'new', scope === 'user' && 'user scope', ...writtenTo.map((file) => `in ${file}`)].filter(
+    Boolean,
+  );
   const occasions = repeats
     .slice(0, REPEATS_LISTED)
-    .map(({ date, source, title, delivery }) => [formatDay(date), SOURCE_NAMES[source], DELIVERY_NAMES[delivery], title]);
+    .map(({ date, source, title, delivery }) => [
+      formatDay(date),
+      SOURCE_NAMES[source],
+      DELIVERY_NAMES[delivery],
+      title,
+    ]);
   const details = joinLines(
     body,
     applies && applies.when !== 'always' && `Applies ${describeApplies(applies)}`,
