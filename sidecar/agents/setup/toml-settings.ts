@@ -38,7 +38,9 @@ export class TomlSettings {
     const current = isDeepStrictEqual({ command: fieldOf(known, 'command'), args: fieldOf(known, 'args') }, server);
     if (current || (known !== undefined && !isOurServer(known))) return;
     const rest = this.withoutServer();
-    const table = stringify({ [TABLE]: { [SERVER_NAME]: Object.assign({}, server, PASSED_VARIABLES, known, server) } });
+    const table = stringify({
+      [TABLE]: { [SERVER_NAME]: Object.assign({ ...server, ...PASSED_VARIABLES }, known, server) },
+    });
     const added = `${rest === '' ? '' : '\n'}${table.trim()}${rest === '' || rest.endsWith('\n') ? '\n' : ''}`;
     const lines = rest.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added;
     this.replace(rest + lines, serverAdded(server));
