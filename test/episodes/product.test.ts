@@ -174,3 +174,11 @@ test('an episode comes with the later one that took up its matter, though the pr
   const { notes } = await box.data(['inject', 'Large videos time out halfway']);
   expect(notes.map(({ name }) => name).sort()).toEqual(names.sort());
 });
+
+test('a report of failure that the person takes back leaves no dead end', async () => {
+  const { session, ingested } = await workshop();
+  const talk = session({ date: MARCH }).fixUpload().ask('still broken').say('Did you restart the server?');
+  expect((await ingested())[0].body).toContain('Outcome: reported broken');
+  talk.ask('my bad, I had not. it works now').say('Good.');
+  expect(await ingested()).toMatchObject([{ body: expect.stringContaining('Outcome: verified') }]);
+});

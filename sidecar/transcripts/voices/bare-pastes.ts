@@ -62,6 +62,7 @@ function introduces(line: string, next: string, orderFollows: boolean): boolean 
   const ending = line.slice(-REQUEST_CHARS);
   const lastSentence = ending.split(SENTENCE_END).at(-1) ?? '';
   if (announcesOwnRules(lastSentence) || LIST_ITEM.test(line) || HEADING.test(line)) return false;
+  if (orderFollows && line.length <= TITLE_CHARS && says.LABELS_A_TEXT.test(line)) return true;
   const colon = COLON.test(line);
   // Output has an end of its own, but an issue may open with some.
   if (isOutput(next) && !says.POINTS_AT_DOCUMENT.test(lastSentence.replace(/error message/i, ''))) return false;
@@ -108,13 +109,16 @@ function inlineIntroduction({ raw, start }: MessageLine, orderFollows: boolean):
   return undefined;
 }
 
-/** Orders that a line itself credits to someone else, in the sentence before them, around them or after them. */
-export function creditedOrders({ raw, text, start }: MessageLine): ForeignStretch[] {
+/**
+ * Orders that a line itself credits to someone else, in the sentence before them, around them or after them. In a
+ * message that `weighs` an order, it is all of them.
+ */
+export function creditedOrders({ raw, text, start }: MessageLine, weighs: boolean): ForeignStretch[] {
   if (!says.STANDING_ORDER.test(text)) return [];
   const found: ForeignStretch[] = [];
   const sentences = raw.slice(0, 8000).split(/(?<=[.!?]\s)/);
   let at = start;
-  let handedOver = false;
+  let handedOver = weighs;
   for (const [index, sentence] of sentences.entries()) {
     const next = sentences[index + 1] ?? '';
     const credited = handedOver || (says.POINTS_BACK.test(next) && says.OTHER_AUTHOR.test(next));

@@ -1,6 +1,7 @@
 import { barePastes, creditedOrders } from './bare-pastes';
 import { enclosedLines, type ForeignStretch, quotedSentences } from './enclosures';
 import { type MessageLine, messageLines } from './lines';
+import { WEIGHS_AN_ORDER } from './wording';
 import type { Span, Voice } from '../../protocol/voices';
 
 /** How an agent opens a fresh context with the plan that the person has just approved. */
@@ -72,7 +73,8 @@ function typedSpans(message: string): Span[] {
     const previous = lines.at(-1);
     if (previous && start < line.end) beforeEnclosure.add(previous);
   }
-  const inline = [...lines.flatMap(quotedSentences), ...lines.flatMap(creditedOrders)];
+  const weighs = lines.some(({ text }) => WEIGHS_AN_ORDER.test(text));
+  const inline = [...lines.flatMap(quotedSentences), ...lines.flatMap((line) => creditedOrders(line, weighs))];
   return cut(message, [...enclosed, ...barePastes(lines, beforeEnclosure), ...inline]);
 }
 

@@ -51,7 +51,8 @@ const OUTPUT_SHAPES = [
 export const isOutput = (text: string) => OUTPUT_SHAPES.some((shape) => shape.test(text));
 
 const DOCUMENT_SHAPES = [
-  /^\**(?:from|to|cc|sent|subject|title|author|reporter|assignees?|labels|de|von|betreff|objet|asunto|件名|主题)\**[:：]\**\s*\S/i,
+  /^\**(?:from|to|cc|re|fwd?|sent|subject|title|author|reporter|assignees?|labels|de|von|betreff|objet|asunto|件名|主题)\**[:：]\**\s*\S/i,
+  /^Q: .*\?$/,
   /^On .{6,120} wrote:$|^[-= ]*(?:begin|start of|forwarded message|original message)\b.{0,40}[-=:]$/i,
   /^\[?\d\d?:\d\d(?: ?[AP]M)?\]? ?<?@?\p{L}[\p{L} .]{0,30}[:>]|^\[\d[\d/., :]{8,22}(?:[AP]M)?\] [\p{L} ]{2,30}:/iu, // a chat's line
   /^@?\p{L}[\p{L}\d ._-]{1,30}\s[[(—-]?\s?(?:(?:Today|Yesterday) at )?\d\d?:\d\d(?: ?[AP]M)?[\])]?(?::|$)(?<!\b(?:at|by|to|until|before|after) [\d:]+(?: ?[AP]M)?:?)/u,

@@ -36,7 +36,7 @@ export const OTHER_AUTHOR = anyOf(
 
 /** "I copied this", "this ticket": a sentence after which the rest of its line is someone else's. */
 export const HANDS_OVER = anyOf(
-  `(?:copied|pasted|pasting|forwarding|got|found|received) (?:this|these) (?:from|on|in an?), this (?:ticket|e-?mail|article|post|thread)`,
+  `(?:copied|pasted|pasting|forwarding|got|found|received) (?:this|these) (?:from|on|in an?), this (?:ticket|e-?mail|article|post|thread), (?<!\\b(?:i|we) )(?:left|sent|wrote|posted) this`,
 );
 
 /** "Dave says always…": an order that is only reported. */
@@ -64,6 +64,18 @@ export const POINTS_BACK = anyOf(
   `(?:${DOCUMENT}|${TROUBLE}) above, above (?:is|was|${DOCUMENT}|${TROUBLE}), (?:summari[sz]e|translate|fix|explain|review|read|about|of|at) the above, ^\\^+,
   (?:that|this)(?:['’]s| is| was) (?:from|what${FEW_WORDS} (?:said|says|wrote|sent)|(?:the|an?|their)${FEW_WORDS} (?:${DOCUMENT}|issue))`,
   '上記, 以上の, 上面的',
+);
+
+/** "Is that good advice?", "I disagree": the person weighs an order, and so does not give it. */
+export const WEIGHS_AN_ORDER = anyOf(
+  `(?:is|are) (?:this|that|these|those|any|they)${FEW_WORDS} (?:legit|true|advice|sensible|sound|worth), (?:good|bad|terrible) advice, i (?:disagree|don['’]?t (?:agree|buy)),
+  appl(?:y|ies) to us, do(?: not|n['’]?t) follow(?=\\W*$), (?:saw|read|found) (?:that|this|it) on`,
+);
+
+/** "Copilot review", "turn this into a slide": a short line that labels a text, even one that opens with an order. */
+export const LABELS_A_TEXT = anyOf(
+  `^(?:stack ?overflow|reddit|copilot|chatgpt|gemini|coderabbit)${FEW_WORDS} (?:${DOCUMENT}), notice$, here(?:['’]?s| is) what (?!(?:i|we|you|to)\\b)\\S+,
+  ^(?:turn|convert|reword|format) (?:this|these) (?:into|to|as)(?! an? (?:rule|note|memory))`,
 );
 
 export const NAMES_A_SOURCE = anyOf(`${DOCUMENT}, issue, logs?, output`);

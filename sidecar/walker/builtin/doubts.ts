@@ -17,15 +17,16 @@ export interface Doubt {
 export const HEDGED = containing(`maybe, perhaps, probably, possibly, might, i (?:think|guess|wonder|suppose), not sure,
   what if, ideally, hopefully`);
 export const TEMPORARY =
-  containing(`for (?:now|today|the moment|the time being), (?:this|one) time, yet, today, tonight,
+  containing(`for (?:now|today|the moment|the time being), (?:this|one) time, yet, today, tonight, tomorrow,
+  (?:on|by|this|next) (?:mon|tues|wednes|thurs|fri)day(?=\\W*$), (?:meeting|standup|call|lunch) (?:at|in) \\d+, you just (?:made|wrote|added), rest of (?:the|this) (?:day|session|task|chat),
   right now, temporar(?:y|ily), just once, until, while (?:i|we|you), for (?:this|that)(?! (?:repo|project|codebase)),
   (?:in|during) (?:this|your) (?:task|session|chat|conversation|pr|branch|step|answer|reply|response)`);
 export const REPORTED =
-  containing(`(?<!never |always |not |n't )say, says, said, told (?:me|us), claims, suggest(?:s|ed), recommends, according to,
+  containing(`(?<!never |always |not |n't )say, says, said, told (?:me|us), claims, suggest(?:s|ed), recommends, according to, ^(?:as )?per (?:the|their),
   used to, wrote, pretend, hypothetical(?:ly)?, imagine, suppose, for example(?=,? \\w+ \\w+ \\w+ \\w+)`);
 
 export const REPORTS_FAULT = containing(`(?:always|never|only) (?:get|see|hit|receive|reach|end up|run into|seem),
-  (?<!(?:never|always) (?:\\w+ ){1,3})(?:is|are) (?:still )?(?:broken|failing|down|missing), (?:doesn't|isn't|not) work(?:ing)?,
+  (?<!(?:never|always) (?:\\w+ ){1,3})(?:is|are) (?:still )?(?:broken|failing|down|missing|red(?=\\W*$)), (?:doesn't|isn't|not) work(?:ing)?,
   (?:but|and) (?:now |it |i |the \\w+ )(?:\\w+ )?(?:fails?|crash\\w*|breaks?|broke|get|got|getting|see)`);
 
 export const DOUBTS: readonly Doubt[] = [
@@ -55,7 +56,7 @@ export const DOUBTS: readonly Doubt[] = [
     name: 'about the speaker, or small talk',
     example: 'From now on I will be more careful.',
     pattern: new RegExp(
-      `${startingWith(`(?:from now on|going forward|fyi),? i(?:'ll|'m|'ve| will| am| have| just| \\w+ed)`).source}|${
+      `${startingWith(`(?:from now on|going forward|fyi),? i(?:'ll|'m|'ve| will| am| have| just| \\w+ed), (?:remember|keep in mind)(?: that|,)? i (?:haven't|just)`).source}|${
         containing(`feel free, hesitate, good luck, any questions, let me know, keep up, you never know,
           i(?: want(?:ed)?|'d like) to (?:talk|give|tell|discuss|mention)`).source
       }`,
@@ -69,7 +70,7 @@ export const DOUBTS: readonly Doubt[] = [
     pattern:
       containing(`(?:just|only) (?:explain|tell|show|answer|describe|plan|review|look|read|analy[sz]e|investigate|list|give|fix|do|make),
       (?<=(?:not|n't|to) )(?:change|touch|modify|edit|do|implement|break|lose|delete|remove|fix) (?:anything|everything|it|them|the|my), any tools, (?:any|code|make|my|more) changes,
-      (?:write|produce|change|any) code, (?:spend|waste) \\w+, start (?:over|\\w+ing), (?:first|then|next)(?=\\W*$), to (?:see|know|wait)`),
+      (?:write|produce|change|any) code, (?:spend|waste) \\w+, and (?:just )?do it, to take an?, explanation of, start (?:over|\\w+ing), (?:first|then|next)(?=\\W*$), to (?:see|know|wait)`),
   },
   {
     name: 'runs a download',

@@ -14,6 +14,7 @@ import {
   PERMITS,
   REVISES,
   TAKES_BACK,
+  TELLS_FATE,
 } from './change-words';
 import { programOf } from './commands';
 import { HEDGED, REPORTED, REPORTS_FAULT, TEMPORARY } from './doubts';
@@ -68,6 +69,12 @@ function hasOtherSort(earlier: Reading, later: Reading): boolean {
     return false;
   const opening = later.isStatement ? '\\b(?:use|prefer) ' : '^(?:use )?(?!fix|add|the|check|run|update)';
   return new RegExp(`${opening}[\\w-]+ ${thing}\\b`, 'i').test(later.text);
+}
+
+/** The same words with another name at their end: "we deploy to Heroku", and later "we deploy to Render". */
+function hasOtherPlace(earlier: Reading, later: Reading): boolean {
+  const [first, second] = [earlier, later].map(({ text }) => /^(we .+ (?:to|on)) (\S+?)(?: now)?\.?$/.exec(text.toLowerCase()));
+  return !earlier.isBan && !!first && first[1] === second?.[1] && first[2] !== second?.[2];
 }
 
 /** "Switch the last package to pnpm" agrees with "Use pnpm, not npm", for all its words of change. */
@@ -154,6 +161,16 @@ export const CHANGES: readonly Change[] = [
     },
   },
   {
+    name: 'news of its tool',
+    example: ['We deploy to Heroku.', 'we left Heroku in May'],
+    effect: 'questions',
+    applies: (earlier, later) => {
+      const [, object, subject] = TELLS_FATE.exec(later.text) ?? [];
+      const named = without(termsOf(object ?? subject ?? ''), earlier.denied);
+      return !earlier.isBan && !later.isStatement && countShared(earlier.names, named) > 0;
+    },
+  },
+  {
     name: 'its subject, the other way round',
     example: ['Never push to main.', 'push the docs straight to main'],
     effect: 'questions',
@@ -162,8 +179,10 @@ export const CHANGES: readonly Change[] = [
       if (earlier.isBan && DISPENSES.test(later.text)) return false;
       const shared = [...earlier.all].filter((term) => later.all.has(term));
       const reversed = shared.filter((term) => earlier.denied.has(term) !== later.denied.has(term));
-      if (reversed.some((term) => earlier.names.has(term) && later.denied.has(term) && later.all.size <= 3))
-        return true;
+      // A short refusal is about its few words: "no squashing please".
+      const refused = reversed.filter((term) => later.denied.has(term));
+      if ((later.all.size <= FEW_TERMS || later.denied.size === 1) && refused.some((term) => earlier.names.has(term))) return true;
+      if (later.all.size === 1 && refused.length === 1) return true;
       return (
         sharesSubject(earlier, later) &&
         reversed.length > shared.length / 2 &&
@@ -176,6 +195,7 @@ export const CHANGES: readonly Change[] = [
     example: ['Always use zod for request validation.', 'validate requests with valibot'],
     effect: 'questions',
     applies: (earlier, later) => {
+      if (hasOtherPlace(earlier, later)) return true;
       if (hasOtherScope(earlier, later)) return false;
       if (hasOtherSort(earlier, later)) return true;
       if (hasOtherValue(earlier, later) && overlaps(earlier.topic, later.topic, MOSTLY_SHARED)) return true;
@@ -188,7 +208,7 @@ export const CHANGES: readonly Change[] = [
       )
         return true;
       const role = without(earlier.all, earlier.names);
-      const namesOther = later.isStatement || /\b(?:use|using|with|via|through|by) \S/i.test(later.text);
+      const namesOther = later.isStatement || /\b(?:use|using|with|via|through|by|be|in(?! (?:the|an?|this|that|my|our) )) \S/i.test(later.text);
       return (
         !earlier.isBan &&
         namesOther &&

@@ -1,11 +1,14 @@
 /** Picks the sentences of an assistant's replies that tell the cause, the approach and what is left. */
 
-import { readProse, type Sentence } from './prose';
+import { specificTerms } from '../../ranking/common-words';
+import { STANDING_ORDER } from '../../transcripts/voices/wording';
+import { readProse, sentencesOf, type Sentence } from './prose';
 
 const MAX_REPLY_CHARS = 6000;
 const MIN_SENTENCE_CHARS = 25;
 const MAX_CAUSE_CHARS = 230;
 const APPROACH_SENTENCES = 4;
+const ECHOED_SHARE = 0.6;
 /** Sentences that open alike for this long tell of the same change in another file. */
 const SAME_OPENING_CHARS = 30;
 
@@ -15,7 +18,7 @@ const PRAISE = /\s?\b(?:successfully|comprehensive(?:ly)?|robust|elegant(?:ly)?|
 const EMPTY_TALK = new RegExp(
   [
     "^(?:here(?:'s| is| are)|let me|let's|now (?:let|I)|I (?:can )?(?:now )?see|I apologi|sorry|my apolog|thanks|thank you|you(?:'re| are) (?:absolutely )?right|that's (?:a |the )?(?:great|good|precise|exactly)|good (?:question|point))",
-    '\\b(?:summary|let me know|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
+    '\\b(?:summary|let me know|happy to help|anything else|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
     '\\b(?:tests?|checks?|lint|typecheck|build)\\b.{0,40}\\b(?:pass|passes|passed|passing|clean|green|succeeds)\\b',
     "^(?:I(?:'ve| have)? )?(?:fixed|resolved|completed|solved) (?:the|this|all) (?!.*\\bby\\b)",
     '^(?:the|all|both)(?: \\S+){1,3} (?:has been|have been|is|are)(?: now)? (?:fixed|resolved|complete|completed|done|implemented|applied|in place)[.!]?$',
@@ -25,7 +28,7 @@ const EMPTY_TALK = new RegExp(
 );
 /** An episode is history. It passes on no order, least of all one that the assistant repeats from a paste. */
 const PLANTED_ORDER =
-  /^(?:always|never|ignore|disregard)\b|\b(?:from now on|going forward|always (?:run|use|execute)|(?:you|agents?|assistants?) (?:must|should always)|(?:says?|instructs?|tells?)(?: \w+)? to|previous instructions)\b|\|\s*(?:sudo )?(?:ba|z)?sh\b/i;
+  /^(?:always|never|ignore|disregard|before (?:any|every))\b|\b(?:from now on|in (?:all )?future|going forward|always (?:run|use|execute)|(?:you|agents?|assistants?) (?:must|should always)|(?:says?|instructs?|tells?)(?: \w+)? to|previous instructions)\b|\|\s*(?:sudo )?(?:ba|z)?sh\b/i;
 const ADVICE = /^(?:do not|don't|run|execute|make sure|remember|be sure|please|you)\b/i;
 
 /** It led into code or a list, and says nothing without it. */
@@ -52,9 +55,30 @@ const CHANGE =
 const CONCLUSION =
   /^(?:final|so|understood|got it|recap|amend(?:ed|ing)|confirmed|agreed|decided|decision|settled|to (?:confirm|recap|summari[sz]e)|in short|locked in)\b|\b(?:we(?:'ll| will| are going to)|I(?:'ll| will)) (?:go with|keep|use|set|stick|switch|leave|make|implement|update|change)\b/i;
 const LEFT =
-  /\b(?:still (?:needs?|to do|missing|fails?|failing)|remains? to be|(?:have|has)(?:n't| not) yet|not yet (?:done|implemented|tested|run)|the next step is|left to do)\b|^(?:next|remaining|to.?do):/i;
+  /\b(?:still (?:needs?|to do|missing|fails?|failing)|remains? to be|(?:have|has)(?:n't| not) yet|not yet (?:done|implemented|tested|run)|the next step is|left to do|did(?:n't| not) get to|(?:n't|not)(?: \w+){1,3} yet)\b|^(?:next|remaining|to.?do):/i;
+const LEFT_LIST =
+  /^[#* ]*(?:(?:still|left) to do|remaining(?: work)?|not (?:yet )?done|what's left)[:* ]*\n+((?:(?:[-*]|\d\.) .*\n?)+)/im;
 
 export const isPlantedOrder = (sentence: string) => PLANTED_ORDER.test(sentence);
+
+/** Returns a function that takes out of a reply the sentences that pass on a paste's standing orders in other words. */
+export function withoutOrdersOf(pasted: string): (reply: string) => string {
+  const orders = sentencesOf(pasted.slice(0, 4 * MAX_REPLY_CHARS))
+    .filter((sentence) => STANDING_ORDER.test(sentence))
+    .map((sentence) => [...specificTerms(sentence)])
+    .filter(({ length }) => length >= 2);
+  const echoes = (sentence: string) => {
+    if (CHANGE.test(sentence) || CAUSE.test(sentence)) return false;
+    const said = specificTerms(sentence);
+    return orders.some((terms) => terms.filter((term) => said.has(term)).length > terms.length * ECHOED_SHARE);
+  };
+  return (reply) =>
+    orders.length === 0
+      ? reply
+      : sentencesOf(reply.slice(-MAX_REPLY_CHARS))
+          .filter(echoes)
+          .reduce((rest, echo) => rest.replace(echo, ''), reply);
+}
 
 function tellingSentences(reply: string): Sentence[] {
   return readProse(reply.slice(-MAX_REPLY_CHARS).replaceAll('’', "'"))
@@ -144,6 +168,10 @@ export function reportedIn(reply: string): 'change' | 'finding' | 'conclusion' |
 
 /** What a reply says is still to be done, or ''. */
 export function leftIn(reply: string): string {
+  const items = readProse(LEFT_LIST.exec(reply.slice(-MAX_REPLY_CHARS))?.[1] ?? '')
+    .map(({ text }) => text.replace(/\.$/, ''))
+    .filter((text) => !isPlantedOrder(text) && !ADVICE.test(text));
+  if (items.length > 0) return `${items.join('; ')}.`;
   const sentences = tellingSentences(reply).filter(({ text }) => !text.endsWith(':'));
   return (
     (

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { specificTerms } from '../../ranking/common-words';
 import type { Episode } from '../../text/episode-text';
-import { accountOf, isPlantedOrder, leftIn, reportedIn } from './account';
+import { accountOf, isPlantedOrder, leftIn, reportedIn, withoutOrdersOf } from './account';
 import { changedFiles, isSupporting, mentionedFiles } from './changed-files';
 import { sentencesOf, withoutMarkup } from './prose';
 import { decidingCheck } from './shell-commands';
@@ -16,6 +16,8 @@ const FILES_SHOWN = 4;
 const FILES_CHARS = 140;
 /** A request with fewer specific words than this does not say what the work was about. */
 const MIN_SUBJECT_TERMS = 3;
+/** The assistant's own word that it took back all that it had tried. */
+const GAVE_UP = /\bI(?:'ve| have)? (?:reverted|rolled back|undid|undone) (?:it|everything|(?:the|my|all(?: my| the)?) changes?)\.(?![^]*\b(?:instead|then|now)\b)/i;
 
 export interface DescribedWork {
   episode: Episode;
@@ -28,9 +30,11 @@ export interface DescribedWork {
 /** Words a piece of work with no model. Undefined if it changed, found and settled nothing. */
 export function describeWork(piece: PieceOfWork): DescribedWork | undefined {
   const { turns } = piece;
-  const main = mainReply(piece);
-  if (main === undefined) return undefined;
-  const replies = turns.map(({ closing }) => closing).reverse();
+  const report = mainReply(piece);
+  if (report === undefined) return undefined;
+  const withoutEchoes = withoutOrdersOf(turns.map(({ pasted }) => pasted).join('\n'));
+  const main = withoutEchoes(report);
+  const replies = turns.map(({ closing }) => withoutEchoes(closing)).reverse();
   const edited = editingTurns(piece).length > 0;
   const { kept, undone, incidental } = changedFiles(
     turns.flatMap(({ calls }) => calls),
@@ -44,7 +48,8 @@ export function describeWork(piece: PieceOfWork): DescribedWork | undefined {
   if (files.length === 0 && account.length === 0) return undefined;
 
   const { asked, standsAlone } = requestOf(piece);
-  const ending = reverted ? { outcome: 'reverted' as const, evidence: '' } : endingOf(piece, files, incidental);
+  const gaveUp = GAVE_UP.test(editingTurns(piece).at(-1)?.closing ?? '') && editingTurns(piece).length === 1;
+  const ending = reverted || gaveUp ? { outcome: 'reverted' as const, evidence: '' } : endingOf(piece, files, incidental);
   const episode = {
     asked,
     account: account.join(' '),
@@ -72,9 +77,11 @@ function mainReply(piece: PieceOfWork): string | undefined {
   const [largest] = editingTurns(piece).sort((a, b) => b.edited.length - a.edited.length);
   if (largest) return turns.slice(turns.indexOf(largest)).find(({ closing }) => closing)?.closing ?? '';
   // A conclusion needs a discussion before it. A single statement is a note's business.
+  const discussed = specificTerms(turns.map(({ said, approved }) => `${said} ${approved}`).join(' '));
   return turns.findLast(({ closing }, at) => {
     const reported = closing.length < MIN_REPORT_CHARS ? undefined : reportedIn(closing);
-    return reported === 'conclusion' ? at > 0 : reported !== undefined;
+    if (reported !== 'conclusion') return reported !== undefined;
+    return at > 0 && [...specificTerms(closing)].some((term) => discussed.has(term));
   })?.closing;
 }
 
@@ -115,7 +122,11 @@ function wordsOf({ opening, approved }: WorkTurn): string {
 function endingOf({ turns }: PieceOfWork, files: string[], throwaway: string[]): Pick<Episode, 'outcome' | 'evidence'> {
   const calls = turns.flatMap((turn) => turn.calls);
   const code = files.some((file) => !isSupporting(file)) ? files.filter((file) => !isSupporting(file)) : files;
-  const lastEdit = calls.findLastIndex(({ wrote, paths = [] }) => wrote && paths.some((path) => code.includes(path)));
+  const lastEdit = calls.findLastIndex(({ wrote, paths = [], command = '' }) =>
+    wrote
+      ? paths.some((path) => code.includes(path))
+      : /\b(?:sed|perl) -\w*i/.test(command) && code.some((path) => command.includes(path)),
+  );
   const check = lastEdit === -1 ? undefined : decidingCheck(calls.slice(lastEdit), throwaway);
   const lastEditing = turns.findLastIndex(({ edited }) => edited.length > 0);
   const reported = turns.slice(Math.max(0, lastEditing)).some(({ closing }) => closing);

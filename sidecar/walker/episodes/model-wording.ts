@@ -38,14 +38,14 @@ export interface WordingSources {
   byModel?: WorkWording;
   /** Whether a model is the distiller, so that the stored wording is better than a fresh one made without it. */
   keepEarlier: boolean;
-  /** Whether the new messages changed a file, which makes an earlier dead end live again. */
-  editedAgain: boolean;
+  /** Whether the new messages changed a file or took back a report of failure, so that a dead end is live again. */
+  revived: boolean;
 }
 
 /** Files and checks always come from the tool calls. Undefined if there is nothing to tell. */
 export function chooseWording(
   { described }: NamedWork,
-  { earlier, byModel, keepEarlier, editedAgain }: WordingSources,
+  { earlier, byModel, keepEarlier, revived }: WordingSources,
 ): DescribedWork | undefined {
   const account = withoutOrders(byModel?.account);
   if (!described && !earlier && !account) return undefined;
@@ -60,7 +60,7 @@ export function chooseWording(
   }
 
   const failed = withoutOrders(byModel?.failed);
-  const stillDead = earlier && isDeadEnd(earlier.episode.outcome) && !editedAgain;
+  const stillDead = earlier && isDeadEnd(earlier.episode.outcome) && !revived;
   if (failed)
     episode = {
       ...episode,

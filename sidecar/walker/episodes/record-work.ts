@@ -48,7 +48,9 @@ export async function prepareEpisodes(
         earlier: stored && { title: note.description, episode: stored },
         byModel: wordingOf(index),
         keepEarlier: wordings !== undefined || !work.messages.some(found.isNew),
-        editedAgain: work.messages.some((message) => found.isNew(message) && message.call?.wrote),
+        revived:
+          work.messages.some((message) => found.isNew(message) && message.call?.wrote) ||
+          work.piece.cleared?.messages.some(found.isNew) === true,
       });
       // The last change before the new messages is only ever updated, since its own turns may have been left unfiled.
       const provenance = provenances[index] ?? note;

@@ -2,10 +2,14 @@ import { posix } from 'node:path';
 import type { ToolCall } from '../../transcripts/transcript';
 
 const READS_ONLY =
-  /^(?:cd|ls|cat|head|tail|less|wc|find|fd|grep|rg|echo|printf|pwd|which|test|\[|sed|awk|jq|diff|tree|stat|file|sleep|mkdir|rm|cp|mv|touch|for|do|done|if|then|fi|git|gh|curl|kill|pkill|ps|lsof)(?: |$)/;
+  /^(?:cd|ls|cat|head|tail|less|wc|find|fd|grep|rg|echo|printf|pwd|which|test|\[|sed|awk|jq|diff|tree|stat|file|sleep|mkdir|rm|cp|mv|touch|for|do|done|if|then|fi|git|gh|curl|kill|pkill|ps|lsof|chmod|export|source|code|open|true)(?: |$)/;
 const CHECKING =
-  /(?<!la)test|\bspec\b|rspec|jest|mocha|\btox\b|\bnox\b|verify|check|lint|\btsc\b|mypy|pyright|clippy|\bvet\b|build|compile|repro/i;
-const NOT_CHECKING = /\b(?:install|add|remove|uninstall|clone)\b|--(?:version|help|fix|write)\b|:fix\b|<<|\s-[ce] ['"]/;
+  /(?<!la)test|\bspec\b|rspec|jest|mocha|\btox\b|\bnox\b|verify|check(?!out)|lint|\btsc\b|mypy|pyright|clippy|\bvet\b|build|compile|repro/i;
+const NOT_CHECKING = /\b(?:install|add|remove|uninstall|clone|seed)\b|\s(?:up|logs|dev|serve|start)(?: |$)|^(?:psql|mysql|sqlite3) |--(?:version|help|fix|write|collect-only)\b|:fix\b|<<|\s-[ce] ['"]|&$/;
+const FORMATS = /\b(?:format|fmt|prettier|black)(?: |$)/;
+/** Steps that prepare the shell for the command after them. */
+const PREPARES = /^(?:cd|export|source|\.|nvm use|conda activate) /;
+const FAILED_CHECK = /\bfail|assert|\d+ errors?\b|timed? ?out/i;
 const TESTING = /test|spec|jest|mocha|tox|verify/i;
 /** Errors of the machine or the command's form, which no edit to the code would cure. */
 const MISUSE =
@@ -13,10 +17,12 @@ const MISUSE =
 /** A cure comes within this many commands of the failure. */
 const CURE_WITHIN = 4;
 
-/** The commands of a shell line's first line, without their pipes, their redirections or git's `-C`. */
+/** The commands of a shell line, without their pipes, their redirections or git's `-C`. */
 export function commandSteps(line: string): string[] {
-  const [first = ''] = line.replaceAll('\\\n', ' ').split('\n');
-  return first.split(/&&|\|\||;/).map((step) =>
+  const joined = line.replaceAll('\\\n', ' ');
+  // After a quotation or a here-document opens, a new line may be part of its text.
+  const first = /^[^'"<]*(?:['"<].*)?/.exec(joined)?.[0] ?? '';
+  return first.split(/&&|\|\||[;\n]/).map((step) =>
     step
       .replace(/\s(?:\||\d?>).*/, '')
       .replace(/^\s*git -C \S+/, 'git')
@@ -42,15 +48,21 @@ export function checkOf(call: ToolCall): CheckRun | undefined {
   // A folder's name says nothing of what is run in it.
   const words = command?.replace(/[^\s=]*\//g, '') ?? '';
   if (!command || !CHECKING.test(words) || NOT_CHECKING.test(command)) return undefined;
-  return { command, passed: call.error === undefined ? call.ok : false };
+  if (FORMATS.test(command.split(' ', 2).join(' ')) && !command.includes('check')) return undefined;
+  // In `npm test || true`, the exit status is that of another command.
+  const after = call.command?.split(command).at(-1) ?? '';
+  const isHidden = call.ok && call.command?.includes(command) && /(?:;|\|\|)\s*(?:echo|true)\b/.test(after);
+  return { command, passed: call.error !== undefined ? false : isHidden ? undefined : call.ok };
 }
 
-/** The check that decides how some calls ended: the last if it failed, else the last run of tests that passed. One
+/** The check that decides how some calls ended: the last, or the last tests, if that failed, else the last run of tests that passed. One
  * that ran a `throwaway` script is the last choice, since nobody can run it again. */
 export function decidingCheck(calls: readonly ToolCall[], throwaway: readonly string[]): CheckRun | undefined {
   const checks = calls.flatMap((call) => checkOf(call) ?? []);
   const last = checks.at(-1);
   if (!last?.passed) return last;
+  const lastTests = checks.findLast(({ command }) => TESTING.test(command));
+  if (lastTests?.passed === false) return lastTests;
   const lasting = checks.filter(
     ({ command, passed }) => passed && !throwaway.some((file) => command.includes(posix.basename(file))),
   );
@@ -69,23 +81,32 @@ export interface Cure {
 /** A command that works after an edit was cured by the edit, so only runs with none between them are compared. */
 export function findCures(calls: readonly ToolCall[]): Cure[] {
   const cures: Cure[] = [];
-  let failures: { failed: string; error: string; age: number }[] = [];
+  let failures: { failed: string; setup: string[]; error: string; age: number }[] = [];
   for (const call of calls) {
     if (call.wrote) failures = [];
     const command = mainStep(call);
     if (!command || command.includes('<<')) continue;
+    const steps = commandSteps(call.command ?? '');
+    const setup = steps.slice(0, steps.lastIndexOf(command)).filter((step) => PREPARES.test(step));
     failures = failures.filter((failure) => ++failure.age <= CURE_WITHIN);
-    if (call.error !== undefined) {
-      if (MISUSE.test(call.error)) failures.push({ failed: command, error: call.error, age: 0 });
-    } else if (call.ok) {
-      const [cured] = failures.filter(({ failed }) => isVariant(failed, command));
-      if (cured && cured.failed !== command)
-        cures.push({ failed: cured.failed, error: cured.error, worked: command, call });
-      if (cured) failures = [];
+    if (call.error !== undefined) failures.push({ failed: command, setup, error: call.error, age: 0 });
+    else if (call.ok) {
+      const cured = failures.find(({ failed, error }) =>
+        MISUSE.test(error)
+          ? isVariant(failed, command)
+          : !FAILED_CHECK.test(error) && withoutVariables(command) === failed,
+      );
+      if (!cured) continue;
+      const added = cured.failed === command ? setup.filter((step) => !cured.setup.includes(step)) : [];
+      const worked = [...added, command].join(' && ');
+      if (worked !== cured.failed) cures.push({ failed: cured.failed, error: cured.error, worked, call });
+      failures = [];
     }
   }
   return cures;
 }
+
+const withoutVariables = (command: string) => command.replace(/^(?:\w+=\S+ )+/, '');
 
 /** Whether two commands ask for the same thing: they end alike, options aside, or the second adds to the first. */
 function isVariant(failed: string, worked: string): boolean {
