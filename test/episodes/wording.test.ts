@@ -186,10 +186,18 @@ test('a setback falls on the work that it names, and putting files back is no ne
 
 test('short requests on different matters are told apart, and talk before them is not their request', () => {
   const recap = [ask('so where were we?'), say('The root cause of the upload timeout was a mix of units, now fixed.')];
-  const joke = [ask('tell me a joke'), say('No.'), ask('haha'), say('So glad you liked it! I have plenty more where that one came from.')];
+  const joke = [
+    ask('tell me a joke'),
+    say('No.'),
+    ask('haha'),
+    say('So glad you liked it! I have plenty more where that one came from.'),
+  ];
   const bump = [ask('bump django'), edit('requirements.txt'), say('Raised Django from 4.2.9 to 4.2.16.')];
   expect(told(...recap, ...joke)).toEqual([]);
-  expect(told(...recap, ...joke, ...bump, ...footer).map(({ asked }) => asked)).toEqual(['bump django', 'fix the footer typo']);
+  expect(told(...recap, ...joke, ...bump, ...footer).map(({ asked }) => asked)).toEqual([
+    'bump django',
+    'fix the footer typo',
+  ]);
 });
 
 test.each([

@@ -73,7 +73,9 @@ function hasOtherSort(earlier: Reading, later: Reading): boolean {
 
 /** The same words with another name at their end: "we deploy to Heroku", and later "we deploy to Render". */
 function hasOtherPlace(earlier: Reading, later: Reading): boolean {
-  const [first, second] = [earlier, later].map(({ text }) => /^(we .+ (?:to|on)) (\S+?)(?: now)?\.?$/.exec(text.toLowerCase()));
+  const [first, second] = [earlier, later].map(({ text }) =>
+    /^(we .+ (?:to|on)) (\S+?)(?: now)?\.?$/.exec(text.toLowerCase()),
+  );
   return !earlier.isBan && !!first && first[1] === second?.[1] && first[2] !== second?.[2];
 }
 
@@ -181,7 +183,8 @@ export const CHANGES: readonly Change[] = [
       const reversed = shared.filter((term) => earlier.denied.has(term) !== later.denied.has(term));
       // A short refusal is about its few words: "no squashing please".
       const refused = reversed.filter((term) => later.denied.has(term));
-      if ((later.all.size <= FEW_TERMS || later.denied.size === 1) && refused.some((term) => earlier.names.has(term))) return true;
+      if ((later.all.size <= FEW_TERMS || later.denied.size === 1) && refused.some((term) => earlier.names.has(term)))
+        return true;
       if (later.all.size === 1 && refused.length === 1) return true;
       return (
         sharesSubject(earlier, later) &&
@@ -208,7 +211,9 @@ export const CHANGES: readonly Change[] = [
       )
         return true;
       const role = without(earlier.all, earlier.names);
-      const namesOther = later.isStatement || /\b(?:use|using|with|via|through|by|be|in(?! (?:the|an?|this|that|my|our) )) \S/i.test(later.text);
+      const namesOther =
+        later.isStatement ||
+        /\b(?:use|using|with|via|through|by|be|in(?! (?:the|an?|this|that|my|our) )) \S/i.test(later.text);
       return (
         !earlier.isBan &&
         namesOther &&

@@ -16,8 +16,11 @@ const FILES_SHOWN = 4;
 const FILES_CHARS = 140;
 /** A request with fewer specific words than this does not say what the work was about. */
 const MIN_SUBJECT_TERMS = 3;
+/** These open small talk as often as a conclusion. */
+const CASUAL = /^(?:so|got it|understood)\b/i;
 /** The assistant's own word that it took back all that it had tried. */
-const GAVE_UP = /\bI(?:'ve| have)? (?:reverted|rolled back|undid|undone) (?:it|everything|(?:the|my|all(?: my| the)?) changes?)\.(?![^]*\b(?:instead|then|now)\b)/i;
+const GAVE_UP =
+  /\bI(?:'ve| have)? (?:reverted|rolled back|undid|undone) (?:it|everything|(?:the|my|all(?: my| the)?) changes?)\.(?![^]*\b(?:instead|then|now)\b)/i;
 
 export interface DescribedWork {
   episode: Episode;
@@ -49,7 +52,8 @@ export function describeWork(piece: PieceOfWork): DescribedWork | undefined {
 
   const { asked, standsAlone } = requestOf(piece);
   const gaveUp = GAVE_UP.test(editingTurns(piece).at(-1)?.closing ?? '') && editingTurns(piece).length === 1;
-  const ending = reverted || gaveUp ? { outcome: 'reverted' as const, evidence: '' } : endingOf(piece, files, incidental);
+  const ending =
+    reverted || gaveUp ? { outcome: 'reverted' as const, evidence: '' } : endingOf(piece, files, incidental);
   const episode = {
     asked,
     account: account.join(' '),
@@ -81,7 +85,8 @@ function mainReply(piece: PieceOfWork): string | undefined {
   return turns.findLast(({ closing }, at) => {
     const reported = closing.length < MIN_REPORT_CHARS ? undefined : reportedIn(closing);
     if (reported !== 'conclusion') return reported !== undefined;
-    return at > 0 && [...specificTerms(closing)].some((term) => discussed.has(term));
+    const isSmallTalk = CASUAL.test(closing) && ![...specificTerms(closing)].some((term) => discussed.has(term));
+    return at > 0 && !isSmallTalk;
   })?.closing;
 }
 

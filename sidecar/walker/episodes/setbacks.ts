@@ -88,7 +88,9 @@ function subjectIn(sentences: string[], wanted: RegExp[]): string | undefined {
 export function setbackIn({ said, calls }: WorkTurn): Setback | undefined {
   const sentences = opening(said);
   // Only what comes after "it works now" can be a report.
-  const current = sentences.slice(sentences.findLastIndex((one) => ALL_WELL.test(one.split(/\bbut\b/i).at(-1) ?? '')) + 1);
+  const current = sentences.slice(
+    sentences.findLastIndex((one) => ALL_WELL.test(one.split(/\bbut\b/i).at(-1) ?? '')) + 1,
+  );
   const reverted = subjectIn(current, REVERTED) ?? (calls.some(revertsCommit) ? sentences.join(' ') : undefined);
   const named = reverted ?? subjectIn(current, BROKEN);
   if (named === undefined) return undefined;

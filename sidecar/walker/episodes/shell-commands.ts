@@ -5,7 +5,8 @@ const READS_ONLY =
   /^(?:cd|ls|cat|head|tail|less|wc|find|fd|grep|rg|echo|printf|pwd|which|test|\[|sed|awk|jq|diff|tree|stat|file|sleep|mkdir|rm|cp|mv|touch|for|do|done|if|then|fi|git|gh|curl|kill|pkill|ps|lsof|chmod|export|source|code|open|true)(?: |$)/;
 const CHECKING =
   /(?<!la)test|\bspec\b|rspec|jest|mocha|\btox\b|\bnox\b|verify|check(?!out)|lint|\btsc\b|mypy|pyright|clippy|\bvet\b|build|compile|repro/i;
-const NOT_CHECKING = /\b(?:install|add|remove|uninstall|clone|seed)\b|\s(?:up|logs|dev|serve|start)(?: |$)|^(?:psql|mysql|sqlite3) |--(?:version|help|fix|write|collect-only)\b|:fix\b|<<|\s-[ce] ['"]|&$/;
+const NOT_CHECKING =
+  /\b(?:install|add|remove|uninstall|clone|seed)\b|\s(?:up|logs|dev|serve|start)(?: |$)|^(?:psql|mysql|sqlite3) |--(?:version|help|fix|write|collect-only)\b|:fix\b|<<|\s-[ce] ['"]|&$/;
 const FORMATS = /\b(?:format|fmt|prettier|black)(?: |$)/;
 /** Steps that prepare the shell for the command after them. */
 const PREPARES = /^(?:cd|export|source|\.|nvm use|conda activate) /;

@@ -102,14 +102,18 @@ function findFaulted(pieces: PieceOfWork[], { subject }: Setback, turn: WorkTurn
 /** Edits that only put files back are no new try. */
 function onlyUndoes({ said, edited }: WorkTurn, { outcome }: Setback, faulted: PieceOfWork): boolean {
   const files = filesOf(faulted);
-  return outcome === 'reverted' && !ASKS_FOR_MORE.test(said) && edited.length > 0 && edited.every((file) => files.has(file));
+  return (
+    outcome === 'reverted' && !ASKS_FOR_MORE.test(said) && edited.length > 0 && edited.every((file) => files.has(file))
+  );
 }
 
 const withoutWork = (turn: WorkTurn): WorkTurn => ({ ...turn, calls: [], edited: [], closing: '' });
 
 /** "It works now" clears a piece only soon after the report, with no edit between. */
 function clears(turn: WorkTurn, faulted: PieceOfWork, open?: PieceOfWork): boolean {
-  return open?.retries === faulted && open.turns.length <= ATTEMPT_TURNS && turn.edited.length === 0 && saysAllIsWell(turn);
+  return (
+    open?.retries === faulted && open.turns.length <= ATTEMPT_TURNS && turn.edited.length === 0 && saysAllIsWell(turn)
+  );
 }
 
 /** A check that is run to look into something else says nothing of the piece. */

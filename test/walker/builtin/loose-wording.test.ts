@@ -35,6 +35,9 @@ test.each([
   expect(await bodies(rule, later)).toContainEqual(expect.stringMatching(new RegExp(`^${rule}.*${later}`, 'i')));
 });
 
-test.each(['I installed tailwind', 'add a tailwind class to the header'])('"%s" leaves the rule alone', async (later) => {
-  expect(await bodies('Always use Tailwind for styling.', later)).toEqual(['Always use Tailwind for styling.']);
-});
+test.each(['I installed tailwind', 'add a tailwind class to the header'])(
+  '"%s" leaves the rule alone',
+  async (later) => {
+    expect(await bodies('Always use Tailwind for styling.', later)).toEqual(['Always use Tailwind for styling.']);
+  },
+);
