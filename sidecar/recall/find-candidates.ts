@@ -83,7 +83,7 @@ export async function findCandidates(ranker: Ranker, search: CandidateSearch): P
     ({ origin, note }) => (origin !== 'standing' && origin !== 'spare') || note.pinned || !note.unmerged,
   );
   // Later notes are looked up in the index, which no query may have loaded.
-  if (standing.length > 0) await Promise.all(shelves.map(({ index }) => index.ready()));
+  if (standing.length > 0 || starting) await Promise.all(shelves.map(({ index }) => index.ready()));
   const { retriever, fallback, fallbackFix } = rankings[0] ?? {};
   return {
     candidates: await withLaterNotes(shelves, withinReach(applicable, search.budgetBytes), asHere),
