@@ -89,6 +89,7 @@ test('new rules are reviewed, and written to AGENTS.md after a diff', async () =
   await card('pnpm').getByText('Repeated once, with no recall on record').waitFor();
   await press(library, /^Briefing, \d+ bytes/);
   await editor.lines.getByText(/Follow.them/).waitFor();
+  await editor.lens.getByText(/bytes;.the.rules.may.take/).waitFor();
   await screenshot('review');
 
   await press(card('pnpm'), 'Keep');
