@@ -55,7 +55,10 @@ export function ruleCommands({ host, memoryView, documents }: ExtensionParts): C
         ...(FileArgument.safeParse(argument).data ?? (await chooseRules())),
       };
       const plan = await host.request('rules/write', change);
-      if (plan.diff === '') return notify(`${plan.file} needs no change.`);
+      if (plan.diff === '') {
+        notify(`${plan.file} needs no change.`);
+        return;
+      }
       const diff = await documents.showDiff(plan.file, plan.before, plan.after);
       // A dialog would keep the person from scrolling through the diff.
       const question = `Write this to ${plan.file}? ${describeReaders(plan)}`;
