@@ -18,7 +18,7 @@ const PRAISE = /\s?\b(?:successfully|comprehensive(?:ly)?|robust|elegant(?:ly)?|
 const EMPTY_TALK = new RegExp(
   [
     "^(?:here(?:'s| is| are)|let me|let's|now (?:let|I)|I (?:can )?(?:now )?see|I apologi|sorry|my apolog|thanks|thank you|you(?:'re| are) (?:absolutely )?right|that's (?:a |the )?(?:great|good|precise|exactly)|good (?:question|point))",
-    '\\b(?:summary|let me know|happy to help|anything else|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
+    '\\b(?:summary|let me know|happy to help|feel free|would you like|want me to|ready (?:for|to)|backward.?compatib|no regressions|works? (?:correctly|as expected))',
     '\\b(?:tests?|checks?|lint|typecheck|build)\\b.{0,40}\\b(?:pass|passes|passed|passing|clean|green|succeeds)\\b',
     "^(?:I(?:'ve| have)? )?(?:fixed|resolved|completed|solved) (?:the|this|all) (?!.*\\bby\\b)",
     '^(?:the|all|both)(?: \\S+){1,3} (?:has been|have been|is|are)(?: now)? (?:fixed|resolved|complete|completed|done|implemented|applied|in place)[.!]?$',
