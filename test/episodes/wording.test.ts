@@ -165,6 +165,7 @@ test.each([
   ['the bug is back', 'reported broken'],
   ["that fix isn't working", 'reported broken'],
   ['does it still fail on CI?', 'verified'],
+  ["Sadly this doesn't work if we have two regions", 'verified'],
   ["I still don't understand the cause", 'verified'],
   ['make sure it still throws on an empty body', 'verified'],
   ['write a script to undo the last schema change', 'verified'],

@@ -36,7 +36,7 @@ const BROKEN = forms(
   "(.*)(?<!\\w that (?:is|are) )\\bstill (?:fail|broken|crash|hang|happen|leak|flak|wrong|error|throw|tim(?:es|ing) out|not? |the same|there$|getting|seeing|(?:does|is)(?:n'?t| not)|(?:get|see) (?:the|an?|this|that) )",
   "^(?:(?:it|that)(?:'?s| is)? )?still (?!wait|think|want|have|curious|confus|unclear|true|use|to do|work|pass|fine|ok|good|green|running|need|look|has to|on\\b|in\\b|an? )(?:\\w+$|\\w+ing (?!this|that|it\\b|to ))",
   // "That didn't help." "Not fixed."
-  `(?:^|\\b(?:that|this|it|${WORK})(?:'?s)? )(?:(?:did|does|is|has)(?:n'?t| not) (?:seem to (?:have )?)?(?:work|help|fix|solve|do (?:it|the (?:job|trick)))|not (?:fixed|working)$|did nothing|made (?:it|things) worse|was wrong)`,
+  `(?:^|\\b(?:that|this|it|${WORK})(?:'?s)? )(?!does(?:n'?t| not) work (?:if|when|for) )(?:(?:did|does|is|has)(?:n'?t| not) (?:seem to (?:have )?)?(?:work|help|fix|solve|do (?:it|the (?:job|trick)))|not (?:fixed|working)$|did nothing|made (?:it|things) worse|was wrong)`,
   "(.*\\b(?:your|last \\w+'s|yesterday's) .*) did(?:n'?t| not) (?:work|help|fix|do (?:it|the (?:job|trick)))",
   '^no (?:luck|change|difference|dice)$',
   // "Your fix broke the upload."
