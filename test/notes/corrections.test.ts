@@ -149,7 +149,7 @@ test("a forgotten sentence leaves every title, and what an agent's search is giv
   const search = async (query) => (await tool('searchConversations', { query })).passages;
   expect(await search('Vorpalsnick')).toEqual([]);
   expect(JSON.stringify(await call('history/list'))).not.toContain('codename');
-  const passages = await search('merger build');
+  const passages = [...(await search('merger')), ...(await search('slow build'))];
   expect(JSON.stringify(passages)).not.toMatch(/vorpalsnick/i);
   expect(passages.map(({ text }) => text).sort()).toEqual([
     'Draft the merger announcement.',
