@@ -26,7 +26,10 @@ export const isScrubDue = (store: Store) => store.count('SELECT count(*) FROM sc
 /** It first learns every secret, since a note or a title may repeat one that only a conversation names. */
 export async function scrubStoreIfDue(memory: Memory, onNotesScrubbed: () => void): Promise<void> {
   const { store, catalogue } = memory;
-  if (!isScrubDue(store)) return onNotesScrubbed();
+  if (!isScrubDue(store)) {
+    onNotesScrubbed();
+    return;
+  }
   const known = new KnownSecrets();
   const pause = timeSlicer();
   const notes: StoredNote[] = [];

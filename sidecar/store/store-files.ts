@@ -110,7 +110,10 @@ export class StoreFiles {
     const { state, layout } = this;
     if (!state.pendingWrite) return;
     this.giveUpNext();
-    if (state.pendingWrite === 'adopt') return this.adopt();
+    if (state.pendingWrite === 'adopt') {
+      this.adopt();
+      return;
+    }
     if (this.hasStrayCopies || state.pendingWrite === 'rewrite') this.db.script('VACUUM');
     this.hasStrayCopies = false;
     const next = this.planSnapshot();

@@ -140,7 +140,7 @@ export class NoteIndex implements SearchableIndex {
 
   /** Loads the index and applies every change. It goes on to the notes that it lacks for as long as `build` says. */
   private *update(build: () => boolean): Steps {
-    for (this.loadStep(); !this.loaded; this.loadStep()) yield;
+    while (!this.loadStep()) yield;
     for (let ids; (ids = this.nextIds(build())).length > 0;) {
       this.put(ids);
       yield;
@@ -150,13 +150,14 @@ export class NoteIndex implements SearchableIndex {
     else this.inBackground('save', () => this.save());
   }
 
-  /** All callers share one load. If it fails, the next starts afresh. */
-  private loadStep(): void {
-    if (this.loaded) return;
+  /** All callers share one load. If it fails, the next starts afresh. Returns true once it is done. */
+  private loadStep(): boolean {
+    if (this.loaded) return true;
     const loading = this.loading ?? this.load();
     this.loading = undefined;
     this.loaded = loading.next().done === true;
     this.loading = loading;
+    return this.loaded;
   }
 
   private nextIds(build: boolean): string[] {
