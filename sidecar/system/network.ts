@@ -5,7 +5,7 @@ import type { Agent } from 'node:http';
 import * as tls from 'node:tls';
 import type * as ProxyAgents from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
-import type { Dispatcher, RequestInit as UndiciInit } from 'undici';
+import type { Dispatcher } from 'undici';
 import type { ProxySettings } from '../protocol/sidecar';
 import { readIfPresent } from './files';
 
@@ -58,7 +58,7 @@ export async function networkFetch(url: string | URL, init: RequestInit): Promis
       ? new ProxyAgent({ uri: proxy, requestTls: secure, proxyTls: secure, proxyTunnel: false })
       : new Agent({ connect: secure }));
   dispatchers.set(proxy, dispatcher);
-  return undiciFetch(url, { ...(init as UndiciInit), dispatcher });
+  return undiciFetch(url, { ...init, dispatcher });
 }
 
 const agents = new Map<string, Agent>();

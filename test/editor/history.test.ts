@@ -76,7 +76,7 @@ test('the list is newest first, draws only what can be seen, searches the text a
   await list.getByRole('searchbox').fill('ZEBR');
   await row('And the zebra case?').waitFor();
   expect(await list.getByRole('option').count()).toBe(1);
-  expect(await list.locator('mark').innerText()).toBe('zebr');
+  expect(await list.locator('mark').innerText()).toBe('zebra');
   await editor.screenshot('history-search');
   await press('Escape');
   await row(`Old question ${OLDER - 1}`).waitFor();

@@ -22,7 +22,9 @@ function problemsIn(sentence: string): string[] {
     const words = line.split(/ --/)[0].split(' ');
     let command = createProgram(false);
     for (let sub; (sub = command.commands.find((one) => one.name() === words[0])); words.shift()) command = sub;
-    if (command.commands.length > 0 || words.length > command.registeredArguments.length) problems.push(line);
+    // A command with subcommands runs by itself only if it has options of its own, as `review` has.
+    const needsSubcommand = command.commands.length > 0 && command.options.length === 0;
+    if (needsSubcommand || words.length > command.registeredArguments.length) problems.push(line);
     return command;
   });
   const flags = commands.flatMap(({ options }) => options.map(({ long }) => long));
