@@ -68,6 +68,9 @@ async function seated(agent, ...texts) {
 }
 
 describe.each(Object.keys(PLANS))('%s', (agent) => {
+  // The short form, which CI runs, ends calls through one agent only, since all three share that code.
+  const inFullForm = test.skipIf(process.env.WAYMARK_AGENTS === 'short' && agent !== 'claude-code');
+
   test('files a note on the plan, with none of the tools, hooks, servers, instructions or files that it has', async () => {
     const { box, mock, program, seat, starts, writeHome } = await loggedIn(agent);
     const marks = join(box.write('marks/.keep', ''), '..');
@@ -149,7 +152,7 @@ describe.each(Object.keys(PLANS))('%s', (agent) => {
     expect(await box.data(['status'])).toMatchObject({ owed: 2, notes: 0 });
   });
 
-  test('leaves no process or file after Restart this one, or when the sidecar is killed', async () => {
+  inFullForm('leaves no process or file after Restart this one, or when the sidecar is killed', async () => {
     const { box, mock, starts } = await seated(agent, 'one := First.');
     mock.mode = 'hang';
     const { call } = await box.window();
