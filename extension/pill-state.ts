@@ -1,20 +1,9 @@
-import { totalTokens } from '../sidecar/protocol/bill';
 import type { Prices } from '../sidecar/protocol/models';
-import type { RunState } from '../sidecar/protocol/runs';
 import type { Status } from '../sidecar/protocol/sidecar';
-import {
-  describeBill,
-  describePhase,
-  describePosition,
-  formatCount,
-  formatDuration,
-  formatUsd,
-  plural,
-  RUN_STATUS_NAMES,
-} from '../sidecar/wording/format';
+import { plural } from '../sidecar/wording/format';
 import { advise, type FixButton } from '../webview/shared/fixes';
-import { describePrices } from '../webview/shared/labels';
 import type { EditorProblem } from '../webview/shared/messages';
+import { activeRunPill, interruptedRunPill } from './pill-run';
 
 export interface PillInput {
   trusted: boolean;
@@ -44,7 +33,7 @@ export function pillState({ trusted, hasFolder, status, warnings, prices }: Pill
   const problems = [...new Set(advice.map(({ message }) => message))];
   const fixes = [...(active?.cause ? [advise(active.cause)] : []), ...advice].flatMap(({ button }) => button ?? []);
   const buttons = [...new Map(fixes.map((button) => [JSON.stringify(button), button])).values()];
-  if (active) return { ...runState(active, problems, prices), buttons };
+  if (active) return { ...activeRunPill(active, problems, prices), buttons };
   if (problems.length > 0)
     return { icon: 'warning', label: 'Memory needs attention', lines: problems, buttons, attention: true };
   if (!hasFolder) return off('Open a folder to give it a memory.');
@@ -56,31 +45,9 @@ export function pillState({ trusted, hasFolder, status, warnings, prices }: Pill
     ...(status.newRules ? [`${plural(status.newRules, 'new rule')} to review in the Memory view.`] : []),
     ...(status.owed > 0 ? [`${plural(status.owed, 'conversation')} not yet ingested.`] : []),
   ];
-  if (status.run?.status === 'interrupted' && status.owed > 0) {
-    const position = describePosition(status.run);
-    const stopped = `The last run was interrupted at ${position}, after ${describeBill(status.run.tally)}. Click to continue it.`;
-    return { icon: 'debug-pause', label: `Ingest interrupted at ${position}`, lines: [stopped, ...lines] };
-  }
+  const interrupted = status.run && interruptedRunPill(status.run, lines);
+  if (interrupted) return interrupted;
   return status.walking
     ? { icon: 'sync~spin', label: 'Walking', lines: ['Filing the latest turns.', ...lines] }
     : { icon: 'bookmark', label: plural(status.notes, 'note'), lines };
-}
-
-function runState(run: RunState, problems: string[], prices: PillInput['prices']): PillState {
-  const { tally, current, cause, leftMs } = run;
-  const tokens = totalTokens(tally.tokens);
-  const cost = tokens === 0 ? '' : tally.usd === null ? ` · ${plural(tokens, 'token')}` : ` · ${formatUsd(tally.usd)}`;
-  return {
-    icon: run.status === 'paused' ? 'debug-pause' : 'sync~spin',
-    label: `${formatCount(run.position)}/${formatCount(run.total)}${cost}`,
-    attention: cause !== undefined || current?.stalled === true || problems.length > 0,
-    lines: [
-      `${RUN_STATUS_NAMES[run.status]}: ${describePosition(run)} in ${run.project.name}${leftMs ? `, about ${formatDuration(leftMs)} left` : ''}.`,
-      ...(cause ? [advise(cause).message] : []),
-      ...(current ? [`${current.conversation.title}: ${describePhase(current)}`] : []),
-      `Bill: ${describeBill(tally)}`,
-      ...(prices ? [`Rates for ${run.distiller}: ${describePrices(prices)}.`] : []),
-      ...problems,
-    ],
-  };
 }

@@ -31,6 +31,8 @@ export interface RunState {
   active: boolean;
   /** Why it paused or ended by itself. */
   cause?: Failure;
+  /** Set while an ended run's failed conversations still wait for the user. */
+  problem?: Failure;
   /** How many of its `total` conversations it has dealt with. */
   position: number;
   total: number;

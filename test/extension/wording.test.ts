@@ -17,7 +17,7 @@ const run = {
   project: { name: 'shop' },
   distiller: 'small',
   leftMs: null,
-  tally: { ...emptyBill(0.42), calls: 2, tokens },
+  tally: { ...emptyBill(0.42), calls: 2, tokens, owed: 331 },
 };
 const pill = (changes, facts = {}) =>
   pillState({ trusted: true, hasFolder: true, warnings: [], status: { ...status, ...changes }, ...facts });

@@ -14,14 +14,22 @@ export function Icon({ name, label, spin }: { name: string; label?: string; spin
 interface Pressable {
   onPress: () => unknown;
   disabled?: boolean;
+  /** For a button that is meant to be pressed in quick succession, such as one that steps through a list. */
+  repeats?: boolean;
 }
 
-/** Uses `aria-disabled`, so that a button that a press disables keeps the keyboard focus. */
-const buttonProps = ({ onPress, disabled }: Pressable) => ({
+/**
+ * A double click or a held key presses once, even if another button has taken this one's place by then. It uses
+ * `aria-disabled`, so that a button that a press disables keeps the keyboard focus.
+ */
+const buttonProps = ({ onPress, disabled, repeats }: Pressable) => ({
   type: 'button' as const,
   'aria-disabled': disabled,
-  onClick: () => {
-    if (!disabled) onPress();
+  onClick: ({ detail: clicks }: MouseEvent) => {
+    if (!disabled && (repeats === true || clicks <= 1)) onPress();
+  },
+  onKeyDown: (event: KeyboardEvent) => {
+    if (event.repeat && event.key === 'Enter' && !repeats) event.preventDefault();
   },
 });
 

@@ -53,12 +53,14 @@ export function Replay({ conversation, turn, onStep, onClose }: ReplayProps) {
     <section class="replay" aria-label="Replay. The arrow keys step through the turns, and Escape closes it.">
       <div class="replay-bar">
         <IconButton
+          repeats
           icon="arrow-left"
           label="Previous Turn (Left Arrow)"
           disabled={number === 1}
           onPress={() => go(number - 1)}
         />
         <IconButton
+          repeats
           icon="arrow-right"
           label="Next Turn (Right Arrow)"
           disabled={number === total}
