@@ -17,7 +17,7 @@ const LAYERS = [
   ['history', 'sync'],
   ['agents'],
   ['rules'],
-  ['health'],
+  ['health', 'setup'],
   ['server'],
 ];
 

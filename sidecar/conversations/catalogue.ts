@@ -328,6 +328,6 @@ export function conversationInfo(conversation: Conversation, owed: boolean): Con
   };
 }
 
-export function titleOf({ title, firstAt }: Conversation): string {
+export function titleOf({ title, firstAt }: Pick<Conversation, 'title' | 'firstAt'>): string {
   return title || `Conversation of ${firstAt.slice(0, 10)}`;
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { rememberWorktrees } from '../projects/locate-place';
+import { rememberWorktrees, worktreePlaces } from '../projects/locate-place';
 import { placeMatcher, predates } from '../projects/match-transcript';
 import { allPlaces, type Place } from '../projects/places';
 import { type Failure, failureOf } from '../protocol/errors';
@@ -26,6 +26,16 @@ export interface ScanResult {
   /** The files that record no folder, and do not sit beside this project's transcripts. */
   strays: [path: string, origin: StampedOrigin][];
 }
+
+/** Whose transcripts to look for, and where. */
+interface Search {
+  project: string;
+  folders: readonly HistoryFolder[];
+  unsavedPlaces?: Place[];
+  signal?: AbortSignal;
+}
+
+const emptyScan = (): ScanResult => ({ changed: [], problems: [], warnings: [], unmatched: new Map(), strays: [] });
 
 /** Scans the agents' history folders on this machine, and imports the transcripts that belong to a project. */
 export class HistoryScanner {
@@ -53,9 +63,13 @@ export class HistoryScanner {
    * A file that cannot be read becomes a warning, and the rest are still imported.
    */
   async scan(project: string, copies: TranscriptImporter, options: ImportOptions): Promise<ScanResult> {
-    const scan: ScanResult = { changed: [], problems: [], warnings: [], unmatched: new Map(), strays: [] };
+    const { machine } = this;
+    const scan = emptyScan();
+    for (const place of allPlaces(machine)) if (place.project === project) rememberWorktrees(machine, place);
+    const ours = await this.filesOf({ project, folders: this.folders(), signal: options.signal }, scan);
+    this.origins.save();
     // Oldest first, so that a conversation that is kept out has barred its messages before a fork of it is read.
-    const files = (await this.filesOf(project, scan, options.signal)).map(([path, stamp]) => {
+    const files = ours.map(([path, stamp]) => {
       const changed = !copies.currentImport(path, stamp, options.tools);
       return { path, stamp, createdAt: changed ? (statSync(path, { throwIfNoEntry: false })?.birthtimeMs ?? 0) : 0 };
     });
@@ -73,6 +87,17 @@ export class HistoryScanner {
     return { ...scan, warnings: scan.problems.map(({ message, fix }) => withFix(message, fix)) };
   }
 
+  /** The transcripts that a scan would import once memory is turned on at a place. Nothing is stored. */
+  async lookAhead(place: Place, clientFolders: readonly HistoryFolder[], signal: AbortSignal) {
+    const project = place.project || 'unsaved';
+    const approved = { ...place, project, approved: 1 };
+    const folders = new Map([...this.folders(), ...clientFolders].map((one) => [`${one.agent} ${one.path}`, one]));
+    const unsavedPlaces = [approved, ...worktreePlaces(approved)];
+    const scan = emptyScan();
+    const files = await this.filesOf({ project, folders: [...folders.values()], unsavedPlaces, signal }, scan);
+    return { paths: files.map(([path]) => path), scan };
+  }
+
   /** The strays from which nothing can be read. After a change of format, they may be all of an agent's new files. */
   async unreadStrays({ strays }: ScanResult): Promise<Failure[]> {
     const unread: Failure[] = [];
@@ -85,18 +110,16 @@ export class HistoryScanner {
 
   /** The project's transcripts with their stamps. Warnings and unmatched folders are added to `scan`. */
   private async filesOf(
-    project: string,
+    { project, folders, unsavedPlaces, signal }: Search,
     scan: ScanResult,
-    signal?: AbortSignal,
   ): Promise<[path: string, stamp: string][]> {
     const { machine, origins } = this;
-    for (const place of allPlaces(machine)) if (place.project === project) rememberWorktrees(machine, place);
-    const placeOf = placeMatcher(machine);
+    const placeOf = placeMatcher(machine, unsavedPlaces);
     const isOurs = (place?: Place) => place?.project === project && place.approved === 1;
     const ours: [string, string][] = [];
     const withoutFolder: [string, StampedOrigin][] = [];
 
-    for (const { paths, unreadable } of this.folders().map(listTranscripts)) {
+    for (const { paths, unreadable } of folders.map(listTranscripts)) {
       scan.problems.push(...unreadable.map(({ reason }) => ({ message: reason })));
       for (const path of paths) {
         try {
@@ -115,7 +138,6 @@ export class HistoryScanner {
         signal?.throwIfAborted();
       }
     }
-    origins.save();
 
     // A file that records no folder belongs to no project. Warn only if it sits beside this project's transcripts.
     const ourFolders = new Set(withoutFolder.length > 0 ? ours.map(([path]) => dirname(path)) : []);
@@ -129,7 +151,7 @@ export class HistoryScanner {
   }
 }
 
-export function coverageOf(catalogue: Catalogue, scan: ScanResult, owed: number): Coverage {
+export function coverageOf(catalogue: Pick<Catalogue, 'bySource'>, scan: ScanResult, owed: number): Coverage {
   const unmatched = [...scan.unmatched]
     .map(([folder, conversations]) => ({ folder, conversations, exists: existsSync(folder) }))
     .sort((a, b) => b.conversations - a.conversations);

@@ -49,6 +49,12 @@ export class Ledger {
     return this.store.count(sql, ['', conversation, since]) > 0;
   }
 
+  /** Whether anything that was said before a date is still owed. */
+  owesBefore(date: string): boolean {
+    if (this.owed().size === 0) return false;
+    return this.store.count(`SELECT 1 FROM messages AS own WHERE at < ?2 AND ${OWED} LIMIT 1`, ['', date]) > 0;
+  }
+
   /** How many turns dated `since` or later wait for a live walk. */
   waitingTurns(since: string): number {
     const sql = `SELECT count(DISTINCT key) FROM messages AS own WHERE role = 'user' AND at >= ?2 AND ${OWED}
@@ -81,6 +87,10 @@ export class Ledger {
       SELECT ledger.message FROM ledger JOIN walks ON walks.id = ledger.walk
       GROUP BY ledger.message HAVING min(distiller = ?))`;
     return new Set(this.keys(sql, [distiller]));
+  }
+
+  hasWalks(): boolean {
+    return this.store.count('SELECT 1 FROM walks LIMIT 1') > 0;
   }
 
   hasWalksOf(run: string): boolean {

@@ -29,8 +29,12 @@ export class Privacy {
     for (const { key } of unflagged) if (baseKeys.includes(baseKeyOf(key))) catalogue.setPrivate(key, true);
   }
 
+  isPrivate(key: string): boolean {
+    return this.machine.count('SELECT 1 FROM private_conversations WHERE key = ?', [baseKeyOf(key)]) > 0;
+  }
+
   requireNotPrivate(key: string): void {
-    if (this.machine.count('SELECT 1 FROM private_conversations WHERE key = ?', [baseKeyOf(key)]) === 0) return;
+    if (!this.isPrivate(key)) return;
     throw new WaymarkError('private-conversation', 'This conversation is private.', { action: 'unmark-private' });
   }
 }

@@ -39,7 +39,7 @@ export interface Memory {
   folders?: () => string[];
 }
 
-interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
+export interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
   /** Without it, no conversation text is kept. */
   textFolder?: string;
   /** Whether `WAYMARK=off` keeps out the conversation with this id. */

@@ -6,7 +6,7 @@ import type { Store } from '../store/store';
 import { AgentSeats } from './agents/agent-seats';
 import { DailyCap } from './billing/daily-cap';
 import { resolveSpecs } from './billing/model-specs';
-import { SpendLog } from './billing/spend-log';
+import { SpendLog, type BillingAccount } from './billing/spend-log';
 import { borrowedCaller, editorCaller, endpointCaller, type EditorModel } from './callers';
 import type { Endpoint } from './calls/call-types';
 import { DEFAULT_TIMING, type CallTiming } from './calls/timeouts';
@@ -110,6 +110,7 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
     embeddings: new Embeddings(services),
 
     billOfRun: (run: string) => spend.billOfRun(run),
+    transferSpend: (from: string, to: BillingAccount) => spend.transfer(from, to),
     capState: () => cap.state(),
     usage: (days?: number) => spend.usage(days),
   };

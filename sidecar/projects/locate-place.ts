@@ -43,14 +43,17 @@ export async function locatePlace(machine: Store, folder: string, refresh = fals
 
 /** Saves a repository's linked worktrees, so that their transcripts still match after a worktree is removed. */
 export function rememberWorktrees(machine: Store, place: Place): void {
-  const folders = place.kind === 'git' ? worktreesOf(place.path) : [];
-  if (folders.length === 0 || standingOf(place) !== 'here') return;
-  for (const folder of folders) {
-    const known = placeAt(machine, folder);
+  for (const worktree of worktreePlaces(place)) {
+    const known = placeAt(machine, worktree.path);
     if (known?.project === place.project && known.approved === place.approved) continue;
-    const worktree = folderPlace(folder, place.project, 'worktree', place.approved);
     if (standingOf(worktree) !== 'replaced') savePlace(machine, worktree);
   }
+}
+
+export function worktreePlaces(place: Place): Place[] {
+  const folders = place.kind === 'git' ? worktreesOf(place.path) : [];
+  if (folders.length === 0 || standingOf(place) !== 'here') return [];
+  return folders.map((folder) => folderPlace(folder, place.project, 'worktree', place.approved));
 }
 
 /** Only a folder where memory was turned on includes its subfolders. One that only had a note saved from it does not. */

@@ -15,9 +15,13 @@ export interface TranscriptLocation {
   remote?: string;
 }
 
-/** Returns a function that finds a conversation's place. It caches its results, so make a new one for each scan. */
-export function placeMatcher(machine: Store): (origin: TranscriptLocation) => Place | undefined {
-  const places = allPlaces(machine).filter((place) => place.folder !== '');
+/**
+ * Returns a function that finds a conversation's place. It caches its results, so make a new one for each scan.
+ * `unsaved` places count as if they had been saved.
+ */
+export function placeMatcher(machine: Store, unsaved: Place[] = []): (origin: TranscriptLocation) => Place | undefined {
+  const saved = allPlaces(machine).filter(({ path }) => !unsaved.some((place) => place.path === path));
+  const places = [...unsaved, ...saved].filter((place) => place.folder !== '');
   const answers = new Map<string, Place | undefined>();
   return (origin) => {
     const key = origin.remote ? `${origin.cwd ?? ''}\n${origin.remote}` : (origin.cwd ?? origin.cwdHash ?? '');

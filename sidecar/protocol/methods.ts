@@ -17,6 +17,7 @@ import { projectMethods } from './projects';
 import { recallMethods } from './recall';
 import { ruleMethods } from './rules';
 import { runMethods, type RunState } from './runs';
+import { setupMethods } from './setup';
 import { sidecarMethods } from './sidecar';
 import { walkMethods, type Chip, type WalkNotice } from './walks';
 
@@ -42,6 +43,7 @@ export const methods = {
   ...instructionMethods,
   ...checkpointMethods,
   ...syncMethods,
+  ...setupMethods,
 };
 
 export type MethodName = keyof typeof methods;

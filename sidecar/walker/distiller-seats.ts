@@ -11,6 +11,7 @@ import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';
 import { editorDistiller, modelDistiller } from './model';
 import { createModelDistiller } from './model/model-distiller';
+import { PrepaidAnswers } from './prepaid-answers';
 
 /** How the model that answered a gateway's conversation can be called, or why it cannot. */
 export type BorrowedModelResult = { name: string } | { endpoint: Endpoint } | { refused: string; fix?: Fix };
@@ -21,6 +22,7 @@ type BorrowedModelFinder = (project: string, conversation: string) => BorrowedMo
  * not expect.
  */
 export class DistillerSeats {
+  readonly prepaid = new PrepaidAnswers((from, to) => this.models.transferSpend(from, to));
   private findBorrowedModel?: BorrowedModelFinder;
 
   constructor(
@@ -56,8 +58,12 @@ export class DistillerSeats {
   }
 
   async named(name: string): Promise<Distiller> {
+    return name === builtinDistiller.name ? builtinDistiller : this.prepaid.spending(await this.modelNamed(name));
+  }
+
+  /** A model's distiller that makes every call, whatever a preview has paid for. */
+  async modelNamed(name: string): Promise<Distiller> {
     const seat = parseSeat(name);
-    if (seat.kind === 'builtin') return builtinDistiller;
     if (seat.kind !== 'editor') return modelDistiller(this.models, name);
     const model = this.editorModel(seat.id);
     if (model) return editorDistiller(this.models, model);

@@ -76,9 +76,15 @@ export class AgentSeats {
     return seat && record && this.toInfo(name, seat.agent, record);
   }
 
-  async caller(name: string, seat: AgentSeat): Promise<ModelCaller> {
+  /** Calls an agent that has no seat yet, under the login that `choose` would tie it to. Nothing is saved. */
+  async onTrial(name: string, seat: AgentSeat, signal: AbortSignal, environment = this.programs.latestEnvironment) {
+    const record = await this.inspect(name, seat, environment, signal);
+    return { info: await this.toInfo(name, seat.agent, record), caller: await this.caller(name, seat, record) };
+  }
+
+  async caller(name: string, seat: AgentSeat, trial?: AgentRecord): Promise<ModelCaller> {
     const { spend, timing, now } = this.services;
-    const specs = await listPricedSpecs(this.programs.record(name)?.model ?? seat.model ?? '', now);
+    const specs = await listPricedSpecs((trial ?? this.programs.record(name))?.model ?? seat.model ?? '', now);
     return {
       name,
       specs,
@@ -87,18 +93,29 @@ export class AgentSeats {
           const meter = new Meter(spend, name, specs.pricing, payer);
           return withDeadline(name, timing.callMs, payer.signal, (signal) =>
             work((prompt) =>
-              meter.attempt(prompt, signal, (state) => this.ask(name, seat, prompt, state)).then(toAnswer),
+              meter.attempt(prompt, signal, (state) => this.ask(name, seat, prompt, state, trial)).then(toAnswer),
             ),
           );
         }),
     };
   }
 
-  private ask(name: string, seat: AgentSeat, { system, messages }: ModelPrompt, state: AttemptState): Promise<void> {
-    const launch = { ...seat, system, environment: this.environmentOf(name), signal: state.signal };
+  private ask(
+    name: string,
+    seat: AgentSeat,
+    { system, messages }: ModelPrompt,
+    state: AttemptState,
+    trial?: AgentRecord,
+  ): Promise<void> {
+    const launch = {
+      ...seat,
+      system,
+      environment: trial?.environment ?? this.environmentOf(name),
+      signal: state.signal,
+    };
     return this.programs.use(launch, async (session, program) => {
       const { version, model, account } = session;
-      const chosen = this.programs.record(name);
+      const chosen = !trial && this.programs.record(name);
       if (chosen) this.programs.save(name, { ...chosen, program, version, model, account: account ?? chosen.account });
       const pastLimit = await session.ask(messages.map(({ content }) => content).join('\n\n'), state);
       if (pastLimit) this.calls.holdAll(seat.agent, pastLimit);

@@ -65,6 +65,11 @@ export class SpendLog {
     };
   }
 
+  /** Moves the calls that were logged under one run's id to another project and run. */
+  transfer(from: string, { project, run }: BillingAccount): void {
+    this.machine.run('UPDATE spend SET project = ?, run = ? WHERE run = ?', [project, run, from]);
+  }
+
   /** The dollars left under the daily cap, which limits only live walks. */
   leftUsd({ purpose }: BillingAccount): number {
     if (purpose !== 'live') return Infinity;

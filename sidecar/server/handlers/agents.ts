@@ -5,7 +5,7 @@ import type { AgentFiles, agentMethods } from '../../protocol/agents';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
+export const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
   agent,
   hooks: requireAbsolute(hooks),
   mcp: requireAbsolute(mcp),

@@ -17,6 +17,7 @@ import { projectHandlers } from './projects';
 import { recallHandlers } from './recall';
 import { ruleHandlers } from './rules';
 import { runHandlers } from './runs';
+import { setupHandlers } from './setup';
 import { sidecarHandlers } from './sidecar';
 import type { Handlers } from './types';
 import { walkHandlers } from './walks';
@@ -43,5 +44,6 @@ export function createHandlers(services: Services, stop: () => void): Handlers {
     ...instructionHandlers(services),
     ...checkpointHandlers(services),
     ...syncHandlers(services),
+    ...setupHandlers(services),
   };
 }
