@@ -1,7 +1,8 @@
-import { dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 
 /** The folders of `sidecar/`, lowest first. A folder may import only from the rows above its own. */
 const LAYERS = [
+  ['profiles'],
   ['protocol'],
   ['text', 'wording'],
   ['system', 'connect'],
@@ -22,17 +23,22 @@ const LAYERS = [
 ];
 
 /** Clients run in other processes, so they get only what the two sides share. */
-const SHARED = ['protocol', 'wording', 'text', 'connect'];
+const SHARED = ['profiles', 'protocol', 'wording', 'text', 'connect'];
 const CLIENTS = {
   clients: SHARED,
   extension: [...SHARED, 'webview'],
-  webview: ['protocol', 'wording', 'text'],
+  webview: ['profiles', 'protocol', 'wording', 'text'],
 };
 
-/** `sidecar/notes/x.ts` is in `notes`, and `extension/x.ts` is in `extension`. */
+/**
+ * `sidecar/notes/x.ts` is in `notes`, and `extension/x.ts` is in `extension`. An agent's folder in `adapters` spans two
+ * layers: its profile is below everything, since clients load it, and the rest is part of `transcripts`.
+ */
 function folderOf(path) {
   const [top, second] = relative(process.cwd(), path).split(sep);
-  return top === 'sidecar' ? second : top;
+  if (top !== 'sidecar') return top;
+  if (second !== 'adapters') return second;
+  return /^profiles?$/.test(basename(path, '.ts')) ? 'profiles' : 'transcripts';
 }
 
 function allowedIn(folder) {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { PROFILES } from '../sidecar/adapters/profiles';
 import { agentFiles } from '../sidecar/connect/agent-files';
 import { describeChanges } from '../sidecar/wording/agent-file-changes';
 import { withFix } from '../sidecar/wording/fixes';
@@ -8,7 +9,7 @@ import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import { advise } from '../webview/shared/fixes';
 import type { Host } from './host';
 
-const COPILOT_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
+const SERVED_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
 
 interface AgentAction {
   method: 'agents/install' | 'agents/uninstall';
@@ -22,9 +23,8 @@ const ACTIONS: Record<string, AgentAction> = {
     method: 'agents/install',
     verb: 'Connect',
     isListed: () => true,
-    // Copilot has its hooks and tools from the extension itself.
     isPreselected: ({ agent, found, connected, lacksHooks }) =>
-      lacksHooks || (found && !connected && agent !== 'copilot'),
+      lacksHooks || (found && !connected && !PROFILES[agent].servedByExtension),
   },
   'waymark.disconnectAgents': {
     method: 'agents/uninstall',
@@ -71,7 +71,11 @@ async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction):
     agent: standing.agent,
     label: SOURCE_NAMES[standing.agent],
     description: describeConnection(standing),
-    detail: standing.connected ? standing.summary : standing.agent === 'copilot' ? COPILOT_HINT : undefined,
+    detail: standing.connected
+      ? standing.summary
+      : PROFILES[standing.agent].servedByExtension
+        ? SERVED_HINT
+        : undefined,
     picked: isPreselected(standing),
   }));
   if (items.length === 0) void vscode.window.showInformationMessage('No agent is connected to Waymark.');

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { PROFILES } from '../adapters/profiles';
 import { agentFiles } from '../connect/agent-files';
 import type { AgentFiles } from '../protocol/agents';
-import type { HistoryFolder } from '../connect/history-folders';
+import { userFolders, type HistoryFolder } from '../connect/history-folders';
 import { AGENTS, type Agent } from '../protocol/kinds';
 import type { Finding } from '../protocol/sidecar';
 import { loadInstaller } from '.';
@@ -30,7 +32,10 @@ function likelyFiles(agent: Agent, histories: HistoryFolder[]): AgentFiles {
   const usual = agentFiles(agent, {});
   const moved = histories.find((one) => one.agent === agent && existsSync(dirname(one.path)));
   if (!moved) return usual;
-  const folder = dirname(moved.path);
-  const named = agentFiles(agent, { CLAUDE_CONFIG_DIR: folder, CODEX_HOME: folder, GEMINI_CLI_HOME: dirname(folder) });
+  const { folderVariables, history } = PROFILES[agent];
+  const env = folderVariables
+    .flatMap((name) => [dirname(moved.path), dirname(dirname(moved.path))].map((folder) => ({ [name]: folder })))
+    .find((guess) => history(userFolders(guess, process.platform, homedir())).includes(moved.path));
+  const named = agentFiles(agent, env ?? {});
   return named.hooks === usual.hooks && !existsSync(named.mcp) ? usual : named;
 }

@@ -1,8 +1,8 @@
+import { ADAPTERS } from '../adapters';
 import type { Core } from '../core/core';
 import type { Feature } from '../core/feature';
 import { SOURCE_NAMES } from '../protocol/kinds';
 import type { Attention } from '../protocol/sidecar';
-import { HOOK_DIALECTS } from './hook-dialects';
 import { readInstallRecords } from './setup/install-records';
 
 /** Offers the hooks that are new since an agent was connected. A hook that the user has removed is not asked for again. */
@@ -10,7 +10,7 @@ export function newHooksOffer({ home }: Core): Feature {
   return {
     async attention() {
       const outdated = readInstallRecords(home).filter(({ files, events = [] }) =>
-        Object.keys(HOOK_DIALECTS[files.agent].events).some((event) => !events.includes(event)),
+        Object.keys(ADAPTERS[files.agent].hooks.events).some((event) => !events.includes(event)),
       );
       if (outdated.length === 0) return [];
       const { inspectSettings } = await import('./setup/connection-status');

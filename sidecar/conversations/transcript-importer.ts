@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { failureOf } from '../protocol/errors';
 import type { Store } from '../store/store';
+import { databaseHolding } from '../transcripts/databases';
 import { readTranscript } from '../transcripts/read';
 import type { ReadResult } from '../transcripts/transcript';
 import type { Catalogue } from './catalogue';
@@ -29,6 +30,8 @@ export interface ImportOptions {
 
 /** Changes when a file grows, is rewritten or is replaced. Undefined when it is gone. */
 export function fileStamp(path: string): string | undefined {
+  const database = databaseHolding(path);
+  if (database) return database.stamp(path);
   const stat = statSync(path, { throwIfNoEntry: false });
   return stat && `${stat.size} ${stat.mtimeMs} ${stat.ino}`;
 }

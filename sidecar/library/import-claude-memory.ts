@@ -10,7 +10,7 @@ import type { Place } from '../projects/places';
 import { failureOf, WaymarkError } from '../protocol/errors';
 import type { ImportCounts } from '../protocol/notes';
 import type { Target } from '../protocol/method-schema';
-import { readClaudeMemory } from '../transcripts/claude-memory';
+import { readClaudeMemory } from '../adapters/claude-code/memory-files';
 import { listTranscripts } from '../transcripts/discovery';
 import { peekTranscript } from '../transcripts/peek';
 

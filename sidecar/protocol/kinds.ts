@@ -1,4 +1,5 @@
-/** The product's fixed vocabularies. This file has no imports, so a thin client can use the values. */
+/** The product's fixed vocabularies. They need no library, so a thin client can use the values. */
+import { PROFILES } from '../adapters/profiles';
 
 /** The kinds that say what holds, which a distiller or an agent may write. */
 export const STATEMENT_KINDS = ['decision', 'constraint', 'preference', 'fact', 'procedure', 'result'] as const;
@@ -14,8 +15,8 @@ export const AUTHORS = ['walker', 'agent', 'user'] as const;
 export type Author = (typeof AUTHORS)[number];
 
 /** Agents whose history Waymark finds and reads. */
-export const AGENTS = ['claude-code', 'codex', 'copilot', 'gemini'] as const;
-export type Agent = (typeof AGENTS)[number];
+export type Agent = keyof typeof PROFILES;
+export const AGENTS = Object.keys(PROFILES) as readonly Agent[];
 
 /** Where a conversation's text comes from. `waymark` is the editor's own chat participant. */
 export const SOURCES = [...AGENTS, 'plain', 'waymark', 'gateway'] as const;
@@ -32,10 +33,7 @@ export type Retriever = (typeof RETRIEVERS)[number];
 export const ERASURES = ['all', 'project', 'none'] as const;
 
 export const SOURCE_NAMES: Record<Source, string> = {
-  'claude-code': 'Claude Code',
-  codex: 'Codex',
-  copilot: 'Copilot Chat',
-  gemini: 'Gemini CLI',
+  ...(Object.fromEntries(AGENTS.map((agent) => [agent, PROFILES[agent].name])) as Record<Agent, string>),
   plain: 'plain',
   waymark: '@waymark',
   gateway: 'gateway',

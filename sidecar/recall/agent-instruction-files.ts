@@ -2,6 +2,7 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ADAPTERS } from '../adapters';
 import { handleOf } from '../notes/note-text';
 import { claimsOf, restates, type TermClaims } from '../notes/same-subject';
 import { canonical } from '../projects/places';
@@ -10,17 +11,13 @@ import type { Note } from '../protocol/notes';
 import { decodeText } from '../text/decode';
 import { ruleLine, rulesIn } from '../text/rule-section';
 
-const CLAUDE_FILES = ['CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md'];
-/** The files that each client gives its model. `plain` is a harness that calls `inject`. */
-const FILES_READ_BY: Record<Source, string[]> = {
-  'claude-code': CLAUDE_FILES,
-  codex: ['AGENTS.md'],
-  copilot: ['AGENTS.md', '.github/copilot-instructions.md'],
-  gemini: ['GEMINI.md'],
-  plain: [...CLAUDE_FILES, 'AGENTS.md'],
-  waymark: [],
-  gateway: [],
-};
+/** The files that a client gives its model. `plain` is a harness that calls `inject`. */
+function filesReadBy(reader: Source): readonly string[] {
+  if (reader === 'waymark' || reader === 'gateway') return [];
+  if (reader === 'plain') return [...filesReadBy('claude-code'), 'AGENTS.md'];
+  return ADAPTERS[reader].instructionFiles;
+}
+
 /** The line with which Claude Code and Gemini CLI take in the file that other agents read. */
 const IMPORTS_AGENTS_FILE = /^@(?:\.\/)?AGENTS\.md\s*$/m;
 const MAX_FILE_BYTES = 512 * 1024;
@@ -64,7 +61,7 @@ function readInstructionFile(path: string): InstructionFile {
 
 function filesIn(folder: string, reader: Source): (InstructionFile & { name: string })[] {
   const read = (name: string) => ({ name, ...readInstructionFile(join(folder, name)) });
-  const files = FILES_READ_BY[reader].map(read);
+  const files = filesReadBy(reader).map(read);
   const imports = files.some(({ name, importsAgentsFile }) => importsAgentsFile && !name.includes('/'));
   return imports ? [...files, read('AGENTS.md')] : files;
 }

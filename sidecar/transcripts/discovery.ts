@@ -1,36 +1,22 @@
 /** Finds transcript files, in an agent's history folder or under a path that the user names. */
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
+import { ADAPTERS } from '../adapters';
+import { ANY_FOLDER } from '../adapters/adapter';
 import { failureOf, systemErrorCode } from '../protocol/errors';
 import type { HistoryFolder } from '../connect/history-folders';
-import type { Agent } from '../protocol/kinds';
 
 export interface TranscriptListing {
   paths: string[];
   unreadable: { path: string; reason: string }[];
 }
 
-const ANY_FOLDER = '*';
 const COMPRESSED = '.zst';
 const SUBAGENT_FILE = /^agent-(?:a[a-z_]+-)?[\da-f]{6,}\.jsonl$/;
 
-/** For each agent: the subfolders that lead from its history folder to its transcripts, and their file names. */
-const LAYOUTS: Record<Agent, { routes: string[][]; file: RegExp }> = {
-  'claude-code': { routes: [[ANY_FOLDER]], file: /^(?!agent-|\.).*\.jsonl$/ },
-  codex: { routes: [[], [ANY_FOLDER, ANY_FOLDER, ANY_FOLDER]], file: /^rollout-.*\.jsonl(?:\.zst)?$/ },
-  copilot: {
-    routes: [
-      ['workspaceStorage', ANY_FOLDER, 'chatSessions'],
-      ['globalStorage', 'emptyWindowChatSessions'],
-    ],
-    file: /^[^.].*\.jsonl?$/,
-  },
-  gemini: { routes: [[ANY_FOLDER, 'chats']], file: /^session-.*\.jsonl?$/ },
-};
-
-/** The transcripts in an agent's history folder, without those of subagents. It opens no file. */
+/** The transcripts in an agent's history folder, without those of subagents. It opens no transcript. */
 export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListing {
-  const { routes, file } = LAYOUTS[agent];
+  const { layouts, database } = ADAPTERS[agent];
   const listing: TranscriptListing = { paths: [], unreadable: [] };
 
   function entriesIn(folder: string): Dirent[] {
@@ -44,17 +30,22 @@ export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListi
     }
   }
 
-  function descend(folder: string, [step, ...rest]: string[]): void {
+  function descend(folder: string, [step, ...rest]: string[], file: RegExp): void {
     if (step === undefined) {
       const files = entriesIn(folder).filter((entry) => !entry.isDirectory() && file.test(entry.name));
       for (const name of withoutCompressedTwins(withoutSupersededJson(files.map((entry) => entry.name))))
         listing.paths.push(folder + sep + name);
     } else if (step === ANY_FOLDER) {
-      for (const entry of entriesIn(folder)) if (!entry.isFile()) descend(folder + sep + entry.name, rest);
-    } else descend(folder + sep + step, rest);
+      for (const entry of entriesIn(folder)) if (!entry.isFile()) descend(folder + sep + entry.name, rest, file);
+    } else descend(folder + sep + step, rest, file);
   }
 
-  for (const route of routes) descend(resolve(path), route);
+  for (const { routes, file } of layouts) for (const route of routes) descend(resolve(path), route, file);
+  try {
+    for (const conversation of database?.list(resolve(path)) ?? []) listing.paths.push(conversation);
+  } catch (error) {
+    listing.unreadable.push({ path, reason: failureOf(error).message });
+  }
   return listing;
 }
 

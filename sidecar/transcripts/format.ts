@@ -41,5 +41,7 @@ export interface TranscriptFormat {
   originIn(record: JsonObject): TranscriptOrigin | undefined;
   /** The origin from the agent's metadata files. Undefined when the path is not in this agent's folder layout. */
   originFromMetadata?(path: string): Promise<TranscriptOrigin | undefined>;
+  /** The texts from hooks that a record shows the model was given. Absent if the format does not record them. */
+  contextIn?(record: JsonObject): string[];
   createReader(draft: TranscriptDraft, file: TranscriptFile): FormatReader;
 }

@@ -1,4 +1,5 @@
 import { type ByteSource, textChunks } from './byte-source';
+import { databaseHolding } from './databases';
 import { type JsonObject, isJsonObject, isList, parseJson } from './json';
 import { type Line, splitLines, MAX_LINE_BYTES, MAX_LINE_MB } from './lines';
 import { recordsAfterTear } from './torn-lines';
@@ -11,6 +12,11 @@ export type ParsedRecord = { place: string; record: JsonObject } | { place: stri
  * A half-written last line is ignored.
  */
 export async function* readRecords(source: ByteSource, signal?: AbortSignal): AsyncGenerator<ParsedRecord[]> {
+  const rows = 'path' in source && (await databaseHolding(source.path)?.records(source.path));
+  if (rows) {
+    yield* inBatches(rows.map((record, index) => ({ place: `row ${index + 1}`, record })));
+    return;
+  }
   let atStart = true;
   for await (const lines of splitLines(textChunks(source, signal))) {
     const [first] = lines;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { transcriptsUnder } from '../../sidecar/transcripts/discovery';
-import { typedText as typedInClaudeCode } from '../../sidecar/transcripts/formats/claude-code-content';
-import { typedText as typedInCodex } from '../../sidecar/transcripts/formats/codex-content';
+import { typedText as typedInClaudeCode } from '../../sidecar/adapters/claude-code/content';
+import { typedText as typedInCodex } from '../../sidecar/adapters/codex/content';
 import { parseJson } from '../../sidecar/transcripts/json';
 import { readTranscript } from '../../sidecar/transcripts/read';
 import { stripInjected } from '../../sidecar/transcripts/strip-injected';

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { HOOK_DIALECTS } from '../../sidecar/agents/hook-dialects';
+import { ADAPTERS } from '../../sidecar/adapters';
 import { stripInjected } from '../../sidecar/transcripts/strip-injected';
 import { claudeSession } from '../support/conversations';
 import { copyBuild } from '../support/files';
@@ -53,7 +53,12 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
     await call('notes/remember', { name: `rule-${index}`, body });
     await call('notes/pin', { name: `rule-${index}`, pinned: true });
   }
-  for (const [agent, { limitBytes }] of Object.entries(HOOK_DIALECTS)) {
+  for (const [
+    agent,
+    {
+      hooks: { limitBytes },
+    },
+  ] of Object.entries(ADAPTERS)) {
     const event = agent === 'gemini' ? 'BeforeAgent' : 'UserPromptSubmit';
     const { context } = await fire(event, claudeSession(box), { agent, prompt: `Hello ${'x '.repeat(200_000)}` });
     expect(Buffer.byteLength(context)).toBeLessThanOrEqual(limitBytes);
@@ -120,7 +125,7 @@ test("the walker's refusal is shown once in each conversation", async () => {
 test("the extension's own hooks walk a Copilot chat from VS Code's file, and recall for the next", async () => {
   const { box, inputOf, bodies, doctor } = await hooked();
   const { hooks } = JSON.parse(readFileSync('dist/plugin/hooks/hooks.json', 'utf8'));
-  expect(Object.keys(hooks)).toEqual(Object.keys(HOOK_DIALECTS.copilot.events));
+  expect(Object.keys(hooks)).toEqual(Object.keys(ADAPTERS.copilot.hooks.events));
   const fire = (event, chat, fields = {}, env = box.env) =>
     execFileSync('sh', ['-c', hooks[event][0].hooks[0].command], {
       input: inputOf(event, chat, fields),

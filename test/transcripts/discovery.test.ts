@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { historyFolders } from '../../sidecar/connect/history-folders';
-import { readClaudeMemory } from '../../sidecar/transcripts/claude-memory';
+import { readClaudeMemory } from '../../sidecar/adapters/claude-code/memory-files';
 import { listTranscripts, transcriptsUnder } from '../../sidecar/transcripts/discovery';
 import { peekTranscript } from '../../sidecar/transcripts/peek';
 import { scratchFolder } from '../support/scratch';

@@ -1,12 +1,13 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
+import { ADAPTERS } from '../../adapters';
+import type { HookMoment } from '../../adapters/hook-dialect';
 import { WaymarkError } from '../../protocol/errors';
-import type { Agent } from '../../protocol/kinds';
+import { AGENTS, type Agent } from '../../protocol/kinds';
 import type { ConversationRef } from '../../protocol/recall';
 import type { Action } from '../../recall/actions/action';
-import { parseJson } from '../../system/json';
+import { isJsonObject, nonEmptyString, parseJson } from '../../transcripts/json';
 import { typedText } from '../../transcripts/typed-text';
-import { HOOK_DIALECTS, type HookMoment } from '../hook-dialects';
 import { toolActionOf } from './tool-action';
 
 export interface HookEvent {
@@ -26,8 +27,8 @@ export interface HookEvent {
   action?: Action;
 }
 
+const UNNAMED = 'is not a JSON object with a "hook_event_name"';
 const text = z.string().nullish();
-const EventName = z.looseObject({ hook_event_name: text, hookEventName: text });
 const Fields = z.object({
   session_id: z.string().max(500).nullish(),
   sessionId: z.string().max(500).nullish(),
@@ -40,21 +41,23 @@ const Fields = z.object({
 
 /**
  * Parses a hook's standard input. Returns undefined for an event that we do not use, a subagent's prompt or
- * reply, or a Copilot chat with no folder open.
+ * reply, or one that the agent's dialect ignores.
  */
 export function parseHookEvent(caller: Agent, input: string): HookEvent | undefined {
-  const named = parseJson(input.trim(), EventName);
-  const name = named?.hook_event_name ?? named?.hookEventName;
-  if (!named || !name) throw badInput('is not a JSON object with a "hook_event_name"');
+  const given = parseJson(input.trim());
+  if (!isJsonObject(given)) throw badInput(UNNAMED);
+  const agent = AGENTS.find((one) => ADAPTERS[one].hooks.claims?.(given)) ?? caller;
+  const dialect = ADAPTERS[agent].hooks;
+  const named = dialect.read ? dialect.read(given, agent !== caller) : given;
+  if (!named) return undefined;
+  const name = nonEmptyString(named.hook_event_name ?? named.hookEventName);
+  if (!name) throw badInput(UNNAMED);
   const parsed = Fields.safeParse(named);
   if (!parsed.success) throw badInput(`has an unusable "${String(parsed.error.issues[0]?.path[0])}"`);
   const { session_id, sessionId, cwd, transcript_path: path, prompt, source, agent_id: subagent } = parsed.data;
 
-  // VS Code can be set to run Claude Code's hooks as well as its own.
-  const agent = path && /[\\/]github\.copilot-chat[\\/]/i.test(path) ? 'copilot' : caller;
-  const { events } = HOOK_DIALECTS[agent];
-  const moment = Object.hasOwn(events, name) ? events[name] : undefined;
-  if (!moment || (agent === 'copilot' && !cwd)) return undefined;
+  const moment = Object.hasOwn(dialect.events, name) ? dialect.events[name] : undefined;
+  if (!moment) return undefined;
   const isCompacted = moment === 'start' && source === 'compact';
   if (subagent ? moment !== 'subagent' && moment !== 'action' && !isCompacted : moment === 'subagent') return undefined;
 
@@ -67,11 +70,10 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
     moment: isCompacted ? 'compacted' : moment,
     conversation,
     cwd,
-    // Copilot's path is a log written only for hooks. Its conversation is read from VS Code's own file.
-    transcript: agent !== 'copilot' && path && isAbsolute(path) ? path : undefined,
+    transcript: path && isAbsolute(path) ? path : undefined,
     prompt: typedText(agent, prompt ?? ''),
     subagent: subagent === '' ? undefined : (subagent ?? undefined),
-    action: moment === 'action' ? toolActionOf(named, cwd) : undefined,
+    action: moment === 'action' ? toolActionOf(named, cwd, dialect.tools) : undefined,
   };
 }
 

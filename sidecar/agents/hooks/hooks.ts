@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { ADAPTERS } from '../../adapters';
+import { roomBytesIn, usualOutput } from '../../adapters/hook-dialect';
 import type { createCheckpoints } from '../../checkpoints';
 import { recordHookOutcome } from '../../connect/hook-files';
 import { isMarkedOff } from '../../connect/off-switch';
@@ -14,7 +16,6 @@ import { recallForAction } from '../../recall/actions/action-recall';
 import { recallForPrompt } from '../../recall/prompt-recall';
 import { BoundedMap } from '../../system/bounded-map';
 import { peekTranscript } from '../../transcripts/peek';
-import { roomBytesFor } from '../hook-dialects';
 import { conversationKeyOf, conversationRefOf, parseHookEvent, type HookEvent } from './hook-event';
 import { HookEnvironment } from './hook-environment';
 import { takeMissedHooks } from './hook-records';
@@ -139,8 +140,8 @@ export class Hooks {
     const conversation = conversationKeyOf(event);
     // A new turn has begun, and its own hook will report its end.
     if (moment === 'prompt') tailer.unfollow(project, conversation);
-    // Copilot has no event after a compaction.
-    if (moment === (agent === 'copilot' ? 'compacting' : 'compacted')) this.sessionOf(event).compacted = true;
+    if (moment === (ADAPTERS[agent].hooks.silentAfterCompaction ? 'compacting' : 'compacted'))
+      this.sessionOf(event).compacted = true;
     if (moment !== 'reply' && moment !== 'compacting' && moment !== 'end') return;
     const onFailure = (error: unknown) => {
       const { message, fix } = failureOf(error);
@@ -191,7 +192,7 @@ export class Hooks {
         conversation: conversationRefOf(event),
         event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
-        roomBytes: roomBytesFor(agent),
+        roomBytes: roomBytesIn(ADAPTERS[agent].hooks),
         deadlineMs: Math.min(this.services.settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,
@@ -208,11 +209,9 @@ export class Hooks {
   }
 }
 
-/** `context` is for the model, and `message` for the user. No output holds a decision, so none blocks or approves. */
-function formatOutput({ name }: HookEvent, context: string, message: string): string {
+/** `context` is for the model, and `message` for the user. */
+function formatOutput({ agent, name }: HookEvent, context: string, message: string): string {
   if (context === '' && message === '') return '';
-  return JSON.stringify({
-    ...(message && { systemMessage: message }),
-    ...(context && { hookSpecificOutput: { hookEventName: name, additionalContext: context } }),
-  });
+  const answer = { event: name, context, message };
+  return JSON.stringify(ADAPTERS[agent].hooks.output?.(answer) ?? usualOutput(answer));
 }

@@ -1,9 +1,9 @@
 /** Reads what an agent is doing from the fields of a hook that fires around a tool call. */
 import { resolve } from 'node:path';
+import type { HookDialect } from '../../adapters/hook-dialect';
 import type { Action } from '../../recall/actions/action';
 import { errorLine } from '../../transcripts/error-line';
 import { isJsonObject, isList } from '../../transcripts/json';
-import { TOOL_NAMES } from '../hook-dialects';
 
 const PATH_FIELDS = ['file_path', 'notebook_path', 'filePath'];
 const OUTPUT_FIELDS = ['stdout', 'stderr', 'llmContent'];
@@ -20,12 +20,16 @@ const textsOf = (value: unknown, fields: readonly string[]): string[] =>
   });
 
 /** Undefined for a tool that neither runs a command nor edits a file. */
-export function toolActionOf(event: Record<string, unknown>, cwd: string): Action | undefined {
+export function toolActionOf(
+  event: Record<string, unknown>,
+  cwd: string,
+  tools: HookDialect['tools'],
+): Action | undefined {
   const { tool_name: tool, tool_input: input } = event;
   const [command] = textsOf(input, ['command', 'input']);
-  if (TOOL_NAMES.command.some((name) => name === tool))
+  if (tools.command.some((name) => name === tool))
     return command === undefined ? undefined : { command, files: [], errorOutput: errorOutputOf(event, command) };
-  if (!TOOL_NAMES.edit.some((name) => name === tool)) return undefined;
+  if (!tools.edit.some((name) => name === tool)) return undefined;
 
   const replacements = isJsonObject(input) && isList(input.replacements) ? input.replacements : [];
   const patched = Array.from(command?.matchAll(PATCHED_FILE) ?? [], ([, path = '']) => path.trim());

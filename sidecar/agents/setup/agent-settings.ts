@@ -1,10 +1,12 @@
+import { ADAPTERS } from '../../adapters';
+import type { Obstacle, SettingsDialect } from '../../adapters/settings-dialect';
 import type { AgentFiles, SettingsFileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
-import { isJsonObject } from '../../transcripts/json';
 import { hookCommand, launcherCall } from '../launcher-scripts';
 import { wantedHooks } from './hook-entries';
 import { JsonSettings } from './json-settings';
 import { isOurServer, SERVER_NAME } from './mcp-server-entry';
+import { PluginFile } from './plugin-file';
 import { SettingsFile } from './settings-file';
 import { TomlSettings } from './toml-settings';
 
@@ -14,13 +16,6 @@ import { TomlSettings } from './toml-settings';
  */
 export type EmptyContainers = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
 
-const SERVERS: Record<Agent, { table: string; fields?: object }> = {
-  'claude-code': { table: 'mcpServers', fields: { type: 'stdio' } },
-  codex: { table: 'mcp_servers' },
-  copilot: { table: 'servers', fields: { type: 'stdio', cwd: '${workspaceFolder}' } },
-  gemini: { table: 'mcpServers' },
-};
-
 /**
  * One agent's settings files. Edits are held in memory and saved together. The constructor throws if a file is
  * malformed.
@@ -28,18 +23,23 @@ const SERVERS: Record<Agent, { table: string; fields?: object }> = {
 export class AgentSettings {
   private readonly agent: Agent;
   private readonly files: SettingsFile[];
-  private readonly hooks: JsonSettings;
+  private readonly hooks: JsonSettings | PluginFile;
   private readonly mcp: JsonSettings | TomlSettings;
+  private readonly dialect: SettingsDialect;
   private readonly table: string;
 
   constructor(private readonly paths: AgentFiles) {
     this.agent = paths.agent;
-    this.table = SERVERS[this.agent].table;
+    const { settings, hooks } = ADAPTERS[this.agent];
+    this.dialect = settings;
+    this.table = settings.server.table;
     const hooksFile = new SettingsFile(paths.hooks);
     const mcpFile = paths.mcp === paths.hooks ? undefined : new SettingsFile(paths.mcp);
     this.files = mcpFile ? [hooksFile, mcpFile] : [hooksFile];
-    this.hooks = new JsonSettings(hooksFile);
-    this.mcp = !mcpFile ? this.hooks : this.agent === 'codex' ? new TomlSettings(mcpFile) : new JsonSettings(mcpFile);
+    const isPlugin = 'source' in settings.hooks;
+    this.hooks = isPlugin ? new PluginFile(hooksFile, Object.keys(hooks.events)) : new JsonSettings(hooksFile);
+    if (!mcpFile && this.hooks instanceof JsonSettings) this.mcp = this.hooks;
+    else this.mcp = new (settings.server.toml ? TomlSettings : JsonSettings)(mcpFile ?? hooksFile);
   }
 
   hookedEvents(): string[] {
@@ -52,40 +52,37 @@ export class AgentSettings {
     return entry === undefined ? undefined : isOurServer(entry) ? 'ours' : 'theirs';
   }
 
-  /** The setting that keeps the agent from running any hook, if one does. */
-  hooksDisabledBy(): string | undefined {
+  /** What keeps the agent from running our hooks. */
+  obstacles(): Obstacle[] {
     const { hooks, mcp, paths } = this;
-    if (hooks.get('disableAllHooks') === true) return `"disableAllHooks" in ${paths.hooks}`;
-    if (hooks.get('hooksConfig', 'enabled') === false) return `"hooksConfig.enabled" in ${paths.hooks}`;
-    return mcp.get('features', 'hooks') === false ? `"features.hooks" in ${paths.mcp}` : undefined;
-  }
-
-  /** Codex skips a hook until the person has approved it, and records that by the hook's file, event and position. */
-  unapprovedEvents(): string[] {
-    if (this.agent !== 'codex') return [];
-    const states = this.mcp.get('hooks', 'state');
-    const approved = Object.entries(isJsonObject(states) ? states : {}).flatMap(([key, state]) =>
-      isJsonObject(state) && state.trusted_hash && state.enabled !== false ? key : [],
-    );
-    return this.hooks.hooks().flatMap(({ event, path: [, , group, , index] }) => {
-      const place = `hooks.json:${event.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:${group ?? ''}:${index ?? ''}`;
-      return approved.some((key) => key.endsWith(place)) ? [] : event;
-    });
+    const inHooks = (...path: string[]) => (hooks instanceof JsonSettings ? hooks.get(...path) : undefined);
+    const inMcp = (...path: string[]) => mcp.get(...path);
+    return this.dialect.obstacles?.({ files: paths, inHooks, inMcp, ours: hooks.hooks() }) ?? [];
   }
 
   emptyContainers(): EmptyContainers {
-    return { hooks: this.hooks.emptyContainers(this.table), mcp: this.mcp.emptyContainers(this.table) };
+    const { hooks, mcp, table } = this;
+    return {
+      hooks: hooks instanceof JsonSettings ? hooks.emptyContainers(table) : [],
+      mcp: mcp.emptyContainers(table),
+    };
   }
 
   /** With `commandHooks`, no hook goes through the MCP server. */
   add(home: string, commandHooks = false): void {
-    const { agent, mcp } = this;
-    const command = hookCommand(home, agent, process.platform);
-    this.hooks.addHooks(command, wantedHooks(agent, command, !commandHooks && this.allowsHookCalls()));
+    const { agent, hooks, mcp } = this;
+    const { hooks: form, server } = this.dialect;
+    if ('source' in form && hooks instanceof PluginFile) {
+      const { command, args } = launcherCall(home, 'hook', process.platform);
+      hooks.write(form.source({ command, args: [...args, agent] }));
+    } else if ('grouped' in form && hooks instanceof JsonSettings) {
+      const command = hookCommand(home, agent, process.platform);
+      hooks.addHooks(command, wantedHooks(agent, form, command, !commandHooks && this.allowsHookCalls()));
+    }
 
-    const server = { ...SERVERS[agent].fields, ...launcherCall(home, 'mcp', process.platform) };
-    if (mcp instanceof TomlSettings) mcp.addServer(server);
-    else mcp.addServer(this.table, server);
+    const call = launcherCall(home, 'mcp', process.platform);
+    if (mcp instanceof TomlSettings) mcp.addServer(call);
+    else mcp.addServer(this.table, call, server.entry?.(call) ?? call);
   }
 
   remove(keepEmpty: EmptyContainers): void {

@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { ADAPTERS } from '../../adapters';
+import { PROFILES } from '../../adapters/profiles';
 import type { AgentFiles, AgentStatus } from '../../protocol/agents';
 import { failureOf } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
 import { SOURCE_NAMES, type Agent } from '../../protocol/kinds';
 import type { Finding } from '../../protocol/sidecar';
-import { HOOK_DIALECTS } from '../hook-dialects';
 import { readHookOutcome, type HookRecord } from '../hooks/hook-records';
 import { AgentSettings } from './agent-settings';
 
 /** How long a failure is still reported once later hooks have succeeded. */
 const FAILURE_SHOWN_MS = 24 * 3_600_000;
-
-export const APPROVE_IN_CODEX =
-  'Codex skips the hooks until you approve them. Start Codex, type /hooks, and trust the Waymark ones.';
 
 const RECALL_LABELS: Record<AgentStatus['recall'], string> = {
   automatic: 'recall is automatic',
@@ -43,7 +41,8 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const last = readHookOutcome(home, agent, 'last');
   const { connected, lacksHooks, promptHookRuns, hasTools, problems } = inspectSettings(files);
   // The extension ships Copilot's hooks, so a hook that has fired is the only sign that VS Code runs them.
-  const viaExtension = agent === 'copilot' && !connected && last !== undefined;
+  const { servedByExtension = false } = PROFILES[agent];
+  const viaExtension = servedByExtension && !connected && last !== undefined;
   const launcherBroken = connected && launcherFault !== undefined;
   const recall = launcherBroken
     ? 'none'
@@ -56,7 +55,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const isSetUp = connected || hasTools || viaExtension;
   const state = isSetUp
     ? RECALL_LABELS[recall] + (viaExtension ? ", through the extension's own hooks" : '')
-    : agent === 'copilot'
+    : servedByExtension
       ? 'recall is by tool only with the Waymark extension, until its hooks fire. Without it, Copilot has to be connected'
       : 'not connected';
   const lastHook = last
@@ -73,7 +72,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const findings: Finding[] = [{ state: 'ok', detail: summary, fix: isSetUp ? undefined : connect }, ...warnings];
   const status: AgentStatus = {
     agent,
-    found: existsSync(dirname(agent === 'copilot' ? files.mcp : files.hooks)),
+    found: existsSync(dirname(files[ADAPTERS[agent].settings.foundBy ?? 'hooks'])),
     connected,
     lacksHooks,
     recall,
@@ -111,22 +110,21 @@ export function inspectSettings(files: AgentFiles) {
       problems: [warning(message, fix)],
     };
   }
-  const { events } = HOOK_DIALECTS[agent];
+  const { events } = ADAPTERS[agent].hooks;
   const [installedEvents, server] = [settings.hookedEvents(), settings.serverOwner()];
   const connected = installedEvents.length > 0 || server === 'ours';
   const missingEvents = Object.keys(events).filter((event) => !installedEvents.includes(event));
   const missing = [...missingEvents.map((event) => `the ${event} hook`), ...(server ? [] : ['the MCP server'])];
-  const [disabledBy, unapproved] = [settings.hooksDisabledBy(), settings.unapprovedEvents()];
+  const obstacles = settings.obstacles();
+  const runs = (event: string) => obstacles.every((obstacle) => obstacle.events?.includes(event) === false);
   const problems = [
     missing.length > 0 && warning(`${SOURCE_NAMES[agent]} lacks ${missing.join(', ')}.`, connect),
-    disabledBy !== undefined && warning(`${SOURCE_NAMES[agent]} runs no hooks, because of ${disabledBy}.`),
-    unapproved.length > 0 && warning(APPROVE_IN_CODEX),
+    ...obstacles.map(({ message }) => warning(message)),
     server === 'theirs' && warning(`${files.mcp} has your own MCP server named "waymark", which was left as it is.`),
   ];
   return {
     connected,
-    promptHookRuns:
-      installedEvents.some((event) => events[event] === 'prompt' && !unapproved.includes(event)) && !disabledBy,
+    promptHookRuns: installedEvents.some((event) => events[event] === 'prompt' && runs(event)),
     lacksHooks: connected && missingEvents.length > 0,
     hasTools: server !== undefined,
     problems: connected ? problems.filter((problem) => problem !== false) : [],

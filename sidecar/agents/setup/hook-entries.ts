@@ -1,7 +1,8 @@
 /** The hooks that install writes into an agent's settings, and how they are recognised again. */
+import { ADAPTERS } from '../../adapters';
+import type { HookList } from '../../adapters/settings-dialect';
 import { HOOK_TOOL } from '../../connect/hook-tool';
 import type { Agent } from '../../protocol/kinds';
-import { HOOK_DIALECTS } from '../hook-dialects';
 import { callsLauncher } from '../launcher-scripts';
 import { fieldOf } from './jsonc-editor';
 import { SERVER_NAME } from './mcp-server-entry';
@@ -11,7 +12,7 @@ type HookHandler = { type: 'command'; command: string } | { type: 'mcp_tool'; in
 export interface WantedHook {
   event: string;
   handler: HookHandler;
-  /** What is added to the event's list: the handler, in a group for every agent but Copilot. */
+  /** What is added to the event's list: the handler, in a group if the agent has them. */
   entry: object;
 }
 
@@ -24,16 +25,20 @@ export function isOurHook(handler: unknown): boolean {
 }
 
 /** `viaServer` says that the agent can call our MCP server, which then answers the hooks around tool calls. */
-export function wantedHooks(agent: Agent, command: string, viaServer: boolean): WantedHook[] {
-  const { events, toolHooks = {}, timeout: usual, endTimeout = usual } = HOOK_DIALECTS[agent];
+export function wantedHooks(agent: Agent, list: HookList, command: string, viaServer: boolean): WantedHook[] {
+  const { events, toolHooks = {}, timeout: usual, endTimeout = usual } = ADAPTERS[agent].hooks;
   return Object.entries(events).map(([event, moment]) => {
     const { matcher, fields } = toolHooks[event] ?? {};
     const timeout = moment === 'end' ? endTimeout : usual;
     const input = viaServer && fields && { agent, ...templateOf([...EVENT_FIELDS, ...fields]) };
     const handler = input
       ? ({ type: 'mcp_tool', server: SERVER_NAME, tool: HOOK_TOOL, input, timeout } as const)
-      : ({ ...(agent === 'gemini' && { name: 'waymark' }), type: 'command', command, timeout } as const);
-    return { event, handler, entry: agent === 'copilot' ? handler : { ...(matcher && { matcher }), hooks: [handler] } };
+      : ({ ...list.fields, type: 'command', command, timeout } as const);
+    return {
+      event,
+      handler,
+      entry: { ...(matcher && { matcher }), ...(list.grouped ? { hooks: [handler] } : handler) },
+    };
   });
 }
 

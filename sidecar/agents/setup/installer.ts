@@ -1,12 +1,13 @@
 import { rmSync } from 'node:fs';
 import { relative } from 'node:path';
+import { ADAPTERS } from '../../adapters';
 import type { AgentFiles, AgentSetup, AgentStatus } from '../../protocol/agents';
 import { hookOutcomeFile } from '../../connect/hook-files';
 import type { AgentEnvironment } from '../../protocol/agent-seats';
 import type { Agent } from '../../protocol/kinds';
 import type { Launcher } from '../launcher';
 import { AgentSettings } from './agent-settings';
-import { APPROVE_IN_CODEX, inspectAgent, type AgentReport } from './connection-status';
+import { inspectAgent, type AgentReport } from './connection-status';
 import { readInstallRecords, writeInstallRecords, type InstallRecord } from './install-records';
 import { hasOldProgram } from './old-programs';
 
@@ -39,11 +40,9 @@ export class AgentInstaller {
       this.replaceRecord(files, { ...record, events: settings.hookedEvents() });
     }
     const { changes, check } = await this.describeSetup(files, settings);
-    // Codex approves an exact command, but shows us only that some command at that position was approved. So any change
-    // to the hooks gets the warning.
+    const { afterChange } = ADAPTERS[files.agent].settings;
     const changedHooks = changes.some(({ path }) => path === files.hooks);
-    if (files.agent === 'codex' && changedHooks && !check.warnings.includes(APPROVE_IN_CODEX))
-      check.warnings.push(APPROVE_IN_CODEX);
+    if (afterChange && changedHooks && !check.warnings.includes(afterChange)) check.warnings.push(afterChange);
     return { changes, check };
   }
 

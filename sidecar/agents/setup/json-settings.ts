@@ -6,7 +6,7 @@ import { fieldOf, JsoncEditor } from './jsonc-editor';
 import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type McpServerEntry } from './mcp-server-entry';
 import type { SettingsFile } from './settings-file';
 
-/** Where one of our hooks is. Copilot lists its hooks directly, and the others in groups. */
+/** Where one of our hooks is. Some agents list their hooks directly, and others in groups. */
 export interface HookEntry {
   event: string;
   path: JSONPath;
@@ -71,14 +71,13 @@ export class JsonSettings {
   }
 
   /** The user's own server of that name is left alone. An existing entry of ours keeps any options that they added. */
-  addServer(table: string, server: McpServerEntry): void {
+  addServer(table: string, server: McpServerEntry, entry: object): void {
     this.requireShape([table], 'an object');
     const path = [table, SERVER_NAME];
     const known = this.json.get(path);
     if (known !== undefined && !isOurServer(known)) return;
-    const puts = known
-      ? [this.put([...path, 'command'], server.command), this.put([...path, 'args'], server.args)]
-      : [this.put(path, server)];
+    const fields = Object.entries(entry).filter(([name]) => name in server);
+    const puts = known ? fields.map(([name, value]) => this.put([...path, name], value)) : [this.put(path, entry)];
     if (puts.includes(true)) this.applyEdit(serverAdded(server));
   }
 

@@ -1,4 +1,4 @@
-import { callOutcome } from '../../transcripts/formats/codex-calls';
+import { callOutcome } from '../../adapters/codex/calls';
 import { asObject, objectsIn, nonEmptyString, textsOf, type JsonObject } from '../../transcripts/json';
 import { countOf, roleOf, textOf, openAiPromptTokens, type HistoryStep, type WireFormat } from './wire-format';
 

@@ -1,4 +1,5 @@
-import { roomBytesFor } from '../../agents/hook-dialects';
+import { ADAPTERS } from '../../adapters';
+import { roomBytesIn } from '../../adapters/hook-dialect';
 import { collectGarbage } from '../../library/gc';
 import { undoArchiving } from '../../notes/archive-notes';
 import type { evidenceMethods } from '../../protocol/evidence';
@@ -24,7 +25,8 @@ export function evidenceHandlers(services: Services): HandlersOf<typeof evidence
       })),
     'notes/undoGc': ({ target }) =>
       services.targets.requireExisting(target, 'clean-up to undo', ({ store }) => ({ restored: undoArchiving(store) })),
-    'recall/standing': (params) => previewBriefing(services, params, params.agent && roomBytesFor(params.agent)),
+    'recall/standing': (params) =>
+      previewBriefing(services, params, params.agent && roomBytesIn(ADAPTERS[params.agent].hooks)),
     'recall/log': async (params) => ({ recalls: await queryRecallLog(services, params) }),
     'notes/aboutFile': (params) => listNotesAboutFile(services, params),
   };

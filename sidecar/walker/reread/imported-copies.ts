@@ -4,7 +4,7 @@ import type { Memory } from '../../memory/memory';
 import { versionsFrom, withdrawVersions } from '../../notes/withdraw-versions';
 import { failureOf } from '../../protocol/errors';
 import type { Log } from '../../system/log';
-import { END_OF_IMPORT } from '../../transcripts/formats/codex';
+import { END_OF_IMPORT } from '../../adapters/codex/format';
 
 const TOOL_TEXT = /^\[external_agent_tool_(?:call|result)\b/m;
 

@@ -1,7 +1,7 @@
 /** What the person decided in Copilot Chat's question cards, plan reviews and confirmation buttons. */
-import { answerSpans } from '../answers';
-import { type JsonObject, asObject, nonEmptyString, objectsIn, textsOf } from '../json';
-import type { Span } from '../voice';
+import { answerSpans } from '../../transcripts/answers';
+import { type JsonObject, asObject, nonEmptyString, objectsIn, textsOf } from '../../transcripts/json';
+import type { Span } from '../../transcripts/voice';
 
 /** What VS Code fills in when it is set to answer questions by itself. */
 const AUTOMATIC_ANSWER = 'The user is not available to respond';

@@ -1,11 +1,11 @@
-import { digest, isUuid } from '../digest';
-import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT } from '../draft';
-import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../json';
-import { stripInjected } from '../strip-injected';
-import { isProgramPrompt } from '../voice';
-import { commandName, headlessIn, isInterruption, senderOf, typedText } from './claude-code-content';
-import { decisionsIn, isRefusal } from './claude-code-decisions';
+import { digest, isUuid } from '../../transcripts/digest';
+import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT } from '../../transcripts/draft';
+import type { TranscriptFormat, FormatReader, TranscriptFile } from '../../transcripts/format';
+import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, textsOf } from '../../transcripts/json';
+import { stripInjected } from '../../transcripts/strip-injected';
+import { isProgramPrompt } from '../../transcripts/voice';
+import { commandName, headlessIn, isInterruption, senderOf, typedText } from './content';
+import { decisionsIn, isRefusal } from './decisions';
 import { unknownInClaudeCode } from './record-types';
 
 const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();

@@ -1,14 +1,22 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Decisions } from '../answers';
-import { digest, isUuid } from '../digest';
-import type { TranscriptDraft } from '../draft';
-import type { TranscriptFormat, TranscriptOrigin, FormatReader, TranscriptFile } from '../format';
-import { type JsonObject, asObject, isJsonObject, objectsIn, nonEmptyString, parseJson, textsOf } from '../json';
-import { readMetadataJson, readMetadataText } from '../metadata-files';
-import { stripInjected } from '../strip-injected';
-import type { Headless } from '../voices/headless';
-import { decisionsIn, isRefusal, outputsOf, typedText } from './gemini-content';
-import { approvedPlans, type PlanStep, planStepOf } from './gemini-plans';
+import type { Decisions } from '../../transcripts/answers';
+import { digest, isUuid } from '../../transcripts/digest';
+import type { TranscriptDraft } from '../../transcripts/draft';
+import type { TranscriptFormat, TranscriptOrigin, FormatReader, TranscriptFile } from '../../transcripts/format';
+import {
+  type JsonObject,
+  asObject,
+  isJsonObject,
+  objectsIn,
+  nonEmptyString,
+  parseJson,
+  textsOf,
+} from '../../transcripts/json';
+import { readMetadataJson, readMetadataText } from '../../transcripts/metadata-files';
+import { stripInjected } from '../../transcripts/strip-injected';
+import type { Headless } from '../../transcripts/voices/headless';
+import { decisionsIn, isRefusal, outputsOf, typedText } from './content';
+import { approvedPlans, type PlanStep, planStepOf } from './plans';
 import { unknownInGemini } from './record-types';
 
 const COMPACTION_SUMMARY = /^\s*(?:<scratchpad>|<state_snapshot>)/;

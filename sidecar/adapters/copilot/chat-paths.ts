@@ -1,8 +1,8 @@
 /** Turns VS Code's URIs and workspace files into paths. */
 import { basename, dirname, join, resolve } from 'node:path';
-import type { TranscriptOrigin } from '../format';
-import { asObject, objectsIn, nonEmptyString } from '../json';
-import { readMetadataJson } from '../metadata-files';
+import type { TranscriptOrigin } from '../../transcripts/format';
+import { asObject, objectsIn, nonEmptyString } from '../../transcripts/json';
+import { readMetadataJson } from '../../transcripts/metadata-files';
 
 /** The path in a file's URI, given as text or in parts, on the machine that holds the file. */
 export function pathOf(uri: unknown): string | undefined {

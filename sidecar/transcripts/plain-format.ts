@@ -1,8 +1,8 @@
-import { digest } from '../digest';
-import type { MessageMeta, TranscriptDraft } from '../draft';
-import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type JsonObject, asObject, isJsonObject, isList, objectsIn, nonEmptyString, textsOf } from '../json';
-import { isoTime } from '../time';
+import { digest } from './digest';
+import type { MessageMeta, TranscriptDraft } from './draft';
+import type { TranscriptFormat, FormatReader, TranscriptFile } from './format';
+import { type JsonObject, asObject, isJsonObject, isList, objectsIn, nonEmptyString, textsOf } from './json';
+import { isoTime } from './time';
 
 /** Hashed into every id that is derived from content. */
 const ID_VERSION = 'v1';

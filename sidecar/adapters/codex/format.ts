@@ -1,19 +1,19 @@
-import type { AnsweredQuestion } from '../answers';
-import { digest, isUuid } from '../digest';
-import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT, withoutCredentials } from '../draft';
-import type { TranscriptFormat, TranscriptOrigin, FormatReader } from '../format';
-import { type JsonObject, asObject, isJsonObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../json';
-import { CodexCalls } from './codex-calls';
+import type { AnsweredQuestion } from '../../transcripts/answers';
+import { digest, isUuid } from '../../transcripts/digest';
+import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT, withoutCredentials } from '../../transcripts/draft';
+import type { TranscriptFormat, TranscriptOrigin, FormatReader } from '../../transcripts/format';
 import {
-  headlessIn,
-  isHelperThread,
-  isInjected,
-  isProgramsText,
-  isProgramsTurn,
-  requestIn,
-  sentText,
-} from './codex-content';
-import { isApproval, planIn, proposedPlan, repliesIn, spansOfAnswer, verifiedAnswers } from './codex-decisions';
+  type JsonObject,
+  asObject,
+  isJsonObject,
+  nonEmptyString,
+  objectsIn,
+  parseJson,
+  textsOf,
+} from '../../transcripts/json';
+import { CodexCalls } from './calls';
+import { headlessIn, isHelperThread, isInjected, isProgramsText, isProgramsTurn, requestIn, sentText } from './content';
+import { isApproval, planIn, proposedPlan, repliesIn, spansOfAnswer, verifiedAnswers } from './decisions';
 import { unknownInCodex } from './record-types';
 
 const ENVELOPES = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg', 'compacted']);

@@ -1,6 +1,6 @@
 /** Extracts what the user typed from all that Claude Code records under the role `user`. */
-import { type JsonObject, asObject, nonEmptyString, textsOf } from '../json';
-import type { Headless } from '../voices/headless';
+import { type JsonObject, asObject, nonEmptyString, textsOf } from '../../transcripts/json';
+import type { Headless } from '../../transcripts/voices/headless';
 
 const HARNESS_TEXT =
   /^\s*(?:<(?:bash-(?:input|stdout|stderr|notification)|local-command-\w+|user-prompt-submit-hook|task-notification)>|\{"task_id":|\[Request interrupted|Caveat: The messages below were generated|This session is being continued from a previous conversation)/;

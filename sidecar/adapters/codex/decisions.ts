@@ -1,7 +1,7 @@
 /** What the person decided in Codex: their answers to its questions, and the plans that they approved. */
-import { type AnsweredQuestion, answerSpans } from '../answers';
-import { type JsonObject, asObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../json';
-import type { Span } from '../voice';
+import { type AnsweredQuestion, answerSpans } from '../../transcripts/answers';
+import { type JsonObject, asObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../../transcripts/json';
+import type { Span } from '../../transcripts/voice';
 
 const NOTE_LEAD = /^user_note: /gm;
 /** The option that Codex adds to each question, to go with a typed answer. */

@@ -1,6 +1,6 @@
 /** What the person decided in a dialog. Claude Code records it inside the result of the tool call that opened one. */
-import { answerSpans, type Decisions } from '../answers';
-import { type JsonObject, asObject, nonEmptyString, objectsIn, textsOf } from '../json';
+import { answerSpans, type Decisions } from '../../transcripts/answers';
+import { type JsonObject, asObject, nonEmptyString, objectsIn, textsOf } from '../../transcripts/json';
 
 const REFUSAL = "The user doesn't want to";
 const COMMENT_LEAD = /the user said:|provided the following reason for the rejection:/i;

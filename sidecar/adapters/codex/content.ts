@@ -1,7 +1,7 @@
 /** Extracts what the user typed from all that Codex records under the role `user`, and says who sent it. */
-import { type JsonObject, asObject, nonEmptyString, textsOf } from '../json';
-import type { Headless } from '../voices/headless';
-import { repliesIn } from './codex-decisions';
+import { type JsonObject, asObject, nonEmptyString, textsOf } from '../../transcripts/json';
+import type { Headless } from '../../transcripts/voices/headless';
+import { repliesIn } from './decisions';
 
 const HARNESS_TEXT =
   /^\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|user_shell_command|user_action|turn_aborted|skill|hook_prompt|goal_context)[ >])/;

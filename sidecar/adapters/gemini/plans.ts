@@ -1,8 +1,8 @@
 /** Gemini CLI's approval names only a plan's file, so the plan's text is pieced together from the calls that wrote it. */
 import { join, win32 } from 'node:path';
-import { type JsonObject, asObject, nonEmptyString } from '../json';
-import { readMetadataText } from '../metadata-files';
-import { outputsOf } from './gemini-content';
+import { type JsonObject, asObject, nonEmptyString } from '../../transcripts/json';
+import { readMetadataText } from '../../transcripts/metadata-files';
+import { outputsOf } from './content';
 
 /** With no person there, a policy approves the plan and switches to YOLO mode. */
 const APPROVAL = /^Plan approved\.(?! Switching to YOLO)/;

@@ -1,5 +1,5 @@
 /** Replays the change log that VS Code keeps a chat in. */
-import { type JsonObject, isJsonObject, isList } from '../json';
+import { type JsonObject, isJsonObject, isList } from '../../transcripts/json';
 
 const WHOLE_STATE = 0;
 const SET = 1;

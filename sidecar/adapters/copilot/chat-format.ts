@@ -1,12 +1,12 @@
 import { basename } from 'node:path/win32';
-import { digest, isUuid } from '../digest';
-import type { MessageMeta, TranscriptDraft } from '../draft';
-import type { TranscriptFormat, FormatReader, TranscriptFile } from '../format';
-import { type JsonObject, asObject, isList, objectsIn, nonEmptyString } from '../json';
-import type { Span } from '../voice';
-import { applyChange, isChange, isWholeState } from './copilot-change-log';
-import { confirmationSpans, decisionsIn } from './copilot-decisions';
-import { pathOf, workspaceOrigin } from './copilot-paths';
+import { digest, isUuid } from '../../transcripts/digest';
+import type { MessageMeta, TranscriptDraft } from '../../transcripts/draft';
+import type { TranscriptFormat, FormatReader, TranscriptFile } from '../../transcripts/format';
+import { type JsonObject, asObject, isList, objectsIn, nonEmptyString } from '../../transcripts/json';
+import type { Span } from '../../transcripts/voice';
+import { applyChange, isChange, isWholeState } from './chat-change-log';
+import { confirmationSpans, decisionsIn } from './chat-decisions';
+import { pathOf, workspaceOrigin } from './chat-paths';
 
 /** The values of `modelState` for a reply that is pending or waits for the user. */
 const UNFINISHED = new Set<unknown>([0, 4]);

@@ -1,13 +1,13 @@
 /** Reads the Markdown files of Claude Code's own memory feature, for import as notes. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { failureOf, systemErrorCode } from '../protocol/errors';
-import type { NoteKind } from '../protocol/kinds';
-import { decodeText } from '../text/decode';
-import { parseFrontMatter } from '../text/front-matter';
-import { scrub } from '../text/scrub';
-import { asObject, nonEmptyString } from './json';
-import { stripInjected } from './strip-injected';
+import { failureOf, systemErrorCode } from '../../protocol/errors';
+import type { NoteKind } from '../../protocol/kinds';
+import { decodeText } from '../../text/decode';
+import { parseFrontMatter } from '../../text/front-matter';
+import { scrub } from '../../text/scrub';
+import { asObject, nonEmptyString } from '../../transcripts/json';
+import { stripInjected } from '../../transcripts/strip-injected';
 
 export interface ClaudeMemoryNote {
   name: string;

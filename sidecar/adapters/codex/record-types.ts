@@ -1,18 +1,6 @@
-/** The types of record that each agent is known to write, whether or not its reader has a use for them. */
-import { type JsonObject, asObject, isJsonObject, nonEmptyString, objectsIn } from '../json';
-
-const words = (list: string) => new Set(list.trim().split(/\s+/));
-const typeOf = (record: JsonObject) => nonEmptyString(record.type) ?? '';
-
-const CLAUDE_CODE = words(`
-  user assistant system attachment summary progress queue-operation last-prompt permission-mode mode tag
-  custom-title ai-title agent-name agent-color agent-setting pr-link worktree-state content-replacement
-  attribution-snapshot cost-state tools-used atis-latch bridge-session`);
-
-export function unknownInClaudeCode(record: JsonObject): string | undefined {
-  const type = typeOf(record).toLowerCase();
-  return CLAUDE_CODE.has(type) || /^(?:api-request|file-history)/.test(type) ? undefined : type;
-}
+/** The types of record that Codex is known to write, whether or not its reader has a use for them. */
+import { type JsonObject, asObject } from '../../transcripts/json';
+import { typeOf, words } from '../record-types';
 
 const CODEX_RECORDS = words(`
   session_meta turn_context compacted world_state token_usage_record retained_context dynamic_tools_updated
@@ -38,18 +26,4 @@ export function unknownInCodex(record: JsonObject): string | undefined {
   const payload = asObject(record.payload);
   const inner = typeOf(payload.type === 'item_completed' ? asObject(payload.item) : payload);
   return (type === 'event_msg' ? CODEX_EVENTS : CODEX_ITEMS).has(inner) ? undefined : `${type}/${inner}`;
-}
-
-const GEMINI_MESSAGES = words('user gemini info error warning');
-const GEMINI_RECORDS = ['sessionId', '$set', '$patch', '$rewindTo'];
-
-/** A record that holds a list of messages is unknown if most of them are. */
-export function unknownInGemini(record: JsonObject): string | undefined {
-  if (!GEMINI_RECORDS.some((field) => field in record)) {
-    const type = typeOf(record) || (Object.keys(record).find((field) => field.startsWith('$')) ?? '');
-    return GEMINI_MESSAGES.has(type.toLowerCase()) ? undefined : type;
-  }
-  const types = objectsIn((isJsonObject(record.$set) ? record.$set : record).messages).map(typeOf);
-  const unknown = types.filter((type) => !GEMINI_MESSAGES.has(type.toLowerCase()));
-  return unknown.length * 2 > types.length ? unknown[0] : undefined;
 }

@@ -1,6 +1,6 @@
 /** Extracts what the person typed or decided from all that Gemini CLI records. */
-import { answerSpans, type Decisions } from '../answers';
-import { type JsonObject, asObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../json';
+import { answerSpans, type Decisions } from '../../transcripts/answers';
+import { type JsonObject, asObject, nonEmptyString, objectsIn, parseJson, textsOf } from '../../transcripts/json';
 
 const HARNESS_TEXT =
   /^\s*(?:\[Function (?:Response|Call): |System: Please continue\.|Please continue\.\s*$|I ran the following shell command:|Background execution update:)/;

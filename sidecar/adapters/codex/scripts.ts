@@ -2,7 +2,7 @@
  * Today's models call their tools from a JavaScript program, through the tool `exec`. Codex usually records an event
  * for each command that one runs. In its older history mode it does not, and then the script is all there is to read.
  */
-import { type JsonObject, asObject, objectsIn, parseJson, textsOf } from '../json';
+import { type JsonObject, asObject, objectsIn, parseJson, textsOf } from '../../transcripts/json';
 
 /** A comment, a string, or the start of a call of a tool. Strings are matched so that no call is seen inside one. */
 const TOKEN =

@@ -1,9 +1,9 @@
 /** Pairs Codex's tool calls with their outcomes, which may come in an output, in an event or in a later poll. */
-import type { AnsweredQuestion } from '../answers';
-import type { MessageMeta, TranscriptDraft } from '../draft';
-import { type JsonObject, asObject, nonEmptyString, parseJson, textsOf } from '../json';
-import { answeredQuestions } from './codex-decisions';
-import { commandsInScript, polledProcess, resultsPrinted } from './codex-scripts';
+import type { AnsweredQuestion } from '../../transcripts/answers';
+import type { MessageMeta, TranscriptDraft } from '../../transcripts/draft';
+import { type JsonObject, asObject, nonEmptyString, parseJson, textsOf } from '../../transcripts/json';
+import { answeredQuestions } from './decisions';
+import { commandsInScript, polledProcess, resultsPrinted } from './scripts';
 
 /** "rejected by user approval settings" is a setting's doing. */
 const DECLINED = /^.{0,60}rejected by user(?! approval)/;

@@ -1,0 +1,25 @@
+/** Where things are for one user. It comes from a client's environment, which the sidecar does not share. */
+export interface UserFolders {
+  platform: string;
+  home: string;
+  /** Where desktop programs keep their settings on this platform. */
+  applicationData: string;
+  /** The absolute path that an environment variable holds, if it is set. */
+  variable: (name: string) => string | undefined;
+  join: (...parts: string[]) => string;
+  exists: (path: string) => boolean;
+}
+
+/** The little that clients and webviews know of an agent. Every one of them loads it, so a profile imports no code. */
+export interface AgentProfile {
+  /** The name shown to users. */
+  name: string;
+  /** The variables that move its history. Hooks pass them on, since the agent may have been started with others. */
+  folderVariables: readonly string[];
+  /** True if the extension brings this agent its hooks and tools, so that it need not be connected. */
+  servedByExtension?: true;
+  /** The folders of its conversations. They need not exist. */
+  history: (user: UserFolders) => string[];
+  /** The files that hold its hooks and its MCP servers at user level. They may be one file. */
+  settings: (user: UserFolders) => { hooks: string; mcp: string };
+}

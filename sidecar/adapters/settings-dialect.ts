@@ -1,0 +1,59 @@
+import type { AgentFiles } from '../protocol/agents';
+
+/** A program and its arguments, to be started without a shell. */
+export interface ProgramCall {
+  command: string;
+  args: string[];
+}
+
+/** Hooks that are listed by event, under `hooks` in a JSON file. */
+export interface HookList {
+  /** Whether each hook is wrapped in a group, `{ matcher, hooks: [hook] }`. */
+  grouped: boolean;
+  /** What a command hook has besides its type, command and timeout. */
+  fields?: object;
+}
+
+/** A file of Waymark's own that the agent loads in place of hooks. */
+export interface HookPlugin {
+  /** Its JavaScript. It runs `hook` for each of the dialect's events, and names each of them in quotes. */
+  source(hook: ProgramCall): string;
+}
+
+/** An agent's settings as they stand. */
+export interface SettingsView {
+  files: AgentFiles;
+  /** The value at a path in the file of hooks. */
+  inHooks: (...path: string[]) => unknown;
+  /** The value at a path in the file of MCP servers. */
+  inMcp: (...path: string[]) => unknown;
+  /** Where Waymark's hooks are in their file. */
+  ours: readonly { event: string; path: readonly (string | number)[] }[];
+}
+
+/** Something in the settings that keeps hooks from running. */
+export interface Obstacle {
+  /** Names the cause and what to do about it. */
+  message: string;
+  /** The events that it stops. The default is all of them. */
+  events?: readonly string[];
+}
+
+/** How Waymark is written into one agent's settings. */
+export interface SettingsDialect {
+  hooks: HookList | HookPlugin;
+  server: {
+    /** The table that holds MCP servers by name. */
+    table: string;
+    toml?: true;
+    /** The server's entry, if it is more than the call. */
+    entry?(call: ProgramCall): object;
+  };
+  /** The file whose folder shows that the agent is on this machine. The default is `hooks`. */
+  foundBy?: 'hooks' | 'mcp';
+  /** What the user must do whenever the hooks have changed. */
+  afterChange?: string;
+  /** The oldest version in which `mcp_tool` hooks were seen to work. */
+  mcpHooksSince?: string;
+  obstacles?(settings: SettingsView): Obstacle[];
+}
