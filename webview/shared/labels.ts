@@ -3,7 +3,6 @@ import { SOURCE_NAMES, type Author, type NoteKind } from '../../sidecar/protocol
 import type { Prices } from '../../sidecar/protocol/models';
 import { describeStale } from '../../sidecar/wording/note-warnings';
 import type { StaleFile } from '../../sidecar/protocol/notes';
-import { parseAgentSeat, SEAT_AGENT_NAMES } from '../../sidecar/protocol/seat-agents';
 import { isDeadEnd, type Outcome } from '../../sidecar/text/episode-text';
 import { formatUsd, plural } from '../../sidecar/wording/format';
 
@@ -33,14 +32,7 @@ export const AUTHOR_NAMES: Record<Author, string> = { walker: 'Walker', agent: '
 
 export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export function seatName(seat: string): string {
-  if (seat === 'none') return 'Empty';
-  const { agent, model } = parseAgentSeat(seat) ?? {};
-  if (agent) return `${SEAT_AGENT_NAMES[agent]}${model ? ` (${model})` : ''}`;
-  return seat === 'builtin' ? 'Built-in extractor' : seat.replace(/^editor:(.*)/s, '$1 (editor)');
-}
-
-export const seatInSentence = (seat: string) => (seat === 'builtin' ? 'the built-in extractor' : seatName(seat));
+export { seatInSentence, seatName } from '../../sidecar/wording/agent-seats';
 
 export function sourceName(source: string): string {
   return Object.entries(SOURCE_NAMES).find(([id]) => id === source)?.[1] ?? source;

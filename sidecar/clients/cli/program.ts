@@ -17,6 +17,7 @@ import { addNoteCommands } from './commands/notes';
 import { addProjectCommands } from './commands/projects';
 import { addRecallCommands } from './commands/recall';
 import { addReviewCommands } from './commands/review';
+import { addSetupCommand } from './commands/setup';
 import { addSyncCommands } from './commands/sync';
 import { addTeamCommands } from './commands/team';
 import { addImportExportCommands } from './commands/import-export';
@@ -26,10 +27,7 @@ import { addWalkCommands } from './commands/walks';
 
 const GETTING_STARTED = `
 Getting started, in a project's folder:
-  waymark on                      turn memory on, and copy the agents' history
-  waymark seat primary builtin    choose the free built-in extractor
-  waymark ingest                  distil that history into notes
-  waymark install claude-code     recall in its prompts; or codex, gemini, copilot
+  waymark setup                   turn memory on, distil the history and connect your agents
   waymark inject --query "..."    see what a prompt would be handed
 
 All state lives in $WAYMARK_HOME (default ~/.waymark).
@@ -37,7 +35,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 a check was not met.`;
 
 /** The commands under each heading of `--help`, in order. */
 const COMMAND_GROUPS = {
-  'Projects:': [addProjectCommands],
+  'Projects:': [addSetupCommand, addProjectCommands],
   'Filing conversations:': [addIngestCommands, addWalkCommands, addHistoryCommands, addCheckpointCommands],
   'Notes:': [addNoteCommands, addReviewCommands, addImportExportCommands, addSyncCommands, addTeamCommands],
   'Recall:': [addRecallCommands, addRecallLogCommands, addVerifyCommand, addGcCommand, addEmbedderCommands],
