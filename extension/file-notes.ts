@@ -9,6 +9,7 @@ import { answerOrCancel, notify } from './commands/dialogs';
 import { noteItem } from './commands/note-picker';
 import { markdownCommandLink, plainMarkdown } from './plain-text';
 import type { WorkspaceHost } from './workspace-host';
+import { shorten } from '../sidecar/text/shorten';
 
 const HOVER_NOTES = 5;
 const HOVER_EPISODES = 3;
@@ -116,7 +117,7 @@ function pastWorkCard(episodes: Note[], uri: vscode.Uri, refOf: (episode: Note) 
 
 function hoverCard(note: Note, ref: object): vscode.MarkdownString {
   const link = markdownCommandLink(plainMarkdown(note.name), 'Show this note', 'waymark.showNote', ref);
-  const body = note.body.length > HOVER_CHARS ? `${note.body.slice(0, HOVER_CHARS)}…` : note.body;
+  const body = shorten(note.body, HOVER_CHARS);
   const card = new vscode.MarkdownString(
     [
       `${link} · ${note.kind}, ${note.date.slice(0, 10)}`,

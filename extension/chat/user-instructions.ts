@@ -4,6 +4,7 @@ import type { EditorProblem } from '../../webview/shared/messages';
 import { escapeText, writeNotice, showProblem } from './notices';
 import type { ParticipantTurn } from './participant-turn';
 import { withDeadline } from './cancellation';
+import { openingLine } from '../../sidecar/text/shorten';
 
 const INSTRUCTIONS_DEADLINE_MS = 5000;
 const OFFERED_INSTRUCTIONS = 8;
@@ -37,9 +38,7 @@ export async function applyInstruction(turn: ParticipantTurn, target: Target, na
     writeNotice(stream, `${problem}This project has no ${pulled.length > 0 ? 'other ' : ''}manual instruction.`);
     stream.button({ command: 'waymark.newInstruction', title: 'New Instruction' });
   } else {
-    const listed = choices.map(
-      (one) => `- **${escapeText(one.name)}** ${escapeText(one.text.replace(/\s+/g, ' ').slice(0, 80))}`,
-    );
+    const listed = choices.map((one) => `- **${escapeText(one.name)}** ${escapeText(openingLine(one.text, 80))}`);
     writeNotice(stream, [`${problem}Give \`/instruction\` a name:`, '', ...listed].join('\n'));
   }
   conversation.followups = choices.slice(0, OFFERED_INSTRUCTIONS).map((one) => ({

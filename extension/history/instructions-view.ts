@@ -10,6 +10,7 @@ import {
 import { requireTarget, type Commands } from '../commands/registration';
 import { answerOrCancel, askText, confirm } from '../commands/dialogs';
 import type { WorkspaceHost } from '../workspace-host';
+import { shorten } from '../../sidecar/text/shorten';
 
 const TOOLTIP_CHARS = 500;
 const Named = z.object({ name: z.string() });
@@ -58,7 +59,7 @@ function toTreeItem(instruction: Instruction): vscode.TreeItem {
   const about = global ? 'every project' : mode;
   const row = new vscode.TreeItem(global ? 'Global' : name);
   row.description = problem ? 'not being sent' : text === '' ? `${about} · empty` : about;
-  row.tooltip = problem ?? (text.slice(0, TOOLTIP_CHARS) || undefined);
+  row.tooltip = problem ?? (shorten(text, TOOLTIP_CHARS) || undefined);
   row.iconPath = problem
     ? new vscode.ThemeIcon('warning', new vscode.ThemeColor('problemsWarningIcon.foreground'))
     : new vscode.ThemeIcon(global ? 'globe' : mode === 'automatic' ? 'pinned' : 'checklist');

@@ -4,7 +4,7 @@ import { WaymarkError } from '../protocol/errors';
 import type { Store } from '../store/store';
 import { wordsHash } from '../system/ids';
 import { scrub } from '../text/scrub';
-import { shorten } from '../text/shorten';
+import { openingLine } from '../text/shorten';
 
 /** The largest gap between a checkpoint's time and its prompt's, when their text matches and when it does not. */
 const SAME_TEXT_GAP_MS = 300_000;
@@ -31,7 +31,7 @@ export type FinishedCheckpoint = CheckpointRecord & { tree: string; manifest: st
 export const isFinished = (record: CheckpointRecord): record is FinishedCheckpoint => record.tree !== null;
 /** A hash of a prompt's text that is the same before and after scrubbing, and ignores whitespace. */
 export const promptHash = (text: string) => wordsHash(scrub(text));
-export const openingOf = ({ text }: DatedMessage) => shorten(text.replace(/\s+/g, ' '), OPENING_CHARS);
+export const openingOf = ({ text }: DatedMessage) => openingLine(text, OPENING_CHARS);
 
 /** Newest first. */
 export function allRecords(store: Store): CheckpointRecord[] {

@@ -10,7 +10,6 @@ import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { scrub } from '../text/scrub';
-import { titleFrom } from '../transcripts/draft';
 import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
@@ -158,9 +157,9 @@ export class Catalogue {
     return true;
   }
 
-  /** Cuts the title afresh from a conversation's messages. */
-  retitle(key: string, messages: readonly Message[]): void {
-    this.update(key, 'title', this.unlessForgotten(titleFrom(messages) ?? '', messages));
+  /** Sets a title that was cut afresh from a conversation's messages. */
+  retitle(key: string, title: string, messages: readonly Message[]): void {
+    this.update(key, 'title', this.unlessForgotten(title, messages));
   }
 
   rename(key: string, title: string): void {

@@ -1,4 +1,5 @@
 import type { Core } from '../core/core';
+import { recutStoredTitles } from '../conversations/old-titles';
 import type { Feature } from '../core/feature';
 import type { Memory } from '../memory/memory';
 import { offError } from '../projects/switches';
@@ -8,7 +9,7 @@ import { fileOrOfferMissed } from '../walker/reread/missed-turns';
 import { finishRereads, importDue } from '../walker/reread/read-again';
 
 const HAS_WORK = `SELECT 1 FROM episodes_owed UNION ALL SELECT 1 FROM rereads WHERE state != 'unavailable'
-  UNION ALL SELECT 1 FROM missed LIMIT 1`;
+  UNION ALL SELECT 1 FROM titles_due UNION ALL SELECT 1 FROM missed LIMIT 1`;
 
 /**
  * Gives the history that an earlier release filed what that release missed: first the text, then episodes, then notes.
@@ -31,6 +32,7 @@ export function historyCatchUp({ memories, settings, switches, guards, seats, pu
     const tools = settings.get('walk.tools', memory.id);
     await whileOn(memory, (signal) => importDue(memory, { tools, signal }));
     await finishRereads(memory, stopping.signal);
+    await recutStoredTitles(memory, stopping.signal);
     await backfillEpisodes(memory, stopping.signal);
     await whileOn(memory, (signal) => fileOrOfferMissed(memory, seats, { tools, signal }));
   }

@@ -2,7 +2,7 @@
  * An episode's body is labelled lines, and is the only place where its parts are stored. So exports, sync and
  * forgetting treat it as they do any note. Stored bodies are read back, so the labels must not change.
  */
-import { shorten } from './shorten';
+import { openingLine, shorten } from './shorten';
 
 export const EPISODE_LIMIT_CHARS = 699;
 
@@ -29,17 +29,16 @@ const OUTCOME_LINE = new RegExp(`^Outcome: (${OUTCOMES.join('|')})(?:, a dead en
 
 export const isDeadEnd = (outcome?: Outcome) => outcome === 'reverted' || outcome === 'reported broken';
 
-const fit = (text: string, limitChars: number) => shorten(text.replace(/[\s\p{Cc}]+/gu, ' ').trim(), limitChars);
 const line = (label: string, text: string) => (text === '' ? '' : `${label}: ${text}\n`);
 
 /** The account gets whatever room the other parts leave, and is cut after a sentence where it can be. */
 export function formatEpisode(episode: Episode): string {
-  const part = (name: 'asked' | 'files' | 'left') => line(LABELS[name], fit(episode[name], LIMITS_CHARS[name]));
-  const evidence = fit(episode.evidence, LIMITS_CHARS.evidence);
+  const part = (name: 'asked' | 'files' | 'left') => line(LABELS[name], openingLine(episode[name], LIMITS_CHARS[name]));
+  const evidence = openingLine(episode.evidence, LIMITS_CHARS.evidence);
   const ending = `Outcome: ${episode.outcome}${isDeadEnd(episode.outcome) ? ', a dead end' : ''}${evidence ? `: ${evidence}` : '.'}`;
   const [head, tail] = [part('asked'), part('files') + part('left') + ending];
   const roomChars = EPISODE_LIMIT_CHARS - head.length - tail.length - `${LABELS.account}: \n`.length;
-  const cut = fit(episode.account, roomChars);
+  const cut = openingLine(episode.account, roomChars);
   const sentences = cut.endsWith('…') ? /^.*[.。](?= |$)/.exec(cut)?.[0] : undefined;
   return head + line(LABELS.account, sentences && sentences.length > roomChars * 0.6 ? sentences : cut) + tail;
 }

@@ -1,6 +1,7 @@
 import type { Source } from '../protocol/kinds';
 import { KnownSecrets } from '../text/known-secrets';
 import { scrub } from '../text/scrub';
+import { openingLine } from '../text/shorten';
 import { digest } from './digest';
 import { errorLine } from './error-line';
 import { textsOf } from './json';
@@ -12,7 +13,7 @@ import type { Message, ToolCall, Transcript } from './transcript';
 import { isProgramPrompt, joinSpans, leadingWords, type Span, spansOf } from './voice';
 import { type Headless, type HeadlessMessage, scriptedAmong } from './voices/headless';
 
-const TITLE_CHARS = 30;
+const TITLE_CHARS = 40;
 
 /** Stands for a program's prompt that has no text to keep, so that its turn still has a start. */
 export const UNSHOWN_PROMPT = '[A message from another program]';
@@ -182,16 +183,12 @@ export class TranscriptDraft {
   }
 }
 
-/** The person's first words, cut to 30 characters. Undefined if no message has text. */
+/** The person's first words. Undefined if no message has text. */
 export function titleFrom(messages: readonly Message[]): string | undefined {
   const prompt = messages.find((message) => message.role === 'user' && !isProgramPrompt(message));
   const opening = prompt ?? messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
   if (!opening) return undefined;
-  const words = (leadingWords(opening) || opening.text).slice(0, 1000).replace(/\s+/g, ' ');
-  return Array.from(words.slice(0, TITLE_CHARS * 2))
-    .slice(0, TITLE_CHARS)
-    .join('')
-    .trimEnd();
+  return openingLine((leadingWords(opening) || opening.text).slice(0, 1000), TITLE_CHARS);
 }
 
 /** Removes the user name and token from a git remote's URL. */

@@ -49,7 +49,7 @@ export interface Message {
 export interface Transcript {
   id: string;
   source: Source;
-  /** The opening message cut to 30 characters. */
+  /** The first words of the opening message. */
   title: string;
   /** The first working folder that the file records. */
   cwd?: string;

@@ -35,6 +35,12 @@ test.each(readdirSync(FIXTURES))('a home of format %s opens whole', async (forma
   expect((await data('model', 'list')).models).toMatchObject([{ name: 'local', prices: { input: 1, output: 5 } }]);
   expect((await data('recalls')).recalls).toMatchObject([{ query: 'When do releases go out?' }]);
   expect((await data('history', 'search', '"first day"')).conversations).toMatchObject([{ title: 'The first day' }]);
+  expect((await data('history', 'list')).conversations.map(({ title }) => title)).toEqual([
+    'Hi, hope you had a good weekend. We…',
+    'Bug from support: customers in Sydney…',
+    "Customers who pay late aren't charged…",
+    'The first day',
+  ]);
   expect((await data('history', 'search', 'ten days of grace')).conversations).toHaveLength(1);
   expect((await data('instructions', 'list')).instructions).toMatchObject([{ text: 'Answer in British English.' }]);
 

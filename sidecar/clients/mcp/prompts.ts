@@ -2,6 +2,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { GetPromptRequestSchema, ListPromptsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import type { Connection } from '../../connect/connection';
 import { WaymarkError } from '../../protocol/errors';
+import { openingLine } from '../../text/shorten';
 
 const DESCRIPTION_CHARS = 100;
 
@@ -16,7 +17,7 @@ export function addPrompts({ server }: McpServer, request: Connection['request']
     return {
       prompts: manual.map(({ name, text }) => ({
         name,
-        description: text.replace(/\s+/g, ' ').slice(0, DESCRIPTION_CHARS).toWellFormed(),
+        description: openingLine(text, DESCRIPTION_CHARS),
       })),
     };
   });

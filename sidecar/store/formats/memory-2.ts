@@ -65,6 +65,10 @@ export const MEMORY_2 = `
   INSERT INTO rereads SELECT key, 'due' FROM conversations WHERE source IN ('claude-code', 'codex', 'copilot', 'gemini');
   UPDATE transcripts SET stamp = '' WHERE conversation IS NULL OR conversation IN (SELECT key FROM rereads);
 
+  -- The conversations whose titles format 1 may have cut in mid-word, until each has been cut again.
+  CREATE TABLE titles_due (key TEXT PRIMARY KEY);
+  INSERT INTO titles_due SELECT key FROM conversations WHERE length(title) >= 29;
+
   -- The messages that were then found in turns already filed. words is whether a model would be shown one.
   CREATE TABLE missed (key TEXT PRIMARY KEY, words INTEGER NOT NULL, at TEXT NOT NULL) WITHOUT ROWID;
 

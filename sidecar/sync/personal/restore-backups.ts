@@ -1,3 +1,4 @@
+import { recutTitle } from '../../conversations/old-titles';
 import { isDeleted } from '../../conversations/tombstones';
 import { storedKeyOf } from '../../conversations/conversation-keys';
 import type { Memory } from '../../memory/memory';
@@ -51,7 +52,7 @@ async function restoreConversation(
   const transcript = scrubTranscript({
     id,
     source,
-    title,
+    title: recutTitle(title, messages),
     cwd: cwd ?? undefined,
     branch: branch ?? undefined,
     messages,

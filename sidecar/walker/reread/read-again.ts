@@ -4,10 +4,11 @@ import { rereadsIn } from '../../conversations/rereads';
 import { fileStamp, type ImportOptions } from '../../conversations/transcript-importer';
 import type { Memory } from '../../memory/memory';
 import { presentPath } from '../../transcripts/discovery';
+import { titleFrom } from '../../transcripts/draft';
 import { spansOf } from '../../transcripts/voice';
 
 /** A title that was cut from a wrapper or from an editor's context. */
-const UNTYPED_TITLE = /^(?:<[a-z]|# [A-Z]|\{")/;
+const UNTYPED_TITLE = /^(?=.{29})(?:<[a-z]|# [A-Z]|\{")/u;
 
 /** Imports the transcripts that are due, also those that were ingested by their path and that no scan would find. */
 export async function importDue({ store, catalogue, copies }: Memory, options: ImportOptions): Promise<void> {
@@ -32,8 +33,9 @@ export async function finishRereads({ store, catalogue }: Memory, signal: AbortS
     store.transact(() => {
       for (const replaced of replacedByAnswers(messages))
         store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, replaced.key]);
-      if (messages.length > 0 && wasNotChosen(catalogue.get(key)?.title ?? '', messages))
-        catalogue.retitle(key, messages);
+      const title = titleFrom(messages);
+      if (title !== undefined && UNTYPED_TITLE.test(catalogue.get(key)?.title ?? ''))
+        catalogue.retitle(key, title, messages);
       store.run('INSERT OR IGNORE INTO episodes_owed VALUES (?)', [key]);
       store.run('DELETE FROM rereads WHERE key = ?', [key]);
     });
@@ -50,10 +52,4 @@ function replacedByAnswers(messages: DatedMessage[]): DatedMessage[] {
     const repeated = before?.role === 'assistant' && before.text === question.text.trim() ? before : undefined;
     return messages.slice(0, index).filter((message) => message === repeated || formerIds.includes(message.id));
   });
-}
-
-/** Whether a title was cut from the first prompt, as opposed to given by the person. */
-function wasNotChosen(title: string, messages: DatedMessage[]): boolean {
-  const opening = messages.find(({ role }) => role === 'user')?.text.replace(/\s+/g, ' ') ?? '';
-  return Array.from(title).length >= 29 && (UNTYPED_TITLE.test(title) || opening.startsWith(title));
 }

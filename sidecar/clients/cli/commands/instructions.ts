@@ -4,6 +4,7 @@ import { INSTRUCTION_MODES, type Instruction, type InstructionMode } from '../..
 import { action } from '../action';
 import { readText } from '../arguments';
 import { columns } from '../terminal';
+import { openingLine } from '../../../text/shorten';
 
 const PREVIEW_CHARS = 60;
 
@@ -19,11 +20,7 @@ export function addInstructionCommands(program: Command): void {
     .action(
       action(async ({ request, target }) => {
         const data = await request('instructions/list', { target });
-        const rows = data.instructions.map(({ name, mode, text }) => [
-          name,
-          mode,
-          text.replace(/\s+/g, ' ').slice(0, PREVIEW_CHARS).toWellFormed(),
-        ]);
+        const rows = data.instructions.map(({ name, mode, text }) => [name, mode, openingLine(text, PREVIEW_CHARS)]);
         const text = columns(rows) || 'No instructions here. "waymark instructions set NAME TEXT" writes one.';
         return { data, text, warnings: problemWarnings(data.instructions) };
       }),

@@ -5,13 +5,11 @@ import { describeFailure, describeFallback } from '../../../wording/fixes';
 import { action } from '../action';
 import { wholeNumber } from '../arguments';
 import { columns, indent, joinLines } from '../terminal';
+import { openingLine } from '../../../text/shorten';
 
 const QUERY_SHOWN_CHARS = 100;
 
-function quoted(query: string): string {
-  const characters = Array.from(query.replace(/\s+/g, ' ').trim());
-  return `"${characters.slice(0, QUERY_SHOWN_CHARS).join('')}${characters.length > QUERY_SHOWN_CHARS ? '…' : ''}"`;
-}
+const quoted = (query: string) => `"${openingLine(query, QUERY_SHOWN_CHARS)}"`;
 
 function describeRecall(record: RecallRecord, full: boolean): string {
   const { id, at, conversation, event, query, notes, passedOver, block, failure } = record;
