@@ -7,6 +7,7 @@ import type { AgentStatus } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
 import { advise } from '../webview/shared/fixes';
+import type { ExtensionParts } from './commands/registration';
 import type { Host } from './host';
 
 const SERVED_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
@@ -34,9 +35,12 @@ const ACTIONS: Record<string, AgentAction> = {
   },
 };
 
-export function registerAgents(host: Host): void {
+export function registerAgents({ host, walkthrough }: ExtensionParts): void {
   for (const [command, act] of Object.entries(ACTIONS)) {
-    const run = () => perform(host, act).catch((error: unknown) => showFailure(`${act.verb} agents failed.`, error));
+    const run = () =>
+      perform(host, act)
+        .catch((error: unknown) => showFailure(`${act.verb} agents failed.`, error))
+        .then(walkthrough.update);
     host.context.subscriptions.push(vscode.commands.registerCommand(command, run));
   }
 }

@@ -9,6 +9,7 @@ import { noteCommands } from './commands/notes';
 import { projectCommands } from './commands/project';
 import { ruleCommands } from './commands/rules';
 import { runCommands } from './commands/runs';
+import { setupCommands } from './commands/setup';
 import { registerFileNotes } from './file-notes';
 import { registerGateway } from './gateway';
 import { registerHistory } from './history';
@@ -17,6 +18,7 @@ import { registerPill } from './pill';
 import { Documents } from './views/documents';
 import { MemoryView } from './views/memory-view';
 import { ProjectPanel } from './views/project-panel';
+import { Walkthrough } from './walkthrough';
 import { WorkspaceHost } from './workspace-host';
 
 /** Only registers things. The language client is loaded, and the sidecar started, after this has returned. */
@@ -27,8 +29,10 @@ export function activate(context: vscode.ExtensionContext): void {
     memoryView: new MemoryView(host),
     panel: new ProjectPanel(host),
     documents: new Documents(context),
+    walkthrough: new Walkthrough(host),
   };
   for (const commands of [
+    setupCommands,
     projectCommands,
     runCommands,
     modelCommands,
@@ -41,7 +45,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerPill(host);
   registerFileNotes(host);
   registerChat(host);
-  registerAgents(host);
+  registerAgents(parts);
   registerGateway(parts);
   registerHistory(parts);
   registerCheckpoints(parts);

@@ -27,10 +27,11 @@ export async function chooseDistiller(host: Host, argument: unknown, addModel: (
 
   const owed = host.status()?.on ? (host.status()?.owed ?? 0) : 0;
   if (name !== 'none' && owed > 0) {
-    notify(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, {
-      label: 'Ingest',
-      command: 'waymark.ingest',
-    });
+    const next =
+      owed === host.status()?.conversations
+        ? { label: 'Preview the Notes', command: 'waymark.previewNotes' }
+        : { label: 'Ingest', command: 'waymark.ingest' };
+    notify(`${seatName(name)} is seated, and ${plural(owed, 'conversation')} can be ingested.`, next);
   } else if (isAgent || chosen === undefined) notify(`${seatName(name)} is seated.`, testButton(name));
   await offerRedo(host);
 }

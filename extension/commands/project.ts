@@ -1,43 +1,23 @@
 import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/connect/home';
 import { plural } from '../../sidecar/wording/format';
-import { stepsDone } from '../context-keys';
+import { describeConsent } from '../../sidecar/wording/setup';
 import { plainLabel } from '../plain-text';
 import { advise } from '../../webview/shared/fixes';
 import { buttonCommand } from '../fix-button';
 import { requireTarget, type Commands, type ExtensionParts } from './registration';
 import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
 
-const consentText = (home: string) =>
-  [
-    `Waymark reads this project's conversations with Claude Code, Codex, Copilot Chat and Gemini CLI. It keeps a copy, without tool output and with credentials scrubbed, and the notes made from it, in ${home}.`,
-    'The built-in extractor sends nothing anywhere. If you choose a model to distil, that model is sent the scrubbed turns and related notes. Recalled notes go to the model that answers you.',
-    'Each project has its own switch, and you can forget any note for good.',
-  ].join('\n\n');
-
 export function projectCommands({ host, panel, documents }: ExtensionParts): Commands {
   return {
     openPanel: () => panel.open(),
-
-    async getStarted() {
-      const walkthrough = `${host.context.extension.id}#start`;
-      const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', walkthrough, false);
-      // The first Welcome page that a profile ever opens shows the editor's own walkthrough, whichever was asked for.
-      await open();
-      await open();
-      // The editor does not tick a step that was done before its first walkthrough opened.
-      for (const step of stepsDone(host.status())) {
-        await vscode.commands
-          .executeCommand('welcome.markStepComplete', `${walkthrough}#${step}`)
-          .then(undefined, () => undefined);
-      }
-    },
 
     async turnOn() {
       const target = requireTarget(host);
       const { consent, home } = await host.request('sidecar/status', { target });
       if (!consent) {
-        const options = { modal: true, detail: consentText(home) };
+        const sync = await host.request('sync/status', { target });
+        const options = { modal: true, detail: describeConsent(home, sync).join('\n\n') };
         await answerOrCancel(
           vscode.window.showInformationMessage('Turn on memory for this project?', options, 'Turn On'),
         );

@@ -4,6 +4,7 @@ import type { Target } from '../../sidecar/protocol/method-schema';
 import type { Documents } from '../views/documents';
 import type { MemoryView } from '../views/memory-view';
 import type { ProjectPanel } from '../views/project-panel';
+import type { Walkthrough } from '../walkthrough';
 import type { WorkspaceHost } from '../workspace-host';
 import { notifyProblem } from './dialogs';
 
@@ -12,6 +13,7 @@ export interface ExtensionParts {
   memoryView: MemoryView;
   panel: ProjectPanel;
   documents: Documents;
+  walkthrough: Walkthrough;
 }
 
 /** Commands by id, without the `waymark.` prefix. Any extension can run one, so each validates its argument. */

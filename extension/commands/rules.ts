@@ -12,7 +12,7 @@ import { requireTarget, type Commands, type ExtensionParts } from './registratio
 const AgentArgument = z.object({ agent: z.enum(AGENTS) });
 const FileArgument = z.object({ file: z.enum(RULE_FILES) });
 
-export function ruleCommands({ host, memoryView, documents }: ExtensionParts): Commands {
+export function ruleCommands({ host, memoryView, documents, walkthrough }: ExtensionParts): Commands {
   /** Asks for a file and for the rules that it should hold. Unticking one takes it out. */
   async function chooseRules() {
     const target = requireTarget(host);
@@ -46,6 +46,7 @@ export function ruleCommands({ host, memoryView, documents }: ExtensionParts): C
         (command) => new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), command),
       );
       await documents.show(`Briefing for ${SOURCE_NAMES[agent]}`, block, { lenses });
+      await walkthrough.briefingShown();
     },
 
     /** Given a file, it only brings that up to date. */

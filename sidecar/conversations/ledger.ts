@@ -51,8 +51,9 @@ export class Ledger {
 
   /** Whether anything that was said before a date is still owed. */
   owesBefore(date: string): boolean {
-    if (this.owed().size === 0) return false;
-    return this.store.count(`SELECT 1 FROM messages AS own WHERE at < ?2 AND ${OWED} LIMIT 1`, ['', date]) > 0;
+    const sql = `SELECT 1 FROM messages AS own
+      WHERE conversation IN (SELECT value FROM json_each(?3)) AND at < ?2 AND ${OWED} LIMIT 1`;
+    return this.store.count(sql, ['', date, JSON.stringify([...this.owed()])]) > 0;
   }
 
   /** How many turns dated `since` or later wait for a live walk. */

@@ -25,12 +25,15 @@ export class SetupDialogue {
     this.print(`\n${SETUP_STEPS.indexOf(step) + 1}/${SETUP_STEPS.length} ${SETUP_STEP_TITLES[step]}`);
   }
 
-  /** Prints a paragraph, wrapped to the terminal. */
+  /** Prints text, wrapped to the terminal. Each line's continuation starts under its first word. */
   say(text: string, depth = 1): void {
     const width = this.output.isTTY ? Math.min(MAX_COLUMNS, this.output.columns || MAX_COLUMNS) : Infinity;
-    const margin = '  '.repeat(depth);
-    const wrapped = width === Infinity ? text : new Help().boxWrap(text, width - margin.length - 1);
-    this.print(wrapped.replace(/^(?=.)/gm, margin));
+    for (const line of text.split('\n')) {
+      const [lead = ''] = /^ *(?:- )?/.exec(line) ?? [];
+      const margin = '  '.repeat(depth) + lead;
+      const wrapped = new Help().boxWrap(line.slice(lead.length), width - margin.length - 1);
+      this.print((margin + wrapped.replaceAll('\n', `\n${' '.repeat(margin.length)}`)).trimEnd());
+    }
   }
 
   /** Prints lines that must not be wrapped. */
@@ -55,8 +58,7 @@ export class SetupDialogue {
 
   /** Asks for one of some values, which have been listed by number. Enter takes the first. */
   pick(question: string, values: string[]): Promise<string> {
-    const entries = values.flatMap((value, at) => [value.toLowerCase(), String(at + 1)].map((word) => [word, value]));
-    const answers = { ...(Object.fromEntries(entries) as Record<string, string>), '': values[0] };
+    const answers = { ...Object.fromEntries(values.map((value, at) => [at + 1, value] as const)), '': values[0] };
     return this.ask(`${question} [1]`, answers, `Give a number from 1 to ${values.length}, or no to cancel.`);
   }
 

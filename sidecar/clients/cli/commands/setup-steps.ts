@@ -81,12 +81,14 @@ export async function chooseDistiller(context: StepContext): Promise<string> {
   const given = flags.distiller ?? state.distiller;
   if (given !== null) {
     const replaced = state.distiller === null ? '' : `, in place of ${seatInSentence(state.distiller)}`;
-    const role = given === state.distiller ? 'is already the distiller' : `will distil for every project${replaced}`;
-    talk.say(`${seatName(given)} ${role}.`);
+    const name = seatInSentence(given);
+    talk.say(
+      given === state.distiller ? `It is already ${name}.` : `It will be ${name}${replaced}, for every project.`,
+    );
     return given;
   }
   talk.say(
-    'It turns conversations into notes: the old ones if you agree to the price, and new ones as they happen, within a daily cap.',
+    'It turns conversations into notes: the old ones if you agree to the price, and new ones as they happen, within a daily cap. All your projects share it.',
   );
   const { choices, problems } = await findDistillers(context);
   for (const [at, { name, about }] of choices.entries()) {
@@ -115,7 +117,7 @@ export async function offerPreview(context: StepContext, price: SetupPrice): Pro
   if (planned.estimate.calls > 0) {
     talk.say(describePreviewPrice(price, planned));
     if (!(await talk.offer('Run the preview?'))) return undefined;
-    talk.say('Distilling…');
+    talk.say('Distilling… Ctrl+C cancels, and what has been spent by then stays on the bill.');
   }
   const preview = await request('setup/preview', { target, distiller, ...limitsOf(flags) });
   for (const conversation of preview.conversations.filter(({ notes }) => notes.length > 0)) {

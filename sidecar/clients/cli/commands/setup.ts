@@ -6,7 +6,7 @@ import { addBills, emptyBill, totalTokens } from '../../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
 import type { SetupPrice } from '../../../protocol/setup';
-import { seatName } from '../../../wording/agent-seats';
+import { seatInSentence } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
 import { describeBill } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
@@ -158,7 +158,7 @@ async function carryOut(
   const seated = distiller !== state.distiller;
   const reports = [
     ...(turnedOn ? [`Memory is on for ${project.name}.`] : []),
-    ...(seated ? [`${seatName(distiller)} is the distiller.`] : []),
+    ...(seated ? [`The distiller is ${seatInSentence(distiller)}.`] : []),
     ...connected.map(describeConnected),
   ];
   if (reports.length > 0) talk.print('');
