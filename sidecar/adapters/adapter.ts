@@ -31,6 +31,8 @@ export interface HistoryDatabase {
 
 /** All that the sidecar knows of one agent. */
 export interface AgentAdapter {
+  /** True if it was written from documents and samples, and the real program has never been run with it. */
+  untested?: true;
   formats: readonly TranscriptFormat[];
   layouts: readonly HistoryLayout[];
   database?: HistoryDatabase;

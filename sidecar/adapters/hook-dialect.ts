@@ -39,6 +39,8 @@ export interface HookDialect {
   endTimeout?: number;
   /** True if no event follows a compaction, so that the one before it must do. */
   silentAfterCompaction?: true;
+  /** True if a hook cannot show the user a message. Notices then wait for a client that can. */
+  showsNoMessage?: true;
   /** Whether an input is this agent's although the command names another, since some agents run others' hooks. */
   claims?(input: JsonObject): boolean;
   /** Puts an input into the usual form, or returns undefined for one to ignore. `borrowed` is true if it was claimed. */

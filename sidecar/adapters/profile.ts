@@ -18,6 +18,13 @@ export interface AgentProfile {
   folderVariables: readonly string[];
   /** True if the extension brings this agent its hooks and tools, so that it need not be connected. */
   servedByExtension?: true;
+  /** The fields of its hooks' input that a hook's own process needs, if they are not the usual ones. */
+  hookFields?: {
+    /** Only this agent sends it. A hook of another agent that gets it does nothing, so that no event counts twice. */
+    signature: string;
+    conversation: string;
+    folder: string;
+  };
   /** The folders of its conversations. They need not exist. */
   history: (user: UserFolders) => string[];
   /** The files that hold its hooks and its MCP servers at user level. They may be one file. */

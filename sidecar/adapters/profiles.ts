@@ -1,6 +1,7 @@
 import { profile as claudeCode } from './claude-code/profile';
 import { profile as codex } from './codex/profile';
 import { profile as copilot } from './copilot/profile';
+import { profile as cursor } from './cursor/profile';
 import { profile as gemini } from './gemini/profile';
 
 /** The agents that Waymark knows, by the id that commands take. Every list of agents comes from this one. */
@@ -8,5 +9,6 @@ export const PROFILES = {
   'claude-code': claudeCode,
   codex,
   copilot,
+  cursor,
   gemini,
 };

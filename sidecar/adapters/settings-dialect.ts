@@ -12,6 +12,8 @@ export interface HookList {
   grouped: boolean;
   /** What a command hook has besides its type, command and timeout. */
   fields?: object;
+  /** What the file must have beside `hooks`, such as its version. */
+  header?: Readonly<Record<string, unknown>>;
 }
 
 /** A file of Waymark's own that the agent loads in place of hooks. */

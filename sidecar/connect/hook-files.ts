@@ -1,6 +1,7 @@
 /** The files through which hooks and the sidecar communicate when they have no connection. None holds a prompt. */
 import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PROFILES } from '../adapters/profiles';
 import type { Build } from '../protocol/build';
 import type { Fix } from '../protocol/fixes';
 import type { Agent } from '../protocol/kinds';
@@ -58,7 +59,7 @@ export function recordMissedHook(home: string, agent: Agent, input: string): voi
     const event = JSON.parse(input.trim()) as object;
     // A tool call starts no walk, and their number would crowd out the events that do.
     if ('tool_name' in event) return;
-    const fields = JSON.stringify(event, MISSED_FIELDS);
+    const fields = JSON.stringify(event, [...MISSED_FIELDS, ...Object.values(PROFILES[agent].hookFields ?? {})]);
     appendFileSync(path, `${JSON.stringify({ agent, input: fields })}\n`, { mode: 0o600 });
   } catch {
     // The input is not JSON, or the home cannot be written to. The turns stay owed.

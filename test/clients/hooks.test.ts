@@ -53,12 +53,8 @@ test("the context fits each agent's limit, and the readers shed all of it", asyn
     await call('notes/remember', { name: `rule-${index}`, body });
     await call('notes/pin', { name: `rule-${index}`, pinned: true });
   }
-  for (const [
-    agent,
-    {
-      hooks: { limitBytes },
-    },
-  ] of Object.entries(ADAPTERS)) {
+  for (const agent of ['claude-code', 'codex', 'copilot', 'gemini']) {
+    const { limitBytes } = ADAPTERS[agent].hooks;
     const event = agent === 'gemini' ? 'BeforeAgent' : 'UserPromptSubmit';
     const { context } = await fire(event, claudeSession(box), { agent, prompt: `Hello ${'x '.repeat(200_000)}` });
     expect(Buffer.byteLength(context)).toBeLessThanOrEqual(limitBytes);

@@ -29,6 +29,7 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     codex: { mcp: CONFIG },
     gemini: { hooks: `\ufeff${SETTINGS.replaceAll('\n', '\r\n')}` },
     copilot: {},
+    cursor: { hooks: '{"version":1,"hooks":{}}' },
   };
   for (const agent of AGENTS) {
     const files = agentFiles(agent, box.env, box.user);
@@ -45,7 +46,8 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     const mcp = agent === 'codex' ? parseToml(read(files.mcp)) : parse(read(files.mcp));
     const { command, args } = (mcp.mcpServers ?? mcp.mcp_servers ?? mcp.servers).waymark;
     expect([command, ...args]).toEqual([join(box.home, 'launcher', 'waymark'), 'mcp']);
-    if (before[agent].hooks) expect(read(files.hooks)).toMatch(/much thought[^]*for now[^]*say done[^]*my hooks/);
+    if (before[agent].hooks?.includes('thought'))
+      expect(read(files.hooks)).toMatch(/much thought[^]*for now[^]*say done[^]*my hooks/);
 
     expect((await box.data(['install', agent])).changes).toEqual([]);
     expect((await box.data(['uninstall', agent])).check.connected).toBe(false);

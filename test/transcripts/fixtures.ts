@@ -38,6 +38,13 @@ export const claude = (n: number, type: string, content: unknown, extra = {}) =>
 });
 export const codex = (type: string, payload: object) => ({ timestamp: '2026-03-04T10:00:00.000Z', type, payload });
 
+export const cursor = (role: string, ...content: unknown[]) => ({
+  role,
+  message: { content: content.map((part) => (typeof part === 'string' ? { type: 'text', text: part } : part)) },
+});
+export const cursorQuery = (text: string, time = 'Wednesday, Mar 4, 2026, 11:00 AM (UTC+1)') =>
+  cursor('user', `<timestamp>${time}</timestamp>\n<user_query>\n${text}\n</user_query>`);
+
 /** The same exchange in every format, with `prompt` as the person's words. */
 export const exchanges = (prompt: string) => ({
   plain: [
@@ -94,6 +101,12 @@ export const exchanges = (prompt: string) => ({
     },
     { kind: 1, k: ['requests', 0, 'modelState'], v: { value: 1 } },
   ],
+  cursor: [
+    cursorQuery(prompt),
+    cursor('assistant', '[REDACTED]', { type: 'tool_use', name: 'Shell', input: { command: 'make' } }),
+    cursor('assistant', 'Built.\n\n[REDACTED]'),
+    { type: 'turn_ended', status: 'success' },
+  ],
   gemini: [
     { sessionId: 'one', projectHash: 'abc' },
     { id: uuid(1), type: 'user', content: [{ text: prompt }, { text: '<hook_context>HOOK</hook_context>' }] },
@@ -108,3 +121,7 @@ export const exchanges = (prompt: string) => ({
     { $patch: { removeIds: [uuid(1)] } },
   ],
 });
+
+/** Where Cursor keeps a conversation that was held in `folder`. */
+export const cursorTranscript = (history: string, folder: string, id: string) =>
+  join(history, folder.match(/[a-z\d]+/gi).join('-'), 'agent-transcripts', id, `${id}.jsonl`);

@@ -16,7 +16,8 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
     expect(reading).toMatchObject({ transcript: { source, title: PROMPT, replying: false }, warnings: [] });
     expect(said(reading)).toEqual([
       `user: ${PROMPT}`,
-      { name: expect.any(String), command: 'make', ok: true },
+      // Cursor records no results.
+      { name: expect.any(String), command: 'make', ok: source === 'cursor' ? undefined : true },
       'assistant: Built.',
     ]);
   });
@@ -79,7 +80,7 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
 test.each(['Just some notes', '{"name":"shop"}\n', '\u0000\u0001\n'])('%j is of no known format', async (content) => {
   await expect(read(content)).rejects.toMatchObject({
     code: 'unknown-format',
-    message: expect.stringMatching(/^talk\.jsonl .*Claude Code, Codex, Copilot Chat, Gemini CLI, plain/),
+    message: expect.stringMatching(/^talk\.jsonl .*Claude Code, Codex, Copilot Chat, .*Cursor, Gemini CLI, .*plain/),
   });
 });
 

@@ -172,7 +172,7 @@ export class Hooks {
     // Transcript readers strip this element as they do the block, so neither is mistaken for the user's words.
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
     const context = [instructions, block, ...clock].filter(Boolean).join('\n');
-    if (subagent) return formatOutput(event, context, '');
+    if (subagent || ADAPTERS[event.agent].hooks.showsNoMessage) return formatOutput(event, context, '');
     const notices = await memories.useExisting(
       [memories.ofProject(active.project)],
       ([memory]) => (memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : []),

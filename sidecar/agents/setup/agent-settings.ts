@@ -11,8 +11,8 @@ import { SettingsFile } from './settings-file';
 import { TomlSettings } from './toml-settings';
 
 /**
- * For each file, the dotted paths of objects and lists that existed, empty, before install. Uninstall leaves them in
- * place.
+ * For each file, the dotted paths of objects and lists that existed, empty, before install, and the header's fields
+ * that did. Uninstall leaves them in place.
  */
 export type EmptyContainers = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
 
@@ -63,7 +63,7 @@ export class AgentSettings {
   emptyContainers(): EmptyContainers {
     const { hooks, mcp, table } = this;
     return {
-      hooks: hooks instanceof JsonSettings ? hooks.emptyContainers(table) : [],
+      hooks: hooks instanceof JsonSettings ? [...hooks.emptyContainers(table), ...this.headerNames()] : [],
       mcp: mcp.emptyContainers(table),
     };
   }
@@ -77,6 +77,7 @@ export class AgentSettings {
       hooks.write(form.source({ command, args: [...args, agent] }));
     } else if ('grouped' in form && hooks instanceof JsonSettings) {
       const command = hookCommand(home, agent, process.platform);
+      hooks.addHeader(form.header ?? {});
       hooks.addHooks(command, wantedHooks(agent, form, command, !commandHooks && this.allowsHookCalls()));
     }
 
@@ -86,8 +87,10 @@ export class AgentSettings {
   }
 
   remove(keepEmpty: EmptyContainers): void {
-    const { mcp } = this;
-    this.hooks.removeHooks(keepEmpty.hooks);
+    const { hooks, mcp } = this;
+    const wasHooked = this.hookedEvents().length > 0;
+    hooks.removeHooks(keepEmpty.hooks);
+    if (wasHooked && hooks instanceof JsonSettings) hooks.removeHeader(this.headerNames(), keepEmpty.hooks);
     if (mcp instanceof TomlSettings) mcp.removeServer(keepEmpty.mcp);
     else mcp.removeServer(this.table, keepEmpty.mcp);
   }
@@ -100,6 +103,13 @@ export class AgentSettings {
     const changed = this.files.filter((file) => file.change());
     for (const file of changed) file.requireWritable();
     for (const file of changed) file.save();
+  }
+
+  /** The fields of the dialect's header that the file of hooks has. */
+  private headerNames(): string[] {
+    const { hooks, dialect } = this;
+    const names = Object.keys(('grouped' in dialect.hooks && dialect.hooks.header) || {});
+    return names.filter((name) => hooks instanceof JsonSettings && hooks.get(name) !== undefined);
   }
 
   /** False if the server named "waymark" is the user's own, is disabled, or is held to a list of tools. */

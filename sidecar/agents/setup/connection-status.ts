@@ -19,6 +19,8 @@ const RECALL_LABELS: Record<AgentStatus['recall'], string> = {
   none: 'no recall',
 };
 
+const UNTESTED = 'recall should be automatic, but Waymark is untested with the real program';
+
 const OUTCOME_SUFFIXES: Record<string, string> = {
   off: ', where memory was off',
   ignored: ', for an event that Waymark does not use',
@@ -54,7 +56,8 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
 
   const isSetUp = connected || hasTools || viaExtension;
   const state = isSetUp
-    ? RECALL_LABELS[recall] + (viaExtension ? ", through the extension's own hooks" : '')
+    ? (recall === 'automatic' && ADAPTERS[agent].untested ? UNTESTED : RECALL_LABELS[recall]) +
+      (viaExtension ? ", through the extension's own hooks" : '')
     : servedByExtension
       ? 'recall is by tool only with the Waymark extension, until its hooks fire. Without it, Copilot has to be connected'
       : 'not connected';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JSONPath } from 'jsonc-parser';
-import { isJsonObject, isList } from '../../transcripts/json';
+import { asObject, isJsonObject, isList } from '../../transcripts/json';
 import { isOurHook, type WantedHook } from './hook-entries';
 import { fieldOf, JsoncEditor } from './jsonc-editor';
 import { isOurServer, SERVER_NAME, SERVER_REMOVED, serverAdded, type McpServerEntry } from './mcp-server-entry';
@@ -56,6 +56,22 @@ export class JsonSettings {
     for (const [type, route] of Object.entries(routes)) {
       const events = changed.filter(({ handler }) => handler.type === type).map(({ event }) => event);
       if (events.length > 0) this.applyEdit(`Add hooks for ${events.join(', ')}: ${route}`);
+    }
+  }
+
+  /** The values that a file of hooks must have. Those that it has already are kept. */
+  addHeader(header: Readonly<Record<string, unknown>>): void {
+    for (const [name, value] of Object.entries(header)) {
+      if (this.get(name) === undefined && this.put([name], value)) this.applyEdit(`Add "${name}"`);
+    }
+  }
+
+  /** Leaves what the user's own hooks need, and what was there before install. */
+  removeHeader(names: readonly string[], keep: readonly string[]): void {
+    if (Object.keys(asObject(this.get('hooks'))).some((event) => !keep.includes(`hooks.${event}`))) return;
+    for (const name of names.filter((one) => this.get(one) !== undefined && !keep.includes(one))) {
+      this.remove([name], keep);
+      this.applyEdit(`Remove "${name}"`, keep);
     }
   }
 

@@ -3,6 +3,7 @@
  * since an agent shows any other exit code as an error or blocks the prompt.
  */
 import { join } from 'node:path';
+import { PROFILES } from '../../adapters/profiles';
 import { waymarkHome } from '../../connect/home';
 import { buildTag, readHookConfig, recordHookOutcome, recordMissedHook } from '../../connect/hook-files';
 import { isSwitchedOff, markOff } from '../../connect/off-switch';
@@ -26,6 +27,7 @@ async function askSidecar(): Promise<string> {
   input = await readInput();
   if (isSwitchedOff()) return keepOut(input);
   if (!agent) throw new Error(`The hook's command names no agent. Give one of ${AGENTS.join(', ')}.`);
+  if (isFromAnotherAgent(input)) return '';
   const config = readHookConfig(home);
   if (!config) {
     recordHookOutcome(home, agent, { outcome: 'off' });
@@ -41,11 +43,22 @@ async function askSidecar(): Promise<string> {
 
 /** Marks the conversation even while memory is off everywhere, since turning it on later brings in the history. */
 function keepOut(event: string): string {
-  // A search, since the error of a failed parse would quote the prompt. Quotes inside a JSON string are escaped.
-  const id = /[{,]\s*"session_?id"\s*:\s*"([^"]+)"/i.exec(event)?.[1];
+  const names = AGENTS.flatMap((one) => PROFILES[one].hookFields?.conversation ?? []);
+  const id = textField(event, ['session_?id', ...names].join('|'));
   if (id === undefined) throw new Error('The hook\'s input has no "session_id", which WAYMARK=off needs.');
   markOff(home, id);
   return '';
+}
+
+/** Such an agent is served by hooks of its own, if it is connected. */
+function isFromAnotherAgent(event: string): boolean {
+  const signatures = AGENTS.flatMap((one) => (one === agent ? [] : (PROFILES[one].hookFields?.signature ?? [])));
+  return signatures.some((name) => textField(event, name) !== undefined);
+}
+
+/** A search, since the error of a failed parse would quote the prompt. Quotes inside a JSON string are escaped. */
+function textField(event: string, namePattern: string): string | undefined {
+  return new RegExp(`[{,]\\s*"(?:${namePattern})"\\s*:\\s*"([^"]+)"`, 'i').exec(event)?.[1];
 }
 
 function readInput(): Promise<string> {
