@@ -6,6 +6,12 @@ import type { Target } from '../sidecar/protocol/method-schema';
 import type { EditorCompletion } from '../sidecar/protocol/walks';
 import type { EditorProblem } from '../webview/shared/messages';
 
+/**
+ * What the sidecar cannot report: that it is out of reach, that asking for its status failed, and that a question in this
+ * window waits for an answer.
+ */
+export type WindowProblemSource = 'sidecar' | 'status' | 'consent';
+
 /** The services that each feature of the extension uses. It reconnects to the sidecar automatically. */
 export interface Host {
   context: vscode.ExtensionContext;
@@ -21,6 +27,6 @@ export interface Host {
   /** The latest status of the project in focus. */
   status(): Status | undefined;
   onStatus: vscode.Event<Status | undefined>;
-  /** Shows a problem in the status bar. Call it again with only `source` to clear it. */
-  warn(source: string, problem?: EditorProblem): void;
+  /** Adds a problem to the sidecar's. Call it again with only `source` as soon as the problem is gone. */
+  warn(source: WindowProblemSource, problem?: EditorProblem): void;
 }

@@ -9,7 +9,7 @@ export interface PillInput {
   trusted: boolean;
   hasFolder: boolean;
   status: Status | undefined;
-  warnings: EditorProblem[];
+  problems: EditorProblem[];
   /** What the run's distiller charges, if that is known. */
   prices?: Prices | null;
 }
@@ -25,17 +25,25 @@ export interface PillState {
 }
 
 /** What the status bar says. A run comes first, since it spends money, and then anything that needs attention. */
-export function pillState({ trusted, hasFolder, status, warnings, prices }: PillInput): PillState {
+export function pillState({ trusted, hasFolder, status, problems, prices }: PillInput): PillState {
   const off = (why: string) => ({ icon: 'circle-slash', label: 'Memory off', lines: [why] });
   if (!trusted) return off('Waymark reads and stores nothing in Restricted Mode.');
   const active = status?.run?.active ? status.run : undefined;
-  const advice = [...warnings, ...(status?.attention ?? [])].map(advise);
-  const problems = [...new Set(advice.map(({ message }) => message))];
+  const advice = problems.map(advise);
+  const messages = advice.map(({ message }) => message);
   const fixes = [...(active?.cause ? [advise(active.cause)] : []), ...advice].flatMap(({ button }) => button ?? []);
   const buttons = [...new Map(fixes.map((button) => [JSON.stringify(button), button])).values()];
-  if (active) return { ...activeRunPill(active, problems, prices), buttons };
+  if (active)
+    return {
+      ...activeRunPill(
+        active,
+        messages.filter((_, at) => problems[at]?.message !== active.cause?.message),
+        prices,
+      ),
+      buttons,
+    };
   if (problems.length > 0)
-    return { icon: 'warning', label: 'Memory needs attention', lines: problems, buttons, attention: true };
+    return { icon: 'warning', label: 'Memory needs attention', lines: messages, buttons, attention: true };
   if (!hasFolder) return off('Open a folder to give it a memory.');
   if (!status) return { icon: 'loading~spin', label: 'Memory', lines: ['Waymark is starting.'] };
   if (!status.on) return off('Memory is off for this project. Click to turn it on.');

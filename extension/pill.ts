@@ -30,7 +30,7 @@ export function registerPill(host: WorkspaceHost): void {
       trusted: vscode.workspace.isTrusted,
       hasFolder: host.target() !== undefined,
       status,
-      warnings: [...host.warnings.values()],
+      problems: host.problems(),
       prices: priced?.prices,
     });
     item.text = `$(${icon}) ${label}`;

@@ -8,7 +8,7 @@ import type { EditorProblem } from '../webview/shared/messages';
 import { coalesce } from './coalesce';
 import { ContextKeys } from './context-keys';
 import { Folders } from './folders';
-import type { Host } from './host';
+import type { Host, WindowProblemSource } from './host';
 import { SidecarLink } from './link/sidecar-link';
 
 type Complete = Parameters<Host['serveCompletions']>[0];
@@ -17,8 +17,8 @@ type Complete = Parameters<Host['serveCompletions']>[0];
 export class WorkspaceHost implements Host {
   readonly folders = new Folders();
   readonly log = vscode.window.createOutputChannel('Waymark', { log: true });
-  /** Problems to show in the status bar, by source. */
-  readonly warnings = new Map<string, EditorProblem>();
+  /** The problems that only this window can know of, by source. */
+  readonly warnings = new Map<WindowProblemSource, EditorProblem>();
 
   /** Incremented on each status refresh, which follows every change in the sidecar. */
   revision = 0;
@@ -106,7 +106,12 @@ export class WorkspaceHost implements Host {
 
   readonly status = (): Status | undefined => this.latest;
 
-  readonly warn = (source: string, problem?: EditorProblem): void => {
+  /** The window's own problems, then the sidecar's list. */
+  problems(): EditorProblem[] {
+    return [...this.warnings.values(), ...(this.latest?.attention ?? [])];
+  }
+
+  readonly warn = (source: WindowProblemSource, problem?: EditorProblem): void => {
     if (JSON.stringify(this.warnings.get(source)) === JSON.stringify(problem)) return;
     if (problem) this.warnings.set(source, problem);
     else this.warnings.delete(source);

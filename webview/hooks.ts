@@ -13,7 +13,7 @@ import type { ViewMethod, WindowState } from './shared/messages';
 const THROTTLE_FACTOR = 4;
 const MAX_THROTTLE_MS = 2000;
 
-export interface Project extends Pick<WindowState, 'folders' | 'warnings' | 'revision' | 'filesRevision'> {
+export interface Project extends Pick<WindowState, 'folders' | 'problems' | 'revision' | 'filesRevision'> {
   name: string;
   target: Target;
   status: Status;

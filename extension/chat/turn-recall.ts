@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import type { EarlierBlock, DeliveredNoteRef } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/method-schema';
-import { withLead } from '../../webview/shared/fixes';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { attachedUris } from './attachments';
 import { toHandedNote } from './turn-record';
@@ -33,13 +32,12 @@ const emptyRecall = (outcome: TurnRecall['outcome']): TurnRecall => ({ outcome, 
  * memory.
  */
 export async function recallForTurn(turn: ParticipantTurn): Promise<TurnRecall> {
-  const { host, stream, target, signal } = turn;
+  const { stream, target, signal } = turn;
   if (!target) return emptyRecall('off');
   let problem: EditorProblem = { message: 'Recall took too long.' };
   try {
     const result = await withDeadline(RECALL_DEADLINE_MS, signal, recall(turn, target));
     if (result) {
-      host.warn('recall');
       const { links } = result;
       if (links.length > 0) writeNotice(stream, `$(bookmark) Recalled ${links.join(', ')}`);
       return result;
@@ -48,7 +46,6 @@ export async function recallForTurn(turn: ParticipantTurn): Promise<TurnRecall> 
     problem = failureOf(error);
   }
   signal.throwIfAborted();
-  host.warn('recall', withLead('The last answer went without memory.', problem));
   showProblem(stream, 'Answering without memory.', problem);
   return emptyRecall('failed');
 }

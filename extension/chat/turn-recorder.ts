@@ -2,6 +2,7 @@ import type { ChatStep } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Result } from '../../sidecar/protocol/methods';
 import { coalesce } from '../coalesce';
+import { notifyProblem } from '../commands/dialogs';
 import { withLead } from '../../webview/shared/fixes';
 import type { OfferModel } from './models/editor-models';
 import { seatNameOf } from './models/provider';
@@ -22,6 +23,7 @@ export class TurnRecorder {
   private last: Promise<Stored> = Promise.resolve(undefined);
   private saveTimer?: NodeJS.Timeout;
   private ended = false;
+  private hasMessage = false;
 
   constructor(
     private readonly turn: ParticipantTurn,
@@ -80,10 +82,12 @@ export class TurnRecorder {
         if (reply && !growing) await this.offerModel(request.model);
         const more = { reply, growing, continues: record.continues?.key, model: seatNameOf(request.model) };
         const stored = await host.request('chat/store', { ...message, ...more, target, holdsEdits: true });
-        host.warn('chat');
+        this.hasMessage = true;
         return stored;
       } catch (error) {
-        host.warn('chat', withLead('The last @waymark turn was not stored.', failureOf(error)));
+        // The answer itself says so if the message was not stored, but it has closed by the time that the reply is.
+        if (reply && !growing && this.hasMessage)
+          notifyProblem(withLead('The last answer of @waymark was not stored.', failureOf(error)));
         return error instanceof Error ? error : undefined;
       }
     }));

@@ -43,11 +43,14 @@ export async function confirm(question: string, detail: string, button: string):
   await answerOrCancel(vscode.window.showWarningMessage(plainLabel(question), { modal: true, detail }, button));
 }
 
-export function withProgress<T>(title: string, work: (signal: AbortSignal) => Promise<T>): Thenable<T> {
+export function withProgress<T>(
+  title: string,
+  work: (signal: AbortSignal, progress: vscode.Progress<{ message?: string }>) => Promise<T>,
+): Thenable<T> {
   const options = { location: vscode.ProgressLocation.Notification, title: plainLabel(title), cancellable: true };
-  return vscode.window.withProgress(options, (_progress, token) => {
+  return vscode.window.withProgress(options, (progress, token) => {
     const abort = new AbortController();
     token.onCancellationRequested(() => abort.abort());
-    return work(abort.signal);
+    return work(abort.signal, progress);
   });
 }

@@ -9,6 +9,7 @@ import { plainLabel } from '../plain-text';
 import type { Commands, ExtensionParts } from './registration';
 import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
 import { chooseDistiller, testButton } from './choose-distiller';
+import { chooseEmbedder } from './choose-embedder';
 import { askAgain, askForChange, askForModel, askForPrices } from './model-questions';
 
 const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
@@ -35,6 +36,8 @@ export function modelCommands({ host }: ExtensionParts): Commands {
 
   return {
     chooseDistiller: (argument) => chooseDistiller(host, argument, addModel),
+
+    chooseEmbedder: () => chooseEmbedder(host, addModel),
 
     async addModel() {
       const { name } = await addModel();

@@ -47,7 +47,7 @@ export function connectWebview(
         folder: folder && target && { name: folder.name, target },
         folders: host.folders.all().length,
         status: host.status(),
-        warnings: [...host.warnings.values()],
+        problems: host.problems(),
         revision: host.revision,
         filesRevision: host.filesRevision,
       },

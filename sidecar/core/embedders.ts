@@ -5,7 +5,7 @@ import type { Models } from '../models/models';
 import type { Settings } from '../projects/settings';
 import type { Switches } from '../projects/switches';
 import type { EmbedderChosen, EmbedderStatus } from '../protocol/embedder';
-import { failureOf, WaymarkError } from '../protocol/errors';
+import { WaymarkError, type Failure } from '../protocol/errors';
 import type { CheckedParams } from '../protocol/methods';
 import type { Finding } from '../protocol/sidecar';
 import { plural } from '../wording/format';
@@ -58,6 +58,7 @@ export class Embedders {
     return {
       name,
       folder: name === 'local' ? folder : undefined,
+      ownFolder: folder !== this.downloaded,
       download: { model: DEFAULT_MODEL.model, bytes: bytesToDownload(DEFAULT_MODEL, this.downloaded) },
       downloading: this.downloading,
       embedding: this.embedding.progress(),
@@ -108,31 +109,31 @@ export class Embedders {
     }
   }
 
+  /** Why the chosen embedder is not working, as far as is known without calling it. */
+  problem(): Failure | undefined {
+    const { name } = this.chosen();
+    if (name === 'none') return undefined;
+    const gone = name !== 'local' && !this.remote.registry.find(name);
+    const failure: Failure | undefined = gone
+      ? { code: 'not-found', message: `The embedder is the model "${name}", which is gone.` }
+      : this.embedding.active.failure();
+    const message = `${failure?.message ?? ''} Meanwhile, notes are found by their words.`;
+    return failure && { fix: { action: 'choose-embedder' }, ...failure, message };
+  }
+
   /** The doctor's findings. A local model is tested. A remote one is not called, since that may cost money. */
   async findings(): Promise<Finding[]> {
     const { name, folder, embedding } = this.status();
-    const { active } = this.embedding;
     if (name === 'none') {
       return [
         { state: 'ok', detail: 'None, so notes are found by their words.', fix: { action: 'use-local-embedder' } },
       ];
     }
-    let failure = active.failure();
-    try {
-      const call = { project: '', automatic: false, signal: new AbortController().signal };
-      if (name === 'local') await active.use(call, () => Promise.resolve());
-      else this.remote.registry.get(name);
-    } catch (error) {
-      failure = failureOf(error);
-    }
-    if (failure)
-      return [
-        {
-          state: 'warning',
-          detail: `${failure.message} Until then, notes are found by their words.`,
-          fix: failure.fix,
-        },
-      ];
+    const call = { project: '', automatic: false, signal: new AbortController().signal };
+    // A failure is recorded, and `problem` reads it.
+    if (name === 'local') await this.embedding.active.use(call, () => Promise.resolve()).catch(() => undefined);
+    const problem = this.problem();
+    if (problem) return [{ state: 'warning', detail: problem.message, fix: problem.fix }];
     const backlog = embedding ? ` ${plural(embedding.total - embedding.done, 'note')} still to embed.` : '';
     return [
       { state: 'ok', detail: `${folder === undefined ? `The model "${name}"` : `The model in ${folder}`}.${backlog}` },

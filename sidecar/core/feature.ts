@@ -7,8 +7,8 @@ export interface Feature {
   busy?(): boolean;
   /** Called when the sidecar is asked to exit, while the stores are still open. */
   finish?(): Promise<void>;
-  /** Problems to show in the status. */
+  /** The feature's present problems, which the status and the doctor both show. */
   attention?(target: Target): Attention[] | Promise<Attention[]>;
-  /** Results to show in the doctor's report. */
+  /** What else the doctor reports. */
   findings?(target: Target): Finding[] | Promise<Finding[]>;
 }

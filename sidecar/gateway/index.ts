@@ -57,12 +57,10 @@ export function createGateway(core: RecallServices) {
       await gateways?.relay.capture.finish();
     },
     attention,
-    findings: async (target: Target): Promise<Finding[]> => [
-      ...(await runningIn(target)).map(([url, { route }]): Finding => ({
+    findings: async (target: Target): Promise<Finding[]> =>
+      (await runningIn(target)).map(([url, { route }]): Finding => ({
         state: 'ok',
         detail: `Listening on ${new URL(url).host}, for ${route.upstream.origin}.`,
       })),
-      ...(await attention(target)).map(({ message, fix }): Finding => ({ state: 'warning', detail: message, fix })),
-    ],
   };
 }

@@ -17,7 +17,7 @@ import { agentFindings } from '../agents/health';
 import { recallFindings } from '../recall/doctor-findings';
 import type { Fix } from '../protocol/fixes';
 import { clockFindings } from './clock-findings';
-import { attentionIn, type HealthServices } from './status';
+import { presentProblems, type HealthServices, type PresentProblem } from './problems';
 
 const ok = (detail: string): Finding => ({ state: 'ok', detail });
 const warning = ({ message, fix }: { message: string; fix?: Fix }): Finding => ({
@@ -57,14 +57,6 @@ export async function runChecks(services: HealthServices, target: Target): Promi
     recall: () => recallFindings(services, target),
     embedder: () => services.embedders.findings(),
     agents: () => agentFindings(services),
-    // A damaged or unopenable store is already reported by the `store` check.
-    walker: () =>
-      targets
-        .read(target, (memory) => (memory ? attentionIn(memory, true) : []))
-        .then(
-          (all) => all.filter(({ code }) => code !== 'store-damaged').map(warning),
-          () => [],
-        ),
   };
   for (const [name, feature] of Object.entries(services.features))
     probes[name] = () => feature.findings?.(target) ?? [];
@@ -77,7 +69,21 @@ export async function runChecks(services: HealthServices, target: Target): Promi
       checks.push({ name, state: 'failed', detail: message, fix });
     }
   }
-  return checks;
+  // The list comes last, since a check that finds an agent logged in again takes that problem off it.
+  return withProblems(checks, await presentProblems(services, target).catch(() => []));
+}
+
+/** Adds each of the status's problems that no check has reported, below its own check. */
+function withProblems(checks: Check[], problems: PresentProblem[]): Check[] {
+  const all = [...checks];
+  for (const { check: name, problem } of problems) {
+    const { code, message, fix } = problem;
+    // The `agents` check says which hooks are lacking, in its own words.
+    if (code === 'new-hooks' || checks.some(({ detail }) => detail.includes(message))) continue;
+    const at = all.findLastIndex((other) => other.name === name) + 1 || all.length;
+    all.splice(at, 0, { name, ...warning({ message, fix: fix?.action === 'run-doctor' ? undefined : fix }) });
+  }
+  return all;
 }
 
 function homeFinding(home: string): Finding {
@@ -108,10 +114,9 @@ function storeFindings(store: Store, summary: string): Finding[] {
 async function seatFindings({ seats, models }: HealthServices): Promise<Finding[]> {
   try {
     const { name } = await seats.named(seats.requireSeated());
-    const capped = warning({ message: 'Live walks have reached the daily cap.', fix: { action: 'show-usage' } });
-    const agent = await models.agents.check(name, new AbortController().signal);
+    const agent = await models.checkAgent(name, new AbortController().signal);
     const about = agent ? ` ${describeAgentSeat(agent)} The program is ${agent.program}.` : '';
-    return [ok(`The distiller is ${name}.${about}`), ...(models.capState().reached ? [capped] : [])];
+    return [ok(`The distiller is ${name}.${about}`)];
   } catch (error) {
     const failure = failureOf(error);
     if (failure.code === 'no-seat' || failure.code === 'no-window') return [warning(failure)];

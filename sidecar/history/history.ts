@@ -22,6 +22,7 @@ import { deleteConversation, finishDeletions } from './delete-conversation';
 import { notesAtTurn } from './notes-at-turn';
 import { OpenTurns } from './chat/open-turns';
 import { searchHistory } from './search/search-history';
+import { noticeHistory } from '../walker/notices';
 import { showConversation } from './show-conversation';
 import { requireText } from './turns';
 
@@ -73,12 +74,10 @@ export class History {
   show(params: CheckedParams<'history/show'>, client: Client): Promise<Result<'history/show'>> {
     return this.withConversation(params, client, async (memory, found) => {
       const recallLog = this.services.recallLogs.of(memory.id);
-      const conversation = await showConversation(
-        memory,
-        recallLog,
-        found,
-        this.openTurns.messagesIn(memory.id, found.key),
-      );
+      const conversation = {
+        ...(await showConversation(memory, recallLog, found, this.openTurns.messagesIn(memory.id, found.key))),
+        notices: noticeHistory(memory, this.services.seats, found.key),
+      };
       const revision = sha256(JSON.stringify(conversation));
       return revision === params.known ? { revision } : { revision, conversation };
     });

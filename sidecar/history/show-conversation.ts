@@ -6,18 +6,17 @@ import type { ShownConversation, ShownMessage, ShownTurn } from '../protocol/his
 import type { Chip } from '../protocol/walks';
 import type { RecallLog } from '../recall/log/recall-log';
 import { footprintOf, hasEffects, conversationLabel } from '../walker/footprint';
-import { failureFromRow, type NoticeRow } from '../walker/notices';
 import { recallsByTurn } from './recalls-by-turn';
 import { groupIntoTurns, outcomeOf, requireText } from './turns';
 import { spansToShow } from '../transcripts/voice';
 
-/** A conversation's turns with their recalls, walks and notices. `unfinished` has the messages of turns still open. */
+/** A conversation's turns with their recalls and walks. `unfinished` has the messages of turns still open. */
 export async function showConversation(
   memory: Memory,
   recallLog: RecallLog,
   conversation: Conversation,
   unfinished: readonly DatedMessage[] = [],
-): Promise<ShownConversation> {
+): Promise<Omit<ShownConversation, 'notices'>> {
   requireText(memory);
   const { key } = conversation;
   const stored = await memory.catalogue.messages(key);
@@ -26,10 +25,6 @@ export async function showConversation(
   const recalls = recallsByTurn(recallLog, conversation, turns);
   const chips = chipsByMessage(memory, key);
   const owed = memory.ledger.owed().has(key);
-  const notices = memory.store.all<NoticeRow & { at: string; standing: number }>(
-    'SELECT code, message, fix, at, standing FROM notices WHERE conversation = ? ORDER BY at',
-    [key],
-  );
   return {
     ...conversationInfo(conversation, owed),
     turns: turns.map((messages, index) => ({
@@ -40,7 +35,6 @@ export async function showConversation(
       chips: messages.flatMap((message) => chips.get(message.key) ?? []),
       interrupted: messages.some(({ interrupted }) => interrupted) || undefined,
     })),
-    notices: notices.map((row) => ({ ...failureFromRow(row), at: row.at, standing: owed && row.standing === 1 })),
   };
 }
 

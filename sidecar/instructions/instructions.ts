@@ -57,8 +57,10 @@ export async function instructionContext(
 export function instructionWarnings(core: Core): Feature {
   return {
     attention: async (target) =>
-      (await instructionProblems(core, target)).map((message) => ({ code: 'bad-input', message })),
-    findings: async (target) =>
-      (await instructionProblems(core, target)).map((detail) => ({ state: 'warning', detail })),
+      (await instructionProblems(core, target)).map((message) => ({
+        code: 'bad-input',
+        message,
+        fix: { action: 'list-instructions' },
+      })),
   };
 }

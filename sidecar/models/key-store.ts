@@ -51,8 +51,8 @@ export class KeyStore {
     if (value?.trim()) this.variables.set(variable, value.trim());
   }
 
-  has(variable: string): boolean {
-    return this.variables.has(variable);
+  offered(variable: string): string | undefined {
+    return this.variables.get(variable);
   }
 
   /** Makes the next call run the model's key command again. */

@@ -7,14 +7,15 @@ import { AgentSeats } from './agents/agent-seats';
 import { DailyCap } from './billing/daily-cap';
 import { resolveSpecs } from './billing/model-specs';
 import { SpendLog, type BillingAccount } from './billing/spend-log';
-import { borrowedCaller, editorCaller, endpointCaller, type EditorModel } from './callers';
+import { borrowedCaller, editorCaller, endpointCaller, type EditorModel, type ModelCaller } from './callers';
 import type { Endpoint } from './calls/call-types';
 import { DEFAULT_TIMING, type CallTiming } from './calls/timeouts';
 import { ChatModels } from './chat/chat-models';
 import { Embeddings } from './embeddings';
+import { ModelFaults, needsPerson } from './faults';
 import { KeyStore } from './key-store';
 import { ModelRegistry } from './registry';
-import { seatsHeldBy, seatsOf, setSeat } from './seat-settings';
+import { parseSeat, seatsHeldBy, seatsOf, setSeat } from './seat-settings';
 
 export interface ModelsOptions {
   machine: Store;
@@ -36,6 +37,22 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
   const spend = new SpendLog(machine, cap, now);
   const services = { registry, keys, spend, now, timing: { ...DEFAULT_TIMING, ...timing } };
   const agents = new AgentSeats(machine, services);
+  const faults = new ModelFaults(machine, registry, keys);
+
+  const watched = (caller: ModelCaller): ModelCaller => ({
+    ...caller,
+    call: (payer, work) => faults.watch(caller.name, () => caller.call(payer, work)),
+  });
+
+  /** The error for a seat that still names a model that was removed. */
+  function seatedButGone(name: string): WaymarkError | undefined {
+    const [seat] =
+      parseSeat(name).kind !== 'model' || parseAgentSeat(name) || registry.find(name)
+        ? []
+        : seatsHeldBy(settings, name);
+    const message = `The ${seat ?? ''} seat names the model "${name}", which is gone. Add it again, or choose another.`;
+    return seat && new WaymarkError('not-found', message, { action: 'choose-distiller', seat });
+  }
 
   async function get(name: string): Promise<ModelInfo> {
     const definition = registry.get(name);
@@ -43,7 +60,7 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
     const { contextTokens, contextFrom, prices } = await resolveSpecs(definition, now);
     const key =
       keySource.source === 'env'
-        ? { ...keySource, handedOver: keys.has(keySource.variable) }
+        ? { ...keySource, handedOver: keys.offered(keySource.variable) !== undefined }
         : { source: keySource.source };
     const seats = seatsHeldBy(settings, name);
     return { name, preset, protocol, baseUrl, model, key, contextTokens, contextFrom, prices, seats };
@@ -73,20 +90,45 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
      */
     remove(name: string) {
       registry.remove(name);
+      faults.clear(name);
       return { name, brokenSeats: seatsHeldBy(settings, name) };
     },
 
     /** The environment variables whose values clients should pass to `offerKeys`. */
     keyVariables,
     offerKeys(values: Record<string, string | undefined>): void {
-      for (const variable of keyVariables())
-        if (Object.hasOwn(values, variable)) keys.offer(variable, values[variable]);
+      for (const { name, key } of registry.all()) {
+        if (key.source !== 'env' || !Object.hasOwn(values, key.variable)) continue;
+        keys.offer(key.variable, values[key.variable]);
+        // Deleting the fault that another key had tells every window of the change.
+        if (keys.offered(key.variable) && !faults.of(name)) faults.clear(name);
+      }
     },
 
     seats: () => seatsOf(settings),
-    setSeat: (seat: SeatName, name: string) => setSeat(settings, registry, seat, name),
+    setSeat(seat: SeatName, name: string) {
+      const seats = setSeat(settings, registry, seat, name);
+      // An agent is checked before it is seated.
+      if (parseAgentSeat(name)) faults.clear(name);
+      return seats;
+    },
+
+    faults,
+    seatedButGone,
+    /** The context window that the person gave a model, if any. */
+    givenContext: (name: string) => registry.find(name)?.contextTokens,
 
     agents,
+    /** Starts a seated agent, with no model call. If it would work now, a login that it lacked is no longer a fault. */
+    async checkAgent(name: string, signal: AbortSignal) {
+      const info = await agents.check(name, signal);
+      const fault = faults.of(name);
+      if (info && fault && needsPerson(fault.code)) {
+        agents.release(info.agent);
+        faults.clear(name);
+      }
+      return info;
+    },
     async seatedAgents() {
       const seated = [...new Set(Object.values(seatsOf(settings)))];
       return (await Promise.all(seated.map((name) => agents.info(name)))).filter((info) => info !== undefined);
@@ -94,19 +136,15 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
 
     async caller(name: string) {
       const agent = registry.find(name) ? undefined : parseAgentSeat(name);
-      if (agent) return agents.caller(name, agent);
-      const [seat] = registry.find(name) ? [] : seatsHeldBy(settings, name);
-      if (!seat) return endpointCaller(services, name);
-      throw new WaymarkError(
-        'not-found',
-        `The ${seat} seat names the model "${name}", which is gone. Add it again, or choose another.`,
-        { action: 'choose-distiller', seat },
-      );
+      if (agent) return watched(await agents.caller(name, agent));
+      const gone = seatedButGone(name);
+      if (gone) throw gone;
+      return watched(await endpointCaller(services, name));
     },
     borrowedCaller: (endpoint: Endpoint) => borrowedCaller(services, endpoint),
-    editorCaller: (model: EditorModel) => editorCaller(services, model),
+    editorCaller: (model: EditorModel) => watched(editorCaller(services, model)),
 
-    chat: new ChatModels(services),
+    chat: new ChatModels(services, faults),
     embeddings: new Embeddings(services),
 
     billOfRun: (run: string) => spend.billOfRun(run),

@@ -7,6 +7,8 @@ export interface EmbedderStatus {
   name: string;
   /** Where the local model is read from. */
   folder?: string;
+  /** Whether that is a folder that the person named, and not the downloaded model's. */
+  ownFolder: boolean;
   /** What choosing `local` with no folder would fetch. The size is zero once it has been fetched. */
   download: { model: string; bytes: number };
   /** Set while the model is being fetched, and while notes are being embedded. */

@@ -21,6 +21,7 @@ export type Fix =
   | { action: 'add-model' }
   // `adding` says that the model was being added, so there is no saved one to edit.
   | { action: 'edit-model'; model: string; field?: ModelField; adding?: true }
+  | { action: 'test-model'; model: string }
   | { action: 'show-usage' }
   | { action: 'ingest' }
   | { action: 'ingest-file'; path: string }
@@ -38,6 +39,7 @@ export type Fix =
   | { action: 'undo-clean-up' }
   | { action: 'list-recalls' }
   | { action: 'use-local-embedder'; fromFolder?: boolean }
+  | { action: 'choose-embedder' }
   | { action: 'list-instructions' }
   // Projects, agents and conversations
   | { action: 'list-projects' }

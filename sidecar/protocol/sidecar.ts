@@ -14,7 +14,7 @@ export interface Welcome extends Build {
   keyVariables: string[];
 }
 
-/** A problem that the user should deal with, shown in the status. */
+/** A problem that the user should deal with. */
 export interface Attention {
   code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks' | 'rules-outdated';
   message: string;
@@ -42,6 +42,7 @@ export interface Status {
   seats: { primary: string; secondary: string };
   /** The active run, whichever project's it is, else this project's last. */
   run: RunState | null;
+  /** Everything that is wrong now, each with a fix. Clients show it, and keep no list of their own. */
   attention: Attention[];
 }
 

@@ -22,7 +22,7 @@ export async function createServices(home: string, log: Log) {
   const named = {
     gateway: createGateway(core),
     instructions: instructionWarnings(core),
-    outdatedRules: outdatedRuleWarnings(core),
+    rules: outdatedRuleWarnings(core),
     checkpoints: createCheckpoints(core),
     sync: createSync(core),
     backgroundIndexing: backgroundIndexing(core),

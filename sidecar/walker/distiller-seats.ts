@@ -1,9 +1,10 @@
 import type { Conversation } from '../conversations/catalogue';
 import type { EditorModel } from '../models/callers';
 import type { Endpoint } from '../models/calls/call-types';
+import { isModelFault, needsPerson } from '../models/faults';
 import type { Models } from '../models/models';
 import { parseSeat } from '../models/seat-settings';
-import { WaymarkError } from '../protocol/errors';
+import { failureOf, WaymarkError, type ErrorCode, type Failure } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
 import { SOURCE_NAMES } from '../protocol/kinds';
 import { SEAT_AGENT_NAMES } from '../protocol/seat-agents';
@@ -70,6 +71,7 @@ export class DistillerSeats {
     throw new WaymarkError(
       'no-window',
       `The editor's model ${seat.id} is seated, and no open window offers it. Turns wait until you open VS Code.`,
+      { action: 'choose-distiller' },
     );
   }
 
@@ -86,6 +88,48 @@ export class DistillerSeats {
     if (borrowed) throw this.noSeat(`No seat is set. ${borrowed.refused}`, borrowed.fix);
     throw this.noSeat(
       `No seat is set, and a ${SOURCE_NAMES[source]} conversation has no endpoint that Waymark can call.`,
+    );
+  }
+
+  /** What keeps the seated distiller from working until the person acts, whether or not any turn waits for it. */
+  problem(): Failure | undefined {
+    const name = this.seated();
+    if (name === undefined) return undefined;
+    const gone = this.models.seatedButGone(name);
+    if (gone) return failureOf(gone);
+    const fault = this.models.faults.of(name);
+    return fault && needsPerson(fault.code) ? fault : undefined;
+  }
+
+  /** The settings that a walk's failure depended on, as a text that changes when any of them does. */
+  setupFor(conversation: Pick<Conversation, 'model'>, code: ErrorCode): string {
+    const { models } = this;
+    const name = this.seated() ?? conversation.model;
+    const distiller = name === null ? [] : [models.faults.stampOf(name), models.givenContext(name)];
+    if (code !== 'cap-reached') return distiller.join(' ');
+    const { day, usd, requests, tokens } = models.capState();
+    return [...distiller, day, usd.cap, requests.cap, tokens.cap].join(' ');
+  }
+
+  /**
+   * A walk's failure as it stands now, or undefined if its cause has gone. `setup` is what `setupFor` gave when the walk
+   * failed.
+   */
+  standingFailure(conversation: Pick<Conversation, 'model'>, failure: Failure, setup: string): Failure | undefined {
+    const { code } = failure;
+    if (code === 'memory-off' || setup !== this.setupFor(conversation, code)) return undefined;
+    const name = this.seated() ?? conversation.model;
+    if (name === null) return failure;
+    const seat = parseSeat(name);
+    if (code === 'no-window' && seat.kind === 'editor' && this.editorModel(seat.id)) return undefined;
+    if (!isModelFault(code))
+      return code === 'bad-model-output' ? { fix: { action: 'choose-distiller' }, ...failure } : failure;
+    const fault = this.models.faults.of(name);
+    return (
+      fault && {
+        fix: seat.kind === 'editor' ? { action: 'choose-distiller' } : { action: 'test-model', model: name },
+        ...fault,
+      }
     );
   }
 

@@ -156,7 +156,7 @@ export class LiveWalker {
   }
 
   private async tryWalk(memory: Memory, pending: PendingWalk, forced: boolean): Promise<void> {
-    const { publish, switches, log } = this.deps;
+    const { publish, switches, seats, log } = this.deps;
     let retryLater = true;
     try {
       await this.walkIfDue(memory, pending, forced);
@@ -164,7 +164,7 @@ export class LiveWalker {
       if (pending.abort.signal.aborted) return;
       const failure = failureOf(error);
       log('walk refused', { project: pending.project, code: failure.code });
-      const notice = raiseNotice(memory, pending.conversation, failure);
+      const notice = raiseNotice(memory, seats, pending.conversation, failure);
       if (notice) publish('walk/notice', notice);
       retryLater = failure.code !== 'no-seat' && failure.code !== 'no-window';
     } finally {

@@ -2,13 +2,19 @@ import type { Memory } from '../memory/memory';
 import type { Failure } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
 import type { WalkNotice } from '../protocol/walks';
+import type { DistillerSeats } from './distiller-seats';
 import { conversationLabel } from './footprint';
 
-export interface NoticeRow extends Pick<Failure, 'code' | 'message'> {
+interface NoticeRow extends Pick<Failure, 'code' | 'message'> {
+  conversation: string;
+  at: string;
+  standing: number;
+  /** Both are null in a notice of format 1. */
   fix: string | null;
+  setup: string | null;
 }
 
-export function failureFromRow({ code, message, fix }: NoticeRow): Failure {
+function failureFromRow({ code, message, fix }: NoticeRow): Failure {
   return fix === null ? { code, message } : { code, message, fix: JSON.parse(fix) as Fix };
 }
 
@@ -18,10 +24,12 @@ export function failureFromRow({ code, message, fix }: NoticeRow): Failure {
  */
 export function raiseNotice(
   memory: Memory,
+  seats: DistillerSeats,
   conversation: string,
   { code, message, fix }: Failure,
 ): WalkNotice | undefined {
   const { store } = memory;
+  const setup = seats.setupFor(memory.catalogue.get(conversation) ?? { model: null }, code);
   const alreadyRaised =
     store.count('SELECT count(*) FROM notices WHERE conversation = ? AND code = ?', [conversation, code]) > 0;
   store.transact(() => {
@@ -30,9 +38,10 @@ export function raiseNotice(
       code,
     ]);
     store.run(
-      `INSERT INTO notices VALUES (?, ?, ?3, ?4, 1, ?5)
-       ON CONFLICT DO UPDATE SET message = ?3, fix = ?5, at = ?4, standing = 1 WHERE NOT standing OR message != ?3`,
-      [conversation, code, message, new Date().toISOString(), fix ? JSON.stringify(fix) : null],
+      `INSERT INTO notices VALUES (?, ?, ?3, ?4, 1, ?5, ?6)
+       ON CONFLICT DO UPDATE SET message = ?3, fix = ?5, at = ?4, setup = ?6, standing = 1
+       WHERE NOT standing OR message != ?3 OR setup IS NOT ?6`,
+      [conversation, code, message, new Date().toISOString(), fix ? JSON.stringify(fix) : null, setup],
     );
   });
   return alreadyRaised
@@ -44,18 +53,32 @@ export function clearNotices({ store }: Memory, conversation: string): void {
   store.run('UPDATE notices SET standing = 0 WHERE conversation = ? AND standing', [conversation]);
 }
 
-/** Why one conversation's last walk failed, if it did. */
-export function noticesOf({ store }: Memory, conversation: string): Failure[] {
-  return store
-    .all<NoticeRow>('SELECT code, message, fix FROM notices WHERE standing AND conversation = ?', [conversation])
-    .map(failureFromRow);
+/** The failure of a notice whose conversation is still owed and whose cause is still there. */
+function stillStanding(memory: Memory, seats: DistillerSeats | undefined, row: NoticeRow): Failure | undefined {
+  const conversation =
+    row.standing && memory.ledger.owed().has(row.conversation) && memory.catalogue.get(row.conversation);
+  if (conversation && !seats) return failureFromRow(row);
+  return conversation ? seats?.standingFailure(conversation, failureFromRow(row), row.setup ?? '') : undefined;
 }
 
-/** The latest unresolved failure for each error code, among conversations that are still owed. */
-export function unresolvedNotices({ store, ledger }: Memory): Failure[] {
-  const rows = store.all<NoticeRow & { conversation: string }>(
-    'SELECT conversation, code, message, fix FROM notices WHERE standing ORDER BY at',
-  );
-  const owed = rows.filter(({ conversation }) => ledger.owed().has(conversation));
-  return [...new Map(owed.map((row) => [row.code, failureFromRow(row)])).values()];
+/** Every notice that a conversation has had, oldest first. */
+export function noticeHistory(memory: Memory, seats: DistillerSeats, conversation: string) {
+  return memory.store
+    .all<NoticeRow>('SELECT * FROM notices WHERE conversation = ? ORDER BY at', [conversation])
+    .map((row) => {
+      const standing = stillStanding(memory, seats, row);
+      return { ...(standing ?? failureFromRow(row)), at: row.at, standing: standing !== undefined };
+    });
 }
+
+/** What keeps turns from being filed now, in one conversation or in any: the latest failure for each error code. */
+export function unresolvedNotices(memory: Memory, seats?: DistillerSeats, conversation?: string): Failure[] {
+  const failures = memory.store
+    .all<NoticeRow>('SELECT * FROM notices WHERE standing AND conversation = coalesce(?, conversation) ORDER BY at', [
+      conversation,
+    ])
+    .flatMap((row) => stillStanding(memory, seats, row) ?? []);
+  return [...new Map(failures.map((failure) => [failure.code, failure])).values()];
+}
+
+export const noticesOf = (memory: Memory, conversation: string) => unresolvedNotices(memory, undefined, conversation);

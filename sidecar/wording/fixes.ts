@@ -56,6 +56,8 @@ export function describeFix(fix: Fix): string {
     case 'edit-model':
       if (fix.adding) return describeAddAgain(fix.field);
       return `Use ${command('model edit', shellWord(fix.model), fix.field && MODEL_OPTIONS[fix.field])}.`;
+    case 'test-model':
+      return `${command('model test', shellWord(fix.model))} tries it again.`;
     case 'show-usage':
       return `See ${command('usage')}.`;
     case 'ingest':
@@ -90,6 +92,8 @@ export function describeFix(fix: Fix): string {
       return fix.fromFolder
         ? `Use a model that is on disk with ${command('embedder local --folder DIR')}.`
         : `${command('embedder local')} downloads one.`;
+    case 'choose-embedder':
+      return `${command('embedder NAME')} chooses one again, and ${command('embedder none')} does without.`;
     case 'list-instructions':
       return `${command('instructions list')} shows them.`;
     case 'list-projects':

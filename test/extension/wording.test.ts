@@ -6,7 +6,7 @@ import { nextStep } from '../../extension/sync/setup-choices';
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { advise } from '../../webview/shared/fixes';
 
-const status = { on: true, project: { name: 'shop' }, notes: 12, owed: 3, walking: false, run: null, attention: [] };
+const status = { on: true, project: { name: 'shop' }, notes: 12, owed: 3, walking: false, run: null };
 
 const tokens = { input: 900, cached: 0, output: 80, thinking: 20 };
 const run = {
@@ -20,15 +20,15 @@ const run = {
   tally: { ...emptyBill(0.42), calls: 2, tokens, owed: 331 },
 };
 const pill = (changes, facts = {}) =>
-  pillState({ trusted: true, hasFolder: true, warnings: [], status: { ...status, ...changes }, ...facts });
+  pillState({ trusted: true, hasFolder: true, problems: [], status: { ...status, ...changes }, ...facts });
 
 test.each([
   ['Memory off', pill({ on: false })],
   ['Memory off', pill({}, { trusted: false })],
   ['12 notes', pill({})],
   ['Walking', pill({ walking: true })],
-  ['Memory needs attention', pill({}, { status: undefined, warnings: [{ message: 'The sidecar did not start.' }] })],
-  ['Memory needs attention', pill({ attention: [{ code: 'cap-reached', message: 'The cap is reached.' }] })],
+  ['Memory needs attention', pill({}, { status: undefined, problems: [{ message: 'The sidecar did not start.' }] })],
+  ['Memory needs attention', pill({}, { problems: [{ code: 'cap-reached', message: 'The cap is reached.' }] })],
   ['41/372 · $0.42', pill({ run })],
   ['41/372 · 1,000 tokens', pill({ run: { ...run, tally: { ...run.tally, usd: null } } })],
   ['Ingest interrupted at 41 of 372', pill({ run: { ...run, active: false, status: 'interrupted' } })],
@@ -49,7 +49,7 @@ test('a fix becomes a button, which wins over the default for its code', () => {
 });
 
 test.each([
-  [{ action: 'use-local-embedder' }, '"waymark embedder local"'],
+  [{ action: 'list-projects' }, '"waymark project list"'],
   [{ action: 'edit-model', model: 'a', field: 'keyCommand' }, '"waymark model edit a --key-command COMMAND"'],
   [
     { action: 'change-setting', setting: 'checkpoints.enabled', value: 'true' },
@@ -64,8 +64,9 @@ test.each([
 test('the pill offers each fix once, a paused run’s first', () => {
   const problem = { code: 'no-seat', message: 'No seat is set.', fix: { action: 'choose-distiller' } };
   const cause = { code: 'model-login', message: 'Refused.', fix: { action: 'edit-model', model: 'a', field: 'key' } };
-  const { buttons } = pill({ attention: [problem], run: { ...run, cause } }, { warnings: [problem] });
+  const { buttons, lines } = pill({ run: { ...run, cause } }, { problems: [problem, cause] });
   expect(buttons.map(({ label }) => label)).toEqual(['Change the Key', 'Choose a Distiller']);
+  expect(lines.filter((line) => line === 'Refused.')).toHaveLength(1);
 });
 
 test.each([

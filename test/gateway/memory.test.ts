@@ -173,6 +173,7 @@ test('a header, a fallback and forgetting override the prefix, and usage explain
   expect((await call('sidecar/status')).attention).toContainEqual({
     code: 'file-error',
     message: expect.stringContaining('without memory'),
+    fix: { action: 'run-doctor' },
   });
   rmSync(log, { recursive: true });
   box.write(log, `${kept}\n{"id":"torn`);

@@ -38,8 +38,8 @@ export function RequireProject({ state, hideButton, children }: RequireProjectPr
       command: 'workbench.action.files.openFolder',
     });
   if (!status) {
-    if (!rest.warnings[0]) return <Loading />;
-    const { message, button } = advise(rest.warnings[0]);
+    if (!rest.problems[0]) return <Loading />;
+    const { message, button } = advise(rest.problems[0]);
     return missing(message, button ?? { label: 'Show Log', command: 'waymark.showLog' });
   }
   return (

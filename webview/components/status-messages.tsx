@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 
 import { run } from '../extension-api';
+import { useProject } from '../hooks';
 import { advise } from '../shared/fixes';
 import type { EditorProblem } from '../shared/messages';
 import { Button, Icon } from './controls';
@@ -58,4 +59,15 @@ export function Problem({
       <ProblemText problem={failure} />
     </Callout>
   ) : null;
+}
+
+/** Everything that is wrong now, each with its fix. */
+export function PresentProblems() {
+  return (
+    <>
+      {useProject().problems.map((problem) => (
+        <Problem key={problem.message} failure={problem} tone="warning" />
+      ))}
+    </>
+  );
 }

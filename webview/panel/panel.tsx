@@ -3,7 +3,7 @@ import { plural } from '../../sidecar/wording/format';
 import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
 import { Button, Switch } from '../components/controls';
-import { Loading, Problem } from '../components/status-messages';
+import { Loading, PresentProblems, Problem } from '../components/status-messages';
 import { Ingest } from './ingest';
 import { Models } from './models';
 import { Section } from './section';
@@ -12,7 +12,7 @@ import { Spend } from './spend';
 import { Recall, Walks } from './switches';
 
 export function Panel() {
-  const { name, status, folders, warnings } = useProject();
+  const { name, status, folders } = useProject();
   const { settings, failure } = useSettings();
   const models = useQuery('models/list', {});
 
@@ -38,9 +38,7 @@ export function Panel() {
         </div>
         <Switch label="Memory" value={status.on} onChange={(on) => run(on ? 'waymark.turnOn' : 'waymark.turnOff')} />
       </header>
-      {[...warnings, ...status.attention].map((one) => (
-        <Problem key={one.message} failure={one} tone="warning" />
-      ))}
+      <PresentProblems />
       <Problem failure={failure ?? models.failure} />
       {settings && models.data ? (
         <>

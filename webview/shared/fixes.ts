@@ -23,6 +23,7 @@ const ADD_MODEL: FixButton = { label: 'Add a Model', command: 'waymark.addModel'
 const SYNC: FixButton = { label: 'Manage Sync', command: 'waymark.manageSync' };
 const DOCTOR: FixButton = { label: 'Run Doctor', command: 'waymark.doctor' };
 const LOG: FixButton = { label: 'Show Log', command: 'waymark.showLog' };
+const EMBEDDER: FixButton = { label: 'Choose an Embedder', command: 'waymark.chooseEmbedder' };
 const REVIEW: FixButton = { label: 'Review', command: 'waymark.showSuggestions' };
 const CAP: FixButton = { ...PANEL, label: 'Change the Daily Cap' };
 
@@ -77,6 +78,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
     const argument = { name: model, field: field === 'modelId' ? undefined : field };
     return label === undefined ? undefined : { ...MODEL, label, argument };
   },
+  'test-model': ({ model }) => ({ label: 'Test It', command: 'waymark.testModel', argument: { name: model } }),
   'show-usage': () => ({ ...PANEL, label: 'Show Spend' }),
   ingest: () => ({ label: 'Ingest', command: 'waymark.ingest' }),
   'ingest-missed': () => ({ label: 'Distil Them…', command: 'waymark.ingest', argument: { missed: true } }),
@@ -96,7 +98,8 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'export-notes': terminalOnly,
   'undo-clean-up': terminalOnly,
   'list-recalls': terminalOnly,
-  'use-local-embedder': terminalOnly,
+  'use-local-embedder': () => EMBEDDER,
+  'choose-embedder': () => EMBEDDER,
   'list-instructions': () => ({ label: 'Open an Instruction', command: 'waymark.editInstruction' }),
   'list-projects': terminalOnly,
   'link-project': terminalOnly,

@@ -53,6 +53,7 @@ export const VIEW_COMMANDS = [
   'waymark.addModel',
   'waymark.assignFolder',
   'waymark.chooseDistiller',
+  'waymark.chooseEmbedder',
   'waymark.chooseFolder',
   'waymark.cloneConversation',
   'waymark.connectAgents',
@@ -86,6 +87,7 @@ export const VIEW_COMMANDS = [
   'waymark.showNote',
   'waymark.showSource',
   'waymark.showSuggestions',
+  'waymark.testModel',
   'waymark.turnOff',
   'waymark.turnOn',
   'waymark.undoNotes',
@@ -120,7 +122,8 @@ export interface WindowState {
   folder?: { name: string; target: Target };
   folders: number;
   status?: Status;
-  warnings: EditorProblem[];
+  /** Everything that is wrong now. */
+  problems: EditorProblem[];
   /** Incremented whenever a view's data may have changed. */
   revision: number;
   /** Incremented, with `revision`, when files may have changed and made a note stale. */

@@ -15,7 +15,7 @@ import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
 import { Button, Icon } from '../components/controls';
 import { FootprintNames, NoteLink } from '../components/footprint';
-import { Empty, Loading, Problem, ProblemText } from '../components/status-messages';
+import { Empty, Loading, PresentProblems, Problem, ProblemText } from '../components/status-messages';
 import { seatName, shortBill, sourceName } from '../shared/labels';
 
 const STEPS = 100;
@@ -23,7 +23,7 @@ const CLOCK_MS = 30_000;
 
 /** What was filed and what was recalled in this project, by every agent, newest first. */
 export function Trail() {
-  const { target, status, warnings } = useProject();
+  const { target, status } = useProject();
   const walks = useQuery('walk/trail', { target, limit: STEPS });
   const log = useQuery('recall/log', { target, limit: STEPS * 2 });
   const [, tick] = useState(0);
@@ -39,9 +39,7 @@ export function Trail() {
 
   return (
     <div class="trail">
-      {[...warnings, ...status.attention].map((one) => (
-        <Problem key={one.message} failure={one} tone="warning" />
-      ))}
+      <PresentProblems />
       <Problem failure={failure} />
       <Activity />
       {!status.on ? (

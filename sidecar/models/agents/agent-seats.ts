@@ -70,6 +70,11 @@ export class AgentSeats {
     return seat && this.toInfo(name, seat.agent, await this.inspect(name, seat, this.environmentOf(name), signal));
   }
 
+  /** Lets live walks try an agent again at once. */
+  release(agent: SeatAgent): void {
+    this.calls.release(agent);
+  }
+
   /** What is known of a seat from the last time that its agent ran. */
   async info(name: string): Promise<AgentSeatInfo | undefined> {
     const [seat, record] = [parseAgentSeat(name), this.programs.record(name)];

@@ -5,6 +5,7 @@ import type { ModelServices } from '../callers';
 import { initialDialect } from '../calls/dialect';
 import { DEFAULT_TIMING, withDeadline } from '../calls/timeouts';
 import type { ModelDefinition } from '../definition';
+import type { ModelFaults } from '../faults';
 import { withEndpoint } from '../key-store';
 import { Meter } from '../billing/meter';
 import { ReasoningCache } from './reasoning-cache';
@@ -22,9 +23,16 @@ export class ChatModels {
   private readonly reasoningCache = new ReasoningCache();
   private readonly learnt = new Map<string, StreamChatOptions['learnt']>();
 
-  constructor(private readonly services: ModelServices) {}
+  constructor(
+    private readonly services: ModelServices,
+    private readonly faults: ModelFaults,
+  ) {}
 
-  complete(name: string, prompt: ChatPrompt, { project, signal: outer, onText }: ChatCall): Promise<ChatReply> {
+  complete(name: string, prompt: ChatPrompt, call: ChatCall): Promise<ChatReply> {
+    return this.faults.watch(name, () => this.stream(name, prompt, call));
+  }
+
+  private stream(name: string, prompt: ChatPrompt, { project, signal: outer, onText }: ChatCall): Promise<ChatReply> {
     return withDeadline(name, DEFAULT_TIMING.callMs, outer, async (signal) => {
       const model = this.services.registry.get(name);
       const { pricing, contextTokens } = await resolveSpecs(model, Date.now);

@@ -31,6 +31,9 @@ export const MACHINE_2 = `
   -- For each agent seat, where its login is and what the agent last said of itself. Never a token.
   CREATE TABLE agent_seats (name TEXT PRIMARY KEY, record TEXT NOT NULL);
 
+  -- Why a model's last call failed, as JSON. It counts only while the model has the same stamp.
+  CREATE TABLE model_faults (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, failure TEXT NOT NULL);
+
   -- The projects in which redoing the built-in extractor's work with a model has been offered.
   CREATE TABLE redo_offers (project TEXT PRIMARY KEY);
 `;

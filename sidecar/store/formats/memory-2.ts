@@ -2,6 +2,8 @@
 export const MEMORY_2 = `
   -- JSON: the fix that goes with the message, if it has one.
   ALTER TABLE notices ADD COLUMN fix TEXT;
+  -- The distiller and the limits that the walk failed under. The notice counts only while they are the same.
+  ALTER TABLE notices ADD COLUMN setup TEXT;
 
   -- One row, in a store that the built-in extractor of format 1 filed into. Its notes are checked again, once.
   CREATE TABLE recheck (

@@ -3,29 +3,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { EmbedderStatus } from '../../../protocol/embedder';
 import { WaymarkError } from '../../../protocol/errors';
+import { describeEmbedderProgress, megabytes } from '../../../wording/embedder';
 import { formatCount, plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { printStatus } from '../terminal';
 
 const PROGRESS_INTERVAL_MS = 2000;
 
-const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
-
 function describeChoice({ name, folder }: Pick<EmbedderStatus, 'name' | 'folder'>): string {
   if (name === 'none') return 'Embedder: none. Notes are found by their words.';
   return `Embedder: ${name}${folder === undefined ? '' : `, from ${folder}`}`;
-}
-
-function describeProgress({ downloading, embedding }: EmbedderStatus): string | undefined {
-  if (downloading) return `Downloaded ${megabytes(downloading.doneBytes)} of ${megabytes(downloading.totalBytes)}`;
-  return embedding && `Embedded ${formatCount(embedding.done)} of ${plural(embedding.total, 'note')}`;
 }
 
 /** Polls and prints progress until `signal` aborts, which makes it reject. */
 async function showProgress({ request }: CommandContext, signal: AbortSignal): Promise<never> {
   for (let shown: string | undefined; ;) {
     await sleep(PROGRESS_INTERVAL_MS, undefined, { signal });
-    const line = describeProgress(await request('embedder/status', {}, signal));
+    const line = describeEmbedderProgress(await request('embedder/status', {}, signal));
     if (line !== undefined && line !== shown) printStatus((shown = line));
   }
 }
@@ -68,7 +62,7 @@ export function addEmbedderCommands(program: Command): void {
         if (name !== undefined) return chooseEmbedder(cli, name, folder);
         if (folder !== undefined) throw new WaymarkError('bad-usage', 'Say "waymark embedder local --folder DIR".');
         const data = await cli.request('embedder/status', {});
-        return { data, text: [describeChoice(data), describeProgress(data) ?? []].flat().join('\n') };
+        return { data, text: [describeChoice(data), describeEmbedderProgress(data) ?? []].flat().join('\n') };
       }),
     );
 }
