@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import initSqlite from '@sqlite.org/sqlite-wasm';
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 import { STOP_WORDS } from '../../sidecar/text/stop-words';
@@ -26,19 +23,8 @@ function miniSearch(notes) {
 
 let sqlite;
 
-/** The package is built for browsers, so it is lent the globals that it looks for and handed its binary. */
-async function loadSqlite() {
-  const root = dirname(createRequire(import.meta.url).resolve('@sqlite.org/sqlite-wasm/package.json'));
-  const folder = join(root, 'sqlite-wasm', 'jswasm');
-  const script = pathToFileURL(join(folder, 'sqlite3.mjs'));
-  const quiet = () => {};
-  Object.assign(globalThis, { self: globalThis, location: script, sqlite3ApiConfig: { warn: quiet } });
-  const { default: init } = await import(script.href);
-  return init({ wasmBinary: readFileSync(join(folder, 'sqlite3.wasm')), print: quiet, printErr: quiet });
-}
-
 async function fts5(notes) {
-  const db = new (await (sqlite ??= loadSqlite())).oo1.DB(':memory:');
+  const db = new (await (sqlite ??= initSqlite())).oo1.DB(':memory:');
   db.exec(`CREATE VIRTUAL TABLE notes USING fts5(name UNINDEXED, body, cues, tokenize = 'porter unicode61'); BEGIN`);
   const insert = db.prepare('INSERT INTO notes VALUES (?, ?, ?)');
   for (const { name, body, cues = '' } of notes) insert.bind([name, body, cues]).stepReset();
