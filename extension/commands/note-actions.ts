@@ -64,12 +64,17 @@ export function noteActionCommands({ host }: ExtensionParts): Commands {
     };
   }
 
-  /** Notifies only when run from the palette, with no argument. A view shows the change itself. */
+  /**
+   * A view shows the change itself, so this notifies only when run from the palette, with no argument. A rejected note
+   * leaves the list, so that always gets a notification, with the way back.
+   */
   async function change(action: keyof typeof DONE_LABELS, notes: NoteRef[], argument: unknown, reason?: string) {
     const { done } = await act(action, notes, reason);
-    const undo = { label: 'Undo', command: 'waymark.undoNotes', argument: { notes } };
-    if (argument === undefined && done.length > 0)
-      notify(`${DONE_LABELS[action]} ${countOrName(done)}.`, action === 'reject' ? undo : undefined);
+    const changed = notes.filter(({ name }) => done.includes(name));
+    const undo =
+      action === 'reject' ? { label: 'Undo', command: 'waymark.undoNotes', argument: { notes: changed } } : undefined;
+    if (done.length > 0 && (argument === undefined || undo))
+      notify(`${DONE_LABELS[action]} ${countOrName(done)}.`, undo);
     return done.length > 0;
   }
 

@@ -21,12 +21,18 @@ const NoteArgument = z.object({
 });
 const NotesArgument = z.object({ notes: z.array(NoteArgument) });
 
-type Listed = Pick<LibraryNote, 'name' | 'description' | 'kind' | 'scope'>;
+type Listed = Pick<LibraryNote, 'name' | 'description' | 'kind' | 'scope' | 'sharedBy'>;
 
 export function noteItem<T extends Listed>(note: T): vscode.QuickPickItem & { note: T } {
   return {
     label: `$(${KIND_ICONS[note.kind]}) ${plainLabel(note.name)}`,
-    description: note.scope === 'user' ? `${note.kind}, user scope` : note.kind,
+    description: [
+      note.kind,
+      note.scope === 'user' && 'user scope',
+      note.sharedBy && `shared by ${plainLabel(note.sharedBy)}`,
+    ]
+      .filter(Boolean)
+      .join(', '),
     detail: plainLabel(note.description),
     note,
   };
@@ -48,14 +54,21 @@ export async function resolveNote(...question: Parameters<typeof resolveNotes>):
   return answerOrCancel(resolveNotes(...question).then(([note]) => note));
 }
 
+/** For a command that only shows a note: the one that its argument names, or one that is in use, a teammate's too. */
+export async function resolveNoteToShow(host: WorkspaceHost, argument: unknown, title: string): Promise<NoteRef> {
+  const isNamed = NoteArgument.safeParse(argument).success || NotesArgument.safeParse(argument).success;
+  return isNamed ? resolveNote(host, argument, title) : pickNote(host, title, undefined, true);
+}
+
 /** Searches as the user types. */
 async function pickNote(
   host: WorkspaceHost,
   title: string,
   among = (note: LibraryNote) => note.state === 'active',
+  team = false,
 ): Promise<NoteRef> {
   const target = requireTarget(host);
-  const { notes: all = [] } = await host.request('library/list', { target });
+  const { notes: all = [] } = await host.request('library/list', { target, team });
   const notes = all.filter((note) => note.kind !== 'episode' && among(note));
   if (notes.length === 0) throw new WaymarkError('not-found', `${title}: there are no notes to choose from.`);
 

@@ -4,7 +4,7 @@ import { plural } from '../../sidecar/wording/format';
 import { layOutSource } from '../views/source-text';
 import { requireTarget, type Commands, type ExtensionParts } from './registration';
 import { askText, confirm, validateRequired, notify } from './dialogs';
-import { resolveNote } from './note-picker';
+import { resolveNote, resolveNoteToShow } from './note-picker';
 
 const NAME_WORDS = 5;
 const NAME_CHARS = 120;
@@ -13,8 +13,9 @@ const FileArgument = z.object({ file: z.string() });
 
 export function noteCommands({ host, memoryView, documents }: ExtensionParts): Commands {
   return {
-    search: async () => memoryView.showInLibrary({ note: await resolveNote(host, undefined, 'Search memory') }),
-    showNote: async (argument) => memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Show a note') }),
+    search: async () => memoryView.showInLibrary({ note: await resolveNoteToShow(host, undefined, 'Search memory') }),
+    showNote: async (argument) =>
+      memoryView.showInLibrary({ note: await resolveNoteToShow(host, argument, 'Show a note') }),
     editNote: async (argument) =>
       memoryView.showInLibrary({ note: await resolveNote(host, argument, 'Edit a note'), edit: true }),
 

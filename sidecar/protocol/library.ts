@@ -9,7 +9,7 @@ import type { Span } from './voices';
 /** The fields of a note that a row of the library shows. */
 export interface LibraryNote extends Pick<
   Note,
-  'name' | 'description' | 'kind' | 'author' | 'date' | 'state' | 'pinned' | 'stale'
+  'name' | 'description' | 'kind' | 'author' | 'date' | 'state' | 'pinned' | 'stale' | 'sharedBy'
 > {
   scope: Scope;
   /** True while the walker's suggestion waits for an answer. */
@@ -53,8 +53,11 @@ export const libraryMethods = {
   /**
    * Every note and episode of the project and of user scope, whatever its state, latest first. Given the `revision` of an earlier
    * answer as `known`, it leaves `notes` out if no note has changed since. A change to a file does not count as one.
+   * `team` adds teammates' notes.
    */
-  'library/list': method(z.object({ target: Target, known: z.string().optional() })).returns<{
+  'library/list': method(
+    z.object({ target: Target, known: z.string().optional(), team: z.boolean().optional() }),
+  ).returns<{
     revision: string;
     notes?: LibraryNote[];
   }>(),

@@ -5,7 +5,8 @@ const active = (note: ListedNote) => note.state === 'active';
 
 /** The options of the library's first filter: a label and a predicate each. */
 export const SHOW_FILTERS = {
-  active: ['All', active],
+  active: ['In use', active],
+  all: ['All', () => true],
   standing: ['Given at the start', (note) => note.standing === true],
   pinned: ['Pinned', (note) => active(note) && note.pinned],
   stale: ['Stale', (note) => active(note) && note.stale !== undefined],
@@ -18,13 +19,15 @@ export const SHOW_FILTERS = {
 export interface Filters {
   show: keyof typeof SHOW_FILTERS;
   kind: NoteKind | '';
-  author: Author | '';
+  author: Author | 'teammate' | '';
 }
 
 export const NO_FILTERS: Filters = { show: 'active', kind: '', author: '' };
 
+const authorOf = ({ author, sharedBy }: ListedNote) => (sharedBy === undefined ? author : 'teammate');
+
 export function filterNotes(notes: ListedNote[], { show, kind, author }: Filters): ListedNote[] {
   return notes.filter(
-    (note) => SHOW_FILTERS[show][1](note) && (!kind || note.kind === kind) && (!author || note.author === author),
+    (note) => SHOW_FILTERS[show][1](note) && (!kind || note.kind === kind) && (!author || authorOf(note) === author),
   );
 }

@@ -4,13 +4,14 @@ import { formatCount } from '../../sidecar/wording/format';
 import { useProject } from '../hooks';
 import { Loading, Problem } from '../components/status-messages';
 import { Tabs } from '../components/tabs';
-import type { LibraryDestination, LibraryTab } from '../shared/messages';
+import type { LibraryDestination, LibraryTab, NoteRef } from '../shared/messages';
 import { keyOf } from '../shared/search';
 import { NotePage } from './note-page';
 import { NotesTab } from './notes-tab';
 import { RulesTab } from './rules-tab';
 import type { TabProps } from './tab';
 import { Timeline } from './timeline';
+import { UnsavedEdits } from './unsaved-edits';
 import { useNotes, type ListedNote } from './use-notes';
 
 type Opened = Extract<LibraryDestination, { note: unknown }>;
@@ -45,6 +46,7 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
   }, [opened]);
 
   const open: TabProps['open'] = ({ name, scope }) => setOpened({ note: { name, scope, cwd: target.cwd } });
+  const resume = (note: NoteRef) => setOpened({ note });
   const common = { destination, open, focusList };
   return (
     <>
@@ -53,11 +55,13 @@ export function Library({ destination }: { destination?: LibraryDestination }) {
           key={JSON.stringify(opened)}
           {...opened}
           standing={listed?.standing}
+          onOpen={resume}
           onClose={() => setOpened(undefined)}
         />
       )}
       <div ref={shelf} class={opened ? 'shelf library covered' : 'shelf library'}>
         <Problem failure={failure} />
+        {!opened && <UnsavedEdits onOpen={resume} />}
         {!all ? (
           !failure && <Loading />
         ) : (

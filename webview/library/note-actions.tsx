@@ -3,7 +3,9 @@ import { run } from '../extension-api';
 import { IconButton } from '../components/controls';
 import type { ViewCommand } from '../shared/messages';
 
-type ActionableNote = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested'> & { canRedo?: boolean };
+type ActionableNote = Pick<LibraryNote, 'name' | 'scope' | 'state' | 'pinned' | 'suggested' | 'sharedBy'> & {
+  canRedo?: boolean;
+};
 
 const active = (note: ActionableNote) => note.state === 'active';
 
@@ -19,8 +21,12 @@ const ACTIONS: [command: ViewCommand, icon: string, label: string, applies: (not
   ['waymark.forgetNotes', 'trash', 'Forget', () => true],
 ];
 
-export function actOn(command: ViewCommand, notes: ActionableNote[], cwd: string): Promise<boolean> {
-  return run(command, { notes: notes.map(({ name, scope }) => ({ name, scope, cwd })) });
+/** Only its author can change a teammate's note. */
+const isOwn = ({ sharedBy }: ActionableNote) => sharedBy === undefined;
+
+export async function actOn(command: ViewCommand, notes: ActionableNote[], cwd: string): Promise<boolean> {
+  const own = notes.filter(isOwn).map(({ name, scope }) => ({ name, scope, cwd }));
+  return own.length > 0 && run(command, { notes: own });
 }
 
 interface ActionsProps {
@@ -34,7 +40,7 @@ interface ActionsProps {
 export function NoteActions({ notes, cwd, without = [], onDone }: ActionsProps) {
   return (
     <>
-      {ACTIONS.filter(([command, , , applies]) => !without.includes(command) && notes.some(applies)).map(
+      {ACTIONS.filter(([command, , , applies]) => !without.includes(command) && notes.filter(isOwn).some(applies)).map(
         ([command, icon, label, applies]) => (
           <IconButton
             // Pin turns into Unpin in place, and keeps the focus.

@@ -1,29 +1,41 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { STATEMENT_KINDS, type NoteKind } from '../../sidecar/protocol/kinds';
 import type { Note } from '../../sidecar/protocol/notes';
-import type { Target } from '../../sidecar/protocol/method-schema';
 import { request } from '../extension-api';
 import { useAction } from '../hooks';
 import { Button, Select } from '../components/controls';
 import { Callout, Problem } from '../components/status-messages';
 import { capitalise } from '../shared/labels';
+import type { NoteRef } from '../shared/messages';
+import { noteDrafts, type NoteDraft } from './drafts';
 
 const KIND_OPTIONS = STATEMENT_KINDS.map((kind) => [kind, capitalise(kind)] as const);
 
-export function NoteForm({ note, target, onClose }: { note: Note; target: Target; onClose: () => void }) {
-  const [original] = useState(note);
+function fieldsOf({ body, description, kind }: Note): NoteDraft['fields'] {
   // A description that only repeats the start of the text is left empty, so that it is derived again on saving.
-  const derived = note.body.replace(/\s+/g, ' ').startsWith(note.description.replace(/…$/, ''));
-  const [draft, setDraft] = useState({
-    body: note.body,
-    description: derived ? '' : note.description,
-    kind: note.kind,
-  });
+  const derived = body.replace(/\s+/g, ' ').startsWith(description.replace(/…$/, ''));
+  return { body, description: derived ? '' : description, kind };
+}
+
+/** What is typed stays as the note's draft until it is saved or cancelled. */
+export function NoteForm({ note, where, onClose }: { note: Note; where: NoteRef; onClose: () => void }) {
+  const [original] = useState(noteDrafts.get(where)?.original ?? note);
+  const [draft, setFields] = useState(noteDrafts.get(where)?.fields ?? fieldsOf(note));
   const { perform, busy, failure } = useAction();
   const text = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => text.current?.focus(), []);
 
-  const save = () => perform(() => request('notes/remember', { target, name: note.name, ...draft }).then(onClose));
+  function setDraft(fields: NoteDraft['fields']) {
+    setFields(fields);
+    const unchanged = JSON.stringify(fields) === JSON.stringify(fieldsOf(original));
+    noteDrafts.set(where, unchanged ? undefined : { where, original, fields });
+  }
+  function close() {
+    noteDrafts.set(where, undefined);
+    onClose();
+  }
+  const target = { cwd: where.cwd, scope: where.scope };
+  const save = () => perform(() => request('notes/remember', { target, name: note.name, ...draft }).then(close));
   return (
     <div
       class="note-form"
@@ -68,7 +80,7 @@ export function NoteForm({ note, target, onClose }: { note: Note; target: Target
         <Button look="primary" disabled={busy} onPress={save}>
           Save
         </Button>
-        <Button onPress={onClose}>Cancel</Button>
+        <Button onPress={close}>Cancel</Button>
       </div>
     </div>
   );

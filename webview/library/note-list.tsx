@@ -83,6 +83,7 @@ function Row({ note }: { note: ListedNote }) {
         {note.suggested && <Icon name="lightbulb" label="The walker has a suggestion" />}
         {note.stale && <Icon name="warning" label={staleWarning(note.stale)} />}
         {note.scope === 'user' && <Icon name="account" label="User scope" />}
+        {note.sharedBy !== undefined && <Icon name="organization" label={`Shared by ${note.sharedBy}`} />}
         {note.standing && <Icon name="flag" label="Every conversation starts with this" />}
         {note.pinned && <Icon name="pinned" label="Pinned" />}
       </span>

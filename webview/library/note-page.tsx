@@ -8,22 +8,25 @@ import { Button, Icon, IconButton } from '../components/controls';
 import { Callout, Empty, Loading, Problem } from '../components/status-messages';
 import type { NoteRef, ViewCommand } from '../shared/messages';
 import { AUTHOR_NAMES, capitalise, staleWarning, KIND_ICONS } from '../shared/labels';
+import { noteDrafts } from './drafts';
 import { EpisodeAccount } from './episode-account';
 import { NoteActions } from './note-actions';
 import { NoteForm } from './note-form';
+import { UnsavedEdits } from './unsaved-edits';
 
 interface PageProps {
   note: NoteRef;
   edit?: boolean;
   /** Whether every conversation starts with it. */
   standing?: boolean;
+  onOpen: (note: NoteRef) => void;
   onClose: () => void;
 }
 
-export function NotePage({ note: ref, edit = false, standing, onClose }: PageProps) {
+export function NotePage({ note: ref, edit = false, standing, onOpen, onClose }: PageProps) {
   const { name, ...target } = ref;
   const { data, failure } = useQuery('notes/show', { target, name });
-  const [editing, setEditing] = useState(edit);
+  const [editing, setEditing] = useState(edit || noteDrafts.get(ref) !== undefined);
   const page = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (!editing) page.current?.focus();
@@ -32,6 +35,9 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
   const gone = failure?.code === 'not-found';
   const note = gone ? undefined : data;
   const isEpisode = note?.kind === 'episode';
+  const isOwn = note?.sharedBy === undefined;
+  // The edit of a note that has gone meanwhile can still be saved, as a new note.
+  const edited = editing && isOwn ? (note ?? (gone ? noteDrafts.get(ref)?.original : undefined)) : undefined;
   const without: ViewCommand[] = [
     ...(isEpisode ? (['waymark.pinNotes', 'waymark.moveToUserScope'] as const) : []),
     'waymark.acceptSuggestions',
@@ -44,13 +50,13 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
       tabIndex={-1}
       aria-label={name}
       onKeyDown={({ key }) => {
-        if (key === 'Escape' && !editing) onClose();
+        if (key === 'Escape' && !edited) onClose();
       }}
     >
       <div class="toolbar">
         <IconButton icon="arrow-left" label={isEpisode ? 'Back to Episodes' : 'Back to Notes'} onPress={onClose} />
         <span />
-        {note && !editing && (
+        {note && isOwn && !editing && (
           <>
             <IconButton icon="edit" label="Edit" onPress={() => setEditing(true)} />
             <NoteActions
@@ -65,21 +71,21 @@ export function NotePage({ note: ref, edit = false, standing, onClose }: PagePro
         )}
       </div>
       <div class="note-content">
+        <UnsavedEdits except={ref} onOpen={onOpen} />
         <h1>{isEpisode ? note.description : (note?.name ?? name)}</h1>
         {gone ? (
           <Empty>
-            <p>There is no such note. It may have been forgotten.</p>
+            <p>There is no such note. It may have been forgotten.{edited && ' Saving your edit makes it anew.'}</p>
           </Empty>
         ) : (
           <Problem failure={failure} />
         )}
         {!note && !failure && <Loading />}
-        {note &&
-          (editing ? (
-            <NoteForm note={note} target={target} onClose={() => setEditing(false)} />
-          ) : (
-            <NoteDetails note={note} where={ref} standing={standing} />
-          ))}
+        {edited ? (
+          <NoteForm note={edited} where={ref} onClose={() => setEditing(false)} />
+        ) : (
+          note && <NoteDetails note={note} where={ref} standing={standing} />
+        )}
       </div>
     </article>
   );
@@ -95,7 +101,8 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
           <Icon name={KIND_ICONS[note.kind]} /> {capitalise(note.kind)}
         </span>
         <span title={formatMoment(note.date)}>
-          {AUTHOR_NAMES[note.author]}, {formatDay(note.date)}
+          {note.sharedBy === undefined ? AUTHOR_NAMES[note.author] : `Shared by ${note.sharedBy}`},{' '}
+          {formatDay(note.date)}
         </span>
         {where.scope === 'user' && (
           <span>
@@ -126,6 +133,7 @@ function NoteDetails({ note, where, standing }: { note: NoteRecord; where: NoteR
       {note.stale && !isEpisode && <Callout>{staleWarning(note.stale)}</Callout>}
       {note.unmerged && <Callout tone="info">This is from the branch {note.branch}, which is not merged here.</Callout>}
       {isEpisode ? <EpisodeAccount note={note} cwd={where.cwd} /> : <p class="text">{note.body}</p>}
+      {note.sharedBy !== undefined && <p class="muted">It is recalled here, and only {note.sharedBy} can change it.</p>}
       {suggestion && (
         <Callout tone={note.disputed ? 'warning' : 'info'}>
           <strong>{note.disputed ? 'A conversation disputes this' : 'The walker suggests'}</strong>
@@ -196,7 +204,9 @@ function VersionItem({ version, note }: { version: Version; note: NoteRecord }) 
   return (
     <li class={version.id === note.version ? 'current' : undefined}>
       <div class="muted" title={formatMoment(version.date)}>
-        {[`${AUTHOR_NAMES[version.author]}, ${formatDay(version.date)}`, ...marks].filter(Boolean).join(' · ')}
+        {[`${note.sharedBy ?? AUTHOR_NAMES[version.author]}, ${formatDay(version.date)}`, ...marks]
+          .filter(Boolean)
+          .join(' · ')}
       </div>
       <p class="text">{version.body}</p>
     </li>

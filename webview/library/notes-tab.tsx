@@ -19,6 +19,7 @@ const SHOW_OPTIONS = (Object.keys(SHOW_FILTERS) as Filters['show'][]).map(
 );
 const KIND_OPTIONS = [['', 'Kind'] as const, ...STATEMENT_KINDS.map((kind) => [kind, capitalise(kind)] as const)];
 const AUTHOR_OPTIONS = [['', 'Author'] as const, ...AUTHORS.map((author) => [author, AUTHOR_NAMES[author]] as const)];
+const TEAMMATES = ['teammate', 'Teammates'] as const;
 
 /** The notes, with a search, filters and actions on a selection. */
 export function NotesTab({ notes, destination, open, focusList }: TabProps) {
@@ -43,6 +44,7 @@ export function NotesTab({ notes, destination, open, focusList }: TabProps) {
     return hidesThem ? matchNotes(filterNotes(notes, { ...filters, show: 'inactive' }), query, []).length : 0;
   }, [notes, filters, query]);
   const suggested = useMemo(() => notes.filter((note) => note.suggested).length, [notes]);
+  const hasTeam = filters.author === 'teammate' || notes.some(({ sharedBy }) => sharedBy !== undefined);
 
   function narrow(next: Filters) {
     setFilters(next);
@@ -86,10 +88,10 @@ export function NotesTab({ notes, destination, open, focusList }: TabProps) {
               options={KIND_OPTIONS}
               onChange={(kind) => setFilters({ ...filters, kind })}
             />
-            <Select
+            <Select<Filters['author']>
               label="Author"
               value={filters.author}
-              options={AUTHOR_OPTIONS}
+              options={hasTeam ? [...AUTHOR_OPTIONS, TEAMMATES] : AUTHOR_OPTIONS}
               onChange={(author) => setFilters({ ...filters, author })}
             />
           </div>
@@ -119,7 +121,7 @@ export function NotesTab({ notes, destination, open, focusList }: TabProps) {
               {selected.length > 0 ? `${formatCount(selected.length)} selected` : plural(shown.length, 'note')}
             </span>
             {selected.length === 0 && inactiveMatches > 0 && (
-              <Button look="link" onPress={() => setFilters({ ...filters, show: 'inactive' })}>
+              <Button look="link" onPress={() => setFilters({ ...filters, show: 'all' })}>
                 {formatCount(inactiveMatches)} no longer recalled
               </Button>
             )}

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Rule } from '../../sidecar/protocol/rules';
 import { describeApplies } from '../../sidecar/wording/applies';
 import { DELIVERY_NAMES, describeMissingOrigin, describeRepeats, splitPaths } from '../../sidecar/wording/rules';
@@ -8,6 +8,7 @@ import { useAction, useProject } from '../hooks';
 import { Button, Icon, IconButton } from '../components/controls';
 import { Problem } from '../components/status-messages';
 import { sourceName } from '../shared/labels';
+import { ruleDrafts, useDrafts, type RuleDraft } from './drafts';
 
 const FIELDS = { edit: 'The rule', narrow: 'Files, folders or patterns, with commas between' };
 
@@ -15,7 +16,11 @@ export function RuleCard({ rule, onOpen, onDropped }: { rule: Rule; onOpen: () =
   const { name, scope, body, isNew, applies, repeats, writtenTo } = rule;
   const { cwd } = useProject().target;
   const target = { cwd, scope };
-  const [form, setForm] = useState<keyof typeof FIELDS>();
+  const where = { name, ...target };
+  const drafts = useDrafts(ruleDrafts);
+  const draft = drafts.get(where);
+  const setDraft = (next?: RuleDraft) => drafts.set(where, next);
+  const form = draft?.form;
   const { perform, busy, failure } = useAction();
   const card = useRef<HTMLLIElement>(null);
 
@@ -24,7 +29,7 @@ export function RuleCard({ rule, onOpen, onDropped }: { rule: Rule; onOpen: () =
     const next = card.current?.nextElementSibling?.querySelector<HTMLElement>('.answers button');
     perform(async () => {
       await work();
-      setForm(undefined);
+      setDraft(undefined);
       if (isNew) next?.focus();
     });
   }
@@ -37,8 +42,12 @@ export function RuleCard({ rule, onOpen, onDropped }: { rule: Rule; onOpen: () =
   const keep = () => answer(() => request('rules/keep', { target, names: [name] }));
   const drop = () => answer(() => request('rules/drop', { target, names: [name] }).then(onDropped));
   const answers = [
-    ['Edit', 'edit', () => setForm('edit')],
-    ['Narrow', 'filter', () => setForm('narrow')],
+    ['Edit', 'edit', () => setDraft({ form: 'edit', text: body })],
+    [
+      'Narrow',
+      'filter',
+      () => setDraft({ form: 'narrow', text: applies?.when === 'files' ? applies.to.join(', ') : '' }),
+    ],
     ['Drop', 'circle-slash', drop],
   ] as const;
 
@@ -47,12 +56,13 @@ export function RuleCard({ rule, onOpen, onDropped }: { rule: Rule; onOpen: () =
       {form !== 'edit' && <p class="text">{body}</p>}
       {isNew && <Origin rule={rule} cwd={cwd} />}
       {repeats.length > 0 && <Repeats rule={rule} cwd={cwd} />}
-      {form ? (
+      {draft ? (
         <AnswerForm
-          label={FIELDS[form]}
-          initial={form === 'edit' ? body : applies?.when === 'files' ? applies.to.join(', ') : ''}
+          label={FIELDS[draft.form]}
+          text={draft.text}
+          setText={(text) => setDraft({ ...draft, text })}
           {...{ busy, save }}
-          cancel={() => setForm(undefined)}
+          cancel={() => setDraft(undefined)}
         />
       ) : isNew ? (
         <div class="row answers">
@@ -120,15 +130,15 @@ function Repeats({ rule: { repeats }, cwd }: { rule: Rule; cwd: string }) {
 
 interface FormProps {
   label: string;
-  initial: string;
+  text: string;
+  setText: (text: string) => void;
   busy?: boolean;
   save: (text: string) => void;
   cancel: () => void;
 }
 
 /** Enter saves, Shift+Enter starts a line, and Escape cancels. */
-function AnswerForm({ label, initial, busy, save, cancel }: FormProps) {
-  const [text, setText] = useState(initial);
+function AnswerForm({ label, text, setText, busy, save, cancel }: FormProps) {
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => field.current?.focus(), []);
   const disabled = busy === true || splitPaths(text).length === 0;

@@ -22,7 +22,8 @@ type Entry = ListedNote & Partial<Pick<Episode, 'outcome' | 'files' | 'left'>>;
 
 const active = ({ state }: Entry) => state === 'active';
 const FILTERS = {
-  All: active,
+  'In use': active,
+  All: () => true,
   'Dead ends': (entry) => active(entry) && isDeadEnd(entry.outcome),
   Verified: (entry) => active(entry) && entry.outcome === 'verified',
   Unverified: (entry) => active(entry) && entry.outcome === 'unverified',
@@ -36,11 +37,11 @@ const OPTIONS = (Object.keys(FILTERS) as Filter[]).map((name) => [name, name] as
 export function Timeline({ notes, destination, open, focusList }: TabProps) {
   const { target } = useProject();
   const [query, setQuery] = useState('');
-  const [filter, setFilter] = useState<Filter>('All');
+  const [filter, setFilter] = useState<Filter>('In use');
   const [file, setFile] = useState<string>();
   function narrowTo(path?: string) {
     setQuery('');
-    setFilter('All');
+    setFilter('In use');
     setFile(path);
   }
   useEffect(() => {

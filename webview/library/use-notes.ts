@@ -19,7 +19,7 @@ export function useNotes(): LoadState<ListedNote[]> {
   const { data, failure } = useLoad<Listing>(
     async (last) => {
       const known = last?.filesRevision === filesRevision ? last.revision : undefined;
-      const answer = await request('library/list', { target, known });
+      const answer = await request('library/list', { target, known, team: true });
       return { notes: answer.notes ?? last?.notes ?? [], revision: answer.revision, filesRevision };
     },
     target.cwd,

@@ -7,6 +7,7 @@ import { formatDuration, plural } from '../../sidecar/wording/format';
 import { request, run } from '../extension-api';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon, IconButton } from '../components/controls';
+import { Picker } from '../components/picker';
 import { Problem } from '../components/status-messages';
 import { capitalise, describePrices, seatName, shortBill } from '../shared/labels';
 import { Section } from './section';
@@ -17,20 +18,12 @@ export function Models({ models, agents }: { models: ModelInfo[]; agents: AgentS
     <Section title="Models and seats" about="For every project. The Secondary seat distils when the Primary is empty.">
       <div class="row fields">
         {(['primary', 'secondary'] as const).map((seat) => (
-          <div key={seat} class="field">
-            <span id={`${seat}-label`}>{capitalise(seat)} seat</span>
-            <button
-              type="button"
-              class="picker"
-              id={seat}
-              aria-labelledby={`${seat}-label ${seat}`}
-              aria-haspopup="dialog"
-              onClick={() => void run('waymark.chooseDistiller', { seat })}
-            >
-              <span>{seatName(seats[seat])}</span>
-              <Icon name="chevron-down" />
-            </button>
-          </div>
+          <Picker
+            key={seat}
+            label={`${capitalise(seat)} seat`}
+            value={seatName(seats[seat])}
+            onPress={() => run('waymark.chooseDistiller', { seat })}
+          />
         ))}
       </div>
       {models.length + agents.length > 0 && (

@@ -1,14 +1,15 @@
 import './panel.css';
-import { plural } from '../../sidecar/wording/format';
 import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
 import { Button, Switch } from '../components/controls';
 import { Loading, PresentProblems, Problem } from '../components/status-messages';
+import { Embedder } from './embedder';
 import { Ingest } from './ingest';
 import { Models } from './models';
 import { Section } from './section';
 import { useSettings } from './use-settings';
 import { Spend } from './spend';
+import { describeStored } from './summary';
 import { Recall, Walks } from './switches';
 
 export function Panel() {
@@ -22,13 +23,7 @@ export function Panel() {
         <div>
           <h1>{status.project?.name ?? name}</h1>
           <p class="muted">
-            {status.on || status.notes > 0
-              ? [
-                  plural(status.notes, 'note'),
-                  ...(status.episodes > 0 ? [plural(status.episodes, 'episode')] : []),
-                  plural(status.conversations, 'conversation'),
-                ].join(' · ')
-              : 'Nothing is read or stored until you turn memory on.'}{' '}
+            {describeStored(status)}{' '}
             {folders > 1 && (
               <Button look="link" onPress={() => run('waymark.chooseFolder')}>
                 Switch folder
@@ -45,6 +40,7 @@ export function Panel() {
           <Ingest settings={settings} models={models.data.models} />
           <Models models={models.data.models} agents={models.data.agents} />
           <Recall settings={settings} />
+          <Embedder />
           <Walks settings={settings} />
           <Spend settings={settings} />
           <Section title="Sync" about="For a second machine or a team, through a PostgreSQL of your own.">

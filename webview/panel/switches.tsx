@@ -1,7 +1,8 @@
 import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, NumberField, Switch } from '../components/controls';
+import { Button, Switch } from '../components/controls';
 import { Problem } from '../components/status-messages';
+import { NumberSetting } from './number-setting';
 import { Section } from './section';
 import type { PanelSettings } from './use-settings';
 
@@ -55,14 +56,12 @@ export function Walks({ settings }: { settings: PanelSettings }) {
   return (
     <Section title="Walks" about="How this project’s live conversations are filed.">
       <div class="row fields">
-        <NumberField
+        <NumberSetting
+          settings={settings}
+          name="walk.every"
+          where="here"
           label="Turns between walks"
-          min={1}
-          max={50}
-          whole
           disabled={!status.on}
-          value={settings.values['walk.every']}
-          onChange={(turns) => settings.set('walk.every', turns, 'here')}
         />
       </div>
       <div class="stack" role="group" aria-label="Tools that the distiller is shown">

@@ -17,6 +17,7 @@ export const VIEW_METHODS = [
   'checkpoints/list',
   'config/get',
   'config/set',
+  'embedder/status',
   'history/memory',
   'history/rename',
   'history/search',

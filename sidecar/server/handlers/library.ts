@@ -10,7 +10,7 @@ export function libraryHandlers(services: Services): HandlersOf<typeof libraryMe
   const revisions = new LibraryRevisions();
 
   return {
-    'library/list': ({ target, known }) => listLibrary(services, revisions, target, known),
+    'library/list': (params) => listLibrary(services, revisions, params),
     'library/act': ({ target, action, names, reason }) => {
       const acting = actOnNotes(services, target, action, names, reason);
       return action === 'forget' ? services.sync.commands.afterErasing(target, acting) : acting;
