@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { agentFiles } from '../../sidecar/connect/agent-files';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { AGENTS } from '../../sidecar/protocol/kinds';
-import type { SetupPreview, SetupState, SetupStep } from '../../sidecar/protocol/setup';
+import { NO_CALLS, type SetupPreview, type SetupState, type SetupStep } from '../../sidecar/protocol/setup';
 import { describeBill, plural } from '../../sidecar/wording/format';
 import {
   describeEmptyPreviews,
@@ -45,15 +45,15 @@ export function setupCommands({ host, documents, walkthrough }: ExtensionParts):
       const trial = { target: requireTarget(host), distiller: distiller ?? '' };
       const price = await withProgress('Pricing the preview', (signal) => host.request('setup/price', trial, signal));
       if (!price.preview) {
-        const memory = { label: 'Show Memory', command: 'waymark.memory.focus' };
+        const memory = { label: 'Show Memory', command: 'waymark.library.focus' };
         if (host.status()?.conversations === 0) notify('This project has no conversation to preview.');
         else notify('Conversations have been distilled here already, so there is no need for a preview.', memory);
         return;
       }
-      if (price.preview.estimate.calls > 0)
-        await confirm('Preview the notes?', describePreviewPrice(price, price.preview), 'Preview');
+      const isPaid = price.preview.estimate.calls > 0;
+      if (isPaid) await confirm('Preview the notes?', describePreviewPrice(price, price.preview), 'Preview');
       const preview = await withProgress('Distilling the preview', (signal) =>
-        host.request('setup/preview', trial, signal),
+        host.request('setup/preview', { ...trial, ...(!isPaid && NO_CALLS) }, signal),
       );
       await walkthrough.update();
       if (preview.failure) notifyProblem(preview.failure);

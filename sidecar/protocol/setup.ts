@@ -48,6 +48,9 @@ export interface SetupPreview {
   failure?: Failure;
 }
 
+/** The budget for work that was not asked about because it was free. A conversation may have grown since. */
+export const NO_CALLS = { budgetRequests: 0 };
+
 const Targeted = z.object({ target: Target });
 /** The distiller need not be seated. The limits are a run's, and a preview counts towards them. */
 const Trial = Targeted.extend({

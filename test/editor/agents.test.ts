@@ -24,13 +24,19 @@ async function choose(command: string) {
 
 test('Connect Agents shows the changes first and ends with the check, and Disconnect takes them back', async () => {
   const { box, dialog, confirm } = editor;
+  await editor.palette('Waymark: Get Started');
+  await editor.palette('Waymark: Connect Agents');
+  await editor.rows.filter({ hasText: 'Claude Code' }).waitFor();
+  await editor.page.keyboard.press('Escape');
   await choose('Connect');
   await expect.poll(() => dialog.innerText()).toContain('Add hooks for SessionStart, UserPromptSubmit');
   await editor.screenshot('connect-agents');
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
+  expect(await editor.stepsTicked.count()).toBe(0);
   await confirm('Connect');
   await expect.poll(() => dialog.innerText()).toContain('Claude Code: recall is automatic');
   await confirm('OK');
+  await expect.poll(() => editor.stepsTicked.count()).toBe(1);
   expect(readFileSync(settings, 'utf8')).toContain('hook claude-code');
   expect(readFileSync(join(box.home, 'launcher', 'waymark'), 'utf8')).toContain('waymark.waymark-');
   expect(existsSync(box.env.CODEX_HOME)).toBe(false);
@@ -38,5 +44,6 @@ test('Connect Agents shows the changes first and ends with the check, and Discon
   await choose('Disconnect');
   await confirm('Disconnect');
   await expect.poll(() => dialog.innerText()).toContain('Claude Code: not connected');
+  await expect.poll(() => editor.stepsTicked.count()).toBe(0);
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
 });

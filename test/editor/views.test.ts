@@ -63,6 +63,14 @@ test('the palette turns memory on, seats a distiller and ingests', async () => {
   await editor.pick('Built-in extractor');
   await textOf(panel.locator('#ingest-note')).toContain('Free');
 
+  await editor.palette('Waymark: Show Agents and History Found');
+  await textOf(editor.dialog).toContain('Claude Code: 1 conversation, 2026-03-04');
+  await editor.confirm('OK');
+  await editor.palette('Waymark: Preview the Notes');
+  await textOf(editor.lines).toMatch(/Postgres.16/);
+  expect((await editor.box.data(['status'])).notes).toBe(0);
+  await editor.palette('View: Close Editor');
+
   await editor.palette('Waymark: Ingest History');
   await textOf(panel.locator('.run')).toContain('Done: 1 of 1');
   await textOf(editor.pill).toContain('1 note');
@@ -70,7 +78,7 @@ test('the palette turns memory on, seats a distiller and ingests', async () => {
 
 test('a walkthrough that is opened late has ticked the steps that are done', async () => {
   await editor.palette('Waymark: Get Started');
-  await expect.poll(() => editor.stepsTicked.count()).toBe(3);
+  await expect.poll(() => editor.stepsTicked.count()).toBe(5);
   await editor.pill.click();
 });
 

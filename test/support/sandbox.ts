@@ -48,7 +48,9 @@ export function sandboxIn(root, { homeName = 'home', cli = CLI, through = [] } =
     let shown = '';
     for await (const chunk of child.stdout.setEncoding('utf8')) {
       shown += chunk;
-      if (left[0] && shown.includes(left[0][0])) child.stdin.write(`${left.shift()[1]}\r`);
+      if (!left[0] || !shown.includes(left[0][0])) continue;
+      const [, answer] = left.shift();
+      child.stdin.write(`${typeof answer === 'function' ? await answer() : answer}\r`);
     }
     return stripVTControlCharacters(shown).replaceAll('\r', '');
   }

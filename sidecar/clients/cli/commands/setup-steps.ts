@@ -5,7 +5,7 @@ import type { AgentStatus } from '../../../protocol/agents';
 import { failureOf, WaymarkError } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
 import type { Target } from '../../../protocol/method-schema';
-import type { SetupPreview, SetupPrice, SetupState } from '../../../protocol/setup';
+import { NO_CALLS, type SetupPreview, type SetupPrice, type SetupState } from '../../../protocol/setup';
 import { describeChanges } from '../../../wording/agent-file-changes';
 import { describeAgentSeat, describePayer, seatInSentence, seatName } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
@@ -114,12 +114,13 @@ export async function offerPreview(context: StepContext, price: SetupPrice): Pro
     talk.say('Skipped.');
     return undefined;
   }
-  if (planned.estimate.calls > 0) {
+  const isPaid = planned.estimate.calls > 0;
+  if (isPaid) {
     talk.say(describePreviewPrice(price, planned));
     if (!(await talk.offer('Run the preview?'))) return undefined;
     talk.say('Distilling… Ctrl+C cancels, and what has been spent by then stays on the bill.');
   }
-  const preview = await request('setup/preview', { target, distiller, ...limitsOf(flags) });
+  const preview = await request('setup/preview', { target, distiller, ...(isPaid ? limitsOf(flags) : NO_CALLS) });
   for (const conversation of preview.conversations.filter(({ notes }) => notes.length > 0)) {
     talk.say(describePreviewed(conversation));
     for (const { name, kind, body } of conversation.notes) {
@@ -136,7 +137,7 @@ export async function offerPreview(context: StepContext, price: SetupPrice): Pro
   return preview;
 }
 
-/** Whether to distil all that is owed. `paidFor` conversations have been distilled by the preview. */
+/** Whether to distil more than the preview has. That has paid for `paidFor` conversations. */
 export async function offerHistory({ flags, talk }: StepContext, price: SetupPrice, paidFor: number): Promise<boolean> {
   const { owed, estimate, distiller, agent } = price;
   talk.begin('history');
@@ -146,7 +147,7 @@ export async function offerHistory({ flags, talk }: StepContext, price: SetupPri
   }
   if (paidFor >= owed && estimate.calls === 0) {
     talk.say('The preview covered all of it. Its notes will be kept.');
-    return true;
+    return false;
   }
   const what = plural(owed - paidFor, paidFor > 0 ? 'more conversation' : 'conversation');
   const bill = estimate.calls === 0 ? 'It costs nothing.' : `Expected bill: ${describeBill(estimate)}.`;

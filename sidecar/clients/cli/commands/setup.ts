@@ -5,7 +5,7 @@ import type { AgentSetup } from '../../../protocol/agents';
 import { addBills, emptyBill, totalTokens } from '../../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
-import type { SetupPrice } from '../../../protocol/setup';
+import { NO_CALLS, type SetupPrice } from '../../../protocol/setup';
 import { seatInSentence } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
 import { describeBill } from '../../../wording/format';
@@ -165,7 +165,7 @@ async function carryOut(
   for (const report of reports) talk.say(report, 0);
 
   // Whoever skips the rest still gets the notes that the preview paid for, and no call is made.
-  const scope = ingest ? limitsOf(flags) : paidFor > 0 && { limit: paidFor, budgetRequests: 0 };
+  const scope = ingest ? limitsOf(flags) : paidFor > 0 && { limit: paidFor, ...NO_CALLS };
   let run: CommandResult | undefined;
   if (scope) {
     const start = () => request('run/start', { target, ...scope, interactive: isInteractive() && !talk.assumeYes });
