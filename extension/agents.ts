@@ -1,21 +1,26 @@
 import * as vscode from 'vscode';
+import * as z from 'zod/mini';
 import { PROFILES } from '../sidecar/adapters/profiles';
 import { agentFiles } from '../sidecar/connect/agent-files';
 import { describeChanges } from '../sidecar/wording/agent-file-changes';
 import { withFix } from '../sidecar/wording/fixes';
-import type { AgentStatus } from '../sidecar/protocol/agents';
+import type { AgentFiles, AgentStatus } from '../sidecar/protocol/agents';
 import { failureOf } from '../sidecar/protocol/errors';
-import { AGENTS, SOURCE_NAMES, type Agent } from '../sidecar/protocol/kinds';
+import { AGENTS, SOURCE_NAMES } from '../sidecar/protocol/kinds';
 import { advise } from '../webview/shared/fixes';
 import type { ExtensionParts } from './commands/registration';
 import type { Host } from './host';
 
 const SERVED_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
 
+const AgentArgument = z.object({ agent: z.enum(AGENTS) });
+
+type ListedAgent = AgentStatus & { files: AgentFiles };
+
 interface AgentAction {
   method: 'agents/install' | 'agents/uninstall';
   verb: string;
-  isListed: (standing: AgentStatus) => boolean;
+  list: (host: Host) => Promise<ListedAgent[]>;
   isPreselected: (standing: AgentStatus) => boolean;
 }
 
@@ -23,34 +28,39 @@ const ACTIONS: Record<string, AgentAction> = {
   'waymark.connectAgents': {
     method: 'agents/install',
     verb: 'Connect',
-    isListed: () => true,
+    async list(host) {
+      const { agents } = await host.request('agents/check', { files: AGENTS.map((agent) => agentFiles(agent)) });
+      return agents.map((status) => ({ ...status, files: agentFiles(status.agent) }));
+    },
     isPreselected: ({ agent, found, connected, lacksHooks }) =>
       lacksHooks || (found && !connected && !PROFILES[agent].servedByExtension),
   },
   'waymark.disconnectAgents': {
     method: 'agents/uninstall',
     verb: 'Disconnect',
-    isListed: ({ connected }) => connected,
+    // An agent that was connected in a terminal may have its settings where this window would not look.
+    list: async (host) => (await host.request('agents/connected', {})).agents.filter(({ connected }) => connected),
     isPreselected: () => true,
   },
 };
 
 export function registerAgents({ host, walkthrough }: ExtensionParts): void {
   for (const [command, act] of Object.entries(ACTIONS)) {
-    const run = () =>
-      perform(host, act)
+    const run = (argument: unknown) =>
+      perform(host, act, argument)
         .catch((error: unknown) => showFailure(`${act.verb} agents failed.`, error))
         .then(walkthrough.update);
     host.context.subscriptions.push(vscode.commands.registerCommand(command, run));
   }
 }
 
-/** Asks which agents, previews the changes, applies them, and reports each agent's connection check. */
-async function perform(host: Host, act: AgentAction): Promise<void> {
-  const agents = await pick(host, act);
+/** Asks which agents unless the argument names one, previews the changes, applies them, and reports each agent's connection check. */
+async function perform(host: Host, act: AgentAction, argument: unknown): Promise<void> {
+  const [listed, named] = [await act.list(host), AgentArgument.safeParse(argument).data?.agent];
+  const agents = named ? listed.filter(({ agent }) => agent === named) : await pick(listed, act);
   if (agents.length === 0) return;
-  const call = (agent: Agent, dryRun: boolean) => host.request(act.method, { files: agentFiles(agent), dryRun });
-  const names = agents.map((agent) => SOURCE_NAMES[agent]).join(', ');
+  const call = ({ files }: ListedAgent, dryRun: boolean) => host.request(act.method, { files, dryRun });
+  const names = [...new Set(agents.map(({ agent }) => SOURCE_NAMES[agent]))].join(', ');
 
   const plans = await Promise.all(agents.map((agent) => call(agent, true)));
   const detail = describeChanges(plans.flatMap(({ changes }) => changes));
@@ -69,10 +79,9 @@ async function perform(host: Host, act: AgentAction): Promise<void> {
   void vscode.window.showInformationMessage(outcome, { modal: true, detail: report.join('\n\n') });
 }
 
-async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction): Promise<Agent[]> {
-  const { agents } = await host.request('agents/check', { files: AGENTS.map((agent) => agentFiles(agent)) });
-  const items = agents.filter(isListed).map((standing) => ({
-    agent: standing.agent,
+async function pick(listed: ListedAgent[], { verb, isPreselected }: AgentAction): Promise<ListedAgent[]> {
+  const items = listed.map((standing) => ({
+    standing,
     label: SOURCE_NAMES[standing.agent],
     description: describeConnection(standing),
     detail: standing.connected
@@ -85,7 +94,7 @@ async function pick(host: Host, { verb, isListed, isPreselected }: AgentAction):
   if (items.length === 0) void vscode.window.showInformationMessage('No agent is connected to Waymark.');
   const title = `${verb} agents`;
   const chosen = items.length > 0 ? await vscode.window.showQuickPick(items, { title, canPickMany: true }) : undefined;
-  return chosen?.map(({ agent }) => agent) ?? [];
+  return chosen?.map(({ standing }) => standing) ?? [];
 }
 
 function describeConnection({ connected, lacksHooks, found }: AgentStatus): string | undefined {

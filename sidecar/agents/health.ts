@@ -6,22 +6,34 @@ import { agentFiles } from '../connect/agent-files';
 import type { AgentFiles } from '../protocol/agents';
 import { userFolders, type HistoryFolder } from '../connect/history-folders';
 import { AGENTS, type Agent } from '../protocol/kinds';
+import type { Result } from '../protocol/methods';
 import type { Finding } from '../protocol/sidecar';
 import { loadInstaller } from '.';
 import type { Core } from '../core/core';
+import { readInstallRecords } from './setup/install-records';
 
 /** The doctor's findings for each agent that is connected, is on this machine or has run a hook. */
 export async function agentFindings(core: Core): Promise<Finding[]> {
   const { recentHookFailure } = await import('./setup/connection-status');
   const installer = await loadInstaller(core);
-  const installed = installer.installed().map(({ files }) => files);
-  const allFiles = AGENTS.flatMap((agent) => {
-    const agentsFiles = installed.filter((files) => files.agent === agent);
-    return agentsFiles.length > 0 ? agentsFiles : likelyFiles(agent, core.histories.folders());
-  });
-  const reports = await installer.inspect(allFiles);
+  const reports = await installer.inspect(settingsOnMachine(core));
   const relevant = reports.filter(({ status }) => status.found || status.connected || status.lastHookAt);
   return [...relevant.flatMap(({ findings }) => findings), ...recentHookFailure(core.home, 'unknown')];
+}
+
+export async function connectedAgents(core: Core): Promise<Result<'agents/connected'>> {
+  const { inspectAgent } = await import('./setup/connection-status');
+  const all = settingsOnMachine(core).map((files) => ({ ...inspectAgent(core.home, files).status, files }));
+  return { agents: all.filter(({ connected, recall }) => connected || recall !== 'none') };
+}
+
+/** Each agent's settings files: those that it was connected in, else the likely ones. */
+function settingsOnMachine({ home, histories }: Core): AgentFiles[] {
+  const installed = readInstallRecords(home).map(({ files }) => files);
+  return AGENTS.flatMap((agent) => {
+    const agentsFiles = installed.filter((files) => files.agent === agent);
+    return agentsFiles.length > 0 ? agentsFiles : likelyFiles(agent, histories.folders());
+  });
 }
 
 /**

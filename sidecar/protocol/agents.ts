@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Fix } from './fixes';
 import { AGENTS, type Agent, type Source } from './kinds';
-import { method } from './method-schema';
+import { method, NoParams } from './method-schema';
 import type { Voice } from './voices';
 
 /** Where one agent keeps its hooks and its MCP servers at user level. The paths are absolute, and need not exist. */
@@ -74,6 +74,8 @@ export const agentMethods = {
   ).returns<AgentSetup>(),
   'agents/uninstall': method(Setup).returns<AgentSetup>(),
   'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStatus[] }>(),
+  /** The agents that are connected or that the extension's own hooks serve, wherever their settings are. It runs nothing. */
+  'agents/connected': method(NoParams).returns<{ agents: (AgentStatus & { files: AgentFiles })[] }>(),
   /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */
   'agents/abandon': method(z.object({ folder: z.string().min(1) })).returns<{ agents: Agent[] }>(),
   /**

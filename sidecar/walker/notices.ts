@@ -54,11 +54,10 @@ export function clearNotices({ store }: Memory, conversation: string): void {
 }
 
 /** The failure of a notice whose conversation is still owed and whose cause is still there. */
-function stillStanding(memory: Memory, seats: DistillerSeats | undefined, row: NoticeRow): Failure | undefined {
+function stillStanding(memory: Memory, seats: DistillerSeats, row: NoticeRow): Failure | undefined {
   const conversation =
     row.standing && memory.ledger.owed().has(row.conversation) && memory.catalogue.get(row.conversation);
-  if (conversation && !seats) return failureFromRow(row);
-  return conversation ? seats?.standingFailure(conversation, failureFromRow(row), row.setup ?? '') : undefined;
+  return conversation ? seats.standingFailure(conversation, failureFromRow(row), row.setup ?? '') : undefined;
 }
 
 /** Every notice that a conversation has had, oldest first. */
@@ -72,7 +71,7 @@ export function noticeHistory(memory: Memory, seats: DistillerSeats, conversatio
 }
 
 /** What keeps turns from being filed now, in one conversation or in any: the latest failure for each error code. */
-export function unresolvedNotices(memory: Memory, seats?: DistillerSeats, conversation?: string): Failure[] {
+export function unresolvedNotices(memory: Memory, seats: DistillerSeats, conversation?: string): Failure[] {
   const failures = memory.store
     .all<NoticeRow>('SELECT * FROM notices WHERE standing AND conversation = coalesce(?, conversation) ORDER BY at', [
       conversation,
@@ -80,5 +79,3 @@ export function unresolvedNotices(memory: Memory, seats?: DistillerSeats, conver
     .flatMap((row) => stillStanding(memory, seats, row) ?? []);
   return [...new Map(failures.map((failure) => [failure.code, failure])).values()];
 }
-
-export const noticesOf = (memory: Memory, conversation: string) => unresolvedNotices(memory, undefined, conversation);

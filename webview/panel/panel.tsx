@@ -3,6 +3,7 @@ import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
 import { Button, Switch } from '../components/controls';
 import { Loading, PresentProblems, Problem } from '../components/status-messages';
+import { Agents } from './agents';
 import { Embedder } from './embedder';
 import { Ingest } from './ingest';
 import { Models } from './models';
@@ -39,6 +40,7 @@ export function Panel() {
         <>
           <Ingest settings={settings} models={models.data.models} />
           <Models models={models.data.models} agents={models.data.agents} />
+          <Agents />
           <Recall settings={settings} />
           <Embedder />
           <Walks settings={settings} />

@@ -1,6 +1,5 @@
-import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
-import { Button, Switch } from '../components/controls';
+import { Switch } from '../components/controls';
 import { Problem } from '../components/status-messages';
 import { NumberSetting } from './number-setting';
 import { Section } from './section';
@@ -35,11 +34,6 @@ export function Recall({ settings }: { settings: PanelSettings }) {
             onChange={(value) => settings.set(name, value, 'here')}
           />
         ))}
-      </div>
-      <div class="row">
-        <Button icon="plug" onPress={() => run('waymark.connectAgents')}>
-          Connect agents
-        </Button>
       </div>
     </Section>
   );

@@ -14,6 +14,7 @@ export type ViewName = 'trail' | 'library' | 'panel' | 'history' | 'conversation
  * The only methods that a webview may call. Anything that handles keys or needs confirmation goes through a command.
  */
 export const VIEW_METHODS = [
+  'agents/connected',
   'checkpoints/list',
   'config/get',
   'config/set',
@@ -60,6 +61,7 @@ export const VIEW_COMMANDS = [
   'waymark.connectAgents',
   'waymark.continueConversation',
   'waymark.deleteConversation',
+  'waymark.disconnectAgents',
   'waymark.dismissSuggestions',
   'waymark.doctor',
   'waymark.editInstruction',

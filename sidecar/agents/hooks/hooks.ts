@@ -52,7 +52,7 @@ export class Hooks {
 
   constructor(private readonly services: HookServices) {
     this.environment = new HookEnvironment(services);
-    this.notices = new WalkNotices(services.home);
+    this.notices = new WalkNotices(services.home, services.seats);
   }
 
   /** Returns what the hook should print. A failure is thrown, and the hook records it. */

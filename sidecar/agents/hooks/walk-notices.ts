@@ -8,7 +8,8 @@ import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
 import { takeRecheckNotice } from '../../walker/recheck-notice';
 import { takeMissedOffer } from '../../walker/reread/missed-turns';
 import { describeFailure, withFix } from '../../wording/fixes';
-import { noticesOf, unresolvedNotices } from '../../walker/notices';
+import type { DistillerSeats } from '../../walker/distiller-seats';
+import { unresolvedNotices } from '../../walker/notices';
 
 const NAMES_SHOWN = 5;
 const RECENT_WALKS = 20;
@@ -35,7 +36,10 @@ export class WalkNotices {
   private readonly file: string;
   private reported?: Reported;
 
-  constructor(home: string) {
+  constructor(
+    home: string,
+    private readonly seats: DistillerSeats,
+  ) {
     this.file = join(home, 'hooks', 'told.json');
   }
 
@@ -54,7 +58,7 @@ export class WalkNotices {
     const walks = memory.ledger
       .recentWalks(RECENT_WALKS)
       .filter((walk) => walk.conversation === conversation && walk.run === undefined && walk.id > reported.walk);
-    const unresolved = isStart ? unresolvedNotices(memory) : noticesOf(memory, conversation);
+    const unresolved = unresolvedNotices(memory, this.seats, isStart ? undefined : conversation);
     const failures = unresolved.filter(({ code }) => !reported.codes.includes(code));
     if (walks.length + failures.length === 0) return [];
 

@@ -1,4 +1,5 @@
 import { loadInstaller, startHooks } from '../../agents';
+import { connectedAgents } from '../../agents/health';
 import { searchConversationsTool } from '../../agents/tools';
 import { requireAbsolute } from '../../core/targets';
 import type { AgentFiles, agentMethods } from '../../protocol/agents';
@@ -14,12 +15,17 @@ export const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => 
 export function agentHandlers(services: Services): HandlersOf<typeof agentMethods> {
   const hooks = startHooks(services);
   const installer = () => loadInstaller(services);
+  const announce = () => services.publish('status/changed', {});
   return {
     'agents/hook': async (params, { signal }) => ({ output: await hooks.answer(params, signal) }),
     'agents/install': async ({ files, ...options }) =>
-      (await installer()).install(absolutePaths(files), services.models.agents.environment(), options),
-    'agents/uninstall': async ({ files, dryRun }) => (await installer()).uninstall(absolutePaths(files), dryRun),
+      (await installer())
+        .install(absolutePaths(files), services.models.agents.environment(), options)
+        .finally(announce),
+    'agents/uninstall': async ({ files, dryRun }) =>
+      (await installer()).uninstall(absolutePaths(files), dryRun).finally(announce),
     'agents/check': async ({ files }) => ({ agents: await (await installer()).check(files.map(absolutePaths)) }),
+    'agents/connected': () => connectedAgents(services),
     'agents/abandon': async ({ folder }) => ({ agents: await (await installer()).abandon(requireAbsolute(folder)) }),
     'tools/searchConversations': (params, { signal }) => searchConversationsTool(services, params, signal),
   };
