@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { SETUP_STEPS, type SetupStep } from '../sidecar/protocol/setup';
+import { SETUP_STEPS, type SetupStep } from '../sidecar/protocol/setup-steps';
 import type { Status } from '../sidecar/protocol/sidecar';
 import { coalesce } from './coalesce';
 import type { Host } from './host';

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { agentFiles } from '../../sidecar/connect/agent-files';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { AGENTS } from '../../sidecar/protocol/kinds';
-import { NO_CALLS, type SetupPreview, type SetupState, type SetupStep } from '../../sidecar/protocol/setup';
+import type { SetupPreview, SetupState } from '../../sidecar/protocol/setup';
+import { NO_CALLS, type SetupStep } from '../../sidecar/protocol/setup-steps';
 import { describeBill, plural } from '../../sidecar/wording/format';
 import {
   describeEmptyPreviews,

@@ -6,10 +6,7 @@ import type { Failure } from './errors';
 import type { NoteKind, Source } from './kinds';
 import { method, Target } from './method-schema';
 import type { Coverage, ProjectInfo } from './projects';
-
-/** The steps of `waymark setup` and of the editor's walkthrough, in order. */
-export const SETUP_STEPS = ['consent', 'found', 'distiller', 'preview', 'history', 'agents', 'briefing'] as const;
-export type SetupStep = (typeof SETUP_STEPS)[number];
+import type { SetupStep } from './setup-steps';
 
 export interface SetupState {
   /** The project's name and folder, or those that it would get. */
@@ -47,9 +44,6 @@ export interface SetupPreview {
   /** Why it ended early. */
   failure?: Failure;
 }
-
-/** The budget for work that was not asked about because it was free. A conversation may have grown since. */
-export const NO_CALLS = { budgetRequests: 0 };
 
 const Targeted = z.object({ target: Target });
 /** The distiller need not be seated. The limits are a run's, and a preview counts towards them. */

@@ -2,7 +2,8 @@
 import type { AgentStatus } from '../protocol/agents';
 import { AGENTS, SOURCE_NAMES } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
-import type { PreviewedConversation, SetupPrice, SetupStep } from '../protocol/setup';
+import type { PreviewedConversation, SetupPrice } from '../protocol/setup';
+import type { SetupStep } from '../protocol/setup-steps';
 import type { SyncStatus } from '../protocol/sync';
 import { describePayer, seatInSentence } from './agent-seats';
 import { describeBill, plural } from './format';

@@ -166,7 +166,7 @@ test('a preview is sent nothing that is kept out, private or deleted, and keeps 
 
   await box.data(['on']);
   await box.data(['history', 'private', sessions[1].id]);
-  await box.data(['history', 'delete', sessions[2].id, '--yes']);
+  await box.data(['history', 'delete', sessions[2].id]);
   await box.data(['off']);
   expect((await call('setup/survey')).owed).toBe(2);
   await call('setup/preview', { distiller: 'mine' });

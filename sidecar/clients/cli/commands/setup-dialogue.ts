@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Help } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
-import { SETUP_STEPS, type SetupStep } from '../../../protocol/setup';
+import { SETUP_STEPS, type SetupStep } from '../../../protocol/setup-steps';
 import { SETUP_STEP_TITLES } from '../../../wording/setup';
 import { indent, isInteractive, replaceControlCharacters } from '../terminal';
 

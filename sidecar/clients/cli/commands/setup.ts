@@ -5,7 +5,8 @@ import type { AgentSetup } from '../../../protocol/agents';
 import { addBills, emptyBill, totalTokens } from '../../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../../protocol/errors';
 import { AGENTS, SOURCE_NAMES, type Agent } from '../../../protocol/kinds';
-import { NO_CALLS, type SetupPrice } from '../../../protocol/setup';
+import type { SetupPrice } from '../../../protocol/setup';
+import { NO_CALLS } from '../../../protocol/setup-steps';
 import { seatInSentence } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
 import { describeBill } from '../../../wording/format';
@@ -25,7 +26,7 @@ import {
   showFindings,
   type SetupFlags,
   type StepContext,
-} from './setup-steps';
+} from './setup-questions';
 
 const HELP = `
 Nothing is changed until the last question is answered. No, Ctrl+C or Ctrl+D at any question cancels it all.
