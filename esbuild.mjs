@@ -65,6 +65,8 @@ const parted = {
   ],
 };
 
+const SQLITE = '@sqlite.org/sqlite-wasm';
+
 /** Large libraries that are built apart, so that the sidecar reads each on first use. Import them by name. */
 const LIBRARIES = {
   openai: ['openai', 'openai/core/streaming'],
@@ -81,6 +83,15 @@ const libraries = Object.entries(LIBRARIES).map(([name, paths]) => ({
   entryNames: `libraries/${name}`,
 }));
 
+/** An ES module, which looks for its binary beside its own URL. */
+const sqlite = {
+  ...node,
+  entryPoints: { 'libraries/sqlite': SQLITE },
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': '__fileUrl' },
+  banner: { js: "const __fileUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
 /** One CommonJS script, since V8's code cache takes no other kind on Node 20. */
 const server = {
   ...node,
@@ -91,7 +102,7 @@ const server = {
       name: 'libraries',
       setup: (bundler) =>
         bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => {
-          const name = Object.keys(LIBRARIES).find((one) => LIBRARIES[one].includes(path));
+          const name = path === SQLITE ? 'sqlite' : Object.keys(LIBRARIES).find((one) => LIBRARIES[one].includes(path));
           return name && { path: `./libraries/${name}.js`, external: true };
         }),
     },
@@ -116,6 +127,12 @@ async function buildInto(outdir, builds) {
 await buildInto(options.outdir, [
   server,
   ...libraries,
+  sqlite,
+  {
+    format: 'esm',
+    outExtension: { '.js': '.mjs' },
+    entryPoints: { 'opencode-plugin': 'sidecar/adapters/opencode/plugin.ts' },
+  },
   { ...node, entryPoints: { sidecar: 'sidecar/server/code-cache-loader.ts' } },
   { ...node, entryPoints: { 'store-worker': 'sidecar/store/worker.ts' } },
   { ...node, entryPoints: { supervisor: 'sidecar/models/agents/supervisor.ts' } },
@@ -139,6 +156,7 @@ await buildInto(options.outdir, [
   { ...node, entryPoints: { client: CLIENT, uninstall: 'extension/agents/uninstall.ts' } },
   { ...parted, entryPoints: { extension: 'extension/main.ts' } },
 ]);
+await copyFile(`node_modules/${SQLITE}/dist/sqlite3.wasm`, join(options.outdir, 'libraries', 'sqlite3.wasm'));
 await cp('extension/agents/plugin', join(options.outdir, 'plugin'), { recursive: true });
 if (options.types) {
   const { generateDtsBundle } = await import('dts-bundle-generator');

@@ -1,5 +1,5 @@
 import type { TranscriptFormat } from '../transcripts/format';
-import type { JsonObject } from '../transcripts/json';
+import type { ParsedRecord } from '../transcripts/records';
 import type { HookDialect } from './hook-dialect';
 import type { SettingsDialect } from './settings-dialect';
 
@@ -15,18 +15,22 @@ export interface HistoryLayout {
 }
 
 /**
- * A history that is kept in a database. Each conversation has a path of the adapter's making, which stands wherever a
- * transcript file's would, and its rows are read as that file's records.
+ * A history that is kept in databases, which are the files that the adapter's layouts find. Each conversation has a path
+ * of the adapter's making, which stands wherever a transcript file's would, and its rows are read as that file's records.
  */
 export interface HistoryDatabase {
-  /** The paths of the conversations in a history folder. Empty if it has no database. Throws if that cannot be read. */
-  list(folder: string): string[];
+  /** The names by which a database is known outside its history folder. */
+  file: RegExp;
+  /** The paths of the conversations in a database, oldest first. Rejects if it cannot be read. */
+  list(file: string): Promise<string[]>;
   /** Whether a path is of this adapter's making. It opens nothing. */
   holds(path: string): boolean;
   /** Changes when the conversation does. Undefined when it is gone. */
   stamp(path: string): string | undefined;
+  /** When the conversation began, in Unix milliseconds, if `list` has given it. */
+  createdAt(path: string): number | undefined;
   /** The conversation in order, as records that one of the adapter's formats recognises. */
-  records(path: string): JsonObject[] | Promise<JsonObject[]>;
+  records(path: string): AsyncIterable<ParsedRecord[]>;
 }
 
 /** All that the sidecar knows of one agent. */

@@ -3,6 +3,7 @@ import { profile as codex } from './codex/profile';
 import { profile as copilot } from './copilot/profile';
 import { profile as cursor } from './cursor/profile';
 import { profile as gemini } from './gemini/profile';
+import { profile as opencode } from './opencode/profile';
 
 /** The agents that Waymark knows, by the id that commands take. Every list of agents comes from this one. */
 export const PROFILES = {
@@ -11,4 +12,5 @@ export const PROFILES = {
   copilot,
   cursor,
   gemini,
+  opencode,
 };

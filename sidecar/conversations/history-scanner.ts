@@ -9,7 +9,7 @@ import type { HistoryFolder } from '../connect/history-folders';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
 import { withFix } from '../wording/fixes';
-import { listTranscripts } from '../transcripts/discovery';
+import { listConversations } from '../transcripts/discovery';
 import type { Catalogue } from './catalogue';
 import { fileStamp, type TranscriptImporter, type ImportOptions } from './transcript-importer';
 import { hasFolder, OriginCache, type StampedOrigin } from './origin-cache';
@@ -119,7 +119,7 @@ export class HistoryScanner {
     const ours: [string, string][] = [];
     const withoutFolder: [string, StampedOrigin][] = [];
 
-    for (const { paths, unreadable } of folders.map(listTranscripts)) {
+    for (const { paths, unreadable } of await Promise.all(folders.map(listConversations))) {
       scan.problems.push(...unreadable.map(({ reason }) => ({ message: reason })));
       for (const path of paths) {
         try {

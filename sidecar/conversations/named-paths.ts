@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { failureOf, WaymarkError } from '../protocol/errors';
+import { conversationsIn } from '../transcripts/databases';
 import { transcriptsUnder } from '../transcripts/discovery';
 
 /**
@@ -19,7 +20,9 @@ export async function forEachTranscript(
     for (const file of files.filter((one) => !seen.has(one))) {
       seen.add(file);
       try {
-        for (const warning of await visit(file)) warnings.push(warning);
+        const conversations = await conversationsIn(file);
+        if (conversations.length === 0 && file === path) warnings.push(`${file} holds no conversation.`);
+        for (const one of conversations) for (const warning of await visit(one)) warnings.push(warning);
       } catch (error) {
         if (!(error instanceof WaymarkError) && failureOf(error).code !== 'file-error') throw error;
         errors.push(error);

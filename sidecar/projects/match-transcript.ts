@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
+import { databaseHolding } from '../transcripts/databases';
 import { existedAt, readableStat } from './folder-identity';
 import { findCheckout } from './git-checkout';
 import { allPlaces, canonical, nearestPlace, standingOf, type Place } from './places';
@@ -35,8 +36,9 @@ export function placeMatcher(machine: Store, unsaved: Place[] = []): (origin: Tr
 
 /** Whether a transcript was begun in the folder that had this place's path before it. */
 export function predates(transcript: string, { since }: Place): boolean {
-  const stat = since > 0 ? readableStat(transcript) : undefined;
-  return stat !== undefined && existedAt(stat) < since;
+  if (since <= 0) return false;
+  const stat = readableStat(transcript);
+  return ((stat ? existedAt(stat) : databaseHolding(transcript)?.createdAt(transcript)) ?? Infinity) < since;
 }
 
 function match(places: Place[], { cwd, cwdHash, remote }: TranscriptLocation): Place | undefined {

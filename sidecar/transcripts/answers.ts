@@ -34,3 +34,12 @@ function splitAnswer(answer: string, options: JsonObject[]): Span[] {
     ...splitAnswer(answer.slice(label.length + 2), others),
   ];
 }
+
+/** Codex's terminal sends "Implement the plan." for its Yes. The rest is a typed yes, with nothing else to it. */
+const APPROVAL =
+  /^(?:(?:yes|ok(?:ay)?|please|approved?|lgtm|looks good|go ahead|proceed|do it|and|(?:implement|execute)(?: it| (?:the|this) plan)?)(?:[\s,.!]+|$)){1,5}$/i;
+
+/** Whether a prompt accepts the plan before it, and says no more. */
+export function isApproval(prompt: string): boolean {
+  return APPROVAL.test(prompt.trim());
+}

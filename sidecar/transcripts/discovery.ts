@@ -5,6 +5,7 @@ import { ADAPTERS } from '../adapters';
 import { ANY_FOLDER } from '../adapters/adapter';
 import { failureOf, systemErrorCode } from '../protocol/errors';
 import type { HistoryFolder } from '../connect/history-folders';
+import { databaseHolding, databaseNamed } from './databases';
 
 export interface TranscriptListing {
   paths: string[];
@@ -16,7 +17,7 @@ const SUBAGENT_FILE = /^agent-(?:a[a-z_]+-)?[\da-f]{6,}\.jsonl$/;
 
 /** The transcripts in an agent's history folder, without those of subagents. It opens no transcript. */
 export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListing {
-  const { layouts, database } = ADAPTERS[agent];
+  const { layouts } = ADAPTERS[agent];
   const listing: TranscriptListing = { paths: [], unreadable: [] };
 
   function entriesIn(folder: string): Dirent[] {
@@ -41,10 +42,23 @@ export function listTranscripts({ agent, path }: HistoryFolder): TranscriptListi
   }
 
   for (const { routes, file } of layouts) for (const route of routes) descend(resolve(path), route, file);
-  try {
-    for (const conversation of database?.list(resolve(path)) ?? []) listing.paths.push(conversation);
-  } catch (error) {
-    listing.unreadable.push({ path, reason: failureOf(error).message });
+  return listing;
+}
+
+/** Like `listTranscripts`, with the conversations in each database in place of its file. */
+export async function listConversations(folder: HistoryFolder): Promise<TranscriptListing> {
+  const { database } = ADAPTERS[folder.agent];
+  const listing = listTranscripts(folder);
+  if (!database) return listing;
+  // A variable may name the database itself, in place of a folder.
+  const files = listing.paths.length === 0 && linkTarget(folder.path)?.isFile() ? [folder.path] : listing.paths;
+  listing.paths = [];
+  for (const path of files) {
+    try {
+      listing.paths = listing.paths.concat(await database.list(path));
+    } catch (error) {
+      listing.unreadable.push({ path, reason: failureOf(error).message });
+    }
   }
   return listing;
 }
@@ -78,7 +92,7 @@ const IGNORED_FOLDERS = new Set(['subagents', 'tool-results', 'chatEditingSessio
  * the folder. Throws the system's error if the path or a folder in it cannot be read.
  */
 export function transcriptsUnder(path: string): string[] {
-  if (!statSync(path).isDirectory()) return [path];
+  if (databaseHolding(path) || !statSync(path).isDirectory()) return [path];
   const visited = new Set<string>();
 
   function walk(folder: string): string[] {
@@ -91,8 +105,8 @@ export function transcriptsUnder(path: string): string[] {
       const { name } = entry;
       const target = entry.isSymbolicLink() ? linkTarget(join(folder, name)) : entry;
       if (target?.isDirectory() && !IGNORED_FOLDERS.has(name)) folders.push(name);
-      if (target?.isFile() && TRANSCRIPT_FILE.test(name) && !METADATA_FILE.test(name) && !SUBAGENT_FILE.test(name))
-        files.push(name);
+      const isTranscript = TRANSCRIPT_FILE.test(name) && !METADATA_FILE.test(name) && !SUBAGENT_FILE.test(name);
+      if (target?.isFile() && (isTranscript || databaseNamed(name))) files.push(name);
     }
     // Elsewhere two files that differ only by extension may be two conversations.
     const kept = /[\\/](?:chats|chatSessions|emptyWindowChatSessions)$/.test(real)

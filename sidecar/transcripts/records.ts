@@ -12,9 +12,12 @@ export type ParsedRecord = { place: string; record: JsonObject } | { place: stri
  * A half-written last line is ignored.
  */
 export async function* readRecords(source: ByteSource, signal?: AbortSignal): AsyncGenerator<ParsedRecord[]> {
-  const rows = 'path' in source && (await databaseHolding(source.path)?.records(source.path));
+  const rows = 'path' in source && databaseHolding(source.path)?.records(source.path);
   if (rows) {
-    yield* inBatches(rows.map((record, index) => ({ place: `row ${index + 1}`, record })));
+    for await (const batch of rows) {
+      signal?.throwIfAborted();
+      yield batch;
+    }
     return;
   }
   let atStart = true;

@@ -23,7 +23,7 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
 
   const command = SHELL_TOOL.test(name) ? commandLine(fields.command ?? fields.cmd) : undefined;
   const patch = /patch/i.test(name)
-    ? (fields.input ?? fields.patch ?? args)
+    ? (fields.input ?? fields.patch ?? fields.patchText ?? args)
     : command?.startsWith('apply_patch') && command;
   const patched = typeof patch === 'string' ? Array.from(patch.matchAll(PATCHED_FILE), (match) => match[1]) : [];
   if (command && patched.length === 0) call.command = scrubbedExcerpt(command);

@@ -8,6 +8,8 @@ import { pathWithin } from '../notes/file-hashes';
 import { WaymarkError } from '../protocol/errors';
 import { plural } from '../wording/format';
 import { compareText } from '../text/compare';
+import { sha256 } from '../system/ids';
+import { databaseHolding } from '../transcripts/databases';
 import { readTranscript } from '../transcripts/read';
 import type { Transcript } from '../transcripts/transcript';
 
@@ -38,7 +40,8 @@ export async function splitHistory(folder: string, home: string, signal: AbortSi
   const warnings = await forEachTranscript([folder], async (path) => {
     const { transcript, warnings: faults } = await readTranscript({ path }, { signal });
     const file = pathWithin(folder, path) || basename(path);
-    checksum.update(`${await checksumOf(path)}  ${file}\n`);
+    const sum = databaseHolding(path) ? sha256(JSON.stringify(transcript ?? null)) : await checksumOf(path);
+    checksum.update(`${sum}  ${file}\n`);
     if (!transcript?.messages.some(({ role }) => role === 'user')) return faults;
     if (isMarkedOff(home, transcript.id)) return faults;
     const key = conversationKeyOf(transcript, path);

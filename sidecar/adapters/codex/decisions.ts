@@ -8,9 +8,6 @@ const NOTE_LEAD = /^user_note: /gm;
 const OTHER_OPTION = 'None of the above';
 const REPLY = /^\s*<send_user_message_question_reply>([^]*)<\/send_user_message_question_reply>([^]*)$/;
 const PROPOSED_PLAN = /^<proposed_plan>\s*$([^]*?)^<\/proposed_plan>/m;
-/** The terminal sends "Implement the plan." for its Yes. The rest is a typed yes, with nothing else to it. */
-const APPROVAL =
-  /^(?:(?:yes|ok(?:ay)?|please|approved?|lgtm|looks good|go ahead|proceed|do it|and|(?:implement|execute)(?: it| (?:the|this) plan)?)(?:[\s,.!]+|$)){1,5}$/i;
 /** The desktop app and the editor extension send the plan itself, with the person's edits. */
 const PLAN_LEAD = 'PLEASE IMPLEMENT THIS PLAN:';
 
@@ -56,10 +53,6 @@ export function repliesIn(prompt: string, offered: ReadonlyMap<string, string[]>
 
 export function proposedPlan(reply: string): string | undefined {
   return PROPOSED_PLAN.exec(reply)?.[1];
-}
-
-export function isApproval(prompt: string): boolean {
-  return APPROVAL.test(prompt.trim());
 }
 
 /** The spans of a prompt that holds the plan which it approves. Undefined for any other prompt. */

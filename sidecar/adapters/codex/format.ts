@@ -11,9 +11,10 @@ import {
   parseJson,
   textsOf,
 } from '../../transcripts/json';
+import { isApproval } from '../../transcripts/answers';
 import { CodexCalls } from './calls';
 import { headlessIn, isHelperThread, isInjected, isProgramsText, isProgramsTurn, requestIn, sentText } from './content';
-import { isApproval, planIn, proposedPlan, repliesIn, spansOfAnswer, verifiedAnswers } from './decisions';
+import { planIn, proposedPlan, repliesIn, spansOfAnswer, verifiedAnswers } from './decisions';
 import { unknownInCodex } from './record-types';
 
 const ENVELOPES = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg', 'compacted']);

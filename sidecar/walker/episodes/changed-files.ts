@@ -3,7 +3,7 @@ import type { ToolCall } from '../../transcripts/transcript';
 import { commandSteps } from './shell-commands';
 
 const SCRATCH =
-  /^(?:\/private)?\/(?:tmp|var\/folders)\/|[\\/]AppData[\\/]Local[\\/]Temp[\\/]|(?:^|[\\/])\.(?:claude|codex|gemini)[\\/](?:plans|projects|tmp)[\\/]/;
+  /^(?:\/private)?\/(?:tmp|var\/folders)\/|[\\/]AppData[\\/]Local[\\/]Temp[\\/]|(?:^|[\\/])\.(?:claude|codex|gemini|opencode|local[\\/]share[\\/]opencode)[\\/](?:plans|projects|tmp)[\\/]/;
 const TEST_FILE = /(?:^|[\\/])(?:tests?|specs?|__tests__)[\\/]|(?:^|[\\/._-])(?:test|spec)s?[._-]/i;
 const NOT_CODE = /\.(?:mdx?|rst|txt|lock|log|patch|diff|json)$/i;
 const EDITS_IN_PLACE = /edit|patch|replace|insert/i;
