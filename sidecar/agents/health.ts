@@ -24,7 +24,9 @@ export async function agentFindings(core: Core): Promise<Finding[]> {
 export async function connectedAgents(core: Core): Promise<Result<'agents/connected'>> {
   const { inspectAgent } = await import('./setup/connection-status');
   const all = settingsOnMachine(core).map((files) => ({ ...inspectAgent(core.home, files).status, files }));
-  return { agents: all.filter(({ connected, recall }) => connected || recall !== 'none') };
+  return {
+    agents: all.filter(({ connected, recall, warnings }) => connected || recall !== 'none' || warnings.length > 0),
+  };
 }
 
 /** Each agent's settings files: those that it was connected in, else the likely ones. */

@@ -74,7 +74,7 @@ export const agentMethods = {
   ).returns<AgentSetup>(),
   'agents/uninstall': method(Setup).returns<AgentSetup>(),
   'agents/check': method(z.object({ files: z.array(AgentFiles) })).returns<{ agents: AgentStatus[] }>(),
-  /** The agents that are connected or that the extension's own hooks serve, wherever their settings are. It runs nothing. */
+  /** The agents that are connected, served by the extension's own hooks or in trouble. It starts no program. */
   'agents/connected': method(NoParams).returns<{ agents: (AgentStatus & { files: AgentFiles })[] }>(),
   /** Disconnects every agent if the launcher runs this folder, which is about to be deleted. */
   'agents/abandon': method(z.object({ folder: z.string().min(1) })).returns<{ agents: Agent[] }>(),
