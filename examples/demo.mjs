@@ -54,10 +54,7 @@ console.log(`
 # To do the same on your own history:
 npm link                          # puts "waymark" on your PATH
 cd your-project
-waymark on                        # your consent; copies this project's conversations, scrubbed
-waymark seat primary builtin      # free and offline; "waymark model add --help" for a model of your own
-waymark ingest
-waymark install claude-code       # recall in every prompt; also codex, gemini and copilot
+waymark setup                     # asks first, and changes nothing if you cancel
 
 # To install the VS Code extension, from this folder:
 npm run package

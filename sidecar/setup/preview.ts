@@ -61,11 +61,11 @@ export function previewNotes(
   sample: SampledConversation[],
   options: PreviewOptions,
 ): Promise<SetupPreview> {
-  const { distiller, project, tools, signal, budgetUsd = Infinity } = options;
+  const { distiller, project, tools, budgetUsd = Infinity } = options;
   return withThrowawayMemory(core, async (memory) => {
     const conversations: PreviewedConversation[] = [];
     let bill = zeroBillFor(distiller);
-    const callAfter = (before: Bill): BillingContext => ({
+    const callAfter = (before: Bill, signal: AbortSignal): BillingContext => ({
       purpose: 'explicit',
       project,
       signal,
@@ -79,16 +79,20 @@ export function previewNotes(
       const transcript = { id, source, title, messages: messagesOf(turns), replying: false, compacted: 0 };
       const filed = new Set<string>();
       try {
-        core.privacy.requireNotPrivate(found.key);
-        await walk({
-          memory,
-          conversation: memory.catalogue.save(transcript).key,
-          transcript,
-          tools,
-          distiller,
-          call: callAfter(bill),
-          onSaved: ({ created, updated }) => [...created, ...updated].forEach((note) => filed.add(note)),
-        });
+        await core.guards.during(
+          () => core.privacy.requireNotPrivate(found.key),
+          options.signal,
+          (signal) =>
+            walk({
+              memory,
+              conversation: memory.catalogue.save(transcript).key,
+              transcript,
+              tools,
+              distiller,
+              call: callAfter(bill, signal),
+              onSaved: ({ created, updated }) => [...created, ...updated].forEach((note) => filed.add(note)),
+            }),
+        );
       } catch (error) {
         return { conversations, bill, failure: failureOf(error) };
       }

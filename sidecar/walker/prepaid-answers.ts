@@ -8,7 +8,7 @@ interface PrepaidAnswer {
   answer: DistilResult;
   bill: Bill;
   /** The id that its calls have in the spend log, in place of a run's. */
-  receipt: string;
+  spendId: string;
 }
 
 /**
@@ -18,7 +18,7 @@ interface PrepaidAnswer {
 export class PrepaidAnswers {
   private readonly answers = new Map<string, PrepaidAnswer>();
 
-  constructor(private readonly transferSpend: (receipt: string, to: BillingAccount) => void) {}
+  constructor(private readonly transferSpend: (spendId: string, to: BillingAccount) => void) {}
 
   /** For a preview: keeps each answer, and gives a kept one again for nothing. */
   keeping(distiller: Distiller): Distiller {
@@ -28,14 +28,14 @@ export class PrepaidAnswers {
         const key = keyOf(distiller, request);
         const kept = this.answers.get(key);
         if (kept) return kept.answer;
-        const receipt = newId();
+        const spendId = newId();
         let bill = emptyBill();
         const onBill = (soFar: Bill) => {
           bill = soFar;
           payer.onBill?.(soFar);
         };
-        const answer = await distiller.distil(request, { ...payer, run: receipt, onBill });
-        this.answers.set(key, { answer, bill, receipt });
+        const answer = await distiller.distil(request, { ...payer, run: spendId, onBill });
+        this.answers.set(key, { answer, bill, spendId });
         return answer;
       },
     };
@@ -48,7 +48,7 @@ export class PrepaidAnswers {
       distil: async (request, payer) => {
         const kept = this.find(distiller, request);
         if (!kept) return distiller.distil(request, payer);
-        this.transferSpend(kept.receipt, payer);
+        this.transferSpend(kept.spendId, payer);
         this.answers.delete(keyOf(distiller, request));
         payer.onBill?.(kept.bill);
         return kept.answer;

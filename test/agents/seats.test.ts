@@ -290,3 +290,20 @@ describe('spending', () => {
     expect([mock.calls.length, await box.names()]).toEqual([2, ['orders-db', 'two']]);
   });
 });
+
+test('set-up offers the agent first, previews on its plan before it is seated, and pays once', async () => {
+  const { box, mock } = await loggedIn('claude-code');
+  past(box, 'orders := Orders are in Postgres 16.');
+  const previewing = [
+    ['on for shop?', 'y'],
+    ['Which one?', ''],
+    ['Run the preview?', 'y'],
+  ];
+  const shown = await box.atTerminal(['setup'], [...previewing, ['Connect Claude Code?', 'n']]);
+  expect(shown).toMatch(/1\. Claude Code[^]*dev@example.com[^]*Orders are in Postgres 16\.[^]*Cancelled/);
+  expect(filesWith('dev@example.com', box.home)).toBe('');
+
+  const { run } = await box.data(['setup', '--yes', '--distiller', 'agent:claude-code', '--agents', 'none']);
+  expect(run).toMatchObject({ created: 1, calls: 1, listUsd: expect.any(Number) });
+  expect(mock.calls).toHaveLength(1);
+});
