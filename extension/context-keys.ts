@@ -9,8 +9,7 @@ export class ContextKeys {
     const keys = {
       'waymark.on': status?.on === true,
       'waymark.recall': status?.on === true && recall,
-      'waymark.runActive': status?.run?.active === true,
-      'waymark.runStatus': status?.run?.status,
+      'waymark.runControls': status?.run?.controls.join(' '),
     };
     for (const [key, value] of Object.entries(keys)) {
       if (this.last.get(key) !== value) void vscode.commands.executeCommand('setContext', key, value);

@@ -19,7 +19,10 @@ export function registerPill(host: WorkspaceHost): void {
 
   function draw() {
     const status = host.status();
-    if (status?.run?.active && priced?.run !== status.run.id) void lookUpPrices(status.run.id, status.run.distiller);
+    const run = status?.run?.active ? status.run : undefined;
+    // A run keeps its id when it is continued, by when its distiller or the prices may have changed.
+    if (!run) priced = undefined;
+    else if (priced?.run !== run.id) void lookUpPrices(run.id, run.distiller);
     const {
       icon,
       label,

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { ModelField } from '../../sidecar/protocol/fixes';
-import type { ModelFields, ModelInfo } from '../../sidecar/protocol/models';
+import type { ModelFields, ModelInfo, Prices } from '../../sidecar/protocol/models';
 import { PRESET_NAMES, PRESETS, type Preset } from '../../sidecar/protocol/presets';
+import { amountProblem, parseAmount } from '../../sidecar/text/amounts';
 import { formatCount } from '../../sidecar/wording/format';
 import { describePrices } from '../../webview/shared/labels';
 import { plainLabel } from '../plain-text';
@@ -27,14 +28,26 @@ function askKey(title: string, prompt: string, optional: boolean): Promise<strin
   });
 }
 
-async function askNumber(title: string, prompt: string, value: number | undefined): Promise<number | null> {
-  const validateInput = (text: string) =>
-    /^(\d+\.?\d*|\.\d+)?$/.test(text.trim()) ? undefined : 'Give a number such as 12 or 0.5, or nothing.';
-  const text = await askText(title, `${prompt}. Leave it empty for the default.`, {
+/** With `ifEmpty`, which says what an empty answer does, the answer may be null. */
+async function askNumber(title: string, prompt: string, value?: number, ifEmpty?: string): Promise<number | null> {
+  const text = await askText(title, ifEmpty ? `${prompt}. Leave it empty ${ifEmpty}.` : `${prompt}.`, {
     value: value?.toString(),
-    validateInput,
+    validateInput: (typed) => amountProblem(typed, { optional: ifEmpty !== undefined }),
   });
-  return text === '' ? null : Number(text);
+  return parseAmount(text) ?? null;
+}
+
+/** A model has both prices or neither, so only the first may be left empty. */
+async function askPrices(title: string, ifEmpty: string, before?: Prices | null): Promise<Change> {
+  const priceIn = await askNumber(
+    title,
+    'Dollars per million input tokens, or 0 if it is free',
+    before?.input,
+    ifEmpty,
+  );
+  const priceOut =
+    priceIn === null ? null : await askNumber(title, 'Dollars per million output tokens', before?.output);
+  return { priceIn, priceOut };
 }
 
 export async function askForModel(): Promise<ModelFields> {
@@ -63,12 +76,12 @@ export async function askForModel(): Promise<ModelFields> {
   return { ...fields, name, baseUrl, model, key };
 }
 
-/** For a new model with no price on file. Undefined if the user leaves an answer empty. */
-export async function askForPrices({ name }: ModelInfo): Promise<ModelFields | undefined> {
-  const title = `${name} has no price on file, which the daily dollar cap needs`;
-  const priceIn = await askNumber(title, 'Dollars per million input tokens, or 0 if it is free', undefined);
-  const priceOut = priceIn === null ? null : await askNumber(title, 'Dollars per million output tokens', undefined);
-  return priceOut === null ? undefined : { name, priceIn, priceOut };
+/** For a new model with no price on file. */
+export async function askForPrices({ name }: ModelInfo): Promise<ModelFields> {
+  return {
+    name,
+    ...(await askPrices(`${name} has no price on file, which the daily dollar cap needs`, 'to give no prices')),
+  };
 }
 
 /**
@@ -114,19 +127,13 @@ export async function askForChange(
       field: 'prices',
       label: 'Prices',
       description: describePrices(prices),
-      async ask() {
-        const priceIn = await askNumber(title, 'Dollars per million input tokens', prices?.input);
-        // A model has both prices or neither.
-        const priceOut =
-          priceIn === null ? null : await askNumber(title, 'Dollars per million output tokens', prices?.output);
-        return { priceIn: priceOut === null ? null : priceIn, priceOut };
-      },
+      ask: () => askPrices(title, 'to remove both of the prices that you gave', prices),
     },
     {
       field: 'context',
       label: 'Context window',
       description: `${formatCount(contextTokens)} tokens`,
-      ask: async () => ({ contextTokens: await askNumber(title, 'Tokens', contextTokens) }),
+      ask: async () => ({ contextTokens: await askNumber(title, 'Tokens', contextTokens, 'for the default') }),
     },
   ];
   const change =

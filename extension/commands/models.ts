@@ -3,13 +3,14 @@ import * as z from 'zod/mini';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import { describeBill, formatDuration, plural } from '../../sidecar/wording/format';
-import { seatName } from '../../webview/shared/labels';
+import { describePrices, seatName } from '../../webview/shared/labels';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import type { Commands, ExtensionParts } from './registration';
 import { answerOrCancel, confirm, notify, withProgress } from './dialogs';
 import { chooseDistiller, testButton } from './choose-distiller';
 import { chooseEmbedder } from './choose-embedder';
+import { changeDailyCap } from './daily-cap';
 import { askAgain, askForChange, askForModel, askForPrices } from './model-questions';
 
 const ModelArgument = z.object({ name: z.string(), field: z.optional(z.string()) });
@@ -38,6 +39,7 @@ export function modelCommands({ host }: ExtensionParts): Commands {
     chooseDistiller: (argument) => chooseDistiller(host, argument, addModel),
 
     chooseEmbedder: () => chooseEmbedder(host, addModel),
+    changeCap: () => changeDailyCap(host),
 
     async addModel() {
       const { name } = await addModel();
@@ -47,12 +49,12 @@ export function modelCommands({ host }: ExtensionParts): Commands {
     async editModel(argument) {
       const model = await chooseModel(host, argument, 'Edit a model');
       const change = await askForChange(model, ModelArgument.safeParse(argument).data?.field);
-      const { name } = await host.request('models/edit', change);
+      const { name, prices } = await host.request('models/edit', change);
       const run = host.status()?.run;
-      const runBlocked = run?.distiller === name && run.cause && (run.status === 'paused' || run.status === 'failed');
+      const waits = run?.distiller === name && run.controls.some((one) => one === 'resume' || one === 'continue');
       notify(
-        `Saved ${name}.`,
-        runBlocked ? { label: 'Resume the Run', command: 'waymark.resumeRun' } : testButton(name),
+        `Saved ${name}${change.priceIn === undefined ? '' : `: ${describePrices(prices)}`}.`,
+        waits ? { label: 'Resume the Run', command: 'waymark.resumeRun' } : testButton(name),
       );
     },
 

@@ -38,6 +38,12 @@ export class Ledger {
     return redoSince ? query() : (this.cache ??= { owed: query(), privateKeys: this.privateKeys() }).owed;
   }
 
+  /** Which of these conversations a redo has yet to take. It is quick, since most are found at their first message. */
+  owedAmong(conversations: readonly string[], redoSince: string): Set<string> {
+    const sql = `SELECT key FROM (SELECT value AS key FROM json_each(?2)) AS c WHERE ${HAS_OWED}`;
+    return new Set(this.keys(sql, [redoSince, JSON.stringify(conversations)]));
+  }
+
   /** Which of these messages are owed. They need not be in the catalogue. */
   unmarked(messageKeys: readonly string[], redoSince = ''): Set<string> {
     const sql = `SELECT key FROM (SELECT value AS key FROM json_each(?2)) AS own WHERE ${OWED}`;

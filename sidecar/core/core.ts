@@ -63,6 +63,7 @@ export async function createCore(home: string, log: Log) {
     settings,
     models,
     seats,
+    switches,
     tailer,
     guards,
     privacy,

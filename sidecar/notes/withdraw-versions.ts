@@ -19,11 +19,11 @@ export function withdrawVersions(store: Store, ids: Set<string>, run: string): v
 }
 
 /**
- * Withdraws the versions that a run filed and restores those that it withdrew. Returns the number of notes affected.
+ * Withdraws the versions that a run filed and restores those that it withdrew. Returns the ids of the notes affected.
  */
-export function undoVersionsOfRun(store: Store, run: string): number {
+export function undoVersionsOfRun(store: Store, run: string): string[] {
   const withdrawn = setWithdrawn(store, 'undo', 'walk IN (SELECT id FROM walks WHERE run = ?)', run);
-  return new Set([...withdrawn, ...setWithdrawn(store, null, 'withdrawn_by = ?', run)]).size;
+  return [...withdrawn, ...setWithdrawn(store, null, 'withdrawn_by = ?', run)];
 }
 
 function setWithdrawn(store: Store, by: string | null, where: string, param: string): string[] {

@@ -40,9 +40,9 @@ export function addBills(a: Bill, b: Bill): Bill {
   };
 }
 
-/** The dollars that a run's budget counts. Undefined when there is no price of either kind. */
+/** The dollars that a run's budget counts: those charged and those at list price. Undefined when there is no price of either kind. */
 export function budgetedUsd({ usd, listUsd }: Bill): number | undefined {
-  return usd ?? listUsd;
+  return usd === null ? listUsd : usd + (listUsd ?? 0);
 }
 
 export function totalTokens({ input, cached, output, thinking }: Tokens): number {

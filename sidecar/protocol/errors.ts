@@ -22,6 +22,7 @@ export type ErrorCode =
   | 'budget-reached'
   | 'run-busy'
   | 'no-run'
+  | 'run-failed'
   | 'model-login'
   | 'model-quota'
   | 'model-network'

@@ -28,6 +28,8 @@ export type Fix =
   | { action: 'ingest-missed' }
   | { action: 'extract' }
   | { action: 'stop-run' }
+  // `raise` is the part of its budget that stopped it.
+  | { action: 'continue-run'; raise?: 'budgetUsd' | 'budgetRequests' }
   // Notes and recall
   | { action: 'list-notes'; all?: boolean }
   | { action: 'review-suggestion'; note: string }

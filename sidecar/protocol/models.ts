@@ -67,6 +67,8 @@ export interface CapState extends Record<'usd' | 'requests' | 'tokens', { used: 
   day: string;
   /** True when a limit is used up, or has too little left for the last call that it refused. */
   reached: boolean;
+  /** That limit. */
+  limit?: 'usd' | 'requests' | 'tokens';
 }
 
 export interface UsageBill extends Bill {

@@ -30,6 +30,13 @@ export const SETTINGS = {
   ),
   'ingest.order': setting(z.enum(['oldest', 'newest']), 'oldest', 'Where a run begins: "oldest" or "newest"'),
   'ingest.pauseSeconds': setting(z.number().min(0).max(3600), 0, 'Seconds between conversations in a run, 0 to 3600'),
+  'ingest.budgetUsd': setting(z.number().min(0).nullable(), null, 'Most dollars for a run, or null for no limit', true),
+  'ingest.budgetRequests': setting(
+    whole(0).nullable(),
+    null,
+    'Most requests for a run on a model with no price, or null for no limit',
+    true,
+  ),
   ...recallSettings,
   ...embedderSettings,
   ...gatewaySettings,

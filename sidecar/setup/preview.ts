@@ -9,7 +9,7 @@ import type { BillingContext } from '../models/billing/meter';
 import { noteById } from '../notes/note-storage';
 import { addBills, type Bill } from '../protocol/bill';
 import { failureOf, WaymarkError } from '../protocol/errors';
-import type { RunOptions } from '../protocol/runs';
+import type { RunBudget } from '../protocol/runs';
 import type { PreviewedConversation, SetupPreview } from '../protocol/setup';
 import { builtinDistiller } from '../walker/builtin';
 import { estimateWalk, zeroBillFor } from '../walker/distil-request';
@@ -48,7 +48,7 @@ export async function chooseSample(core: Core, memory: Memory, owed: FoundConver
   return sample;
 }
 
-interface PreviewOptions extends Pick<RunOptions, 'budgetUsd' | 'budgetRequests'> {
+interface PreviewOptions extends RunBudget {
   distiller: Distiller;
   /** What its calls are billed to, until a run takes them over. */
   project: string;

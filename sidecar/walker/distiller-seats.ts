@@ -51,11 +51,7 @@ export class DistillerSeats {
   /** Throws if the seat has changed, since a run was priced for one distiller and must not spend on another. */
   requireStillSeated(name: string): void {
     if (this.seated() === name) return;
-    throw new WaymarkError(
-      'no-seat',
-      `The run was on ${name}, which is no longer seated. A new run prices what is left afresh.`,
-      { action: 'ingest' },
-    );
+    throw new WaymarkError('no-seat', `The run was on ${name}, which is no longer seated.`, { action: 'continue-run' });
   }
 
   async named(name: string): Promise<Distiller> {

@@ -68,6 +68,10 @@ export function describeFix(fix: Fix): string {
       return `To distil what was missed, run ${command('ingest --missed')}.`;
     case 'extract':
       return `Use ${command('extract')}.`;
+    case 'continue-run':
+      return fix.raise
+        ? `To go on, give the whole run a larger one: ${command('run resume', fix.raise === 'budgetUsd' ? '--budget USD' : '--max-requests N')}.`
+        : `Go on with ${command('run resume')}, or leave the rest with ${command('run dismiss')}.`;
     case 'stop-run':
       return `See ${command('run status')}, or end it with ${command('run stop')}.`;
     case 'list-notes':

@@ -54,20 +54,7 @@ export function describeFootprint(footprint: Footprint | Record<keyof Footprint,
     .join(', ');
 }
 
-export const RUN_STATUS_NAMES: Record<RunState['status'], string> = {
-  running: 'Running',
-  pausing: 'Pausing after this one',
-  paused: 'Paused',
-  stopping: 'Stopping after this one',
-  done: 'Done',
-  stopped: 'Stopped',
-  budget: 'Stopped at the budget',
-  failed: 'Gave up',
-  interrupted: 'Interrupted',
-  undone: 'Undone',
-};
-
-export function describePosition({ position, total }: RunState): string {
+export function describePosition({ position, total }: Pick<RunState, 'position' | 'total'>): string {
   return `${formatCount(position)} of ${formatCount(total)}`;
 }
 

@@ -55,6 +55,12 @@ export function drive(page: Page) {
       if (submit) await input.press('Enter');
     },
 
+    /** Clicks again where the pointer is, as the second half of a double click. */
+    async secondClick() {
+      await page.mouse.down({ clickCount: 2 });
+      await page.mouse.up({ clickCount: 2 });
+    },
+
     toast: (text: string | RegExp) => page.locator('.notification-toast').filter({ hasText: text }),
     dialog: page.locator('.monaco-dialog-box'),
     /** Presses a button of the modal dialog. */

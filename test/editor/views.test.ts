@@ -237,11 +237,10 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   const card = textOf(panel.locator('.run'));
   const calls = (count) => expect.poll(() => [model.requests.length - 1, model.hanging() > 0]).toEqual([count, true]);
 
-  // Had the bad budget started a run, there would be no field to correct and no button to press again.
-  for (const dollars of ['-1', '50']) {
-    await panel.getByLabel('Budget, in dollars').fill(dollars);
-    await button(panel, 'Ingest 5 into memory').click();
-  }
+  await panel.getByLabel('Budget, in dollars').fill('-1');
+  await expect.poll(() => button(panel, 'Ingest 5 into memory').isDisabled()).toBe(true);
+  await panel.getByLabel('Budget, in dollars').fill('50');
+  await button(panel, 'Ingest 5 into memory').click();
   await calls(1);
   await button(panel, 'Restart this one').click();
   await card.toContain('1 restart');
@@ -259,8 +258,11 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   const reopened = await editor.view('panel');
   await button(reopened, 'Resume').click();
   await calls(3);
+  // The second half of a double click comes when the next call has begun.
   await button(reopened, 'Skip').click();
   await expect.poll(() => model.hanging()).toBe(2);
+  await textOf(reopened.locator('.current')).toContain('Topic 3');
+  await editor.secondClick();
   await button(reopened, 'Stop after this one').click();
   await textOf(reopened.locator('.run')).toContain('Stopping after this one');
   model.release();
@@ -268,17 +270,32 @@ test('a run on a model shows its bill, and obeys all four buttons', async () => 
   await textOf(reopened.locator('.run')).toMatch(/Stopped: 3 of 5.*2 ingested.*1 skipped, 3 still owed/s);
   expect((await box.names()).filter((name) => name.startsWith('queue'))).toEqual(['queue-1', 'queue-3']);
 
-  // Killed in mid-call, the sidecar comes back, and the panel offers what is left.
-  await button(reopened, 'Continue with what is left').click();
+  // A budget that is still being typed survives a hidden tab, and holds for the rest of the run.
+  await reopened.getByLabel('Budget, in dollars').fill('40');
+  await editor.openFile('pay.py');
+  await pill.click();
+  const shown = await editor.view('panel');
+  expect(await shown.getByLabel('Budget, in dollars').inputValue()).toBe('40');
+  await button(shown, 'Continue with what is left').click();
   await calls(5);
+  await textOf(shown.locator('.run')).toMatch(/Running: 2 of 5.*left of \$40\.00/s);
+
+  // Killed in mid-call, the sidecar comes back, and the panel offers what is left.
   const pid = () => Number(readFileSync(join(box.home, 'run', 'address'), 'utf8').split('\n')[0]);
   const killed = pid();
   process.kill(killed, 'SIGKILL');
-  await textOf(reopened.locator('.run')).toContain('Interrupted: 0 of 3');
+  await textOf(shown.locator('.run')).toContain('Interrupted: 2 of 5');
   expect(pid()).not.toBe(killed);
   model.script(notesReply());
-  await button(reopened, 'Continue with what is left').click();
-  await textOf(reopened.locator('.run')).toContain('Done: 3 of 3');
+  await button(shown, 'Continue with what is left').click();
+  await textOf(shown.locator('.run')).toContain('Done: 5 of 5');
+
+  await button(shown, 'Edit scripted').click();
+  await editor.pick('Prices');
+  await editor.answer('million input tokens', '90');
+  await editor.answer('million output tokens', '');
+  await editor.answer('Give a number', '450');
+  await editor.toast('Saved scripted: $90.00 in, $450.00 out').waitFor();
 });
 
 test('history is ingested again with a new model, whose refused key is changed from the run', async () => {
@@ -287,10 +304,11 @@ test('history is ingested again with a new model, whose refused key is changed f
   await editor.box.data(['seat', 'primary', 'keyed']);
   const panel = await editor.view('panel');
   await button(panel, 'Ingest again with keyed…').click();
-  await editor.confirm('Ingest');
+  await editor.answer('Budget, in requests', '30');
   await button(panel.locator('.run .callout'), 'Change the Key').click();
   await editor.answer('The new key', 'right');
   await button(editor.toast('Saved keyed'), 'Resume the Run').click();
+  await editor.answer('which has used 3 requests', '30');
   await textOf(panel.locator('.run')).toMatch(/Done: (\d+) of \1/);
   await editor.box.data(['run', 'undo']);
 });

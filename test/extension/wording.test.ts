@@ -17,7 +17,10 @@ const run = {
   project: { name: 'shop' },
   distiller: 'small',
   leftMs: null,
-  tally: { ...emptyBill(0.42), calls: 2, tokens, owed: 331 },
+  title: 'Running',
+  budget: {},
+  controls: [],
+  tally: { ...emptyBill(0.42), calls: 2, tokens },
 };
 const pill = (changes, facts = {}) =>
   pillState({ trusted: true, hasFolder: true, problems: [], status: { ...status, ...changes }, ...facts });
@@ -30,8 +33,12 @@ test.each([
   ['Memory needs attention', pill({}, { status: undefined, problems: [{ message: 'The sidecar did not start.' }] })],
   ['Memory needs attention', pill({}, { problems: [{ code: 'cap-reached', message: 'The cap is reached.' }] })],
   ['41/372 · $0.42', pill({ run })],
+  ['41/372 · $0.42 · 3 failed', pill({ run: { ...run, tally: { ...run.tally, failed: 3 } } })],
   ['41/372 · 1,000 tokens', pill({ run: { ...run, tally: { ...run.tally, usd: null } } })],
-  ['Ingest interrupted at 41 of 372', pill({ run: { ...run, active: false, status: 'interrupted' } })],
+  [
+    'Ingest interrupted at 41 of 372',
+    pill({ run: { ...run, active: false, status: 'interrupted', controls: ['continue'] } }),
+  ],
 ])('the pill reads "%s"', (label, state) => {
   expect(state.label).toBe(label);
 });

@@ -30,7 +30,7 @@ test('after a crash it says where it stopped and what it spent, and goes on with
 
   expect((await box.run(['status'])).stdout).toMatch(/Interrupted, 2 of 6 .*\$0\.00.*3 calls.*waymark run resume/s);
   expect((await box.run(['ingest', '--dry-run'])).stdout).toMatch(/cut short at 2 of 6.*4 owed/s);
-  expect(await box.data(['run', 'resume'])).toMatchObject({ status: 'budget', ingested: 2, owed: 2 });
+  expect(await box.data(['run', 'resume'])).toMatchObject({ status: 'budget', ingested: 4, owed: 2 });
   expect(taken()).toEqual([1, 2, 3, 3, 4]);
 });
 

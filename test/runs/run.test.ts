@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { describePhase } from '../../sidecar/wording/format';
 import { emptyBill } from '../../sidecar/protocol/bill';
 import { Attempt } from '../../sidecar/walker/runs/attempt';
+import { FailureStreak } from '../../sidecar/walker/runs/failure-streak';
 import { claudeSession } from '../support/conversations';
 import { dictated, PRICES } from '../support/distilling';
-import { hanging, withBacklog } from './backlog';
+import { failing, hanging, withBacklog } from './backlog';
 import { notesReply } from '../support/scripted-model';
 import { waymark } from '../support/waymark';
 
@@ -205,13 +206,23 @@ describe('controls', () => {
 });
 
 describe('failures', () => {
-  const failing = (numbers, reply) => [
-    (request) => (numbers.some((number) => request.newTurns.includes(`note-${number} `)) ? reply : dictated(request)),
-  ];
+  test('scattered ones leave their conversations owed, and the run is no success until they are filed', async () => {
+    const { box, model, state } = await withBacklog(6, { steps: failing([1, 3, 4, 5], 'Not JSON.') });
+    const { code, stdout } = await box.run(['ingest']);
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/^Ended with 4 failures: 2 conversations ingested, 4 failed, 4 still owed.*run resume/s);
+    expect(await state()).toMatchObject({ status: 'done', outcome: 'failures', problem: { code: 'run-failed' } });
+    model.script(dictated);
+    expect(await box.data(['run', 'resume'])).toMatchObject({ outcome: 'complete', ingested: 6, failed: 0 });
+  });
 
-  test('scattered ones only count, and leave their conversations owed', async () => {
-    const { box } = await withBacklog(6, { steps: failing([1, 3, 4, 5], 'Not JSON.') });
-    expect(await box.data(['ingest'])).toMatchObject({ status: 'done', ingested: 2, failed: 4, owed: 4 });
+  test('causes may be mixed, and a conversation that needed no call does not end a streak', () => {
+    const streak = new FailureStreak();
+    const verdicts = ['bad-model-output', 'model-server', 'model-rejected', 'internal', 'model-login'].map((code) => {
+      streak.recordSuccess(false);
+      return streak.recordFailure(code, { code, message: '' }).verdict;
+    });
+    expect(verdicts).toEqual(['go-on', 'go-on', 'go-on', 'go-on', 'pause']);
   });
 
   test('three with one cause at the very start end the run with that cause', async () => {

@@ -1,15 +1,17 @@
-import { useRef, useState } from 'preact/hooks';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { ModelInfo } from '../../sidecar/protocol/models';
 import type { Coverage } from '../../sidecar/protocol/projects';
 import type { RunPlan } from '../../sidecar/protocol/runs';
-import { describeCost, describeTokens, formatCount, plural } from '../../sidecar/wording/format';
+import { formatCount, plural } from '../../sidecar/wording/format';
+import { describeLeft, describeSpentSoFar } from '../../sidecar/wording/runs';
 import { formatSpan } from '../dates';
 import { request, run } from '../extension-api';
-import { useAction, useProject, useQuery } from '../hooks';
+import { useAction, useProject, useQuery, type LoadState } from '../hooks';
 import { Button, Icon, NumberField, Select } from '../components/controls';
 import { Problem } from '../components/status-messages';
-import { seatInSentence, seatName } from '../shared/labels';
+import { seatInSentence } from '../shared/labels';
+import { describePrice } from '../shared/run-labels';
+import { useBudget } from './budget-field';
 import { RunCard } from './run-card';
 import { Section } from './section';
 import type { PanelSettings } from './use-settings';
@@ -29,79 +31,85 @@ export function Ingest({ settings, models }: { settings: PanelSettings; models: 
   );
 }
 
+/** Offers what the last run left and what is owed, each with its price, above the one budget that both obey. */
 function Start({ settings, models }: { settings: PanelSettings; models: ModelInfo[] }) {
   const { target, status } = useProject();
   const seat = [status.seats.primary, status.seats.secondary].find((name) => name !== 'none');
-  const [budgets, setBudgets] = useState<{ budgetUsd?: number; budgetRequests?: number }>({});
   const { perform, busy, failure } = useAction();
+  const unfinished = status.run?.controls.includes('continue') ? status.run : undefined;
+  const offersNew = !unfinished || status.owed > (unfinished.kind === 'ingest' ? unfinished.left : 0);
 
   // Pricing reads every owed conversation, so it is done again only when the price can have changed.
   const basis = JSON.stringify([
     status.pid,
     status.owed,
     status.conversations,
+    [unfinished?.id, unfinished?.left],
     seat,
     models,
     settings.values['walk.tools'],
   ]);
-  const planned = useQuery('run/plan', status.on && seat ? { target } : undefined, basis);
+  const params = status.on && seat ? { target } : undefined;
+  const planned = useQuery('run/plan', offersNew ? params : undefined, basis);
+  const plannedRest = useQuery('run/planRest', unfinished && params, basis);
   const found = useQuery('projects/history', status.on && !seat ? { target } : undefined, basis);
-  const plan = !planned.failure && planned.data?.distiller === seat ? planned.data : undefined;
+  const [plan, rest] = [planned, plannedRest].map((one) =>
+    !one.failure && one.data?.distiller === seat ? one.data : undefined,
+  );
   const owed = plan?.owed ?? status.owed;
-  const history = plan?.history ?? found.data;
-  const unit = !plan?.estimate.calls ? undefined : plan.estimate.usd === null ? 'budgetRequests' : 'budgetUsd';
-  const fields = useRef<HTMLDivElement>(null);
+  const history = plan?.history ?? rest?.history ?? found.data;
+  const remembered = {
+    budgetUsd: settings.values['ingest.budgetUsd'] ?? undefined,
+    budgetRequests: settings.values['ingest.budgetRequests'] ?? undefined,
+  };
+  const budget = useBudget(unfinished ? rest : plan, unfinished?.budget ?? remembered);
+  const spent = rest && describeSpentSoFar(rest);
 
-  function start() {
-    // A budget that could not be read must not become no budget.
-    if (fields.current?.querySelector<HTMLInputElement>('input:invalid')?.reportValidity() === false) return;
-    perform(() => request('run/start', { target, interactive: true, ...(unit && { [unit]: budgets[unit] }) }));
-  }
+  const begin = (method: 'run/start' | 'run/continue') => () =>
+    perform(() => request(method, { target, ...budget.given, pricedFor: seat, interactive: true }));
+  // A budget that cannot be read must not become no budget.
+  const blocked = busy === true || !budget.given;
 
   return (
     <>
-      <div class="row">
-        <Button
-          look="primary"
-          describedBy="ingest-note"
-          disabled={busy === true || !plan || owed === 0}
-          onPress={start}
-        >
-          {owed > 0 ? `Ingest ${formatCount(owed)} into memory` : 'Ingest into memory'}
-        </Button>
-        <span id="ingest-note" class="muted" role="status">
-          {!status.on ? (
-            <>
-              Memory is off.{' '}
-              <Button look="link" onPress={() => run('waymark.turnOn')}>
-                Turn it on
+      {unfinished && (
+        <div class="row">
+          <Button
+            look="primary"
+            icon="debug-continue"
+            describedBy="continue-note"
+            disabled={blocked || unfinished.cause?.code === 'budget-reached'}
+            onPress={begin('run/continue')}
+          >
+            Continue with what is left
+          </Button>
+          <span id="continue-note" class="muted" role="status">
+            {describeLeft(unfinished, unfinished.left)}. <Price {...{ seat, plan: rest, planned: plannedRest }} />
+          </span>
+        </div>
+      )}
+      {offersNew && (
+        <div class="row">
+          <Button
+            look={unfinished ? 'secondary' : 'primary'}
+            describedBy="ingest-note"
+            disabled={blocked || !plan || owed === 0}
+            onPress={begin('run/start')}
+          >
+            {owed > 0 ? `Ingest ${formatCount(owed)} into memory` : 'Ingest into memory'}
+          </Button>
+          <span id="ingest-note" class="muted" role="status">
+            <Price {...{ seat, plan, planned }} />{' '}
+            {seat && plan?.owed === 0 && status.conversations > 0 && (
+              <Button look="link" disabled={blocked} onPress={() => run('waymark.ingest', { redo: true })}>
+                Ingest again with {seatInSentence(seat)}…
               </Button>
-            </>
-          ) : !seat ? (
-            <>
-              No seat is set.{' '}
-              <Button look="link" onPress={() => run('waymark.chooseDistiller')}>
-                Choose a distiller
-              </Button>
-            </>
-          ) : plan ? (
-            <>
-              {describePrice(plan)}{' '}
-              {owed === 0 && status.conversations > 0 && (
-                <Button look="link" onPress={() => run('waymark.ingest', { redo: true })}>
-                  Ingest again with {seatInSentence(seat)}…
-                </Button>
-              )}
-            </>
-          ) : planned.failure ? (
-            'The run could not be priced.'
-          ) : (
-            'Counting and pricing…'
-          )}
-        </span>
-      </div>
-      <Problem failure={failure ?? planned.failure ?? found.failure} />
-      <div ref={fields} class="row fields">
+            )}
+          </span>
+        </div>
+      )}
+      <Problem failure={budget.failure ?? failure ?? planned.failure ?? plannedRest.failure ?? found.failure} />
+      <div class="row fields">
         <label class="field">
           <span>Order</span>
           <Select
@@ -117,31 +125,36 @@ function Start({ settings, models }: { settings: PanelSettings; models: ModelInf
           value={settings.values['ingest.pauseSeconds']}
           onChange={(seconds) => settings.set('ingest.pauseSeconds', seconds, 'everywhere')}
         />
-        {unit && (
-          <NumberField
-            key={unit}
-            label={unit === 'budgetUsd' ? 'Budget, in dollars' : 'Budget, in requests'}
-            placeholder="None"
-            whole={unit === 'budgetRequests'}
-            value={budgets[unit]}
-            onChange={(budget) => setBudgets({ [unit]: budget })}
-          />
-        )}
+        {budget.field}
       </div>
+      {spent && <p class="muted">{spent}</p>}
       {history && <History history={history} />}
     </>
   );
 }
 
-function describePrice({ owed, estimate, distiller }: RunPlan): string {
-  if (owed === 0) return 'Nothing is owed.';
-  if (estimate.calls === 0)
-    return distiller === 'builtin' ? 'Free, with the built-in extractor.' : 'It needs no model calls.';
-  const cost = describeCost(estimate);
-  const price = cost
-    ? `About ${cost}${estimate.usd === null ? ',' : ''} with ${seatName(distiller)}`
-    : `No price on file for ${seatName(distiller)}`;
-  return `${price} (${plural(estimate.calls, 'call')}; tokens: ${describeTokens(estimate)}).`;
+/** A run's price, or why there is none yet. */
+function Price({ seat, plan, planned }: { seat?: string; plan?: RunPlan; planned: LoadState<RunPlan> }) {
+  if (!useProject().status.on)
+    return (
+      <>
+        Memory is off.{' '}
+        <Button look="link" onPress={() => run('waymark.turnOn')}>
+          Turn it on
+        </Button>
+      </>
+    );
+  if (!seat)
+    return (
+      <>
+        No seat is set.{' '}
+        <Button look="link" onPress={() => run('waymark.chooseDistiller')}>
+          Choose a distiller
+        </Button>
+      </>
+    );
+  if (!plan) return planned.failure ? 'The run could not be priced.' : 'Counting and pricing…';
+  return plan.owed === 0 ? 'Nothing is owed.' : describePrice(plan);
 }
 
 function History({ history: { agents, unmatched, warnings } }: { history: Coverage }) {

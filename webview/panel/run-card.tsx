@@ -1,4 +1,3 @@
-import type { Params } from '../../sidecar/protocol/methods';
 import type { RunLogEntry, RunState } from '../../sidecar/protocol/runs';
 import {
   describeBill,
@@ -8,8 +7,8 @@ import {
   describeTokens,
   formatDuration,
   plural,
-  RUN_STATUS_NAMES,
 } from '../../sidecar/wording/format';
+import { describeBudgetLeft, describeDistillers, describeLeft, listUnfiled } from '../../sidecar/wording/runs';
 import { request, run as runCommand } from '../extension-api';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon } from '../components/controls';
@@ -17,16 +16,10 @@ import { FootprintNames } from '../components/footprint';
 import { Problem, ProblemText } from '../components/status-messages';
 import { seatName, shortBill } from '../shared/labels';
 
-const STATUS_ICONS: Record<RunState['status'], string> = {
-  running: 'sync',
-  pausing: 'sync',
-  stopping: 'sync',
-  paused: 'debug-pause',
-  done: 'pass',
-  stopped: 'stop-circle',
-  budget: 'stop-circle',
-  failed: 'error',
-  interrupted: 'warning',
+const RUN_ICONS: Record<NonNullable<RunState['outcome']>, string> = {
+  complete: 'pass',
+  partial: 'stop-circle',
+  failures: 'error',
   undone: 'discard',
 };
 const OUTCOME_ICONS: Record<RunLogEntry['outcome'], string> = {
@@ -38,23 +31,21 @@ const OUTCOME_ICONS: Record<RunLogEntry['outcome'], string> = {
 export function RunCard({ run }: { run: RunState }) {
   const ours = run.project.id === useProject().status.project?.id;
   const { status, tally, current, leftMs } = run;
-  const others = [
-    tally.failed > 0 && `${tally.failed} failed`,
-    tally.skipped > 0 && `${tally.skipped} skipped`,
-    !run.active && `${tally.owed} still owed`,
-  ];
+  const icon = run.outcome ? RUN_ICONS[run.outcome] : status === 'paused' ? 'debug-pause' : 'sync';
+  const others = [...listUnfiled(run), ...(!run.active && run.left > 0 ? [describeLeft(run, run.left)] : [])];
+  const budget = (run.active || run.left > 0) && describeBudgetLeft(run);
 
   return (
     <div class="run card stack" role="group" aria-label={run.active ? 'Run' : 'Last run'}>
       <div class="row spread">
         <h3 aria-live="polite">
-          <Icon name={STATUS_ICONS[status]} spin={STATUS_ICONS[status] === 'sync'} />
-          {RUN_STATUS_NAMES[status]}: {describePosition(run)}
+          <Icon name={icon} spin={icon === 'sync'} />
+          {run.title}: {describePosition(run)}
         </h3>
         <span class="muted">
           {[
             !ours && run.project.name,
-            seatName(run.distiller),
+            describeDistillers(run, seatName),
             run.active && leftMs !== null && `about ${formatDuration(leftMs)} left`,
           ]
             .filter(Boolean)
@@ -77,12 +68,12 @@ export function RunCard({ run }: { run: RunState }) {
           </p>
         </>
       )}
-      <Problem failure={run.cause} tone={status === 'failed' ? 'error' : 'warning'} />
+      <Problem failure={run.cause} tone={run.outcome === 'failures' ? 'error' : 'warning'} />
       <dl class="figures">
         <div>
           <dt>Conversations</dt>
           <dd>{tally.ingested} ingested</dd>
-          <dd class="muted">{others.filter(Boolean).join(', ')}</dd>
+          <dd class="muted">{others.join(', ')}</dd>
         </div>
         <div>
           <dt>Notes</dt>
@@ -96,6 +87,7 @@ export function RunCard({ run }: { run: RunState }) {
               {plural(tally.calls, 'call')}: {describeTokens(tally)}
             </dd>
           )}
+          {budget && <dd class="muted">Budget: {budget}</dd>}
         </div>
       </dl>
       <Controls run={run} />
@@ -115,61 +107,51 @@ export function RunCard({ run }: { run: RunState }) {
   );
 }
 
-function Controls({ run: { status, active, current, tally } }: { run: RunState }) {
-  const { target, status: project } = useProject();
-  const { perform, busy, failure } = useAction();
-  const control = (action: Params<'run/control'>['action']) => () => perform(() => request('run/control', { action }));
-  const held = status === 'paused' || status === 'pausing';
-  // A redo's remaining conversations count in the run's `owed`, but not in the project's.
-  const left = project.owed > 0 || (status === 'failed' && tally.owed > 0);
-  const resumable = status !== 'done' && status !== 'undone' && status !== 'budget' && project.on && left;
-  const undoable = status !== 'undone' && tally.ingested > 0;
-  if (!active && !resumable && !undoable) return null;
+/** An active run keeps all its buttons in place, so that none moves under the pointer. Continue is beside its price. */
+function Controls({ run: { active, current, controls } }: { run: RunState }) {
+  const { perform, failure } = useAction();
+  const control = (action: 'pause' | 'resume' | 'restart' | 'skip' | 'stop') => ({
+    disabled: !controls.includes(action),
+    onPress: () => perform(() => request('run/control', { action, conversation: current?.conversation.id })),
+  });
+  const held = controls.includes('resume');
+  if (!active && controls.length === 0) return null;
 
   return (
     <>
-      <div class="row">
-        {active ? (
-          <>
-            <Button
-              look={held ? 'primary' : 'secondary'}
-              icon={held ? 'debug-continue' : 'debug-pause'}
-              disabled={status === 'stopping'}
-              onPress={control(held ? 'resume' : 'pause')}
-            >
-              {held ? 'Resume' : 'Pause'}
+      {active ? (
+        <div class="row" key="active">
+          <Button
+            look={held ? 'primary' : 'secondary'}
+            icon={held ? 'debug-continue' : 'debug-pause'}
+            {...control(held ? 'resume' : 'pause')}
+          >
+            {held ? 'Resume' : 'Pause'}
+          </Button>
+          <Button icon="debug-restart" {...control('restart')}>
+            Restart this one
+          </Button>
+          <Button icon="debug-step-over" {...control('skip')}>
+            Skip
+          </Button>
+          <Button icon="debug-stop" {...control('stop')}>
+            {current ? 'Stop after this one' : 'Stop'}
+          </Button>
+        </div>
+      ) : (
+        <div class="row" key="ended">
+          {controls.includes('dismiss') && (
+            <Button key="dismiss" icon="close" onPress={() => runCommand('waymark.dismissRun')}>
+              Leave the rest
             </Button>
-            <Button icon="debug-restart" disabled={!current} onPress={control('restart')}>
-              Restart this one
+          )}
+          {controls.includes('undo') && (
+            <Button key="undo" icon="discard" onPress={() => runCommand('waymark.undoRun')}>
+              Undo this run
             </Button>
-            <Button icon="debug-step-over" disabled={!current} onPress={control('skip')}>
-              Skip
-            </Button>
-            <Button icon="debug-stop" disabled={status === 'stopping'} onPress={control('stop')}>
-              Stop after this one
-            </Button>
-          </>
-        ) : (
-          <>
-            {resumable && (
-              <Button
-                key="continue"
-                look={status === 'interrupted' ? 'primary' : 'secondary'}
-                icon="debug-continue"
-                disabled={busy}
-                onPress={() => perform(() => request('run/continue', { target, interactive: true }))}
-              >
-                Continue with what is left
-              </Button>
-            )}
-            {undoable && (
-              <Button key="undo" icon="discard" onPress={() => runCommand('waymark.undoRun')}>
-                Undo this run
-              </Button>
-            )}
-          </>
-        )}
-      </div>
+          )}
+        </div>
+      )}
       <Problem failure={failure} />
     </>
   );
@@ -189,7 +171,7 @@ function LogEntry({
         {conversation.title}{' '}
         {describeFootprint(footprint) === '' ? (
           <span class="muted">
-            {failure ? <ProblemText problem={failure} /> : outcome === 'skipped' ? 'skipped, still owed' : 'no notes'}
+            {failure ? <ProblemText problem={failure} /> : outcome === 'skipped' ? 'skipped' : 'no notes'}
           </span>
         ) : (
           <FootprintNames {...{ footprint, linked }} />

@@ -3,7 +3,7 @@ import { describeBill, formatCount, formatUsd, plural } from '../../sidecar/word
 import { formatDay } from '../dates';
 import { useQuery } from '../hooks';
 import { NumberField } from '../components/controls';
-import { Callout, Problem } from '../components/status-messages';
+import { Problem } from '../components/status-messages';
 import { Section } from './section';
 import type { PanelSettings } from './use-settings';
 import { CHART_DAYS, spendDays } from './spend-days';
@@ -46,7 +46,13 @@ export function Spend({ settings }: { settings: PanelSettings }) {
         </p>
       )}
       {usage?.cap.reached && (
-        <Callout>The cap is reached. New turns wait until midnight, or until you raise it.</Callout>
+        <Problem
+          tone="warning"
+          failure={{
+            code: 'cap-reached',
+            message: 'The cap is reached. New turns wait until midnight, or until you raise it.',
+          }}
+        />
       )}
     </Section>
   );

@@ -25,13 +25,15 @@ const DOCTOR: FixButton = { label: 'Run Doctor', command: 'waymark.doctor' };
 const LOG: FixButton = { label: 'Show Log', command: 'waymark.showLog' };
 const EMBEDDER: FixButton = { label: 'Choose an Embedder', command: 'waymark.chooseEmbedder' };
 const REVIEW: FixButton = { label: 'Review', command: 'waymark.showSuggestions' };
-const CAP: FixButton = { ...PANEL, label: 'Change the Daily Cap' };
+const CAP: FixButton = { label: 'Change the Daily Cap…', command: 'waymark.changeCap' };
 
 /** The settings that the editor has a control for. */
 const SETTING_BUTTONS: Partial<Record<string, FixButton>> = {
   'cap.usd': CAP,
   'cap.requests': CAP,
   'cap.tokens': CAP,
+  'ingest.budgetRequests': PANEL,
+  'ingest.budgetUsd': PANEL,
   'ingest.order': PANEL,
   'ingest.pauseSeconds': PANEL,
   'recall.enabled': PANEL,
@@ -85,6 +87,10 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'ingest-file': terminalOnly,
   extract: terminalOnly,
   'stop-run': () => ({ ...PANEL, label: 'Show the Run' }),
+  'continue-run': ({ raise }) => ({
+    label: raise ? 'Raise the Budget…' : 'Continue the Run…',
+    command: 'waymark.resumeRun',
+  }),
   'list-notes': ({ all }) => (all ? undefined : { label: 'Find a Note', command: 'waymark.showNote' }),
   'review-suggestion': () => REVIEW,
   'review-rules': () => ({ label: 'Show Rules', command: 'waymark.reviewRules' }),

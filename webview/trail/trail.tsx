@@ -3,13 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { RecallRecord } from '../../sidecar/protocol/evidence';
 import type { Chip } from '../../sidecar/protocol/walks';
-import {
-  describeBill,
-  describeFootprint,
-  describePosition,
-  formatCount,
-  RUN_STATUS_NAMES,
-} from '../../sidecar/wording/format';
+import { describeBill, describeFootprint, describePosition, formatCount } from '../../sidecar/wording/format';
 import { formatAge, formatMoment } from '../dates';
 import { run } from '../extension-api';
 import { useProject, useQuery } from '../hooks';
@@ -80,7 +74,7 @@ function Activity() {
         <>
           <Icon name={latest.status === 'paused' ? 'debug-pause' : 'sync'} spin={latest.status !== 'paused'} />
           <Button look="link" onPress={() => run('waymark.openPanel')}>
-            {RUN_STATUS_NAMES[latest.status]}: {describePosition(latest)}
+            {latest.title}: {describePosition(latest)}
           </Button>
         </>
       ) : (

@@ -4,6 +4,7 @@ import { InvalidArgumentError } from 'commander';
 import { WaymarkError } from '../../protocol/errors';
 import { LIMITS, MB } from '../../protocol/limits';
 import type { FileInput } from '../../protocol/notes';
+import { parseAmount } from '../../text/amounts';
 import { decodeText } from '../../text/decode';
 
 /** Returns a Commander parser for integers of at least `minimum`. */
@@ -14,12 +15,18 @@ export function wholeNumber(minimum: number): (text: string) => number {
   };
 }
 
-/** Parses "0.5" and "$0.5". A comma could be a decimal point or a separator, so it is refused. */
 export function amount(text: string): number {
-  const digits = /^\$?((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)$/i.exec(text.trim())?.[1];
-  if (digits !== undefined && Number.isFinite(Number(digits))) return Number(digits);
+  const parsed = parseAmount(text);
+  if (parsed !== undefined) return parsed;
   throw new InvalidArgumentError('Give a number, 0 or more, with a point for decimals.');
 }
+
+/** Lets a parser take "none" too. */
+export const orNone = (parse: (text: string) => number) => (text: string) => (text === 'none' ? text : parse(text));
+
+export type NumberOrNone = number | 'none';
+
+export const noneToNull = (value?: NumberOrNone) => (value === 'none' ? null : value);
 
 /** A Commander parser for a repeatable path option. */
 export const collectPaths = (path: string, paths: string[] = []) => [...paths, resolve(path)];

@@ -34,9 +34,9 @@ export class DailyCap {
       requests: limit('requests', `SELECT COUNT(*) ${TODAY} AND usd IS NULL`),
       tokens: limit('tokens', `SELECT SUM(input + cached + output + thinking) ${TODAY} AND usd IS NULL`),
     };
-    const usedUp = Object.values(limits).some(({ used, cap }) => used > 0 && used >= cap);
-    const stillRefused = this.refused?.day === day && exceeded(limits, this.refused.needs) !== undefined;
-    return { day, ...limits, reached: usedUp || stillRefused };
+    const usedUp = LIMITS.find((name) => limits[name].used > 0 && limits[name].used >= limits[name].cap);
+    const reached = usedUp ?? (this.refused?.day === day ? exceeded(limits, this.refused.needs) : undefined);
+    return { day, ...limits, reached: reached !== undefined, limit: reached };
   }
 
   /** Throws 'cap-reached' unless a live call that costs `reserve` fits in what is left today. */

@@ -2,7 +2,7 @@ import type { runMethods, RunOptions } from '../../protocol/runs';
 import type { Target } from '../../protocol/method-schema';
 import type { Services } from '../services';
 import { requireAbsolute } from '../../core/targets';
-import { requireRunSource } from '../../walker/runs/runs';
+import { requireRunSource } from '../../walker/runs/run-scope';
 import type { HandlersOf } from './types';
 
 export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runMethods> {
@@ -15,12 +15,18 @@ export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runM
   return {
     'run/plan': async ({ target, ...options }) => runs.plan(await destinationOf(target, options), options),
     'run/offerRedo': async ({ target }) => ({ plan: await runs.offerRedo(await destinationOf(target, {})) }),
-    'run/start': async ({ target, interactive = false, ...options }) =>
-      runs.start(await destinationOf(target, options), options, interactive),
-    'run/continue': async ({ target, interactive = false }) =>
-      runs.continue(await targets.forIngest(target), interactive),
+    'run/start': async ({ target, interactive, pricedFor, ...options }) =>
+      runs.start(await destinationOf(target, options), options, { interactive, pricedFor }),
+    'run/planRest': async ({ target, ...budget }) => runs.planRest(await targets.forIngest(target), budget),
+    'run/continue': async ({ target, interactive, pricedFor, ...budget }) =>
+      runs.continue(await targets.forIngest(target), budget, { interactive, pricedFor }),
+    'run/setBudget': ({ target, ...budget }) =>
+      targets.write(target, (memory) => ({ run: runs.setBudget(memory, budget) ?? null })),
     'run/status': ({ target }) => targets.read(target, (memory) => ({ run: runs.stateIn(memory) ?? null })),
-    'run/control': ({ action }) => runs.control(action),
-    'run/undo': ({ target, run }) => targets.requireExisting(target, 'run to undo', (memory) => runs.undo(memory, run)),
+    'run/control': (params) => runs.control(params),
+    'run/dismiss': ({ target }) =>
+      targets.requireExisting(target, 'run to dismiss', (memory) => runs.ended.dismiss(memory)),
+    'run/undo': ({ target, run }) =>
+      targets.requireExisting(target, 'run to undo', (memory) => runs.ended.undo(memory, run)),
   };
 }

@@ -34,6 +34,9 @@ export const MACHINE_2 = `
   -- Why a model's last call failed, as JSON. It counts only while the model has the same stamp.
   CREATE TABLE model_faults (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, failure TEXT NOT NULL);
 
+  -- The conversations that a run has yet to file, as a JSON list of keys.
+  CREATE TABLE run_queues (run TEXT PRIMARY KEY, keys TEXT NOT NULL);
+
   -- The projects in which redoing the built-in extractor's work with a model has been offered.
   CREATE TABLE redo_offers (project TEXT PRIMARY KEY);
 `;

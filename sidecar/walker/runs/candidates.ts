@@ -63,6 +63,10 @@ export function storedCandidates(scope: RunScope): RunCandidate[] {
   }));
 }
 
+export function queuedCandidates(scope: RunScope, keys: readonly string[]): Pick<RunCandidate, 'turns'>[] {
+  return keys.map((conversation) => ({ turns: () => loadTurns({ ...scope, conversation }) }));
+}
+
 /** Reads the given paths without storing anything, since the user has not confirmed the run yet. */
 export async function candidatesFromPaths(
   scope: RunScope,
@@ -103,7 +107,7 @@ export async function candidatesFromPaths(
 export async function estimateRun(
   memory: Memory,
   distiller: Distiller,
-  candidates: readonly RunCandidate[],
+  candidates: readonly Pick<RunCandidate, 'turns'>[],
 ): Promise<Bill> {
   let bill = zeroBillFor(distiller);
   const counted = new Set<string>();

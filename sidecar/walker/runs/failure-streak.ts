@@ -1,6 +1,9 @@
 import type { ErrorCode, Failure } from '../../protocol/errors';
 
-const STREAK_LENGTH = 3;
+/** This many failures in a row pause a run, whatever their causes. */
+const ANY_CAUSE_STREAK = 5;
+/** Fewer are enough when the cause is clear. */
+const CLEAR_CAUSE_STREAK = 3;
 /** Errors that the next conversation would hit too, and that the user can correct. */
 const PERSISTENT_ERRORS: ErrorCode[] = ['model-quota', 'model-login', 'model-network', 'model-timeout', 'no-window'];
 
@@ -13,9 +16,14 @@ export class FailureStreak {
   /** One failure with a code in `atOnce` is enough to pause. */
   constructor(private readonly atOnce: readonly ErrorCode[] = []) {}
 
-  recordSuccess(): void {
-    this.streak = [];
+  /** A conversation that needed no call says nothing of the model, so only one that `provesDistiller` ends a streak. */
+  recordSuccess(provesDistiller: boolean): void {
+    if (provesDistiller) this.streak = [];
     this.anySucceeded = true;
+  }
+
+  lastFailure(): Failure | undefined {
+    return this.last;
   }
 
   /**
@@ -23,6 +31,11 @@ export class FailureStreak {
    */
   failureIfNoneSucceeded(): Failure | undefined {
     return this.anySucceeded ? undefined : this.last;
+  }
+
+  /** Whether a failure may lie with its conversation, so that the others could still succeed. */
+  blamesConversation({ code }: Failure): boolean {
+    return !PERSISTENT_ERRORS.includes(code) && !this.atOnce.includes(code);
   }
 
   /** Records a failure. `retry` holds the conversations to try again after the pause. */
@@ -33,11 +46,11 @@ export class FailureStreak {
     const { code } = (this.last = failure);
     if (this.atOnce.includes(code)) return { verdict: 'pause', retry: [conversation] };
     this.streak.push({ conversation, code });
-    const latest = this.streak.slice(-STREAK_LENGTH);
-    if (latest.length < STREAK_LENGTH) return { verdict: 'go-on' };
+    const latest = this.streak.slice(-CLEAR_CAUSE_STREAK);
+    if (latest.length < CLEAR_CAUSE_STREAK) return { verdict: 'go-on' };
     if (!this.anySucceeded && latest.every((one) => one.code === code)) return { verdict: 'give-up' };
-    if (!latest.every((one) => PERSISTENT_ERRORS.includes(one.code))) return { verdict: 'go-on' };
-    this.streak = [];
-    return { verdict: 'pause', retry: latest.map((one) => one.conversation) };
+    if (this.streak.length < ANY_CAUSE_STREAK && !latest.every((one) => PERSISTENT_ERRORS.includes(one.code)))
+      return { verdict: 'go-on' };
+    return { verdict: 'pause', retry: this.streak.splice(0).map((one) => one.conversation) };
   }
 }

@@ -2,7 +2,7 @@ import type { WalkEffects } from '../../conversations/ledger';
 import type { StoreAddress } from '../../memory/memories';
 import type { Bill } from '../../protocol/bill';
 import type { Failure } from '../../protocol/errors';
-import type { RunLogEntry, RunOptions, RunState } from '../../protocol/runs';
+import type { RunBudget, RunLogEntry, RunOptions, RunState } from '../../protocol/runs';
 import type { Tally } from '../../protocol/walks';
 import type { Store } from '../../store/store';
 
@@ -20,22 +20,40 @@ export interface LogRecord {
   failure?: Failure;
 }
 
-/** A run as stored, which survives a crash. Its bill is in the spend table. */
+/** A run as stored, which survives a crash. Continuing it changes the same record. Its bill is in the spend table. */
 export interface RunRecord extends Pick<
   RunState,
   'id' | 'project' | 'distiller' | 'status' | 'cause' | 'position' | 'total' | 'concluded'
 > {
   address: StoreAddress;
-  options: RunOptions;
+  options: RunOptions & RunBudget;
+  earlierDistillers?: string[];
   priced: boolean;
   /** For a redo: marks from before this time do not count. */
   redoSince?: string;
   counts: Omit<Tally, keyof Bill>;
   log: LogRecord[];
+  /** The conversations that failed, in this run or those before it, for a cause that may lie with them. */
+  suspects?: string[];
+  /** The user chose not to continue it. */
+  dismissed?: boolean;
 }
 
 export function isActive({ status }: RunRecord): boolean {
   return ACTIVE.includes(status);
+}
+
+/** How many conversations its `limit` kept out of the run. */
+export function beyondLimit({ options, total, counts }: RunRecord): number {
+  return options.limit === undefined ? 0 : Math.max(0, counts.owed - (total - counts.ingested));
+}
+
+/** A budget that stopped the run is no longer its cause once it has been raised. */
+export function setBudget(record: RunRecord, budget: RunBudget): void {
+  const raised = (unit: keyof RunBudget) => (budget[unit] ?? Infinity) > (record.options[unit] ?? Infinity);
+  if (record.cause?.code === 'budget-reached' && (raised('budgetUsd') || raised('budgetRequests')))
+    record.cause = undefined;
+  record.options = { ...record.options, ...budget };
 }
 
 export function saveRun(machine: Store, record: RunRecord): void {

@@ -1,16 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Memory } from '../../memory/memory';
 import { LASTING_FAILURES } from '../../models/agents/agent-calls';
-import { addBills, emptyBill, type Bill } from '../../protocol/bill';
+import { addBills, type Bill } from '../../protocol/bill';
 import { failureOf, WaymarkError, type Failure } from '../../protocol/errors';
 import type { EndStatus, RunState } from '../../protocol/runs';
 import { parseAgentSeat } from '../../protocol/seat-agents';
+import { builtinDistiller } from '../builtin';
 import type { Distiller } from '../distiller';
 import { countsOf, conversationLabel } from '../footprint';
 import { walk } from '../walk';
 import { Attempt } from './attempt';
-import { requireWithinBudget } from './budget';
+import { budgetLeft, requireWithinBudget } from './budget';
 import { FailureStreak } from './failure-streak';
-import { owedInOrder, type RunScope } from './candidates';
+import type { RunScope } from './candidates';
+import { withSuspectsLast } from './run-queue';
 import type { LogRecord, RunRecord } from './run-records';
 import { toRunState } from './run-state';
 
@@ -20,20 +23,31 @@ const LONGEST_SLEEP_MS = 2 ** 31 - 1;
 
 export interface RunDependencies {
   scope: RunScope;
-  /** The conversations that were given by path. Without them, the run covers the whole store. */
-  onlyKeys?: ReadonlySet<string>;
+  /** The keys of the conversations to take, in order. */
+  queue: readonly string[];
+  /** The distiller's empty bill, which says whether it has a price. */
+  zeroBill: Bill;
+  /** What the run had spent before it was continued. */
+  spent: Bill;
   /** Called for each conversation, so that an API key corrected during a pause is picked up. */
   distiller: () => Promise<Distiller>;
   /** Calls back if a conversation is private, or when it becomes so. Returns a function that stops watching. */
   whenPrivate: (conversation: string, then: () => void) => () => void;
   interactive: boolean;
   save: () => void;
+  /** Stores the conversations that it has not filed, for continuing it. */
+  saveLeft: (keys: string[]) => void;
   changed: () => void;
 }
 
 /** Walks owed conversations one at a time. The user can pause, skip, restart or stop it. */
 export class Run {
-  private readonly queue: string[];
+  readonly memory: Memory;
+  readonly zeroBill: Bill;
+  private queue: string[];
+  /** The failed conversations that paused the run, and are taken again when it resumes. */
+  private retry: string[] = [];
+  private readonly filed = new Set<string>();
   private readonly failures: FailureStreak;
   private spent: Bill;
   private attempt?: Attempt;
@@ -47,24 +61,25 @@ export class Run {
     readonly record: RunRecord,
     private readonly deps: RunDependencies,
   ) {
-    const owed = owedInOrder(deps.scope, deps.onlyKeys);
-    this.queue = owed.slice(0, record.options.limit).map(({ key }) => key);
+    this.queue = withSuspectsLast(deps.queue, record.suspects);
     this.failures = new FailureStreak(parseAgentSeat(record.distiller) && LASTING_FAILURES);
-    this.spent = emptyBill(record.priced ? 0 : null);
-    record.total = this.queue.length;
-    record.counts.owed = owed.length;
+    this.spent = deps.spent;
+    this.memory = deps.scope.memory;
+    this.zeroBill = deps.zeroBill;
   }
 
-  state(): RunState {
-    const { record, attempt } = this;
-    const { memory } = this.deps.scope;
-    const left = record.total - record.position;
+  /** `stillHolds` says whether the user has yet to put right what paused the run. */
+  state(stillHolds: (cause: Failure) => boolean): RunState {
+    const { record, attempt, memory } = this;
+    const left = this.queue.length + this.retry.length;
     const pausesMs = Math.max(0, left - 1) * (record.options.pauseSeconds ?? 0) * 1000;
-    return {
-      ...toRunState(record, memory, attempt ? addBills(this.spent, attempt.bill) : this.spent),
+    return toRunState(record, memory, {
+      bill: attempt ? addBills(this.spent, attempt.bill) : this.spent,
+      left,
+      cause: record.cause && stillHolds(record.cause) ? record.cause : undefined,
       current: attempt && { conversation: conversationLabel(memory, attempt.conversation), ...attempt.progress() },
-      leftMs: this.workedCount === 0 ? null : Math.round((this.workedMs / this.workedCount) * left + pausesMs),
-    };
+      leftMs: this.workedCount === 0 ? undefined : Math.round((this.workedMs / this.workedCount) * left + pausesMs),
+    });
   }
 
   pause(): void {
@@ -72,15 +87,25 @@ export class Run {
   }
 
   resume(): void {
-    this.record.cause = undefined;
-    if (this.record.status === 'paused' || this.record.status === 'pausing') this.setStatus('running');
+    const { record } = this;
+    if (record.status !== 'paused' && record.status !== 'pausing') return;
+    const retry = this.retry.splice(0);
+    this.queue = withSuspectsLast([...retry, ...this.queue], record.suspects);
+    record.position -= retry.length;
+    record.counts.failed -= retry.length;
+    record.cause = undefined;
+    this.setStatus('running');
   }
 
-  /** Aborts the call in progress, and either repeats it or moves to the next conversation. */
-  drop(instead: 'restart' | 'skip'): void {
-    if (!this.attempt)
-      throw new WaymarkError('no-run', `The run is between conversations, so there is none to ${instead}.`);
-    this.attempt.drop(instead);
+  /**
+   * Aborts the call in progress, and either repeats it or moves to the next conversation. Given the id of the
+   * conversation that the user saw, it does nothing once the run has moved on.
+   */
+  drop(instead: 'restart' | 'skip', seen?: string): void {
+    const { attempt } = this;
+    if (seen !== undefined && (!attempt || conversationLabel(this.memory, attempt.conversation).id !== seen)) return;
+    if (!attempt) throw new WaymarkError('no-run', `The run is between conversations, so there is none to ${instead}.`);
+    attempt.drop(instead);
   }
 
   /** Ends the run after the current conversation, or immediately with `atOnce`. */
@@ -98,12 +123,17 @@ export class Run {
       for (let key; (key = await this.next()) !== undefined;) await this.processConversation(key);
       const cause = this.ending ? undefined : this.failures.failureIfNoneSucceeded();
       if (cause) this.end('failed', { cause });
-      record.status = this.queue.length === 0 && this.ending !== 'failed' ? 'done' : (this.ending ?? 'done');
-      record.counts.owed = owedInOrder(deps.scope, deps.onlyKeys).length;
+      record.status = !this.hasMore() && this.ending !== 'failed' ? 'done' : (this.ending ?? 'done');
+      if (record.status === 'done' && record.counts.failed > 0) record.cause = this.failures.lastFailure();
+      deps.saveLeft(deps.queue.filter((key) => !this.filed.has(key)));
       deps.save();
     } catch (error) {
       [record.status, record.cause] = ['failed', failureOf(error)];
     }
+  }
+
+  private hasMore(): boolean {
+    return this.queue.length + this.retry.length > 0;
   }
 
   private setStatus(status: RunRecord['status']): void {
@@ -116,7 +146,7 @@ export class Run {
   private async next(): Promise<string | undefined> {
     const { record } = this;
     const readyAt = performance.now() + (record.position > 0 ? (record.options.pauseSeconds ?? 0) * 1000 : 0);
-    while (!this.ending && this.queue.length > 0) {
+    while (!this.ending && this.hasMore()) {
       if (record.status === 'pausing') this.setStatus('paused');
       const waitMs = record.status === 'paused' ? LONGEST_SLEEP_MS : readyAt - performance.now();
       if (waitMs <= 0) return this.queue[0];
@@ -177,7 +207,7 @@ export class Run {
           run: record.id,
           signal: attempt.signal,
           admit: (reserve) => requireWithinBudget(record.options, addBills(this.spent, attempt.bill), reserve),
-          leftUsd: () => (record.options.budgetUsd ?? Infinity) - (addBills(this.spent, attempt.bill).usd ?? 0),
+          leftUsd: () => budgetLeft(record.options, addBills(this.spent, attempt.bill)).budgetUsd ?? Infinity,
           onBill(bill) {
             attempt.updateBill(bill);
             deps.changed();
@@ -204,10 +234,13 @@ export class Run {
     record.log = [entry, ...record.log].slice(0, LOG_ENTRIES);
     if (entry.outcome === 'ingested') {
       record.counts.owed--;
-      this.failures.recordSuccess();
+      this.filed.add(entry.conversation);
+      this.failures.recordSuccess(entry.bill.calls > 0 || record.distiller === builtinDistiller.name);
     }
     if (!entry.failure) return;
 
+    if (this.failures.blamesConversation(entry.failure))
+      record.suspects = [...new Set(record.suspects).add(entry.conversation)];
     const decision = this.failures.recordFailure(entry.conversation, entry.failure);
     if (decision.verdict === 'go-on' || this.ending) return;
     record.cause = entry.failure;
@@ -215,9 +248,7 @@ export class Run {
       this.end('failed');
       return;
     }
-    this.queue.unshift(...decision.retry);
-    record.position -= decision.retry.length;
-    record.counts.failed -= decision.retry.length;
+    this.retry = decision.retry;
     this.setStatus('paused');
   }
 }

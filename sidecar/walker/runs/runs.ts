@@ -3,36 +3,39 @@ import { coverageOf } from '../../conversations/history-scanner';
 import type { Privacy } from '../../conversations/privacy';
 import type { StoreAddress, Memories } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
-import type { Models } from '../../models/models';
-import { undoVersionsOfRun } from '../../notes/withdraw-versions';
+import { withScratchMemory } from '../../memory/scratch-memory';
 import type { PermissionGuards, Permission } from '../../projects/permission-guards';
 import type { Settings } from '../../projects/settings';
+import type { Bill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { Params, Publish } from '../../protocol/methods';
-import type { RunOptions, RunPlan, RunState } from '../../protocol/runs';
-import type { Target } from '../../protocol/method-schema';
-import type { Store } from '../../store/store';
-import { isAhead } from '../../system/clock';
+import type { GivenBudget, RunLaunch, RunOptions, RunPlan, RunState } from '../../protocol/runs';
 import { newId } from '../../system/ids';
 import { zeroBillFor } from '../distil-request';
-import type { DistillerSeats } from '../distiller-seats';
+import type { Distiller } from '../distiller';
 import type { Tailer } from '../tailer';
-import { withScratchMemory } from '../../memory/scratch-memory';
-import { remainingOptions, requireUsableBudget } from './budget';
-import { copyGivenPaths, estimateRun, candidatesFromPaths, storedCandidates, type RunScope } from './candidates';
-import { isActive, markInterrupted, runsOf, saveRun, type RunRecord } from './run-records';
+import { budgetIn, givenBudget, offeredBudget, rememberBudget, rememberedBudget, requireUsableBudget } from './budget';
+import {
+  candidatesFromPaths,
+  copyGivenPaths,
+  estimateRun,
+  owedInOrder,
+  queuedCandidates,
+  storedCandidates,
+  type RunScope,
+} from './candidates';
+import { EndedRuns, type EndedRunsDependencies } from './ended-runs';
 import { Run } from './run';
-import { withCurrentOwedCount, toRunState } from './run-state';
+import { saveQueue } from './run-queue';
+import { isActive, markInterrupted, saveRun, setBudget, type RunRecord } from './run-records';
+import { scopeOf } from './run-scope';
 
 const PUBLISH_GAP_MS = 50;
 const TICK_MS = 1000;
 
-export interface RunsDependencies {
-  machine: Store;
+export interface RunsDependencies extends EndedRunsDependencies {
   memories: Memories;
   settings: Settings;
-  models: Models;
-  seats: DistillerSeats;
   tailer: Tailer;
   guards: PermissionGuards;
   privacy: Privacy;
@@ -49,19 +52,22 @@ export interface WalkDestination {
   permission: Permission;
 }
 
-/** A run reads the project's history unless it is given paths, and a store file has no history. */
-export function requireRunSource({ db }: Target, paths: RunOptions['paths']): void {
-  if (db === undefined || paths) return;
-  throw new WaymarkError('bad-usage', 'A store file has no history of its own. Give the paths to ingest into it.');
+/** A run that is about to begin, or to go on. */
+interface PreparedRun {
+  record: RunRecord;
+  scope: RunScope;
+  queue: string[];
 }
 
 /** The machine's runs: one at a time across all projects. */
 export class Runs {
+  readonly ended: EndedRuns;
   private current?: { run?: Run; interrupted?: boolean; ended: Promise<void> };
   private publishTimer?: NodeJS.Timeout;
 
   constructor(private readonly deps: RunsDependencies) {
     markInterrupted(deps.machine);
+    this.ended = new EndedRuns(deps);
   }
 
   get busy(): boolean {
@@ -69,11 +75,12 @@ export class Runs {
   }
 
   async plan(destination: WalkDestination, given: RunOptions): Promise<RunPlan> {
-    const { seats, tailer } = this.deps;
+    const { seats, tailer, settings } = this.deps;
     const distiller = await seats.named(seats.requireSeated());
-    requireUsableBudget(given, distiller.name, zeroBillFor(distiller));
+    const zero = zeroBillFor(distiller);
+    requireUsableBudget(given, distiller.name, zero);
     return this.withPlanningStore(destination.address, async (memory) => {
-      const scope = this.scopeOf(memory, given);
+      const scope = this.newScope(memory, given, distiller.name);
       const scan = given.paths ? undefined : await tailer.refresh(memory);
       const { candidates, warnings } = scan
         ? { ...scan, candidates: storedCandidates(scope) }
@@ -85,9 +92,32 @@ export class Runs {
         conversations: taken.length,
         owed: candidates.length,
         estimate: await estimateRun(memory, distiller, taken),
+        ...offeredBudget(givenBudget(given) ?? rememberedBudget(settings, memory.id, zero), distiller.name, zero),
         history: scan && coverageOf(memory.catalogue, scan, memory.ledger.owed().size),
         warnings,
-        interrupted: last?.status === 'interrupted' ? last : undefined,
+        interrupted: last?.status === 'interrupted' && last.left > 0 ? last : undefined,
+      };
+    });
+  }
+
+  /** Prices what a store's last run has left, for the distiller that is seated now. */
+  async planRest(destination: WalkDestination, given: GivenBudget): Promise<RunPlan> {
+    const { seats, tailer } = this.deps;
+    return this.withPlanningStore(destination.address, async (memory) => {
+      const { record, scope, queue } = this.restOfLastRun(memory);
+      const distiller = await seats.named(seats.requireSeated());
+      const zero = zeroBillFor(distiller);
+      requireUsableBudget(given, distiller.name, zero);
+      const scan = record.options.paths ? undefined : await tailer.refresh(memory);
+      return {
+        distiller: distiller.name,
+        conversations: queue.length,
+        owed: queue.length,
+        estimate: await estimateRun(memory, distiller, queuedCandidates(scope, queue)),
+        ...offeredBudget(givenBudget(given) ?? budgetIn(record.options), distiller.name, zero),
+        history: scan && coverageOf(memory.catalogue, scan, memory.ledger.owed().size),
+        warnings: scan?.warnings ?? [],
+        continues: this.ended.stateOf(record, memory),
       };
     });
   }
@@ -105,45 +135,85 @@ export class Runs {
   }
 
   /** Resolves once the run has begun. */
-  start(destination: WalkDestination, given: RunOptions, interactive: boolean): Promise<RunState> {
-    const seat = this.deps.seats.requireSeated();
-    if (this.current) {
-      const whose = this.current.run ? ` for ${this.current.run.record.project.name}` : '';
-      throw new WaymarkError('run-busy', `A run is already under way${whose}.`, { action: 'stop-run' });
-    }
-    return new Promise((resolve, reject) => {
-      const ended = this.deps.memories
-        .use(destination.address, async (memory) => {
-          const run = await this.prepare(destination, this.scopeOf(memory, given), seat, interactive);
-          if (this.current) this.current.run = run;
-          resolve(run.state());
-          if (!this.deps.watched() || this.current?.interrupted) run.end('interrupted');
-          return this.supervise(run, destination, seat);
-        })
-        .finally(() => (this.current = undefined))
-        .then((state) => this.deps.publish('run/changed', state), reject);
-      this.current = { ended };
+  start(destination: WalkDestination, given: RunOptions, launch: RunLaunch): Promise<RunState> {
+    return this.launch(destination, launch, async (memory, { name }, zero) => {
+      const { settings, tailer } = this.deps;
+      const budget = givenBudget(given) ?? rememberedBudget(settings, memory.id, zero);
+      requireUsableBudget(budget, name, zero);
+      const scope = this.newScope(memory, given, name);
+      const onlyKeys = given.paths && (await copyGivenPaths(scope));
+      if (!onlyKeys) await tailer.refresh(memory);
+      const owed = owedInOrder(scope, onlyKeys).map(({ key }) => key);
+      const queue = owed.slice(0, given.limit);
+      const suspects = new Set(this.ended.last(memory)?.suspects);
+      const record: RunRecord = {
+        id: newId(),
+        address: destination.address,
+        project: destination.project,
+        distiller: name,
+        options: { ...scope.options, ...budgetIn(budget) },
+        priced: zero.usd !== null,
+        redoSince: scope.redoSince,
+        status: 'running',
+        position: 0,
+        total: queue.length,
+        concluded: 0,
+        counts: { ingested: 0, failed: 0, skipped: 0, owed: owed.length, created: 0, updated: 0, protected: 0 },
+        log: [],
+        suspects: owed.filter((key) => suspects.has(key)),
+      };
+      return { record, scope, queue };
     });
   }
 
-  /** Continues a store's last run where it stopped, on the same distiller. */
-  continue(destination: WalkDestination, interactive: boolean): Promise<RunState> {
-    const [last] = runsOf(this.deps.machine, destination.address.id, 1);
-    if (!last || last.status === 'done' || last.status === 'undone') {
-      throw new WaymarkError('no-run', 'No run was left unfinished here.', { action: 'ingest' });
-    }
-    const options = remainingOptions(last.options, this.deps.models.billOfRun(last.id), last.counts.ingested);
-    this.deps.seats.requireStillSeated(last.distiller);
-    return this.start(destination, options, interactive);
+  /** Goes on with a store's last run, on the distiller that is seated now. It keeps its id, counts, bill and budget. */
+  continue(destination: WalkDestination, given: GivenBudget, launch: RunLaunch): Promise<RunState> {
+    return this.launch(destination, launch, async (memory, { name }, zero) => {
+      const { record: last, scope, queue } = this.restOfLastRun(memory);
+      const budget = givenBudget(given) ?? budgetIn(last.options);
+      requireUsableBudget(budget, name, zero);
+      if (!last.options.paths) await this.deps.tailer.refresh(memory);
+      const total = Math.max(last.total, last.counts.ingested + queue.length);
+      const record: RunRecord = {
+        ...last,
+        distiller: name,
+        earlierDistillers: [...new Set(last.earlierDistillers).add(last.distiller)].filter((one) => one !== name),
+        options: { ...scope.options, ...budgetIn(budget) },
+        priced: zero.usd !== null,
+        status: 'running',
+        cause: undefined,
+        total,
+        position: total - queue.length,
+        // What failed or was skipped is in the queue again.
+        counts: { ...last.counts, failed: 0, skipped: 0, owed: this.ended.stateOf(last, memory).tally.owed },
+      };
+      return { record, scope, queue };
+    });
   }
 
-  control(action: Params<'run/control'>['action']): RunState {
+  control({ action, conversation, ...given }: Params<'run/control'>): RunState {
     const run = this.current?.run;
     if (!run) throw new WaymarkError('no-run', 'No run is under way.', { action: 'ingest' });
+    const budget = givenBudget(given);
+    if (budget) {
+      requireUsableBudget(budget, run.record.distiller, run.zeroBill);
+      setBudget(run.record, budget);
+      saveRun(this.deps.machine, run.record);
+    }
     if (action === 'pause' || action === 'resume') run[action]();
-    else if (action === 'restart' || action === 'skip') run.drop(action);
+    else if (action === 'restart' || action === 'skip') run.drop(action, conversation);
     else run.end('stopped', { atOnce: action === 'abandon' });
-    return run.state();
+    return this.stateOf(run);
+  }
+
+  /** Remembers a budget for the project's next runs, and gives it to the one that is unfinished. */
+  setBudget(memory: Memory, given: GivenBudget): RunState | undefined {
+    const { machine, settings } = this.deps;
+    machine.transact(() => {
+      rememberBudget(settings, memory.id, given);
+      this.ended.setBudget(memory, budgetIn(given));
+    });
+    return this.stateIn(memory);
   }
 
   /** Ends any active run as interrupted, and settles when it has ended. */
@@ -157,29 +227,28 @@ export class Runs {
 
   /** The active run, else this store's last. */
   stateIn(memory?: Memory): RunState | undefined {
-    if (this.current?.run) return this.current.run.state();
-    const [last] = memory ? runsOf(this.deps.machine, memory.id, 1) : [];
-    return (
-      memory && last && toRunState(withCurrentOwedCount(last, memory), memory, this.deps.models.billOfRun(last.id))
-    );
+    if (this.current?.run) return this.stateOf(this.current.run);
+    const last = memory && this.ended.last(memory);
+    return last && this.ended.stateOf(last, memory);
   }
 
-  undo(memory: Memory, id?: string): { run: RunState; notes: number } {
-    const { machine, models } = this.deps;
-    const filedAny = (run: RunRecord) => memory.ledger.hasWalksOf(run.id);
-    const record = runsOf(machine, memory.id).find((run) => (id === undefined ? filedAny(run) : run.id === id));
-    if (!record) throw new WaymarkError('no-run', `This project has no run ${id ?? 'that filed anything'} to undo.`);
-    if (isActive(record))
-      throw new WaymarkError('run-busy', 'That run is under way. It has to end first.', { action: 'stop-run' });
-    const notes = memory.store.transact(() => {
-      const touched = undoVersionsOfRun(memory.store, record.id);
-      memory.ledger.unmarkRun(record.id);
-      return touched;
-    });
-    record.status = 'undone';
-    record.counts.owed = memory.ledger.owed().size;
-    saveRun(machine, record);
-    return { run: toRunState(record, memory, models.billOfRun(record.id)), notes };
+  private stateOf(run: Run): RunState {
+    return isActive(run.record)
+      ? run.state((cause) => this.ended.stillHolds(cause, run.record))
+      : this.ended.stateOf(run.record, run.memory);
+  }
+
+  private newScope(memory: Memory, given: RunOptions, distiller: string): RunScope {
+    const redoSince = given.redo ? this.ended.redoStart(memory, given, distiller) : undefined;
+    return scopeOf(this.deps.settings, memory, given, redoSince);
+  }
+
+  /** What the last run has left, in the order and with the pause that are remembered now. */
+  private restOfLastRun(memory: Memory): PreparedRun {
+    const { record, queue } = this.ended.requireUnfinished(memory);
+    const options = { ...record.options, order: undefined, pauseSeconds: undefined };
+    const scope = scopeOf(this.deps.settings, memory, options, record.redoSince);
+    return { record, scope, queue: scope.options.order === record.options.order ? queue : queue.reverse() };
   }
 
   /**
@@ -191,6 +260,64 @@ export class Runs {
     return address.portable && !memories.exists(address)
       ? withScratchMemory(join(dirname(machine.file), 'scratch'), work)
       : memories.use(address, work);
+  }
+
+  /** Takes the machine's one place for a run, and resolves once the prepared run has begun. */
+  private launch(
+    destination: WalkDestination,
+    { interactive = false, pricedFor }: RunLaunch,
+    prepare: (memory: Memory, distiller: Distiller, zero: Bill) => Promise<PreparedRun>,
+  ): Promise<RunState> {
+    const { seats, memories, publish, watched } = this.deps;
+    const seat = seats.requireSeated();
+    if (pricedFor !== undefined && pricedFor !== seat)
+      throw new WaymarkError(
+        'no-seat',
+        `That price was for ${pricedFor}, and ${seat} is seated now. Nothing was started.`,
+        { action: 'ingest' },
+      );
+    if (this.current) {
+      const whose = this.current.run ? ` for ${this.current.run.record.project.name}` : '';
+      throw new WaymarkError('run-busy', `A run is already under way${whose}.`, { action: 'stop-run' });
+    }
+    return new Promise((resolve, reject) => {
+      const ended = memories
+        .use(destination.address, async (memory) => {
+          const distiller = await seats.named(seat);
+          const zero = zeroBillFor(distiller);
+          const run = this.begin(await prepare(memory, distiller, zero), zero, interactive);
+          if (this.current) this.current.run = run;
+          resolve(this.stateOf(run));
+          if (!watched() || this.current?.interrupted) run.end('interrupted');
+          return this.supervise(run, destination, seat);
+        })
+        .finally(() => (this.current = undefined))
+        .then((state) => publish('run/changed', state), reject);
+      this.current = { ended };
+    });
+  }
+
+  private begin({ record, scope, queue }: PreparedRun, zeroBill: Bill, interactive: boolean): Run {
+    const { machine, models, seats, settings, guards, privacy } = this.deps;
+    const save = () => saveRun(machine, record);
+    machine.transact(() => {
+      settings.set('ingest.order', record.options.order);
+      settings.set('ingest.pauseSeconds', record.options.pauseSeconds);
+      saveQueue(machine, record.id, queue);
+      save();
+    });
+    return new Run(record, {
+      scope,
+      queue,
+      zeroBill,
+      spent: models.billOfRun(record.id),
+      interactive,
+      save,
+      saveLeft: (keys) => saveQueue(machine, record.id, keys),
+      distiller: () => seats.named(record.distiller),
+      whenPrivate: (key, then) => guards.watch(() => privacy.requireNotPrivate(key), then),
+      changed: () => this.publishState(),
+    });
   }
 
   /** Runs to the end, stopping early if memory is turned off or the distiller loses its seat. */
@@ -207,79 +334,15 @@ export class Runs {
     await run.execute();
     clearInterval(ticking);
     for (const stop of unwatch) stop();
-    return run.state();
-  }
-
-  private scopeOf(memory: Memory, given: RunOptions): RunScope {
-    const { settings, machine, seats } = this.deps;
-    if (given.missed && (given.paths || given.redo || given.onlyBuiltin))
-      throw new WaymarkError(
-        'bad-usage',
-        'A run of what was missed picks its own turns. Give it no paths and no redo.',
-        { action: 'ingest-missed' },
-      );
-    const options = {
-      ...given,
-      order: given.order ?? settings.get('ingest.order'),
-      pauseSeconds: given.pauseSeconds ?? settings.get('ingest.pauseSeconds'),
-    };
-    // An unfinished redo continues where it stopped, so that nothing it finished is paid for again.
-    const sameRedo = (run: RunRecord) =>
-      run.redoSince &&
-      run.options.paths?.join() === given.paths?.join() &&
-      !run.options.onlyBuiltin === !given.onlyBuiltin;
-    const last = given.redo ? runsOf(machine, memory.id).find(sameRedo) : undefined;
-    const unfinished = last?.distiller === seats.seated() && last?.status !== 'undone' && (last?.counts.owed ?? 0) > 0;
-    const redoSince = given.redo
-      ? unfinished && !isAhead(last?.redoSince)
-        ? last?.redoSince
-        : new Date().toISOString()
-      : undefined;
-    const missed = given.missed ? 'words' : undefined;
-    return { memory, options, redoSince, missed, tools: settings.get('walk.tools', memory.id) };
-  }
-
-  private async prepare(
-    { address, project }: WalkDestination,
-    scope: RunScope,
-    seat: string,
-    interactive: boolean,
-  ): Promise<Run> {
-    const { machine, seats, settings, tailer, guards, privacy } = this.deps;
-    const { options, redoSince } = scope;
-    const zero = zeroBillFor(await seats.named(seat));
-    const priced = zero.usd !== null;
-    requireUsableBudget(options, seat, zero);
-    const onlyKeys = options.paths && (await copyGivenPaths(scope));
-    if (!onlyKeys) await tailer.refresh(scope.memory);
-
-    const counts = { ingested: 0, failed: 0, skipped: 0, owed: 0, created: 0, updated: 0, protected: 0 };
-    const about = { id: newId(), address, project, distiller: seat, options, priced, redoSince };
-    const record: RunRecord = { ...about, status: 'running', position: 0, total: 0, concluded: 0, counts, log: [] };
-    const save = () => saveRun(machine, record);
-    const run = new Run(record, {
-      scope,
-      onlyKeys,
-      interactive,
-      save,
-      distiller: () => seats.named(seat),
-      whenPrivate: (key, then) => guards.watch(() => privacy.requireNotPrivate(key), then),
-      changed: () => this.publishState(),
-    });
-    machine.transact(() => {
-      settings.set('ingest.order', options.order);
-      settings.set('ingest.pauseSeconds', options.pauseSeconds);
-      save();
-    });
-    return run;
+    return this.stateOf(run);
   }
 
   /** Publishes the run's state to every client, throttled. */
   private publishState(): void {
     this.publishTimer ??= setTimeout(() => {
       this.publishTimer = undefined;
-      const state = this.current?.run?.state();
-      if (state?.active) this.deps.publish('run/changed', state);
+      const run = this.current?.run;
+      if (run && isActive(run.record)) this.deps.publish('run/changed', this.stateOf(run));
     }, PUBLISH_GAP_MS);
   }
 }

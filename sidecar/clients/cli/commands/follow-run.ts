@@ -14,7 +14,6 @@ export async function followRun(
   warnings: string[] = [],
 ): Promise<CommandResult> {
   const connection = await cli.connect();
-  const progress = new RunProgress();
   // Events can arrive before the reply to `start` gives the run's id, so each run's newest state is kept.
   const latest = new Map<string, RunState>();
   let onState = () => {};
@@ -24,6 +23,7 @@ export async function followRun(
   };
   connection.on('run/changed', record);
   const first = await start();
+  const progress = new RunProgress(first.concluded);
 
   let presses = 0;
   const onInterrupt = () => {
@@ -47,9 +47,10 @@ export async function followRun(
   if (!last) throw new WaymarkError('sidecar-unavailable', `The sidecar went away. ${INTERRUPTED_MESSAGE}`);
   const failure: Failure | undefined =
     last.status === 'failed'
-      ? last.cause
+      ? (last.cause ?? last.problem ?? { code: 'run-failed', message: 'The run gave up.' })
       : last.status === 'interrupted'
         ? { code: 'cancelled', message: INTERRUPTED_MESSAGE }
         : undefined;
-  return { data: { ...last.tally, run: last.id, status: last.status, warnings }, text: describeEnd(last), failure };
+  const { id: run, tally, status, outcome, left } = last;
+  return { data: { ...tally, run, status, outcome, left, warnings }, text: describeEnd(last, !failure), failure };
 }

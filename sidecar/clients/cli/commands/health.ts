@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { wrapSocket, dial } from '../../../connect/connection';
 import { WaymarkError } from '../../../protocol/errors';
 import type { Status } from '../../../protocol/sidecar';
-import { describeBill, describePosition, formatCount, plural, RUN_STATUS_NAMES } from '../../../wording/format';
+import { describeBill, describePosition, formatCount, plural } from '../../../wording/format';
 import { describeFailure, withFix } from '../../../wording/fixes';
 import { action, CHECK_NOT_MET } from '../action';
 import { columns, joinLines } from '../terminal';
@@ -31,7 +31,7 @@ function describeStatus(status: Status): string {
       ? [
           [
             run.active ? 'Run' : 'Last run',
-            `${RUN_STATUS_NAMES[run.status]}, ${describePosition(run)} in ${run.project.name}; ${describeBill(run.tally)}`,
+            `${run.title}, ${describePosition(run)} in ${run.project.name}; ${describeBill(run.tally)}`,
           ],
         ]
       : []),
@@ -39,7 +39,9 @@ function describeStatus(status: Status): string {
   ];
   return joinLines(
     columns(rows),
-    run?.status === 'interrupted' && '\nThe last run was cut short. "waymark run resume" goes on with what is left.',
+    run?.status === 'interrupted' &&
+      run.controls.includes('continue') &&
+      '\nThe last run was cut short. "waymark run resume" goes on with what is left.',
     ...attention.map((problem) => `\nNeeds attention: ${describeFailure(problem)}`),
   );
 }

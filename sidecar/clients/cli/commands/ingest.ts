@@ -2,23 +2,43 @@ import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { emptyBill } from '../../../protocol/bill';
 import { WaymarkError } from '../../../protocol/errors';
-import type { RunOptions, RunPlan } from '../../../protocol/runs';
+import type { GivenBudget, RunLaunch, RunOptions, RunPlan, RunState } from '../../../protocol/runs';
 import type { Tally } from '../../../protocol/walks';
-import { plural } from '../../../wording/format';
+import { describeUndo } from '../../../wording/runs';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { suggestAgentInstall } from './agents';
-import { amount, isStream, wholeNumber } from '../arguments';
+import { amount, isStream, noneToNull, orNone, wholeNumber, type NumberOrNone } from '../arguments';
 import { offerRedo } from './seat';
 import { followRun } from './follow-run';
 import { describePlan, describeRun } from '../views/run-view';
 import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
 
-interface IngestFlags extends Pick<RunOptions, 'order' | 'limit' | 'redo' | 'onlyBuiltin' | 'missed'> {
+/** The flags of every command that starts or continues a run. */
+interface PriceFlags {
   dryRun?: boolean;
-  pause?: number;
-  budget?: number;
-  maxRequests?: number;
+  budget?: NumberOrNone;
+  maxRequests?: NumberOrNone;
   yes?: boolean;
+}
+
+interface IngestFlags extends PriceFlags, Pick<RunOptions, 'order' | 'limit' | 'redo' | 'onlyBuiltin' | 'missed'> {
+  pause?: number;
+}
+
+function withPriceFlags(command: Command): Command {
+  return command
+    .option('--dry-run', 'give the count, the tokens and the price, and stop')
+    .option('--budget <usd>', 'most dollars for the whole run, at list price for an agent, or "none"', orNone(amount))
+    .option(
+      '--max-requests <n>',
+      'most model calls for the whole run, for a model with no price',
+      orNone(wholeNumber(0)),
+    )
+    .option('-y, --yes', 'do not ask before a run that calls a model');
+}
+
+function budgetOf({ budget, maxRequests }: PriceFlags): GivenBudget {
+  return { budgetUsd: noneToNull(budget), budgetRequests: noneToNull(maxRequests) };
 }
 
 /** The tally of a run that was not started. */
@@ -35,8 +55,48 @@ function emptyTally({ owed, estimate }: RunPlan): Tally {
   };
 }
 
+function dryRun(plan: RunPlan): CommandResult {
+  const { warnings, estimate, conversations, history, budget } = plan;
+  const { tokens, usd, listUsd } = estimate;
+  return {
+    data: {
+      ...emptyTally(plan),
+      tokens,
+      usd,
+      listUsd,
+      estimated: true,
+      conversations,
+      estimate,
+      budget,
+      history,
+      warnings,
+    },
+    text: joinLines(describePlan(plan), plan.owed === 0 && 'Nothing is owed.').trim(),
+    warnings,
+  };
+}
+
+function showPlan(plan: RunPlan): void {
+  for (const warning of plan.warnings) printStatus(`Warning: ${warning}`);
+  const described = describePlan(plan);
+  if (described !== '') printStatus(described);
+}
+
+/** At a terminal, it asks before a run that calls a model. Undefined if the user declines. */
+async function askAndFollow(
+  cli: CommandContext,
+  { estimate, distiller, warnings, continues }: RunPlan,
+  { yes }: PriceFlags,
+  begin: (launch: RunLaunch) => Promise<RunState>,
+): Promise<CommandResult | undefined> {
+  const interactive = isInteractive();
+  if (interactive && estimate.calls > 0 && !yes && !(await confirm(continues ? 'Continue?' : 'Start?')))
+    return undefined;
+  return followRun(cli, () => begin({ interactive, pricedFor: distiller }), warnings);
+}
+
 async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags): Promise<CommandResult> {
-  const { order, limit, redo, pause: pauseSeconds, budget: budgetUsd, maxRequests: budgetRequests } = flags;
+  const { order, limit, redo, pause: pauseSeconds } = flags;
   if (paths.some(isStream)) {
     throw new WaymarkError(
       'bad-usage',
@@ -55,29 +115,12 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
     onlyBuiltin: flags.onlyBuiltin,
     missed: flags.missed,
     pauseSeconds,
-    budgetUsd,
-    budgetRequests,
+    ...budgetOf(flags),
   };
   const plan = await cli.request('run/plan', params);
-  const { warnings, estimate, conversations, history } = plan;
-  for (const warning of warnings) printStatus(`Warning: ${warning}`);
-  const described = describePlan(plan);
-
-  if (flags.dryRun) {
-    const data = {
-      ...emptyTally(plan),
-      tokens: estimate.tokens,
-      usd: estimate.usd,
-      listUsd: estimate.listUsd,
-      estimated: true,
-      conversations,
-      estimate,
-      history,
-      warnings,
-    };
-    return { data, text: plan.owed > 0 ? described : `${described}\nNothing is owed.`.trim() };
-  }
-  if (described !== '') printStatus(described);
+  const { warnings, history } = plan;
+  if (flags.dryRun) return dryRun(plan);
+  showPlan(plan);
   if (plan.owed === 0) {
     // Starting a run saves these two options. No run starts here, so they are saved directly.
     for (const [name, value] of Object.entries({ 'ingest.order': order, 'ingest.pauseSeconds': pauseSeconds })) {
@@ -88,42 +131,43 @@ async function ingest(cli: CommandContext, paths: string[], flags: IngestFlags):
     const redoHint = canRedo ? ` "waymark ingest --redo" distils them all again, with ${plan.distiller}.` : '';
     return { data: { ...emptyTally(plan), warnings }, text: `Nothing is owed.${offer ?? redoHint}` };
   }
-  const interactive = isInteractive();
-  if (interactive && estimate.calls > 0 && !flags.yes && !(await confirm('Start?'))) {
-    return { data: emptyTally(plan), text: 'Not started.' };
-  }
-  if (!absolutePaths) await cli.request('projects/attach', { target: cli.target });
-  const result = await followRun(cli, () => cli.request('run/start', { ...params, interactive }), warnings);
+  const result = await askAndFollow(cli, plan, flags, async (launch) => {
+    if (!absolutePaths) await cli.request('projects/attach', { target: cli.target });
+    return cli.request('run/start', { ...params, ...launch });
+  });
+  if (!result) return { data: emptyTally(plan), text: 'Not started.' };
   if (cli.json || cli.target.db !== undefined || result.failure) return result;
   return { ...result, text: joinLines(result.text, await suggestAgentInstall(cli).catch(() => undefined)) };
 }
 
-/** Resumes a paused run, or else starts a new one with what the last run left. */
-async function resume(cli: CommandContext): Promise<CommandResult> {
-  try {
-    const data = await cli.request('run/control', { action: 'resume' });
+/** Resumes a paused run, or else prices what the last run left and goes on with it. */
+async function resume(cli: CommandContext, flags: PriceFlags): Promise<CommandResult> {
+  const { target } = cli;
+  const budget = budgetOf(flags);
+  const { run } = await cli.request('run/status', { target });
+  if (run?.active) {
+    const data = flags.dryRun ? run : await cli.request('run/control', { action: 'resume', ...budget });
     return { data, text: describeRun(data) };
-  } catch (error) {
-    if (!(error instanceof WaymarkError) || error.code !== 'no-run') throw error;
-    return followRun(cli, () => cli.request('run/continue', { target: cli.target, interactive: isInteractive() }));
   }
+  const plan = await cli.request('run/planRest', { target, ...budget });
+  if (flags.dryRun) return dryRun(plan);
+  showPlan(plan);
+  const result = await askAndFollow(cli, plan, flags, (launch) =>
+    cli.request('run/continue', { target, ...budget, ...launch }),
+  );
+  return result ?? { data: emptyTally(plan), text: 'Not continued.' };
 }
 
 export function addIngestCommands(program: Command): void {
-  program
-    .command('ingest')
+  withPriceFlags(program.command('ingest'))
     .description("distil the project's owed conversations, with progress and a running bill")
     .argument('[paths...]', 'transcripts or folders to take instead, whatever folder they record')
-    .option('--dry-run', 'give the count, the tokens and the price, and stop')
     .addOption(new Option('--order <order>', 'where to begin; remembered').choices(['oldest', 'newest']))
     .option('--pause <seconds>', 'wait between conversations; remembered', amount)
-    .option('--budget <usd>', 'stop before spending more dollars than this; at list price for an agent', amount)
-    .option('--max-requests <n>', 'stop after this many model calls, for a model with no price', wholeNumber(0))
     .option('--limit <n>', 'take only this many conversations, as a preview', wholeNumber(1))
     .option('--redo', "walk filed conversations again, replacing the walker's earlier notes")
     .addOption(new Option('--only-builtin', 'redo only what the built-in extractor filed').implies({ redo: true }))
     .option('--missed', 'distil only the plans and answers that an earlier release missed')
-    .option('-y, --yes', 'do not ask before a run that calls a model')
     .action(action(ingest));
 
   const run = program.command('run').description('watch and steer the ingest run, from any terminal');
@@ -155,7 +199,19 @@ export function addIngestCommands(program: Command): void {
       .action(action(async ({ request }) => ({ data: await request('run/control', { action: name }), text })));
   }
 
-  run.command('resume').description('go on after a pause, or with what an unfinished run left').action(action(resume));
+  withPriceFlags(run.command('resume'))
+    .description('go on after a pause, or with what an unfinished run left')
+    .action(action(resume));
+
+  run
+    .command('dismiss')
+    .description('leave what an unfinished run left, and stop offering to continue it')
+    .action(
+      action(async ({ request, target }) => ({
+        data: await request('run/dismiss', { target }),
+        text: 'The run will not be continued. What it filed is kept.',
+      })),
+    );
 
   run
     .command('undo')
@@ -164,8 +220,7 @@ export function addIngestCommands(program: Command): void {
     .action(
       action(async ({ request, target }, id: string | undefined) => {
         const data = await request('run/undo', { target, run: id });
-        const text = `Undid the run, which had touched ${plural(data.notes, 'note')}. Owed now: ${plural(data.run.tally.owed, 'conversation')}.`;
-        return { data, text };
+        return { data, text: describeUndo(data) };
       }),
     );
 }

@@ -2,10 +2,8 @@ import { Option, type Command } from 'commander';
 import { WaymarkError } from '../../../protocol/errors';
 import type { ModelFields } from '../../../protocol/models';
 import { PRESET_NAMES, PROTOCOLS } from '../../../protocol/presets';
-import { amount, readText, wholeNumber } from '../arguments';
+import { amount, noneToNull, orNone, readText, wholeNumber, type NumberOrNone } from '../arguments';
 import { askSecret } from '../terminal';
-
-type NumberOrNone = number | 'none';
 
 export interface ModelOptions extends Pick<
   ModelFields,
@@ -21,8 +19,6 @@ export interface ModelOptions extends Pick<
   priceOut?: NumberOrNone;
   priceCached?: NumberOrNone;
 }
-
-const orNone = (parse: (text: string) => number) => (text: string) => (text === 'none' ? text : parse(text));
 
 /** Adds the argument and options that `model add` and `model edit` share. */
 export function withModelOptions(command: Command): Command {
@@ -56,7 +52,6 @@ export async function readModelFields(name: string, options: ModelOptions): Prom
       'A key in an argument is seen by other programs and kept in your shell’s history. Use --key-stdin, which asks for it.',
     );
   }
-  const noneToNull = (value?: NumberOrNone) => (value === 'none' ? null : value);
   return {
     name,
     preset,

@@ -1,14 +1,16 @@
 import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import type { RunState } from '../../../protocol/runs';
-import { describePhase, describePosition, RUN_STATUS_NAMES } from '../../../wording/format';
+import { describePhase, describePosition } from '../../../wording/format';
 import { describeLogEntry, describeProgress } from './run-view';
 import { printStatus } from '../terminal';
 
 /** Shows a run on standard error: a bar that is redrawn in a terminal, and plain lines otherwise. */
 export class RunProgress {
   private drawnLines = 0;
-  private printedEntries = 0;
   private lastStatus = '';
+
+  /** `printedEntries` is how many log entries the run had before it was continued. */
+  constructor(private printedEntries: number) {}
 
   show(run: RunState): void {
     this.clear();
@@ -24,9 +26,7 @@ export class RunProgress {
     const { current, status, active } = run;
     const notable = current?.stalled ? 'stalled' : active && status !== 'running' ? status : '';
     if (notable !== '' && notable !== this.lastStatus) {
-      printStatus(
-        current?.stalled ? describePhase(current) : `${RUN_STATUS_NAMES[status]}, at ${describePosition(run)}.`,
-      );
+      printStatus(current?.stalled ? describePhase(current) : `${run.title}, at ${describePosition(run)}.`);
     }
     this.lastStatus = notable;
   }

@@ -7,8 +7,15 @@ import {
   describePosition,
   formatDuration,
   plural,
-  RUN_STATUS_NAMES,
 } from '../../../wording/format';
+import {
+  describeBudget,
+  describeBudgetLeft,
+  describeDistillers,
+  describeLeft,
+  describeSpentSoFar,
+  listUnfiled,
+} from '../../../wording/runs';
 import { describeFailure } from '../../../wording/fixes';
 import { describeCoverage } from './coverage-view';
 import { indent, joinLines } from '../terminal';
@@ -16,16 +23,20 @@ import { listFootprint } from './footprint-view';
 
 const BAR_CHARS = 24;
 
-export function describePlan({ history, interrupted, conversations, owed, distiller, estimate }: RunPlan): string {
+export function describePlan(plan: RunPlan): string {
+  const { history, interrupted, continues, conversations, owed, distiller, estimate } = plan;
   const selected =
     conversations < owed
       ? `${conversations} of ${plural(owed, 'owed conversation')}`
-      : plural(owed, 'owed conversation');
+      : plural(owed, continues ? 'conversation' : 'owed conversation');
+  const budget = describeBudget(plan.budget);
   return joinLines(
-    history && describeCoverage(history),
+    !continues && history && describeCoverage(history),
     interrupted &&
       `The last run was cut short at ${describePosition(interrupted)}, having spent ${describeBill(interrupted.tally)}. What it finished is not paid for again.`,
-    owed > 0 && `To ingest: ${selected}, with ${distiller}. Expected bill: ${describeBill(estimate)}.`,
+    owed > 0 &&
+      `To ${continues ? 'continue' : 'ingest'}: ${selected}, with ${distiller}. Expected bill: ${describeBill(estimate)}.`,
+    owed > 0 && budget && `Budget: ${budget}. ${describeSpentSoFar(plan) ?? ''}`.trim(),
   );
 }
 
@@ -41,11 +52,12 @@ export function describeLogEntry({ conversation, outcome, footprint, bill, failu
 /** The progress bar and the lines below it, which are redrawn while a run is active. */
 export function describeProgress(run: RunState): string[] {
   const { current, leftMs, tally, status, cause } = run;
+  const budget = describeBudgetLeft(run);
   const filled = run.total === 0 ? BAR_CHARS : Math.floor((run.position / run.total) * BAR_CHARS);
   const facts = [
     describePosition(run),
     describeFootprint(tally),
-    tally.failed > 0 && `${tally.failed} failed`,
+    ...listUnfiled(run),
     leftMs !== null && leftMs >= 1000 && `about ${formatDuration(leftMs)} left`,
   ];
   const activity = current
@@ -55,40 +67,37 @@ export function describeProgress(run: RunState): string[] {
       : '';
   return [
     `[${'#'.repeat(filled).padEnd(BAR_CHARS, '.')}] ${facts.filter(Boolean).join(' | ')}`,
-    [
-      status === 'running' ? '' : `${RUN_STATUS_NAMES[status]}.`,
-      status === 'paused' ? 'Go on with "waymark run resume".' : activity,
-    ]
+    [status === 'running' ? '' : `${run.title}.`, status === 'paused' ? 'Go on with "waymark run resume".' : activity]
       .join(' ')
       .trim(),
     ...(cause ? [describeFailure(cause)] : []),
-    `Bill: ${describeBill(tally)}`,
+    `Bill: ${describeBill(tally)}${budget ? `. Budget: ${budget}` : ''}`,
   ];
 }
 
-export function describeEnd(run: RunState): string {
+/** `withCause` is false when the cause is printed as the command's error. */
+export function describeEnd(run: RunState, withCause = true): string {
   const { tally, status, cause } = run;
   if (status === 'undone')
     return `Undone: what it filed from ${plural(tally.ingested, 'conversation')} was taken back. Bill: ${describeBill(tally)}.`;
-  const others = (['failed', 'skipped'] as const).flatMap((kind) =>
-    tally[kind] > 0 ? `, ${tally[kind]} ${kind}` : [],
-  );
+  const counts = [
+    `${plural(tally.ingested, 'conversation')} ingested`,
+    ...listUnfiled(run),
+    describeLeft(run, tally.owed),
+  ];
+  const continuable = run.controls.includes('continue') && cause?.fix?.action !== 'continue-run';
   return joinLines(
-    `${RUN_STATUS_NAMES[status]}${status === 'done' ? '' : ` at ${describePosition(run)}`}: ${plural(tally.ingested, 'conversation')} ingested${others.join('')}, ${tally.owed} still owed.`,
+    `${run.title}${status === 'done' ? '' : `${status === 'budget' ? ',' : ''} at ${describePosition(run)}`}: ${counts.join(', ')}.`,
     `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeBill(tally)}.`,
-    (status === 'budget' || status === 'stopped') && cause && describeFailure(cause),
-    (status === 'interrupted' || (status === 'stopped' && !cause)) &&
-      tally.owed > 0 &&
-      '"waymark run resume" goes on with what is left.',
+    withCause && cause && describeFailure(cause),
+    continuable && '"waymark run resume" goes on with what is left.',
   );
 }
 
 export function describeRun(run: RunState): string {
   return joinLines(
-    `Run ${run.id} for ${run.project.name}, with ${run.distiller}`,
-    run.active
-      ? describeProgress(run).join('\n')
-      : joinLines(describeEnd(run), run.status === 'failed' && run.cause && describeFailure(run.cause)),
+    `Run ${run.id} for ${run.project.name}, with ${describeDistillers(run)}`,
+    run.active ? describeProgress(run).join('\n') : describeEnd(run),
     run.status !== 'undone' &&
       run.log.length > 0 &&
       `Latest:\n${indent(run.log.slice(0, 5).map(describeLogEntry).join('\n'))}`,
