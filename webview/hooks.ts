@@ -83,9 +83,14 @@ export function useQuery<M extends ViewMethod>(
   return useLoad(load, JSON.stringify(params), freshness ?? revision);
 }
 
-/** Runs a button's action, and tracks whether it is busy and its last failure. */
+/**
+ * Runs a button's action, and tracks whether it is busy and its last failure. The failure is dropped when the project's
+ * switch or a seat changes, since that may have been its cause.
+ */
 export function useAction() {
   const [state, setState] = useState<{ busy?: boolean; failure?: Failure }>({});
+  const { on, seats } = useProject().status;
+  useEffect(() => setState(({ busy }) => ({ busy })), [on, seats.primary, seats.secondary]);
   function perform(work: () => Promise<unknown>): void {
     setState({ busy: true });
     work().then(

@@ -7,7 +7,7 @@ import { continuedTurns } from './continue-conversation';
 import { activeInstructions } from './user-instructions';
 import type { OfferModel } from './models/editor-models';
 import type { Receipts } from './models/receipts';
-import { showWalkResults } from './walk-results';
+import { dropCuredFailure, showWalkResults } from './walk-results';
 import { earlierTurns, userMessage } from './model-prompt';
 import { recallForTurn } from './turn-recall';
 import type { RecordedExchange } from './turn-record';
@@ -46,6 +46,7 @@ export async function answer(
     );
     return;
   }
+  dropCuredFailure(turn);
   showWalkResults(turn);
   const exchange: RecordedExchange = { turn: randomUUID(), recalled: [], lookedUp: [], reply: '' };
   record.exchange = exchange;

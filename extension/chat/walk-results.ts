@@ -45,6 +45,13 @@ export async function followupsFor(conversation: ChatSession, signal: AbortSigna
   return labels.map((label) => ({ label, command: 'recall', prompt: '' }));
 }
 
+/** Forgets an unseen walk failure that is no longer among the project's problems. */
+export function dropCuredFailure({ host, target, conversation }: ParticipantTurn): void {
+  const status = target?.cwd === host.target()?.cwd ? host.status() : undefined;
+  if (status?.attention.every(({ code }) => code !== conversation.walkFailure?.code))
+    conversation.walkFailure = undefined;
+}
+
 /** Shows the walk results and the walk failure that the user has not seen yet, and clears them. */
 export function showWalkResults(turn: ParticipantTurn): void {
   const { conversation, stream } = turn;

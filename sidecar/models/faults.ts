@@ -1,21 +1,12 @@
-import { failureOf, type ErrorCode, type Failure } from '../protocol/errors';
+import { failureOf, type Failure } from '../protocol/errors';
+import { isModelFault } from '../protocol/model-faults';
 import type { Store } from '../store/store';
 import { sha256 } from '../system/ids';
 import type { KeyStore } from './key-store';
 import type { ModelRegistry } from './registry';
 
-/** Failures that last until the person acts. */
-const NEEDS_PERSON: readonly ErrorCode[] = ['model-login', 'agent-unusable'];
-/** Failures that may pass by themselves. */
-const PASSING: readonly ErrorCode[] = ['model-quota', 'model-network', 'model-timeout', 'model-server'];
-
 /** Short enough to say nothing of a key that went into it. */
 const STAMP_CHARS = 8;
-
-export const needsPerson = (code: ErrorCode) => NEEDS_PERSON.includes(code);
-
-/** Whether a failure lies with the model, so that any other request would have met it too. */
-export const isModelFault = (code: ErrorCode) => needsPerson(code) || PASSING.includes(code);
 
 /**
  * Remembers why each model's last call failed, whoever made it. A fault is gone once the model answers, or its address,
@@ -32,6 +23,13 @@ export class ModelFaults {
     const sql = 'SELECT failure FROM model_faults WHERE name = ? AND stamp = ?';
     const [row] = this.machine.all<{ failure: string }>(sql, [name, this.stampOf(name)]);
     return row && (JSON.parse(row.failure) as Failure);
+  }
+
+  all(): (Failure & { name: string })[] {
+    return this.machine.all<{ name: string }>('SELECT name FROM model_faults ORDER BY name').flatMap(({ name }) => {
+      const fault = this.of(name);
+      return fault ? { name, ...fault } : [];
+    });
   }
 
   /** Changes whenever the way that a model is reached does. */

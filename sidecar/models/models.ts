@@ -1,5 +1,6 @@
 import type { Settings } from '../projects/settings';
 import { WaymarkError } from '../protocol/errors';
+import { needsPerson } from '../protocol/model-faults';
 import type { ModelFields, ModelInfo, SeatName } from '../protocol/models';
 import { parseAgentSeat } from '../protocol/seat-agents';
 import type { Store } from '../store/store';
@@ -12,7 +13,7 @@ import type { Endpoint } from './calls/call-types';
 import { DEFAULT_TIMING, type CallTiming } from './calls/timeouts';
 import { ChatModels } from './chat/chat-models';
 import { Embeddings } from './embeddings';
-import { ModelFaults, needsPerson } from './faults';
+import { ModelFaults } from './faults';
 import { KeyStore } from './key-store';
 import { ModelRegistry } from './registry';
 import { parseSeat, seatsHeldBy, seatsOf, setSeat } from './seat-settings';

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { AgentOffer, AgentSeatInfo } from './agent-seats';
 import type { Bill } from './bill';
 import { PRESET_NAMES, PROTOCOLS, type PresetName, type Protocol } from './presets';
+import type { Failure } from './errors';
 import { method, NoParams } from './method-schema';
 
 export const SeatName = z.enum(['primary', 'secondary']);
@@ -99,7 +100,13 @@ const Named = z.object({ name: z.string() });
 
 export const modelMethods = {
   /** `agents` describes the seats that agents hold. */
-  'models/list': method(NoParams).returns<{ models: ModelInfo[]; seats: SeatAssignments; agents: AgentSeatInfo[] }>(),
+  /** `faults` says why the last call of a model or a seated agent failed, unless that has been put right since. */
+  'models/list': method(NoParams).returns<{
+    models: ModelInfo[];
+    seats: SeatAssignments;
+    agents: AgentSeatInfo[];
+    faults: (Failure & { name: string })[];
+  }>(),
   /** Finds the agents' programs, and asks each which account it is logged in to. No model is called. */
   'models/agents': method(NoParams).returns<{ agents: AgentOffer[] }>(),
   'models/add': method(ModelFields).returns<ModelInfo>(),

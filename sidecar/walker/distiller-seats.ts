@@ -1,12 +1,12 @@
 import type { Conversation } from '../conversations/catalogue';
 import type { EditorModel } from '../models/callers';
 import type { Endpoint } from '../models/calls/call-types';
-import { isModelFault, needsPerson } from '../models/faults';
 import type { Models } from '../models/models';
 import { parseSeat } from '../models/seat-settings';
 import { failureOf, WaymarkError, type ErrorCode, type Failure } from '../protocol/errors';
 import type { Fix } from '../protocol/fixes';
 import { SOURCE_NAMES } from '../protocol/kinds';
+import { isModelFault, needsPerson } from '../protocol/model-faults';
 import { SEAT_AGENT_NAMES } from '../protocol/seat-agents';
 import { builtinDistiller } from './builtin';
 import type { Distiller } from './distiller';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openWorkbench, type Workbench } from './workbench';
 
@@ -46,4 +46,23 @@ test('Connect Agents shows the changes first and ends with the check, and Discon
   await expect.poll(() => dialog.innerText()).toContain('Claude Code: not connected');
   await expect.poll(() => editor.stepsTicked.count()).toBe(0);
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
+});
+
+test('the panel lists the connected agents and disconnects one, wherever a terminal connected it', async () => {
+  const { box, confirm } = editor;
+  await editor.pill.click();
+  const section = (await editor.view('panel')).getByRole('region', { name: 'Agents' });
+  await section.getByText('No agent is connected').waitFor();
+
+  const elsewhere = box.write('elsewhere/settings.json', SETTINGS);
+  await box.data(['install', 'claude-code'], { env: { CLAUDE_CONFIG_DIR: dirname(elsewhere) } });
+  await box.data(['install', 'gemini']);
+  const rows = section.getByRole('listitem');
+  await expect
+    .poll(() => rows.allInnerTexts())
+    .toEqual([expect.stringMatching(/^Claude Code: recall is automatic/), expect.stringMatching(/^Gemini CLI/)]);
+  await rows.first().getByRole('button', { name: 'Disconnect' }).click();
+  await confirm('Disconnect');
+  await expect.poll(() => rows.allInnerTexts()).toEqual([expect.stringMatching(/^Gemini CLI/)]);
+  expect(readFileSync(elsewhere, 'utf8')).toBe(SETTINGS);
 });

@@ -84,6 +84,24 @@ test('sync is set up, a note is shared, and returning to Local only erases the u
   await read('You share 1 note');
   expect((await box.data(['team', 'list'])).notes).toMatchObject([{ name: 'rounding', author: 'Ana' }]);
 
+  const teammate = await second.window();
+  await second.data(['config', 'set', 'sync.localOnly', 'false']);
+  await teammate.call('team/join', { url: db.url(), space: 'shop', author: 'Ben', passphrase: PASSPHRASE });
+  await second.data(['remember', 'refunds', 'Refunds need a second approval.']);
+  await second.data(['team', 'share', 'refunds']);
+  await box.data(['sync', 'now']);
+  await palette('Waymark: Search Memory');
+  await pick('shared by Ben');
+  const library = await editor.view('library');
+  await library.getByText('only Ben can change it').waitFor();
+  expect(await library.locator('.note-page .toolbar button').count()).toBe(1);
+  await library.getByRole('button', { name: 'Back to Notes' }).click();
+  await library.getByLabel('Author').selectOption('teammate');
+  await expect.poll(() => library.locator('.note-row .name').allInnerTexts()).toEqual(['ben/refunds']);
+  await second.data(['team', 'leave', '--erase']);
+  await box.data(['sync', 'now']);
+  await library.getByText('No note matches').waitFor();
+
   await palette('Waymark: Manage Sync');
   await rows.filter({ hasText: 'Upload everything now' }).waitFor();
   await editor.screenshot('sync-manage');

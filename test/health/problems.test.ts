@@ -68,8 +68,10 @@ test('a model that is out of credit offers a test, and is no problem once it ans
   await expect
     .poll(problems)
     .toMatchObject([{ code: 'model-quota', fix: { action: 'test-model', model: 'scripted' } }]);
+  expect((await call('models/list')).faults).toMatchObject([{ name: 'scripted', code: 'model-quota' }]);
   model.script(dictated);
   await call('models/test', { name: 'scripted' });
+  expect((await call('models/list')).faults).toEqual([]);
   expect(await call('sidecar/status')).toMatchObject({ owed: 1, attention: [] });
 });
 

@@ -4,6 +4,7 @@ import { formatSpan } from '../../webview/dates';
 import { filterNotes, NO_FILTERS } from '../../webview/library/filters';
 import { extendTo, EMPTY_SELECTION, toggle } from '../../webview/library/selection';
 import { spendDays } from '../../webview/panel/spend-days';
+import { describeStored } from '../../webview/panel/summary';
 import { matchNotes } from '../../webview/shared/search';
 
 const note = (name, more = {}) => ({
@@ -62,4 +63,30 @@ test('a span that began in another year gives both years', () => {
   const now = new Date();
   expect(formatSpan('2020-06-15T12:00:00Z', now.toISOString())).toMatch(new RegExp(`2020.* to .*${now.getFullYear()}`));
   expect(formatSpan(now.toISOString(), now.toISOString())).not.toMatch(/\d{4}| to /);
+});
+
+test.each([
+  [{}, ['mine', 'ben/theirs']],
+  [{ show: 'all' }, ['mine', 'rejected', 'ben/theirs']],
+  [{ author: 'user' }, ['mine']],
+  [{ author: 'teammate' }, ['ben/theirs']],
+])('the filters %o find %o', (filters, found) => {
+  const notes = [
+    note('mine', { author: 'user' }),
+    note('rejected', { state: 'rejected' }),
+    note('ben/theirs', { author: 'user', sharedBy: 'Ben' }),
+  ];
+  expect(names(filterNotes(notes, { ...NO_FILTERS, ...filters }))).toEqual(found);
+});
+
+test.each([
+  [{ on: true }, '0 notes · 0 conversations'],
+  [{}, 'Memory is off, so nothing is read or recalled.'],
+  [{ conversations: 3 }, 'Memory is off, so nothing is read or recalled. Still stored: 0 notes · 3 conversations'],
+  [
+    { episodes: 1 },
+    'Memory is off, so nothing is read or recalled. Still stored: 0 notes · 1 episode · 0 conversations',
+  ],
+])('the header for %o reads "%s"', (status, line) => {
+  expect(describeStored({ on: false, notes: 0, episodes: 0, conversations: 0, ...status })).toBe(line);
 });

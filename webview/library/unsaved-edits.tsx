@@ -14,7 +14,7 @@ export function UnsavedEdits({ except, onOpen }: { except?: NoteRef; onOpen: (no
         .filter((draft) => draft !== inView)
         .map(({ where }) => (
           <Callout key={JSON.stringify(where)} tone="info">
-            Your edit of {where.name} is not saved.{' '}
+            Your edit of “{where.name}” is not saved.{' '}
             <Button look="link" onPress={() => onOpen(where)}>
               Continue
             </Button>{' '}

@@ -1,19 +1,22 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { AgentSeatInfo } from '../../sidecar/protocol/agent-seats';
+import type { Failure } from '../../sidecar/protocol/errors';
+import type { Result } from '../../sidecar/protocol/methods';
+import { isModelFault } from '../../sidecar/protocol/model-faults';
 import type { ModelInfo, ModelTest, SeatName } from '../../sidecar/protocol/models';
 import { describePayer } from '../../sidecar/wording/agent-seats';
 import { formatDuration, plural } from '../../sidecar/wording/format';
 import { request, run } from '../extension-api';
-import { useAction, useProject } from '../hooks';
+import { useAction } from '../hooks';
 import { Button, Icon, IconButton } from '../components/controls';
 import { Picker } from '../components/picker';
 import { Problem } from '../components/status-messages';
 import { capitalise, describePrices, seatName, shortBill } from '../shared/labels';
 import { Section } from './section';
 
-export function Models({ models, agents }: { models: ModelInfo[]; agents: AgentSeatInfo[] }) {
-  const { seats } = useProject().status;
+export function Models({ models, agents, seats, faults }: Result<'models/list'>) {
+  const faultOf = (name: string) => faults.find((fault) => fault.name === name);
   return (
     <Section title="Models and seats" about="For every project. The Secondary seat distils when the Primary is empty.">
       <div class="row fields">
@@ -29,10 +32,16 @@ export function Models({ models, agents }: { models: ModelInfo[]; agents: AgentS
       {models.length + agents.length > 0 && (
         <ul class="models card">
           {agents.map((agent) => (
-            <Agent key={agent.name} agent={agent} seat={seats.primary === agent.name ? 'primary' : 'secondary'} />
+            <Agent
+              key={agent.name}
+              agent={agent}
+              fault={faultOf(agent.name)}
+              seat={seats.primary === agent.name ? 'primary' : 'secondary'}
+            />
           ))}
           {models.map((model) => (
-            <Model key={model.name} model={model} />
+            // An edited model starts afresh, since the outcome of its last test no longer holds.
+            <Model key={JSON.stringify(model)} model={model} fault={faultOf(model.name)} />
           ))}
         </ul>
       )}
@@ -45,20 +54,28 @@ export function Models({ models, agents }: { models: ModelInfo[]; agents: AgentS
   );
 }
 
-function Model({ model: { name, model, baseUrl, prices } }: { model: ModelInfo }) {
+function Model({ model: { name, model, baseUrl, prices }, fault }: { model: ModelInfo; fault?: Failure }) {
   return (
-    <Distiller name={name} source={`${model} at ${new URL(baseUrl).host}`} cost={capitalise(describePrices(prices))}>
+    <Distiller
+      {...{ name, fault }}
+      source={`${model} at ${new URL(baseUrl).host}`}
+      cost={capitalise(describePrices(prices))}
+    >
       <IconButton icon="edit" label={`Edit ${name}`} onPress={() => run('waymark.editModel', { name })} />
       <IconButton icon="trash" label={`Remove ${name}`} onPress={() => run('waymark.removeModel', { name })} />
     </Distiller>
   );
 }
 
-function Agent({ agent, seat }: { agent: AgentSeatInfo; seat: SeatName }) {
+function Agent({ agent, seat, fault }: { agent: AgentSeatInfo; seat: SeatName; fault?: Failure }) {
   const { name, model, version, listPrices } = agent;
   const listPrice = listPrices ? ` List price: ${describePrices(listPrices)}.` : '';
   return (
-    <Distiller name={name} source={`${model} through version ${version}`} cost={describePayer(agent) + listPrice}>
+    <Distiller
+      {...{ name, fault }}
+      source={`${model} through version ${version}`}
+      cost={describePayer(agent) + listPrice}
+    >
       <IconButton
         icon="edit"
         label={`Change the model of ${seatName(name)}`}
@@ -72,13 +89,16 @@ interface DistillerProps {
   name: string;
   source: string;
   cost: string;
+  /** Why its last call failed, while that still holds. */
+  fault?: Failure;
   /** The buttons that follow Test. */
   children: ComponentChildren;
 }
 
-function Distiller({ name, source, cost, children }: DistillerProps) {
+function Distiller({ name, source, cost, fault, children }: DistillerProps) {
   const { perform, busy, failure } = useAction();
   const [passed, setPassed] = useState<ModelTest>();
+  useEffect(() => fault && setPassed(undefined), [fault?.message]);
   const test = () => {
     setPassed(undefined);
     perform(() => request('models/test', { name }).then(setPassed));
@@ -105,7 +125,8 @@ function Distiller({ name, source, cost, children }: DistillerProps) {
           </>
         )}
       </p>
-      <Problem failure={failure} />
+      {/* The sidecar reports a fault for as long as it lasts. */}
+      {!busy && <Problem failure={failure && !isModelFault(failure.code) ? failure : fault} />}
     </li>
   );
 }

@@ -39,7 +39,7 @@ export function Panel() {
       {settings && models.data ? (
         <>
           <Ingest settings={settings} models={models.data.models} />
-          <Models models={models.data.models} agents={models.data.agents} />
+          <Models {...models.data} />
           <Agents />
           <Recall settings={settings} />
           <Embedder />

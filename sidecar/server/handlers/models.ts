@@ -10,6 +10,7 @@ export function modelHandlers({ models }: Services): HandlersOf<typeof modelMeth
       models: await models.list(),
       seats: models.seats(),
       agents: await models.seatedAgents(),
+      faults: models.faults.all(),
     }),
     'models/agents': async (_, { client, signal }) => ({
       agents: await models.agents.offers(signal, client.agentEnvironment),
