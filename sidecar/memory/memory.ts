@@ -39,14 +39,14 @@ export interface Memory {
   folders?: () => string[];
 }
 
-export interface MemoryOptions extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
+export interface MemorySurroundings extends Partial<Pick<Memory, 'erasureListeners' | 'folders'>> {
   /** Without it, no conversation text is kept. */
   textFolder?: string;
   /** Whether `WAYMARK=off` keeps out the conversation with this id. */
   isOff?: (id: string) => boolean;
 }
 
-export function createMemory(id: string, scope: Scope, store: Store, surroundings: MemoryOptions = {}): Memory {
+export function createMemory(id: string, scope: Scope, store: Store, surroundings: MemorySurroundings = {}): Memory {
   const { textFolder, erasureListeners = [], folders, isOff = () => false } = surroundings;
   const text = textFolder === undefined ? undefined : new ConversationText(textFolder);
   const onPrivate = (conversation: Conversation) => {

@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { createMemory, type Memory, type MemoryOptions } from './memory';
+import { createMemory, type Memory, type MemorySurroundings } from './memory';
 import { MEMORY_FORMAT } from '../store/memory-format';
 import { openStore } from '../store/open';
 import { makePrivateFolder } from '../system/files';
@@ -11,7 +11,7 @@ const inUse = new Set<string>();
 export async function withScratchMemory<T>(
   parent: string,
   work: (memory: Memory) => Promise<T>,
-  options?: MemoryOptions,
+  options?: MemorySurroundings,
 ): Promise<T> {
   const remove = (folder: string) => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   makePrivateFolder(parent);

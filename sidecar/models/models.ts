@@ -150,6 +150,7 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
 
     billOfRun: (run: string) => spend.billOfRun(run),
     transferSpend: (from: string, to: BillingAccount) => spend.transfer(from, to),
+    relabelSpend: (label: string, project: string) => spend.relabel(label, project),
     capState: () => cap.state(),
     usage: (days?: number) => spend.usage(days),
   };

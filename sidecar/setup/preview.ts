@@ -17,7 +17,7 @@ import type { Distiller } from '../walker/distiller';
 import { requireWithinBudget } from '../walker/runs/budget';
 import { messagesOf, type TurnSegment } from '../walker/turns';
 import { walk } from '../walker/walk';
-import { turnsOf, withThrowawayMemory, type FoundConversation } from './survey';
+import { turnsOf, withThrowawayMemory, type SurveyedConversation } from './survey';
 
 /** How many conversations a preview aims to show. */
 const SHOWN = 3;
@@ -26,10 +26,10 @@ const MAX_CALLS = 6;
 /** The built-in extractor is free, and finds nothing in most conversations, so it may read on. */
 const MAX_BUILTIN_CONVERSATIONS = 40;
 
-export type SampledConversation = FoundConversation & { turns: TurnSegment[] };
+export type SampledConversation = SurveyedConversation & { turns: TurnSegment[] };
 
 /** The first conversations of `owed`. One with a single turn seldom settles anything, so it does not count as shown. */
-export async function chooseSample(core: Core, memory: Memory, owed: FoundConversation[], distiller: Distiller) {
+export async function chooseSample(core: Core, memory: Memory, owed: SurveyedConversation[], distiller: Distiller) {
   const isFree = distiller === builtinDistiller;
   const sample: SampledConversation[] = [];
   let calls = 0;

@@ -19,7 +19,7 @@ import { createModelDistiller } from '../walker/model/model-distiller';
 import { requireUsableBudget } from '../walker/runs/budget';
 import { estimateRun } from '../walker/runs/candidates';
 import { chooseSample, previewNotes, type SampledConversation } from './preview';
-import { surveyHistory, turnsOf, withOwnOrEmptyMemory, type FoundConversation, type Survey } from './survey';
+import { surveyHistory, turnsOf, withOwnOrEmptyMemory, type SurveyedConversation, type Survey } from './survey';
 
 interface Caller {
   client: Client;
@@ -77,7 +77,7 @@ export class Setup {
   async price(params: CheckedParams<'setup/price'>, caller: Caller): Promise<SetupPrice> {
     const { place, owed, distiller, agent } = await this.prepare(params, caller);
     return withOwnOrEmptyMemory(this.core, place, async (memory) => {
-      const estimateOf = (conversations: FoundConversation[]) =>
+      const estimateOf = (conversations: SurveyedConversation[]) =>
         estimateRun(
           memory,
           distiller,
@@ -107,7 +107,7 @@ export class Setup {
     { client, signal }: Caller,
   ): Promise<Result<'setup/apply'>> {
     const { models, seats } = this.core;
-    await this.placeOf(target);
+    const { folder } = await this.placeOf(target);
     const installer = await loadInstaller(this.core);
     const environment = client.agentEnvironment ?? models.agents.environment();
     for (const files of connect) await installer.install(files, environment, { dryRun: true });
@@ -117,6 +117,8 @@ export class Setup {
     }
     this.drafts.delete(client);
     const { project, history } = await turnProjectOn(this.core, target, client);
+    // A preview whose answers are never used has been paid for all the same.
+    if (folder) models.relabelSpend(folder, project.id);
     const connected = [];
     for (const files of connect) connected.push(await installer.install(files, environment, {}));
     return { project, history, connected };
@@ -144,7 +146,7 @@ export class Setup {
   }
 
   /** A preview starts from no notes, so its answers are of use only to a project that has distilled nothing. */
-  private sampleOf(place: Place, owed: FoundConversation[], distiller: Distiller): Promise<SampledConversation[]> {
+  private sampleOf(place: Place, owed: SurveyedConversation[], distiller: Distiller): Promise<SampledConversation[]> {
     return withOwnOrEmptyMemory(this.core, place, async (memory) =>
       memory.ledger.hasWalks() ? [] : chooseSample(this.core, memory, owed, distiller),
     );

@@ -19,7 +19,7 @@ import { toSegments, type TurnSegment } from '../walker/turns';
 import { loadTurns } from '../walker/walk';
 import { withFix } from '../wording/fixes';
 
-export interface FoundConversation extends Pick<
+export interface SurveyedConversation extends Pick<
   Conversation,
   'key' | 'id' | 'source' | 'title' | 'firstAt' | 'lastAt'
 > {
@@ -31,7 +31,7 @@ export interface FoundConversation extends Pick<
 export interface Survey {
   coverage: Coverage;
   /** In the order that a run takes them. */
-  owed: FoundConversation[];
+  owed: SurveyedConversation[];
 }
 
 /** A store that is removed afterwards. */
@@ -47,16 +47,16 @@ export function withOwnOrEmptyMemory<T>(core: Core, place: Place, work: (memory:
     : withThrowawayMemory(core, work);
 }
 
-export async function turnsOf({ settings }: Core, memory: Memory, { key, turns }: FoundConversation) {
+export async function turnsOf({ settings }: Core, memory: Memory, { key, turns }: SurveyedConversation) {
   return turns ?? loadTurns({ memory, conversation: key, tools: settings.get('walk.tools', memory.id) });
 }
 
 export function surveyHistory(core: Core, place: Place, client: Client, signal: AbortSignal): Promise<Survey> {
   const { switches, memories, tailer, settings } = core;
-  async function summarise(memory: Memory, { scan, read }: { scan: ScanResult; read: FoundConversation[] }) {
+  async function summarise(memory: Memory, { scan, read }: { scan: ScanResult; read: SurveyedConversation[] }) {
     const owedKeys = memory.ledger.owed();
     const stored = memory.catalogue.all().map((one) => ({ ...one, owed: owedKeys.has(one.key) }));
-    const all = [...new Map<string, FoundConversation>([...stored, ...read].map((one) => [one.key, one])).values()];
+    const all = [...new Map<string, SurveyedConversation>([...stored, ...read].map((one) => [one.key, one])).values()];
     all.sort((a, b) => compareText(a.lastAt, b.lastAt) || compareText(a.firstAt, b.firstAt) || compareText(a.id, b.id));
     const owed = all.filter((one) => one.owed);
     return {
@@ -78,7 +78,7 @@ async function readHistory(
   core: Core,
   memory: Memory,
   { place, client, signal }: { place: Place; client: Client; signal: AbortSignal },
-): Promise<{ scan: ScanResult; read: FoundConversation[] }> {
+): Promise<{ scan: ScanResult; read: SurveyedConversation[] }> {
   const { paths, scan } = await core.histories.lookAhead(place, client.historyFolders, signal);
   const shownTools = new Set(core.settings.get('walk.tools', place.project));
   const warnings = scan.problems.map(({ message, fix }) => withFix(message, fix));
@@ -102,7 +102,7 @@ async function readHistory(
 }
 
 /** What a run could take of some transcripts: nothing that is deleted, private or kept out, in a fork or elsewhere. */
-function admitted({ privacy }: Core, memory: Memory, transcripts: Map<string, Transcript>): FoundConversation[] {
+function admitted({ privacy }: Core, memory: Memory, transcripts: Map<string, Transcript>): SurveyedConversation[] {
   const hidden = new Set<string>();
   for (const [key, transcript] of transcripts) {
     // This bars the messages of one that is kept out, which must happen before any fork of it is looked at.
@@ -122,7 +122,7 @@ function admitted({ privacy }: Core, memory: Memory, transcripts: Map<string, Tr
 }
 
 /** `conversations` are in the order of their last messages. */
-function countBySource(conversations: FoundConversation[]): Coverage['agents'] {
+function countBySource(conversations: SurveyedConversation[]): Coverage['agents'] {
   const counts = new Map<Source, Coverage['agents'][number]>();
   for (const { source: agent, firstAt, lastAt } of conversations) {
     const { conversations: before = 0, from = firstAt } = counts.get(agent) ?? {};

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { historyFolders } from '../../sidecar/connect/history-folders';
@@ -124,9 +124,9 @@ test('skipping the rest keeps what the preview paid for, and a second run does o
   expect(taken()).toEqual([1, 2, 3, 4, 5]);
 });
 
-test('a preview that fails leads back to the choice of a distiller', async () => {
+test('a preview that fails leads back to the choice of a distiller, and what it cost is billed to the project', async () => {
   const { call, model, terminal } = await newUser();
-  model.script({ status: 401, error: 'Bad key' });
+  model.script(dictated, { status: 401, error: 'Bad key' });
   const again = [
     ['ended early', '2'],
     ['Distil them?', 'y'],
@@ -134,6 +134,7 @@ test('a preview that fails leads back to the choice of a distiller', async () =>
   ];
   expect(await terminal([...answering('y', '1', 'y'), ...again])).toContain('The distiller is the built-in extractor.');
   expect(await call('sidecar/status')).toMatchObject({ on: true, owed: 0, seats: { primary: 'builtin' } });
+  expect((await call('spend/usage')).projects).toMatchObject([{ project: 'shop', usd: expect.closeTo(0.0002, 9) }]);
 });
 
 test('a script must agree and name its distiller, and its budget holds', async () => {
@@ -172,4 +173,17 @@ test('a preview is sent nothing that is kept out, private or deleted, and keeps 
   await call('setup/preview', { distiller: 'mine' });
   expect(taken()).toEqual([4, 5]);
   expect(await call('sidecar/status')).toMatchObject({ on: false, notes: 0 });
+});
+
+test('what is found before memory is on is what turning it on copies, worktrees included', async () => {
+  const { box, call } = await newUser();
+  const [worktree, other] = [join(box.root, 'shop-fix'), join(box.root, 'other')];
+  box.git(box.project, 'init');
+  box.git(box.project, 'commit', '--allow-empty', '-m', 'Begin');
+  box.git(box.project, 'worktree', 'add', worktree);
+  rmSync(worktree, { recursive: true });
+  for (const cwd of [worktree, other]) claudeSession(box, { cwd, date: '2026-03-09' }).turn('Hello there.');
+  const found = await call('setup/survey');
+  expect(found).toMatchObject({ owed: 6, unmatched: [{ folder: other }] });
+  expect((await call('projects/on')).history).toEqual(found);
 });

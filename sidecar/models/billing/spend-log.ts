@@ -70,6 +70,11 @@ export class SpendLog {
     this.machine.run('UPDATE spend SET project = ?, run = ? WHERE run = ?', [project, run, from]);
   }
 
+  /** Gives a project the calls that were logged under a label before it existed. */
+  relabel(label: string, project: string): void {
+    this.machine.run('UPDATE spend SET project = ? WHERE project = ?', [project, label]);
+  }
+
   /** The dollars left under the daily cap, which limits only live walks. */
   leftUsd({ purpose }: BillingAccount): number {
     if (purpose !== 'live') return Infinity;
