@@ -1,6 +1,6 @@
 import { WaymarkError } from '../sidecar/protocol/errors';
 import type { Params, Result } from '../sidecar/protocol/methods';
-import type { ConversationAddress, FromView, ToView, ViewCommand, ViewMethod, WindowState } from './shared/messages';
+import type { ConversationLocation, FromView, ToView, ViewCommand, ViewMethod, WindowState } from './shared/messages';
 
 /** A webview can only exchange messages with the extension. */
 
@@ -34,7 +34,7 @@ export function listen(listeners: Listeners): void {
 }
 
 /** Sets a conversation tab's title, and saves its state for a reload. */
-export function setTabState(title: string, place: ConversationAddress): void {
+export function setTabState(title: string, place: ConversationLocation): void {
   api.postMessage({ type: 'title', title });
   api.setState(place);
 }

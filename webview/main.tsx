@@ -19,7 +19,12 @@ function content() {
   if (view === 'panel') return <Panel />;
   if (view === 'trail') return <Trail />;
   if (view === 'history') return <History renaming={navigation?.type === 'rename' ? navigation : undefined} />;
-  if (view === 'conversation') return navigation?.type === 'visit' && <Conversation visit={navigation.visit} />;
+  if (view === 'conversation')
+    return (
+      navigation?.type === 'visit' && (
+        <Conversation key={navigation.visit.cwd + navigation.visit.conversation} visit={navigation.visit} />
+      )
+    );
   return <Library destination={navigation?.type === 'go' ? navigation.destination : undefined} />;
 }
 

@@ -15,7 +15,7 @@ import { writeNotice, showProblem, TURN_ON } from './notices';
 import { runToolLoop } from './tool-loop';
 import { TurnChanges } from './turn-changes';
 import { TurnRecorder } from './turn-recorder';
-import type { Confirmations } from './tools/confirmations';
+import { confirmIn } from './tools/confirmations';
 import type { EditHistory } from './tools/edit-history';
 import { toolsFor } from './tools/tool-selection';
 import type { ParticipantTurn } from './participant-turn';
@@ -25,7 +25,6 @@ const STORE_DEADLINE_MS = 2000;
 
 interface AnswerServices {
   receipts: Receipts;
-  confirmations: Confirmations;
   editHistory: EditHistory;
   offerModel: OfferModel;
 }
@@ -36,7 +35,7 @@ interface AnswerServices {
  */
 export async function answer(
   turn: ParticipantTurn,
-  { receipts, confirmations, editHistory, offerModel }: AnswerServices,
+  { receipts, editHistory, offerModel }: AnswerServices,
 ): Promise<void> {
   const { request, stream, conversation, record, signal } = turn;
   if (turn.prompt.trim() === '' && request.references.length === 0) {
@@ -72,7 +71,7 @@ export async function answer(
       earlier: [...(await continuedTurns(turn)), ...earlierTurns(turn, recall)],
       tools: toolsFor(turn, {
         memory: recall.outcome !== 'off',
-        confirm: recorder.recordConfirmations(changes.afterCheckpoint(confirmations.forTurn(turn))),
+        confirm: recorder.recordConfirmations(changes.afterCheckpoint(confirmIn(turn))),
         edits: changes.edits,
         lookedUp: exchange.lookedUp,
       }),

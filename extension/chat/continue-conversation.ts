@@ -1,81 +1,86 @@
-import { unescape } from 'node:querystring';
 import * as vscode from 'vscode';
 import type { ChatMessage } from '../../sidecar/protocol/chat';
 import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { failureOf } from '../../sidecar/protocol/errors';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
 import type { Target } from '../../sidecar/protocol/method-schema';
-import { plural } from '../../sidecar/wording/format';
-import type { EditorProblem } from '../../webview/shared/messages';
-import { truncate, type EarlierTurn } from './context-window';
+import { openingLine, shorten } from '../../sidecar/text/shorten';
+import { describeTurns } from '../../sidecar/wording/turn-agents';
+import type { ConversationAddress, EditorProblem } from '../../webview/shared/messages';
+import type { EarlierTurn } from './context-window';
+import { conversationNamed, nameToContinue, typeableTitle } from './continue-names';
 import { commandLink, escapeText, writeNotice, showProblem } from './notices';
 import type { ParticipantTurn } from './participant-turn';
 import { withDeadline } from './cancellation';
 
 const OPEN_CONVERSATION = 'waymark.openConversation';
 const OFFERED_CONVERSATIONS = 5;
-const RECAP_CHARS = 300;
+const RECAP_CHARS = 600;
 const HISTORY_DEADLINE_MS = 10_000;
 
-/** `/continue ID` resumes a stored conversation in this chat, whichever agent it began in. */
+/** `/continue NAME` resumes a stored conversation in this chat, whichever agent it began in. */
 export async function continueConversation(turn: ParticipantTurn, inFocus: Target, name: string): Promise<void> {
   const { host, stream, signal, record, conversation: chat } = turn;
-  if (name === '') {
+  let address = conversationNamed(name);
+  if (!address) {
     const { conversations } = await host.request('history/list', { target: inFocus }, signal);
-    const latest = conversations.filter((one) => !one.private && one.id !== chat.id).slice(0, OFFERED_CONVERSATIONS);
-    writeNotice(
-      stream,
-      latest.length > 0 ? 'Choose one below, or any in the History view.' : 'There is none to continue.',
+    const choices = conversations.filter((one) =>
+      name === '' ? !one.private && one.id !== chat.id : typeableTitle(one.title) === typeableTitle(name),
     );
-    chat.followups = latest.map((one) => ({
-      command: 'continue',
-      prompt: continueArgument(one),
-      label: `Continue “${one.title}”`,
-    }));
-    return;
+    if (name === '' || choices.length > 1) return offer(turn, inFocus, choices);
+    address = choices[0] && { conversation: choices[0].key, cwd: inFocus.cwd };
   }
-  const { target, conversation, through, turns } = await findConversation(turn, inFocus, name);
-  const { id, key, title, source } = conversation;
+  const { target, conversation, through, turns, lastSaid } = await (address
+    ? readContext(turn, address)
+    : findById(turn, inFocus, name));
+  const { id, key, title } = conversation;
   Object.assign(record, { conversation: id, cwd: target.cwd, continues: { key, through } });
 
   const link = commandLink(title, 'Open this conversation', OPEN_CONVERSATION, { conversation: key, ...target });
+  writeNotice(stream, `$(history) Continuing ${link}: ${escapeText(describeTurns(turns))}.`, OPEN_CONVERSATION);
+  if (lastSaid.prompt !== '')
+    writeNotice(stream, `**You**\n\n${escapeText(openingLine(lastSaid.prompt, RECAP_CHARS))}`);
+  if (lastSaid.reply === '') return;
+  const agent = turns.at(-1)?.agent;
+  writeNotice(stream, `**${agent ? escapeText(SOURCE_NAMES[agent]) : 'Assistant'}**`);
+  showReply(stream, lastSaid.reply);
+}
+
+function offer({ stream, conversation: chat }: ParticipantTurn, { cwd }: Target, choices: ConversationInfo[]): void {
   writeNotice(
     stream,
-    `$(history) Continuing ${link}: ${plural(turns.length, 'turn')} from ${escapeText(SOURCE_NAMES[source])}.`,
-    OPEN_CONVERSATION,
+    choices.length > 0 ? 'Choose one below, or any in the History view.' : 'There is none to continue.',
   );
-  const { prompt = '', reply = '' } = turns.at(-1) ?? {};
-  const quoted = (speaker: string, text: string) =>
-    text === '' ? [] : `> **${speaker}:** ${escapeText(truncate(text, RECAP_CHARS).replace(/\s+/g, ' '))}`;
-  writeNotice(stream, [quoted('You', prompt), quoted('Assistant', reply)].flat().join('\n>\n'));
+  chat.followups = choices.slice(0, OFFERED_CONVERSATIONS).map((one) => ({
+    command: 'continue',
+    prompt: nameToContinue(one, cwd),
+    label: `Continue “${one.title}” (${SOURCE_NAMES[one.source]}, ${new Date(one.date).toLocaleString()})`,
+  }));
 }
 
 /**
- * The argument for `/continue`. The editor titles a chat by its first message, so the title comes first, without the
- * characters that start a mention or a command.
+ * Draws the start of a stored reply as Markdown, cut after a line where it can be. It is not trusted, so its links run
+ * no command, and an image is only linked to.
  */
-export function continueArgument({ id, key, source, title }: ConversationInfo): string {
-  // A plain transcript's id need not be unique.
-  return `${title.replace(/[#@/\\]+/g, ' ')} [${encodeURIComponent(source === 'plain' ? key : id)}]`;
+function showReply(stream: vscode.ChatResponseStream, reply: string): void {
+  const lineEnd = reply.length > RECAP_CHARS ? reply.lastIndexOf('\n', RECAP_CHARS) : -1;
+  const start = lineEnd > RECAP_CHARS / 4 ? `${reply.slice(0, lineEnd).trimEnd()}\n\n…` : shorten(reply, RECAP_CHARS);
+  stream.markdown(start.replaceAll('![', '!\u200b['));
 }
 
-function parseContinueArgument(text: string): string {
-  const marked = /\[([^\s[]+)\]$/.exec(text)?.[1];
-  return marked === undefined ? text : unescape(marked);
+async function readContext({ host, signal }: ParticipantTurn, { conversation, cwd }: ConversationAddress) {
+  const target = { cwd };
+  return { target, ...(await host.request('history/context', { target, conversation }, signal)) };
 }
 
 /** Looks in the folder in focus, and then in the workspace's others. */
-async function findConversation({ host, signal }: ParticipantTurn, inFocus: Target, name: string) {
-  const ask = async (target: Target) => ({
-    target,
-    ...(await host.request('history/context', { target, conversation: parseContinueArgument(name) }, signal)),
-  });
-  let found = ask(inFocus);
+async function findById(turn: ParticipantTurn, { cwd }: Target, conversation: string) {
+  let found = readContext(turn, { conversation, cwd });
   for (const { uri } of vscode.workspace.workspaceFolders ?? []) {
-    if (uri.scheme !== 'file' || uri.fsPath === inFocus.cwd) continue;
+    if (uri.scheme !== 'file' || uri.fsPath === cwd) continue;
     found = found.catch((error: unknown) => {
       if (failureOf(error).code !== 'not-found') throw error;
-      return ask({ cwd: uri.fsPath });
+      return readContext(turn, { conversation, cwd: uri.fsPath });
     });
   }
   return found;

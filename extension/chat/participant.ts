@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { advise } from '../../webview/shared/fixes';
@@ -8,37 +7,37 @@ import type { Host } from '../host';
 import { answer } from './answer';
 import { attachedUris } from './attachments';
 import { runSlashCommand } from './slash-commands';
-import { ChatSessions } from './chat-sessions';
+import { ChatSessions, conversationIdFor } from './chat-sessions';
 import type { OfferModel } from './models/editor-models';
 import { VENDOR } from './models/provider';
 import type { Receipts } from './models/receipts';
 import { followupsFor, listenForWalkResults } from './walk-results';
 import { readHistory, recordOf, type TurnRecord } from './turn-record';
 import { CHECK_MODEL } from './notices';
-import { Confirmations } from './tools/confirmations';
+import { registerConfirmationTools } from './tools/confirmations';
 import { EditHistory } from './tools/edit-history';
 import type { ParticipantTurn } from './participant-turn';
 import { toAbortSignal } from './cancellation';
 
 export function registerParticipant(host: Host, receipts: Receipts, offerModel: OfferModel): void {
   const conversations = new ChatSessions();
-  const confirmations = new Confirmations();
   const editHistory = new EditHistory();
 
   const participant = vscode.chat.createChatParticipant('waymark.chat', async (request, context, stream, token) => {
     const { latest, past } = readHistory(context);
-    const conversation = conversations.open(latest?.conversation ?? randomUUID());
+    const conversation = conversations.open(latest?.conversation ?? conversationIdFor(request));
     conversation.followups = [];
     // A conversation stays with the project that it began in, whichever folder is in focus later.
     const resource = latest?.cwd === undefined ? attachedUris(request)[0] : vscode.Uri.file(latest.cwd);
     const target = vscode.workspace.isTrusted ? host.target(resource) : undefined;
-    const { alsoProjects = [], instructions, continues } = latest ?? {};
+    const { alsoProjects = [], instructions, continues, carved } = latest ?? {};
     const record: TurnRecord = {
       conversation: conversation.id,
       cwd: target?.cwd,
       alsoProjects,
       instructions,
       continues,
+      carved,
     };
     const turn: ParticipantTurn = {
       host,
@@ -55,7 +54,7 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
     const metadata = { waymark: record };
     try {
       const prompt = request.command === undefined ? request.prompt : await runSlashCommand(turn);
-      if (prompt !== undefined) await answer({ ...turn, prompt }, { receipts, confirmations, editHistory, offerModel });
+      if (prompt !== undefined) await answer({ ...turn, prompt }, { receipts, editHistory, offerModel });
       return { metadata };
     } catch (error) {
       if (token.isCancellationRequested) return { metadata };
@@ -77,8 +76,8 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
   };
   host.context.subscriptions.push(
     participant,
-    confirmations,
     editHistory,
+    ...registerConfirmationTools(),
     ...listenForWalkResults(host, conversations),
   );
 }

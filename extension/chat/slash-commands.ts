@@ -2,16 +2,16 @@ import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { ForgetResult } from '../../sidecar/protocol/notes';
 import type { Hit } from '../../sidecar/protocol/recall';
 import type { Target } from '../../sidecar/protocol/method-schema';
+import { openingLine } from '../../sidecar/text/shorten';
 import { describeBill, plural } from '../../sidecar/wording/format';
 import { describeNamesake } from '../../sidecar/wording/note-changes';
-import { truncate } from './context-window';
 import { continueConversation } from './continue-conversation';
 import { recallFromProject } from './other-projects';
 import { applyInstruction } from './user-instructions';
 import { mergeFootprints, showFootprint, showWalkResults } from './walk-results';
 import { noteLink, escapeText, writeNotice, showWalkFailure } from './notices';
 import type { ParticipantTurn } from './participant-turn';
-import { splitInstruction } from './turn-record';
+import { recordCarve, splitInstruction } from './turn-record';
 
 /** The user runs slash commands explicitly, so they work even with recall switched off. */
 type SlashCommand = (turn: ParticipantTurn, target: Target, text: string) => Promise<void>;
@@ -41,7 +41,11 @@ export async function runSlashCommand(turn: ParticipantTurn): Promise<string | u
   return undefined;
 }
 
-async function remember({ host, stream, signal }: ParticipantTurn, target: Target, text: string): Promise<void> {
+async function remember(
+  { host, stream, signal, record }: ParticipantTurn,
+  target: Target,
+  text: string,
+): Promise<void> {
   if (text === '') {
     writeNotice(
       stream,
@@ -49,8 +53,18 @@ async function remember({ host, stream, signal }: ParticipantTurn, target: Targe
     );
     return;
   }
-  const { note, updated } = await host.request('chat/remember', { target, text }, signal);
-  writeNotice(stream, `$(bookmark) ${updated ? 'Updated' : 'Kept'} ${noteLink({ name: note.name, ...target })}`);
+  const { note, replaced = note.body } = await host.request('chat/remember', { target, text }, signal);
+  const address = { name: note.name, ...target };
+  recordCarve(record, note.name);
+  if (replaced === note.body) {
+    writeNotice(stream, `$(bookmark) Kept ${noteLink(address)}`);
+    return;
+  }
+  const before = escapeText(openingLine(replaced, SHOWN_BODY_CHARS));
+  writeNotice(
+    stream,
+    `$(bookmark) Updated ${noteLink(address)}. Its page keeps the version that this replaced:\n\n> ${before}`,
+  );
 }
 
 async function recall(turn: ParticipantTurn, target: Target, query: string): Promise<void> {
@@ -62,13 +76,31 @@ async function recall(turn: ParticipantTurn, target: Target, query: string): Pro
   }
   const { chips } = await host.request('walk/trail', { target, limit: TRAIL_CHIPS }, signal);
   conversation.unseenChips = chips.filter((chip) => chip.conversation.id === conversation.id).reverse();
-  if (!conversation.walkFailure && Object.values(mergeFootprints(conversation.unseenChips)).flat().length === 0) {
+  const carved = await listCarved(turn, target);
+  if (
+    !carved &&
+    !conversation.walkFailure &&
+    Object.values(mergeFootprints(conversation.unseenChips)).flat().length === 0
+  ) {
     writeNotice(
       stream,
       'This conversation has filed nothing yet. To search memory, add some words: `/recall database`',
     );
   }
   showWalkResults(turn);
+}
+
+/** Lists the notes that were carved in this chat and are still recalled. Returns false if there are none. */
+async function listCarved({ host, stream, signal, record }: ParticipantTurn, target: Target): Promise<boolean> {
+  const found = await Promise.all(
+    (record.carved ?? []).map((name) => host.request('notes/show', { target, name }, signal).catch(ignoreNotFound)),
+  );
+  const items = found.flatMap((note) =>
+    note?.state === 'active' ? `- ${noteLink({ name: note.name, ...target })}: ${escapeText(note.description)}` : [],
+  );
+  if (items.length > 0)
+    writeNotice(stream, [`$(bookmark) **${plural(items.length, 'note')} kept here**`, '', ...items].join('\n'));
+  return items.length > 0;
 }
 
 /** Erasing cannot be undone, so it needs an exact name. Any other text lists the closest notes. */
@@ -101,7 +133,10 @@ async function sleep(turn: ParticipantTurn, target: Target): Promise<void> {
   try {
     const { conversations } = await host.request('history/list', { target }, signal);
     if (!conversations.some(({ id }) => id === conversation.id)) {
-      writeNotice(stream, 'There is nothing to file. Only what is said while memory is on is stored.');
+      const why = (await listCarved(turn, target))
+        ? 'more to file.'
+        : 'to file. Only what is said while memory is on is stored.';
+      writeNotice(stream, `There is nothing ${why}`);
       return;
     }
     const walked = await host.request('walk/sleep', { target, conversation: conversation.id }, signal);
@@ -127,7 +162,7 @@ async function search({ host, signal }: ParticipantTurn, target: Target, query: 
 function formatHits(hits: Hit[], { cwd }: Target): string {
   const item = ({ name, scope, kind, date, body }: Hit) => {
     const labels = [kind, ...(scope === 'user' ? ['user scope'] : []), date.slice(0, 10)].join(' · ');
-    const text = truncate(body, SHOWN_BODY_CHARS).replace(/\s+/g, ' ');
+    const text = openingLine(body, SHOWN_BODY_CHARS);
     return `- ${noteLink({ name, scope, cwd })} _${labels}_  \n  ${escapeText(text)}`;
   };
   return hits.map(item).join('\n');

@@ -53,11 +53,15 @@ export async function recallForTurn(turn: ParticipantTurn): Promise<TurnRecall> 
 async function recall(turn: ParticipantTurn, target: Target): Promise<TurnRecall> {
   const { host, request, conversation, past, record } = turn;
   const open = [...attachedUris(request), ...vscode.window.visibleTextEditors.map(({ document }) => document.uri)];
+  // A first message may replace an earlier one, whose notes are then no longer in the chat.
+  const afresh = past.length === 0;
+  if (afresh) conversation.deliveredNotes.clear();
   const fresh = await host.request('recall/prompt', {
     target,
     conversation: { source: 'waymark', id: conversation.id },
     // A continued conversation starts a new context, so the notes that it was given before must be delivered again.
-    event: record.continues && past.length === 0 ? 'compact' : 'prompt',
+    event: record.continues && afresh ? 'compact' : 'prompt',
+    afresh,
     prompt: turn.prompt,
     lastReply: past.at(-1)?.reply,
     openFiles: open.flatMap((uri) => (uri.scheme === 'file' ? uri.fsPath : [])).slice(0, MAX_OPEN_FILES),

@@ -22,6 +22,8 @@ const TurnRecord = z.object({
   alsoProjects: z.array(z.string()),
   /** The names of the manual instructions that apply. */
   instructions: z.optional(z.array(z.string())),
+  /** The names of the notes that were carved in this chat, by `/remember` or by the model. */
+  carved: z.optional(z.array(z.string())),
   /** For `/continue`: the key of the stored conversation, and of its last message at that time. */
   continues: z.optional(z.object({ key: z.string(), through: z.string() })),
   /** Absent for a slash command, which the model never sees. */
@@ -43,6 +45,10 @@ export type PastTurn = RecordedExchange & { prompt: string };
 
 export function recordOf({ metadata }: vscode.ChatResult): TurnRecord | undefined {
   return TurnRecord.safeParse(metadata?.waymark).data;
+}
+
+export function recordCarve(record: TurnRecord, name: string): void {
+  record.carved = [...new Set([...(record.carved ?? []), name])];
 }
 
 /** The latest record, and the turns that went to a model. */

@@ -1,7 +1,7 @@
+import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { plural } from '../../sidecar/wording/format';
-import { layOutSource } from '../views/source-text';
 import { requireTarget, type Commands, type ExtensionParts } from './registration';
 import { askText, confirm, validateRequired, notify } from './dialogs';
 import { resolveNote, resolveNoteToShow } from './note-picker';
@@ -11,7 +11,7 @@ const NAME_CHARS = 120;
 const SourceArgument = z.object({ conversation: z.string() });
 const FileArgument = z.object({ file: z.string() });
 
-export function noteCommands({ host, memoryView, documents }: ExtensionParts): Commands {
+export function noteCommands({ host, memoryView }: ExtensionParts): Commands {
   return {
     search: async () => memoryView.showInLibrary({ note: await resolveNoteToShow(host, undefined, 'Search memory') }),
     showNote: async (argument) =>
@@ -62,8 +62,7 @@ export function noteCommands({ host, memoryView, documents }: ExtensionParts): C
       const { name, ...target } = await resolveNote(host, argument, 'Go to the turn that a note came from');
       const conversation = SourceArgument.safeParse(argument).data?.conversation;
       const source = await host.request('library/source', { target, name, conversation });
-      const { text, citedLine } = layOutSource(source);
-      await documents.show(source.title, text, { line: citedLine });
+      await vscode.commands.executeCommand('waymark.openConversation', { ...source, cwd: target.cwd, preview: true });
     },
 
     async importClaudeNotes() {

@@ -4,11 +4,13 @@ import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { LONGEST_TITLE_CHARS, type Deletion } from '../../sidecar/protocol/history';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
+import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { describeHandoff } from '../../sidecar/wording/handoff';
-import { continueArgument } from '../chat/continue-conversation';
+import { describePrivacy } from '../../sidecar/wording/privacy';
+import { nameToContinue } from '../chat/continue-names';
 import { requireTarget, type Commands, type ExtensionParts } from '../commands/registration';
-import { answerOrCancel, askText, validateRequired, notify, notifyProblem } from '../commands/dialogs';
+import { answerOrCancel, askText, confirm, validateRequired, notify, notifyProblem } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
 import type { ConversationTabs } from './conversation-tabs';
 
@@ -21,6 +23,7 @@ const Argument = z.partial(
     message: z.string(),
     turn: z.number(),
     preserveFocus: z.boolean(),
+    preview: z.boolean(),
     /** Set by the context menu of the list. */
     webviewSection: z.string(),
   }),
@@ -43,9 +46,33 @@ export function conversationCommands(
   return {
     showHistory: () => vscode.commands.executeCommand('waymark.history.focus'),
 
+    /** A link to a message opens a preview, unless it says otherwise. */
     async openConversation(argument) {
-      const { info, place, message, preserveFocus } = await resolveConversation(argument, 'Open a conversation', null);
-      tabs.open(info.title, { ...place, message }, preserveFocus);
+      const opened = await resolveConversation(argument, 'Open a conversation', null);
+      const { info, place, message, preserveFocus, preview = message !== undefined } = opened;
+      tabs.open(info.title, { ...place, message, preview }, preserveFocus);
+    },
+
+    async keepConversationOpen(argument) {
+      tabs.keep((await resolveConversation(argument, 'Keep a conversation open')).place);
+    },
+
+    async markPrivate(argument) {
+      const { info, target, conversation, place } = await resolveConversation(argument, 'Mark a conversation private');
+      const { pending = [] } = await host.request('history/private', { target, conversation, private: true });
+      for (const erasure of pending) notifyProblem(erasure);
+      notify(describePrivacy(info.title, true), { label: 'Undo', command: 'waymark.unmarkPrivate', argument: place });
+    },
+
+    async unmarkPrivate(argument) {
+      const { info, target, conversation } = await resolveConversation(argument, 'Unmark a private conversation');
+      if (!info.private) throw new WaymarkError('bad-usage', `"${info.title}" is not private.`);
+      await confirm(
+        `Unmark "${info.title}" as private?`,
+        'Its turns can then be sent to your distiller, found by your agents, and backed up if you sync.',
+        'Unmark',
+      );
+      await host.request('history/private', { target, conversation, private: false });
     },
 
     async replayConversation(argument) {
@@ -78,15 +105,15 @@ export function conversationCommands(
     async cloneConversation(argument) {
       const { target, conversation, turn } = await resolveConversation(argument, 'Clone a conversation');
       const copy = await host.request('history/clone', { target, conversation, turn });
-      if (await hasChat()) await continueInChat(copy);
+      if (await hasChat()) await continueInChat(copy, target);
       else tabs.open(copy.title, { conversation: copy.key, ...target });
     },
 
     async continueConversation(argument) {
-      const { info } = await resolveConversation(argument, 'Continue a conversation');
+      const { info, target } = await resolveConversation(argument, 'Continue a conversation');
       if (!(await hasChat()))
         throw new WaymarkError('bad-usage', 'A conversation is continued in the Chat view, and this editor has none.');
-      await continueInChat(info);
+      await continueInChat(info, target);
     },
 
     async deleteConversation(argument) {
@@ -147,8 +174,8 @@ async function hasChat(): Promise<boolean> {
 }
 
 /** Extensions cannot add turns to a chat, so this opens a new one and sends `/continue`. */
-async function continueInChat(conversation: ConversationInfo): Promise<void> {
+async function continueInChat(conversation: ConversationInfo, { cwd }: Target): Promise<void> {
   await vscode.commands.executeCommand(OPEN_CHAT);
   await vscode.commands.executeCommand('workbench.action.chat.newChat');
-  await vscode.commands.executeCommand(OPEN_CHAT, { query: `@waymark /continue ${continueArgument(conversation)}` });
+  await vscode.commands.executeCommand(OPEN_CHAT, { query: `@waymark /continue ${nameToContinue(conversation, cwd)}` });
 }

@@ -37,12 +37,8 @@ export class Documents {
     return { close: () => tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isDiff)) };
   }
 
-  /** `line`, counted from zero, is selected and scrolled to. `lenses` are buttons above lines. */
-  async show(
-    title: string,
-    text: string,
-    { line, lenses }: { line?: number; lenses?: vscode.CodeLens[] },
-  ): Promise<void> {
+  /** `lenses` are buttons above lines. */
+  async show(title: string, text: string, { lenses }: { lenses?: vscode.CodeLens[] }): Promise<void> {
     const query = String(++this.opened);
     this.pages.set(query, { text, lenses });
     const path = title.replace(/[\\/\s]+/g, ' ').trim();
@@ -50,8 +46,6 @@ export class Documents {
     const document = await vscode.languages.setTextDocumentLanguage(opened, LANGUAGE);
     // Changing a document's language closes it under the old one, which drops its text here.
     this.pages.set(query, { text, lenses });
-    const selection = line === undefined ? undefined : document.lineAt(line).range;
-    const editor = await vscode.window.showTextDocument(document, { preview: true, selection });
-    if (selection) editor.revealRange(selection, vscode.TextEditorRevealType.AtTop);
+    await vscode.window.showTextDocument(document, { preview: true });
   }
 }

@@ -35,6 +35,9 @@ export class Privacy {
 
   requireNotPrivate(key: string): void {
     if (!this.isPrivate(key)) return;
-    throw new WaymarkError('private-conversation', 'This conversation is private.', { action: 'unmark-private' });
+    throw new WaymarkError('private-conversation', 'This conversation is private.', {
+      action: 'unmark-private',
+      conversation: key,
+    });
   }
 }

@@ -1,6 +1,8 @@
 import type { Conversation, DatedMessage } from '../conversations/catalogue';
 import type { Memory } from '../memory/memory';
 import { shorten } from '../text/shorten';
+import { leadingWords } from '../transcripts/voice';
+import { agentsOfTurns } from './turn-agents';
 import { outcomeOf, storedTurns } from './turns';
 
 const CALL_CHARS = 200;
@@ -13,9 +15,16 @@ export async function turnsToContinue(memory: Memory, conversation: Conversation
   const hidden = memory.ledger.privateMessageKeys(conversation.key);
   const included = new Set(keys.slice(0, keys.indexOf(last) + 1).filter((key) => !hidden.has(key)));
   const turns = stored.map((turn) => turn.filter(({ key }) => included.has(key))).filter((turn) => turn.length > 0);
+  const agentOf = agentsOfTurns(memory, conversation);
+  const prompt = turns.at(-1)?.find(({ role }) => role === 'user');
   return {
     through: last,
+    lastSaid: {
+      prompt: prompt ? leadingWords(prompt) : '',
+      reply: turns.at(-1)?.findLast(({ role }) => role === 'assistant')?.text ?? '',
+    },
     turns: turns.map((turn) => ({
+      agent: agentOf(turn),
       prompt: turn.find(({ role }) => role === 'user')?.text ?? '',
       reply: turn.flatMap((message) => (message.role === 'user' ? [] : asReplyText(message))).join('\n\n'),
     })),

@@ -7,6 +7,7 @@ import type { Chip } from '../protocol/walks';
 import type { RecallLog } from '../recall/log/recall-log';
 import { footprintOf, hasEffects, conversationLabel } from '../walker/footprint';
 import { recallsByTurn } from './recalls-by-turn';
+import { agentsOfTurns } from './turn-agents';
 import { groupIntoTurns, outcomeOf, requireText } from './turns';
 import { spansToShow } from '../transcripts/voice';
 
@@ -24,11 +25,13 @@ export async function showConversation(
   const turns = groupIntoTurns([...stored, ...unfinished.filter((message) => !storedKeys.has(message.key))]);
   const recalls = recallsByTurn(recallLog, conversation, turns);
   const chips = chipsByMessage(memory, key);
+  const agentOf = agentsOfTurns(memory, conversation);
   const owed = memory.ledger.owed().has(key);
   return {
     ...conversationInfo(conversation, owed),
     turns: turns.map((messages, index) => ({
       number: index + 1,
+      agent: agentOf(messages),
       messages: messages.map(toShownMessage),
       files: filesOf(messages),
       recalls: recalls.get(index) ?? [],

@@ -1,10 +1,9 @@
-import { titleOf } from '../conversations/catalogue';
+import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
 import { requireNote } from '../notes/note-storage';
 import { WaymarkError } from '../protocol/errors';
-import type { SourceConversation } from '../protocol/library';
+import type { CheckedParams, Result } from '../protocol/methods';
 import type { NoteSource } from '../protocol/notes';
-import { spansToShow } from '../transcripts/voice';
 
 const RECENT_CONVERSATIONS = 30;
 
@@ -15,36 +14,30 @@ export function findSourceConversation({ store, catalogue }: Pick<Memory, 'store
   return found && catalogue.get(found.key);
 }
 
-/** A conversation that a note came from, the latest by default, with the note's source messages marked. */
-export async function readSourceConversation(
-  { store, catalogue }: Memory,
-  name: string,
-  conversation?: string,
-): Promise<SourceConversation> {
-  const note = requireNote(store, name);
+/** Where a note was said. One of user scope is looked for in the target's project. */
+export async function locateSource(
+  { targets }: Core,
+  { target, name, conversation }: CheckedParams<'library/source'>,
+): Promise<Result<'library/source'>> {
+  const note = await targets.requireExisting(target, `note named "${name}"`, ({ store }) => requireNote(store, name));
   const source = note.sources.find((candidate) => candidate.conversation === (conversation ?? candidate.conversation));
   if (!source)
     throw new WaymarkError(
       'not-found',
       `"${note.name}" did not come from ${conversation ? 'that' : 'a'} conversation.`,
     );
-  const found = findSourceConversation({ store, catalogue }, source);
-  const messages = found ? await catalogue.messages(found.key) : [];
-  if (!found || messages.length === 0) {
-    const hint = source.path ? ` It was read from ${source.path}.` : '';
-    throw new WaymarkError(
-      'not-found',
-      `This memory has no copy of the conversation that "${note.name}" came from.${hint}`,
-    );
-  }
-  const cited = new Set(source.messages);
-  return {
-    title: titleOf(found),
-    source: found.source,
-    messages: messages.flatMap(({ id, role, text, voices, at }) =>
-      role === 'tool' ? [] : { role, text, spans: spansToShow({ role, text, voices }), at, cited: cited.has(id) },
-    ),
-  };
+  return targets.read({ ...target, scope: 'project' }, async (memory) => {
+    const found = memory && findSourceConversation(memory, source);
+    if (!found) {
+      const hint = source.path ? ` It was read from ${source.path}.` : '';
+      throw new WaymarkError(
+        'not-found',
+        `This project has no copy of the conversation that "${note.name}" came from.${hint}`,
+      );
+    }
+    const cited = (await memory.catalogue.messages(found.key)).find(({ id }) => source.messages.includes(id));
+    return { conversation: found.key, message: cited?.id };
+  });
 }
 
 /** The tools that the latest conversations called, apart from those whose calls a distiller always sees. */

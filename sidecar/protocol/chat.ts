@@ -96,8 +96,8 @@ export const chatMethods = {
   'chat/blocks': method(z.object({ target: Target, blocks: z.array(z.array(DeliveredNoteRef)) })).returns<{
     blocks: EarlierBlock[];
   }>(),
-  /** Carves the user's "name: text", or a bare text under a new name made from its words. */
-  'chat/remember': method(z.object({ target: Target, text: z.string() })).returns<{ note: Note; updated: boolean }>(),
+  /** Carves the user's "name: text", or a bare text under a new name made from its words. `replaced` is the earlier body. */
+  'chat/remember': method(z.object({ target: Target, text: z.string() })).returns<{ note: Note; replaced?: string }>(),
   /** Calls one of the user's models. The text streams to the caller as `chat/text`. It is billed, and not capped. */
   'chat/complete': method(
     ChatPrompt.extend({ call: Id, model: z.string().min(1), target: Target.optional() }),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ConversationInfo } from './conversations';
 import type { Failure } from './errors';
 import type { RecallRecord } from './evidence';
-import type { NoteKind } from './kinds';
+import type { NoteKind, Source } from './kinds';
 import { method, Target } from './method-schema';
 import type { PendingErasures } from './sync';
 import type { Chip } from './walks';
@@ -39,6 +39,8 @@ export interface ShownMessage {
 export interface ShownTurn {
   /** Counted from 1. */
   number: number;
+  /** The agent that took it, if that is known. A conversation that was continued or cloned can have several. */
+  agent?: Source;
   /** The user's message comes first, unless the transcript opens without one. */
   messages: ShownMessage[];
   files: { path: string; wrote: boolean }[];
@@ -116,6 +118,8 @@ export const historyMethods = {
   'history/context': method(Named.extend({ through: z.string().optional() })).returns<{
     conversation: ConversationInfo;
     through: string;
-    turns: { prompt: string; reply: string }[];
+    turns: { agent?: Source; prompt: string; reply: string }[];
+    /** The last turn, for a person to read: their own words, and the end of the reply without its tool calls. */
+    lastSaid: { prompt: string; reply: string };
   }>(),
 };

@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import type { Failure } from './errors';
-import type { Source } from './kinds';
 import type { Note, NoteChange } from './notes';
 import { method, Target, type Scope } from './method-schema';
 import type { PendingErasures } from './sync';
-import type { Span } from './voices';
 
 /** The fields of a note that a row of the library shows. */
 export interface LibraryNote extends Pick<
@@ -42,13 +40,6 @@ export interface BulkActionResult extends PendingErasures {
   changes?: NoteChange[];
 }
 
-export interface SourceConversation {
-  title: string;
-  source: Source;
-  /** `cited` marks the messages that the note came from. */
-  messages: { role: 'user' | 'assistant'; text: string; spans?: Span[]; at: string; cited: boolean }[];
-}
-
 export const libraryMethods = {
   /**
    * Every note and episode of the project and of user scope, whatever its state, latest first. Given the `revision` of an earlier
@@ -70,10 +61,10 @@ export const libraryMethods = {
       reason: z.string().max(2000).optional(),
     }),
   ).returns<BulkActionResult>(),
-  /** A conversation that a note came from, the latest by default. */
+  /** The key of a conversation that a note came from, the latest by default, and the id of the first message cited. */
   'library/source': method(
     z.object({ target: Target, name: z.string(), conversation: z.string().optional() }),
-  ).returns<SourceConversation>(),
+  ).returns<{ conversation: string; message?: string }>(),
   /** The names of the tools that the project's latest conversations called. */
   'library/tools': method(z.object({ target: Target })).returns<{ tools: string[] }>(),
 };

@@ -78,6 +78,8 @@ export const recallMethods = {
       target: Target,
       conversation: ConversationRef,
       event: z.enum(['start', 'prompt', 'compact']).default('prompt'),
+      /** The context holds nothing that was delivered before, as when a first message is sent again. */
+      afresh: z.boolean().optional(),
       prompt: z.string().default(''),
       lastReply: z.string().optional(),
       /** Absolute paths of the files that are open or attached. */

@@ -56,7 +56,7 @@ export async function recallForPrompt(
   const shadow = settings.get('recall.shadow', project);
   const conversationRecallIn = (context: RecallContext) =>
     new ConversationRecall(recallLogs, context, conversation, {
-      compacted: event === 'compact',
+      compacted: event === 'compact' || params.afresh === true,
       shadow,
       callerRecords,
     });

@@ -43,6 +43,8 @@ export interface Message {
   call?: ToolCall;
   /** True for the last message of a turn that a crash cut short. */
   interrupted?: boolean;
+  /** In a clone, on the first message of each copied turn: the agent that took the turn. */
+  agent?: Source;
 }
 
 /** The conversation in one transcript file. */

@@ -64,13 +64,13 @@ test('an earlier block keeps its bytes through an update, and loses a rejected o
 test('/remember takes a name, or makes one that replaces no other note', async () => {
   const window = await waymark().window();
   const keep = async (text: string) => {
-    const { note, updated } = await window.call('chat/remember', { text });
-    return [note.name, note.body, updated];
+    const { note, replaced } = await window.call('chat/remember', { text });
+    return [note.name, note.body, replaced];
   };
-  expect(await keep('db: Postgres 16')).toEqual(['db', 'Postgres 16', false]);
-  expect(await keep('db: Postgres 17')).toEqual(['db', 'Postgres 17', true]);
-  const [first, , updated] = await keep('Note: staging deploys happen weekly on Monday');
-  expect([first, updated]).toEqual(['note-staging-deploys-happen', false]);
+  expect(await keep('db: Postgres 16')).toEqual(['db', 'Postgres 16', undefined]);
+  expect(await keep('db: Postgres 17')).toEqual(['db', 'Postgres 17', 'Postgres 16']);
+  const [first, , replaced] = await keep('Note: staging deploys happen weekly on Monday');
+  expect([first, replaced]).toEqual(['note-staging-deploys-happen', undefined]);
   expect((await keep('Note: staging deploys happen after review'))[0]).toBe(`${first}-2`);
   expect((await keep(TOKEN))[0]).not.toMatch(/a1b2/i);
   await expect(keep('  ')).rejects.toMatchObject({ code: 'bad-input' });

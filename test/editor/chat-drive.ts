@@ -7,6 +7,7 @@ const PATIENCE = { timeout: 45_000 };
 export function driveChat({ page, pick }: Workbench) {
   const input = page.locator('.interactive-input-part .interactive-input-editor .monaco-editor');
   const latest = page.locator('.interactive-response.chat-most-recent-response');
+  const choices = latest.locator('.chat-confirmation-widget-buttons .monaco-text-button');
   const finished = page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)');
 
   async function send(text: string) {
@@ -32,6 +33,21 @@ export function driveChat({ page, pick }: Workbench) {
     ask: (text: string, holding: string | RegExp) => send(text).then(() => answer(holding)),
     followup: (text: string) => page.locator('.interactive-input-followups').getByText(text),
     button: (name: string) => latest.locator('.chat-command-button .monaco-button', { hasText: name }),
+    /** The buttons of the questions that wait for an answer. */
+    choices,
+    /** Answers the question that follows `proposal`. */
+    async decide(proposal: string | RegExp, choice: 'Allow' | 'Skip' = 'Allow') {
+      await latest.getByText(proposal).first().waitFor();
+      await choices.filter({ hasText: choice }).first().click();
+    },
+    /** Sends the chat's message with this text again, with more at its end. */
+    async edit(text: string, added: string) {
+      await page.locator('.interactive-request').getByText(text).click();
+      await page.locator('.interactive-request .interactive-input-editor .monaco-editor.focused').waitFor();
+      await page.keyboard.press('End');
+      await page.keyboard.insertText(added);
+      await page.keyboard.press('Enter');
+    },
     link: (name: string) => latest.locator('a', { hasText: name }),
     /** The button shows only while the input is empty. */
     async cancel() {

@@ -90,9 +90,11 @@ test('a decision said in one chat shows its chip, and is handed to the model in 
 
 test('slash commands keep, find and erase notes, and markup in a note stays text', async () => {
   const markup = '<b>bold</b> ![logo](https://example.invalid/a.png) [run](command:workbench.action.quit) $(bug)';
-  await chat.ask(`@waymark /remember banner-markup: The banner says ${markup}`, 'Kept banner-markup');
+  await chat.ask('@waymark /remember banner-markup: The banner is **blue**.', 'Kept banner-markup');
+  await chat.ask(`@waymark /remember banner-markup: The banner says ${markup}`, /replaced:\s+The banner is \*\*blue/);
+  await chat.ask('@waymark /recall', /1 note kept here\s+banner-markup: The banner says/);
   expect(await editor.box.data(['show', 'banner-markup'])).toMatchObject({ author: 'user' });
-  const shown = await chat.ask('@waymark /recall banner', 'The banner says');
+  const shown = await chat.ask('@waymark /recall banner', /fact · [^]*The banner says/);
   expect(shown.replaceAll('\u200b', '')).toContain(markup);
   expect(await chat.latest.locator('.rendered-markdown').locator('a, img, b').allInnerTexts()).toEqual([
     'banner-markup',
@@ -104,6 +106,7 @@ test('slash commands keep, find and erase notes, and markup in a note stays text
   await chat.followup('Forget banner-markup').click();
   await chat.answer('Forgot banner-markup');
   expect(await editor.box.names()).not.toContain('banner-markup');
+  await chat.ask('@waymark /recall', 'filed nothing yet');
   await chat.ask('@waymark Thanks.', 'OK.');
   expect(model.requests.map(({ texts }) => texts.join().includes('The banner says'))).toEqual([true, false]);
 });
@@ -151,12 +154,13 @@ test('it searches and reads inside the workspace, and edits only once confirmed'
     'Fixed.',
   );
   await chat.send('@waymark An empty cart throws.');
-  await chat.button('Apply').waitFor();
+  await expect.poll(() => chat.choices.allInnerTexts()).toEqual(['Allow Once', 'Skip']);
   expect(readFileSync(inProject('src/cart.ts'), 'utf8')).toContain('a + b);');
   await editor.screenshot('chat-confirm');
-  await chat.button('Apply').click();
-  await chat.link('Skip').nth(1).click();
-  await chat.answer('Fixed.');
+  await chat.decide('src/cart.ts');
+  await chat.decide('notes/todo.md', 'Skip');
+  await chat.answer(/Edited src\/cart.ts[^]*Skipped[^]*Fixed/);
+  expect([await chat.choices.count(), await chat.button('').allInnerTexts()]).toEqual([0, ['Undo Edits']]);
   await editor.screenshot('chat-edited');
   expect(model.requests.slice(1).map(({ last }) => last)).toEqual([
     expect.stringContaining('src/cart.ts:2: prices.reduce'),
@@ -180,18 +184,15 @@ test("a command in the editor's terminal, and a tool named with #, run only once
   };
   model.script(call('run_in_terminal', input), call('stand_in_deploy', {}), 'Made it.');
   await chat.send('@waymark #deploy after you make the file.');
-  await chat.button('Run').waitFor();
+  await chat.latest.getByText('Run this?').waitFor();
   expect(await chat.latest.innerText()).toMatch(/echo\smade\s>\smade.txt/);
   expect(existsSync(inProject('made.txt'))).toBe(false);
-  await chat.button('Run').click();
-  await chat.latest
-    .getByRole('button', { name: /^Allow/ })
-    .first()
-    .click();
-  await chat.button('Run').nth(1).waitFor();
+  await chat.decide('Run this?');
+  await chat.decide(/Run .*command\?/);
+  await chat.latest.getByText('stand_in_deploy').waitFor();
   await editor.screenshot('chat-terminal');
   expect(model.requests).toHaveLength(2);
-  await chat.button('Run').nth(1).click();
+  await chat.decide('Run this?');
   await chat.answer('Made it.');
   expect(model.requests[2].last).toBe('Deployed.');
   await expect.poll(() => readFileSync(inProject('made.txt'), 'utf8')).toBe('made\n');
@@ -283,6 +284,19 @@ test('a retried turn is handed its notes again, and a walk that meets only a car
   model.distil(() => notesReply());
 });
 
+test('a first message that is retried or edited stays in one conversation, and is handed its notes each time', async () => {
+  const stored = async () => (await editor.box.data(['history', 'list'])).conversations;
+  const before = await stored();
+  model.script('One.', 'Two.', 'Three.');
+  await chat.ask('@waymark Which printer prints the shipping labels?', 'One.');
+  await chat.latest.getByRole('button', { name: 'Retry' }).click();
+  await chat.answer('Two.');
+  await chat.edit('Which printer', ' Be brief.');
+  await chat.answer('Three.');
+  expect(model.requests.map(({ texts }) => texts.join().match(/on the Zebra/g)?.length)).toEqual([1, 1, 1]);
+  expect(await stored()).toHaveLength(before.length + 1);
+});
+
 test('a custom model is in the picker, calls tools, and shows its cost and how full the context is', async () => {
   const terms = ['--price-in', '3', '--price-out', '15', '--context', '24000'];
   await editor.box.data(['model', 'add', 'house-model', '--base-url', model.url, '--model', 'house-1', ...terms]);
@@ -315,9 +329,9 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
 test('a model with a small window gets our own command tool, which also waits to be confirmed', async () => {
   model.script(call('run_command', { command: 'echo ours > ours.txt; echo failing; exit 3' }), 'It failed.');
   await chat.send('@waymark Run it.');
-  await chat.button('Run').waitFor();
+  await chat.latest.getByText('Run this?').waitFor();
   expect(existsSync(inProject('ours.txt'))).toBe(false);
-  await chat.button('Run').click();
+  await chat.decide('Run this?');
   await chat.answer(/Exited with code 3[^]*It failed/);
   expect(model.requests[1].last).toBe('Exited with code 3.\nfailing\n');
   expect(existsSync(inProject('ours.txt'))).toBe(true);

@@ -146,7 +146,11 @@ test('a conversation opens in a tab, as text, with its chips and recalls, and re
 
 test('a clone goes on in chat from the chosen turn, and a continued conversation grows in place', async () => {
   await tab.getByRole('button', { name: 'Clone up to Turn 1' }).click();
-  await chat.answer(/Continuing Money in the cart \(copy\): 1 turn/);
+  await chat.answer(/Money in the cart \(copy\): 1 turn from Claude Code[^]*Claude Code\s+Done\. Totals are now/);
+  expect(await editor.page.locator('.interactive-request').innerText()).toMatch(
+    /continue\sMoney.in.the.cart.\(copy\)\s*$/m,
+  );
+  expect(await chat.latest.locator('.rendered-markdown').locator('img, b, a[data-href*=turnOff]').count()).toBe(0);
   model.script('In the copy.');
   await chat.ask('@waymark What about tax?', 'In the copy.');
   expect(model.requests[0].texts.slice(1, -1)).toEqual([
@@ -166,7 +170,18 @@ test('a clone goes on in chat from the chosen turn, and a continued conversation
   expect(model.requests[0].texts.join()).toMatch(/zebra[^]*One more thing/);
   await chat.cancel();
   await tab.getByText('Half a reply').waitFor();
+  await tab.getByText('4 turns from Claude Code and 1 from @waymark').waitFor();
   expect(await stored()).toHaveLength(OLDER + 2);
+});
+
+test('a private conversation is unmarked from its tab, after a question', async () => {
+  await tab.getByRole('button', { name: 'Mark as Private' }).click();
+  await row(TITLE).filter({ hasText: 'private' }).waitFor();
+  await tab.getByRole('button', { name: 'Unmark as Private…' }).click();
+  await editor.dialog.getByText('can then be sent to your distiller').waitFor();
+  await editor.screenshot('history-unmark');
+  await editor.confirm('Unmark');
+  await row(TITLE).filter({ hasText: 'private' }).waitFor({ state: 'detached' });
 });
 
 test('deleting asks about the notes, closes the tab and leaves the agent’s file', async () => {
@@ -183,6 +198,21 @@ test('deleting asks about the notes, closes the tab and leaves the agent’s fil
   await expect.poll(() => row(TITLE).count()).toBe(1);
   expect(await editor.box.names()).toEqual(['refunds']);
   expect(readFileSync(session.path)).toEqual(before);
+});
+
+test('a click opens a preview that the next one reuses, until it is kept', async () => {
+  const tabs = () => expect.poll(() => editor.page.locator('.part.editor .tab .label-name').allInnerTexts());
+  await row('Old question 118').click();
+  await tabs().toEqual(['Preview: Old question 118']);
+  await row('Old question 117').click();
+  await tabs().toEqual(['Preview: Old question 117']);
+  await editor.screenshot('history-preview');
+  await (await editor.view('conversation')).getByRole('button', { name: 'Keep Open' }).click();
+  await tabs().toEqual(['Old question 117']);
+  await row('Old question 116').click();
+  await tabs().toEqual(['Old question 117', 'Preview: Old question 116']);
+  await row('Old question 115').dblclick();
+  await tabs().toEqual(['Old question 117', 'Old question 115']);
 });
 
 test('an automatic instruction opens every request, and a manual one joins it once when pulled in', async () => {

@@ -31,7 +31,7 @@ test("with no checkpoint, @waymark's answer can undo its edits, and leaves a fil
   const created = ['limits.py', 'mine.py'].map((path) => call('edit_file', { path, new_text: 'pass\n' }));
   model.script(call('edit_file', { path: 'pay.py', old_text: '2', new_text: '9' }), ...created, 'Raised.');
   await chat.send('@waymark Raise the limit.');
-  for (const nth of [0, 1, 2]) await chat.button('Apply').nth(nth).click();
+  for (const file of ['pay.py', 'limits.py', 'mine.py']) await chat.decide(file);
   await chat.answer(/Raised[^]*Restore Checkpoint does not undo/);
   await editor.openFile('mine.py');
   await editor.lines.getByText('pass').first().waitFor();
@@ -103,7 +103,7 @@ test("@waymark's edits wait for their checkpoint, and its answer restores them a
   model.script(call('edit_file', { path: 'pay.py', old_text: '200', new_text: '5' }), 'Lowered.');
   await chat.fresh();
   await chat.send('@waymark Lower the limit.');
-  await chat.button('Apply').click();
+  await chat.decide('pay.py');
   await chat.answer('Lowered.');
   renameSync(join(box.project, '.env'), join(box.project, 'app.env'));
 

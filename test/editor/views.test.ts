@@ -96,7 +96,7 @@ test('the palette remembers and searches, and a note leads to its turn', async (
   await textOf(library.locator('.note-page')).toContain('Postgres 16');
 
   await button(library, 'Go to the turn').click();
-  await textOf(editor.lines).toMatch(/came.from.here\nWe.decided/);
+  await textOf((await editor.view('conversation')).locator('.turn[aria-current=true] .prompt')).toMatch(/^We decided/);
   await button(library, 'Back to Notes').click();
 });
 

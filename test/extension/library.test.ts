@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { layOutSource } from '../../extension/views/source-text';
 import { claudeSession, jsonLines } from '../support/conversations';
 import { filesHolding } from '../support/files';
 import { waymark } from '../support/waymark';
@@ -95,17 +94,15 @@ test('forgetting many erases them from every file, the recall log included', asy
 
 test('a note leads to its turn, and the tools that were called are known', async () => {
   const { box, call } = await library([{ name: 'mine', body: 'Written by hand.' }]);
-  const { path } = claudeSession(box)
+  const { id, path } = claudeSession(box)
     .prompt('Hello.')
     .tool('Bash', { command: 'ls' })
     .reply('Hi.\nThere.')
     .turn('We decided to use Postgres 16 for the orders database.');
   const { footprint } = await call('walk/extract', { input: { path } });
-  const { text, citedLine } = layOutSource(await call('library/source', { name: footprint.created[0] }));
-  expect(text.split('\n').slice(citedLine, citedLine + 2)).toEqual([
-    expect.stringMatching(/You.*came from here/),
-    'We decided to use Postgres 16 for the orders database.',
-  ]);
+  const source = await call('library/source', { name: footprint.created[0] });
+  const { turns } = (await call('history/show', { conversation: id })).conversation;
+  expect(source).toEqual({ conversation: `claude-code:${id}`, message: turns[1].messages[0].id });
   await expect(call('library/source', { name: 'mine' })).rejects.toMatchObject({ code: 'not-found' });
   expect(await call('library/tools')).toEqual({ tools: ['Bash'] });
 });

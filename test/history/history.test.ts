@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { describeTurns } from '../../sidecar/wording/turn-agents';
 import { hooked } from '../clients/hooks-support';
 import { gatewayFixture, user } from '../gateway/fixture';
 import { claudeSession, plain } from '../support/conversations';
@@ -115,7 +116,10 @@ test('a copy and a continued conversation pay only for their new turns', async (
   const [copy] = (await box.data(['history', 'clone', session.id, '--turn', '1'])).conversations;
   expect(copy).toMatchObject({ title: 'note db: Postgres 16 (copy)', source: 'waymark', owed: false });
   const context = await call('history/context', { conversation: copy.id });
-  expect(context.turns).toEqual([{ prompt: 'note db: Postgres 16', reply: '[Used Bash: psql -V]\n\nOK' }]);
+  expect(context.turns).toEqual([
+    { agent: 'claude-code', prompt: 'note db: Postgres 16', reply: '[Used Bash: psql -V]\n\nOK' },
+  ]);
+  expect(context.lastSaid).toEqual({ prompt: 'note db: Postgres 16', reply: 'OK' });
 
   for (const { id, key } of [copy, { id: session.id, key: `claude-code:${session.id}` }]) {
     const turn = { conversation: id, continues: key, turn: 't', at: new Date().toISOString(), prompt: `On in ${id}` };
@@ -135,12 +139,15 @@ test('a copy and a continued conversation pay only for their new turns', async (
     'On i',
     'Back',
   ]);
+  expect(describeTurns(conversation.turns)).toBe('3 turns from Claude Code and 1 from @waymark');
 
   await call('history/private', { conversation: session.id, private: true });
   await expect(call('history/clone', { conversation: session.id })).rejects.toThrow('private');
   expect((await call('history/context', { conversation: copy.id })).turns).toMatchObject([{ reply: 'Surely.' }]);
   await call('history/delete', { conversation: session.id });
   expect((await call('history/list')).conversations).toMatchObject([{ id: copy.id, private: true }]);
+  const { turns } = (await call('history/show', { conversation: copy.id })).conversation;
+  expect(turns.map(({ agent }) => agent)).toEqual(['claude-code', 'waymark']);
 });
 
 test('deleting erases our copy, its recalls and the notes from it alone, and no resume or ingest brings it back', async () => {

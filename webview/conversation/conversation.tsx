@@ -1,7 +1,7 @@
 import './conversation.css';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { ShownConversation, ShownTurn } from '../../sidecar/protocol/history';
-import { plural } from '../../sidecar/wording/format';
+import { describeTurns } from '../../sidecar/wording/turn-agents';
 import { formatMoment } from '../dates';
 import { setTabState, request, run } from '../extension-api';
 import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hooks';
@@ -9,7 +9,6 @@ import { Button, IconButton } from '../components/controls';
 import { Empty, Loading, Problem, ProblemText } from '../components/status-messages';
 import { TitleField } from '../components/title-field';
 import type { ConversationLocation } from '../shared/messages';
-import { sourceName } from '../shared/labels';
 import { Replay } from './replay';
 import { Turn } from './turn';
 
@@ -30,8 +29,9 @@ export function Conversation({ visit }: { visit: ConversationLocation }) {
   const deleted = failure?.code === 'not-found';
   const title = deleted ? 'Deleted conversation' : data?.conversation?.title;
   useEffect(() => {
-    if (title !== undefined) setTabState(title, { conversation: visit.conversation, cwd: visit.cwd });
-  }, [title]);
+    const { conversation, cwd, preview } = visit;
+    if (title !== undefined) setTabState(preview ? `Preview: ${title}` : title, { conversation, cwd, preview });
+  }, [title, visit.preview]);
 
   if (deleted) {
     return (
@@ -55,11 +55,13 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
   const [replayed, setReplayed] = useState<number>();
   const [scrollTarget, setScrollTarget] = useState<{ number: number }>();
   const restorable = useQuery('checkpoints/list', { target, conversation: key }).data?.messages;
+  const sought = turns.find(({ messages }) => messages.some(({ id }) => id === visit.message));
 
+  // A preview's tab is still scrolled to where the last conversation was read.
+  useLayoutEffect(() => window.scrollTo(0, 0), []);
   useLayoutEffect(() => {
     setReplayed(visit.replay && Math.min(visit.replay, turns.length));
-    const turn = turns.find(({ messages }) => messages.some(({ id }) => id === visit.message));
-    if (turn) setScrollTarget({ number: turn.number });
+    if (sought) setScrollTarget({ number: sought.number });
   }, [visit]);
   useLayoutEffect(() => {
     const element = scrollTarget ? document.getElementById(`turn-${scrollTarget.number}`) : page.current;
@@ -87,16 +89,26 @@ function Page({ conversation, visit }: { conversation: ShownConversation; visit:
       )}
     </>
   );
+  const hasSeveralAgents = turns.some(({ agent }) => agent !== turns[0]?.agent);
   const renderedTurns = useMemo(
-    () => turns.map((turn) => <Turn key={turn.number} turn={turn} actions={actionsOf(turn)} />),
-    [conversation, restorable?.join()],
+    () =>
+      turns.map((turn) => (
+        <Turn
+          key={turn.number}
+          turn={turn}
+          actions={actionsOf(turn)}
+          sought={turn === sought}
+          namesAgent={hasSeveralAgents}
+        />
+      )),
+    [conversation, restorable?.join(), sought],
   );
 
   const step = replayed === undefined ? undefined : turns[replayed - 1];
   return (
     <>
       <main ref={page} class="conversation" hidden={step !== undefined} tabIndex={-1}>
-        <Heading conversation={conversation} onReplay={() => setReplayed(1)} />
+        <Heading conversation={conversation} preview={visit.preview} onReplay={() => setReplayed(1)} />
         {renderedTurns}
       </main>
       {step && (
@@ -120,8 +132,14 @@ function scrollTo(element: HTMLElement, frames = SETTLING_FRAMES): void {
   if (frames > 0) requestAnimationFrame(() => scrollTo(element, frames - 1));
 }
 
-function Heading({ conversation, onReplay }: { conversation: ShownConversation; onReplay: () => void }) {
-  const { key, title, source, date, turns, owed, notices } = conversation;
+interface HeadingProps {
+  conversation: ShownConversation;
+  preview?: boolean;
+  onReplay: () => void;
+}
+
+function Heading({ conversation, preview, onReplay }: HeadingProps) {
+  const { key, title, date, turns, owed, notices } = conversation;
   const { target } = useProject();
   const heading = useRef<HTMLElement>(null);
   const [renaming, setRenaming] = useState(false);
@@ -149,7 +167,7 @@ function Heading({ conversation, onReplay }: { conversation: ShownConversation; 
     <header ref={heading} class="stack heading" tabIndex={-1}>
       <div>
         <h1>{renaming ? <TitleField title={title} onDone={renamed} /> : title}</h1>
-        <p class="muted">{[sourceName(source), formatMoment(date), plural(turns.length, 'turn'), state].join(' · ')}</p>
+        <p class="muted">{[describeTurns(turns), formatMoment(date), state].join(' · ')}</p>
       </div>
       <div class="row">
         <Button
@@ -170,10 +188,25 @@ function Heading({ conversation, onReplay }: { conversation: ShownConversation; 
         <Button icon="play" onPress={onReplay}>
           Replay
         </Button>
+        {preview && (
+          <Button icon="pin" onPress={() => run('waymark.keepConversationOpen', named)}>
+            Keep Open
+          </Button>
+        )}
         <IconButton icon="edit" label="Rename (F2)" onPress={() => setRenaming(true)} />
+        {!conversation.private && (
+          <IconButton icon="lock" label="Mark as Private" onPress={() => run('waymark.markPrivate', named)} />
+        )}
         <IconButton icon="trash" label="Delete…" onPress={() => run('waymark.deleteConversation', named)} />
       </div>
-      {conversation.private && <p class="muted">A private conversation is not filed, continued or cloned.</p>}
+      {conversation.private && (
+        <p class="muted">
+          A private conversation is not filed, continued or cloned.{' '}
+          <Button look="link" onPress={() => run('waymark.unmarkPrivate', named)}>
+            Unmark as Private…
+          </Button>
+        </p>
+      )}
       <Problem failure={action.failure} />
       {notices.map((notice) =>
         notice.standing ? (

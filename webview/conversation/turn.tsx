@@ -6,7 +6,7 @@ import { VOICE_HEADINGS } from '../../sidecar/wording/voices';
 import { formatMoment } from '../dates';
 import { Icon } from '../components/controls';
 import { FootprintNames, NoteLink } from '../components/footprint';
-import { seatName } from '../shared/labels';
+import { seatName, sourceName } from '../shared/labels';
 import { ProblemText } from '../components/status-messages';
 import { Markdown } from './markdown';
 
@@ -14,15 +14,24 @@ import { Markdown } from './markdown';
 const CALLS_SHOWN = 3;
 const OUTCOME_ICONS = { ok: 'check', failed: 'error', declined: 'circle-slash', unknown: 'tools' };
 
+interface TurnProps {
+  turn: ShownTurn;
+  actions?: ComponentChildren;
+  /** Marks the turn that a link led to. */
+  sought?: boolean;
+  namesAgent?: boolean;
+}
+
 /** One turn: the prompt, what was recalled for it, the reply, and what was filed. */
-export function Turn({ turn, actions }: { turn: ShownTurn; actions?: ComponentChildren }) {
-  const { number, messages, recalls, chips, interrupted } = turn;
+export function Turn({ turn, actions, sought, namesAgent }: TurnProps) {
+  const { number, agent, messages, recalls, chips, interrupted } = turn;
   const [first] = messages;
   const prompt = first?.role === 'user' ? first : undefined;
   return (
-    <article class="turn" id={`turn-${number}`} tabIndex={-1} aria-label={`Turn ${number}`}>
+    <article class="turn" id={`turn-${number}`} tabIndex={-1} aria-label={`Turn ${number}`} aria-current={sought}>
       <header>
         <h2>Turn {number}</h2>
+        {namesAgent && agent && <span>{sourceName(agent)}</span>}
         {first && (
           <time class="muted" dateTime={first.at}>
             {formatMoment(first.at)}

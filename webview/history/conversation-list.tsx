@@ -35,8 +35,8 @@ export function ConversationList({ conversations, query, edited, onEdit, onRenam
     rows.reveal(indexOf(edited));
   }, [edited]);
 
-  const open = ({ key, message }: FoundConversation, preserveFocus: boolean) =>
-    void run('waymark.openConversation', { conversation: key, cwd, message, preserveFocus });
+  const open = ({ key, message }: FoundConversation, preview: boolean) =>
+    void run('waymark.openConversation', { conversation: key, cwd, message, preview, preserveFocus: preview });
 
   function onKey({ key }: KeyboardEvent, one: FoundConversation) {
     if (key === 'Enter' || key === ' ') open(one, key === ' ');
@@ -76,6 +76,7 @@ export function ConversationList({ conversations, query, edited, onEdit, onRenam
         menu: JSON.stringify({
           webviewSection: 'conversation',
           preventDefaultContextMenuItems: true,
+          conversationIsPrivate: one.private,
           conversation: one.key,
           cwd,
         }),

@@ -113,7 +113,11 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'show-history-folders': () => ({ label: 'Assign a Folder', command: 'waymark.assignFolder' }),
   'connect-agent': () => ({ label: 'Connect Agents', command: 'waymark.connectAgents' }),
   'list-conversations': () => ({ label: 'Show History', command: 'waymark.showHistory' }),
-  'unmark-private': terminalOnly,
+  'unmark-private': ({ conversation }) => ({
+    label: 'Unmark as Private…',
+    command: 'waymark.unmarkPrivate',
+    argument: { conversation },
+  }),
   'list-checkpoints': () => ({ label: 'Choose a Checkpoint', command: 'waymark.restore' }),
   'undo-restore': ({ checkpoint }) => ({
     label: 'Undo the Restore',

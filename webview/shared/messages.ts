@@ -73,7 +73,9 @@ export const VIEW_COMMANDS = [
   'waymark.forgetNotes',
   'waymark.ingest',
   'waymark.joinServerProject',
+  'waymark.keepConversationOpen',
   'waymark.manageSync',
+  'waymark.markPrivate',
   'waymark.syncNow',
   'waymark.moveToUserScope',
 
@@ -103,6 +105,7 @@ export const VIEW_COMMANDS = [
   'waymark.restoreNotes',
   'waymark.undoRestore',
   'waymark.undoRun',
+  'waymark.unmarkPrivate',
   'waymark.unpinNotes',
   'waymark.writeRules',
   'workbench.action.files.openFolder',
@@ -150,8 +153,8 @@ export interface ConversationAddress {
   cwd: string;
 }
 
-/** What a conversation's tab should show: a message, or a replay from a turn. */
-export type ConversationLocation = ConversationAddress & { message?: string; replay?: number };
+/** What a conversation's tab should show: a message, or a replay from a turn. The next preview replaces a `preview`. */
+export type ConversationLocation = ConversationAddress & { message?: string; replay?: number; preview?: boolean };
 
 export type ToView =
   | { type: 'state'; state: WindowState }

@@ -1,40 +1,41 @@
-import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { commandLink, writeNotice } from '../notices';
+import { writeNotice } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
-import { unlessAborted } from '../cancellation';
 
-const ANSWER = 'waymark.chat.answer';
+/**
+ * The tools that do nothing but ask. The manifest takes them out of the editor's "always allow". There are two, so that
+ * in an editor that still offers it, allowing every edit allows no command.
+ */
+const QUESTIONS = {
+  Apply: { tool: 'waymark_confirm_edit', title: 'Apply this edit?', message: 'The file changes as shown above.' },
+  Run: { tool: 'waymark_confirm_run', title: 'Run this?', message: 'It runs as shown above, with your rights.' },
+};
+const ALLOWED = 'Allowed.';
 
-/** Shows a proposal in Markdown. Resolves to whether the user pressed the button labelled `action`. */
-export type Confirm = (proposal: string, action: string) => Promise<boolean>;
+/** Shows a proposal in Markdown. Resolves to whether the user allowed it. */
+export type Confirm = (proposal: string, action: keyof typeof QUESTIONS) => Promise<boolean>;
 
-/** Asks in the answer itself, where a long change can be read in full. Cancelling the turn declines. */
-export class Confirmations implements vscode.Disposable {
-  private readonly waiting = new Map<unknown, (agreed: boolean) => void>();
-  private readonly command = vscode.commands.registerCommand(ANSWER, (id: unknown, agreed: unknown) => {
-    const settle = this.waiting.get(id);
-    if (settle) settle(agreed === true);
-    else vscode.window.setStatusBarMessage('Waymark is no longer waiting for that answer.', 4000);
-  });
+export function registerConfirmationTools(): vscode.Disposable[] {
+  return Object.values(QUESTIONS).map(({ tool, ...confirmationMessages }) =>
+    vscode.lm.registerTool(tool, {
+      prepareInvocation: () => ({ invocationMessage: 'Asked you first', confirmationMessages }),
+      // The editor gets this far only if the user allows it.
+      invoke: () => new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(ALLOWED)]),
+    }),
+  );
+}
 
-  forTurn({ stream, signal }: ParticipantTurn): Confirm {
-    return async (proposal, action) => {
-      const id = randomUUID();
-      const answered = new Promise<boolean>((resolve) => this.waiting.set(id, resolve));
-      writeNotice(stream, proposal);
-      stream.button({ command: ANSWER, title: action, arguments: [id, true] });
-      writeNotice(stream, commandLink('Skip', 'Go on without it', ANSWER, id, false), ANSWER);
-      stream.progress('Waiting for your answer…');
-      const agreed = await unlessAborted(signal, answered);
-      this.waiting.delete(id);
-      signal.throwIfAborted();
-      if (!agreed) writeNotice(stream, '$(circle-slash) Skipped');
-      return agreed === true;
-    };
-  }
-
-  dispose(): void {
-    this.command.dispose();
-  }
+/**
+ * Asks in the answer itself, where a long change can be read in full. A button in an answer stays for ever, so this
+ * asks through a tool, whose buttons the editor takes away once one is pressed. Cancelling the turn declines.
+ */
+export function confirmIn({ request: { toolInvocationToken }, stream, token, signal }: ParticipantTurn): Confirm {
+  return async (proposal, action) => {
+    writeNotice(stream, proposal);
+    const { content } = await vscode.lm.invokeTool(QUESTIONS[action].tool, { input: {}, toolInvocationToken }, token);
+    signal.throwIfAborted();
+    const agreed = content.some((part) => part instanceof vscode.LanguageModelTextPart && part.value === ALLOWED);
+    if (!agreed) writeNotice(stream, '$(circle-slash) Skipped');
+    return agreed;
+  };
 }

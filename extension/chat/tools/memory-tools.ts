@@ -4,7 +4,7 @@ import type { DeliveredNoteRef } from '../../../sidecar/protocol/chat';
 import { WaymarkError } from '../../../sidecar/protocol/errors';
 import { STATEMENT_KINDS } from '../../../sidecar/protocol/kinds';
 import type { Host } from '../../host';
-import { toHandedNote } from '../turn-record';
+import { recordCarve, toHandedNote } from '../turn-record';
 import { noteLink, writeNotice, showProblem } from '../notices';
 import type { ParticipantTurn } from '../participant-turn';
 import { toAbortSignal } from '../cancellation';
@@ -18,13 +18,13 @@ const Recall = z.object({ query: z.string() });
 const HANDLERS = {
   async waymark_remember(host: Host, cwd: string, input: unknown, signal: AbortSignal) {
     const { name } = await host.request('tools/remember', { cwd, ...parseInput(Remember, input) }, signal);
-    return { output: `Kept as "${name}".`, summary: `Kept ${noteLink({ name, cwd })}`, notes: [] };
+    return { output: `Kept as "${name}".`, summary: `Kept ${noteLink({ name, cwd })}`, notes: [], carved: name };
   },
   async waymark_recall(host: Host, cwd: string, input: unknown, signal: AbortSignal) {
     const { block, notes } = await host.request('tools/recall', { cwd, ...parseInput(Recall, input) }, signal);
     const links = notes.map(({ name, scope }) => noteLink({ name, scope, cwd })).join(', ');
     const summary = links ? `Looked up ${links}` : 'Searched memory and found nothing';
-    return { output: block || 'No note matches that.', summary, notes };
+    return { output: block || 'No note matches that.', summary, notes, carved: undefined };
   },
 };
 
@@ -63,7 +63,7 @@ const Manifest = z.object({
 
 /** The same tools for our own participant: on its conversation's project, and with a link to each note. */
 export function memoryTools(
-  { host, stream, signal }: ParticipantTurn,
+  { host, stream, signal, record }: ParticipantTurn,
   cwd: string,
   lookedUp: DeliveredNoteRef[],
 ): Tool[] {
@@ -75,13 +75,14 @@ export function memoryTools(
       description: modelDescription,
       inputSchema,
       async run(input) {
-        const { output, summary, notes } = await act(host, cwd, input, signal).catch((error: unknown) => {
+        const { output, summary, notes, carved } = await act(host, cwd, input, signal).catch((error: unknown) => {
           if (error instanceof Error && !signal.aborted) {
             const problem = error instanceof WaymarkError ? error : { message: error.message };
             showProblem(stream, `${PROGRESS_LABELS[name] ?? name} failed.`, problem);
           }
           throw withFixInMessage(error);
         });
+        if (carved !== undefined) recordCarve(record, carved);
         lookedUp.push(...notes.map(toHandedNote));
         writeNotice(stream, `$(bookmark) ${summary}`);
         return { output, ok: true };

@@ -16,8 +16,8 @@ export function rememberText(store: Store, text: string): Result<'chat/remember'
   const clean = scrub(text).trim();
   const [, explicitName, body = clean] = NAME_AND_BODY.exec(clean) ?? [];
   const name = explicitName ?? generateName(store, body);
-  const updated = findNote(store, name) !== undefined;
-  return { note: remember(store, { name, body }), updated };
+  const replaced = findNote(store, name)?.body;
+  return { note: remember(store, { name, body }), replaced };
 }
 
 /** Makes a name from the body's first words, numbered so that it never replaces a note that says something else. */

@@ -1,6 +1,6 @@
 import type { libraryMethods } from '../../protocol/library';
 import { actOnNotes } from '../../library/bulk-note-actions';
-import { readSourceConversation, recentToolNames } from '../../library/source-conversations';
+import { locateSource, recentToolNames } from '../../library/source-conversations';
 import { listLibrary, LibraryRevisions } from '../../library/library-list';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
@@ -15,10 +15,7 @@ export function libraryHandlers(services: Services): HandlersOf<typeof libraryMe
       const acting = actOnNotes(services, target, action, names, reason);
       return action === 'forget' ? services.sync.commands.afterErasing(target, acting) : acting;
     },
-    'library/source': ({ target, name, conversation }) =>
-      targets.requireExisting(target, `note named "${name}"`, (memory) =>
-        readSourceConversation(memory, name, conversation),
-      ),
+    'library/source': (params) => locateSource(services, params),
     'library/tools': ({ target }) =>
       targets.read(target, async (memory) => ({ tools: memory ? await recentToolNames(memory) : [] })),
   };

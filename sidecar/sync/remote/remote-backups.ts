@@ -12,6 +12,7 @@ const BackupMessage = z.object({
   text: z.string(),
   voices: z.array(z.object({ voice: z.enum(VOICES), length: z.number().int().min(0) })).optional(),
   at: Instant,
+  agent: z.enum(SOURCES).optional().catch(undefined),
   /** Its position in the conversation. */
   place: z.number(),
   call: z.looseObject({ name: z.string() }).optional(),

@@ -30,7 +30,9 @@ exports.run = async () => {
   assert.equal(waymark('show', name).pinned, true);
 
   await vscode.commands.executeCommand('waymark.showSource', { name });
-  await until('the turn to open', () => vscode.window.activeTextEditor?.document.getText().includes('Postgres 16'));
+  await until('the turn to open', () =>
+    vscode.window.tabGroups.activeTabGroup.activeTab?.label.startsWith('Preview: We decided'),
+  );
 };
 
 async function until(what, check) {

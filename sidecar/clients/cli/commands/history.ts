@@ -7,6 +7,7 @@ import { action } from '../action';
 import { conversationName, wholeNumber } from '../arguments';
 import { describeConversation, conversationRow } from '../views/conversation-view';
 import { columns, confirm, indent, isInteractive, joinLines } from '../terminal';
+import { describePrivacy } from '../../../wording/privacy';
 
 const CONVERSATION_ARGUMENT = ['<conversation>', 'its id, the start of its id, or its transcript'] as const;
 
@@ -148,9 +149,7 @@ export function addHistoryCommands(program: Command): void {
           conversation: conversationName(name),
           private: !undo,
         });
-        const text = undo
-          ? `"${data.title}" is no longer private.`
-          : `"${data.title}" is private, and will reach no model. Its episodes are hidden, and the notes taken from it stay.`;
+        const text = describePrivacy(data.title, !undo);
         return { data, text, warnings: data.pending?.map(describeFailure) };
       }),
     );

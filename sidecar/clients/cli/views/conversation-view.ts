@@ -24,7 +24,7 @@ export function describeConversation(conversation: ShownConversation): string {
   return [head, ...turns.map(describeTurn)].join('\n\n');
 }
 
-function describeTurn({ number, messages, recalls, chips, interrupted }: ShownTurn): string {
+function describeTurn({ number, agent, messages, recalls, chips, interrupted }: ShownTurn): string {
   const described = messages.map((message, index) => describeMessage(message, messages[index - 1]));
   const recalled = recalls.map(({ notes, failure, shadow }) =>
     failure
@@ -32,7 +32,7 @@ function describeTurn({ number, messages, recalls, chips, interrupted }: ShownTu
       : `${shadow ? 'Logged, not given' : 'Recalled'}: ${notes.map(({ name }) => name).join(', ')}`,
   );
   return joinLines(
-    `Turn ${number}, ${messages[0]?.at.slice(0, 16).replace('T', ' ') ?? ''} UTC`,
+    `Turn ${number}, ${messages[0]?.at.slice(0, 16).replace('T', ' ') ?? ''} UTC${agent ? `, in ${SOURCE_NAMES[agent]}` : ''}`,
     ...recalled,
     ...described,
     interrupted && 'The reply was interrupted.',
