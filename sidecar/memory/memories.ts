@@ -183,6 +183,12 @@ export class Memories {
     const entry = this.entries.get(file);
     this.entries.delete(file);
     clearTimeout(entry?.closing);
-    entry?.memory?.store.close();
+    if (!entry?.memory) return;
+    const { index, episodeIndex, store } = entry.memory;
+    try {
+      for (const one of [index, episodeIndex]) one.finishSaving();
+    } finally {
+      store.close();
+    }
   }
 }

@@ -6,7 +6,7 @@ import { ConversationIndex } from '../conversations/search-index/conversation-in
 import type { ErasedNote } from '../notes/erase-note';
 import { setEpisodesHidden } from '../notes/withdraw-versions';
 import { Forgotten } from '../notes/forgotten';
-import { TraceFinder } from '../notes/trace-finder';
+import { type Quote, TraceFinder } from '../notes/trace-finder';
 import type { Scope } from '../protocol/method-schema';
 import { NoteIndex } from '../ranking/lexical/note-index';
 import type { Store } from '../store/store';
@@ -14,6 +14,8 @@ import type { KnownSecrets } from '../text/known-secrets';
 
 /** For a feature that keeps quotes outside the store and must erase them too. A throw rolls the erasure back. */
 export interface ErasureListener {
+  /** The texts that `noteForgotten` would test, so that they can be read beforehand, in slices. */
+  quotes?(): Iterable<Quote>;
   noteForgotten?(erased: ErasedNote): void;
   /** A store of an earlier release is being scrubbed again, and held these secrets. */
   secretsFound?(storeId: string, known: KnownSecrets): void;
@@ -69,7 +71,7 @@ export function createMemory(id: string, scope: Scope, store: Store, surrounding
     catalogue,
     copies,
     ledger,
-    traces: new TraceFinder(store),
+    traces: new TraceFinder(store, () => erasureListeners.map((listener) => listener.quotes?.() ?? [])),
     erasureListeners,
     folders,
   };

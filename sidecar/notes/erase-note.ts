@@ -21,6 +21,8 @@ export interface ErasedNote {
   similarNotes: string[];
   /** Whether a text repeats most of any version of the note. */
   isRepeatedIn: (text: string) => boolean;
+  /** Whether the quote with this id is already known not to repeat the note. */
+  isCleared: (quote: string) => boolean;
   /** Whether a text, such as a title that was cut short, has a run of the note's terms or nothing but its terms. */
   isQuotedIn: (text: string) => boolean;
   /** Whether a text has any of the note's terms. */
@@ -39,7 +41,7 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string, trac
   );
   const note = withdrawn ?? requireNote(store, name);
   const versions = versionsToErase(store, note.id);
-  const suspects = traces?.suspectsOf(versions);
+  const { suspects, cleared } = traces?.tracesOf(versions) ?? {};
   const bodies = versions.map((version) => version.body);
   const sources = versions.flatMap((version) => JSON.parse(version.sources) as NoteSource[]);
   const noteTerms = new Set(versions.flatMap(({ body, description }) => terms(`${body} ${description}`)));
@@ -61,7 +63,13 @@ export function eraseNote(store: Store, name: string, tombstoneId?: string, trac
     .all<{ id: string }>('SELECT id FROM former_ids WHERE note = ?', [note.id])
     .map(({ id }) => id);
   store.run('DELETE FROM former_ids WHERE note = ?', [note.id]);
-  const erased = { id: note.id, formerIds, name: note.name, sources, sharesTermWith, isRepeatedIn, isQuotedIn };
+  const tests = {
+    sharesTermWith,
+    isRepeatedIn,
+    isQuotedIn,
+    isCleared: (quote: string) => cleared?.has(quote) === true,
+  };
+  const erased = { id: note.id, formerIds, name: note.name, sources, ...tests };
   redactEpisodes(store, isRepeatedIn, suspects);
   return { ...erased, similarNotes: eraseTraces(store, erased, suspects) };
 }
@@ -77,7 +85,7 @@ function runsOfTerms(text: string): string[] {
  */
 function eraseTraces(
   store: Store,
-  { sources, sharesTermWith: sharesTermWith, isRepeatedIn: isRepeatedIn }: Omit<ErasedNote, 'similarNotes'>,
+  { sources, sharesTermWith, isRepeatedIn }: Omit<ErasedNote, 'similarNotes'>,
   suspects: string[] | undefined,
 ): string[] {
   const [among, params] = amongVersions(suspects);
@@ -131,6 +139,7 @@ export function eraseEpisodesFrom(store: Store, conversation: string): ErasedNot
     sources: [],
     similarNotes: [],
     isRepeatedIn: never,
+    isCleared: () => true,
     isQuotedIn: never,
     sharesTermWith: never,
   }));

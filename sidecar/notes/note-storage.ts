@@ -100,7 +100,9 @@ export function retiredOnBranches(store: Store): Note[] {
 /** Counts the active notes, episodes aside. */
 export function countNotes(store: Store): number {
   return store.count(
-    `SELECT count(*) FROM notes JOIN versions ON versions.id = version WHERE state = 'active' AND kind != 'episode'`,
+    `SELECT (SELECT count(*) FROM notes) - (SELECT count(*) FROM notes WHERE version IS NULL) - count(*)
+     FROM versions CROSS JOIN notes ON notes.id = note AND versions.id = version
+     WHERE state != 'active' OR kind = 'episode'`,
   );
 }
 

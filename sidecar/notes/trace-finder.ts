@@ -33,41 +33,66 @@ interface Search {
   suspects: Map<string, string[]>;
   /** The versions that were written since the search began. */
   written: Set<string>;
+  /** The ids of the quotes that repeat none of the notes. */
+  cleared: Set<string>;
+}
+
+/** A text outside the store that may repeat a note. One with the same id never gains a word. */
+export interface Quote {
+  id: string;
+  text: string;
+}
+
+/** What a search found for one note. */
+export interface Traces {
+  /** The ids of the versions to look at. */
+  suspects: string[];
+  cleared: ReadonlySet<string>;
+}
+
+/** Runs `work` with a set that gathers the ids of the versions that are written meanwhile. */
+export async function watchingVersions<T>(store: Store, work: (written: Set<string>) => Promise<T>): Promise<T> {
+  const written = new Set<string>();
+  const stop = store.onCommit((changes) => {
+    for (const [id] of changes.find(({ table }) => table === 'versions')?.rows ?? [])
+      if (typeof id === 'string') written.add(id);
+  });
+  return work(written).finally(stop);
 }
 
 /** Erasing a note looks for its words in every other. This does that reading beforehand, outside the transaction. */
 export class TraceFinder {
   private readonly searches = new Set<Search>();
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly quotes: () => Iterable<Quote>[] = () => [],
+  ) {}
 
   /** Searches for these notes, then runs `erase`. No transaction there may add a version before it erases a note. */
-  async before<T>(names: readonly string[], erase: () => T | Promise<T>): Promise<T> {
-    const search: Search = { suspects: new Map(), written: new Set() };
-    const stop = this.store.onCommit((changes) => {
-      for (const [id] of changes.find(({ table }) => table === 'versions')?.rows ?? [])
-        if (typeof id === 'string') search.written.add(id);
+  before<T>(names: readonly string[], erase: () => T | Promise<T>): Promise<T> {
+    return watchingVersions(this.store, async (written) => {
+      const search: Search = { suspects: new Map(), written, cleared: new Set() };
+      try {
+        if (names.length > 0) await this.findSuspects(names, search);
+        this.searches.add(search);
+        return await erase();
+      } finally {
+        this.searches.delete(search);
+      }
     });
-    try {
-      if (names.length > 0) await this.findSuspects(names, search);
-      this.searches.add(search);
-      return await erase();
-    } finally {
-      this.searches.delete(search);
-      stop();
-    }
   }
 
-  /** The ids of the versions to look at. Undefined means all: the note was not searched for, or has changed since. */
-  suspectsOf(versions: VersionToErase[]): string[] | undefined {
-    for (const { suspects, written } of this.searches) {
+  /** Undefined means that everything must be looked at: the note was not searched for, or has changed since. */
+  tracesOf(versions: VersionToErase[]): Traces | undefined {
+    for (const { suspects, written, cleared } of this.searches) {
       const found = suspects.get(JSON.stringify(versions));
-      if (found) return [...found, ...written];
+      if (found) return { suspects: [...found, ...written], cleared };
     }
     return undefined;
   }
 
-  private async findSuspects(names: readonly string[], { suspects }: Search): Promise<void> {
+  private async findSuspects(names: readonly string[], { suspects, cleared }: Search): Promise<void> {
     const { store } = this;
     const notes: { repeats: ReturnType<typeof repeatTest>; conversations: Set<string>; ids: string[] }[] = [];
     await eachInSlices(names, (name) => {
@@ -89,6 +114,12 @@ export class TraceFinder {
       for (const { repeats, conversations, ids } of notes)
         if (repeats(found) || from.some((one) => conversations.has(one))) ids.push(id);
     });
+    for (const quotes of this.quotes()) {
+      await eachInSlices(quotes, ({ id, text }) => {
+        const found = new Set(terms(text));
+        if (!notes.some(({ repeats }) => repeats(found))) cleared.add(id);
+      });
+    }
   }
 }
 

@@ -14,6 +14,7 @@ const SIMILAR_NOTES = 24;
 const MAX_LATER_NOTES = 2;
 const MAX_ROUNDS = 3;
 const CACHED_NOTES = 5000;
+const COMMON_TERM_NOTES = 10_000;
 
 const LATER_BODIES = `SELECT json_group_array(json_array(notes.id, body)) AS json
   FROM json_each(?) AS wanted CROSS JOIN notes ON notes.id = wanted.value CROSS JOIN versions ON versions.id = version
@@ -103,7 +104,8 @@ function suspectsIn(corpus: Corpus, { indexed, index }: Corpus['stores'][number]
   }
   function search(): string[] {
     const queries = [note.body, rivalsOf(cachedPosition(note.body)).join(' ')].filter(Boolean).map(searchTerms);
-    return disagreeing(queries.flatMap((terms) => index.score({ terms: corpus.rarities(terms) }).best(SIMILAR_NOTES)));
+    const closest = (terms: Set<string>) => index.score({ terms: corpus.rarities(tellingTerms(corpus, terms)) });
+    return disagreeing(queries.flatMap((terms) => closest(terms).best(SIMILAR_NOTES)));
   }
   const stillHolds = ({ body, ids, puts }: Search) =>
     body === note.body &&
@@ -116,6 +118,13 @@ function suspectsIn(corpus: Corpus, { indexed, index }: Corpus['stores'][number]
   const ids = last && stillHolds(last) ? last.ids : search();
   searches.set(index, known.set(note.version, { body: note.body, ids, puts: index.puts }));
   return ids;
+}
+
+/** In a large store the commonest terms take most of a search's time, and hardly change its order. */
+function tellingTerms(corpus: Corpus, terms: Set<string>): string[] {
+  const telling = [...terms].filter((term) => corpus.frequency(term) <= COMMON_TERM_NOTES);
+  // A term that only the note itself has finds no other.
+  return telling.some((term) => corpus.frequency(term) > 1) ? telling : [...terms];
 }
 
 /** A result reports one run, and another project's or an unmerged branch's note does not hold here. */

@@ -12,6 +12,8 @@ const CONVERSATIONS = 100;
 const PROMPT_EVERY_MS = 100;
 /** Some work goes on after its command returns, such as a snapshot or saving an index. */
 const AFTERMATH_MS = 1000;
+/** Brief work is done this often in a row, so that it meets enough prompts to have a p95. */
+const ROUNDS = 5;
 const PARTS = ['billing', 'search', 'mail', 'export', 'audit', 'upload', 'report', 'login', 'cart', 'stock', 'tax'];
 
 const service = (number) => `service${number.toString(36)}x`;
@@ -97,10 +99,19 @@ async function everydayWork(box, notes, report) {
     await promptsDuring(sidecar, [other], () => sleep(1000));
     await during('import, with snapshots', () => run('import', file));
     await during('idle', () => sleep(3000));
-    await during('forget', () => run('forget', `${service(notes - 1)}-port`));
-    const [conversation] = writeHistory(box);
+    const repeatedly = (work) => async () => {
+      for (let round = 0; round < ROUNDS; round++) await work(round);
+    };
+    await during(
+      'forget',
+      repeatedly((round) => run('forget', `${service(notes - 1 - round)}-port`)),
+    );
+    const conversations = writeHistory(box);
     await during('ingest', () => run('ingest'));
-    await during('delete a conversation', () => run('history', 'delete', conversation, '--forget-notes'));
+    await during(
+      'delete a conversation',
+      repeatedly((round) => run('history', 'delete', conversations[round], '--forget-notes')),
+    );
     await during('list', () => run('list'));
     await during('gc', () => run('gc'));
     await during('export', () => run('export'));

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/erase-note';
 import { findNote } from '../../sidecar/notes/note-storage';
 import { TraceFinder } from '../../sidecar/notes/trace-finder';
+import { RecallLogs } from '../../sidecar/recall/log/recall-log';
 import { openIndexedStore, putNotes } from '../recall/indexed-stores';
 import { scratchFolder } from '../support/scratch';
 
@@ -37,4 +38,21 @@ test('forgetting finds the traces that were there before its search, and those w
 test('a note that changed since the search is looked for again', async () => {
   const { echoes } = await forgetAfter([{ name: 'secret', body: 'Walruses guard the harbour gate.' }]);
   expect(echoes).toEqual(['echo', 'walrus']);
+});
+
+test('forgetting blanks the prompts that repeat the note, whether logged before its search or since', async () => {
+  const { store } = await openIndexedStore(scratchFolder(), [{ name: 'secret', body: SECRET }]);
+  onTestFinished(() => store.close());
+  const logs = new RecallLogs(scratchFolder());
+  const rest = { at: '2026-01-05T10:00:00.000Z', project: 'p', event: 'prompt', outcome: 'nothing', shadow: false };
+  const log = (id, query) =>
+    logs.of('p').append({ id, ...rest, query, notes: [], passedOver: [], block: '', budgetBytes: 0, elapsedMs: 0 });
+  log('1', SECRET);
+  log('2', 'When do builds run?');
+  const traces = new TraceFinder(store, () => [logs.quotes()]);
+  await traces.before(['secret'], () => {
+    log('3', `So: ${SECRET}`);
+    store.erase(() => logs.noteForgotten(eraseNote(store, 'secret', undefined, traces)));
+  });
+  expect(logs.of('p').read(9)).toMatchObject([{ query: '' }, { query: 'When do builds run?' }, { query: '' }]);
 });

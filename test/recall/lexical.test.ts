@@ -152,3 +152,15 @@ test('a note that is forgotten while the index is saved never reaches the file',
   expect(spy).toHaveBeenCalledTimes(2);
   expect(readFileSync(indexFile(folder), 'latin1')).not.toContain('zanzibar');
 });
+
+test('a large index that is still being saved when its store closes reaches the file', async () => {
+  const notes = Array.from({ length: 2100 }, (_, at) => ({ name: `item-${at}`, body: `Item ${at} is kept.` }));
+  const { store, index } = await openIndexedStore(scratchFolder());
+  putNotes(store, notes);
+  index.current();
+  const file = join(`${store.file}.d`, 'index');
+  expect(existsSync(file)).toBe(false);
+  index.finishSaving();
+  store.close();
+  expect(readFileSync(file, 'latin1').includes('item')).toBe(true);
+});

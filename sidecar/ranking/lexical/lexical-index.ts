@@ -14,6 +14,8 @@ const K1 = 0.8;
 const B = 0.7;
 const WEIGHT_MASK = 2 ** WEIGHT_BITS - 1;
 const WEIGHT_STEPS = 4;
+/** A term in this many documents is slow to count. */
+const COMMON_DOCUMENTS = 500;
 
 export interface IndexedDocument {
   id: string;
@@ -55,6 +57,8 @@ export class LexicalIndex {
   /** Zero for a removed document, whose postings stay until the index is rebuilt from a snapshot. */
   private lengths: Uint32Buffer = new Uint32Array(0);
   private totalLength = 0;
+  /** The frequencies of common terms, since the last change. */
+  private readonly frequencies = new Map<string, number>();
 
   static *from(snapshot: LexicalSnapshot): Steps<LexicalIndex> {
     const index = new LexicalIndex();
@@ -97,6 +101,7 @@ export class LexicalIndex {
 
   put({ id, version, conversation, weights, tags }: IndexedDocument): void {
     this.remove(id);
+    this.forgetFrequencies();
     const number = this.ids.length;
     let length = 1;
     weights.forEach((weight, term) => {
@@ -120,15 +125,22 @@ export class LexicalIndex {
     this.totalLength -= this.lengths[number] ?? 0;
     this.lengths[number] = 0;
     this.numbers.delete(id);
+    this.forgetFrequencies();
+  }
+
+  private forgetFrequencies(): void {
+    if (this.frequencies.size > 0) this.frequencies.clear();
   }
 
   /** How many documents contain a term or a tag. */
   frequency(term: string): number {
     const list = this.postings.of(term);
     if (this.removed === 0) return list.length;
-    const { lengths } = this;
-    let count = 0;
+    const { lengths, frequencies } = this;
+    let count = frequencies.get(term) ?? 0;
+    if (count > 0) return count;
     for (let at = 0; at < list.length; at++) if (lengths[(list[at] ?? 0) >>> WEIGHT_BITS] !== 0) count++;
+    if (count >= COMMON_DOCUMENTS) frequencies.set(term, count);
     return count;
   }
 

@@ -61,7 +61,7 @@ export class NoteIndex implements SearchableIndex {
   private unsaved = 0;
   /** Counts of changes, by which a save in the background learns that it has been overtaken. */
   private readonly counts = { updates: 0, erasures: 0 };
-  private readonly running = new Set<'update' | 'save'>();
+  private readonly running = new Map<'update' | 'save', Steps>();
 
   constructor(
     private readonly store: Store,
@@ -104,6 +104,12 @@ export class NoteIndex implements SearchableIndex {
     return this.missing.length > 0;
   }
 
+  /** Call it before the store closes, or a short-lived sidecar would index the same notes at every start. */
+  finishSaving(): void {
+    const saving = this.running.get('save');
+    if (saving) runAtOnce(saving);
+  }
+
   /** Removes the copy on disk, whose words are about to be edited in the store. */
   eraseFile(): void {
     this.counts.erasures++;
@@ -125,15 +131,18 @@ export class NoteIndex implements SearchableIndex {
   }
 
   private updateInBackground(): void {
-    this.inBackground('update', () => this.update(() => true));
+    this.inBackground(
+      'update',
+      this.update(() => true),
+    );
   }
 
   /** It fails if the store is closed meanwhile. Any other failure is met again by the next search. */
-  private inBackground(job: 'update' | 'save', steps: () => Steps): void {
+  private inBackground(job: 'update' | 'save', steps: Steps): void {
     if (this.running.has(job)) return;
-    this.running.add(job);
+    this.running.set(job, steps);
     void giveWay()
-      .then(() => runInSlices(steps()))
+      .then(() => runInSlices(steps))
       .catch(() => undefined)
       .finally(() => this.running.delete(job));
   }
@@ -147,7 +156,7 @@ export class NoteIndex implements SearchableIndex {
     }
     if (!this.isSaveDue()) return;
     if (this.index.size <= SAVED_AT_ONCE_NOTES) runAtOnce(this.save());
-    else this.inBackground('save', () => this.save());
+    else this.inBackground('save', this.save());
   }
 
   /** All callers share one load. If it fails, the next starts afresh. Returns true once it is done. */
@@ -164,7 +173,12 @@ export class NoteIndex implements SearchableIndex {
     const ids: string[] = [];
     for (const id of this.pending) if (ids.push(id) === NOTES_PER_STEP) break;
     if (ids.length > 0 || !build) return ids;
-    return (this.isPartial() ? this.missing : this.outdated).splice(-NOTES_PER_STEP);
+    // A note that changed since the load has been indexed already.
+    while (this.isPartial()) {
+      const lacking = this.missing.splice(-NOTES_PER_STEP).filter((id) => this.index.versionOf(id) === undefined);
+      if (lacking.length > 0) return lacking;
+    }
+    return this.outdated.splice(-NOTES_PER_STEP);
   }
 
   private put(ids: string[]): void {

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { Conversation } from '../../conversations/catalogue';
 import type { ErasureListener } from '../../memory/memory';
 import type { ErasedNote } from '../../notes/erase-note';
+import type { Quote } from '../../notes/trace-finder';
 import type { RecallRecord } from '../../protocol/evidence';
 import type { Fix } from '../../protocol/fixes';
 import { RETRIEVERS } from '../../protocol/kinds';
@@ -49,6 +50,8 @@ const Matches = z.object({ at: z.string(), notes: z.array(z.object({ id: z.strin
 const Dates = z.record(z.string(), z.string());
 
 const linesIn = (file: string) => readIfPresent(file)?.toString().split('\n').filter(Boolean) ?? [];
+/** Identifies a line without parsing it: its length, and its start, which holds the record's id. */
+const labelOf = (line: string) => `${line.length} ${line.slice(0, 80)}`;
 /** The leading newline ends any line that a crash cut short. */
 const lineOf = (record: RecallRecord) => `\n${JSON.stringify(record)}`;
 
@@ -101,10 +104,22 @@ export class RecallLog {
   }
 
   purge(erased: ErasedNote): void {
+    const id = JSON.stringify(erased.id);
     this.rewrite(
       (record) => [withoutNote(record, erased)],
-      ({ query }, line) => line.includes(JSON.stringify(erased.id)) || erased.isRepeatedIn(query),
+      (line) =>
+        !line.includes(id) &&
+        (erased.isCleared(labelOf(line)) || headPasses(line, ({ query }) => !erased.isRepeatedIn(query))),
     );
+  }
+
+  *queries(): Generator<Quote> {
+    for (const file of [this.latest, this.earlier]) {
+      for (const line of linesIn(file)) {
+        const head = parseJson(line, RecordHead);
+        if (head) yield { id: labelOf(line), text: head.query };
+      }
+    }
   }
 
   scrub(known: KnownSecrets): void {
@@ -112,27 +127,34 @@ export class RecallLog {
   }
 
   drop(unwanted: (record: RecordHead) => boolean): void {
-    this.rewrite(() => [], unwanted);
+    this.rewrite(
+      () => [],
+      (line) => headPasses(line, (head) => !unwanted(head)),
+    );
   }
 
-  /** Only the records that `mayChange` are parsed whole, which is slow. Damaged lines are dropped. */
+  /** Parsing a record whole is slow, so a line that `stays` is copied. Any other that is damaged is dropped. */
   private rewrite(
     change: (record: RecallRecord) => RecallRecord[],
-    mayChange: (head: RecordHead, line: string) => boolean = () => true,
+    stays: (line: string) => boolean = () => false,
   ): void {
     function rewritten(line: string): string[] {
-      const head = line && parseJson(line, RecordHead);
-      if (head && !mayChange(head, line)) return [`\n${line}`];
-      const record = head && parseJson(line, LoggedRecord);
+      const record = parseJson(line, LoggedRecord);
       return record ? change(record).map(lineOf) : [];
     }
     for (const file of [this.latest, this.earlier]) {
       rmSync(`${file}.tmp`, { force: true });
-      const before = readIfPresent(file)?.toString() ?? '';
-      const after = before.split('\n').flatMap(rewritten).join('');
-      if (after !== before) writeDurably(file, after);
+      const lines = linesIn(file);
+      const changes = new Map(lines.filter((line) => !stays(line)).map((line) => [line, rewritten(line).join('')]));
+      if ([...changes].some(([line, after]) => after !== `\n${line}`))
+        writeDurably(file, lines.map((line) => changes.get(line) ?? `\n${line}`).join(''));
     }
   }
+}
+
+function headPasses(line: string, test: (head: RecordHead) => boolean): boolean {
+  const head = parseJson(line, RecordHead);
+  return head !== undefined && test(head);
 }
 
 /** Removes a forgotten note from a record, and blanks the query and any reasons that may quote it. */
@@ -189,6 +211,10 @@ export class RecallLogs implements ErasureListener {
 
   conversationWithdrawn(storeId: string, conversation: Conversation): void {
     this.of(storeId).drop(isRecallOf(conversation));
+  }
+
+  *quotes(): Generator<Quote> {
+    for (const log of this.all()) yield* log.queries();
   }
 
   /** Any project may have been given a note of user scope or of another project, so every log is purged. */

@@ -56,6 +56,11 @@ export const MEMORY_2 = `
   -- The last write that the store saw on the sync server. If it vanishes, the server was restored from an older copy.
   ALTER TABLE stream ADD COLUMN anchor TEXT;
 
+  -- With these, counting the notes and checking the clock read no note's text.
+  CREATE INDEX versions_by_date ON versions (date);
+  CREATE INDEX uncounted_versions ON versions (note) WHERE state != 'active' OR kind = 'episode';
+  CREATE INDEX withdrawn_notes ON notes (id) WHERE version IS NULL;
+
   CREATE INDEX episode_versions ON versions (date, note) WHERE kind = 'episode';
 
   -- The conversations that were filed without episodes, and have yet to gain them.
