@@ -1,17 +1,20 @@
-/** The terms that notes are indexed and searched by: those of `text/words.ts`, with synonyms made one. */
+/** The terms that notes are indexed and searched by: those of `text/words.ts`, with synonyms and inflections made one. */
 
 import { TOOL_GROUPS } from '../text/known-tools';
 import { standardTerm } from '../text/synonyms';
 import { termsOfWord, words } from '../text/words';
+import { stemByScript } from './script-stems';
+
+const searchTerm = (term: string) => stemByScript(standardTerm(term));
 
 /** The search terms of one item from `words`. An identifier's whole form comes last. */
 export function searchTermsOfWord(word: string): string[] {
-  return termsOfWord(word).map(standardTerm);
+  return termsOfWord(word).map(searchTerm);
 }
 
 /** Visits each search term of a text, in order and with repeats. */
 export function eachSearchTerm(text: string, visit: (term: string) => void): void {
-  for (const word of words(text)) for (const term of termsOfWord(word)) visit(standardTerm(term));
+  for (const word of words(text)) for (const term of termsOfWord(word)) visit(searchTerm(term));
 }
 
 export function searchTerms(text: string): Set<string> {
