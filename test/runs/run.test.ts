@@ -265,6 +265,8 @@ describe('failures', () => {
     await call('run/start', { interactive: true });
     await expect.poll(state).toMatchObject({ status: 'paused', cause: { code: 'model-login' } });
     model.script(dictated);
+    await call('models/edit', { name: 'scripted', key: 'another' });
+    expect((await state()).cause).toBeUndefined();
     await box.data(['run', 'resume']);
     await expect.poll(state).toMatchObject({ status: 'done', tally: { ingested: 5, failed: 0, owed: 0 } });
   });

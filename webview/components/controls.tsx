@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useEffect, useId, useState } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 
 /** Without a label it is decoration, which a screen reader skips. */
 export function Icon({ name, label, spin }: { name: string; label?: string; spin?: boolean }) {
@@ -113,35 +113,5 @@ export function Select<T extends string>({
       </select>
       <Icon name="chevron-down" />
     </span>
-  );
-}
-
-/** Calls `onChange` on blur or Enter, with undefined for an empty field. */
-export function NumberField({
-  label,
-  value,
-  onChange,
-  disabled,
-  placeholder,
-  min = 0,
-  max,
-  whole,
-}: Field<number | undefined> & { placeholder?: string; min?: number; max?: number; whole?: boolean }) {
-  const [draft, setDraft] = useState<string>();
-  useEffect(() => setDraft(undefined), [value]);
-  return (
-    <label class="field">
-      <span>{label}</span>
-      <input
-        type="number"
-        {...{ min, max, disabled, placeholder }}
-        step={whole ? 1 : 'any'}
-        value={draft ?? value ?? ''}
-        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-        onChange={({ currentTarget: input }) => {
-          if (input.reportValidity()) onChange(input.value === '' ? undefined : input.valueAsNumber);
-        }}
-      />
-    </label>
   );
 }

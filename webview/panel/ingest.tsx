@@ -7,11 +7,12 @@ import { describeLeft, describeSpentSoFar } from '../../sidecar/wording/runs';
 import { formatSpan } from '../dates';
 import { request, run } from '../extension-api';
 import { useAction, useProject, useQuery, type LoadState } from '../hooks';
-import { Button, Icon, NumberField, Select } from '../components/controls';
+import { Button, Icon, Select } from '../components/controls';
 import { Problem } from '../components/status-messages';
 import { seatInSentence } from '../shared/labels';
 import { describePrice } from '../shared/run-labels';
 import { useBudget } from './budget-field';
+import { NumberSetting } from './number-setting';
 import { RunCard } from './run-card';
 import { Section } from './section';
 import type { PanelSettings } from './use-settings';
@@ -119,12 +120,7 @@ function Start({ settings, models }: { settings: PanelSettings; models: ModelInf
             onChange={(order) => settings.set('ingest.order', order, 'everywhere')}
           />
         </label>
-        <NumberField
-          label="Pause, in seconds"
-          max={3600}
-          value={settings.values['ingest.pauseSeconds']}
-          onChange={(seconds) => settings.set('ingest.pauseSeconds', seconds, 'everywhere')}
-        />
+        <NumberSetting settings={settings} name="ingest.pauseSeconds" where="everywhere" label="Pause, in seconds" />
         {budget.field}
       </div>
       {spent && <p class="muted">{spent}</p>}

@@ -2,8 +2,8 @@ import type { Usage } from '../../sidecar/protocol/models';
 import { describeBill, formatCount, formatUsd, plural } from '../../sidecar/wording/format';
 import { formatDay } from '../dates';
 import { useQuery } from '../hooks';
-import { NumberField } from '../components/controls';
 import { Problem } from '../components/status-messages';
+import { NumberSetting } from './number-setting';
 import { Section } from './section';
 import type { PanelSettings } from './use-settings';
 import { CHART_DAYS, spendDays } from './spend-days';
@@ -30,13 +30,7 @@ export function Spend({ settings }: { settings: PanelSettings }) {
         ))}
       <div class="row fields">
         {CAPS.map(([name, label]) => (
-          <NumberField
-            key={name}
-            label={label}
-            whole={name !== 'cap.usd'}
-            value={settings.values[name]}
-            onChange={(cap) => settings.set(name, cap, 'everywhere')}
-          />
+          <NumberSetting key={name} {...{ settings, name, label }} where="everywhere" />
         ))}
       </div>
       {usage && (

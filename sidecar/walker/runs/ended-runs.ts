@@ -1,4 +1,5 @@
 import type { Memory } from '../../memory/memory';
+import { isModelFault } from '../../protocol/model-faults';
 import type { Models } from '../../models/models';
 import { undoVersionsOfRun } from '../../notes/withdraw-versions';
 import type { Switches } from '../../projects/switches';
@@ -41,6 +42,7 @@ export class EndedRuns {
     const seated = this.deps.seats.seated() === record.distiller;
     if (code === 'memory-off') return this.isOff(record);
     if (code === 'no-seat') return !seated;
+    if (isModelFault(code) && record.modelAtFault && !this.deps.models.faults.of(record.distiller)) return false;
     return seated;
   }
 

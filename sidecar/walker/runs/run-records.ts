@@ -35,6 +35,8 @@ export interface RunRecord extends Pick<
   log: LogRecord[];
   /** The conversations that failed, in this run or those before it, for a cause that may lie with them. */
   suspects?: string[];
+  /** Its last failure was recorded as the model's fault, so it is no cause once that fault is gone. */
+  modelAtFault?: boolean;
   /** The user chose not to continue it. */
   dismissed?: boolean;
 }

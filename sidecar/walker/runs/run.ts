@@ -33,6 +33,8 @@ export interface RunDependencies {
   distiller: () => Promise<Distiller>;
   /** Calls back if a conversation is private, or when it becomes so. Returns a function that stops watching. */
   whenPrivate: (conversation: string, then: () => void) => () => void;
+  /** Whether the distiller has a fault on record, such as a refused key. */
+  hasFault: () => boolean;
   interactive: boolean;
   save: () => void;
   /** Stores the conversations that it has not filed, for continuing it. */
@@ -239,6 +241,7 @@ export class Run {
     }
     if (!entry.failure) return;
 
+    record.modelAtFault = this.deps.hasFault();
     if (this.failures.blamesConversation(entry.failure))
       record.suspects = [...new Set(record.suspects).add(entry.conversation)];
     const decision = this.failures.recordFailure(entry.conversation, entry.failure);
