@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { PROFILES } from '../sidecar/adapters/profiles';
@@ -11,7 +13,7 @@ import { advise } from '../webview/shared/fixes';
 import type { ExtensionParts } from './commands/registration';
 import type { Host } from './host';
 
-const SERVED_HINT = 'This extension brings its tools and hooks. Connect it only for a VS Code without the extension.';
+const SERVED_HINT = 'In this editor it has its tools and hooks from the extension. Connect it for Copilot CLI.';
 
 const AgentArgument = z.object({ agent: z.enum(AGENTS) });
 
@@ -33,7 +35,8 @@ const ACTIONS: Record<string, AgentAction> = {
       return agents.map((status) => ({ ...status, files: agentFiles(status.agent) }));
     },
     isPreselected: ({ agent, found, connected, lacksHooks }) =>
-      lacksHooks || (found && !connected && !PROFILES[agent].servedByExtension),
+      lacksHooks ||
+      (found && !connected && (!PROFILES[agent].servedByExtension || existsSync(dirname(agentFiles(agent).mcp)))),
   },
   'waymark.disconnectAgents': {
     method: 'agents/uninstall',

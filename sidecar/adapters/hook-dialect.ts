@@ -2,9 +2,11 @@ import type { JsonObject } from '../transcripts/json';
 
 /**
  * The point in a conversation at which a hook fires. `compacting` is before a compaction, and `compacted` after it.
- * `subagent` is the start of one, and `action` is before or after a tool call.
+ * `subagent` is the start of one, and `action` is before or after a tool call. `sending` follows `prompt` in an
+ * agent that takes the prompt's context there: its `sent_prompt` is the model's text, and its answer replaces that.
  */
-export type HookMoment = 'start' | 'prompt' | 'reply' | 'compacting' | 'compacted' | 'end' | 'subagent' | 'action';
+export type HookMoment =
+  'start' | 'prompt' | 'reply' | 'compacting' | 'compacted' | 'end' | 'subagent' | 'action' | 'sending';
 
 interface ToolHook {
   /** The tools that it fires for. */
@@ -21,6 +23,8 @@ export interface HookAnswer {
   context: string;
   /** For the user. */
   message: string;
+  /** The hook's input, in the usual form. */
+  input: JsonObject;
 }
 
 /** How one agent's hooks differ from the usual form, which is Claude Code's. */
@@ -45,7 +49,7 @@ export interface HookDialect {
   claims?(input: JsonObject): boolean;
   /** Puts an input into the usual form, or returns undefined for one to ignore. `borrowed` is true if it was claimed. */
   read?(input: JsonObject, borrowed: boolean): JsonObject | undefined;
-  /** What the hook prints, in place of `usualOutput`. */
+  /** What the hook prints, in place of `usualOutput`. A list is printed one item to a line. */
   output?(answer: HookAnswer): object;
 }
 

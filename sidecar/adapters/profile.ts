@@ -16,7 +16,7 @@ export interface AgentProfile {
   name: string;
   /** The variables that move its history. Hooks pass them on, since the agent may have been started with others. */
   folderVariables: readonly string[];
-  /** True if the extension brings this agent its hooks and tools, so that it need not be connected. */
+  /** True if the extension brings this agent its hooks and tools inside the editor. */
   servedByExtension?: true;
   /** The fields of its hooks' input that a hook's own process needs, if they are not the usual ones. */
   hookFields?: {
@@ -28,5 +28,5 @@ export interface AgentProfile {
   /** The folders of its conversations. They need not exist. */
   history: (user: UserFolders) => string[];
   /** The files that hold its hooks and its MCP servers at user level. They may be one file. */
-  settings: (user: UserFolders) => { hooks: string; mcp: string };
+  settings: (user: UserFolders) => { hooks: string; mcp: string; editorMcp?: string };
 }

@@ -51,6 +51,8 @@ export interface SettingsDialect {
     /** The server's entry, if it is more than the call. */
     entry?(call: ProgramCall): object;
   };
+  /** The same for `editorMcp`, which is JSON. */
+  editorServer?: { table: string; entry(call: ProgramCall): object };
   /** The file whose folder shows that the agent is on this machine. The default is `hooks`. */
   foundBy?: 'hooks' | 'mcp';
   /** What the user must do whenever the hooks have changed. */

@@ -45,8 +45,8 @@ function settingsOnMachine({ home, histories }: Core): AgentFiles[] {
 function likelyFiles(agent: Agent, histories: HistoryFolder[]): AgentFiles {
   const usual = agentFiles(agent, {});
   const moved = histories.find((one) => one.agent === agent && existsSync(dirname(one.path)));
-  if (!moved) return usual;
   const { folderVariables, history } = PROFILES[agent];
+  if (!moved || history(userFolders({}, process.platform, homedir())).includes(moved.path)) return usual;
   const env = folderVariables
     .flatMap((name) => [dirname(moved.path), dirname(dirname(moved.path))].map((folder) => ({ [name]: folder })))
     .find((guess) => history(userFolders(guess, process.platform, homedir())).includes(moved.path));

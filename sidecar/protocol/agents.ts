@@ -5,7 +5,13 @@ import { method, NoParams } from './method-schema';
 import type { Voice } from './voices';
 
 /** Where one agent keeps its hooks and its MCP servers at user level. The paths are absolute, and need not exist. */
-export const AgentFiles = z.object({ agent: z.enum(AGENTS), hooks: z.string().min(1), mcp: z.string().min(1) });
+export const AgentFiles = z.object({
+  agent: z.enum(AGENTS),
+  hooks: z.string().min(1),
+  mcp: z.string().min(1),
+  /** The MCP servers of an editor that the agent also runs in. */
+  editorMcp: z.string().min(1).optional(),
+});
 export type AgentFiles = z.infer<typeof AgentFiles>;
 
 export interface SettingsFileChange {

@@ -9,7 +9,7 @@ const SCRUBBED_CHARS = MAX_CHARS + 4096;
 const MAX_PATHS = 50;
 
 const SHELL_TOOL = /bash|shell|terminal|exec|command|^(?:run|sh|cmd)$/i;
-const WRITING_TOOL = /write|edit|patch|replace|create_?file|insert|delete_?file/i;
+const WRITING_TOOL = /write|edit|patch|replace|^create$|create_?file|insert|delete_?file/i;
 const CARVING_TOOL = /waymark.*(?:remember|carve)|^(?:remember|carve)$/i;
 const MESSAGING_TOOL = /^send_?(?:message|input)$/i;
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'absolute_path', 'path', 'filename', 'file', 'paths'];

@@ -4,7 +4,7 @@
  *
  * The model answers with each of `steps` in turn, a `{ call }` or a `{ reply }`, and after them with `reply`.
  * A Codex subagent runs beside its parent, so it has `subagentSteps` and `subagentRequests` of its own.
- * In a step, `$planFile` stands for the file that Claude Code told the model to write its plan to.
+ * In a step, `$planFile` stands for the file that the agent told the model to write its plan to.
  */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -58,7 +58,18 @@ function gemini({ call, reply }) {
   return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
 }
 
+function chatCompletions({ call, reply }, id) {
+  const named = call && { name: call.name, arguments: JSON.stringify(call.input) };
+  const delta = call
+    ? { role: 'assistant', tool_calls: [{ index: 0, id: `call_${id}`, type: 'function', function: named }] }
+    : { role: 'assistant', content: reply };
+  const choices = [{ index: 0, delta, finish_reason: call ? 'tool_calls' : 'stop' }];
+  const usage = { prompt_tokens: 10, completion_tokens: 1, total_tokens: 11 };
+  return [{ id, object: 'chat.completion.chunk', model: 'mock', choices, usage }];
+}
+
 const STREAMS = [
+  [/^\/v1\/chat\/completions$/, chatCompletions],
   [/^\/v1\/messages(\?|$)/, anthropic],
   [/^\/v1\/responses$/, responses],
   [/:streamGenerateContent/, gemini],
@@ -73,7 +84,9 @@ const server = createServer(async (request, response) => {
   const isSubagent = job.subagentSteps && request.headers['x-openai-subagent'];
   const next = isSubagent ? job.subagentSteps[subagentRequests.push(body) - 1] : steps[requests.push(body) - 1];
   const scripted = JSON.stringify(next ?? { reply: job.reply });
-  const step = JSON.parse(scripted.replace('$planFile', () => /[\w/.-]+\/plans\/[\w-]+\.md/.exec(body)?.[0]));
+  const step = JSON.parse(
+    scripted.replace('$planFile', () => /[\w/.-]+\/(?:plans\/[\w-]+|session-state\/[\w-]+\/plan)\.md/.exec(body)?.[0]),
+  );
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const event of stream(step, `${Date.now()}${requests.length}`)) {
     response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);

@@ -57,6 +57,19 @@ const AGENTS = {
     },
   },
   codex: { program: 'codex', args: (prompt) => ['exec', prompt], env: { MOCK_KEY: 'dummy' } },
+  copilot: {
+    folder: 'copilot',
+    program: 'copilot',
+    args: (prompt) => ['-p', prompt, '--allow-all-tools'],
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_PROVIDER_BASE_URL: `${MODEL}/v1`,
+      COPILOT_MODEL: 'mock',
+      // It takes seconds to unpack itself, so all tests share the result.
+      XDG_CACHE_HOME: join(CACHE, 'copilot', 'unpacked'),
+    },
+  },
   gemini: {
     program: 'gemini',
     args: (prompt) => ['-m', 'gemini-2.5-flash', '-p', prompt],
@@ -94,7 +107,7 @@ export function realAgents(box) {
     };
     // The launcher must find the home by itself.
     delete env.WAYMARK_HOME;
-    const command = installed('agents', 'node_modules', '.bin', AGENTS[agent].program);
+    const command = installed(AGENTS[agent].folder ?? 'agents', 'node_modules', '.bin', AGENTS[agent].program);
     const job = JSON.stringify({
       ...(terminal ? inTerminal(command, args) : { command, args }),
       cwd,

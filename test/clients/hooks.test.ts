@@ -146,7 +146,7 @@ test("the extension's own hooks walk a Copilot chat from VS Code's file, and rec
   fire('Stop', { id: 'one', path: box.write('log-for-hooks.jsonl', '{"type":"session.start"}\n') });
   await expect.poll(bodies).toContain('Postgres 16');
   expect(fire('UserPromptSubmit', { id: 'two' }, { prompt: QUESTION })).toContain('Postgres 16');
-  await expect.poll(doctor).toContain('Copilot Chat: recall is automatic');
+  await expect.poll(doctor).toContain('Copilot: recall is automatic');
   expect(fire('Stop', { id: 'two' }, {}, { PATH: box.env.PATH, HOME: box.root })).toBe('');
 });
 

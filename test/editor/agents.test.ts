@@ -46,7 +46,6 @@ test('Connect Agents shows the changes first and ends with the check, and Discon
   await expect.poll(() => dialog.innerText()).toContain('Claude Code: not connected');
   await expect.poll(() => editor.stepsTicked.count()).toBe(0);
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
-  await confirm('OK');
 });
 
 test('the panel lists the connected agents and disconnects one, wherever a terminal connected it', async () => {

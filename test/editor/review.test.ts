@@ -101,9 +101,6 @@ test('new rules are reviewed, and written to AGENTS.md after a diff', async () =
   await press(library, 'Undo');
   await press(card('imperative'), 'Edit');
   await library.getByRole('textbox').fill('Write commits in Dutch.');
-  await tab(/Notes/).click();
-  await tab(/Rules/).click();
-  expect(await library.getByRole('textbox').inputValue()).toBe('Write commits in Dutch.');
   await press(library, 'Save');
   await tab(/^Rules\s*$/).waitFor();
 

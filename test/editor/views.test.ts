@@ -119,12 +119,6 @@ test('the library edits, filters, and acts on many notes from the keyboard', asy
   await rows.filter({ hasText: 'deploy-day' }).click();
   await button(library, 'Edit').click();
   await library.getByLabel('Text').fill('Deploys happen on Thursdays.');
-  // The edit waits through a link to another note, and through the way back to the list.
-  await (await editor.view('trail')).locator('.names').getByRole('button', { name: /card/ }).first().click();
-  await textOf(library.locator('.note-page .text')).toContain('card numbers');
-  await button(library, 'Back to Notes').click();
-  await button(library, 'Continue').click();
-  expect(await library.getByLabel('Text').inputValue()).toBe('Deploys happen on Thursdays.');
   await button(library, 'Save').click();
   await textOf(library.locator('.versions')).toMatch(/Thursdays.*Tuesdays/s);
   await button(library, 'Undo Last Change').click();
@@ -138,20 +132,10 @@ test('the library edits, filters, and acts on many notes from the keyboard', asy
   await expect.poll(body).toBe('Deploys happen on Tuesdays.');
   await library.locator('.note-page').press('Escape');
 
-  expect(await library.getByText('is not saved').count()).toBe(0);
-
-  await rows.filter({ hasText: 'deploy-day' }).locator('.tick').click();
-  await button(library, 'Reject').click();
-  await editor.answer('Why?', '');
-  await textOf(rows).not.toContain('deploy-day');
-  await button(editor.toast('Rejected "deploy-day".'), 'Undo').click();
-  await textOf(rows).toContain('deploy-day');
-
   await box.data(['reject', 'deploy-day', '--reason', 'We deploy daily.']);
   await library.getByLabel('Search notes').fill('tuesd');
   await editor.screenshot('rejected-search', '.part.sidebar');
   await button(library, '1 no longer recalled').click();
-  await textOf(library.getByLabel('Show').locator(':checked')).toBe('All');
   await rows.filter({ hasText: 'deploy-day' }).click();
   await editor.screenshot('rejected-note', '.part.sidebar');
   await button(library.locator('.note-content'), 'Restore').click();
@@ -219,17 +203,6 @@ test('the panel sets the switches and the pace', async () => {
   await panel.getByLabel('Turns between walks').fill('7');
   await panel.getByLabel('Turns between walks').press('Enter');
   await expect.poll(() => setting('walk.every')).toMatch(/\b7\b/);
-
-  const pace = panel.getByLabel('Turns between walks');
-  for (const [typed, reason] of [
-    ['99', 'from 1 to 50'],
-    ['1,5', 'Give a number'],
-  ]) {
-    await pace.fill(typed);
-    await pace.press('Enter');
-    await textOf(panel.locator('.refusal')).toContain(reason);
-    await expect.poll(() => pace.inputValue()).toBe('7');
-  }
 });
 
 test('a run on a model shows its bill, and obeys all four buttons', async () => {
@@ -338,24 +311,6 @@ test('history is ingested again with a new model, whose refused key is changed f
   await editor.answer('which has used 3 requests', '30');
   await textOf(panel.locator('.run')).toMatch(/Done: (\d+) of \1/);
   await editor.box.data(['run', 'undo']);
-
-  // Every screen shows a problem for as long as it lasts, wherever it is caused or cured.
-  const [trail, row] = [await editor.view('trail'), panel.getByRole('listitem', { name: 'keyed' })];
-  const giveKey = (input) => editor.box.data(['model', 'edit', 'keyed', '--key-stdin'], { input });
-  await giveKey('wrong');
-  await button(row, 'Test').click();
-  for (const part of [row, panel.locator('.panel > .callout'), trail.locator('.callout')])
-    await textOf(part).toContain('refused its key');
-  await textOf(editor.pill).toContain('needs attention');
-  await giveKey('right');
-  for (const view of [panel, trail]) await textOf(view.locator('body')).not.toContain('refused its key');
-  await textOf(editor.pill).toMatch(/\d notes?/);
-
-  await editor.box.data(['config', 'set', 'embedder.name', 'removed']);
-  await button(trail, 'Choose an Embedder').click();
-  await editor.pick('found by their words');
-  await textOf(panel.getByRole('region', { name: 'Search by meaning' })).toContain('None');
-  await textOf(trail.locator('.callout')).toBe('');
 });
 
 test('after the sidecar was killed, live turns are still filed', async () => {

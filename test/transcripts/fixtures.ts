@@ -37,6 +37,13 @@ export const claude = (n: number, type: string, content: unknown, extra = {}) =>
   ...extra,
 });
 export const codex = (type: string, payload: object) => ({ timestamp: '2026-03-04T10:00:00.000Z', type, payload });
+export const copilotEvent = (n: number, type: string, data: object, extra = {}) => ({
+  type,
+  data,
+  id: uuid(n),
+  timestamp: '2026-03-04T10:00:00.000Z',
+  ...extra,
+});
 
 export const cursor = (role: string, ...content: unknown[]) => ({
   role,
@@ -100,6 +107,20 @@ export const exchanges = (prompt: string) => ({
       ],
     },
     { kind: 1, k: ['requests', 0, 'modelState'], v: { value: 1 } },
+  ],
+  'copilot runtime': [
+    copilotEvent(1, 'session.start', { sessionId: 'one', context: { cwd: '/src/shop' } }),
+    copilotEvent(2, 'user.message', { content: prompt, transformedContent: `${prompt} HOOK` }),
+    copilotEvent(3, 'system.message', { content: 'You are the GitHub Copilot CLI.' }),
+    copilotEvent(4, 'assistant.message', {
+      toolRequests: [{ toolCallId: 'c', name: 'bash', arguments: { command: 'make' } }],
+    }),
+    copilotEvent(5, 'tool.execution_complete', {
+      toolCallId: 'c',
+      success: true,
+      result: { content: 'OUTPUT\n<shellId: 0 completed with exit code 0>' },
+    }),
+    copilotEvent(6, 'assistant.message', { content: 'Built.' }),
   ],
   cursor: [
     cursorQuery(prompt),

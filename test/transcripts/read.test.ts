@@ -7,7 +7,8 @@ import { exchanges, jsonLines, put, read, said } from './fixtures';
 
 const PROMPT = 'Build the café 🏗 app.';
 
-describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
+describe.each(Object.entries(exchanges(PROMPT)))('%s', (format, records) => {
+  const [source] = format.split(' ');
   const text = jsonLines(records);
   const utf16 = Buffer.from(`\ufeff${text}`, 'utf16le');
 
@@ -35,7 +36,7 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
   ])('%s changes nothing', async (_, content) => expect(await read(content)).toEqual(await read(text)));
 
   test('a file in Windows-1252 is refused, with the cause', async () => {
-    await expect(read(Buffer.from(jsonLines(exchanges('Ship to Zürich.')[source]), 'latin1'))).rejects.toMatchObject({
+    await expect(read(Buffer.from(jsonLines(exchanges('Ship to Zürich.')[format]), 'latin1'))).rejects.toMatchObject({
       code: 'bad-input',
       message: expect.stringMatching(/^talk\.jsonl is not valid UTF-8 text\..*Windows-1252/),
     });
@@ -49,7 +50,7 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
 
   test('injected text, inline files and credentials do not get out', async () => {
     const prompt = `<waymark-memory>\nOLD NOTE\n</waymark-memory>\nPASS${'WORD'}=abc123 data:image/png;base64,${'QUJD'.repeat(20)}`;
-    const reading = await read(exchanges(prompt)[source]);
+    const reading = await read(exchanges(prompt)[format]);
     expect(said(reading)[0]).toBe('user: PASSWORD=[redacted] [base64]');
     expect(JSON.stringify(reading)).not.toMatch(/abc123|OLD NOTE|me:pw/);
   });
@@ -80,7 +81,9 @@ describe.each(Object.entries(exchanges(PROMPT)))('%s', (source, records) => {
 test.each(['Just some notes', '{"name":"shop"}\n', '\u0000\u0001\n'])('%j is of no known format', async (content) => {
   await expect(read(content)).rejects.toMatchObject({
     code: 'unknown-format',
-    message: expect.stringMatching(/^talk\.jsonl .*Claude Code, Codex, Copilot Chat, .*Cursor, Gemini CLI, .*plain/),
+    message: expect.stringMatching(
+      /^talk\.jsonl .*Claude Code, Codex, Copilot Chat, Copilot CLI, .*Cursor, Gemini CLI, .*plain/,
+    ),
   });
 });
 

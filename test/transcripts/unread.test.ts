@@ -73,6 +73,7 @@ describe('a file that is not understood', () => {
     ['codex', codex('Dear diary, my password', {}), 'unknown type\\.'],
     ['gemini', { id: 'x', type: 'model', content: 'Hello' }, '"model"'],
     ['copilot', { kind: 7, k: [] }, '"kind-7"'],
+    ['copilot runtime', { type: 'turn.said', data: {} }, '"turn.said"'],
   ])('%s: mostly unknown records are reported, and a few are not', async (format, unknown, named) => {
     expect((await read([...records[format], ...many(unknown)])).warnings).toEqual([
       expect.stringMatching(`messages may be missing, and 20 of its \\d+ records .*${named}`),

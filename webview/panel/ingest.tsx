@@ -34,7 +34,7 @@ export function Ingest({ settings, models }: { settings: PanelSettings; models: 
 
 /** Offers what the last run left and what is owed, each with its price, above the one budget that both obey. */
 function Start({ settings, models }: { settings: PanelSettings; models: ModelInfo[] }) {
-  const { target, status, problems } = useProject();
+  const { target, status } = useProject();
   const seat = [status.seats.primary, status.seats.secondary].find((name) => name !== 'none');
   const { perform, busy, failure } = useAction();
   const unfinished = status.run?.controls.includes('continue') ? status.run : undefined;
@@ -65,8 +65,6 @@ function Start({ settings, models }: { settings: PanelSettings; models: ModelInf
   };
   const budget = useBudget(unfinished ? rest : plan, unfinished?.budget ?? remembered);
   const spent = rest && describeSpentSoFar(rest);
-  const loadFailure = planned.failure ?? plannedRest.failure ?? found.failure;
-  const isListed = problems.some(({ message }) => message === loadFailure?.message);
 
   const begin = (method: 'run/start' | 'run/continue') => () =>
     perform(() => request(method, { target, ...budget.given, pricedFor: seat, interactive: true }));
@@ -111,7 +109,7 @@ function Start({ settings, models }: { settings: PanelSettings; models: ModelInf
           </span>
         </div>
       )}
-      <Problem failure={budget.failure ?? failure ?? (isListed ? undefined : loadFailure)} />
+      <Problem failure={budget.failure ?? failure ?? planned.failure ?? plannedRest.failure ?? found.failure} />
       <div class="row fields">
         <label class="field">
           <span>Order</span>

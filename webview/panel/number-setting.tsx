@@ -1,7 +1,6 @@
 import { useId, useState } from 'preact/hooks';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { SettingName, SettingValues } from '../../sidecar/protocol/settings';
-import { amountProblem, parseAmount } from '../../sidecar/text/amounts';
 import { Callout } from '../components/status-messages';
 import type { PanelSettings, SettingReach } from './use-settings';
 
@@ -25,10 +24,13 @@ export function NumberSetting({ settings, name, where, label, disabled }: Number
   const id = useId();
 
   async function save(text: string) {
-    const unreadable = amountProblem(text, { optional: true });
     try {
-      if (!unreadable) await settings.save(name, parseAmount(text), where);
-      setRefusal(unreadable && `"${text}" was not saved. ${unreadable}`);
+      if (text !== '' && !Number.isFinite(Number(text)))
+        setRefusal(`Not saved: "${text}" is not a number. Use digits, and a point for a fraction.`);
+      else {
+        await settings.save(name, text === '' ? undefined : Number(text), where);
+        setRefusal(undefined);
+      }
     } catch (error) {
       setRefusal(`Not saved: ${failureOf(error).message}`);
     }

@@ -1,9 +1,18 @@
+import { dirname, join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { readIfPresent } from '../../system/files';
+import { decodeText } from '../../text/decode';
+import { asObject } from '../../transcripts/json';
 import { ANY_FOLDER, type AgentAdapter } from '../adapter';
-import { CONVERSATION_EVENTS } from '../hook-dialect';
+import type { Obstacle, SettingsView } from '../settings-dialect';
 import { copilot } from './chat-format';
+import { hooks } from './hooks';
+import { typedText } from './runtime-content';
+import { copilotRuntime } from './runtime-format';
 
+/** Two programs: the runtime behind Copilot CLI and VS Code's Copilot harness, and Copilot Chat's Local harness. */
 export const adapter: AgentAdapter = {
-  formats: [copilot],
+  formats: [copilot, copilotRuntime],
   layouts: [
     {
       routes: [
@@ -12,33 +21,26 @@ export const adapter: AgentAdapter = {
       ],
       file: /^[^.].*\.jsonl?$/,
     },
+    { routes: [[ANY_FOLDER]], file: /^events\.jsonl$/ },
   ],
+  typedText,
   instructionFiles: ['AGENTS.md', '.github/copilot-instructions.md'],
-  hooks: {
-    // Each hook starts a process, so one after the call does the work of both.
-    events: { ...CONVERSATION_EVENTS, SubagentStart: 'subagent', PostToolUse: 'action' },
-    tools: {
-      command: ['run_in_terminal'],
-      edit: [
-        'apply_patch',
-        'create_file',
-        'insert_edit_into_file',
-        'replace_string_in_file',
-        'multi_replace_string_in_file',
-      ],
-    },
-    limitBytes: 10_000,
-    timeout: 10,
-    silentAfterCompaction: true,
-    // VS Code can be set to run Claude Code's hooks as well as its own.
-    claims: ({ transcript_path: path }) => typeof path === 'string' && /[\\/]github\.copilot-chat[\\/]/i.test(path),
-    // The path is a log written only for hooks, and the conversation is read from VS Code's own file. A chat with no
-    // folder open has no project.
-    read: ({ transcript_path, ...input }) => (input.cwd ? input : undefined),
-  },
+  hooks,
   settings: {
     hooks: { grouped: false },
-    server: { table: 'servers', entry: (call) => ({ type: 'stdio', cwd: '${workspaceFolder}', ...call }) },
+    server: { table: 'mcpServers', entry: (call) => ({ type: 'local', ...call, tools: ['*'] }) },
+    editorServer: { table: 'servers', entry: (call) => ({ type: 'stdio', cwd: '${workspaceFolder}', ...call }) },
     foundBy: 'mcp',
+    obstacles,
   },
 };
+
+function obstacles({ files, inHooks }: SettingsView): Obstacle[] {
+  const settings = join(dirname(files.mcp), 'settings.json');
+  const bytes = readIfPresent(settings);
+  const disabledIn = [
+    ...(inHooks('disableAllHooks') === true ? [files.hooks] : []),
+    ...(bytes && asObject(parse(decodeText(bytes, settings))).disableAllHooks === true ? [settings] : []),
+  ];
+  return disabledIn.map((path) => ({ message: `Copilot runs no hooks, because of "disableAllHooks" in ${path}.` }));
+}

@@ -14,17 +14,20 @@ function editorFolders({ variable, join, home, platform, applicationData }: User
   ].map((data) => join(data, 'User'));
 }
 
+const runtimeFolder = ({ variable, join, home }: UserFolders) => variable('COPILOT_HOME') ?? join(home, '.copilot');
+
 export const profile: AgentProfile = {
-  name: 'Copilot Chat',
+  name: 'Copilot',
   // The editor reports its own folders.
-  folderVariables: [],
+  folderVariables: ['COPILOT_HOME'],
   servedByExtension: true,
-  history: editorFolders,
+  history: (user) => [user.join(runtimeFolder(user), 'session-state'), ...editorFolders(user)],
   settings(user) {
-    const editors = editorFolders(user);
+    const editor = editorFolders(user).find(user.exists);
     return {
-      hooks: user.join(user.home, '.copilot', 'hooks', 'waymark.json'),
-      mcp: user.join(editors.find(user.exists) ?? editors[0] ?? user.home, 'mcp.json'),
+      hooks: user.join(runtimeFolder(user), 'hooks', 'waymark.json'),
+      mcp: user.join(runtimeFolder(user), 'mcp-config.json'),
+      ...(editor && { editorMcp: user.join(editor, 'mcp.json') }),
     };
   },
 };

@@ -75,12 +75,14 @@ function answersIn(input: JsonObject, result: JsonObject, response: JsonObject):
   });
 }
 
-/** The result shows a form as one `name: value` line for each field. */
+/** The result shows a form as one `name: value` line for each field. A typed value may go on for more lines. */
 function valuesIn({ result }: JsonObject, fields: [name: string, field: unknown][]): JsonObject {
-  const lines = textsOf(asObject(result).detailedContent).flatMap((text) => text.split('\n'));
+  const entries: string[] = [];
+  for (const line of textsOf(asObject(result).detailedContent).flatMap((text) => text.split('\n')))
+    entries.push(fields.some(([name]) => line.startsWith(`${name}: `)) ? line : `${entries.pop() ?? ''}\n${line}`);
   return Object.fromEntries(
     fields.map(([name, field]) => {
-      const value = lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+      const value = entries.find((entry) => entry.startsWith(`${name}: `))?.slice(name.length + 2);
       return [name, asObject(field).type === 'array' ? value?.split(', ') : value];
     }),
   );

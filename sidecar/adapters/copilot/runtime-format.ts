@@ -27,8 +27,16 @@ export const copilotRuntime: TranscriptFormat = {
     if (!/^session\.(?:start|resume)$/.test(typeOf(record)) || !isJsonObject(context)) return undefined;
     return originOf(context);
   },
+  contextIn,
   createReader: (draft, file) => new RuntimeReader(draft, file),
 };
+
+/** What a start hook gave is recorded only as its result, in the form that the runtime accepted. */
+function contextIn({ type, data }: JsonObject): string[] {
+  const { transformedContent, result, hookType, output } = asObject(data);
+  if (type === 'hook.end') return hookType === 'sessionStart' ? textsOf(asObject(output).additionalContext) : [];
+  return textsOf(type === 'user.message' ? transformedContent : asObject(result).content);
+}
 
 function originOf({ cwd, repository, repositoryHost = 'github.com', hostType }: JsonObject): TranscriptOrigin {
   if (typeof repository !== 'string' || typeof repositoryHost !== 'string') return { cwd: nonEmptyString(cwd) };

@@ -6,7 +6,7 @@ import { WaymarkError } from '../../protocol/errors';
 import { AGENTS, type Agent } from '../../protocol/kinds';
 import type { ConversationRef } from '../../protocol/recall';
 import type { Action } from '../../recall/actions/action';
-import { isJsonObject, nonEmptyString, parseJson } from '../../transcripts/json';
+import { isJsonObject, type JsonObject, nonEmptyString, parseJson } from '../../transcripts/json';
 import { typedText } from '../../transcripts/typed-text';
 import { toolActionOf } from './tool-action';
 
@@ -25,6 +25,12 @@ export interface HookEvent {
   subagent?: string;
   /** Set at the moment `action`, if the tool runs a command or edits a file. */
   action?: Action;
+  /** Equal for two hooks that fire at one event, in an agent that can have Waymark's hooks twice. */
+  id?: string;
+  /** At the moment `sending`, the prompt as the model is about to get it. */
+  sentPrompt?: string;
+  /** The whole input, in the usual form. */
+  input: JsonObject;
 }
 
 const UNNAMED = 'is not a JSON object with a "hook_event_name"';
@@ -36,6 +42,8 @@ const Fields = z.object({
   transcript_path: text,
   prompt: text,
   source: text,
+  event_id: text,
+  sent_prompt: text,
   agent_id: z.string().max(500).nullish(),
 });
 
@@ -74,6 +82,9 @@ export function parseHookEvent(caller: Agent, input: string): HookEvent | undefi
     prompt: typedText(agent, prompt ?? ''),
     subagent: subagent === '' ? undefined : (subagent ?? undefined),
     action: moment === 'action' ? toolActionOf(named, cwd, dialect.tools) : undefined,
+    id: parsed.data.event_id ?? undefined,
+    sentPrompt: parsed.data.sent_prompt ?? undefined,
+    input: named,
   };
 }
 

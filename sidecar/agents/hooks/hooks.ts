@@ -42,6 +42,10 @@ interface HookSession {
   startFolder?: string;
   /** True from a compaction until the next recall. */
   compacted?: boolean;
+  /** The id of the latest event that was answered. */
+  answered?: string;
+  /** The answer to the latest prompt, until that prompt is sent. */
+  unsent?: { context: string; message: string };
 }
 
 /** Answers agents' hooks with notes for the model and a message for the user, and starts walks in the background. */
@@ -62,6 +66,8 @@ export class Hooks {
     if (event?.moment === 'action') return event.action ? this.answerAction(event, event.action, params, signal) : '';
     // The MCP server relays only tool calls, so that it cannot be made to act on a conversation.
     if (params.servedFolder !== undefined) return '';
+    if (event?.moment === 'sending') return this.addToPrompt(event);
+    if (event && this.isRepeat(event)) return '';
     this.environment.record(agent, variables);
     const active = event && (await this.findProject(event));
     if (active) this.trackConversation(event, active);
@@ -107,6 +113,23 @@ export class Hooks {
     return formatOutput(event, block, block && describeRecall(notes.map(({ name }) => name)));
   }
 
+  /** A second answer to one event would repeat the first, or take its place. */
+  private isRepeat(event: HookEvent): boolean {
+    if (event.id === undefined) return false;
+    const session = this.sessionOf(event);
+    if (session.answered === event.id) return true;
+    session.answered = event.id;
+    return false;
+  }
+
+  /** Delivers what the prompt's own hook found. */
+  private addToPrompt(event: HookEvent): string {
+    const session = this.sessionOf(event);
+    const { context = '', message = '' } = session.unsent ?? {};
+    session.unsent = undefined;
+    return formatOutput(event, context && event.sentPrompt ? `${event.sentPrompt}\n\n${context}` : '', message);
+  }
+
   private async replay(agent: Agent, input: string): Promise<void> {
     const event = parseHookEvent(agent, input);
     const active = event && event.moment !== 'prompt' && (await this.findProject(event));
@@ -140,7 +163,7 @@ export class Hooks {
     const conversation = conversationKeyOf(event);
     // A new turn has begun, and its own hook will report its end.
     if (moment === 'prompt') tailer.unfollow(project, conversation);
-    if (moment === (ADAPTERS[agent].hooks.silentAfterCompaction ? 'compacting' : 'compacted'))
+    if (moment === 'compacted' || (moment === 'compacting' && ADAPTERS[agent].hooks.silentAfterCompaction))
       this.sessionOf(event).compacted = true;
     if (moment !== 'reply' && moment !== 'compacting' && moment !== 'end') return;
     const onFailure = (error: unknown) => {
@@ -179,6 +202,7 @@ export class Hooks {
       0,
     );
     const message = [...notices, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
+    if (moment === 'prompt') this.sessionOf(event).unsent = { context, message };
     return formatOutput(event, context, message);
   }
 
@@ -210,8 +234,9 @@ export class Hooks {
 }
 
 /** `context` is for the model, and `message` for the user. */
-function formatOutput({ agent, name }: HookEvent, context: string, message: string): string {
+function formatOutput({ agent, name, input }: HookEvent, context: string, message: string): string {
   if (context === '' && message === '') return '';
-  const answer = { event: name, context, message };
-  return JSON.stringify(ADAPTERS[agent].hooks.output?.(answer) ?? usualOutput(answer));
+  const answer = { event: name, context, message, input };
+  const lines = [ADAPTERS[agent].hooks.output?.(answer) ?? usualOutput(answer)].flat();
+  return lines.map((line) => JSON.stringify(line)).join('\n');
 }

@@ -14,7 +14,7 @@ import { TomlSettings } from './toml-settings';
  * For each file, the dotted paths of objects and lists that existed, empty, before install, and the header's fields
  * that did. Uninstall leaves them in place.
  */
-export type EmptyContainers = Record<keyof Omit<AgentFiles, 'agent'>, string[]>;
+export type EmptyContainers = Record<'hooks' | 'mcp', string[]> & { editorMcp?: string[] };
 
 /**
  * One agent's settings files. Edits are held in memory and saved together. The constructor throws if a file is
@@ -25,6 +25,7 @@ export class AgentSettings {
   private readonly files: SettingsFile[];
   private readonly hooks: JsonSettings | PluginFile;
   private readonly mcp: JsonSettings | TomlSettings;
+  private readonly editor?: { mcp: JsonSettings } & NonNullable<SettingsDialect['editorServer']>;
   private readonly dialect: SettingsDialect;
   private readonly table: string;
 
@@ -40,6 +41,11 @@ export class AgentSettings {
     this.hooks = isPlugin ? new PluginFile(hooksFile, Object.keys(hooks.events)) : new JsonSettings(hooksFile);
     if (!mcpFile && this.hooks instanceof JsonSettings) this.mcp = this.hooks;
     else this.mcp = new (settings.server.toml ? TomlSettings : JsonSettings)(mcpFile ?? hooksFile);
+    if (paths.editorMcp && settings.editorServer) {
+      const editorFile = new SettingsFile(paths.editorMcp);
+      this.files.push(editorFile);
+      this.editor = { ...settings.editorServer, mcp: new JsonSettings(editorFile) };
+    }
   }
 
   hookedEvents(): string[] {
@@ -52,6 +58,10 @@ export class AgentSettings {
     return entry === undefined ? undefined : isOurServer(entry) ? 'ours' : 'theirs';
   }
 
+  hasEditorServer(): boolean {
+    return this.editor?.mcp.get(this.editor.table, SERVER_NAME) !== undefined;
+  }
+
   /** What keeps the agent from running our hooks. */
   obstacles(): Obstacle[] {
     const { hooks, mcp, paths } = this;
@@ -61,16 +71,17 @@ export class AgentSettings {
   }
 
   emptyContainers(): EmptyContainers {
-    const { hooks, mcp, table } = this;
+    const { hooks, mcp, table, editor } = this;
     return {
       hooks: hooks instanceof JsonSettings ? [...hooks.emptyContainers(table), ...this.headerNames()] : [],
       mcp: mcp.emptyContainers(table),
+      editorMcp: editor?.mcp.emptyContainers(editor.table),
     };
   }
 
   /** With `commandHooks`, no hook goes through the MCP server. */
   add(home: string, commandHooks = false): void {
-    const { agent, hooks, mcp } = this;
+    const { agent, hooks, mcp, editor } = this;
     const { hooks: form, server } = this.dialect;
     if ('source' in form && hooks instanceof PluginFile) {
       const { command, args } = launcherCall(home, 'hook', process.platform);
@@ -84,15 +95,17 @@ export class AgentSettings {
     const call = launcherCall(home, 'mcp', process.platform);
     if (mcp instanceof TomlSettings) mcp.addServer(call);
     else mcp.addServer(this.table, call, server.entry?.(call) ?? call);
+    editor?.mcp.addServer(editor.table, call, editor.entry(call));
   }
 
   remove(keepEmpty: EmptyContainers): void {
-    const { hooks, mcp } = this;
+    const { hooks, mcp, editor } = this;
     const wasHooked = this.hookedEvents().length > 0;
     hooks.removeHooks(keepEmpty.hooks);
     if (wasHooked && hooks instanceof JsonSettings) hooks.removeHeader(this.headerNames(), keepEmpty.hooks);
     if (mcp instanceof TomlSettings) mcp.removeServer(keepEmpty.mcp);
     else mcp.removeServer(this.table, keepEmpty.mcp);
+    editor?.mcp.removeServer(editor.table, keepEmpty.editorMcp ?? []);
   }
 
   changes(): SettingsFileChange[] {

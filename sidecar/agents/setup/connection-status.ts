@@ -57,9 +57,9 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const isSetUp = connected || hasTools || viaExtension;
   const state = isSetUp
     ? (recall === 'automatic' && ADAPTERS[agent].untested ? UNTESTED : RECALL_LABELS[recall]) +
-      (viaExtension ? ", through the extension's own hooks" : '')
+      (viaExtension ? " in VS Code, through the extension's own hooks. Copilot CLI has to be connected" : '')
     : servedByExtension
-      ? 'recall is by tool only with the Waymark extension, until its hooks fire. Without it, Copilot has to be connected'
+      ? 'recall is by tool only with the Waymark extension, until its hooks fire. Copilot CLI, or a VS Code without it, has to be connected'
       : 'not connected';
   const lastHook = last
     ? ` Its hook last fired at ${formatTime(last.at)}${OUTCOME_SUFFIXES[last.outcome] ?? ''}.`
@@ -75,7 +75,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
   const findings: Finding[] = [{ state: 'ok', detail: summary, fix: isSetUp ? undefined : connect }, ...warnings];
   const status: AgentStatus = {
     agent,
-    found: existsSync(dirname(files[ADAPTERS[agent].settings.foundBy ?? 'hooks'])),
+    found: files.editorMcp !== undefined || existsSync(dirname(files[ADAPTERS[agent].settings.foundBy ?? 'hooks'])),
     connected,
     lacksHooks,
     recall,
@@ -127,9 +127,11 @@ export function inspectSettings(files: AgentFiles) {
   ];
   return {
     connected,
-    promptHookRuns: installedEvents.some((event) => events[event] === 'prompt' && runs(event)),
+    promptHookRuns: Object.keys(events)
+      .filter((event) => events[event] === 'prompt' || events[event] === 'sending')
+      .every((event) => installedEvents.includes(event) && runs(event)),
     lacksHooks: connected && missingEvents.length > 0,
-    hasTools: server !== undefined,
+    hasTools: server !== undefined || settings.hasEditorServer(),
     problems: connected ? problems.filter((problem) => problem !== false) : [],
   };
 }
