@@ -53,7 +53,7 @@ export async function turnsOf({ settings }: Core, memory: Memory, { key, turns }
 
 export function surveyHistory(core: Core, place: Place, client: Client, signal: AbortSignal): Promise<Survey> {
   const { switches, memories, tailer, settings } = core;
-  async function summarise(memory: Memory, { scan, read }: { scan: ScanResult; read: SurveyedConversation[] }) {
+  function summarise(memory: Memory, { scan, read }: { scan: ScanResult; read: SurveyedConversation[] }) {
     const owedKeys = memory.ledger.owed();
     const stored = memory.catalogue.all().map((one) => ({ ...one, owed: owedKeys.has(one.key) }));
     const all = [...new Map<string, SurveyedConversation>([...stored, ...read].map((one) => [one.key, one])).values()];

@@ -11,6 +11,7 @@ import { describeChanges } from '../../../wording/agent-file-changes';
 import { describeAgentSeat, describePayer, seatInSentence, seatName } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
 import { describeBill, plural } from '../../../wording/format';
+import { describeBudget } from '../../../wording/runs';
 import {
   describeConsent,
   describeEmptyPreviews,
@@ -153,6 +154,8 @@ export async function offerHistory({ flags, talk }: StepContext, price: SetupPri
   const what = plural(owed - paidFor, paidFor > 0 ? 'more conversation' : 'conversation');
   const bill = estimate.calls === 0 ? 'It costs nothing.' : `Expected bill: ${describeBill(estimate)}.`;
   talk.say(`${what} to distil, with ${seatInSentence(distiller)}. ${bill}${agent ? ` ${describePayer(agent)}` : ''}`);
+  const budget = estimate.calls > 0 && describeBudget(limitsOf(flags));
+  if (budget) talk.say(`It stops at your budget of ${budget}.`);
   if (flags.ingest) return talk.offer(paidFor > 0 ? 'Distil the rest?' : 'Distil them?');
   talk.say('Skipped.');
   return false;
