@@ -8,6 +8,8 @@ export interface UserFolders {
   variable: (name: string) => string | undefined;
   join: (...parts: string[]) => string;
   exists: (path: string) => boolean;
+  /** Whether a file can be read and holds this text. */
+  holds: (path: string, text: string) => boolean;
 }
 
 /** The little that clients and webviews know of an agent. Every one of them loads it, so a profile imports no code. */

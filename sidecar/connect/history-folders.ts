@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import type { UserFolders } from '../adapters/profile';
 import { PROFILES } from '../adapters/profiles';
@@ -11,6 +11,14 @@ export interface HistoryFolder {
 }
 
 type Environment = Readonly<Record<string, string | undefined>>;
+
+function holds(path: string, text: string): boolean {
+  try {
+    return readFileSync(path).includes(text);
+  } catch {
+    return false;
+  }
+}
 
 export function userFolders(env: Environment, platform: NodeJS.Platform, home: string): UserFolders {
   const paths = platform === 'win32' ? win32 : posix;
@@ -28,7 +36,7 @@ export function userFolders(env: Environment, platform: NodeJS.Platform, home: s
   }
 
   const join = (...parts: string[]) => paths.join(...parts);
-  return { platform, home, applicationData: applicationData(), variable, join, exists: existsSync };
+  return { platform, home, applicationData: applicationData(), variable, join, exists: existsSync, holds };
 }
 
 /**

@@ -12,9 +12,11 @@ export const profile: AgentProfile = {
     const database = variable('OPENCODE_DB');
     return database && exists(database) ? [folder, database] : [folder];
   },
-  settings: ({ variable, join, home, exists }) => {
+  settings: ({ variable, join, home, exists, holds }) => {
     const folder = join(variable('XDG_CONFIG_HOME') ?? join(home, '.config'), 'opencode');
-    const config = CONFIG_FILES.map((name) => join(folder, name)).find(exists);
+    const configs = CONFIG_FILES.map((name) => join(folder, name)).filter(exists);
+    // Another of the files may have been added since the server was written into one.
+    const config = configs.find((path) => holds(path, '"waymark"')) ?? configs[0];
     return { hooks: join(folder, 'plugins', 'waymark.js'), mcp: config ?? join(folder, 'opencode.json') };
   },
 };
