@@ -28,6 +28,8 @@ let descriptors: Record<string, number | undefined> = {};
 
 /** Compiles SQLite. Call it once. */
 export async function loadReadOnlySqlite(): Promise<Connect> {
+  // It would print each error that it throws.
+  Object.assign(globalThis, { sqlite3ApiConfig: { warn: () => undefined } });
   const sqlite = await (await import('@sqlite.org/sqlite-wasm')).default();
   installFileLayer(sqlite);
   return (path) => {

@@ -43,6 +43,27 @@ const GEMINI_SETTINGS = {
   general: { enableAutoUpdate: false },
 };
 
+const OPENCODE_CONFIG = {
+  model: 'mock/mock',
+  agent: { title: { disable: true } },
+  provider: {
+    mock: {
+      npm: '@ai-sdk/anthropic',
+      options: { baseURL: `${MODEL}/v1`, apiKey: 'dummy' },
+      models: { mock: { limit: { context: 200_000, output: 4000 } } },
+    },
+  },
+};
+
+/** OpenCode fetches a package for plugins into its config folder, unless these files say that it is there. */
+function configureOpenCode(box) {
+  const folder = join(box.env.XDG_CONFIG_HOME ?? join(box.user, '.config'), 'opencode');
+  const lock = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
+  box.write(join(folder, 'opencode.json'), JSON.stringify(OPENCODE_CONFIG, null, 2));
+  box.write(join(folder, 'package-lock.json'), JSON.stringify(lock));
+  mkdirSync(join(folder, 'node_modules'));
+}
+
 const AGENTS = {
   'claude-code': {
     program: 'claude',
@@ -75,6 +96,12 @@ const AGENTS = {
     args: (prompt) => ['-m', 'gemini-2.5-flash', '-p', prompt],
     env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: MODEL, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
   },
+  opencode: {
+    folder: 'opencode',
+    program: 'opencode',
+    args: (prompt) => ['run', prompt],
+    env: { OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_AUTOUPDATE: '1' },
+  },
 };
 
 /** Runs a program on a pseudo-terminal, so that it shows the screens that a person sees. */
@@ -87,6 +114,7 @@ function inTerminal(command, args) {
 export function realAgents(box) {
   const codexConfig = box.write(join(box.env.CODEX_HOME, 'config.toml'), CODEX_CONFIG);
   box.write(join(box.user, '.gemini', 'settings.json'), JSON.stringify(GEMINI_SETTINGS, null, 2));
+  configureOpenCode(box);
   box.git(box.project, 'init');
   const temporary = join(box.root, 'tmp');
   mkdirSync(temporary);
