@@ -15,6 +15,20 @@ const QUEUE = {
   asked: 'What runs the invoice queue?',
   words: 'RabbitMQ',
 };
+const DECISIONS = {
+  'claude-code': DATABASE,
+  codex: QUEUE,
+  copilot: {
+    said: 'We decided to use Meilisearch for the catalogue search.',
+    asked: 'What powers the catalogue search?',
+    words: 'Meilisearch',
+  },
+  opencode: {
+    said: 'We decided to use Postmark for the receipt emails.',
+    asked: 'What sends the receipt emails?',
+    words: 'Postmark',
+  },
+};
 
 /** Two projects with memory on, in a home whose name needs quoting. */
 async function connected(...names: string[]) {
@@ -34,33 +48,44 @@ async function connected(...names: string[]) {
 /** Compared as booleans, so that a failure does not print the vendor's prompt. */
 const expectSent = ({ sent }, words: string, wanted = true) => expect(sent.includes(words), words).toBe(wanted);
 
-test('a decision passes between Claude Code and Codex, and never to another project', async () => {
-  const { box, agents, other, bodies } = await connected('claude-code', 'codex');
-  await agents.ask('claude-code', DATABASE.said);
-  await expect.poll(bodies).toContain(DATABASE.words);
+test('a decision made in each of four agents reaches the model in the others, and never in another project', async () => {
+  const names = Object.keys(DECISIONS);
+  const { box, agents, other, bodies } = await connected(...names);
+  const othersOf = (agent) => names.flatMap((name) => (name === agent ? [] : DECISIONS[name]));
+  const askAboutOthers = (agent, options = {}) =>
+    agents.ask(
+      agent,
+      othersOf(agent)
+        .map(({ asked }) => asked)
+        .join(' '),
+      options,
+    );
 
-  expectSent(await agents.ask('codex', DATABASE.asked), DATABASE.words, false);
+  expectSent(await agents.ask('codex', 'Hello'), 'session_context', false);
   expect((await box.data(['install', 'codex'])).check).toMatchObject({ recall: 'tool-only', lastHookAt: null });
   await agents.approveCodexHooks();
-  await box.stop();
-  expectSent(await agents.ask('codex', DATABASE.asked), DATABASE.words);
 
-  await agents.ask('codex', QUEUE.said);
-  await expect.poll(bodies).toContain(QUEUE.words);
-  expectSent(await agents.ask('claude-code', QUEUE.asked), QUEUE.words);
-
-  for (const agent of ['claude-code', 'codex']) {
-    const elsewhere = await agents.ask(agent, `${DATABASE.asked} ${QUEUE.asked}`, { cwd: other });
-    for (const { words } of [DATABASE, QUEUE]) expectSent(elsewhere, words, false);
-    expectSent(elsewhere, 'session_context');
+  for (const [agent, { said, words }] of Object.entries(DECISIONS)) {
+    await agents.ask(agent, said);
+    await expect.poll(bodies).toContain(words);
   }
+  await box.stop();
+  for (const agent of names) {
+    const { requests } = await askAboutOthers(agent);
+    const blocks = requests[0].match(/<waymark-memory>.*?<\/waymark-memory>/g)?.join() ?? '';
+    for (const { said } of othersOf(agent)) expect(blocks, agent).toContain(said);
+  }
+
+  const elsewhere = await askAboutOthers('claude-code', { cwd: other });
+  for (const { words } of Object.values(DECISIONS)) expectSent(elsewhere, words, false);
+  expectSent(elsewhere, 'session_context');
 
   await expect.poll(async () => (await box.data(['status'])).owed).toBe(0);
   const { notes } = await box.data(['list']);
-  expect(notes.map(({ sources }) => sources.length)).toEqual([1, 1]);
+  expect(notes.map(({ sources }) => sources.length)).toEqual([1, 1, 1, 1]);
   const checks = (await box.data(['doctor'])).checks.filter(({ name }) => name === 'agents');
   expect(checks.filter(({ state }) => state !== 'ok')).toEqual([]);
-  for (const name of ['Claude Code', 'Codex']) {
+  for (const name of ['Claude Code', 'Codex', 'Copilot', 'OpenCode']) {
     expect(checks.map(({ detail }) => detail).join('\n')).toContain(
       `${name}: recall is automatic. Its hook last fired`,
     );

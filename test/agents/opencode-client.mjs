@@ -15,7 +15,11 @@ process.on('exit', () => server.kill());
 for (let printed = ''; !printed.includes('listening');) printed += await once(server.stdout, 'data');
 
 async function call(path, body) {
-  const request = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const request = body && {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(`http://127.0.0.1:18096${path}`, request);
   if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
   return response.json();

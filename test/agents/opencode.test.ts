@@ -39,7 +39,9 @@ const SCENE = (launcher) => [
     reply('The queue is in place.'),
   ],
   [
-    say('Which cache now?', { replies: [{ answers: [['Valkey']] }, { reply: 'reject', message: 'Never delete dist.' }] }),
+    say('Which cache now?', {
+      replies: [{ answers: [['Valkey']] }, { reply: 'reject', message: 'Never delete dist.' }],
+    }),
     call('question', { questions: [QUESTION] }),
     call('bash', { command: 'rm -r dist', description: 'Clean' }),
     reply('I left it.'),

@@ -30,6 +30,7 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     gemini: { hooks: `\ufeff${SETTINGS.replaceAll('\n', '\r\n')}` },
     copilot: {},
     cursor: { hooks: '{"version":1,"hooks":{}}' },
+    opencode: { mcp: '{\n  // Mine.\n  "mcp": {\n    "docs": { "type": "remote" },\n  },\n}\n' },
   };
   for (const agent of AGENTS) {
     const files = agentFiles(agent, box.env, box.user);
@@ -44,8 +45,8 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     expect(check).toMatchObject({ connected: true, recall: agent === 'codex' ? 'tool-only' : 'automatic' });
     expect(check.warnings).toEqual(agent === 'codex' ? [expect.stringContaining('until you approve')] : []);
     const mcp = agent === 'codex' ? parseToml(read(files.mcp)) : parse(read(files.mcp));
-    const { command, args } = (mcp.mcpServers ?? mcp.mcp_servers ?? mcp.servers).waymark;
-    expect([command, ...args]).toEqual([join(box.home, 'launcher', 'waymark'), 'mcp']);
+    const { command, args = [] } = (mcp.mcpServers ?? mcp.mcp_servers ?? mcp.servers ?? mcp.mcp).waymark;
+    expect([command, args].flat()).toEqual([join(box.home, 'launcher', 'waymark'), 'mcp']);
     if (before[agent].hooks?.includes('thought'))
       expect(read(files.hooks)).toMatch(/much thought[^]*for now[^]*say done[^]*my hooks/);
 
@@ -71,6 +72,23 @@ test.each([
   expect(fs.readFileSync(files.hooks)).toEqual(encode(installed));
   await call('agents/uninstall', { files });
   expect(fs.readFileSync(files.hooks)).toEqual(encode(SETTINGS));
+});
+
+test("OpenCode's server is found again when a second config file appears, and another's plugin is left alone", async () => {
+  const box = waymark();
+  const { call } = await box.window();
+  const files = () => agentFiles('opencode', { XDG_CONFIG_HOME: join(box.root, 'xdg') }, box.user);
+  const first = box.write('xdg/opencode/opencode.json', '{}');
+  await call('agents/install', { files: files() });
+  const second = box.write('xdg/opencode/opencode.jsonc', '{}');
+  expect((await call('agents/install', { files: files() })).changes).toEqual([]);
+  await call('agents/uninstall', { files: files() });
+  expect([first, second].map(read)).toEqual(['{}', '{}']);
+
+  const plugin = box.write('xdg/opencode/plugins/waymark.js', 'export const Mine = async () => ({});');
+  await expect(call('agents/install', { files: files() })).rejects.toThrow('a plugin that Waymark did not write');
+  await call('agents/uninstall', { files: files() });
+  expect([read(plugin), read(second)]).toEqual(['export const Mine = async () => ({});', '{}']);
 });
 
 test('a file that cannot be edited is named, and no file is touched', async () => {

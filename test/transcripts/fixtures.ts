@@ -52,6 +52,20 @@ export const cursor = (role: string, ...content: unknown[]) => ({
 export const cursorQuery = (text: string, time = 'Wednesday, Mar 4, 2026, 11:00 AM (UTC+1)') =>
   cursor('user', `<timestamp>${time}</timestamp>\n<user_query>\n${text}\n</user_query>`);
 
+/** An OpenCode message, at a time that stands for its id too. A part that is a string is its text. */
+export const opencode = (n: number, role: string, parts: unknown[], info = {}) => ({
+  info: { id: `msg_${n}`, role, time: { created: 1772618400000 + n, completed: 1772618409000 }, ...info },
+  parts: parts.map((part, index) => ({
+    id: `prt_${n}_${index}`,
+    ...(typeof part === 'string' ? { type: 'text', text: part } : part),
+  })),
+});
+export const opencodeCall = (tool: string, input: object, state = {}) => ({
+  type: 'tool',
+  tool,
+  state: { status: 'completed', input, output: 'OUTPUT', ...state },
+});
+
 /** The same exchange in every format, with `prompt` as the person's words. */
 export const exchanges = (prompt: string) => ({
   plain: [
@@ -140,6 +154,14 @@ export const exchanges = (prompt: string) => ({
     { id: uuid(3), type: 'user', content: [{ functionResponse: { response: { output: 'OUTPUT' } } }] },
     { id: uuid(4), type: 'gemini', content: 'Built.' },
     { $patch: { removeIds: [uuid(1)] } },
+  ],
+  opencode: [
+    { info: { id: 'ses_one', directory: '/src/shop' } },
+    opencode(1, 'user', [prompt, { type: 'text', text: 'A FILE', synthetic: true }]),
+    opencode(2, 'assistant', [opencodeCall('bash', { command: 'make' }, { metadata: { exit: 0 } })], {
+      finish: 'tool-calls',
+    }),
+    opencode(3, 'assistant', [{ type: 'reasoning', text: 'THOUGHT' }, 'Built.'], { finish: 'stop' }),
   ],
 });
 

@@ -34,7 +34,7 @@ class OpenCodeReader implements FormatReader {
   private scripted = false;
   /** Identifies the turn that is being read. */
   private turn = '';
-  private lastPrompt = '';
+  private lastPrompt?: string;
   /** True after a compaction at which OpenCode sends the last prompt again. */
   private replaying = false;
   /** The plan agent's last reply, while it waits for the person's word. */
@@ -68,11 +68,11 @@ class OpenCodeReader implements FormatReader {
     if (compaction || parts.length === 0) return;
     const spans = promptSpans(parts, this.scripted);
     const text = spans.map((span) => span.text).join('\n');
-    if (text === '' ? draft.replying || parts.every(isAside) : replaying && text === this.lastPrompt) return;
+    if (text === '' ? draft.replying || parts.every(isAside) : replaying && spans[0]?.text === this.lastPrompt) return;
 
     const { created } = asObject(info.time);
     this.turn = digest(JSON.stringify([created, parts[0]?.text]));
-    [this.lastPrompt, this.proposed] = [text, undefined];
+    [this.lastPrompt, this.proposed] = [spans[0]?.text, undefined];
     const id = nonEmptyString(info.id) ?? this.turn;
     const meta: MessageMeta = { id, identity: [this.turn], at: created, headless: this.scripted ? 'cli' : undefined };
     draft.addSpans(text === '' ? [{ voice: 'program', text: UNSHOWN_PROMPT }] : spans, meta);

@@ -39,7 +39,7 @@ export interface PluginInput {
 /** A hook changes its second argument in place. */
 type Hook<Input, Output = unknown> = (input: { sessionID: string } & Input, output: Output) => Promise<void>;
 
-export interface Hooks {
+export interface PluginHooks {
   'chat.message': Hook<unknown, { message: UserMessage; parts: Part[] }>;
   'command.execute.before': Hook<{ command: string; arguments: string }, { parts: Part[] }>;
   'tool.execute.after': Hook<

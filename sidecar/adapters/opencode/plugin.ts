@@ -8,7 +8,7 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import type { ProgramCall } from '../settings-dialect';
-import type { Hooks, Part, PluginInput, SessionInfo } from './plugin-api';
+import type { PluginHooks, Part, PluginInput, SessionInfo } from './plugin-api';
 
 declare const HOOK: ProgramCall;
 
@@ -41,7 +41,7 @@ const blockPart = (text: string) => ({ type: 'text', text, synthetic: true, meta
 const isTyped = ({ type, synthetic, ignored }: Part) =>
   (type === 'text' || type === 'subtask') && !synthetic && !ignored;
 
-export const Waymark = ({ client }: PluginInput): Promise<Hooks> => {
+export const Waymark = ({ client }: PluginInput): Promise<PluginHooks> => {
   const sessions = new Map<string, SessionInfo>();
   const prompted = new Set<string>();
   /** Sessions in which an undo has removed messages, and perhaps the notes that came with them. */
@@ -137,5 +137,5 @@ export const Waymark = ({ client }: PluginInput): Promise<Hooks> => {
       const conversations = [...prompted].filter((id) => !sessions.get(id)?.parentID);
       return Promise.all(conversations.map((id) => report('SessionEnd', id)));
     }),
-  } satisfies Hooks);
+  } satisfies PluginHooks);
 };
