@@ -2,7 +2,6 @@ import { totalTokens } from '../sidecar/protocol/bill';
 import type { Prices } from '../sidecar/protocol/models';
 import type { RunState } from '../sidecar/protocol/runs';
 import {
-  describeBill,
   describePhase,
   describePosition,
   formatCount,
@@ -10,7 +9,7 @@ import {
   formatUsd,
   plural,
 } from '../sidecar/wording/format';
-import { describeBudgetLeft } from '../sidecar/wording/runs';
+import { describeBudgetLeft, describeRunBill } from '../sidecar/wording/runs';
 import { advise } from '../webview/shared/fixes';
 import { describePrices } from '../webview/shared/labels';
 
@@ -27,7 +26,7 @@ export function activeRunPill(run: RunState, problems: string[], prices?: Prices
     `${run.title}: ${describePosition(run)} in ${run.project.name}${leftMs ? `, about ${formatDuration(leftMs)} left` : ''}.`,
     ...(cause ? [advise(cause).message] : []),
     ...(current ? [`${current.conversation.title}: ${describePhase(current)}`] : []),
-    `Bill: ${describeBill(tally)}`,
+    `Bill: ${describeRunBill(run)}`,
     ...(budget ? [`Budget: ${budget}.`] : []),
     ...(prices ? [`Rates for ${run.distiller}: ${describePrices(prices)}.`] : []),
     ...problems,
@@ -44,6 +43,6 @@ export function activeRunPill(run: RunState, problems: string[], prices?: Prices
 export function interruptedRunPill(run: RunState, lines: string[]) {
   if (run.status !== 'interrupted' || !run.controls.includes('continue')) return undefined;
   const position = describePosition(run);
-  const stopped = `The last run was interrupted at ${position}, after ${describeBill(run.tally)}. Click to continue it.`;
+  const stopped = `The last run was interrupted at ${position}, after ${describeRunBill(run)}. Click to continue it.`;
   return { icon: 'debug-pause', label: `Ingest interrupted at ${position}`, lines: [stopped, ...lines] };
 }

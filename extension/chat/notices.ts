@@ -55,7 +55,7 @@ export const CHECK_MODEL = openPanel('Check the Model');
 /** Where to send the user when a walk's failure carries no fix. */
 const WALK_BUTTONS: Partial<Record<Failure['code'], vscode.Command>> = {
   'memory-off': TURN_ON,
-  'cap-reached': openPanel('Change the Daily Cap'),
+  'cap-reached': { command: 'waymark.changeCap', title: 'Change the Daily Cap…' },
   'model-login': openPanel('Check the Model’s Key'),
   'model-network': CHECK_MODEL,
   'model-context': CHECK_MODEL,

@@ -148,6 +148,7 @@ export function createModels({ machine, settings, home, now, timing }: ModelsOpt
     chat: new ChatModels(services, faults),
     embeddings: new Embeddings(services),
 
+    unpricedCallsOfRun: (run: string) => spend.unpricedCallsOfRun(run),
     billOfRun: (run: string) => spend.billOfRun(run),
     transferSpend: (from: string, to: BillingAccount) => spend.transfer(from, to),
     relabelSpend: (label: string, project: string) => spend.relabel(label, project),

@@ -69,6 +69,8 @@ export interface RunState {
     restarts: number;
   };
   tally: Tally;
+  /** The calls that its dollars leave out, when only some of its distillers had a price. */
+  unpricedCalls: number;
   budget: RunBudget;
   budgetLeft: RunBudget;
   /** The estimated time left, from working time alone. Null until a conversation has been filed. */

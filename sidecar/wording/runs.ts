@@ -1,6 +1,6 @@
 // Words a run's budget and its results, for the terminal and the editor alike.
 import type { RunBudget, RunPlan, RunState } from '../protocol/runs';
-import { describeCost, formatCount, formatUsd, plural } from './format';
+import { describeBill, describeCost, formatCount, formatUsd, plural } from './format';
 
 /** Such as "$0.50" or "20 requests". Undefined when there is no limit. */
 export function describeBudget({ budgetUsd, budgetRequests }: RunBudget): string | undefined {
@@ -23,6 +23,15 @@ export function describeSpentSoFar({ continues, budgetUnit }: RunPlan): string |
   const { tally } = continues;
   const spent = (budgetUnit === 'budgetUsd' ? describeCost(tally) : undefined) ?? plural(tally.calls, 'request');
   return `A budget is for the whole run, which has used ${spent}.`;
+}
+
+/** Undefined when the run's dollars cover all of its calls, or it shows none. */
+export function describeUnpriced({ unpricedCalls }: RunState): string | undefined {
+  return unpricedCalls > 0 ? `${plural(unpricedCalls, 'call')} had no price on file` : undefined;
+}
+
+export function describeRunBill(run: RunState): string {
+  return [describeBill(run.tally), describeUnpriced(run)].filter(Boolean).join('; ');
 }
 
 /** The conversations that a run did not file, such as ["2 failed", "1 skipped"]. */

@@ -145,7 +145,7 @@ test('a conversation opens in a tab, as text, with its chips and recalls, and re
 });
 
 test('a clone goes on in chat from the chosen turn, and a continued conversation grows in place', async () => {
-  await tab.getByRole('button', { name: 'Clone up to Turn 1' }).click();
+  await tab.getByRole('button', { name: 'Clone up to Turn 1' }).dblclick();
   await chat.answer(/Money in the cart \(copy\): 1 turn from Claude Code[^]*Claude Code\s+Done\. Totals are now/);
   expect(await editor.page.locator('.interactive-request').innerText()).toMatch(
     /continue\sMoney.in.the.cart.\(copy\)\s*$/m,
@@ -158,6 +158,7 @@ test('a clone goes on in chat from the chosen turn, and a continued conversation
     expect.stringMatching(/^\[Used Read: src\/tax\.ts\][^]*Totals/),
   ]);
   await row(`${TITLE} (copy)`).filter({ hasText: '@waymark' }).waitFor();
+  expect(await row('(copy').count()).toBe(1);
   await editor.screenshot('history-clone');
 
   await tab.getByRole('button', { name: 'Continue' }).click();

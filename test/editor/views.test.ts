@@ -313,6 +313,17 @@ test('history is ingested again with a new model, whose refused key is changed f
   await editor.box.data(['run', 'undo']);
 });
 
+test('the cap’s warning raises the limit that was reached', async () => {
+  await editor.box.data(['config', 'set', 'cap.requests', '0']);
+  claudeSession(editor.box).turn('One more thing about the queue.');
+  const warnings = button(await editor.view('panel'), 'Change the Daily Cap…');
+  await expect.poll(() => warnings.count()).toBe(2);
+  await warnings.last().click();
+  await editor.answer('Unpriced requests a day', '50');
+  await expect.poll(() => warnings.count()).toBe(0);
+  expect(await setting('cap.requests')).toContain('"value":50');
+});
+
 test('after the sidecar was killed, live turns are still filed', async () => {
   await editor.box.data(['seat', 'primary', 'builtin']);
   await editor.box.data(['config', 'set', 'walk.every', '1', '--scope', 'project']);

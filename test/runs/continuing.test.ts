@@ -84,6 +84,7 @@ test('a stopped redo is continued on another seat, priced afresh, and one undo b
     outcome: 'complete',
     distiller: 'other',
     earlierDistillers: ['scripted'],
+    unpricedCalls: 3,
     position: 4,
     tally: { ingested: 4, calls: 4, usd: 0.0002 },
   });

@@ -8,7 +8,13 @@ import {
   formatDuration,
   plural,
 } from '../../sidecar/wording/format';
-import { describeBudgetLeft, describeDistillers, describeLeft, listUnfiled } from '../../sidecar/wording/runs';
+import {
+  describeBudgetLeft,
+  describeDistillers,
+  describeLeft,
+  describeUnpriced,
+  listUnfiled,
+} from '../../sidecar/wording/runs';
 import { request, run as runCommand } from '../extension-api';
 import { useAction, useProject } from '../hooks';
 import { Button, Icon } from '../components/controls';
@@ -87,6 +93,7 @@ export function RunCard({ run }: { run: RunState }) {
               {plural(tally.calls, 'call')}: {describeTokens(tally)}
             </dd>
           )}
+          {run.unpricedCalls > 0 && <dd class="muted">{describeUnpriced(run)}</dd>}
           {budget && <dd class="muted">Budget: {budget}</dd>}
         </div>
       </dl>

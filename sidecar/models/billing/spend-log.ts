@@ -90,6 +90,11 @@ export class SpendLog {
     return [...settled, ...open.map(([, { bill }]) => bill)].reduce(addBills, emptyBill());
   }
 
+  /** How many of a run's calls had no price, not even a list price. */
+  unpricedCallsOfRun(run: string): number {
+    return this.sums("''", 'run = ?', [run])[0]?.[1].unpricedCalls ?? 0;
+  }
+
   /** Spending over the last `days` days, today included, or over all time. */
   usage(days?: number): Usage {
     const since = days === undefined ? undefined : localDay(this.now(), days - 1);

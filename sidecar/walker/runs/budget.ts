@@ -66,15 +66,19 @@ export function requireUsableBudget({ budgetUsd }: GivenBudget, distiller: strin
 
 /** Throws 'budget-reached' unless one more call, costing `reserve` at most, fits. */
 export function requireWithinBudget({ budgetUsd, budgetRequests }: RunBudget, spent: Bill, reserve: Bill): void {
-  const over = (budget: string, unit: keyof RunBudget) =>
-    new WaymarkError('budget-reached', `The next call would go over the budget of ${budget}.`, {
+  const over = (budget: string, unit: keyof RunBudget, cost = '') =>
+    new WaymarkError('budget-reached', `The next call${cost} would go over the budget of ${budget}.`, {
       action: 'continue-run',
       raise: unit,
     });
   if (budgetRequests !== undefined && spent.calls >= budgetRequests)
     throw over(plural(budgetRequests, 'request'), 'budgetRequests');
   if (budgetUsd !== undefined && (budgetedUsd(spent) ?? 0) + (budgetedUsd(reserve) ?? 0) > budgetUsd + EPSILON_USD)
-    throw over(`${formatUsd(budgetUsd)}${reserve.listUsd === undefined ? '' : ' at list price'}`, 'budgetUsd');
+    throw over(
+      `${formatUsd(budgetUsd)}${reserve.listUsd === undefined ? '' : ' at list price'}`,
+      'budgetUsd',
+      `, of up to about ${formatUsd(budgetedUsd(reserve) ?? 0)},`,
+    );
 }
 
 /** What a run may still spend, in each unit that its budget limits. */

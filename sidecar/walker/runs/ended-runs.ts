@@ -34,7 +34,8 @@ export class EndedRuns {
     const bill = models.billOfRun(record.id);
     const causes = left > 0 ? [record.cause, budgetUsedUp(record.options, bill)] : [];
     const cause = causes.find((one) => one && this.stillHolds(one, record));
-    return toRunState(record, memory, { bill, left, cause, off: this.isOff(record) });
+    const countUnpricedCalls = () => models.unpricedCallsOfRun(record.id);
+    return toRunState(record, memory, { bill, countUnpricedCalls, left, cause, off: this.isOff(record) });
   }
 
   /** False once the user has put right what paused or ended a run. */

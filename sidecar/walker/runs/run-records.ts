@@ -50,11 +50,11 @@ export function beyondLimit({ options, total, counts }: RunRecord): number {
   return options.limit === undefined ? 0 : Math.max(0, counts.owed - (total - counts.ingested));
 }
 
-/** A budget that stopped the run is no longer its cause once it has been raised. */
+/** A budget that stopped the run is no longer its cause once it has been changed. */
 export function setBudget(record: RunRecord, budget: RunBudget): void {
-  const raised = (unit: keyof RunBudget) => (budget[unit] ?? Infinity) > (record.options[unit] ?? Infinity);
-  if (record.cause?.code === 'budget-reached' && (raised('budgetUsd') || raised('budgetRequests')))
-    record.cause = undefined;
+  const { budgetUsd, budgetRequests } = record.options;
+  const changed = budget.budgetUsd !== budgetUsd || budget.budgetRequests !== budgetRequests;
+  if (changed && record.cause?.code === 'budget-reached') record.cause = undefined;
   record.options = { ...record.options, ...budget };
 }
 

@@ -24,6 +24,7 @@ const STATUS_TITLES: Record<RunState['status'], string> = {
 /** What is true of a run now, and is not in its record. */
 export interface RunFacts extends Pick<RunState, 'left' | 'cause' | 'current'> {
   bill: Bill;
+  countUnpricedCalls: () => number;
   leftMs?: number;
   /** Set for an ended run in a project whose memory is off. */
   off?: boolean;
@@ -61,6 +62,8 @@ export function toRunState(record: RunRecord, memory: Memory, facts: RunFacts): 
       owed: active ? record.counts.owed : owedAfter(record, memory, left),
       usd: bill.usd ?? (record.priced ? 0 : null),
     },
+    unpricedCalls:
+      earlierDistillers.length > 0 && (bill.usd !== null || record.priced) ? facts.countUnpricedCalls() : 0,
     budget,
     budgetLeft: budgetLeft(budget, bill),
     leftMs,

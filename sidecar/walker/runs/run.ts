@@ -35,6 +35,7 @@ export interface RunDependencies {
   whenPrivate: (conversation: string, then: () => void) => () => void;
   /** Whether the distiller has a fault on record, such as a refused key. */
   hasFault: () => boolean;
+  countUnpricedCalls: () => number;
   interactive: boolean;
   save: () => void;
   /** Stores the conversations that it has not filed, for continuing it. */
@@ -77,6 +78,7 @@ export class Run {
     const pausesMs = Math.max(0, left - 1) * (record.options.pauseSeconds ?? 0) * 1000;
     return toRunState(record, memory, {
       bill: attempt ? addBills(this.spent, attempt.bill) : this.spent,
+      countUnpricedCalls: this.deps.countUnpricedCalls,
       left,
       cause: record.cause && stillHolds(record.cause) ? record.cause : undefined,
       current: attempt && { conversation: conversationLabel(memory, attempt.conversation), ...attempt.progress() },

@@ -315,6 +315,7 @@ export class Runs {
       save,
       saveLeft: (keys) => saveQueue(machine, record.id, keys),
       distiller: () => seats.named(record.distiller),
+      countUnpricedCalls: () => models.unpricedCallsOfRun(record.id),
       hasFault: () => models.faults.of(record.distiller) !== undefined,
       whenPrivate: (key, then) => guards.watch(() => privacy.requireNotPrivate(key), then),
       changed: () => this.publishState(),

@@ -3,8 +3,9 @@ import type { Command } from 'commander';
 import { wrapSocket, dial } from '../../../connect/connection';
 import { WaymarkError } from '../../../protocol/errors';
 import type { Status } from '../../../protocol/sidecar';
-import { describeBill, describePosition, formatCount, plural } from '../../../wording/format';
+import { describePosition, formatCount, plural } from '../../../wording/format';
 import { describeFailure, withFix } from '../../../wording/fixes';
+import { describeRunBill } from '../../../wording/runs';
 import { action, CHECK_NOT_MET } from '../action';
 import { columns, joinLines } from '../terminal';
 
@@ -31,7 +32,7 @@ function describeStatus(status: Status): string {
       ? [
           [
             run.active ? 'Run' : 'Last run',
-            `${run.title}, ${describePosition(run)} in ${run.project.name}; ${describeBill(run.tally)}`,
+            `${run.title}, ${describePosition(run)} in ${run.project.name}; ${describeRunBill(run)}`,
           ],
         ]
       : []),

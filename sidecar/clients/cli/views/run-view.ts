@@ -13,6 +13,7 @@ import {
   describeBudgetLeft,
   describeDistillers,
   describeLeft,
+  describeRunBill,
   describeSpentSoFar,
   listUnfiled,
 } from '../../../wording/runs';
@@ -33,7 +34,7 @@ export function describePlan(plan: RunPlan): string {
   return joinLines(
     !continues && history && describeCoverage(history),
     interrupted &&
-      `The last run was cut short at ${describePosition(interrupted)}, having spent ${describeBill(interrupted.tally)}. What it finished is not paid for again.`,
+      `The last run was cut short at ${describePosition(interrupted)}, having spent ${describeRunBill(interrupted)}. What it finished is not paid for again.`,
     owed > 0 &&
       `To ${continues ? 'continue' : 'ingest'}: ${selected}, with ${distiller}. Expected bill: ${describeBill(estimate)}.`,
     owed > 0 && budget && `Budget: ${budget}. ${describeSpentSoFar(plan) ?? ''}`.trim(),
@@ -71,7 +72,7 @@ export function describeProgress(run: RunState): string[] {
       .join(' ')
       .trim(),
     ...(cause ? [describeFailure(cause)] : []),
-    `Bill: ${describeBill(tally)}${budget ? `. Budget: ${budget}` : ''}`,
+    `Bill: ${describeRunBill(run)}${budget ? `. Budget: ${budget}` : ''}`,
   ];
 }
 
@@ -79,7 +80,7 @@ export function describeProgress(run: RunState): string[] {
 export function describeEnd(run: RunState, withCause = true): string {
   const { tally, status, cause } = run;
   if (status === 'undone')
-    return `Undone: what it filed from ${plural(tally.ingested, 'conversation')} was taken back. Bill: ${describeBill(tally)}.`;
+    return `Undone: what it filed from ${plural(tally.ingested, 'conversation')} was taken back. Bill: ${describeRunBill(run)}.`;
   const counts = [
     `${plural(tally.ingested, 'conversation')} ingested`,
     ...listUnfiled(run),
@@ -88,7 +89,7 @@ export function describeEnd(run: RunState, withCause = true): string {
   const continuable = run.controls.includes('continue') && cause?.fix?.action !== 'continue-run';
   return joinLines(
     `${run.title}${status === 'done' ? '' : `${status === 'budget' ? ',' : ''} at ${describePosition(run)}`}: ${counts.join(', ')}.`,
-    `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeBill(tally)}.`,
+    `Notes: ${describeFootprint(tally) || 'none'}. Bill: ${describeRunBill(run)}.`,
     withCause && cause && describeFailure(cause),
     continuable && '"waymark run resume" goes on with what is left.',
   );
