@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { SETUP_STEPS, type SetupStep } from '../sidecar/protocol/setup-steps';
 import type { Status } from '../sidecar/protocol/sidecar';
@@ -6,6 +7,8 @@ import type { Host } from './host';
 
 /** The folders of this workspace whose briefing has been shown. */
 const BRIEFED = 'briefedFolders';
+/** Registering takes the editor five seconds at most. */
+const REGISTRATION_TRIES = 60;
 
 /** The manifest has the last step twice, and shows the one that suits an editor with or without chat participants. */
 const manifestIds = (step: SetupStep) => (step === 'briefing' ? [step, 'briefingWithChat'] : [step]);
@@ -27,8 +30,9 @@ export class Walkthrough {
 
   async open(): Promise<void> {
     const open = () => vscode.commands.executeCommand('workbench.action.openWalkthrough', this.id, false);
-    // The first Welcome page that a profile ever opens shows the editor's own walkthrough, whichever was asked for.
     await open();
+    // The editor registers walkthroughs in the background, once one is asked for, and shows its own until then.
+    for (let tries = REGISTRATION_TRIES; tries > 0 && !(await this.mark('briefing', false)); tries--) await sleep(100);
     await open();
     // The editor does not tick a step that was done before its first walkthrough opened.
     await this.update();
@@ -46,16 +50,21 @@ export class Walkthrough {
     for (const step of SETUP_STEPS) {
       const isDone = done.includes(step);
       await vscode.commands.executeCommand('setContext', `waymark.setup.${step}`, isDone);
-      for (const id of manifestIds(step)) {
-        await vscode.commands
-          .executeCommand(isDone ? 'welcome.markStepComplete' : 'welcome.markStepIncomplete', `${this.id}#${id}`)
-          .then(undefined, () => undefined);
-      }
+      for (const id of manifestIds(step)) await this.mark(id, isDone);
     }
   });
 
   private get id(): string {
     return `${this.host.context.extension.id}#start`;
+  }
+
+  /** False while the editor does not know the step. */
+  private mark(step: string, isDone: boolean): Thenable<boolean> {
+    const command = isDone ? 'welcome.markStepComplete' : 'welcome.markStepIncomplete';
+    return vscode.commands.executeCommand(command, `${this.id}#${step}`).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** The status changes several times a second during a run, and seldom in a way that bears on a step. */

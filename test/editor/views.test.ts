@@ -72,7 +72,7 @@ test('the palette turns memory on, seats a distiller and ingests', async () => {
   await editor.palette('View: Close Editor');
 
   await editor.palette('Waymark: Ingest History');
-  await textOf(panel.locator('.run')).toContain('Done: 1 of 1');
+  await textOf((await editor.view('panel')).locator('.run')).toContain('Done: 1 of 1');
   await textOf(editor.pill).toContain('1 note');
 });
 
