@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Note } from '../protocol/notes';
 import type { Store } from '../store/store';
 import { notesWhere } from './note-storage';
+import { withSlashedPaths } from '../text/windows-forms';
 
 const PATH_LIKE = /[\p{L}\p{N}_@.\-/]+/gu;
 
@@ -10,7 +11,7 @@ export function notesAboutFile(store: Store, file: string): Note[] {
   const name = posix.basename(file);
   const isSameFile = (path: string) => path === file || (path.includes('.') && file.endsWith(`/${path}`));
   const mentionsFile = (body: string) =>
-    body.match(PATH_LIKE)?.some((word) => /[./]/.test(file) && isSameFile(word.replace(/^\.\/|\.+$/g, '')));
+    withSlashedPaths(body).match(PATH_LIKE)?.some((word) => /[./]/.test(file) && isSameFile(word.replace(/^\.\/|\.+$/g, '')));
   return notesWhere(store, `state = 'active' AND (instr(files, ?) OR instr(body, ?)) ORDER BY date DESC`, [
     JSON.stringify(name).slice(1, -1),
     name,

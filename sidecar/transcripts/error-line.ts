@@ -9,7 +9,7 @@ const SEARCHED_CHARS = 3000;
 
 /** In order of how well they name a cause. */
 const ERROR_FORMS = [
-  /command not found|not recognized as|no module named|permission denied|no such file|missing script|: not found$/i,
+  /command not found|not recognized as|no module named|permission denied|access is denied|running scripts is disabled|no such file|missing script|: not found$/i,
   /^[\w.]*(?:Error|Exception)(?: \[\w+\])?: \S/,
   /^(?:\S+ ){0,3}\W*(?:error|fatal|panic|ERR!)\b\W+\w/i,
   /\b(?:cannot|could not|unable to|unknown|invalid|must|not found|not set)\b/i,

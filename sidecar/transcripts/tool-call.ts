@@ -13,6 +13,8 @@ const WRITING_TOOL = /write|edit|patch|replace|^create$|create_?file|insert|dele
 const CARVING_TOOL = /waymark.*(?:remember|carve)|^(?:remember|carve)$/i;
 const MESSAGING_TOOL = /^send_?(?:message|input)$/i;
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'absolute_path', 'path', 'filename', 'file', 'paths'];
+/** What stands between a shell and its line, for sh, PowerShell and cmd. */
+const SHELL_FLAGS = /^(?:-(?:No[A-Za-z]+|ExecutionPolicy \w+) )*-(?:l?c|Command)$|^(?:\/[dsDS] )*\/[cC]$/;
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 /** Reduces a call to any agent's tool to the fields that are stored. `input` is its arguments: an object, its JSON, or free text. */
@@ -46,7 +48,7 @@ export function describeCall(name: string, input: unknown, cwd?: string, shownTo
 function commandLine(command: unknown): string | undefined {
   if (!isList(command)) return nonEmptyString(command);
   const words = command.filter((word) => typeof word === 'string');
-  if (/^(?:-NoProfile )?-(?:l?c|Command)$/.test(words.slice(1, -1).join(' '))) return words.at(-1);
+  if (SHELL_FLAGS.test(words.slice(1, -1).join(' '))) return words.at(-1);
   return words.map((word) => (/\s/.test(word) && words[0] !== 'apply_patch' ? `'${word}'` : word)).join(' ');
 }
 
@@ -54,11 +56,17 @@ function commandLine(command: unknown): string | undefined {
 function relativeTo(cwd: string | undefined, path: string): string {
   if (!cwd) return path;
   const windows = /^(?:[a-z]:|\\\\)/i.test(cwd);
-  const slashed = windows ? path.replaceAll('\\', '/') : path;
-  const root = (windows ? cwd.replaceAll('\\', '/') : cwd).replace(/\/?$/, '/');
+  const slashed = windows ? windowsPath(path) : path;
+  const root = (windows ? windowsPath(cwd) : cwd).replace(/\/?$/, '/');
   const head = `${slashed}/`.slice(0, root.length);
   const inside = windows ? head.toLowerCase() === root.toLowerCase() : head === root;
-  return inside ? slashed.slice(root.length) || '.' : path;
+  if (inside) return slashed.slice(root.length) || '.';
+  return windows && !/^(?:[a-z]:|\/)/i.test(slashed) ? slashed.replace(/^\.\//, '') : path;
+}
+
+/** One spelling for `C:\a`, the long form `\\?\C:\a`, and Git Bash's `/c/a`. */
+function windowsPath(path: string): string {
+  return path.replaceAll('\\', '/').replace(/^\/\/\?\//, '').replace(/^\/([a-z]):?(?=\/)/i, '$1:');
 }
 
 /** One argument a line, with strings as they are: the scrubber would miss credentials behind JSON's escapes. */

@@ -4,6 +4,7 @@ import type { HookDialect } from '../../adapters/hook-dialect';
 import type { Action } from '../../recall/actions/action';
 import { errorLine } from '../../transcripts/error-line';
 import { isJsonObject, isList } from '../../transcripts/json';
+import { posixForm } from '../../text/windows-forms';
 
 const PATH_FIELDS = ['file_path', 'notebook_path', 'filePath'];
 const OUTPUT_FIELDS = ['stdout', 'stderr', 'llmContent'];
@@ -44,7 +45,7 @@ function errorOutputOf(
 ): string | undefined {
   if (typeof error === 'string' && error !== '') return error;
   // Codex and Copilot give the output alone, with no exit status.
-  if (typeof response === 'string') return PRINTS_FILES.test(command) ? undefined : response;
+  if (typeof response === 'string') return PRINTS_FILES.test(posixForm(command)) ? undefined : response;
   const output = textsOf(response, OUTPUT_FIELDS).join('\n');
   // A pipe hides the status of a command that failed.
   return FAILED_STATUS.test(output) || errorLine(command, true, output) ? output : undefined;

@@ -1,5 +1,6 @@
 /** Compares the commands that notes name with those in a shell line. */
-import { commandSteps } from '../../walker/episodes/shell-commands';
+import { commandSteps, CONTINUED_LINE } from '../../walker/episodes/shell-commands';
+import { posixForm } from '../../text/windows-forms';
 
 const SEARCHED_CHARS = 20_000;
 const HEREDOC = /<<-?\s*(['"]?)(\w+)\1[^]*?(?:\n\s*\2\b|$)/g;
@@ -20,13 +21,13 @@ export function commandsIn(line: string): CommandWords[] {
   const code = line
     .slice(0, SEARCHED_CHARS)
     .replace(HEREDOC, '')
-    .replaceAll('\\\n', ' ')
+    .replace(CONTINUED_LINE, ' ')
     .replace(QUOTED, (quoted) => quoted.slice(1, -1).replace(/[\s;&|<>]/g, '_'));
   return code
     .split(/\n|(?<!\|)\|(?!\|)/)
     .flatMap(commandSteps)
     .flatMap((step): CommandWords[] => {
-      const [path = '', ...args] = step
+      const [path = '', ...args] = posixForm(step)
         .replace(LEAD_IN, '')
         .replace(INTERPRETER, '')
         .replace(RUN_SCRIPT, '$1 ')

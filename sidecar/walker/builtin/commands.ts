@@ -5,6 +5,7 @@
 
 import { posix } from 'node:path';
 import type { Message, ToolCall } from '../../transcripts/transcript';
+import { posixForm } from '../../text/windows-forms';
 
 export interface ProjectCommand {
   form: (typeof COMMAND_FORMS)[number]['name'];
@@ -44,7 +45,7 @@ const TASK =
   /^(?:(?:npm|pnpm|yarn|bun|composer|mise|pdm|hatch) run|npm(?= test$)|pnpm|yarn|bun(?! (?:test|build)$)|make|just|task|deno task|(?:bundle exec )?rake) ([a-z_-]+)(?::([\w:-]+))?$/;
 /** A script that is not in a folder must be a shell script or a test runner, since `test.py` is often a scratch file. */
 const SCRIPT =
-  /^((?:(?:ba)?sh |python[\d.]* |node )?(?:\.\/)?(?:(?:scripts?|bin|tools|tests?|ci)\/([\w-]+)(?:\.\w+)?|([\w-]+)\.sh|(run_?tests)\.py))( .+)?$/;
+  /^((?:(?:ba)?sh |python[\d.]* |node )?(?:\.\/)?(?:(?:scripts?|bin|tools|tests?|ci)\/([\w-]+)(?:\.\w+)?|([\w-]+)\.(?:sh|ps1)|(run_?tests)\.py))( .+)?$/;
 const SETTINGS = /^(?:[A-Z_][A-Z\d_]*=\S+ )+/;
 const IN_FOLDER = /^cd (?:\.\/)?(\w[\w./-]*) && /;
 
@@ -70,12 +71,7 @@ export function commandOfNote({ name, body }: { name: string; body: string }): s
 
 /** The program that a command runs: "pnpm" for `cd web && CI=1 pnpm test`. */
 export function programOf(command: string): string {
-  return (
-    command
-      .replace(/^cd \S+ && /, '')
-      .replace(SETTINGS, '')
-      .split(' ')[0] ?? ''
-  );
+  return posixForm(command.replace(/^cd \S+ && /, '').replace(SETTINGS, '')).split(' ')[0] ?? '';
 }
 
 /** The call's command, unless a pipe or a later command hides its exit status. */
@@ -100,7 +96,7 @@ function neededSetting(command: string, failed: ReadonlySet<string>): ProjectCom
 
 function routineJob(line: string, written: ReadonlySet<string>): ProjectCommand | undefined {
   const [prefix = '', folder] = IN_FOLDER.exec(line) ?? [];
-  const bare = line.slice(prefix.length);
+  const bare = posixForm(line.slice(prefix.length));
   const [, task, variant] = TASK.exec(bare) ?? [];
   const [, script, inFolder, shell, runner, args] = SCRIPT.exec(bare) ?? [];
   const known = JOBS.find(({ names }) => names.test(task ?? inFolder ?? shell ?? runner ?? ''));

@@ -5,6 +5,7 @@ import type { Applies } from '../../protocol/notes';
 import { categoryOf } from '../../text/known-tools';
 import { termsOfWord, words } from '../../text/words';
 import type { StatedSentence } from './statements';
+import { withSlashedPaths } from '../../text/windows-forms';
 
 const NAME_WORDS = 4;
 const MAX_NAME_CHARS = 48;
@@ -47,13 +48,14 @@ export function appliesOf({ kind, body, narrow }: StatedSentence): Applies {
   const commands = Array.from(body.matchAll(/`([^`]+)`/g), ([, command = '']) => command);
   if (kind === 'procedure' && commands.length > 0) return { when: 'commands', to: commands };
   const isRule = kind === 'constraint' || kind === 'preference';
-  const paths = Array.from(body.matchAll(GOVERNED_PATH), ([, path = '']) => path);
-  if (isRule && paths.length > 0 && !PLACES_FILES.test(body)) return { when: 'files', to: paths };
+  const slashed = withSlashedPaths(body);
+  const paths = Array.from(slashed.matchAll(GOVERNED_PATH), ([, path = '']) => path);
+  if (isRule && paths.length > 0 && !PLACES_FILES.test(slashed)) return { when: 'files', to: paths };
   if (isRule && !narrow) return { when: 'always', to: [] };
   return { when: 'subjects', to: [...new Set(subjectWords(body))].slice(0, MAX_SUBJECTS) };
 }
 
 /** The repository paths that a body mentions. */
 export function filesNamedIn(body: string): string[] {
-  return body.match(/(?<![\w/.:@-])(?:[\w-][\w.-]*\/)+[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b/g) ?? [];
+  return withSlashedPaths(body).match(/(?<![\w/.:@-])(?:[\w-][\w.-]*\/)+[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}\b/g) ?? [];
 }

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { ToolCall } from '../../transcripts/transcript';
 import { commandSteps } from './shell-commands';
+import { posixForm, withSlashedPaths } from '../../text/windows-forms';
 
 const SCRATCH =
   /^(?:\/private)?\/(?:tmp|var\/folders)\/|[\\/]AppData[\\/]Local[\\/]Temp[\\/]|(?:^|[\\/])\.(?:claude|codex|gemini|opencode|local[\\/]share[\\/]opencode)[\\/](?:plans|projects|tmp)[\\/]/;
@@ -39,7 +40,7 @@ export function changedFiles(calls: readonly ToolCall[], account: string): FileC
       const inPlace = files.get(file)?.inPlace ?? EDITS_IN_PLACE.test(call.name);
       if (!isScratchFile(file)) files.set(file, { inPlace, committed: false, undone: false });
     }
-    for (const step of call.ok === false || call.declined ? [] : commandSteps(call.command ?? '')) {
+    for (const step of call.ok === false || call.declined ? [] : commandSteps(call.command ?? '').map(posixForm)) {
       const targets = step.split(' ').map((word) => word.replace(/^['"]|['"]$/g, ''));
       const whole = targets.includes('.') || targets.includes('--hard');
       for (const [file, state] of files) {
@@ -67,6 +68,6 @@ export const isSupporting = (file: string) => TEST_FILE.test(file) || NOT_CODE.t
 
 /** The files that a text names in backticks, for a transcript that records no tool calls. */
 export function mentionedFiles(text: string): string[] {
-  const paths = Array.from(text.matchAll(MENTIONED_PATH), ([, path = '']) => path);
+  const paths = Array.from(withSlashedPaths(text).matchAll(MENTIONED_PATH), ([, path = '']) => path);
   return [...new Set(paths.filter((path) => SOURCE_EXTENSION.test(path)))];
 }

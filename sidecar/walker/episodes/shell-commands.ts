@@ -1,8 +1,12 @@
 import { posix } from 'node:path';
 import type { ToolCall } from '../../transcripts/transcript';
+import { posixForm } from '../../text/windows-forms';
 
 const READS_ONLY =
   /^(?:cd|ls|cat|head|tail|less|wc|find|fd|grep|rg|echo|printf|pwd|which|test|\[|sed|awk|jq|diff|tree|stat|file|sleep|mkdir|rm|cp|mv|touch|for|do|done|if|then|fi|git|gh|curl|kill|pkill|ps|lsof|chmod|export|source|code|open|true)(?: |$)/;
+/** PowerShell's forms of the same. Case counts, since `test-storybook` is no cmdlet. */
+const POWERSHELL_READS_ONLY =
+  /^(?:(?:Get|Set|Add|New|Select|Where|ForEach|Sort|Measure|Format|Test|Resolve|Write|Out)-[A-Z]|Start-Sleep|foreach\b|\$[a-z]\w*[[.])/;
 const CHECKING =
   /(?<!la)test|\bspec\b|rspec|jest|mocha|\btox\b|\bnox\b|verify|check(?!out)|lint|\btsc\b|mypy|pyright|clippy|\bvet\b|build|compile|repro/i;
 const NOT_CHECKING =
@@ -14,13 +18,15 @@ const FAILED_CHECK = /\bfail|assert|\d+ errors?\b|timed? ?out/i;
 const TESTING = /test|spec|jest|mocha|tox|verify/i;
 /** Errors of the machine or the command's form, which no edit to the code would cure. */
 const MISUSE =
-  /not found|not recognized|no module named|cannot find (?:module|package)|unknown (?:option|command|flag|argument)|unrecognized|invalid (?:option|choice)|missing script|permission denied|not set|not configured|must (?:specify|be set|provide)|requires?\b|externally.managed|EACCES|EADDRINUSE|ERESOLVE|out of memory/i;
+  /not found|not recognized|no module named|cannot find (?:module|package)|unknown (?:option|command|flag|argument)|unrecognized|invalid (?:option|choice)|missing script|permission denied|access is denied|running scripts is disabled|not set|not configured|must (?:specify|be set|provide)|requires?\b|externally.managed|EACCES|EADDRINUSE|ERESOLVE|out of memory/i;
+/** A shell continues a line with a backslash, PowerShell with a backtick, and cmd with a caret. */
+export const CONTINUED_LINE = /(?:\\| [`^])\r?\n/g;
 /** A cure comes within this many commands of the failure. */
 const CURE_WITHIN = 4;
 
 /** The commands of a shell line, without their pipes, their redirections or git's `-C`. */
 export function commandSteps(line: string): string[] {
-  const joined = line.replaceAll('\\\n', ' ');
+  const joined = line.replace(CONTINUED_LINE, ' ');
   // After a quotation or a here-document opens, a new line may be part of its text.
   const first = /^[^'"<]*(?:['"<].*)?/.exec(joined)?.[0] ?? '';
   return first.split(/&&|\|\||[;\n]/).map((step) =>
@@ -32,9 +38,11 @@ export function commandSteps(line: string): string[] {
   );
 }
 
+const readsOnly = (step: string) => READS_ONLY.test(step) || POWERSHELL_READS_ONLY.test(step);
+
 /** The part of a shell line that does its work. Undefined if it only looks around or handles files. */
 function mainStep({ command = '', declined }: ToolCall): string | undefined {
-  return declined ? undefined : commandSteps(command).findLast((step) => step !== '' && !READS_ONLY.test(step));
+  return declined ? undefined : commandSteps(command).findLast((step) => step !== '' && !readsOnly(posixForm(step)));
 }
 
 export interface CheckRun {
@@ -47,7 +55,7 @@ export interface CheckRun {
 export function checkOf(call: ToolCall): CheckRun | undefined {
   const command = mainStep(call);
   // A folder's name says nothing of what is run in it.
-  const words = command?.replace(/[^\s=]*\//g, '') ?? '';
+  const words = posixForm(command ?? '').replace(/[^\s=]*\//g, '');
   if (!command || !CHECKING.test(words) || NOT_CHECKING.test(command)) return undefined;
   if (FORMATS.test(command.split(' ', 2).join(' ')) && !command.includes('check')) return undefined;
   // In `npm test || true`, the exit status is that of another command.
@@ -88,7 +96,7 @@ export function findCures(calls: readonly ToolCall[]): Cure[] {
     const command = mainStep(call);
     if (!command || command.includes('<<')) continue;
     const steps = commandSteps(call.command ?? '');
-    const setup = steps.slice(0, steps.lastIndexOf(command)).filter((step) => PREPARES.test(step));
+    const setup = steps.slice(0, steps.lastIndexOf(command)).filter((step) => PREPARES.test(posixForm(step)));
     failures = failures.filter((failure) => ++failure.age <= CURE_WITHIN);
     if (call.error !== undefined) failures.push({ failed: command, setup, error: call.error, age: 0 });
     else if (call.ok) {
@@ -99,7 +107,8 @@ export function findCures(calls: readonly ToolCall[]): Cure[] {
       );
       if (!cured) continue;
       const added = cured.failed === command ? setup.filter((step) => !cured.setup.includes(step)) : [];
-      const worked = [...added, command].join(' && ');
+      // Windows PowerShell has no `&&`.
+      const worked = [...added, command].join(added.some((step) => step.startsWith('$')) ? '; ' : ' && ');
       if (worked !== cured.failed) cures.push({ failed: cured.failed, error: cured.error, worked, call });
       failures = [];
     }
@@ -111,7 +120,7 @@ const withoutVariables = (command: string) => command.replace(/^(?:\w+=\S+ )+/, 
 
 /** Whether two commands ask for the same thing: they end alike, options aside, or the second adds to the first. */
 function isVariant(failed: string, worked: string): boolean {
-  const operands = (command: string) => command.split(' ').filter((word) => !/^-|^\d+$/.test(word));
+  const operands = (command: string) => posixForm(command).split(' ').filter((word) => !/^-|^\d+$/.test(word));
   const [before, after] = [operands(failed), operands(worked)];
   if (
     /--(?:version|help)\b/.test(`${failed} ${worked}`) ||
