@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import type { Checkpoint } from '../../sidecar/protocol/checkpoints';
@@ -10,6 +11,7 @@ import { answerOrCancel, confirm, notify } from '../commands/dialogs';
 import type { Host } from '../host';
 import { plainLabel } from '../plain-text';
 import { confirmRestore, closePreviews, checkpointOfPreview, registerCheckpointFiles } from './preview';
+import { contains } from '../chat/tools/workspace-paths';
 
 const Message = z.object({ conversation: z.string(), message: z.string() });
 const Folder = z.object({ cwd: z.string() });
@@ -98,11 +100,10 @@ async function restore(host: Host, target: Target, name: string, verb: string): 
 
 /** Saves dirty editors, which would hide a restored file and later overwrite it. Returns whether there were any. */
 async function saveEditors(folder: string): Promise<boolean> {
-  const root = `${vscode.Uri.file(folder).path}/`;
-  const within = ({ scheme, path }: vscode.Uri) => scheme === 'file' && path.startsWith(root);
+  const within = ({ scheme, fsPath }: vscode.Uri) => scheme === 'file' && contains(folder, fsPath);
   const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && within(uri));
   if (unsaved.length === 0) return false;
-  const names = unsaved.map(({ uri }) => uri.path.slice(root.length)).join('\n');
+  const names = unsaved.map(({ uri }) => relative(folder, uri.fsPath)).join('\n');
   await confirm('Save these files first? Undoing the restore then brings your edits back.', names, 'Save and Continue');
   for (const document of unsaved) {
     if (await document.save()) continue;

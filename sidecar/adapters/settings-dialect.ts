@@ -12,6 +12,8 @@ export interface HookList {
   grouped: boolean;
   /** What a command hook has besides its type, command and timeout. */
   fields?: object;
+  /** For an agent that uses Git Bash on Windows: the fields that have it run a hook in PowerShell instead. */
+  powerShellFields?: object;
   /** What the file must have beside `hooks`, such as its version. */
   header?: Readonly<Record<string, unknown>>;
 }

@@ -57,6 +57,24 @@ export function shellScript(home: string, { node, folder }: Program): string {
 }
 
 /**
+ * After each program, cmd.exe reads on from the same position in the file, which an update may have replaced while an
+ * MCP server ran. So the lines that run programs come first, and their length must never change.
+ */
+const BATCH_OPENING = [
+  '@echo off',
+  'setlocal DisableDelayedExpansion',
+  'goto find',
+  ':command',
+  '"%node%" "%folder%\\cli.js" %*',
+  'exit /b %errorlevel%',
+  ':hook',
+  'if exist "%folder%\\hook.js" "%node%" "%folder%\\hook.js" %*',
+  'exit /b 0',
+  ':find',
+  `rem ${NOTICE}`,
+];
+
+/**
  * The Windows launcher. cmd.exe reads a script in the console's code page, so the user's folders are written as
  * environment variables, and the code page is changed only if non-ASCII text remains. `chcp` reads from `nul`, or it
  * would consume the hook's input.
@@ -77,7 +95,6 @@ export function batchScript({ node, folder }: Program, env: NodeJS.ProcessEnv): 
       ? [`if not exist "%folder%\\cli.js" for /d %%v in ("${batchPath(versions)}*") do set "folder=%%~v${built}"`]
       : [];
   const body = [
-    'setlocal DisableDelayedExpansion',
     `set "node=${batchPath(node)}"`,
     `set "folder=${batchPath(folder)}"`,
     'if not exist "%node%" set "node=node.exe"',
@@ -88,15 +105,11 @@ export function batchScript({ node, folder }: Program, env: NodeJS.ProcessEnv): 
     'set "NoDefaultCurrentDirectoryInExePath=1"',
     'set "WAYMARK_HOME=%~dp0.."',
     'if "%~1"=="hook" goto hook',
-    '"%node%" "%folder%\\cli.js" %*',
-    'exit /b %errorlevel%',
-    ':hook',
-    'if exist "%folder%\\hook.js" "%node%" "%folder%\\hook.js" %*',
-    'exit /b 0',
+    'goto command',
     '',
   ];
   const codePage = /[^ -~]/.test(body.join('')) ? ['chcp 65001 >nul <nul'] : [];
-  return ['@echo off', `rem ${NOTICE}`, ...codePage, ...body].join('\r\n');
+  return [...BATCH_OPENING, ...codePage, ...body].join('\r\n');
 }
 
 /**
@@ -116,10 +129,18 @@ export function hookCommand(home: string, agent: string, platform: NodeJS.Platfo
   return `${parts.join('/')} hook ${agent}`;
 }
 
+/** Whether cmd.exe takes part of the path for its own syntax, unless the path is quoted. Git Bash does not see to that. */
+export function confusesCmd(home: string, platform: NodeJS.Platform): boolean {
+  return platform === 'win32' && /[&^()@,;=]/.test(home);
+}
+
 /** The launcher as a program and its arguments, for a caller that uses no shell. */
 export function launcherCall(home: string, argument: string, platform: NodeJS.Platform) {
   const path = launcherPath(home, platform);
-  return platform === 'win32'
-    ? { command: 'cmd', args: ['/d', '/c', 'call', path, argument] }
-    : { command: path, args: [argument] };
+  if (platform !== 'win32') return { command: path, args: [argument] };
+  // cmd.exe strips the quotes from a line that begins with one, so a word must come before the path.
+  if (!confusesCmd(home, platform)) return { command: 'cmd', args: ['/d', '/c', 'call', path, argument] };
+  // A caller quotes only an argument with a space, hence the detour. `call` would double each `^`.
+  const quoted = path.replace(/launcher(?=\\waymark\.cmd$)/, 'by way of\\..\\launcher');
+  return { command: 'cmd', args: ['/d', '/c', 'cd', '.', '&', quoted, argument] };
 }

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
 import { systemErrorCode, WaymarkError } from '../protocol/errors';
+import { isFolder } from '../system/files';
 
 const TIMEOUT_MS = 300_000;
 
@@ -26,15 +27,17 @@ export interface GitOptions {
 
 /** Runs git without any program that the repository's configuration names. The output has one character per byte. */
 export async function git(args: readonly string[], { cwd, env, input = '' }: GitOptions): Promise<string> {
-  const child = spawn('git', ['-c', 'core.fsmonitor=false', ...args], {
-    cwd,
+  const missing = () =>
+    new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
+  if (!isFolder(cwd)) throw missing();
+  // Not the process's working folder, where Windows would look for git.exe first.
+  const child = spawn('git', ['-C', cwd, '-c', 'core.fsmonitor=false', '-c', 'core.longpaths=true', ...args], {
     env: { ...process.env, GIT_OPTIONAL_LOCKS: '0', ...env },
     timeout: TIMEOUT_MS,
     windowsHide: true,
   });
   await once(child, 'spawn').catch((error: unknown) => {
-    if (systemErrorCode(error) !== 'ENOENT') throw error;
-    throw new WaymarkError('no-checkpoint', `Checkpoints need git and the folder ${cwd}. Check that both are there.`);
+    throw systemErrorCode(error) === 'ENOENT' ? missing() : error;
   });
   child.stdin.on('error', () => undefined).end(input, 'latin1');
   const [output, stderr] = await Promise.all([buffer(child.stdout), text(child.stderr), once(child, 'close')]);

@@ -21,7 +21,10 @@ export function logFile(home: string): string {
 export function readAddress(home: string): { pid: number; socket: string } | undefined {
   try {
     const [, pid, socket] = /^(\d+)\n(.+)$/s.exec(readFileSync(addressFile(home), 'utf8')) ?? [];
-    return socket === undefined ? undefined : { pid: Number(pid), socket };
+    if (socket === undefined) return undefined;
+    // Any user of the machine may take the name of a dead sidecar's pipe. This throws unless the process is ours.
+    if (process.platform === 'win32') process.kill(Number(pid), 0);
+    return { pid: Number(pid), socket };
   } catch {
     return undefined;
   }

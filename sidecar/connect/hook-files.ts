@@ -1,5 +1,5 @@
 /** The files through which hooks and the sidecar communicate when they have no connection. None holds a prompt. */
-import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PROFILES } from '../adapters/profiles';
 import type { Build } from '../protocol/build';
@@ -66,7 +66,7 @@ export function recordMissedHook(home: string, agent: Agent, input: string): voi
   }
 }
 
-/** Replaces a file atomically. Errors are ignored, since no hook should fail over one of these files. */
+/** Replaces a file, atomically if it can. Errors are ignored, since no hook should fail over one of these files. */
 export function writeHookFile(path: string, content: string): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
@@ -76,7 +76,13 @@ export function writeHookFile(path: string, content: string): void {
   }
   try {
     writeFileSync(temporary, content, { mode: 0o600 });
-    renameSync(temporary, path);
+    try {
+      renameSync(temporary, path);
+    } catch {
+      // Windows lets a file that is being read be written to, but not be replaced.
+      rmSync(temporary);
+      writeFileSync(path, content, { mode: 0o600 });
+    }
   } catch {
     // The disk is full or read-only, or there is no home yet.
   }

@@ -10,10 +10,14 @@ export type LaunchReport = { kind: 'ready' | 'held' } | ({ kind: 'failed' } & Fa
 
 /** The sidecar serves every client, so it inherits only machine-wide variables, never one client's keys or folders. */
 const INHERITED_VARIABLES =
-  /^(PATH|PATHEXT|HOME|USER|LOGNAME|USERPROFILE|SYSTEMROOT|COMSPEC|APPDATA|LOCALAPPDATA|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
+  /^(PATH|HOME|USER|LOGNAME|TEMP|TMP|TZ|LANG|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(FILE|DIR)|(HTTPS?|NO)_PROXY)$/i;
+/** Programs on Windows find the system's folders by these. */
+const WINDOWS_VARIABLES =
+  /^(SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|USERPROFILE|(LOCAL)?APPDATA|ALLUSERSPROFILE|PROGRAMDATA|(COMMON)?PROGRAM(FILES|FILES\(X86\)|W6432)|COMPUTERNAME|PROCESSOR_ARCHITECTURE)$/i;
 
 export function machineVariables(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)));
+  const isInherited = (name: string) => INHERITED_VARIABLES.test(name) || WINDOWS_VARIABLES.test(name);
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => isInherited(name)));
 }
 
 export const V8_OPTIONS = [

@@ -8,7 +8,9 @@ const NUMBER_SUFFIX = /\n\d+$/;
 
 /** An agent's ids are unique. A plain transcript's id is its file's name, which is unique only within its folder. */
 export function conversationKeyOf({ source, id }: Transcript, path?: string): string {
-  return source === 'plain' && path ? `plain:${id}:${sha256(dirname(path)).slice(0, 12)}` : `${source}:${id}`;
+  if (source !== 'plain' || !path) return `${source}:${id}`;
+  const folder = dirname(path).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  return `plain:${id}:${sha256(folder).slice(0, 12)}`;
 }
 
 /** The key without its numeric suffix. */

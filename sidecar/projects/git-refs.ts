@@ -37,10 +37,12 @@ export interface ReflogEntry {
 }
 
 export function gitIn({ root, gitDir }: Checkout): Git {
-  const options = { cwd: root, timeout: GIT_TIMEOUT_MS, maxBuffer: GIT_OUTPUT_BYTES, windowsHide: true };
+  // Not the process's working folder, where Windows would look for git.exe first.
+  const place = ['-C', root, `--git-dir=${gitDir}`];
+  const options = { timeout: GIT_TIMEOUT_MS, maxBuffer: GIT_OUTPUT_BYTES, windowsHide: true };
   return async (args) => {
     try {
-      return (await promisify(execFile)('git', [`--git-dir=${gitDir}`, ...SAFE_OPTIONS, ...args], options)).stdout;
+      return (await promisify(execFile)('git', [...place, ...SAFE_OPTIONS, ...args], options)).stdout;
     } catch {
       return undefined;
     }

@@ -1,9 +1,9 @@
 /** Tracks which notes and instructions each conversation has already received. */
-import { existsSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Note } from '../protocol/notes';
-import { makePrivateFolder, OWNER_ONLY_FILE } from '../system/files';
+import { makePrivateFolder, OWNER_ONLY_FILE, renameFile } from '../system/files';
 import { sha256 } from '../system/ids';
 import { readJson } from '../system/json';
 
@@ -59,7 +59,7 @@ export class DeliveryFiles {
     const path = this.pathOf(conversation);
     if (!existsSync(path)) this.evictOldest();
     writeFileSync(`${path}.tmp`, JSON.stringify(delivered), { mode: OWNER_ONLY_FILE });
-    renameSync(`${path}.tmp`, path);
+    renameFile(`${path}.tmp`, path);
   }
 
   private evictOldest(): void {

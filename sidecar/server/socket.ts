@@ -41,10 +41,20 @@ export async function listen(home: string, onClient: (socket: Socket) => void): 
     close() {
       // Closing unlinks the path, which may by now be another sidecar's.
       if (!ownsHome() && !path.startsWith(TEMP_FOLDER_PREFIX)) return;
+      if (isWindows) withdrawPipe(home);
       server.close();
       removeSocket(path);
     },
   };
+}
+
+/** Any user can list the pipes, and take a name once it is free. So the address is left with one that nobody has seen. */
+function withdrawPipe(home: string): void {
+  try {
+    writeDurably(addressFile(home), `${process.pid}\n${socketPath(home)}`);
+  } catch {
+    // The disk is full. Clients still pass over the address of a process that has ended.
+  }
 }
 
 function socketPath(home: string): string {

@@ -5,8 +5,8 @@ import { systemErrorCode } from '../protocol/errors';
 
 export const OWNER_ONLY_FILE = 0o600;
 const OWNER_ONLY_FOLDER = 0o700;
-const RENAME_ATTEMPTS = 20;
-const RENAME_RETRY_MS = 25;
+const BUSY_ATTEMPTS = 120;
+const BUSY_RETRY_MS = 25;
 
 /** Creates a folder and its parents, readable only by their owner, and syncs the new entries to disk. */
 export function makePrivateFolder(path: string): void {
@@ -106,18 +106,26 @@ export function keepCopy(path: string, copy: string): void {
 }
 
 export function renameDurably(from: string, to: string): void {
+  renameFile(from, to);
+  syncFolder(dirname(to));
+}
+
+/** Use this in place of `renameSync` unless a failure does no harm, since it waits for a file that is in use. */
+export function renameFile(from: string, to: string): void {
+  whenFree(() => fs.renameSync(from, to));
+}
+
+/** Windows refuses to replace a file, and at times to open it, while a virus scanner or any other reader has it open. */
+function whenFree<T>(operation: () => T): T {
   for (let attempt = 1; ; attempt++) {
     try {
-      fs.renameSync(from, to);
-      break;
+      return operation();
     } catch (error) {
-      // Windows refuses a rename while a virus scanner or an indexer has the file open.
       const busy = process.platform === 'win32' && ['EPERM', 'EBUSY', 'EACCES'].includes(systemErrorCode(error) ?? '');
-      if (!busy || attempt === RENAME_ATTEMPTS) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RENAME_RETRY_MS);
+      if (!busy || attempt === BUSY_ATTEMPTS) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, BUSY_RETRY_MS);
     }
   }
-  syncFolder(dirname(to));
 }
 
 function syncFolder(path: string): void {
@@ -125,7 +133,7 @@ function syncFolder(path: string): void {
 }
 
 function withFile(path: string, flags: string, use: (file: number) => void): void {
-  const file = fs.openSync(path, flags, OWNER_ONLY_FILE);
+  const file = whenFree(() => fs.openSync(path, flags, OWNER_ONLY_FILE));
   try {
     use(file);
   } finally {

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { systemErrorCode } from '../protocol/errors';
 import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from './files';
 import { parseJson } from './json';
-import { processStartTime, pidNamespace } from './processes';
+import { isStillRunning, ownBirth, pidNamespace } from './processes';
 
 const HEARTBEAT_MS = 10_000;
 const STALE_AFTER_MS = 60_000;
@@ -41,7 +41,7 @@ function claimNumbers(folder: string): number[] {
 }
 
 function createClaim(path: string): boolean {
-  const claim = { pid: process.pid, birth: processStartTime(process.pid), space: pidNamespace() };
+  const claim = { pid: process.pid, birth: ownBirth(), space: pidNamespace() };
   try {
     writeFileSync(path, JSON.stringify(claim), { flag: 'wx', mode: OWNER_ONLY_FILE });
     return true;
@@ -60,8 +60,8 @@ function currentHolder(path: string): LockResult | undefined {
   const claim = parseJson(text, Claim);
   if (!claim) return ageMs < BEING_WRITTEN_MS ? { kind: 'held' } : undefined;
 
-  const birth = claim.space === pidNamespace() ? processStartTime(claim.pid) : '';
-  const alive = birth === '' ? ageMs < STALE_AFTER_MS : birth === claim.birth;
+  const running = claim.space === pidNamespace() ? isStillRunning(claim.pid, claim.birth) : undefined;
+  const alive = running ?? ageMs < STALE_AFTER_MS;
   return alive ? { kind: 'held', pid: claim.pid } : undefined;
 }
 

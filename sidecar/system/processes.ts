@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { readlinkSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readlinkSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { hostname } from 'node:os';
 import { systemErrorCode } from '../protocol/errors';
 import { ifPresent, readIfPresent } from './files';
@@ -8,6 +10,35 @@ import { ifPresent, readIfPresent } from './files';
 export function pidNamespace(): string {
   const namespace = process.platform === 'linux' ? ifPresent(() => readlinkSync('/proc/self/ns/pid')) : '';
   return `${hostname()} ${namespace ?? ''}`;
+}
+
+const LIFE_PIPE = '\\\\.\\pipe\\waymark-life-';
+let lifePipe: string | undefined;
+
+/**
+ * What tells this process from a later one with the same id. Windows reuses ids within moments and gives no start
+ * times, so there it is the name of a pipe that lasts as long as the process.
+ */
+export function ownBirth(): string | undefined {
+  if (process.platform !== 'win32') return processStartTime(process.pid);
+  if (lifePipe === undefined) {
+    lifePipe = LIFE_PIPE + randomUUID();
+    createServer((socket) => socket.destroy()).listen(lifePipe).unref();
+  }
+  return lifePipe;
+}
+
+/** Whether the process that gave this `ownBirth` is running. Undefined if the system does not say. */
+export function isStillRunning(pid: number, birth: string): boolean | undefined {
+  const startTime = processStartTime(pid);
+  if (startTime !== '') return startTime === birth;
+  if (!birth.startsWith(LIFE_PIPE)) return undefined;
+  try {
+    closeSync(openSync(birth, 'r'));
+    return true;
+  } catch (error) {
+    return systemErrorCode(error) !== 'ENOENT';
+  }
 }
 
 /**

@@ -12,8 +12,12 @@ const MODEL_OPTIONS: Record<ModelField, string> = {
 };
 
 /** A name or path as one shell word, so that a pasted command does only what it says. */
-const shellWord = (text: string) =>
-  /^[\p{L}\p{N}_./:@=+-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+function shellWord(text: string): string {
+  if (/^[\p{L}\p{N}_./:@=+-]+$/u.test(text)) return text;
+  // Double quotes are the only ones that cmd, PowerShell and Git Bash all read.
+  if (/^[a-z]:\\[^"“”„$`%!]*(?<!\\)$/i.test(text)) return `"${text}"`;
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
 
 const command = (...words: (string | false | undefined)[]) => `"waymark ${words.filter(Boolean).join(' ')}"`;
 

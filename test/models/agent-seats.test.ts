@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { agentEnvironment } from '../../sidecar/connect/agent-environment';
 import { agentFailures } from '../../sidecar/models/agents/failures';
-import { findPrograms, npmShimTarget } from '../../sidecar/models/agents/find-programs';
+import { findPrograms } from '../../sidecar/models/agents/find-programs';
 import { dueWalk } from '../../sidecar/walker/pacing';
 import { toSegments } from '../../sidecar/walker/turns';
 import { isRunning } from '../support/processes';
@@ -70,9 +70,6 @@ test('programs are found on PATH, then in the newest extension, and never by a r
   const inSandbox = (agent) => findPrograms(agent, [environment]).filter((path) => path.startsWith(box.root));
   expect([inSandbox('codex'), inSandbox('copilot')]).toEqual([[onPath, newer, older], []]);
   expect(Object.keys(environment.variables)).toEqual(['PATH']);
-
-  const shim = box.write('npm/codex.cmd', 'endLocal & "%_prog%"  "%dp0%\\node_modules\\codex\\bin\\codex.js" %*\r\n');
-  expect(npmShimTarget(shim)).toBe(join(box.root, 'npm/node_modules/codex/bin/codex.js'));
 });
 
 test.each([

@@ -28,7 +28,7 @@ export async function runInShell(
   const closed = new Promise((resolve) => child.once('close', resolve));
   const end = () => {
     if (child.pid === undefined) return;
-    if (windows) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], () => undefined);
+    if (windows) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], { windowsHide: true }, () => undefined);
     else process.kill(-child.pid, 'SIGKILL');
   };
   signal.addEventListener('abort', end);

@@ -23,7 +23,8 @@ export async function resolveInWorkspace({ cwd, folders }: WorkspaceBounds, path
   return absolute;
 }
 
-function contains(folder: string, path: string): boolean {
+/** On Windows it ignores case, as in the drive letter, which VS Code and the system spell differently. */
+export function contains(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }

@@ -30,7 +30,7 @@ export const adapter: AgentAdapter = {
     timeout: 10,
   },
   settings: {
-    hooks: { grouped: true },
+    hooks: { grouped: true, powerShellFields: { shell: 'powershell' } },
     server: { table: 'mcpServers', entry: (call) => ({ type: 'stdio', ...call }) },
     mcpHooksSince: '2.1.358',
     obstacles: ({ inHooks, files }) =>

@@ -1,10 +1,11 @@
 /** Reads the records that hooks leave on disk. `connect/hook-files.ts` writes them. */
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import * as z from 'zod';
 import { hookOutcomeFile, missedHooksFile } from '../../connect/hook-files';
 import type { Fix } from '../../protocol/fixes';
 import { AGENTS } from '../../protocol/kinds';
 import { parseJson, readJson } from '../../system/json';
+import { renameFile } from '../../system/files';
 
 const HookRecord = z.object({
   at: z.iso.datetime(),
@@ -26,7 +27,7 @@ export function takeMissedHooks(home: string): z.infer<typeof MissedHook>[] {
   if (!existsSync(path)) return [];
   // Renamed first, so that a hook that appends meanwhile starts a new file.
   const taken = `${path}.taken`;
-  renameSync(path, taken);
+  renameFile(path, taken);
   const lines = readFileSync(taken, 'utf8').split('\n');
   rmSync(taken);
   return lines.flatMap((line) => parseJson(line, MissedHook) ?? []);

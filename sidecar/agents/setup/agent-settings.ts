@@ -2,7 +2,7 @@ import { ADAPTERS } from '../../adapters';
 import type { Obstacle, SettingsDialect } from '../../adapters/settings-dialect';
 import type { AgentFiles, SettingsFileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
-import { hookCommand, launcherCall } from '../launcher-scripts';
+import { confusesCmd, hookCommand, launcherCall } from '../launcher-scripts';
 import { wantedHooks } from './hook-entries';
 import { JsonSettings } from './json-settings';
 import { isOurServer, SERVER_NAME } from './mcp-server-entry';
@@ -88,8 +88,9 @@ export class AgentSettings {
       hooks.write(form.source({ command, args: [...args, agent] }));
     } else if ('grouped' in form && hooks instanceof JsonSettings) {
       const command = hookCommand(home, agent, process.platform);
+      const fields = { ...form.fields, ...(confusesCmd(home, process.platform) && form.powerShellFields) };
       hooks.addHeader(form.header ?? {});
-      hooks.addHooks(command, wantedHooks(agent, form, command, !commandHooks && this.allowsHookCalls()));
+      hooks.addHooks(command, wantedHooks(agent, { ...form, fields }, command, !commandHooks && this.allowsHookCalls()));
     }
 
     const call = launcherCall(home, 'mcp', process.platform);

@@ -10,6 +10,7 @@ import { describeFailure } from '../../wording/fixes';
 import { unlessSwitchedOff } from '../../connect/switched-off';
 import { printJson } from './json-output';
 import { replaceControlCharacters, printStatus } from './terminal';
+import { typedPath } from './typed-paths';
 
 /** What every command's handler receives: the common options, and a lazy connection to the sidecar. */
 export interface CommandContext {
@@ -53,11 +54,11 @@ interface CommonOptions {
 export function addCommonOptions(command: Command): void {
   command
     .optionsGroup('Common options:')
-    .option('--project <dir|name>', "the project (default: the working folder's)")
+    .option('--project <dir|name>', "the project (default: the working folder's)", typedPath)
     .addOption(
       new Option('--scope <scope>', "the project's notes, or those that hold everywhere").choices(['project', 'user']),
     )
-    .option('--db <file>', "use this store file in place of the project's")
+    .option('--db <file>', "use this store file in place of the project's", typedPath)
     .option('--json', 'print one line of JSON');
   for (const child of command.commands) addCommonOptions(child);
 }

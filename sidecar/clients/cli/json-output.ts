@@ -1,5 +1,6 @@
 import type { Fix } from '../../protocol/fixes';
 import { withFix } from '../../wording/fixes';
+import { printableJson } from '../printable-json';
 
 /** For each field of a result that holds a problem's text, the field beside it that holds the fix. */
 const FIX_FIELDS: Record<string, string> = {
@@ -21,5 +22,5 @@ function wordFixes(this: Record<string, unknown>, key: string, value: unknown): 
 
 /** Prints the one line that `--json` promises. */
 export function printJson(result: { ok: boolean; data?: unknown; error?: unknown }): void {
-  process.stdout.write(`${JSON.stringify(result, wordFixes)}\n`);
+  process.stdout.write(`${printableJson(JSON.stringify(result, wordFixes))}\n`);
 }

@@ -10,6 +10,7 @@ import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import type { Build } from '../../protocol/build';
 import { WaymarkError } from '../../protocol/errors';
 import { AGENTS } from '../../protocol/kinds';
+import { printableJson } from '../printable-json';
 import { hookTimeoutMs, requestHook } from './request';
 
 /** Set by the bundler. `protocol/build` has it too, but loads a version library that a hook does not need. */
@@ -77,7 +78,7 @@ async function ensureSidecar(): Promise<void> {
 
 function printAndExit(output: string): void {
   if (output === '') process.exit(0);
-  process.stdout.write(`${output}\n`, () => process.exit(0));
+  process.stdout.write(`${printableJson(output)}\n`, () => process.exit(0));
 }
 
 function fail(error: unknown): never {

@@ -1,9 +1,9 @@
-import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { localDay } from '../../models/billing/local-day';
 import type { GatewayTotals, GatewayUsage } from '../../protocol/gateway';
-import { makePrivateFolder, OWNER_ONLY_FILE, readIfPresent } from '../../system/files';
+import { makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, renameFile } from '../../system/files';
 import { parseJson } from '../../system/json';
 
 /** The log rotates at this size, and keeps one earlier file. */
@@ -42,7 +42,7 @@ export class RequestLog {
   append(entry: RequestRecord): void {
     const size = statSync(this.latest, { throwIfNoEntry: false })?.size;
     if (size === undefined) makePrivateFolder(this.folder);
-    else if (size > FILE_LIMIT_BYTES) renameSync(this.latest, this.earlier);
+    else if (size > FILE_LIMIT_BYTES) renameFile(this.latest, this.earlier);
     appendFileSync(this.latest, `\n${JSON.stringify(entry)}`, { mode: OWNER_ONLY_FILE });
   }
 

@@ -1,4 +1,4 @@
-import { accessSync, constants, readdirSync, readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { AgentEnvironment } from '../../protocol/agent-seats';
@@ -28,13 +28,15 @@ const COPILOT_INSTALLER = /[\\/]github\.copilot-chat[\\/]/i;
 export function findPrograms(agent: SeatAgent, environments: readonly AgentEnvironment[]): string[] {
   const onPath = environments
     .flatMap(({ variables }) => variables.PATH?.split(delimiter) ?? [])
+    // Windows allows quotes around an entry.
+    .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
     .filter((folder) => isAbsolute(folder) && !COPILOT_INSTALLER.test(folder));
   const folders = [...onPath, join(homedir(), '.local', 'bin'), ...inExtensions(agent, environments)];
   const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
   const files = [...new Set(folders)].flatMap((folder) =>
     endings.map((end) => join(folder, SEAT_AGENT_COMMANDS[agent] + end)),
   );
-  return files.filter(isProgram).flatMap((file) => (file.endsWith('.cmd') ? (npmShimTarget(file) ?? []) : file));
+  return files.filter(isProgram).flatMap((file) => (file.endsWith('.cmd') ? (shimTarget(file) ?? []) : file));
 }
 
 function inExtensions(agent: SeatAgent, environments: readonly AgentEnvironment[]): string[] {
@@ -48,10 +50,16 @@ function inExtensions(agent: SeatAgent, environments: readonly AgentEnvironment[
     .flatMap(({ folder, name }) => extension.folders(join(folder, name)));
 }
 
-/** The program that one of npm's `.cmd` files starts. The file itself needs a shell, which would mangle arguments. */
-export function npmShimTarget(shim: string): string | undefined {
-  const target = /"%dp0%\\([^"]+)"\s+%\*/.exec(readFileSync(shim, 'utf8'))?.[1];
-  return target && join(dirname(shim), ...target.split('\\'));
+/**
+ * The program that a `.cmd` file of npm, pnpm or Yarn starts. The file itself needs a shell, which would mangle
+ * arguments. Yarn's leads to a second one.
+ */
+function shimTarget(shim: string, depth = 0): string | undefined {
+  const target = /"%(?:dp0%|~dp0)\\([^"]+)"\s+%\*/.exec(readFileSync(shim, 'utf8'))?.[1];
+  const program = target && join(dirname(shim), ...target.split('\\'));
+  if (!program || !existsSync(program)) return undefined;
+  if (!program.endsWith('.cmd')) return program;
+  return depth === 0 ? shimTarget(program, 1) : undefined;
 }
 
 function entriesOf(folder: string): string[] {

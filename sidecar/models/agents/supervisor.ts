@@ -10,9 +10,11 @@ const GRACE_MS = 2000;
 const WINDOWS = process.platform === 'win32';
 
 const [folder = '', program = '', ...args] = process.argv.slice(2);
+// A script gets the user's Node, as from npm's shim. An editor that runs as Node has no console to hand on, so the
+// program that the script starts would open one on the screen.
 const isScript = WINDOWS && /\.[cm]?js$/.test(program);
-const child = spawn(isScript ? process.execPath : program, isScript ? [program, ...args] : args, {
-  env: { ...process.env, ELECTRON_RUN_AS_NODE: isScript ? '1' : undefined },
+const child = spawn(isScript ? 'node' : program, isScript ? [program, ...args] : args, {
+  env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
   stdio: ['inherit', 'inherit', 'inherit'],
   detached: !WINDOWS,
   windowsHide: true,
@@ -36,7 +38,7 @@ function finish(code: number): void {
   signalAll('SIGKILL');
   try {
     process.chdir('/');
-    if (stopping) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    if (stopping) rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   } finally {
     process.exit(code);
   }

@@ -52,7 +52,8 @@ export class AgentWorkspace {
       signal.removeEventListener('abort', stop);
       stop();
       await Promise.all(workspace.running.values());
-      await rm(workspace.root, { recursive: true, force: true, maxRetries: 3 });
+      // Windows holds a killed program's files for a while.
+      await rm(workspace.root, { recursive: true, force: true, maxRetries: 10 });
     }
   }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Conversation } from '../../conversations/catalogue';
@@ -10,7 +10,7 @@ import type { Fix } from '../../protocol/fixes';
 import { RETRIEVERS } from '../../protocol/kinds';
 import { ConversationRef } from '../../protocol/recall';
 import { Scope } from '../../protocol/method-schema';
-import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably } from '../../system/files';
+import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably, renameFile } from '../../system/files';
 import { sha256 } from '../../system/ids';
 import { parseJson, readJson } from '../../system/json';
 import type { KnownSecrets } from '../../text/known-secrets';
@@ -77,7 +77,7 @@ export class RecallLog {
     if (size === undefined) makePrivateFolder(this.folder);
     else if (size + Buffer.byteLength(line) > FILE_LIMIT_BYTES) {
       writeDurably(this.matched, JSON.stringify(this.lastMatched()));
-      renameSync(this.latest, this.earlier);
+      renameFile(this.latest, this.earlier);
     }
     appendFileSync(this.latest, line, { mode: OWNER_ONLY_FILE });
   }

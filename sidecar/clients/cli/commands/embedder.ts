@@ -7,6 +7,7 @@ import { describeEmbedderProgress, megabytes } from '../../../wording/embedder';
 import { formatCount, plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { printStatus } from '../terminal';
+import { typedPath } from '../typed-paths';
 
 const PROGRESS_INTERVAL_MS = 2000;
 
@@ -51,7 +52,7 @@ export function addEmbedderCommands(program: Command): void {
     .command('embedder')
     .description('find notes by meaning too: choose the embedder, or show it')
     .argument('[name]', '"local" for a small model on this machine, a model\'s name, or "none"')
-    .option('--folder <dir>', 'read the local model from this folder, and download nothing')
+    .option('--folder <dir>', 'read the local model from this folder, and download nothing', typedPath)
     .addHelpText(
       'after',
       '\n"local" downloads a model once, from Hugging Face or HF_ENDPOINT. A model\'s name is one from "waymark model add"\n' +

@@ -5,6 +5,8 @@ import { plural } from '../../../wording/format';
 import { action } from '../action';
 import { toSidecarInput } from '../arguments';
 import { formatDay, joinLines } from '../terminal';
+import { printableJson } from '../../printable-json';
+import { typedPath } from '../typed-paths';
 
 /** Escapes text outside code spans, so that nothing in a note becomes a link, an image, a heading or HTML. */
 function escapeMarkdown(text: string): string {
@@ -51,11 +53,11 @@ export function addImportExportCommands(program: Command): void {
         if (all) {
           if (format !== 'jsonl') throw new WaymarkError('bad-usage', '--all writes JSON Lines. Leave out --format.');
           const data = await request('notes/exportAll', { target });
-          return { data, text: data.lines.map((line) => JSON.stringify(line)).join('\n'), verbatim: true };
+          return { data, text: jsonLines(data.lines), verbatim: true };
         }
         const { notes } = await request('notes/export', { target });
         if (format === 'jsonl')
-          return { data: { notes }, text: notes.map((note) => JSON.stringify(note)).join('\n'), verbatim: true };
+          return { data: { notes }, text: jsonLines(notes), verbatim: true };
         const markdown = toMarkdown(notes);
         return { data: { notes, markdown }, text: markdown };
       }),
@@ -64,7 +66,7 @@ export function addImportExportCommands(program: Command): void {
   program
     .command('import')
     .description("merge in notes from a JSON Lines file, or from Claude Code's own memory")
-    .argument('[file]', 'one {"name", "body"} object a line, a file from "export --all", or - for standard input')
+    .argument('[file]', 'one {"name", "body"} object a line, a file from "export --all", or - for standard input', typedPath)
     .option('--from-claude', "import Claude Code's memory folder for this project")
     .action(
       action(
@@ -79,4 +81,8 @@ export function addImportExportCommands(program: Command): void {
         },
       ),
     );
+}
+
+function jsonLines(values: readonly unknown[]): string {
+  return values.map((value) => printableJson(JSON.stringify(value))).join('\n');
 }

@@ -12,6 +12,7 @@ import { offerRedo } from './seat';
 import { followRun } from './follow-run';
 import { describePlan, describeRun } from '../views/run-view';
 import { confirm, isInteractive, joinLines, printStatus } from '../terminal';
+import { typedPaths } from '../typed-paths';
 
 /** The flags of every command that starts or continues a run. */
 interface PriceFlags {
@@ -161,7 +162,7 @@ async function resume(cli: CommandContext, flags: PriceFlags): Promise<CommandRe
 export function addIngestCommands(program: Command): void {
   withPriceFlags(program.command('ingest'))
     .description("distil the project's owed conversations, with progress and a running bill")
-    .argument('[paths...]', 'transcripts or folders to take instead, whatever folder they record')
+    .argument('[paths...]', 'transcripts or folders to take instead, whatever folder they record', typedPaths)
     .addOption(new Option('--order <order>', 'where to begin; remembered').choices(['oldest', 'newest']))
     .option('--pause <seconds>', 'wait between conversations; remembered', amount)
     .option('--limit <n>', 'take only this many conversations, as a preview', wholeNumber(1))

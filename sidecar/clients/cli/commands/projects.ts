@@ -5,6 +5,7 @@ import { action } from '../action';
 import { offerDistillers } from './seat';
 import { describeCoverage } from '../views/coverage-view';
 import { columns, indent, joinLines } from '../terminal';
+import { typedPath } from '../typed-paths';
 
 const CONSENT_HELP = `
 Turning a project on is your consent for Waymark to read the conversations that Claude Code, Codex, Copilot Chat and
@@ -106,7 +107,7 @@ export function addProjectCommands(program: Command): void {
   project
     .command('assign')
     .description('give this project the conversations that record some other folder')
-    .argument('<folder>', 'the folder, as "waymark project history" shows it')
+    .argument('<folder>', 'the folder, as "waymark project history" shows it', typedPath)
     .option('--remove', 'stop taking new conversations from that folder')
     .action(
       action(async ({ request, target }, path: string, { remove }: { remove?: boolean }) => {

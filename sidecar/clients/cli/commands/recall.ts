@@ -10,6 +10,8 @@ import { action } from '../action';
 import { collectPaths, readText, wholeNumber } from '../arguments';
 import { noteFlags } from '../views/note-view';
 import { columns, printStatus } from '../terminal';
+import { printableJson } from '../../printable-json';
+import { typedPath } from '../typed-paths';
 
 interface QueryOptions {
   query?: string;
@@ -32,7 +34,7 @@ function addQueryCommand(program: Command, name: string, description: string): C
     .description(description)
     .argument('[words...]', 'the prompt or question')
     .option('--query <text>', 'the same, as one value that may begin with a dash')
-    .option('--queries <file>', 'one {"query"} object a line, or - for standard input')
+    .option('--queries <file>', 'one {"query"} object a line, or - for standard input', typedPath)
     .addOption(new Option('--retriever <name>', 'how to rank').choices(RETRIEVERS));
 }
 
@@ -159,7 +161,7 @@ export function addRecallCommands(program: Command): void {
         if (options.queries === undefined)
           return { data: results[0], text: results[0]?.block ?? '', verbatim: true, warnings };
         const text = results
-          .map(({ block, notes }) => JSON.stringify({ block, notes: notes.map(({ name }) => name) }))
+          .map(({ block, notes }) => printableJson(JSON.stringify({ block, notes: notes.map(({ name }) => name) })))
           .join('\n');
         return { data: { results }, text, verbatim: true, warnings };
       }),

@@ -5,6 +5,7 @@ import { describeBill, formatCount, plural } from '../../../wording/format';
 import { action, CHECK_NOT_MET } from '../action';
 import { toSidecarInput, wholeNumber } from '../arguments';
 import { columns, joinLines, printStatus } from '../terminal';
+import { typedPath } from '../typed-paths';
 
 interface VerifyOptions {
   session: string;
@@ -54,10 +55,10 @@ export function addVerifyCommand(program: Command): void {
   program
     .command('verify')
     .description('measure recall on your own history, in a scratch store; prints a TSV row for each replayed turn')
-    .requiredOption('--session <dir>', 'a folder of transcripts: the older are filed, and the newest 30% replayed')
+    .requiredOption('--session <dir>', 'a folder of transcripts: the older are filed, and the newest 30% replayed', typedPath)
     .option('--distiller <name>', 'a model to file them with, whose calls are billed (default: builtin)')
     .option('--budget <bytes>', 'the largest block (default: 4096)', wholeNumber(0))
-    .option('--labels <file>', 'your verdicts: this table with its last columns filled in, or JSON Lines')
+    .option('--labels <file>', 'your verdicts: this table with its last columns filled in, or JSON Lines', typedPath)
     .option('--judge <model>', 'a model that gives the verdicts, whose calls are billed')
     .option(
       '--min <share>',

@@ -11,6 +11,7 @@ import { conversationName, toSidecarInput, wholeNumber } from '../arguments';
 import { describeChip, listFootprint } from '../views/footprint-view';
 import { indent, joinLines, printStatus } from '../terminal';
 import { shownSpans } from '../../../wording/voices';
+import { typedPath, typedPaths } from '../typed-paths';
 
 function describeTranscript({ id, source, cwd, messages }: ConversationPreview): string {
   const heading = `== ${id} (${SOURCE_NAMES[source]}${cwd ? `, in ${cwd}` : ''})`;
@@ -33,7 +34,7 @@ export function addWalkCommands(program: Command): void {
   program
     .command('read')
     .description('show what the walker would see in some transcripts; stores nothing')
-    .argument('<paths...>', 'transcript files or folders, or - for standard input')
+    .argument('<paths...>', 'transcript files or folders, or - for standard input', typedPaths)
     .action(
       action(async ({ request }, paths: string[]) => {
         const data = await request('transcripts/read', { inputs: await Promise.all(paths.map(toSidecarInput)) });
@@ -46,7 +47,7 @@ export function addWalkCommands(program: Command): void {
   program
     .command('extract')
     .description('file one transcript now')
-    .requiredOption('--input <file>', 'the transcript, or - for standard input')
+    .requiredOption('--input <file>', 'the transcript, or - for standard input', typedPath)
     .option('--distiller <name>', 'a model, or builtin (default: the seat, else builtin)')
     .action(
       action(async ({ request, target }, { input, distiller }: { input: string; distiller?: string }) =>
@@ -67,7 +68,7 @@ export function addWalkCommands(program: Command): void {
   program
     .command('wake')
     .description('tell the walker that a live conversation has a new reply; returns at once')
-    .requiredOption('--input <file>', 'the whole transcript so far, or - for standard input')
+    .requiredOption('--input <file>', 'the whole transcript so far, or - for standard input', typedPath)
     .addOption(
       new Option('--event <event>', 'what has just happened').choices(['reply', 'compact', 'end']).default('reply'),
     )
