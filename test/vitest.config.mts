@@ -2,7 +2,8 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const HEAVY = ['editor', 'corpus', 'agents', 'embedding', 'postgres', 'faults'];
+const HEAVY = ['editor', 'corpus', 'agents', 'embedding', 'postgres', 'faults', 'windows'];
+const SETUPS = { windows: 'test/windows/wine-prefix.ts' };
 
 const project = (name, test) => ({
   define: { WAYMARK_BUILD: JSON.stringify({ version: '0.0.0', builtAt: 0 }) },
@@ -16,7 +17,12 @@ export default defineConfig({
     projects: [
       project('unit', { include: ['test/**/*.test.ts'], exclude: HEAVY.map((name) => `test/${name}/**`) }),
       ...HEAVY.map((name) =>
-        project(name, { include: [`test/${name}/**/*.test.ts`], testTimeout: 300_000, fileParallelism: false }),
+        project(name, {
+          include: [`test/${name}/**/*.test.ts`],
+          testTimeout: 300_000,
+          fileParallelism: false,
+          globalSetup: SETUPS[name],
+        }),
       ),
     ],
   },

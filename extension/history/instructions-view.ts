@@ -92,7 +92,9 @@ export function instructionCommands(host: WorkspaceHost): Commands {
     const name = await resolveName(argument, `Make an instruction ${mode}`, others);
     // The mode is a line of the file, so unsaved text goes to the disk first.
     const path = (await list()).find((one) => one.name === name)?.path;
-    await vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && path !== undefined && relative(path, uri.fsPath) === '')?.save();
+    await vscode.workspace.textDocuments
+      .find(({ uri, isDirty }) => isDirty && path !== undefined && relative(path, uri.fsPath) === '')
+      ?.save();
     await host.request('instructions/set', { target: requireTarget(host), name, mode });
   };
 

@@ -11,7 +11,9 @@ export function notesAboutFile(store: Store, file: string): Note[] {
   const name = posix.basename(file);
   const isSameFile = (path: string) => path === file || (path.includes('.') && file.endsWith(`/${path}`));
   const mentionsFile = (body: string) =>
-    withSlashedPaths(body).match(PATH_LIKE)?.some((word) => /[./]/.test(file) && isSameFile(word.replace(/^\.\/|\.+$/g, '')));
+    withSlashedPaths(body)
+      .match(PATH_LIKE)
+      ?.some((word) => /[./]/.test(file) && isSameFile(word.replace(/^\.\/|\.+$/g, '')));
   return notesWhere(store, `state = 'active' AND (instr(files, ?) OR instr(body, ?)) ORDER BY date DESC`, [
     JSON.stringify(name).slice(1, -1),
     name,

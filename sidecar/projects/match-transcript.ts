@@ -42,7 +42,8 @@ export function predates(transcript: string, { since }: Place): boolean {
 }
 
 function match(places: Place[], { cwd, cwdHash, remote }: TranscriptLocation): Place | undefined {
-  if (cwd === undefined) return places.find((place) => spellingsOf(place.folder).some((one) => sha256(one) === cwdHash));
+  if (cwd === undefined)
+    return places.find((place) => spellingsOf(place.folder).some((one) => sha256(one) === cwdHash));
   const folder = isAbsolute(cwd) ? canonical(cwd) : cwd;
   const exists = isAbsolute(cwd) && existsSync(folder);
   const checkout = exists ? readableCheckout(folder) : undefined;
@@ -58,7 +59,9 @@ function match(places: Place[], { cwd, cwdHash, remote }: TranscriptLocation): P
 
 /** VS Code writes a drive's letter in lower case, and a program may lower a whole Windows path to compare it. */
 function spellingsOf(folder: string): string[] {
-  return /^[A-Z]:/.test(folder) ? [folder, folder.replace(/^./, (drive) => drive.toLowerCase()), folder.toLowerCase()] : [folder];
+  return /^[A-Z]:/.test(folder)
+    ? [folder, folder.replace(/^./, (drive) => drive.toLowerCase()), folder.toLowerCase()]
+    : [folder];
 }
 
 function readableCheckout(folder: string) {

@@ -23,7 +23,9 @@ export function ownBirth(): string | undefined {
   if (process.platform !== 'win32') return processStartTime(process.pid);
   if (lifePipe === undefined) {
     lifePipe = LIFE_PIPE + randomUUID();
-    createServer((socket) => socket.destroy()).listen(lifePipe).unref();
+    createServer((socket) => socket.destroy())
+      .listen(lifePipe)
+      .unref();
   }
   return lifePipe;
 }

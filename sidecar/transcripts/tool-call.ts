@@ -66,7 +66,10 @@ function relativeTo(cwd: string | undefined, path: string): string {
 
 /** One spelling for `C:\a`, the long form `\\?\C:\a`, and Git Bash's `/c/a`. */
 function windowsPath(path: string): string {
-  return path.replaceAll('\\', '/').replace(/^\/\/\?\//, '').replace(/^\/([a-z]):?(?=\/)/i, '$1:');
+  return path
+    .replaceAll('\\', '/')
+    .replace(/^\/\/\?\//, '')
+    .replace(/^\/([a-z]):?(?=\/)/i, '$1:');
 }
 
 /** One argument a line, with strings as they are: the scrubber would miss credentials behind JSON's escapes. */

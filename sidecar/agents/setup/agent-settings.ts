@@ -90,7 +90,10 @@ export class AgentSettings {
       const command = hookCommand(home, agent, process.platform);
       const fields = { ...form.fields, ...(confusesCmd(home, process.platform) && form.powerShellFields) };
       hooks.addHeader(form.header ?? {});
-      hooks.addHooks(command, wantedHooks(agent, { ...form, fields }, command, !commandHooks && this.allowsHookCalls()));
+      hooks.addHooks(
+        command,
+        wantedHooks(agent, { ...form, fields }, command, !commandHooks && this.allowsHookCalls()),
+      );
     }
 
     const call = launcherCall(home, 'mcp', process.platform);

@@ -10,7 +10,14 @@ import type { Fix } from '../../protocol/fixes';
 import { RETRIEVERS } from '../../protocol/kinds';
 import { ConversationRef } from '../../protocol/recall';
 import { Scope } from '../../protocol/method-schema';
-import { ifPresent, makePrivateFolder, OWNER_ONLY_FILE, readIfPresent, writeDurably, renameFile } from '../../system/files';
+import {
+  ifPresent,
+  makePrivateFolder,
+  OWNER_ONLY_FILE,
+  readIfPresent,
+  writeDurably,
+  renameFile,
+} from '../../system/files';
 import { sha256 } from '../../system/ids';
 import { parseJson, readJson } from '../../system/json';
 import type { KnownSecrets } from '../../text/known-secrets';

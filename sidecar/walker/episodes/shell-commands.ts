@@ -120,7 +120,10 @@ const withoutVariables = (command: string) => command.replace(/^(?:\w+=\S+ )+/, 
 
 /** Whether two commands ask for the same thing: they end alike, options aside, or the second adds to the first. */
 function isVariant(failed: string, worked: string): boolean {
-  const operands = (command: string) => posixForm(command).split(' ').filter((word) => !/^-|^\d+$/.test(word));
+  const operands = (command: string) =>
+    posixForm(command)
+      .split(' ')
+      .filter((word) => !/^-|^\d+$/.test(word));
   const [before, after] = [operands(failed), operands(worked)];
   if (
     /--(?:version|help)\b/.test(`${failed} ${worked}`) ||

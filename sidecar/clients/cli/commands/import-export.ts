@@ -56,8 +56,7 @@ export function addImportExportCommands(program: Command): void {
           return { data, text: jsonLines(data.lines), verbatim: true };
         }
         const { notes } = await request('notes/export', { target });
-        if (format === 'jsonl')
-          return { data: { notes }, text: jsonLines(notes), verbatim: true };
+        if (format === 'jsonl') return { data: { notes }, text: jsonLines(notes), verbatim: true };
         const markdown = toMarkdown(notes);
         return { data: { notes, markdown }, text: markdown };
       }),
@@ -66,7 +65,11 @@ export function addImportExportCommands(program: Command): void {
   program
     .command('import')
     .description("merge in notes from a JSON Lines file, or from Claude Code's own memory")
-    .argument('[file]', 'one {"name", "body"} object a line, a file from "export --all", or - for standard input', typedPath)
+    .argument(
+      '[file]',
+      'one {"name", "body"} object a line, a file from "export --all", or - for standard input',
+      typedPath,
+    )
     .option('--from-claude', "import Claude Code's memory folder for this project")
     .action(
       action(

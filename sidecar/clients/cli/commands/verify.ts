@@ -55,7 +55,11 @@ export function addVerifyCommand(program: Command): void {
   program
     .command('verify')
     .description('measure recall on your own history, in a scratch store; prints a TSV row for each replayed turn')
-    .requiredOption('--session <dir>', 'a folder of transcripts: the older are filed, and the newest 30% replayed', typedPath)
+    .requiredOption(
+      '--session <dir>',
+      'a folder of transcripts: the older are filed, and the newest 30% replayed',
+      typedPath,
+    )
     .option('--distiller <name>', 'a model to file them with, whose calls are billed (default: builtin)')
     .option('--budget <bytes>', 'the largest block (default: 4096)', wholeNumber(0))
     .option('--labels <file>', 'your verdicts: this table with its last columns filled in, or JSON Lines', typedPath)
