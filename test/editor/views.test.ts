@@ -314,6 +314,7 @@ test('history is ingested again with a new model, whose refused key is changed f
 });
 
 test('the cap’s warning raises the limit that was reached', async () => {
+  await editor.box.data(['config', 'set', 'walk.every', '1', '--scope', 'project']);
   await editor.box.data(['config', 'set', 'cap.requests', '0']);
   claudeSession(editor.box).turn('One more thing about the queue.');
   const warnings = button(await editor.view('panel'), 'Change the Daily Cap…');
@@ -326,7 +327,6 @@ test('the cap’s warning raises the limit that was reached', async () => {
 
 test('after the sidecar was killed, live turns are still filed', async () => {
   await editor.box.data(['seat', 'primary', 'builtin']);
-  await editor.box.data(['config', 'set', 'walk.every', '1', '--scope', 'project']);
   claudeSession(editor.box).turn('Always round prices to whole cents.');
   await textOf((await editor.view('trail')).locator('.step').first()).toMatch(/1 new.*Always round/s);
 });
