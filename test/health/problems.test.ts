@@ -62,6 +62,19 @@ test("a live walk's refused key is listed once, and goes everywhere when its var
   expect([await codes(), await standing(), model.requests.length]).toEqual([[], [false], 1]);
 });
 
+test('a run that gave up is listed until it is continued, and its cause only until that is put right', async () => {
+  const { box, call, codes } = await project({ steps: [onlyRightKey], model: { key: 'wrong' } });
+  await box.run(['ingest']);
+  expect(await codes()).toEqual(['model-login', 'run-failed']);
+  await call('models/edit', { name: 'scripted', key: 'right' });
+  expect(await codes()).toEqual(['run-failed']);
+  expect((await box.run(['status'])).stdout).toMatch(
+    /^(?!.*refused).*Needs attention: The last run gave up.*run resume/s,
+  );
+  await box.data(['run', 'resume']);
+  expect(await codes()).toEqual([]);
+});
+
 test('a model that is out of credit offers a test, and is no problem once it answers', async () => {
   const { call, wake, problems, model } = await project({ steps: [{ status: 402 }] });
   await wake();

@@ -35,20 +35,20 @@ class Drafts<Draft> {
 
 const keyOf = ({ cwd, scope, name }: NoteRef) => JSON.stringify([scope === 'user' ? '' : cwd, name]);
 
-export interface NoteDraft {
+export interface UnsavedNote {
   where: NoteRef;
   /** The note as it was when the edit began. */
   original: Note;
   fields: { body: string; description: string; kind: NoteKind };
 }
 
-export interface RuleDraft {
+export interface UnsavedRule {
   form: 'edit' | 'narrow';
   text: string;
 }
 
-export const noteDrafts = new Drafts<NoteDraft>();
-export const ruleDrafts = new Drafts<RuleDraft>();
+export const noteDrafts = new Drafts<UnsavedNote>();
+export const ruleDrafts = new Drafts<UnsavedRule>();
 
 /** Draws the component again whenever one of the drafts changes. */
 export function useDrafts<Draft>(drafts: Drafts<Draft>): Drafts<Draft> {

@@ -7,11 +7,11 @@ import { Button, Select } from '../components/controls';
 import { Callout, Problem } from '../components/status-messages';
 import { capitalise } from '../shared/labels';
 import type { NoteRef } from '../shared/messages';
-import { noteDrafts, type NoteDraft } from './drafts';
+import { noteDrafts, type UnsavedNote } from './drafts';
 
 const KIND_OPTIONS = STATEMENT_KINDS.map((kind) => [kind, capitalise(kind)] as const);
 
-function fieldsOf({ body, description, kind }: Note): NoteDraft['fields'] {
+function fieldsOf({ body, description, kind }: Note): UnsavedNote['fields'] {
   // A description that only repeats the start of the text is left empty, so that it is derived again on saving.
   const derived = body.replace(/\s+/g, ' ').startsWith(description.replace(/…$/, ''));
   return { body, description: derived ? '' : description, kind };
@@ -25,7 +25,7 @@ export function NoteForm({ note, where, onClose }: { note: Note; where: NoteRef;
   const text = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => text.current?.focus(), []);
 
-  function setDraft(fields: NoteDraft['fields']) {
+  function setDraft(fields: UnsavedNote['fields']) {
     setFields(fields);
     const unchanged = JSON.stringify(fields) === JSON.stringify(fieldsOf(original));
     noteDrafts.set(where, unchanged ? undefined : { where, original, fields });

@@ -8,7 +8,7 @@ import { useAction, useProject } from '../hooks';
 import { Button, Icon, IconButton } from '../components/controls';
 import { Problem } from '../components/status-messages';
 import { sourceName } from '../shared/labels';
-import { ruleDrafts, useDrafts, type RuleDraft } from './drafts';
+import { ruleDrafts, useDrafts, type UnsavedRule } from './drafts';
 
 const FIELDS = { edit: 'The rule', narrow: 'Files, folders or patterns, with commas between' };
 
@@ -19,7 +19,7 @@ export function RuleCard({ rule, onOpen, onDropped }: { rule: Rule; onOpen: () =
   const where = { name, ...target };
   const drafts = useDrafts(ruleDrafts);
   const draft = drafts.get(where);
-  const setDraft = (next?: RuleDraft) => drafts.set(where, next);
+  const setDraft = (next?: UnsavedRule) => drafts.set(where, next);
   const form = draft?.form;
   const { perform, busy, failure } = useAction();
   const card = useRef<HTMLLIElement>(null);
