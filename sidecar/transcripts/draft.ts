@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Source } from '../protocol/kinds';
 import { KnownSecrets } from '../text/known-secrets';
 import { scrub } from '../text/scrub';
@@ -188,7 +189,7 @@ export function titleFrom(messages: readonly Message[]): string | undefined {
   const prompt = messages.find((message) => message.role === 'user' && !isProgramPrompt(message));
   const opening = prompt ?? messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
   if (!opening) return undefined;
-  return openingLine((leadingWords(opening) || opening.text).slice(0, 1000), TITLE_CHARS);
+  return openingLine(stripVTControlCharacters((leadingWords(opening) || opening.text).slice(0, 1000)), TITLE_CHARS);
 }
 
 /** Removes the user name and token from a git remote's URL. */

@@ -4,9 +4,10 @@ import { saveWalkerNote, retireNote, type NoteEffect, type WalkOrigin } from '..
 import { findNote } from '../notes/note-storage';
 import { writePin } from '../notes/pins';
 import type { Note } from '../protocol/notes';
-import { handleOf } from '../notes/note-text';
+import { describeBody, extendDescription, handleOf } from '../notes/note-text';
 import { makesRedundant } from '../notes/repeats';
 import type { IndexedStore } from '../ranking/corpus';
+import { scrub } from '../text/scrub';
 import type { NoteProvenance } from './note-provenance';
 import type { NoteChanges, NoteDraft } from './distiller';
 import { addEffects, noEffects } from './footprint';
@@ -82,7 +83,7 @@ function saveDraft(context: SaveContext, draft: NoteDraft, name: string): NoteEf
   const proposed = {
     ...draft,
     name,
-    ...(extended?.state === 'active' && appended(extended, draft.body)),
+    ...(extended?.state === 'active' && appended(extended, draft)),
     files,
     hashes,
     cueTexts: draft.cues === undefined ? cueTexts(batch, cited) : [draft.cues],
@@ -95,9 +96,11 @@ function saveDraft(context: SaveContext, draft: NoteDraft, name: string): NoteEf
   return effect;
 }
 
-/** The distiller has not seen the whole note, so all that it says about itself stays. */
-function appended({ body, description, kind, applies }: Note, addition: string) {
-  return { body: body.includes(addition) ? body : `${body} ${addition}`, description, kind, applies };
+/** The distiller has not seen the whole note, so all that it says about itself stays, and the addition joins it. */
+function appended({ body, description, kind, applies }: Note, addition: NoteDraft) {
+  if (body.includes(addition.body.trim())) return { body, description, kind, applies };
+  const added = describeBody(scrub(addition.body).trim(), addition.description);
+  return { body: `${body} ${addition.body}`, description: extendDescription(description, added), kind, applies };
 }
 
 function originOf(

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { batchScript, callsLauncher, hookCommand, launcherCall } from '../../sidecar/agents/launcher-scripts';
+import { AgentSettings } from '../../sidecar/agents/setup/agent-settings';
 import { JsoncEditor } from '../../sidecar/agents/setup/jsonc-editor';
 import { SettingsFile } from '../../sidecar/agents/setup/settings-file';
 import { TomlSettings } from '../../sidecar/agents/setup/toml-settings';
@@ -92,3 +93,24 @@ test('the Windows launcher is plain ASCII under a non-ASCII profile, and sets th
   expect(script).not.toContain('chcp');
   expect(batchScript({ node: 'D:\\工具\\node.exe', folder }, env)).toMatch(/chcp 65001[^]*工具/);
 });
+
+test.each(['', '\n', ' ', '\r\n\r\n', '\ufeff', '{}', '{ }\n', '{\n}\n'])(
+  'the blank settings file %j comes back byte for byte',
+  (blank) => {
+    const folder = scratchFolder();
+    const files = { agent: 'codex' as const, hooks: join(folder, 'hooks.json'), mcp: join(folder, 'config.toml') };
+    const before = [blank, blank.replace(/[{}]/g, '')];
+    const texts = () => [files.hooks, files.mcp].map((path) => readFileSync(path, 'utf8'));
+    writeFileSync(files.hooks, before[0]);
+    writeFileSync(files.mcp, before[1]);
+    const installing = new AgentSettings(files);
+    const found = installing.emptyContainers();
+    installing.add(folder);
+    installing.save();
+    expect(texts()).toEqual([expect.stringContaining('Stop'), expect.stringContaining('waymark')]);
+    const removing = new AgentSettings(files);
+    removing.remove(found);
+    removing.save();
+    expect(texts()).toEqual(before);
+  },
+);

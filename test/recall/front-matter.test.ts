@@ -7,6 +7,9 @@ test.each([
   ['description: Use this: not\n  that\nname: "a: b"', { description: 'Use this: not that', name: 'a: b' }],
   ['globs: *.ts\nmode: manual # rarely', { globs: '*.ts', mode: 'manual' }],
   ['name: `npm ci` first\nmetadata:\n  note: "A" or B', { name: '`npm ci` first', metadata: { note: '"A" or B' } }],
+  ['name: PR #123\ndescription: Fix PR #123, not # 4', { name: 'PR #123', description: 'Fix PR #123, not # 4' }],
+  ['description: #7 is open,\n  like #8\nname: a # old', { description: '#7 is open, like #8', name: 'a' }],
+  ['description: "PR #1" # why\nmetadata:\n  name: C #2', { description: 'PR #1', metadata: { name: 'C #2' } }],
   ['mode:manual', { mode: 'manual' }],
 ])('front matter gives its fields, even with values that YAML refuses: %j', (source, fields) => {
   for (const lineEnd of ['\n', '\r\n']) {

@@ -9,6 +9,7 @@ const LONG = 'Investigate the intermittent authentication failures in staging';
 
 test.each([
   ['Fix the login page', 'Fix the login page'],
+  ['\x1b[31mFAIL\x1b[0m cart.test.ts', 'FAIL cart.test.ts'],
   [LONG, 'Investigate the intermittent…'],
   ['We store all prices as integer cents, never as floats', 'We store all prices as integer cents…'],
   ['Почему не работает автоматическое восстановление базы', 'Почему не работает автоматическое…'],

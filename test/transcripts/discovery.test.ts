@@ -58,7 +58,7 @@ test("lists each agent's main conversations and learns their folders", async () 
 
 test("Claude Code's memory gives topic files and the index's own content", () => {
   const folder = scratchFolder();
-  put(folder, 'MEMORY.md', '# Index\n- [Tabs](tabs.md) - style\n\n## Build\nRun make.\n');
+  put(folder, 'MEMORY.md', '# Index\n- [Tabs](tabs.md) - style\n\n## \x1b[1mBuild\x1b[0m\nRun make.\n');
   put(
     folder,
     'tabs.md',

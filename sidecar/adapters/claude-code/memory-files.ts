@@ -1,6 +1,7 @@
 /** Reads the Markdown files of Claude Code's own memory feature, for import as notes. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { failureOf, systemErrorCode } from '../../protocol/errors';
 import type { NoteKind } from '../../protocol/kinds';
 import { decodeText } from '../../text/decode';
@@ -99,7 +100,7 @@ function parseIndex(text: string): ParsedNote[] {
 }
 
 function unusedName(title: string, notes: ClaudeMemoryNote[]): string {
-  const words = scrub(title)
+  const words = scrub(stripVTControlCharacters(title))
     .toLowerCase()
     .match(/[\p{L}\p{M}\p{N}]+/gu);
   const slug = words?.slice(0, 10).join('-') ?? 'memory';

@@ -113,7 +113,8 @@ export class JsonSettings {
       ['hooks'],
       ...Object.keys(isJsonObject(events) ? events : {}).map((one) => ['hooks', one]),
     ];
-    return paths.filter((path) => this.json.isEmptyContainer(path)).map((path) => path.join('.'));
+    const empty = paths.filter((path) => this.json.isEmptyContainer(path)).map((path) => path.join('.'));
+    return [...new Set([...empty, ...this.file.blankRecord()])];
   }
 
   /** Returns whether the value changed. */
@@ -132,11 +133,11 @@ export class JsonSettings {
     }
   }
 
-  /** Copies the edited text to the file. A file that is left empty is deleted, unless it existed before install. */
+  /** Copies the edited text to the file. */
   private applyEdit(detail: string, keepEmpty: readonly string[] = []): void {
     const { json, file } = this;
     if (json.syntaxError()) throw file.invalidFileError('is laid out in a way that Waymark cannot edit safely');
-    file.text = json.text.trim() === '{}' && !keepEmpty.includes('') ? undefined : json.text;
+    file.edit(json.text, keepEmpty);
     file.details.push(detail);
   }
 

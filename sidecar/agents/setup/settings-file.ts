@@ -16,6 +16,11 @@ const ENCODERS: (typeof plainUtf8)[] = [
   (text) => Buffer.from(BYTE_ORDER_MARK + text, 'utf16le').swap16(),
 ];
 
+/** A file with no setting and no comment in it. */
+const BLANK = /^\s*(?:\{\s*\}\s*)?$/;
+/** Among the empty containers that install records, this is followed by the text of a blank file. */
+const BLANK_TEXT = 'text:';
+
 /** One of an agent's files, edited in memory. Nothing reaches the disk before `save`. */
 export class SettingsFile {
   /** Undefined for a file that does not exist, or is to be deleted. */
@@ -35,6 +40,18 @@ export class SettingsFile {
 
   invalidFileError(fault: string): WaymarkError {
     return new WaymarkError('bad-input', `${this.path} ${fault}. Nothing was changed. Correct it, then try again.`);
+  }
+
+  /** What install records of a file that exists and is blank: `''`, which stands for the whole file, and its text. */
+  blankRecord(): string[] {
+    return this.text !== undefined && BLANK.test(this.text) ? ['', BLANK_TEXT + this.text] : [];
+  }
+
+  /** Takes an edited text. A file that is left blank goes back to what install found: its own bytes, or no file. */
+  edit(text: string, keepEmpty: readonly string[] = []): void {
+    const found = keepEmpty.find((entry) => entry.startsWith(BLANK_TEXT))?.slice(BLANK_TEXT.length);
+    if (!BLANK.test(text)) this.text = text;
+    else this.text = keepEmpty.includes('') ? (found ?? text) : undefined;
   }
 
   change(): SettingsFileChange | undefined {

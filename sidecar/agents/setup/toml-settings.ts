@@ -50,12 +50,11 @@ export class TomlSettings {
     if (!isOurServer(this.get(TABLE, SERVER_NAME))) return;
     const rest = this.withoutServer();
     this.replace(rest, SERVER_REMOVED);
-    if (rest === '' && !keepEmpty.includes('')) this.file.text = undefined;
+    this.file.edit(rest, keepEmpty);
   }
 
-  /** `['']`, which stands for the whole file, if it exists and is empty. */
   emptyContainers(): string[] {
-    return this.file.text === '' ? [''] : [];
+    return this.file.blankRecord();
   }
 
   /** Drops our tables with the blank line before each. Comments stay. */

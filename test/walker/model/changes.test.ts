@@ -29,6 +29,7 @@ test('a model can scope, extend, reinforce, split and rename notes', async () =>
   await extract(plain(['Ship them to Loki. And why not uv?', 'Sorry.'], '2026-01-02'));
   expect(await show('logs')).toMatchObject({
     body: 'Logs are JSON, kept a week. They go to Loki.',
+    description: 'Logs are JSON, kept a week. They go to Loki.',
     files: ['log.ts', 'sink.ts'],
     applies: { when: 'files', to: ['log.ts'] },
   });
