@@ -3,25 +3,21 @@
  * The walker, recall and sync build on it, and it knows nothing of notes or clients. What a user does with a stored
  * conversation (show, search, clone, delete, continue in chat) is in `history/`, which sits above all of those.
  */
-import type { ConversationInfo } from '../protocol/conversations';
 import { WaymarkError } from '../protocol/errors';
-import { LONGEST_TITLE_CHARS } from '../protocol/history';
 import type { Source } from '../protocol/kinds';
 import type { Coverage } from '../protocol/projects';
 import type { Store } from '../store/store';
-import { scrub } from '../text/scrub';
 import type { Message, Transcript } from '../transcripts/transcript';
 import { barMessages, withoutDeleted } from './tombstones';
 import { storedKeyOf } from './conversation-keys';
-import { believableDates } from './future-dates';
-import type { Ledger } from './ledger';
 import { placeMissedMessages } from './missed-messages';
 import { trackProgramTurns } from './program-turns';
 import { recordReread } from './rereads';
-import { checksumOf, type ConversationText } from './conversation-text';
+import type { ConversationText } from './conversation-text';
+import { earlierOf, MessageRows, type DatedMessage } from './message-rows';
+import { cleanTitle, unlessForgotten } from './titles';
 
-/** A message with the date that the catalogue gave it. */
-export type DatedMessage = Message & { at: string };
+export type { DatedMessage };
 
 /** A row of the `conversations` table. `replying`, `private` and `live` are 0 or 1. */
 export interface Conversation {
@@ -48,11 +44,10 @@ type Column = 'live' | 'model' | 'waited' | 'title' | 'last_at' | 'replying';
 const SELECT_CONVERSATIONS = `SELECT key, id, source, title, path, first_at AS firstAt, last_at AS lastAt, replying, compacted,
   private, live, model, waited FROM conversations`;
 
-const earlierOf = (a: string, b: string) => (a < b ? a : b);
-
 /** The conversations in a store, and their messages. `text` is absent for a standalone store file, which keeps none. */
 export class Catalogue {
   private countsBySource?: Coverage['agents'];
+  private readonly messageRows: MessageRows;
 
   constructor(
     private readonly store: Store,
@@ -64,6 +59,7 @@ export class Catalogue {
     /** Whether a text gives away something that the person had forgotten. */
     private readonly quotesForgotten: (text: string) => boolean = () => false,
   ) {
+    this.messageRows = new MessageRows(store, text);
     store.onCommit(() => (this.countsBySource = undefined));
   }
 
@@ -138,7 +134,7 @@ export class Catalogue {
     if (!admitted) throw new WaymarkError('forbidden', 'This conversation was deleted, so it is not imported again.');
     const firstDate = admitted.messages.find((message) => message.at)?.at;
     return this.store.transact(() => {
-      const { changed, latest, before } = this.saveMessages(key, admitted.messages, onSince, path);
+      const { changed, latest, before } = this.messageRows.save(key, admitted.messages, onSince, path);
       placeMissedMessages(this.store, key, admitted, before);
       recordReread(this.store, key, changed, before);
       trackProgramTurns(this.store, key, admitted.messages);
@@ -151,7 +147,7 @@ export class Catalogue {
   appendTurn(key: string, { messages, replying }: Transcript): boolean {
     if (!this.get(key)) return false;
     this.store.transact(() => {
-      this.update(key, 'last_at', this.saveMessages(key, messages).latest);
+      this.update(key, 'last_at', this.messageRows.save(key, messages).latest);
       this.update(key, 'replying', Number(replying));
     });
     return true;
@@ -159,17 +155,11 @@ export class Catalogue {
 
   /** Sets a title that was cut afresh from a conversation's messages. */
   retitle(key: string, title: string, messages: readonly Message[]): void {
-    this.update(key, 'title', this.unlessForgotten(title, messages));
+    this.update(key, 'title', unlessForgotten(title, messages, this.quotesForgotten));
   }
 
   rename(key: string, title: string): void {
-    const line = scrub(title)
-      .replace(/[\s\p{Cc}]+/gu, ' ')
-      .trim()
-      .toWellFormed();
-    if (line === '' || line.length > LONGEST_TITLE_CHARS)
-      throw new WaymarkError('bad-usage', `Give a title of 1 to ${LONGEST_TITLE_CHARS} characters.`);
-    this.update(key, 'title', line);
+    this.update(key, 'title', cleanTitle(title));
   }
 
   /** The flag is set before `onPrivate` runs, so that it holds even if that cleanup fails. */
@@ -179,70 +169,9 @@ export class Catalogue {
     if (conversation) this.onPrivate?.(conversation);
   }
 
-  private saveMessages(key: string, messages: readonly Message[], onSince = '', path?: string) {
-    const rows = this.store.all<{ key: string; digest: string; at: string; position: number }>(
-      'SELECT key, digest, at, position FROM messages WHERE conversation = ? ORDER BY position',
-      [key],
-    );
-    const known = new Map(rows.map((row) => [row.key, row]));
-    const changedMessages = messages
-      .map((message) => {
-        const json = JSON.stringify(message);
-        return { message, json, digest: checksumOf(json) };
-      })
-      .filter(({ message, digest }) => known.get(message.key)?.digest !== digest);
-    if (changedMessages.length > 0)
-      this.text?.append(
-        key,
-        changedMessages.map(({ json }) => json),
-      );
-
-    const corrected = believableDates(messages, path);
-    const dateOf = (message?: Message) => message && (corrected.get(message.key) ?? message.at);
-    const firstDate = dateOf(messages.find((message) => message.at));
-    let position = rows.at(-1)?.position ?? 0;
-    const readAt = new Date().toISOString();
-    let latest = earlierOf(rows.at(-1)?.at ?? firstDate ?? '', readAt);
-    this.store.transact(() => {
-      const firstRecent =
-        latest !== '' && latest < onSince ? changedMessages.findLastIndex(({ message }) => message.role === 'user') : 0;
-      for (const [index, { message, digest }] of changedMessages.entries()) {
-        // Clocks step backwards within a file, so order in the file decides which of two messages is the later.
-        const messageAt = dateOf(message) ?? (firstDate || index < firstRecent ? latest : readAt);
-        if (messageAt > latest) latest = earlierOf(messageAt, readAt);
-        this.store.run('INSERT INTO messages VALUES (?, ?, ?, ?, ?5, ?6) ON CONFLICT DO UPDATE SET digest = ?5', [
-          key,
-          message.key,
-          ++position,
-          latest,
-          digest,
-          message.role,
-        ]);
-      }
-    });
-    return { changed: changedMessages.map(({ message }) => message), latest, before: [...known.keys()] };
-  }
-
-  /**
-   * A conversation's messages in order, from its stored text or else from the transcript at hand. A resume can rewrite
-   * timestamps, so each message has the earliest date that any conversation gives it.
-   */
-  async messages(key: string, transcript?: Transcript): Promise<DatedMessage[]> {
-    const rows = this.store.all<{ key: string; at: string }>(
-      `SELECT key, (SELECT min(at) FROM messages WHERE key = own.key) AS at
-       FROM messages AS own WHERE conversation = ? ORDER BY position`,
-      [key],
-    );
-    const texts =
-      (await this.text?.read(key)) ?? new Map(transcript?.messages.map((message) => [message.key, message]));
-    const lost = this.text ? rows.filter((row) => !texts.has(row.key)) : [];
-    // A conversation that was deleted while its text was being read is not damaged.
-    if (!this.get(key)) return [];
-    if (lost.length > 0) throw this.dropLostMessages(key, lost);
-    return rows.flatMap(({ key: messageKey, at }) => {
-      const message = texts.get(messageKey);
-      return message ? [{ ...message, at }] : [];
-    });
+  /** A conversation's messages in order, from its stored text or else from the transcript at hand. */
+  messages(key: string, transcript?: Transcript): Promise<DatedMessage[]> {
+    return this.messageRows.read(key, transcript);
   }
 
   update(key: string, column: Column, value: string | number | null): void {
@@ -256,8 +185,8 @@ export class Catalogue {
     firstAt: string,
     lastAt: string,
   ): void {
-    const { id, source, cwd, branch, replying } = transcript;
-    const compacted = transcript.messages[transcript.compacted - 1]?.key;
+    const { id, source, title, messages, cwd, branch, replying } = transcript;
+    const compacted = messages[transcript.compacted - 1]?.key;
     this.store.run(
       `INSERT INTO conversations (key, id, source, title, cwd, branch, first_at, path, last_at, replying, compacted)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?8, ?9, ?10, ?11)
@@ -267,7 +196,7 @@ export class Catalogue {
         key,
         id,
         source,
-        this.text ? this.firstTitle(key, transcript) : '',
+        this.text && !this.get(key) ? unlessForgotten(title, messages, this.quotesForgotten) : '',
         cwd,
         branch,
         firstAt,
@@ -279,54 +208,6 @@ export class Catalogue {
     );
   }
 
-  private firstTitle(key: string, { title, messages }: Transcript): string {
-    return this.get(key) ? title : this.unlessForgotten(title, messages);
-  }
 
-  /** A title is mostly cut from the opening prompt, so the sentences that it begins are checked whole. */
-  private unlessForgotten(title: string, messages: readonly Message[]): string {
-    const prompt = messages.find(({ role }) => role === 'user')?.text ?? '';
-    const [opening = ''] = new RegExp(`^.{0,${title.length}}[^.!?\\n]{0,500}`, 's').exec(prompt) ?? [];
-    return this.quotesForgotten(`${title}\n${opening}`) ? '' : title;
-  }
-
-  /** Drops the rows of messages whose text is lost, so that the next import stores them again. Returns the error to throw. */
-  private dropLostMessages(key: string, lost: { key: string }[]): WaymarkError {
-    this.store.transact(() => {
-      for (const row of lost) this.store.run('DELETE FROM messages WHERE conversation = ? AND key = ?', [key, row.key]);
-      this.store.run('DELETE FROM transcripts WHERE conversation = ?', [key]);
-    });
-    return new WaymarkError(
-      'store-damaged',
-      `${lost.length} messages are damaged or missing in ${this.text?.pathOf(key) ?? key}. ` +
-        'Ingest again to copy them afresh from the transcript.',
-    );
-  }
 }
 
-/** Newest first. */
-export function listConversations({ catalogue, ledger }: { catalogue: Catalogue; ledger: Ledger }): ConversationInfo[] {
-  const owed = ledger.owed();
-  return catalogue
-    .all()
-    .map((one) => conversationInfo(one, owed.has(one.key)))
-    .reverse();
-}
-
-export function conversationInfo(conversation: Conversation, owed: boolean): ConversationInfo {
-  const { key, id, source, lastAt, path } = conversation;
-  return {
-    key,
-    id,
-    title: titleOf(conversation),
-    source,
-    date: lastAt,
-    owed,
-    private: conversation.private === 1,
-    path: path ?? undefined,
-  };
-}
-
-export function titleOf({ title, firstAt }: Pick<Conversation, 'title' | 'firstAt'>): string {
-  return title || `Conversation of ${firstAt.slice(0, 10)}`;
-}

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { titleOf, type Conversation } from '../conversations/catalogue';
+import type { Conversation } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import type { Memory } from '../memory/memory';
 import { WaymarkError } from '../protocol/errors';
 import { LONGEST_TITLE_CHARS } from '../protocol/history';

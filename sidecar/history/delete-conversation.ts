@@ -1,4 +1,6 @@
-import { conversationInfo, titleOf, type Conversation } from '../conversations/catalogue';
+import type { Conversation } from '../conversations/catalogue';
+import { conversationInfo } from '../conversations/conversation-info';
+import { titleOf } from '../conversations/titles';
 import { markDeleted } from '../conversations/tombstones';
 import type { Privacy } from '../conversations/privacy';
 import { eraseEverywhere } from '../library/forget';

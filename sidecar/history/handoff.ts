@@ -1,4 +1,5 @@
-import { conversationInfo, type Conversation } from '../conversations/catalogue';
+import type { Conversation } from '../conversations/catalogue';
+import { conversationInfo } from '../conversations/conversation-info';
 import type { Memory } from '../memory/memory';
 import { mapProse } from '../notes/episode-storage';
 import { Forgotten } from '../notes/forgotten';

@@ -2,7 +2,8 @@
  * `history/` is what a user does with stored conversations: list, show, search, rename, clone, delete and continue them
  * in `@waymark`. It combines them with notes, walks and recalls. `conversations/`, far below it, only stores them.
  */
-import { conversationInfo, listConversations, type Conversation } from '../conversations/catalogue';
+import type { Conversation } from '../conversations/catalogue';
+import { conversationInfo, listConversations } from '../conversations/conversation-info';
 import type { Client } from '../core/clients';
 import { worktreeOf } from '../core/worktrees';
 import { Forgotten } from '../notes/forgotten';

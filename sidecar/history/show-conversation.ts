@@ -1,4 +1,5 @@
-import { conversationInfo, type Conversation, type DatedMessage } from '../conversations/catalogue';
+import type { Conversation, DatedMessage } from '../conversations/catalogue';
+import { conversationInfo } from '../conversations/conversation-info';
 import type { WalkEffects } from '../conversations/ledger';
 import type { Memory } from '../memory/memory';
 import type { Bill } from '../protocol/bill';

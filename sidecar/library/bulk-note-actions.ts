@@ -1,6 +1,6 @@
 /** Applies one action to many notes. A note that cannot be changed is reported, and does not stop the rest. */
 
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import type { Core } from '../core/core';
 import { inBatches, type CommitKind } from '../store/batches';
 import type { Memory } from '../memory/memory';

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import { worktreeOf } from '../core/worktrees';
 import { eraseNote, type ErasedNote } from '../notes/erase-note';
 import { findNote } from '../notes/note-storage';

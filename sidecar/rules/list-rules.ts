@@ -1,4 +1,4 @@
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import { worktreeOf } from '../core/worktrees';
 import { findSourceConversation } from '../library/source-conversations';
 import type { Memory } from '../memory/memory';

@@ -1,5 +1,5 @@
 /** Counts the times that the person had to say a rule again, and finds whether the model had it by then. */
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import type { Memory } from '../memory/memory';
 import { noteById } from '../notes/note-storage';
 import { failureOf } from '../protocol/errors';

@@ -2,7 +2,7 @@
  * The preview distils the conversations that a run would take first, into a store that is thrown away. Taking them in
  * the run's order means that the run can reuse each answer, and ends with the notes that it would have made anyway.
  */
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import type { Core } from '../core/core';
 import type { Memory } from '../memory/memory';
 import type { BillingContext } from '../models/billing/meter';

@@ -1,4 +1,4 @@
-import { titleOf } from '../conversations/catalogue';
+import { titleOf } from '../conversations/titles';
 import type { WalkEffects } from '../conversations/ledger';
 import { isDeleted } from '../conversations/tombstones';
 import type { Memory } from '../memory/memory';

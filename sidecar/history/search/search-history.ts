@@ -1,4 +1,6 @@
-import { conversationInfo, titleOf, type Conversation } from '../../conversations/catalogue';
+import type { Conversation } from '../../conversations/catalogue';
+import { conversationInfo } from '../../conversations/conversation-info';
+import { titleOf } from '../../conversations/titles';
 import { latestMessageAt, messagesIn } from '../../conversations/conversation-text';
 import { searchedText } from '../../conversations/search-index/indexed-words';
 import type { Memory } from '../../memory/memory';

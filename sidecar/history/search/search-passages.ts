@@ -1,4 +1,5 @@
-import { titleOf, type Conversation } from '../../conversations/catalogue';
+import type { Conversation } from '../../conversations/catalogue';
+import { titleOf } from '../../conversations/titles';
 import { messagesIn } from '../../conversations/conversation-text';
 import type { Memory } from '../../memory/memory';
 import type { Forgotten } from '../../notes/forgotten';
