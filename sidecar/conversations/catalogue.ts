@@ -207,7 +207,4 @@ export class Catalogue {
       ],
     );
   }
-
-
 }
-

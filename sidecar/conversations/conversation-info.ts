@@ -26,4 +26,3 @@ export function conversationInfo(conversation: Conversation, owed: boolean): Con
     path: path ?? undefined,
   };
 }
-

@@ -56,7 +56,7 @@ export function registerMemoryTools(host: Host): void {
 const Manifest = z.object({
   contributes: z.object({
     languageModelTools: z.array(
-      z.object({ name: z.string(), modelDescription: z.string(), inputSchema: z.looseObject({}) }),
+      z.object({ name: z.string(), modelDescription: z.string(), inputSchema: z.optional(z.looseObject({})) }),
     ),
   }),
 });
