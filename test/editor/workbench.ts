@@ -10,7 +10,13 @@ import { chromium } from 'playwright-core';
 import { sandboxIn } from '../support/sandbox';
 import { drive } from './drive';
 
-const CODE_SERVER = process.env.WAYMARK_CODE_SERVER ?? join(homedir(), '.cache', 'waymark-test', 'code-server');
+const CACHE = process.env.WAYMARK_TEST_CACHE ?? join(homedir(), '.cache', 'waymark-test');
+/** A prefix that holds code-server and its Node: a folder of the cache by its name, or any by its path. */
+const CODE_SERVER = resolve(CACHE, process.env.WAYMARK_CODE_SERVER ?? 'code-server');
+/** conda-forge puts the program in the first place, and npm in the second. */
+const ENTRY = ['share', 'lib/node_modules']
+  .map((folder) => join(CODE_SERVER, folder, 'code-server/out/node/entry.js'))
+  .find(existsSync);
 const VSIX = resolve('waymark.vsix');
 const BOOT_TIMEOUT_MS = 110_000;
 
@@ -47,7 +53,7 @@ const BROWSER_FLAGS = [
 ];
 
 const NODE = join(CODE_SERVER, 'bin', 'node');
-export const hasCodeServer = () => existsSync(NODE);
+export const hasCodeServer = () => ENTRY !== undefined;
 
 export interface WorkbenchOptions {
   /** Folders of test-only extensions, each with a package.json, to install beside the packaged Waymark. */
@@ -81,7 +87,7 @@ export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
 export async function startServer({ extensions = [], settings, env, prepare, untrusted }: WorkbenchOptions = {}) {
   if (!hasCodeServer()) {
     throw new Error(
-      `No code-server at ${CODE_SERVER}. Run "micromamba create -y -p ${CODE_SERVER} -c conda-forge code-server", or set WAYMARK_CODE_SERVER.`,
+      `No code-server at ${CODE_SERVER}. Run .ci/install-tools, or .ci/install-newest-editor for "code-server-newest".`,
     );
   }
   if (!existsSync(VSIX)) throw new Error('There is no waymark.vsix. Run "npm run package".');
@@ -100,7 +106,7 @@ export async function startServer({ extensions = [], settings, env, prepare, unt
     const installed = join(box.root, 'editor', 'extensions');
     box.write(join(userData, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
     const args = [
-      join(CODE_SERVER, 'share/code-server/out/node/entry.js'),
+      ENTRY,
       '--user-data-dir',
       userData,
       '--extensions-dir',
