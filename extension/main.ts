@@ -1,6 +1,7 @@
 import type * as vscode from 'vscode';
 import { registerAgents } from './agents';
 import { registerChat } from './chat';
+import { ChatAvailability } from './chat/availability';
 import { registerCheckpoints } from './checkpoints';
 import { registerCommands } from './commands/registration';
 import { modelCommands } from './commands/models';
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const host = new WorkspaceHost(context);
   const parts = {
     host,
+    chat: new ChatAvailability(),
     memoryView: new MemoryView(host),
     panel: new ProjectPanel(host),
     documents: new Documents(context),
@@ -44,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }
   registerPill(host);
   registerFileNotes(host);
-  registerChat(host);
+  registerChat(host, parts.chat);
   registerAgents(parts);
   registerGateway(parts);
   registerHistory(parts);

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { failureOf, WaymarkError } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/method-schema';
+import type { ChatAvailability } from '../chat/availability';
 import type { Documents } from '../views/documents';
 import type { MemoryView } from '../views/memory-view';
 import type { ProjectPanel } from '../views/project-panel';
@@ -10,6 +11,7 @@ import { notifyProblem } from './dialogs';
 
 export interface ExtensionParts {
   host: WorkspaceHost;
+  chat: ChatAvailability;
   memoryView: MemoryView;
   panel: ProjectPanel;
   documents: Documents;

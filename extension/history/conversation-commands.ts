@@ -4,14 +4,13 @@ import type { ConversationInfo } from '../../sidecar/protocol/conversations';
 import { WaymarkError } from '../../sidecar/protocol/errors';
 import { LONGEST_TITLE_CHARS, type Deletion } from '../../sidecar/protocol/history';
 import { SOURCE_NAMES } from '../../sidecar/protocol/kinds';
-import type { Target } from '../../sidecar/protocol/method-schema';
 import { plural } from '../../sidecar/wording/format';
 import { describeHandoff } from '../../sidecar/wording/handoff';
 import { describePrivacy } from '../../sidecar/wording/privacy';
-import { nameToContinue } from '../chat/continue-names';
 import { requireTarget, type Commands, type ExtensionParts } from '../commands/registration';
 import { answerOrCancel, askText, confirm, validateRequired, notify, notifyProblem } from '../commands/dialogs';
 import { plainLabel } from '../plain-text';
+import { continueAsText, continueWithParticipant } from './continue-elsewhere';
 import type { ConversationTabs } from './conversation-tabs';
 
 const NAMES_LISTED = 12;
@@ -30,7 +29,7 @@ const Argument = z.partial(
 );
 
 export function conversationCommands(
-  { host, memoryView, documents }: ExtensionParts,
+  { host, chat, memoryView, documents }: ExtensionParts,
   tabs: ConversationTabs,
 ): Commands {
   /** The conversation that a command was given, else that of the active tab, else one that the user picks. */
@@ -105,15 +104,14 @@ export function conversationCommands(
     async cloneConversation(argument) {
       const { target, conversation, turn } = await resolveConversation(argument, 'Clone a conversation');
       const copy = await host.request('history/clone', { target, conversation, turn });
-      if (await hasChat()) await continueInChat(copy, target);
+      if (await chat.hasParticipant()) await continueWithParticipant(copy, target);
       else tabs.open(copy.title, { conversation: copy.key, ...target });
     },
 
     async continueConversation(argument) {
       const { info, target } = await resolveConversation(argument, 'Continue a conversation');
-      if (!(await hasChat()))
-        throw new WaymarkError('bad-usage', 'A conversation is continued in the Chat view, and this editor has none.');
-      await continueInChat(info, target);
+      if (await chat.hasParticipant()) await continueWithParticipant(info, target);
+      else await continueAsText(host, chat, info, target);
     },
 
     async deleteConversation(argument) {
@@ -165,17 +163,4 @@ async function askToDelete({ conversation, notes, kept, sharedWith }: Deletion):
   return (
     (await answerOrCancel(vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons))) === forget
   );
-}
-
-const OPEN_CHAT = 'workbench.action.chat.open';
-
-async function hasChat(): Promise<boolean> {
-  return (await vscode.commands.getCommands(true)).includes(OPEN_CHAT);
-}
-
-/** Extensions cannot add turns to a chat, so this opens a new one and sends `/continue`. */
-async function continueInChat(conversation: ConversationInfo, { cwd }: Target): Promise<void> {
-  await vscode.commands.executeCommand(OPEN_CHAT);
-  await vscode.commands.executeCommand('workbench.action.chat.newChat');
-  await vscode.commands.executeCommand(OPEN_CHAT, { query: `@waymark /continue ${nameToContinue(conversation, cwd)}` });
 }

@@ -29,6 +29,8 @@ export function driveChat({ page, pick }: Workbench) {
   return {
     latest,
     send,
+    /** The visible part of what is in the input box. */
+    typed: async () => (await input.innerText()).replaceAll('\u00a0', ' ').replaceAll('\n', ''),
     answer,
     ask: (text: string, holding: string | RegExp) => send(text).then(() => answer(holding)),
     followup: (text: string) => page.locator('.interactive-input-followups').getByText(text),
