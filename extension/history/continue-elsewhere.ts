@@ -21,9 +21,15 @@ export async function continueWithParticipant(conversation: ConversationInfo, { 
 }
 
 /** Without `@waymark`, the turns become the start of the user's next message. Nothing is sent until they send it. */
-export async function continueAsText(host: Host, chat: ChatAvailability, { key, title }: ConversationInfo, target: Target) {
+export async function continueAsText(
+  host: Host,
+  chat: ChatAvailability,
+  { key, title }: ConversationInfo,
+  target: Target,
+) {
   const { turns } = await host.request('history/context', { target, conversation: key });
-  if (turns.length === 0) throw new WaymarkError('not-found', 'All of that conversation is private, so none is passed on.');
+  if (turns.length === 0)
+    throw new WaymarkError('not-found', 'All of that conversation is private, so none is passed on.');
   const query = continuationText(title, turns);
   const place = (await chat.hasChat())
     ? await answerOrCancel(vscode.window.showQuickPick([IN_CHAT, BY_COPY], { title: 'Continue the conversation' }))

@@ -51,7 +51,8 @@ test('with no chat participants, commands and views do what @waymark does, and t
 
   const settingsFile = join(userData, 'User', 'settings.json');
   const settings = JSON.parse(readFileSync(settingsFile, 'utf8'));
-  const configure = (more) => box.write(settingsFile, JSON.stringify({ ...settings, 'chat.disableAIFeatures': false, ...more }));
+  const configure = (more) =>
+    box.write(settingsFile, JSON.stringify({ ...settings, 'chat.disableAIFeatures': false, ...more }));
   const step = (id: string) => page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
   await editor.palette('Waymark: Get Started');
   await step('briefing').waitFor();

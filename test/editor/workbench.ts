@@ -105,13 +105,7 @@ export async function startServer({ extensions = [], settings, env, prepare, unt
     const userData = join(box.root, 'editor', 'data');
     const installed = join(box.root, 'editor', 'extensions');
     box.write(join(userData, 'User', 'settings.json'), JSON.stringify({ ...SETTINGS, ...settings }));
-    const args = [
-      ENTRY,
-      '--user-data-dir',
-      userData,
-      '--extensions-dir',
-      installed,
-    ];
+    const args = [ENTRY, '--user-data-dir', userData, '--extensions-dir', installed];
     const serverEnv = { ...box.env, EXTENSIONS_GALLERY: '{}', ...env };
 
     // With no list of installed extensions yet, the editor adopts every folder that it finds.

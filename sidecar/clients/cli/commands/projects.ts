@@ -8,7 +8,7 @@ import { columns, indent, joinLines } from '../terminal';
 import { typedPath } from '../typed-paths';
 
 const CONSENT_HELP = `
-Turning a project on is your consent for Waymark to read the conversations that Claude Code, Codex, Copilot Chat and
+Turning a project on is your consent for Waymark to read the conversations that Claude Code, Codex, Copilot and
 Gemini CLI held in it, and to keep a copy on this machine without tool output or credentials. Nothing is sent to a
 model until you seat one, and what was said before now is sent only when you ingest it.`;
 
