@@ -1,5 +1,5 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
@@ -146,10 +146,17 @@ describe.each(Object.keys(PLANS))('%s', (agent) => {
     expect(mock.calls.filter(({ text }) => text.includes('Second.'))).toEqual([]);
 
     mock.calls.length = 0;
-    for (const file of loginFiles) rmSync(file);
+    for (const file of loginFiles) renameSync(file, `${file}.away`);
     expect(await box.error(['ingest'], { env: STRAY_KEYS })).toMatchObject(logIn);
     expect(mock.calls).toEqual([]);
-    expect(await box.data(['status'])).toMatchObject({ owed: 2, notes: 0 });
+    expect(await box.data(['status'])).toMatchObject({ owed: 2, notes: 0, attention: [logIn, { code: 'run-failed' }] });
+
+    // The way back is the same for every agent, and this one starts fastest.
+    if (agent !== 'claude-code') return;
+    mock.mode = undefined;
+    for (const file of loginFiles) renameSync(`${file}.away`, file);
+    await box.run(['doctor']);
+    expect((await box.data(['status'])).attention).toMatchObject([{ code: 'run-failed' }]);
   });
 
   inFullForm('leaves no process or file after Restart this one, or when the sidecar is killed', async () => {
