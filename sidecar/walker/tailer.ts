@@ -87,10 +87,13 @@ export class Tailer {
   /** Starts following a transcript in the background, in place of any earlier request for that conversation. */
   follow(request: FollowRequest): void {
     const { project, conversation, reason } = request;
+    // An agent may name its transcript at one event and not at the next, before the file has been written.
+    const path = request.path ?? this.followed.get(followKey(project, conversation))?.path;
     this.unfollow(project, conversation);
     const startedAt = performance.now();
     const forcedWalkPending = reason === 'compacting' || reason === 'end';
-    const followed = { ...request, startedAt, expiresAt: startedAt + FOLLOW_MS, stopped: false, forcedWalkPending };
+    const expiresAt = startedAt + FOLLOW_MS;
+    const followed = { ...request, path, startedAt, expiresAt, stopped: false, forcedWalkPending };
     this.followed.set(followKey(project, conversation), followed);
     this.pollUntilStopped(followed).catch((error: unknown) => this.logFailure(project, error));
   }

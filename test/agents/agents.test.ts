@@ -80,7 +80,8 @@ test('a decision made in each of four agents reaches the model in the others, an
   for (const { words } of Object.values(DECISIONS)) expectSent(elsewhere, words, false);
   expectSent(elsewhere, 'session_context');
 
-  await expect.poll(async () => (await box.data(['status'])).owed).toBe(0);
+  // No hook reported the conversation from before Codex's were approved.
+  await expect.poll(async () => (await box.data(['status'])).owed).toBe(1);
   const { notes } = await box.data(['list']);
   expect(notes.map(({ sources }) => sources.length)).toEqual([1, 1, 1, 1]);
   const checks = (await box.data(['doctor'])).checks.filter(({ name }) => name === 'agents');
