@@ -1,4 +1,5 @@
 import type { AgentFiles } from '../protocol/agents';
+import type { Fix } from '../protocol/fixes';
 
 /** A program and its arguments, to be started without a shell. */
 export interface ProgramCall {
@@ -28,11 +29,13 @@ export interface HookPlugin {
 export interface SettingsView {
   files: AgentFiles;
   /** The value at a path in the file of hooks. */
-  inHooks: (...path: string[]) => unknown;
+  inHooks: (...path: (string | number)[]) => unknown;
   /** The value at a path in the file of MCP servers. */
   inMcp: (...path: string[]) => unknown;
   /** Where Waymark's hooks are in their file. */
   ours: readonly { event: string; path: readonly (string | number)[] }[];
+  /** Whether one of them has run since their file was last changed. */
+  firedSinceChange: boolean;
 }
 
 /** Something in the settings that keeps hooks from running. */
@@ -41,7 +44,16 @@ export interface Obstacle {
   message: string;
   /** The events that it stops. The default is all of them. */
   events?: readonly string[];
+  /** True if it stops the MCP server too. */
+  stopsTools?: boolean;
+  fix?: Fix;
 }
+
+/** Runs the agent's program and gives what it printed. `files` are put in a scratch folder, which `variablesFor` is told. */
+export type ProgramRunner = (
+  args: string[],
+  scratch?: { files?: Record<string, string>; variablesFor?: (folder: string) => Record<string, string> },
+) => Promise<string>;
 
 /** How Waymark is written into one agent's settings. */
 export interface SettingsDialect {
@@ -57,9 +69,13 @@ export interface SettingsDialect {
   editorServer?: { table: string; entry(call: ProgramCall): object };
   /** The file whose folder shows that the agent is on this machine. The default is `hooks`. */
   foundBy?: 'hooks' | 'mcp';
-  /** What the user must do whenever the hooks have changed. */
-  afterChange?: string;
-  /** The oldest version in which `mcp_tool` hooks were seen to work. */
-  mcpHooksSince?: string;
+  /** Older copies of its program are given no `mcp_tool` hook, and are not asked about the settings. */
+  testedVersion?: string;
+  /** Set if it reads its file of hooks as strict JSON, but for what is allowed here. */
+  strictJson?: { comments?: true; byteOrderMark?: true };
   obstacles?(settings: SettingsView): Obstacle[];
+  /** Those in a project's own settings. */
+  projectObstacles?(folder: string): Promise<Obstacle[]>;
+  /** Those that the program itself reports, for settings with more rules than `obstacles` can know. */
+  askProgram?: (settings: SettingsView, program: ProgramRunner) => Promise<Obstacle[]>;
 }

@@ -1,24 +1,46 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { ADAPTERS } from '../adapters';
 import { PROFILES } from '../adapters/profiles';
 import { agentFiles } from '../connect/agent-files';
+import { findCheckout } from '../projects/git-checkout';
 import type { AgentFiles } from '../protocol/agents';
 import { userFolders, type HistoryFolder } from '../connect/history-folders';
 import { AGENTS, type Agent } from '../protocol/kinds';
+import type { Target } from '../protocol/method-schema';
 import type { Result } from '../protocol/methods';
 import type { Finding } from '../protocol/sidecar';
 import { loadInstaller } from '.';
 import type { Core } from '../core/core';
+import type { Observations } from './setup/connection-status';
 import { readInstallRecords } from './setup/install-records';
+import { transcriptEvidence } from './transcript-evidence';
 
 /** The doctor's findings for each agent that is connected, is on this machine or has run a hook. */
-export async function agentFindings(core: Core): Promise<Finding[]> {
+export async function agentFindings(core: Core, target: Target): Promise<Finding[]> {
   const { recentHookFailure } = await import('./setup/connection-status');
   const installer = await loadInstaller(core);
-  const reports = await installer.inspect(settingsOnMachine(core));
+  const reports = await installer.inspect(settingsOnMachine(core), (files) => observe(core, target, files));
   const relevant = reports.filter(({ status }) => status.found || status.connected || status.lastHookAt);
   return [...relevant.flatMap(({ findings }) => findings), ...recentHookFailure(core.home, 'unknown')];
+}
+
+/** What the project's own settings and conversations say of a connected agent. */
+async function observe({ home, targets }: Core, target: Target, files: AgentFiles): Promise<Observations> {
+  try {
+    const folder = target.project
+      ? (await targets.place(target)).folder
+      : (findCheckout(target.cwd)?.root ?? target.cwd);
+    const obstacles = (folder && (await ADAPTERS[files.agent].settings.projectObstacles?.(folder))) || [];
+    if (obstacles.length > 0) return { obstacles };
+    return await targets.read(target, async (memory) =>
+      memory ? transcriptEvidence(home, files, memory.catalogue) : {},
+    );
+  } catch {
+    // The checks of the store and of the switch report a project that cannot be opened.
+    return {};
+  }
 }
 
 export async function connectedAgents(core: Core): Promise<Result<'agents/connected'>> {

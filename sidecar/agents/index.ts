@@ -9,9 +9,12 @@ const MISSED_POLL_MS = 1000;
 const HOOK_CONFIG_TABLES = ['projects', 'settings', 'models'];
 
 /** Imported on first use, since it brings in the JSON and TOML parsers. */
-export async function loadInstaller(core: Core): Promise<AgentInstaller> {
+export async function loadInstaller(
+  core: Core,
+  environment = core.models.agents.environment(),
+): Promise<AgentInstaller> {
   const { AgentInstaller } = await import('./setup/installer');
-  return new AgentInstaller(core.home, createLauncher(core));
+  return new AgentInstaller(core.home, createLauncher(core), environment);
 }
 
 /** Writes the files that hooks need and keeps them current, and replays the hooks that no sidecar answered. */

@@ -46,6 +46,10 @@ export class Launcher {
   /** Runs the script as an agent would. Returns an error message if that fails. */
   check(): Promise<string | undefined> {
     const { command, args } = launcherCall(this.home, '--version', process.platform);
+    // The script passes over a hook in silence if this file is missing.
+    const { folder } = this.target() ?? this.program;
+    if (existsSync(join(folder, 'cli.js')) && !existsSync(join(folder, 'hook.js')))
+      return Promise.resolve(`${join(folder, 'hook.js')} is missing, so hooks do nothing. Install Waymark again.`);
     return new Promise((resolve) => {
       execFile(command, args, { timeout: CHECK_TIMEOUT_MS, windowsHide: true }, (error) => {
         const fix = 'Connect the agent again to rewrite it, and see that its disk lets programs run.';

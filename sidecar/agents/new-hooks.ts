@@ -14,7 +14,9 @@ export function newHooksOffer({ home }: Core): Feature {
       );
       if (outdated.length === 0) return [];
       const { inspectSettings } = await import('./setup/connection-status');
-      const agents = new Set(outdated.flatMap(({ files }) => (inspectSettings(files).lacksHooks ? files.agent : [])));
+      const agents = new Set(
+        outdated.flatMap(({ files }) => (inspectSettings(home, files).lacksHooks ? files.agent : [])),
+      );
       return [...agents].map((agent): Attention => ({
         code: 'new-hooks',
         message: `${SOURCE_NAMES[agent]} lacks Waymark's newer hooks, which give notes during its work.`,

@@ -56,7 +56,7 @@ export async function runChecks(services: HealthServices, target: Target): Promi
     history: () => historyFindings(services, target),
     recall: () => recallFindings(services, target),
     embedder: () => services.embedders.findings(),
-    agents: () => agentFindings(services),
+    agents: () => agentFindings(services, target),
   };
   for (const [name, feature] of Object.entries(services.features))
     probes[name] = () => feature.findings?.(target) ?? [];

@@ -21,6 +21,10 @@ const LINE_END = /\r\n?|[\n\v\f\u0085\u2028\u2029]/g;
 
 export type BlockNote = Note & Pick<Hit, 'project' | 'brief'>;
 
+const WHOLE_BLOCK = new RegExp(`${OPENING.trim()}[^]*?${CLOSING}`, 'g');
+
+export const blocksIn = (text: string): string[] => text.match(WHOLE_BLOCK) ?? [];
+
 export const containsBlock = (text: string) =>
   Object.values(HEADINGS).some((heading) => text.includes(OPENING + heading));
 

@@ -108,9 +108,9 @@ export class Setup {
   ): Promise<Result<'setup/apply'>> {
     const { models, seats } = this.core;
     const { folder } = await this.placeOf(target);
-    const installer = await loadInstaller(this.core);
     const environment = client.agentEnvironment ?? models.agents.environment();
-    for (const files of connect) await installer.install(files, environment, { dryRun: true });
+    const installer = await loadInstaller(this.core, environment);
+    for (const files of connect) await installer.install(files, { dryRun: true });
     if (distiller !== seats.seated()) {
       await models.agents.choose(distiller, signal, environment);
       models.setSeat('primary', distiller);
@@ -120,7 +120,7 @@ export class Setup {
     // A preview whose answers are never used has been paid for all the same.
     if (folder) models.relabelSpend(folder, project.id);
     const connected = [];
-    for (const files of connect) connected.push(await installer.install(files, environment, {}));
+    for (const files of connect) connected.push(await installer.install(files, {}));
     return { project, history, connected };
   }
 
@@ -129,7 +129,7 @@ export class Setup {
     const records = readInstallRecords(this.core.home);
     if (records.length === 0) return false;
     const { inspectSettings } = await import('../agents/setup/connection-status');
-    return records.some(({ files }) => inspectSettings(files).connected);
+    return records.some(({ files }) => inspectSettings(this.core.home, files).connected);
   }
 
   private placeOf({ cwd, project, db, scope }: Target): Promise<Place> {

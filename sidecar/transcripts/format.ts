@@ -43,5 +43,7 @@ export interface TranscriptFormat {
   originFromMetadata?(path: string): Promise<TranscriptOrigin | undefined>;
   /** The texts from hooks that a record shows the model was given. Absent if the format does not record them. */
   contextIn?(record: JsonObject): string[];
+  /** Whether a record shows that the file is from a version of the agent that does not record them. */
+  omitsContext?(record: JsonObject): boolean;
   createReader(draft: TranscriptDraft, file: TranscriptFile): FormatReader;
 }

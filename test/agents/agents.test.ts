@@ -45,6 +45,11 @@ async function connected(...names: string[]) {
   return { box, agents, other, bodies };
 }
 
+const proofFor = (name: string) =>
+  new RegExp(
+    `${name}: recall is automatic\\. Its hook last fired.* show that the last (\\d )?blocks? reached the model`,
+  );
+
 /** Compared as booleans, so that a failure does not print the vendor's prompt. */
 const expectSent = ({ sent }, words: string, wanted = true) => expect(sent.includes(words), words).toBe(wanted);
 
@@ -87,9 +92,7 @@ test('a decision made in each of four agents reaches the model in the others, an
   const checks = (await box.data(['doctor'])).checks.filter(({ name }) => name === 'agents');
   expect(checks.filter(({ state }) => state !== 'ok')).toEqual([]);
   for (const name of ['Claude Code', 'Codex', 'Copilot', 'OpenCode']) {
-    expect(checks.map(({ detail }) => detail).join('\n')).toContain(
-      `${name}: recall is automatic. Its hook last fired`,
-    );
+    expect(checks.map(({ detail }) => detail).join('\n')).toMatch(proofFor(name));
   }
 });
 
@@ -112,6 +115,7 @@ test('Gemini CLI is given what Claude Code was told, and the other way round', a
   await expect.poll(bodies).toContain(QUEUE.words);
   expectSent(await agents.ask('claude-code', QUEUE.asked), QUEUE.words);
   expect(await bodies()).not.toMatch(/waymark-memory|It is \w+day/);
+  expect((await box.run(['doctor'])).stdout.replace(/\s+/g, ' ')).toMatch(proofFor('Gemini CLI'));
 });
 
 test('Claude Code gets the standing notes once, and again after a compaction', async () => {

@@ -32,6 +32,12 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     cursor: { hooks: '{"version":1,"hooks":{}}' },
     opencode: { mcp: '{\n  // Mine.\n  "mcp": {\n    "docs": { "type": "remote" },\n  },\n}\n' },
   };
+  // Install edits these files faithfully, although the agents would not load them.
+  const faults = {
+    'claude-code': ['tool-only', 'the comment on line 2'],
+    codex: ['tool-only', 'until you approve'],
+    gemini: ['none', 'byte-order mark'],
+  };
   for (const agent of AGENTS) {
     const files = agentFiles(agent, box.env, box.user);
     for (const [which, text] of Object.entries(before[agent])) box.write(files[which], text);
@@ -42,8 +48,9 @@ test('install keeps settings and comments, is repeatable, and uninstall gives ba
     expect(contents()).toEqual(original);
     const { changes, check } = await box.data(['install', agent]);
     expect(changes).toEqual(plan.changes);
-    expect(check).toMatchObject({ connected: true, recall: agent === 'codex' ? 'tool-only' : 'automatic' });
-    expect(check.warnings).toEqual(agent === 'codex' ? [expect.stringContaining('until you approve')] : []);
+    const [recall = 'automatic', ...warnings] = faults[agent] ?? [];
+    expect(check).toMatchObject({ connected: true, recall });
+    expect(check.warnings).toEqual(warnings.map((words) => expect.stringContaining(words)));
     const mcp = agent === 'codex' ? parseToml(read(files.mcp)) : parse(read(files.mcp));
     const { command, args = [] } = (mcp.mcpServers ?? mcp.mcp_servers ?? mcp.servers ?? mcp.mcp).waymark;
     expect([command, args].flat()).toEqual([join(box.home, 'launcher', 'waymark'), 'mcp']);

@@ -38,6 +38,11 @@ test('only the query is the person’s, whatever is attached and whatever they t
   expect(voiced(await read([cursor('user', 'Use tabs.')]))).toEqual(['own: Use tabs.']);
 });
 
+test('text in a part of an unknown type is reported', async () => {
+  const { warnings } = await read([cursorQuery('Hi'), cursor('assistant', { type: 'prose', text: 'Hello.' })]);
+  expect(warnings).toEqual([expect.stringContaining('line 2 has text in a part of an unknown type')]);
+});
+
 test('Build approves the latest plan, and its order is not the person’s words', async () => {
   const plan = (name, text) => cursor('assistant', call('CreatePlan', { name, plan: text }));
   const reading = await read([

@@ -2,6 +2,7 @@ import { ANY_FOLDER, type AgentAdapter } from '../adapter';
 import { CONVERSATION_EVENTS, WORK_EVENTS } from '../hook-dialect';
 import { typedText } from './content';
 import { claudeCode } from './format';
+import { askProgram, obstacles, projectObstacles } from './obstacles';
 
 const COMMAND_FIELDS = ['agent_id', 'tool_input.command'];
 
@@ -32,10 +33,10 @@ export const adapter: AgentAdapter = {
   settings: {
     hooks: { grouped: true, powerShellFields: { shell: 'powershell' } },
     server: { table: 'mcpServers', entry: (call) => ({ type: 'stdio', ...call }) },
-    mcpHooksSince: '2.1.358',
-    obstacles: ({ inHooks, files }) =>
-      inHooks('disableAllHooks') === true
-        ? [{ message: `Claude Code runs no hooks, because of "disableAllHooks" in ${files.hooks}.` }]
-        : [],
+    testedVersion: '2.1.358',
+    strictJson: { byteOrderMark: true },
+    obstacles,
+    projectObstacles,
+    askProgram,
   },
 };

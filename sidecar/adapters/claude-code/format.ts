@@ -10,6 +10,9 @@ import { unknownInClaudeCode } from './record-types';
 
 const typeOf = (record: JsonObject) => nonEmptyString(record.type)?.toLowerCase();
 
+/** The oldest version that was seen to record what hooks gave the model. 2.1.50 does not. */
+const RECORDS_CONTEXT_SINCE = '2.1.358';
+
 export const claudeCode: TranscriptFormat = {
   source: 'claude-code',
   label: 'Claude Code',
@@ -21,6 +24,12 @@ export const claudeCode: TranscriptFormat = {
   },
   unknownType: unknownInClaudeCode,
   originIn: ({ cwd, isSidechain }) => (typeof cwd === 'string' && cwd && !isSidechain ? { cwd } : undefined),
+  contextIn({ attachment }) {
+    const { type, content } = asObject(attachment);
+    return type === 'hook_additional_context' ? textsOf(content) : [];
+  },
+  omitsContext: ({ version }) =>
+    typeof version === 'string' && version.localeCompare(RECORDS_CONTEXT_SINCE, 'en', { numeric: true }) < 0,
   createReader: (draft, file) => new ClaudeCodeReader(draft, file),
 };
 

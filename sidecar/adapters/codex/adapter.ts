@@ -2,7 +2,7 @@ import { ANY_FOLDER, type AgentAdapter } from '../adapter';
 import { CONVERSATION_EVENTS, WORK_EVENTS } from '../hook-dialect';
 import { typedText } from './content';
 import { codex } from './format';
-import { APPROVE_HOOKS, obstacles } from './obstacles';
+import { obstacles } from './obstacles';
 
 export const adapter: AgentAdapter = {
   formats: [codex],
@@ -24,9 +24,8 @@ export const adapter: AgentAdapter = {
   settings: {
     hooks: { grouped: true },
     server: { table: 'mcp_servers', toml: true },
-    // Codex approves an exact command, but shows us only that some command at that position was approved.
-    afterChange: APPROVE_HOOKS,
-    mcpHooksSince: '0.177.3',
+    testedVersion: '0.177.3',
+    strictJson: {},
     obstacles,
   },
 };

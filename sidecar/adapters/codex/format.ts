@@ -35,6 +35,10 @@ export const codex: TranscriptFormat = {
     record.record_type === 'state',
   unknownType: unknownInCodex,
   originIn,
+  contextIn({ type, payload }) {
+    const { role, content } = asObject(payload);
+    return type === 'response_item' && role === 'developer' ? textsOf(content) : [];
+  },
   createReader: (draft) => new CodexReader(draft),
 };
 

@@ -39,7 +39,11 @@ class CursorReader implements FormatReader {
     private readonly file: TranscriptFile,
   ) {}
 
-  addRecord(record: JsonObject): void {
+  addRecord(record: JsonObject, place: string): void {
+    const { content } = asObject(record.message);
+    const hasText = objectsIn(content).some(({ type, text }) => type !== 'thinking' && nonEmptyString(text));
+    if (hasText && textsOf(content).length === 0)
+      this.file.warnings.add(place, 'has text in a part of an unknown type, which was left out');
     this.records.push(record);
   }
 

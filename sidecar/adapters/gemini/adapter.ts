@@ -1,6 +1,7 @@
 import { ANY_FOLDER, type AgentAdapter } from '../adapter';
 import { typedText } from './content';
 import { gemini } from './format';
+import { HOOK_NAME, obstacles, projectObstacles } from './obstacles';
 
 export const adapter: AgentAdapter = {
   formats: [gemini],
@@ -18,11 +19,10 @@ export const adapter: AgentAdapter = {
     timeout: 10_000,
   },
   settings: {
-    hooks: { grouped: true, fields: { name: 'waymark' } },
+    hooks: { grouped: true, fields: { name: HOOK_NAME } },
     server: { table: 'mcpServers' },
-    obstacles: ({ inHooks, files }) =>
-      inHooks('hooksConfig', 'enabled') === false
-        ? [{ message: `Gemini CLI runs no hooks, because of "hooksConfig.enabled" in ${files.hooks}.` }]
-        : [],
+    strictJson: { comments: true },
+    obstacles,
+    projectObstacles,
   },
 };

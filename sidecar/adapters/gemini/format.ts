@@ -41,6 +41,10 @@ export const gemini: TranscriptFormat = {
   unknownType: unknownInGemini,
   originIn: ({ projectHash }) => (typeof projectHash === 'string' ? { cwdHash: projectHash } : {}),
   originFromMetadata: projectOrigin,
+  contextIn: (record) =>
+    [record, ...objectsIn((isJsonObject(record.$set) ? record.$set : record).messages)]
+      .filter((message) => typeOf(message) === 'user')
+      .flatMap(({ content }) => textsOf(content)),
   createReader: (draft, file) => new GeminiReader(draft, file),
 };
 

@@ -16,6 +16,7 @@ import { recallForAction } from '../../recall/actions/action-recall';
 import { recallForPrompt } from '../../recall/prompt-recall';
 import { BoundedMap } from '../../system/bounded-map';
 import { peekTranscript } from '../../transcripts/peek';
+import { recordHandover } from './handovers';
 import { conversationKeyOf, conversationRefOf, parseHookEvent, type HookEvent } from './hook-event';
 import { HookEnvironment } from './hook-environment';
 import { takeMissedHooks } from './hook-records';
@@ -195,6 +196,8 @@ export class Hooks {
     // Transcript readers strip this element as they do the block, so neither is mistaken for the user's words.
     const clock = time && moment === 'prompt' ? [`<session_context>${time}</session_context>`] : [];
     const context = [instructions, block, ...clock].filter(Boolean).join('\n');
+    if (block && !subagent)
+      setTimeout(() => recordHandover(this.services.home, event.agent, conversationKeyOf(event), block), 1);
     if (subagent || ADAPTERS[event.agent].hooks.showsNoMessage) return formatOutput(event, context, '');
     const notices = await memories.useExisting(
       [memories.ofProject(active.project)],

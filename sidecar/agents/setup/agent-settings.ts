@@ -1,8 +1,11 @@
+import { statSync } from 'node:fs';
 import { ADAPTERS } from '../../adapters';
-import type { Obstacle, SettingsDialect } from '../../adapters/settings-dialect';
+import type { Obstacle, SettingsDialect, SettingsView } from '../../adapters/settings-dialect';
 import type { AgentFiles, SettingsFileChange } from '../../protocol/agents';
 import type { Agent } from '../../protocol/kinds';
+import { readHookOutcome } from '../hooks/hook-records';
 import { confusesCmd, hookCommand, launcherCall } from '../launcher-scripts';
+import { commonObstacles } from './common-obstacles';
 import { wantedHooks } from './hook-entries';
 import { JsonSettings } from './json-settings';
 import { isOurServer, SERVER_NAME } from './mcp-server-entry';
@@ -62,12 +65,26 @@ export class AgentSettings {
     return this.editor?.mcp.get(this.editor.table, SERVER_NAME) !== undefined;
   }
 
-  /** What keeps the agent from running our hooks. */
-  obstacles(): Obstacle[] {
-    const { hooks, mcp, paths } = this;
-    const inHooks = (...path: string[]) => (hooks instanceof JsonSettings ? hooks.get(...path) : undefined);
-    const inMcp = (...path: string[]) => mcp.get(...path);
-    return this.dialect.obstacles?.({ files: paths, inHooks, inMcp, ours: hooks.hooks() }) ?? [];
+  isServerDisabled(): boolean {
+    return this.mcp.get(this.table, SERVER_NAME, 'enabled') === false;
+  }
+
+  view(home: string): SettingsView {
+    const { agent, hooks, mcp, paths } = this;
+    const firedAt = Date.parse(readHookOutcome(home, agent, 'last')?.at ?? '');
+    return {
+      files: paths,
+      inHooks: (...path) => (hooks instanceof JsonSettings ? hooks.get(...path) : undefined),
+      inMcp: (...path) => mcp.get(...path),
+      ours: hooks.hooks(),
+      firedSinceChange: firedAt > (statSync(paths.hooks, { throwIfNoEntry: false })?.mtimeMs ?? Infinity),
+    };
+  }
+
+  /** What keeps the agent from running our hooks, in the files as they are saved. */
+  obstacles(home: string): Obstacle[] {
+    const view = this.view(home);
+    return [...commonObstacles(home, view), ...(this.dialect.obstacles?.(view) ?? [])];
   }
 
   emptyContainers(): EmptyContainers {
@@ -131,7 +148,7 @@ export class AgentSettings {
 
   /** False if the server named "waymark" is the user's own, is disabled, or is held to a list of tools. */
   private allowsHookCalls(): boolean {
-    const option = (name: string) => this.mcp.get(this.table, SERVER_NAME, name);
-    return this.serverOwner() !== 'theirs' && option('enabled') !== false && option('enabled_tools') === undefined;
+    const tools = this.mcp.get(this.table, SERVER_NAME, 'enabled_tools');
+    return this.serverOwner() !== 'theirs' && !this.isServerDisabled() && tools === undefined;
   }
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ADAPTERS } from '../../adapters';
 import { PROFILES } from '../../adapters/profiles';
+import type { Obstacle } from '../../adapters/settings-dialect';
 import type { AgentFiles, AgentStatus } from '../../protocol/agents';
 import { failureOf } from '../../protocol/errors';
 import type { Fix } from '../../protocol/fixes';
@@ -36,12 +37,25 @@ export interface AgentReport {
   findings: Finding[];
 }
 
+/** What was found out beyond an agent's own settings. */
+export interface Observations {
+  launcherFault?: string;
+  obstacles?: Obstacle[];
+  /** A sentence on the blocks that are known to have reached the model. */
+  proof?: string;
+}
+
 /** Works out how an agent is connected, from its settings and from what its hooks have recorded. */
-export function inspectAgent(home: string, files: AgentFiles, launcherFault?: string): AgentReport {
+export function inspectAgent(home: string, files: AgentFiles, observed: Observations = {}): AgentReport {
+  const { launcherFault, proof } = observed;
   const { agent } = files;
   const connect: Fix = { action: 'connect-agent', agent };
   const last = readHookOutcome(home, agent, 'last');
-  const { connected, lacksHooks, promptHookRuns, hasTools, problems } = inspectSettings(files);
+  const { connected, lacksHooks, promptHookRuns, hasTools, problems } = inspectSettings(
+    home,
+    files,
+    observed.obstacles,
+  );
   // The extension ships Copilot's hooks, so a hook that has fired is the only sign that VS Code runs them.
   const { servedByExtension = false } = PROFILES[agent];
   const viaExtension = servedByExtension && !connected && last !== undefined;
@@ -66,7 +80,7 @@ export function inspectAgent(home: string, files: AgentFiles, launcherFault?: st
     : connected
       ? ' Its hook has not fired yet.'
       : '';
-  const summary = `${SOURCE_NAMES[agent]}: ${state}.${lastHook}`;
+  const summary = `${SOURCE_NAMES[agent]}: ${state}.${lastHook}${proof && recall === 'automatic' ? ` ${proof}` : ''}`;
   const warnings = [
     ...(launcherBroken ? [warning(launcherFault, connect)] : []),
     ...problems,
@@ -97,7 +111,7 @@ export function recentHookFailure(home: string, agent: Agent | 'unknown', last?:
   return [warning(detail, failure.fix)];
 }
 
-export function inspectSettings(files: AgentFiles) {
+export function inspectSettings(home: string, files: AgentFiles, observed: readonly Obstacle[] = []) {
   const { agent } = files;
   const connect: Fix = { action: 'connect-agent', agent };
   let settings: AgentSettings;
@@ -118,11 +132,12 @@ export function inspectSettings(files: AgentFiles) {
   const connected = installedEvents.length > 0 || server === 'ours';
   const missingEvents = Object.keys(events).filter((event) => !installedEvents.includes(event));
   const missing = [...missingEvents.map((event) => `the ${event} hook`), ...(server ? [] : ['the MCP server'])];
-  const obstacles = settings.obstacles();
+  const obstacles = [...settings.obstacles(home), ...observed];
+  const serverRuns = server !== undefined && !settings.isServerDisabled() && !obstacles.some((one) => one.stopsTools);
   const runs = (event: string) => obstacles.every((obstacle) => obstacle.events?.includes(event) === false);
   const problems = [
     missing.length > 0 && warning(`${SOURCE_NAMES[agent]} lacks ${missing.join(', ')}.`, connect),
-    ...obstacles.map(({ message }) => warning(message)),
+    ...obstacles.map(({ message, fix }) => warning(message, fix)),
     server === 'theirs' && warning(`${files.mcp} has your own MCP server named "waymark", which was left as it is.`),
   ];
   return {
@@ -131,7 +146,7 @@ export function inspectSettings(files: AgentFiles) {
       .filter((event) => events[event] === 'prompt' || events[event] === 'sending')
       .every((event) => installedEvents.includes(event) && runs(event)),
     lacksHooks: connected && missingEvents.length > 0,
-    hasTools: server !== undefined || settings.hasEditorServer(),
+    hasTools: serverRuns || settings.hasEditorServer(),
     problems: connected ? problems.filter((problem) => problem !== false) : [],
   };
 }

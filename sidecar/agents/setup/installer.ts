@@ -1,34 +1,31 @@
 import { rmSync } from 'node:fs';
 import { relative } from 'node:path';
-import { ADAPTERS } from '../../adapters';
 import type { AgentFiles, AgentSetup, AgentStatus } from '../../protocol/agents';
 import { hookOutcomeFile } from '../../connect/hook-files';
 import type { AgentEnvironment } from '../../protocol/agent-seats';
 import type { Agent } from '../../protocol/kinds';
 import type { Launcher } from '../launcher';
+import { handoversFile } from '../hooks/handovers';
+import { hasOldProgram, programObstacles } from './agent-programs';
 import { AgentSettings } from './agent-settings';
-import { inspectAgent, type AgentReport } from './connection-status';
+import { inspectAgent, type AgentReport, type Observations } from './connection-status';
 import { readInstallRecords, writeInstallRecords, type InstallRecord } from './install-records';
-import { hasOldProgram } from './old-programs';
 
 /** Adds Waymark to agents' settings and removes it, and records in `agents.json` which files it has changed. */
 export class AgentInstaller {
   constructor(
     private readonly home: string,
     private readonly launcher: Launcher,
+    private readonly environment: AgentEnvironment,
   ) {}
 
   installed(): InstallRecord[] {
     return readInstallRecords(this.home);
   }
 
-  async install(
-    files: AgentFiles,
-    environment: AgentEnvironment,
-    { dryRun = false, commandHooks = false },
-  ): Promise<AgentSetup> {
+  async install(files: AgentFiles, { dryRun = false, commandHooks = false }): Promise<AgentSetup> {
     // Asked before the settings are read, since the agent may write to them.
-    const needsCommands = commandHooks || (await hasOldProgram(files.agent, environment));
+    const needsCommands = commandHooks || (await hasOldProgram(files.agent, this.environment));
     const settings = new AgentSettings(files);
     const known =
       settings.hookedEvents().length > 0 || settings.serverOwner() === 'ours' ? this.findRecord(files) : undefined;
@@ -39,11 +36,7 @@ export class AgentInstaller {
       settings.save();
       this.replaceRecord(files, { ...record, events: settings.hookedEvents() });
     }
-    const { changes, check } = await this.describeSetup(files, settings);
-    const { afterChange } = ADAPTERS[files.agent].settings;
-    const changedHooks = changes.some(({ path }) => path === files.hooks);
-    if (afterChange && changedHooks && !check.warnings.includes(afterChange)) check.warnings.push(afterChange);
-    return { changes, check };
+    return this.describeSetup(files, settings);
   }
 
   uninstall(files: AgentFiles, dryRun = false): Promise<AgentSetup> {
@@ -55,6 +48,7 @@ export class AgentInstaller {
       // These records would mislead the doctor once the hooks are gone.
       for (const which of ['last', 'failure'] as const)
         rmSync(hookOutcomeFile(this.home, files.agent, which), { force: true });
+      rmSync(handoversFile(this.home, files.agent), { force: true });
     }
     return this.describeSetup(files, settings);
   }
@@ -73,11 +67,29 @@ export class AgentInstaller {
     return (await this.inspect(all)).map(({ status }) => status);
   }
 
-  /** If any of the agents is connected, this also tries the launcher. */
-  async inspect(all: readonly AgentFiles[]): Promise<AgentReport[]> {
-    const reports = all.map((files) => inspectAgent(this.home, files));
-    const fault = reports.some(({ status }) => status.connected) ? await this.launcher.check() : undefined;
-    return fault ? all.map((files) => inspectAgent(this.home, files, fault)) : reports;
+  /** For the agents that are connected, this also tries the launcher, asks their programs and calls `observe`. */
+  async inspect(
+    all: readonly AgentFiles[],
+    observe?: (files: AgentFiles) => Promise<Observations>,
+  ): Promise<AgentReport[]> {
+    let launcherCheck: Promise<string | undefined> | undefined;
+    return Promise.all(
+      all.map(async (files) => {
+        const report = inspectAgent(this.home, files);
+        if (!report.status.connected) return report;
+        const isAutomatic = report.status.recall === 'automatic';
+        const [launcherFault, rejected, observed] = await Promise.all([
+          (launcherCheck ??= this.launcher.check()),
+          isAutomatic ? programObstacles(new AgentSettings(files).view(this.home), this.environment) : [],
+          isAutomatic ? observe?.(files) : undefined,
+        ]);
+        // What is observed of a file that does not load would only repeat that.
+        return inspectAgent(this.home, files, {
+          ...(rejected.length > 0 ? { obstacles: rejected } : observed),
+          launcherFault,
+        });
+      }),
+    );
   }
 
   private async describeSetup(files: AgentFiles, settings: AgentSettings): Promise<AgentSetup> {

@@ -19,9 +19,7 @@ export function agentHandlers(services: Services): HandlersOf<typeof agentMethod
   return {
     'agents/hook': async (params, { signal }) => ({ output: await hooks.answer(params, signal) }),
     'agents/install': async ({ files, ...options }) =>
-      (await installer())
-        .install(absolutePaths(files), services.models.agents.environment(), options)
-        .finally(announce),
+      (await installer()).install(absolutePaths(files), options).finally(announce),
     'agents/uninstall': async ({ files, dryRun }) =>
       (await installer()).uninstall(absolutePaths(files), dryRun).finally(announce),
     'agents/check': async ({ files }) => ({ agents: await (await installer()).check(files.map(absolutePaths)) }),
