@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ADAPTERS } from '../../sidecar/adapters';
 import { toolActionOf } from '../../sidecar/agents/hooks/tool-action';
 import { commandsIn, isFormOf, namedCommands } from '../../sidecar/recall/actions/command-match';
 import { errorMatcher, quotedErrors } from '../../sidecar/recall/actions/error-match';
@@ -39,7 +40,10 @@ test.each([
 });
 
 test("each agent's tools are read as commands, edits and failures", () => {
-  const read = (tool_name, tool_input, more = {}) => toolActionOf({ tool_name, tool_input, ...more }, '/shop');
+  const read = (tool_name, tool_input, more = {}) =>
+    Object.values(ADAPTERS)
+      .map(({ hooks }) => toolActionOf({ tool_name, tool_input, ...more }, '/shop', hooks.tools))
+      .find(Boolean);
   const patch = '*** Begin Patch\n*** Update File: a.ts\n*** Move to: b.ts\n+*** Add File: c.ts\n*** End Patch';
   expect(read('apply_patch', { command: patch })).toEqual({ files: ['/shop/a.ts', '/shop/b.ts'] });
   expect(read('Edit', { command: '', file_path: '/shop/a.ts', notebook_path: '' })).toEqual({ files: ['/shop/a.ts'] });

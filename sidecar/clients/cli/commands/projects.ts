@@ -1,5 +1,6 @@
 import { isAbsolute, resolve, win32 } from 'node:path';
 import type { Command } from 'commander';
+import { AGENTS, SOURCE_NAMES } from '../../../protocol/kinds';
 import { plural } from '../../../wording/format';
 import { action } from '../action';
 import { offerDistillers } from './seat';
@@ -8,9 +9,9 @@ import { columns, indent, joinLines } from '../terminal';
 import { typedPath } from '../typed-paths';
 
 const CONSENT_HELP = `
-Turning a project on is your consent for Waymark to read the conversations that Claude Code, Codex, Copilot and
-Gemini CLI held in it, and to keep a copy on this machine without tool output or credentials. Nothing is sent to a
-model until you seat one, and what was said before now is sent only when you ingest it.`;
+Turning a project on is your consent for Waymark to read the conversations that agents held in it, and to keep a copy
+on this machine without tool output or credentials. Nothing is sent to a model until you seat one, and what was said
+before now is sent only when you ingest it. The agents: ${AGENTS.map((agent) => SOURCE_NAMES[agent]).join(', ')}.`;
 
 export function addProjectCommands(program: Command): void {
   program
