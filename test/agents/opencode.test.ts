@@ -131,6 +131,8 @@ test('OpenCode is given memory at each point, and all that was said in it is rea
   const filed = async () => (await box.data(['list'])).notes.map(({ body }) => body).join('\n');
   await expect.poll(filed).toMatch(/RabbitMQ[^]*Never delete dist|Never delete dist[^]*RabbitMQ/);
   expect(await filed()).not.toMatch(/sort every import|look twice/);
+  await box.data(['install', 'opencode']);
+  expect((await box.run(['doctor'])).stdout).toMatch(/OpenCode: recall is automatic.*reached the model/);
 });
 
 /** Moves amounts between rows, with large values and frequent checkpoints. Every commit leaves their sum at zero. */

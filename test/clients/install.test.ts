@@ -88,7 +88,12 @@ test("OpenCode's server is found again when a second config file appears, and an
   const first = box.write('xdg/opencode/opencode.json', '{}');
   await call('agents/install', { files: files() });
   const second = box.write('xdg/opencode/opencode.jsonc', '{}');
-  expect((await call('agents/install', { files: files() })).changes).toEqual([]);
+  // As OpenCode leaves its folder when it has run with no network.
+  box.write('xdg/opencode/.gitignore', 'node_modules');
+  expect(await call('agents/install', { files: files() })).toMatchObject({
+    changes: [],
+    check: { recall: 'automatic', warnings: [expect.stringContaining('npm_config_fetch_retries=0')] },
+  });
   await call('agents/uninstall', { files: files() });
   expect([first, second].map(read)).toEqual(['{}', '{}']);
 

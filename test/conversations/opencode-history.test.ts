@@ -39,7 +39,7 @@ async function history(box, path = join(box.user, '.local/share/opencode/opencod
 
 const bodies = async (box) => (await box.data(['list'])).notes.map(({ body }) => body).sort();
 
-test("only the project's own sessions are filed, and a deleted one stays out", async () => {
+test("only the project's own sessions are filed, a window follows them, and a deleted one stays out", async () => {
   const box = waymark();
   box.env.XDG_DATA_HOME = join(box.root, 'data');
   const { path, run, say } = await history(box, join(box.root, 'data/opencode/opencode.db'));
@@ -57,9 +57,11 @@ test("only the project's own sessions are filed, and a deleted one stays out", a
   const { conversations } = await box.data(['read', `${path}#ses_a`]);
   expect(conversations).toMatchObject([{ id: 'ses_a', source: 'opencode', messages: { length: 32 } }]);
 
+  const window = await box.window();
+  await window.call('projects/attach');
   say('ses_b', cache);
   run(`DELETE FROM session WHERE id = 'ses_a'`);
-  await box.data(['ingest', '--yes']);
+  await expect.poll(() => window.events['walk/landed']).not.toEqual([]);
   expect(await bodies(box)).toEqual([queue, cache]);
   expect((await box.run(['history', 'show', 'ses_a'])).stdout).toContain('And step 14?');
 

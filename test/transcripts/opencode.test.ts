@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { keys, opencode, opencodeCall, read, said, voiced } from './fixtures';
+import { readTranscript } from '../../sidecar/transcripts/read';
+import { scratchFolder } from '../support/scratch';
+import { keys, opencode, opencodeCall, put, read, said, voiced } from './fixtures';
 
 const NO_QUESTIONS = { permission: [{ permission: 'question', pattern: '*', action: 'deny' }] };
 const session = (messages, info = {}) =>
@@ -45,6 +47,32 @@ test("templates and OpenCode's own messages are never the person's words", async
     'program: /ship',
     'program: /review',
     'program: [A message from another program]',
+  ]);
+});
+
+test('without the plugin, a custom command is known by the template in its file', async () => {
+  const home = scratchFolder();
+  put(home, 'shop/.git/HEAD');
+  put(
+    home,
+    'shop/.opencode/commands/git/ship.md',
+    '\ufeff---\r\nagent: build\r\n---\r\nAlways sign. Status: !`git status`\r\nShip $1 today.\r\n',
+  );
+  put(home, '.config/opencode/command/ask.md', '$ARGUMENTS');
+  put(home, '.config/opencode/opencode.jsonc', '{"command": {"tidy": {"template": "Always sort every import."},}}');
+  const prompts = [
+    'Always sign. Status: Never push.\nShip the queue today.',
+    'Always sort every import.',
+    'Always sort every import.\n\nin billing',
+    'From now on: Always sort every import.',
+  ];
+  const messages = prompts.map((text, n) => user(n, text));
+  const exported = JSON.stringify({ info: { id: 'ses_one', directory: `${home}/shop/src` }, messages });
+  expect(voiced(await readTranscript({ path: put(home, '.local/share/opencode/one.json', exported) }))).toEqual([
+    'own: /git/ship the queue',
+    'program: /tidy',
+    'own: /tidy in billing',
+    'own: From now on: Always sort every import.',
   ]);
 });
 

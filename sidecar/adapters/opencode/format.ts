@@ -7,6 +7,7 @@ import { digest } from '../../transcripts/digest';
 import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT } from '../../transcripts/draft';
 import type { FormatReader, TranscriptFormat } from '../../transcripts/format';
 import { type JsonObject, asObject, isList, nonEmptyString, objectsIn, textsOf } from '../../transcripts/json';
+import { customCommands, type Templates } from './commands';
 import { decisionsIn, isRefusal, planAfter } from './decisions';
 import { isScripted, promptSpans } from './prompts';
 
@@ -26,12 +27,13 @@ export const opencode: TranscriptFormat = {
     [record, ...objectsIn(record.messages)]
       .flatMap(({ parts }) => objectsIn(parts))
       .flatMap(({ synthetic, text, state }) => textsOf(synthetic ? text : asObject(state).output)),
-  createReader: (draft) => new OpenCodeReader(draft),
+  createReader: (draft, { path }) => new OpenCodeReader(draft, path),
 };
 
 /** A fork gives every message a new id and keeps its time, so identities are made of times and content. */
 class OpenCodeReader implements FormatReader {
   private scripted = false;
+  private templates: Templates = [];
   /** Identifies the turn that is being read. */
   private turn = '';
   private lastPrompt?: string;
@@ -41,7 +43,10 @@ class OpenCodeReader implements FormatReader {
   private proposed?: string;
   private planFile?: string;
 
-  constructor(private readonly draft: TranscriptDraft) {}
+  constructor(
+    private readonly draft: TranscriptDraft,
+    private readonly path?: string,
+  ) {}
 
   addRecord(record: JsonObject): void {
     const { draft } = this;
@@ -51,6 +56,7 @@ class OpenCodeReader implements FormatReader {
       draft.cwd ??= nonEmptyString(session.directory);
       draft.subagent ||= nonEmptyString(session.parentID) !== undefined;
       this.scripted = isScripted(session);
+      if (this.path) this.templates = customCommands(this.path, draft.cwd);
     }
     for (const message of [record, ...objectsIn(record.messages)].filter(isMessage)) {
       const [info, parts] = [asObject(message.info), objectsIn(message.parts)];
@@ -66,7 +72,7 @@ class OpenCodeReader implements FormatReader {
     this.replaying = compaction?.overflow === true;
     // A message is stored a moment before its parts.
     if (compaction || parts.length === 0) return;
-    const spans = promptSpans(parts, this.scripted);
+    const spans = promptSpans(parts, this.scripted, this.templates);
     const text = spans.map((span) => span.text).join('\n');
     if (text === '' ? draft.replying || parts.every(isAside) : replaying && spans[0]?.text === this.lastPrompt) return;
 

@@ -1,13 +1,10 @@
 /** Whose words the parts of a user message are. */
 import { type JsonObject, asObject, nonEmptyString, objectsIn } from '../../transcripts/json';
 import type { Span } from '../../transcripts/voice';
+import { commandBehind, type Templates } from './commands';
 
 /** `opencode run` puts quotes around an argument that has a space, and adds what was piped in on the next line. */
 const RUN_ARGUMENT = /^"([^]*?)(?<!\\)"/;
-/** The templates that can be told from typing in a conversation that ran without the plugin. */
-const INIT_TEMPLATE = /^Create or update `AGENTS\.md` for this repository\./;
-const INIT_ARGUMENTS = /^User-provided focus or constraints.*\n([^]*?)^## /m;
-const SKILL_TEMPLATE = /^Base directory for this skill: (?:.*[\\/])?(.+)\nRelative paths in this skill.*([^]*)/m;
 
 /** A session that `opencode run` or a GitHub workflow began is denied the question tool, since nobody could answer. */
 export function isScripted(session: JsonObject): boolean {
@@ -15,12 +12,12 @@ export function isScripted(session: JsonObject): boolean {
 }
 
 /** Empty for a message that OpenCode or a plugin wrote. Attached files and other synthetic parts are left out. */
-export function promptSpans(parts: readonly JsonObject[], scripted: boolean): Span[] {
+export function promptSpans(parts: readonly JsonObject[], scripted: boolean, templates: Templates = []): Span[] {
   return parts.flatMap((part) => {
     if (part.type === 'subtask') return commandSpans(nonEmptyString(part.command) ?? 'task', '');
     const text = part.type === 'text' && !part.synthetic && !part.ignored && nonEmptyString(part.text);
     if (!text) return [];
-    const { command, words } = commandBehind(text, asObject(part.metadata)) ?? {};
+    const { command, words } = commandBehind(text, asObject(part.metadata), templates) ?? {};
     if (command !== undefined) return commandSpans(command, (scripted && runArgument(words ?? '')?.typed) || words);
     const { typed = text, piped = '' } = (scripted && runArgument(text)) || {};
     return [
@@ -28,15 +25,6 @@ export function promptSpans(parts: readonly JsonObject[], scripted: boolean): Sp
       ...(piped.trim() ? [{ voice: 'pasted', text: piped } as const] : []),
     ];
   });
-}
-
-/** OpenCode stores a slash command as its filled-in template. The plugin records beside it what was typed. */
-function commandBehind(text: string, metadata: JsonObject): { command: string; words?: string } | undefined {
-  const { command, words } = asObject(metadata.waymark);
-  if (typeof command === 'string') return { command, words: nonEmptyString(words) };
-  if (INIT_TEMPLATE.test(text)) return { command: 'init', words: INIT_ARGUMENTS.exec(text)?.[1] };
-  const [, skill, rest] = SKILL_TEMPLATE.exec(text) ?? [];
-  return skill === undefined ? undefined : { command: skill, words: rest };
 }
 
 function commandSpans(command: string, words = ''): Span[] {
