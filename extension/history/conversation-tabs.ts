@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
+import { conversationTabLabel } from '../../webview/shared/labels';
 import type { ConversationAddress, ToView, ConversationLocation } from '../../webview/shared/messages';
 import { plainLabel } from '../plain-text';
 import { connectWebview } from '../views/webview-bridge';
@@ -59,7 +60,8 @@ export class ConversationTabs {
     }
     const where = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
     const options = { enableFindWidget: true, retainContextWhenHidden: true };
-    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, plainLabel(title), where, options), visit);
+    const label = plainLabel(conversationTabLabel(title, visit.preview));
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, label, where, options), visit);
   }
 
   /** Makes a preview an ordinary tab. */

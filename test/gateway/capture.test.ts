@@ -44,7 +44,11 @@ test('finished exchanges are filed, and nothing else is', async () => {
   await expect.poll(bodies).toContain('Meilisearch');
   const { turns } = await call('history/context', { conversation: 'search' });
   expect(turns).toEqual([
-    { prompt: expect.not.stringMatching(/Postgres|ghp_/), reply: expect.stringMatching(/Indexing\.[^]*That failed\./) },
+    {
+      agent: 'gateway',
+      prompt: expect.not.stringMatching(/Postgres|ghp_/),
+      reply: expect.stringMatching(/Indexing\.[^]*That failed\./),
+    },
   ]);
   expect(onDisk()).toContain('{"name":"bash","command":"make index","ok":false}');
 

@@ -8,6 +8,7 @@ import { ProjectContext, useAction, useLoad, useProject, useQuery } from '../hoo
 import { Button, IconButton } from '../components/controls';
 import { Empty, Loading, Problem, ProblemText } from '../components/status-messages';
 import { TitleField } from '../components/title-field';
+import { conversationTabLabel } from '../shared/labels';
 import type { ConversationLocation } from '../shared/messages';
 import { Replay } from './replay';
 import { Turn } from './turn';
@@ -30,7 +31,7 @@ export function Conversation({ visit }: { visit: ConversationLocation }) {
   const title = deleted ? 'Deleted conversation' : data?.conversation?.title;
   useEffect(() => {
     const { conversation, cwd, preview } = visit;
-    if (title !== undefined) setTabState(preview ? `Preview: ${title}` : title, { conversation, cwd, preview });
+    if (title !== undefined) setTabState(conversationTabLabel(title, preview), { conversation, cwd, preview });
   }, [title, visit.preview]);
 
   if (deleted) {

@@ -52,3 +52,7 @@ export function describePrices(prices: (Prices & { like?: string }) | null): str
 }
 
 export const staleWarning = (files: StaleFile[]) => `May be stale: ${describeStale(files)}.`;
+
+export function conversationTabLabel(title: string, preview?: boolean): string {
+  return preview ? `Preview: ${title}` : title;
+}
