@@ -36,7 +36,7 @@ export async function continueAsText(
     : BY_COPY;
   if (place === BY_COPY) {
     await vscode.env.clipboard.writeText(query);
-    notify(`Copied "${title}". Paste it into any agent, and write your message after it.`);
+    notify('Its turns are copied. Paste them into any agent.');
     return;
   }
   await vscode.commands.executeCommand(OPEN_CHAT);

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readTranscript } from '../../sidecar/transcripts/read';
 import { jsonLines } from '../support/conversations';
 import { waymark } from '../support/waymark';
 import { realAgents } from './real-agents';
@@ -65,9 +66,9 @@ test('Copilot CLI gets notes at the start, with a prompt, with tool calls and in
   const resumed = await ask('We decided to use RabbitMQ for the invoice queue. The password is hunter2abc.');
   expect(given(resumed.requests[0]).match(/Zebra/g)).toEqual(['Zebra']);
   await expect.poll(bodies).toContain('RabbitMQ');
-  const { stdout } = await box.run(['read', transcript, '--json']);
-  expect(stdout).toMatch(/seedctl: command not found[^]*prices\.ts[^]*RabbitMQ/);
-  expect(stdout).not.toMatch(/hunter2abc|Zebra|Okapi|Walrus|Never use tools|I looked/);
+  const kept = JSON.stringify(await readTranscript({ path: transcript }));
+  expect(kept).toMatch(/seedctl: command not found[^]*prices\.ts[^]*RabbitMQ/);
+  expect(kept).not.toMatch(/hunter2abc|Zebra|Okapi|Walrus|Never use tools|I looked/);
   expect(existsSync(join(box.user, '.copilot'))).toBe(false);
 });
 
@@ -78,7 +79,6 @@ test("a prompt gets its notes once beside the extension's hooks, and the user's 
   const own = { type: 'command', command: `echo '{"additionalContext":"OWN-CONTEXT"}'` };
   box.write(join(folder, 'hooks', 'own.json'), JSON.stringify({ version: 1, hooks: { UserPromptSubmit: [own] } }));
   const options = { args: ['--plugin-dir', plugin], extraEnv: { COPILOT_HOME: folder } };
-  box.write(join(plugin, 'hook.sh'), `WAYMARK_HOME='${box.home}'\n${readFileSync(join(plugin, 'hook.sh'), 'utf8')}`);
 
   const { requests } = await ask(QUESTION, options);
   expect(requests.map(given)).toEqual(['Okapi Zebra']);

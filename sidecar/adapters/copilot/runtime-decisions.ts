@@ -70,8 +70,9 @@ function answersIn(input: JsonObject, result: JsonObject, response: JsonObject):
       return text === undefined ? [] : (choices.get(text) ?? text);
     });
     const title = nonEmptyString(asObject(field).title) ?? name;
+    const asked = fields.length > 1 || question === '' ? `${question}\n${title}` : question;
     const options = Array.from(choices.values(), (label) => ({ label }));
-    return [`answer-${index + 1}`, answerSpans({ question: `${question}\n${title}`, options, answers })];
+    return [`answer-${index + 1}`, answerSpans({ question: asked, options, answers })];
   });
 }
 

@@ -6,10 +6,11 @@ import type { AgentFiles, agentMethods } from '../../protocol/agents';
 import type { Services } from '../services';
 import type { HandlersOf } from './types';
 
-export const absolutePaths = ({ agent, hooks, mcp }: AgentFiles): AgentFiles => ({
+export const absolutePaths = ({ agent, hooks, mcp, editorMcp }: AgentFiles): AgentFiles => ({
   agent,
   hooks: requireAbsolute(hooks),
   mcp: requireAbsolute(mcp),
+  editorMcp: editorMcp && requireAbsolute(editorMcp),
 });
 
 export function agentHandlers(services: Services): HandlersOf<typeof agentMethods> {
