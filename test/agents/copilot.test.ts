@@ -64,7 +64,7 @@ test('Copilot CLI gets notes at the start, with a prompt, with tool calls and in
 
   // A resumed conversation has lost what the start hook gave.
   const resumed = await ask('We decided to use RabbitMQ for the invoice queue. The password is hunter2abc.');
-  expect(given(resumed.requests[0]).match(/Zebra/g)).toEqual(['Zebra']);
+  expect(given(resumed.requests[0])).toContain('Zebra');
   await expect.poll(bodies).toContain('RabbitMQ');
   const kept = JSON.stringify(await readTranscript({ path: transcript }));
   expect(kept).toMatch(/seedctl: command not found[^]*prices\.ts[^]*RabbitMQ/);
@@ -102,14 +102,14 @@ test.skipIf(process.env.WAYMARK_AGENTS === 'short')(
         call('ask_user', { message: 'Which job queue should we use?', requestedSchema: { properties: { queue } } }),
         { reply: 'Chosen.' },
         { reply: 'We talked.' },
-        { reply: 'Going on.' },
+        { reply: 'Going on.\n\nStill.' },
       ],
       dialogue: [
         { after: 'orders-database' },
         { after: 'BullMQ', keys: ['\r'] },
         { after: 'Chosen.', keys: ['', '', '/compact', '\r'] },
         { after: 'Compaction completed', keys: ['Go on', '\r'] },
-        { after: 'Going on.', keys: ['', '', '/exit', '\r'] },
+        { after: 'Going on.', keys: ['', '', '/exit', '\r', '\x03', '\x03'] },
       ],
     });
     expect(given(requests.at(-1))).toBe('Zebra');

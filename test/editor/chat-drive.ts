@@ -7,7 +7,8 @@ const PATIENCE = { timeout: 45_000 };
 export function driveChat({ page, pick }: Workbench) {
   const input = page.locator('.interactive-input-part .interactive-input-editor .monaco-editor');
   const latest = page.locator('.interactive-response.chat-most-recent-response');
-  const choices = latest.locator('.chat-confirmation-widget-buttons .monaco-text-button');
+  // Newer editors show a question above the input box, and hide its copy in the answer.
+  const choices = page.locator('.chat-confirmation-widget-buttons .monaco-text-button:visible');
   const finished = page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)');
 
   async function send(text: string) {

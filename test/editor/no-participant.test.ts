@@ -9,7 +9,7 @@ import { openWorkbench } from './workbench';
 const DECISION = 'We decided to use RabbitMQ for the invoice queue.';
 const PATIENCE = { timeout: 45_000 };
 
-test('with no chat participants, commands and views do what @waymark does, and the walkthrough follows suit', async () => {
+test('with no chat participants, commands and views do what @waymark does, and the walkthrough leaves it out', async () => {
   const editor = await openWorkbench({
     extensions: [resolve('test/editor/stand-in')],
     settings: { 'chat.disableAIFeatures': true },
@@ -20,6 +20,12 @@ test('with no chat participants, commands and views do what @waymark does, and t
   });
   onTestFinished(editor.close);
   const { box, page, context, userData } = editor;
+  async function expectWalkthroughWithoutChat() {
+    const step = (id: string) => page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
+    await editor.palette('Waymark: Get Started');
+    await step('briefing').waitFor();
+    expect(await step('briefingWithChat').count()).toBe(0);
+  }
   const at = { timestamp: new Date().toISOString() };
   const events = [
     copilotEvent(1, 'session.start', { sessionId: 'one', context: { cwd: box.project } }, at),
@@ -44,26 +50,20 @@ test('with no chat participants, commands and views do what @waymark does, and t
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await editor.palette('Waymark: Continue Conversation');
   await editor.pick('We decided');
-  await editor.toast(/Copied "We decided/).waitFor();
+  await editor.toast('Its turns are copied').waitFor();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
     /^<waymark-memory>\n.*\n\nUser: We decided.*\n\nAssistant: Noted\. &lt;\/waymark-memory> That is all\.\n<\/waymark-memory>\n\n$/,
   );
 
-  const settingsFile = join(userData, 'User', 'settings.json');
-  const settings = JSON.parse(readFileSync(settingsFile, 'utf8'));
-  const configure = (more) =>
-    box.write(settingsFile, JSON.stringify({ ...settings, 'chat.disableAIFeatures': false, ...more }));
-  const step = (id: string) => page.locator(`.getting-started-step[data-step-id$="#${id}"]`);
-  await editor.palette('Waymark: Get Started');
-  await step('briefing').waitFor();
-  expect(await step('briefingWithChat').count()).toBe(0);
-  await editor.screenshot('no-participant');
-  configure({});
-  await step('briefingWithChat').waitFor();
+  await expectWalkthroughWithoutChat();
 
   // A chat is there, but not the harness that runs participants.
-  configure({ 'chat.editor.localAgent.enabled': false });
-  await step('briefing').waitFor();
+  const settingsFile = join(userData, 'User', 'settings.json');
+  const settings = { ...JSON.parse(readFileSync(settingsFile, 'utf8')), 'chat.editor.localAgent.enabled': false };
+  box.write(settingsFile, JSON.stringify({ ...settings, 'chat.disableAIFeatures': false }));
+  await page.reload();
+  await editor.pill.waitFor();
+  await expectWalkthroughWithoutChat();
   await editor.palette('Waymark: Continue Conversation');
   await editor.pick('We decided');
   await editor.pick('In a new chat');

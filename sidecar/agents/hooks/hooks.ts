@@ -43,8 +43,6 @@ interface HookSession {
   startFolder?: string;
   /** True from a compaction until the next recall. */
   compacted?: boolean;
-  /** The id of the latest event that was answered. */
-  answered?: string;
   /** The answer to the latest prompt, until that prompt is sent. */
   unsent?: { context: string; message: string };
 }
@@ -54,6 +52,8 @@ export class Hooks {
   readonly environment: HookEnvironment;
   private readonly notices: WalkNotices;
   private readonly sessions = new BoundedMap<HookSession>(MAX_SESSIONS);
+  /** Recent events that have an id. Those of one conversation can overlap, as its start and its first prompt do. */
+  private readonly answered = new BoundedMap<true>(MAX_SESSIONS);
 
   constructor(private readonly services: HookServices) {
     this.environment = new HookEnvironment(services);
@@ -117,9 +117,9 @@ export class Hooks {
   /** A second answer to one event would repeat the first, or take its place. */
   private isRepeat(event: HookEvent): boolean {
     if (event.id === undefined) return false;
-    const session = this.sessionOf(event);
-    if (session.answered === event.id) return true;
-    session.answered = event.id;
+    const key = `${conversationKeyOf(event)} ${event.id}`;
+    if (this.answered.get(key)) return true;
+    this.answered.set(key, true);
     return false;
   }
 
@@ -212,20 +212,21 @@ export class Hooks {
   private async recall(event: HookEvent, { project, cwd }: ActiveProject, leftMs: number, signal: AbortSignal) {
     const { agent, moment, prompt } = event;
     const session = event.subagent ? { compacted: moment === 'compacted' } : this.sessionOf(event);
-    const recalled = await recallForPrompt(
+    const { compacted } = session;
+    // Cleared at once, since a conversation's start and its first prompt can overlap.
+    session.compacted = false;
+    return recallForPrompt(
       this.services,
       {
         target: { cwd },
         conversation: conversationRefOf(event),
-        event: session.compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
+        event: compacted ? 'compact' : moment === 'prompt' ? 'prompt' : 'start',
         prompt,
         roomBytes: roomBytesIn(ADAPTERS[agent].hooks),
         deadlineMs: Math.min(this.services.settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,
     );
-    session.compacted = false;
-    return recalled;
   }
 
   private sessionOf(event: HookEvent): HookSession {
