@@ -1,41 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
-import { join, win32 } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { expect, test } from 'vitest';
 import { batchScript } from '../../sidecar/agents/launcher-scripts';
 import { copyBuild } from '../support/files';
-import { PREFIX, SHORT } from './wine';
-import { BASH, NODE, TOOLS } from './wine-prefix';
+import { SHELLS, startMcpServer } from './as-an-agent';
+import { SHORT } from './wine';
+import { NODE } from './wine-prefix';
 import { linkNode, onHost, windowsUser } from './windows-user';
 
 const NOTE = 'Crème orders are kept in Quokkabase.';
-
-/** The words of a line, if PowerShell takes it for one command with nothing to expand. */
-function wordsInPowerShell(line) {
-  const script =
-    '[scriptblock]::Create($env:LINE).Ast.EndBlock.Statements.PipelineElements.CommandElements.ForEach{ $_.SafeGetValue() }';
-  const env = {
-    HOME: join(PREFIX, 'home'),
-    LINE: line,
-    POWERSHELL_TELEMETRY_OPTOUT: '1',
-    POWERSHELL_UPDATECHECK: 'Off',
-  };
-  const pwsh = join(TOOLS, 'powershell', 'bin', 'pwsh');
-  return execFileSync(pwsh, ['-NoProfile', '-Command', script], { env, encoding: 'utf8' }).trim().split('\n');
-}
-
-/** How agents run a hook's command. docs/windows.md says which uses which. */
-const SHELLS = {
-  cmd: (pc, line, input) => pc.exec(line, [], { shell: true, input }),
-  'Git Bash': (pc, line, input) => pc.exec(BASH, ['-c', line], { input }),
-  PowerShell(pc, line, input) {
-    const [program, ...args] = wordsInPowerShell(line);
-    return pc.exec(`"${win32.normalize(program)}" ${args.join(' ')}`, [], { shell: true, input });
-  },
-};
 
 async function connected(name, options = {}) {
   const pc = windowsUser(name, options);
@@ -51,18 +24,7 @@ async function connected(name, options = {}) {
     return SHELLS[shell](pc, command, JSON.stringify(event));
   }
 
-  /** Agents start an MCP server with no shell. */
-  async function mcp() {
-    const { command, args } = JSON.parse(pc.read('.claude\\.claude.json')).mcpServers.waymark;
-    const server = pc.start(command, args);
-    const client = new Client({ name: 'test', version: '1' });
-    // This transport frames messages as the client's does, over any pair of streams.
-    await client.connect(new StdioServerTransport(server.stdout, server.stdin), { timeout: 20_000 });
-    return {
-      server,
-      recall: async () => (await client.callTool({ name: 'recall', arguments: { query: 'orders' } })).content[0].text,
-    };
-  }
+  const mcp = () => startMcpServer(pc, JSON.parse(pc.read('.claude\\.claude.json')).mcpServers.waymark);
   return { pc, prompt, mcp, avoidsBash: shell === 'powershell' };
 }
 
@@ -79,7 +41,7 @@ test.each(SHORT ? NAMES.slice(0, 2) : NAMES)('hooks and MCP answer in the profil
     expect(stdout).toMatch(/^[ -~]+\n$/);
   }
   const { server, recall } = await mcp();
-  expect(await recall()).toContain(NOTE);
+  expect(await recall('orders')).toContain(NOTE);
   server.stdin.end();
   expect(await server.ended).toBe(0);
 });

@@ -20,8 +20,9 @@ export const wineEnvironment = (prefix) => ({
   LANG: 'C.UTF-8',
   WINEPREFIX: prefix,
   WINEDEBUG: '-all',
-  // Without these parts, Wine downloads neither Mono nor Gecko, writes no menus, and starts no debugger.
-  WINEDLLOVERRIDES: 'mscoree,mshtml,appwiz.cpl,winemenubuilder.exe,winedbg.exe=',
+  // Without these parts, Wine downloads neither Mono nor Gecko, writes no menus, and starts no debugger. Its
+  // desktop would inherit the pipes of whichever program first needed it, and keep them open.
+  WINEDLLOVERRIDES: 'mscoree,mshtml,appwiz.cpl,winemenubuilder.exe,winedbg.exe,explorer.exe=',
 });
 
 export default function setup({ provide }) {
