@@ -32,18 +32,31 @@ test("each agent's history is found where it lies on Windows, under that agent's
   const said = exchanges('Hello');
   const heldIn = (cwd, records) => jsonLines(records).replaceAll('"/src/shop"', JSON.stringify(cwd));
   pc.write('.codex\\sessions\\2026\\03\\04\\rollout-one.jsonl', heldIn(`\\\\?\\${pc.project}`, said.codex));
-  pc.write('.copilot\\session-state\\two\\events.jsonl', heldIn(lowered, said['copilot runtime']).replace('"one"', '"two"'));
+  pc.write(
+    '.copilot\\session-state\\two\\events.jsonl',
+    heldIn(lowered, said['copilot runtime']).replace('"one"', '"two"'),
+  );
   const storage = 'AppData\\Roaming\\Code\\User\\workspaceStorage\\1';
   pc.write(`${storage}\\chatSessions\\one.jsonl`, jsonLines(said.copilot));
   const folder = `file:///${slashed.split('/').map(encodeURIComponent).join('/')}`;
   pc.write(`${storage}\\workspace.json`, JSON.stringify({ folder }));
   const hash = createHash('sha256').update(lowered).digest('hex');
   pc.write(`.gemini\\tmp\\${hash}\\chats\\session-one.jsonl`, jsonLines(said.gemini));
-  pc.write(cursorTranscript('.cursor/projects', lowered, 'one'), jsonLines([cursorQuery('Hello'), cursor('assistant', 'Hi.')]));
+  pc.write(
+    cursorTranscript('.cursor/projects', lowered, 'one'),
+    jsonLines([cursorQuery('Hello'), cursor('assistant', 'Hi.')]),
+  );
   pc.write('.local\\share\\opencode\\opencode.db', await opencodeDatabase(slashed, 'Hello'));
   await pc.data(['on']);
   const { conversations } = await pc.data(['history', 'list']);
-  expect(conversations.map(({ source }) => source).sort()).toEqual(['codex', 'copilot', 'copilot', 'cursor', 'gemini', 'opencode']);
+  expect(conversations.map(({ source }) => source).sort()).toEqual([
+    'codex',
+    'copilot',
+    'copilot',
+    'cursor',
+    'gemini',
+    'opencode',
+  ]);
 });
 
 test.skipIf(SHORT)("each agent's hook and MCP server answer, when started as that agent starts them", async () => {
@@ -98,7 +111,9 @@ test.skipIf(SHORT)("each agent's hook and MCP server answer, when started as tha
   }
 
   for (const agent of ['codex', 'gemini', 'copilot', 'cursor', 'opencode']) {
-    expect((await pc.data(['install', agent])).changes, agent).toEqual([]);
+    const { changes, check } = await pc.data(['install', agent]);
+    // Codex waits for the person to approve its hooks.
+    expect([changes, check.recall], check.warnings.join()).toEqual([[], agent === 'codex' ? 'tool-only' : 'automatic']);
     expect((await pc.data(['uninstall', agent])).check.connected, agent).toBe(false);
   }
 });

@@ -6,7 +6,7 @@ import { ADAPTERS } from '../../adapters';
 import type { Obstacle, SettingsView } from '../../adapters/settings-dialect';
 import { SOURCE_NAMES } from '../../protocol/kinds';
 import { decodeText } from '../../text/decode';
-import { launcherPath } from '../launcher-scripts';
+import { callsLauncher, launcherCall, launcherPath } from '../launcher-scripts';
 
 const BYTE_ORDER_MARKS = [0xef, 0xfe, 0xff];
 
@@ -38,6 +38,8 @@ function unparsed({ files }: SettingsView): Obstacle[] {
 /** Settings that were copied from another machine, or written for another home, call a launcher that is not ours. */
 function otherLauncher(home: string, { files, ours, inHooks }: SettingsView): Obstacle[] {
   const launcher = launcherPath(home, process.platform);
+  // A plugin calls it with no shell, by a path that may take a detour.
+  const spellings = [launcher, ...launcherCall(home, 'hook', process.platform).args.filter(callsLauncher)];
   const bare = (command: string) =>
     command
       .replace(/['"]/g, '')
@@ -47,7 +49,7 @@ function otherLauncher(home: string, { files, ours, inHooks }: SettingsView): Ob
   const plugin = 'source' in ADAPTERS[files.agent].settings.hooks && readFileSync(files.hooks, 'utf8');
   const events = ours.flatMap(({ event, path }) => {
     const command = plugin || inHooks(...path, 'command');
-    return typeof command === 'string' && !bare(command).includes(bare(launcher)) ? event : [];
+    return typeof command === 'string' && !spellings.some((one) => bare(command).includes(bare(one))) ? event : [];
   });
   if (events.length === 0) return [];
   const message = `The hooks in ${files.hooks} call another launcher than this Waymark's, ${launcher}.`;
