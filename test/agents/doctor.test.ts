@@ -6,10 +6,12 @@ import { SETTINGS_CASES } from '../clients/settings-cases';
 import { waymark } from '../support/waymark';
 import { installed, realAgents } from './real-agents';
 
-/** Those that an agent's new version is likeliest to judge otherwise. `WAYMARK_ALL_CASES=1` runs every one. */
-const USUAL = /trailing comma|before tools|skips|since their approval|by name/;
+const IN_SHORT_FORM = /before tools|since their approval/;
+const casesOf = (agent) =>
+  SETTINGS_CASES[agent].filter(([name]) => process.env.WAYMARK_AGENTS !== 'short' || IN_SHORT_FORM.test(name));
+const AGENTS = Object.keys(SETTINGS_CASES).filter((agent) => casesOf(agent).length > 0);
 
-test.each(Object.keys(SETTINGS_CASES))('recall is called automatic only of settings that %s loads', async (agent) => {
+test.each(AGENTS)('recall is called automatic only of settings that %s loads', async (agent) => {
   const box = waymark();
   const agents = realAgents(box);
   const { call } = await box.window('background');
@@ -21,9 +23,7 @@ test.each(Object.keys(SETTINGS_CASES))('recall is called automatic only of setti
   if (agent === 'codex') await agents.approveCodexHooks();
   const clean = readFileSync(files.hooks);
 
-  for (const [name, edit] of SETTINGS_CASES[agent].filter(
-    ([one]) => process.env.WAYMARK_ALL_CASES || USUAL.test(one),
-  )) {
+  for (const [name, edit] of casesOf(agent)) {
     writeFileSync(files.hooks, clean);
     edit(files.hooks);
     const [{ recall }] = (await call('agents/check', { files: [files] })).agents;

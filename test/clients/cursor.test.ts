@@ -1,5 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, test } from 'vitest';
 import { cursor, cursorQuery, cursorTranscript, jsonLines } from '../transcripts/fixtures';
 import { hooked, PATIENT } from './hooks-support';
@@ -35,6 +37,17 @@ test('Cursor is served once by its own hooks, and not at all by those of Claude 
   expect(await fire('cursor', 'postToolUse', { ...failed, tool_output })).toEqual({
     additional_context: expect.stringContaining('quokka'),
   });
+
+  // Cursor starts the server in the home folder, and leaves a variable that is not set as it is written.
+  const server = JSON.parse(
+    readFileSync(join(box.user, '.cursor', 'mcp.json'), 'utf8').replace('${workspaceFolder}', box.project),
+  ).mcpServers.waymark;
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StdioClientTransport({ ...server, cwd: box.user, env: { ...box.env, ...server.env } }));
+  const { content } = await client
+    .callTool({ name: 'read_note', arguments: { name: 'queue' } })
+    .finally(() => client.close());
+  expect(content[0].text).toContain('RabbitMQ');
 
   const say = (id, text) =>
     box.write(

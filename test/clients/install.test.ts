@@ -184,6 +184,10 @@ test('hooks need no Node on PATH, outlive an update of the extension, and go whe
   fs.renameSync(join(box.root, 'away'), version('0.2.0'));
   expect(fire('two').stdout).toContain('Indent with tabs.');
 
+  fs.rmSync(join(version('0.2.0'), 'dist', 'hook.js'));
+  const { checks } = await box.data(['doctor']);
+  expect(checks.map(({ detail }) => detail).join('\n')).toMatch(/Claude Code: no recall[^]*hook\.js is missing/);
+
   expect(await box.run([], { cli: join(version('0.2.0'), 'dist', 'uninstall.js') })).toMatchObject({
     code: 0,
     stderr: '',

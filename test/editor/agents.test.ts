@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openWorkbench, type Workbench } from './workbench';
 
-const SETTINGS = '{\n  // Mine.\n  "model": "opus"\n}\n';
+const SETTINGS = '{\n    "model":   "opus"\n}\n';
 
 let editor: Workbench;
 let settings: string;
