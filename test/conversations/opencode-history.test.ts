@@ -22,7 +22,9 @@ async function history(box, path = join(box.user, '.local/share/opencode/opencod
     box.write(path, database.export());
   };
   function say(session, text, { directory = box.project, parent = null, began = Date.now() } = {}) {
-    for (const { info, parts } of [opencode(++count, 'user', [text]), opencode(++count, 'assistant', ['Noted.'])]) {
+    for (const [role, words] of Object.entries({ user: text, assistant: 'Noted.' })) {
+      const time = { created: began + ++count, completed: began + count };
+      const { info, parts } = opencode(count, role, [words], { time });
       database.run('INSERT INTO message VALUES (?, ?, ?, ?)', [
         info.id,
         session,
