@@ -7,7 +7,8 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Sqlite3Static, SqlValue } from '@sqlite.org/sqlite-wasm';
 import { ifPresent } from './files';
 
-export type SqliteRow = Record<string, SqlValue>;
+/** No query here uses a blob. */
+export type SqliteRow = Record<string, string | number | bigint | null>;
 
 /** Sees the database as it was at the first query. No file stays open between queries. */
 export interface ReadOnlyConnection {
@@ -40,7 +41,7 @@ export async function loadReadOnlySqlite(): Promise<Connect> {
         withFiles(path, () => {
           if (setup) database.exec(setup);
           setup = undefined;
-          return database.selectObjects(sql, values);
+          return database.selectObjects(sql, values) as SqliteRow[];
         }),
       close: () => database.close(),
     };
@@ -82,7 +83,7 @@ function installFileLayer({ capi, wasm, vfs }: Sqlite3Static): void {
           attempt(() => {
             const target = wasm.heap8u().subarray(buffer, buffer + bytes);
             const descriptor = descriptorOf(file);
-            const read = descriptor === undefined ? 0 : readSync(descriptor, target, 0, bytes, Number(offset));
+            const read = descriptor === undefined ? 0 : readSync(descriptor, target, 0, bytes, offset);
             target.fill(0, read);
             return read === bytes;
           }),
