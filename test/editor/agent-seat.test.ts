@@ -29,7 +29,7 @@ test('Claude Code from its extension is offered first, redoes the built-in notes
   await expect.poll(() => offer.innerText()).toContain('at list price');
   await editor.screenshot('agent-seat-redo');
   await offer.getByRole('button', { name: 'Redo…' }).click();
-  await page.locator('.monaco-dialog-box').getByRole('button', { name: 'Ingest' }).click();
+  await editor.answer('Budget, in dollars', '1');
   await expect.poll(() => box.names()).toEqual(['orders']);
 
   const panel = await editor.view('panel');
