@@ -34,7 +34,7 @@ export function cleanName(name: string): string {
 
 /** A note's body and its one-line description, scrubbed. */
 export function cleanNoteText(body: string, description = ''): { body: string; description: string } {
-  const clean = safeText(body).replace(/\r\n?/g, '\n').trim();
+  const clean = scrub(body).replace(/\r\n?/g, '\n').trim();
   if (clean === '') throw new WaymarkError('bad-input', 'A note needs some text. Say what should be remembered.');
   if (clean.length > BODY_LIMIT_CHARS) {
     throw new WaymarkError('bad-input', `A note holds ${BODY_LIMIT_CHARS} characters at most. Split it into several.`);
@@ -44,8 +44,13 @@ export function cleanNoteText(body: string, description = ''): { body: string; d
 
 /** The description that was given, or else the body's first sentence, as one short line. */
 export function describeBody(body: string, description = ''): string {
-  const line = oneLine(safeText(description)) || oneLine(body.split(/\n|(?<=[^.]{12}[.!?。])\s/, 1)[0] ?? body);
+  const line = oneLine(safeText(description)) || oneLine(firstSentence(body));
   return shorten(line, DESCRIPTION_LIMIT_CHARS);
+}
+
+function firstSentence(body: string): string {
+  const plain = body.includes('\x1b') ? safeText(body).trim() : body;
+  return plain.split(/\n|(?<=[^.]{12}[.!?。])\s/, 1)[0] ?? plain;
 }
 
 /** The description of a note that has been added to. It tells of both parts, and shortens the earlier one if it must. */

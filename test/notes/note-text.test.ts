@@ -3,12 +3,13 @@ import { cleanName, cleanNoteText, extendDescription, handleOf } from '../../sid
 
 const red = (text: string) => `\x1b[1;31m${text}\x1b[0m`;
 
-test('colour codes leave a name, a description and a body, and hide no secret', () => {
+test('colour codes leave a name and a description, and hide no secret there, while the body stays as it was written', () => {
   expect([cleanName(`${red('build')} fix`), handleOf(`${red('build')} fix`)]).toEqual(['build fix', 'build-fix']);
-  expect(cleanNoteText(`${red('password')}: ${red('x9!Kq2#vLm7')}`, red('Login'))).toEqual({
-    body: 'password: [redacted]',
-    description: 'Login',
-  });
+  expect(cleanNoteText('It fails.', `${red('password')}: ${red('x9!Kq2#vLm7')}`).description).toBe(
+    'password: [redacted]',
+  );
+  const body = `${red('FAIL')} cart.test.ts`;
+  expect(cleanNoteText(body)).toEqual({ body, description: 'FAIL cart.test.ts' });
 });
 
 test('the description of a note that is added to tells of both parts', () => {
