@@ -69,6 +69,7 @@ test('Copilot CLI gets notes at the start, with a prompt, with tool calls and in
   const kept = JSON.stringify(await readTranscript({ path: transcript }));
   expect(kept).toMatch(/seedctl: command not found[^]*prices\.ts[^]*RabbitMQ/);
   expect(kept).not.toMatch(/hunter2abc|Zebra|Okapi|Walrus|Never use tools|I looked/);
+  expect((await box.run(['doctor'])).stdout).toMatch(/Copilot: recall is automatic[^]*that the last \d blocks reached the model/);
   expect(existsSync(join(box.user, '.copilot'))).toBe(false);
 });
 
@@ -109,7 +110,7 @@ test.skipIf(process.env.WAYMARK_AGENTS === 'short')(
         { after: 'BullMQ', keys: ['\r'] },
         { after: 'Chosen.', keys: ['', '', '/compact', '\r'] },
         { after: 'Compaction completed', keys: ['Go on', '\r'] },
-        { after: 'Going on.', keys: ['', '', '/exit', '\r', '\x03', '\x03'] },
+        { after: 'Going on.', keys: ['', '', '/exit', '\r'] },
       ],
     });
     expect(given(requests.at(-1))).toBe('Zebra');

@@ -122,6 +122,7 @@ test("the extension's own hooks walk a Copilot chat from VS Code's file, and rec
   const { box, inputOf, bodies, doctor } = await hooked();
   const { hooks } = JSON.parse(readFileSync('dist/plugin/hooks/hooks.json', 'utf8'));
   expect(Object.keys(hooks)).toEqual(Object.keys(ADAPTERS.copilot.hooks.events));
+  expect(hooks.PostToolUse[0].matcher).toBe(ADAPTERS.copilot.hooks.toolHooks.PostToolUse.matcher);
   const fire = (event, chat, fields = {}, env = box.env) =>
     execFileSync('sh', ['-c', hooks[event][0].hooks[0].command], {
       input: inputOf(event, chat, fields),

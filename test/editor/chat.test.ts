@@ -142,6 +142,10 @@ test('the memory tools serve @waymark and the default participant', async () => 
   expect(await editor.box.names()).toContain('freeze');
 });
 
+test("the Local harness loads the extension's hooks, from a file that also has the runtime's events", async () => {
+  await chat.ask('Which hooks are there?', /Hooks: PostToolUse PreCompact .*SessionStart Stop SubagentStart UserPromptSubmit/);
+});
+
 test('it searches and reads inside the workspace, and edits only once confirmed', async () => {
   const edit = call('edit_file', { path: 'src/cart.ts', old_text: 'a + b);', new_text: 'a + b, 0);' });
   model.script(

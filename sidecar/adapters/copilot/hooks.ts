@@ -8,6 +8,14 @@ const SENDING = 'userPromptTransformed';
 const LOCAL_LOG = /[\\/]github\.copilot-chat[\\/]/i;
 const RUNTIME_TRANSCRIPT = /[\\/]session-state[\\/][^\\/]+[\\/]events\.jsonl$/;
 
+const TOOLS = {
+  command: ['Bash', 'PowerShell', 'run_in_terminal'],
+  edit: [
+    ...['Edit', 'Write', 'apply_patch', 'create_file'],
+    ...['insert_edit_into_file', 'replace_string_in_file', 'multi_replace_string_in_file'],
+  ],
+};
+
 const pathIn = (input: JsonObject) => nonEmptyString(input.transcript_path) ?? '';
 
 export const hooks: HookDialect = {
@@ -19,15 +27,8 @@ export const hooks: HookDialect = {
     PostToolUse: 'action',
     [SENDING]: 'sending',
   },
-  // The Local harness ignores a matcher.
-  toolHooks: { PostToolUse: { matcher: 'Bash|PowerShell|Edit|Write' } },
-  tools: {
-    command: ['Bash', 'PowerShell', 'run_in_terminal'],
-    edit: [
-      ...['Edit', 'Write', 'apply_patch', 'create_file'],
-      ...['insert_edit_into_file', 'replace_string_in_file', 'multi_replace_string_in_file'],
-    ],
-  },
+  toolHooks: { PostToolUse: { matcher: [...TOOLS.command, ...TOOLS.edit].join('|') } },
+  tools: TOOLS,
   // Past 10 KB the runtime cuts what follows a tool call.
   limitBytes: 10_000,
   timeout: 10,

@@ -46,6 +46,10 @@ async function respond(_model, messages, { tools = [] }, progress, token) {
 
 /** An agent at its simplest: it offers the model Waymark's tools as far as the editor enables them, and runs its calls. */
 async function act(request, _context, stream, token) {
+  if (request.prompt === 'Which hooks are there?') {
+    const loaded = Object.entries(request.hooks ?? {}).filter(([, [hook]]) => hook?.env?.CLAUDE_PLUGIN_ROOT);
+    return stream.markdown(`Hooks: ${loaded.map(([event]) => event).sort().join(' ')}`);
+  }
   const tools = [...request.tools].flatMap(([tool, on]) => (on && tool.name.startsWith('waymark_') ? tool : []));
   const messages = [new Message(vscode.LanguageModelChatMessageRole.User, request.prompt)];
   for (let calling = true; calling;) {
