@@ -69,7 +69,9 @@ test('Copilot CLI gets notes at the start, with a prompt, with tool calls and in
   const kept = JSON.stringify(await readTranscript({ path: transcript }));
   expect(kept).toMatch(/seedctl: command not found[^]*prices\.ts[^]*RabbitMQ/);
   expect(kept).not.toMatch(/hunter2abc|Zebra|Okapi|Walrus|Never use tools|I looked/);
-  expect((await box.run(['doctor'])).stdout).toMatch(/Copilot: recall is automatic[^]*that the last \d blocks reached the model/);
+  expect((await box.run(['doctor'])).stdout).toMatch(
+    /Copilot: recall is automatic[^]*that the last \d blocks reached the model/,
+  );
   expect(existsSync(join(box.user, '.copilot'))).toBe(false);
 });
 

@@ -143,7 +143,10 @@ test('the memory tools serve @waymark and the default participant', async () => 
 });
 
 test("the Local harness loads the extension's hooks, from a file that also has the runtime's events", async () => {
-  await chat.ask('Which hooks are there?', /Hooks: PostToolUse PreCompact .*SessionStart Stop SubagentStart UserPromptSubmit/);
+  await chat.ask(
+    'Which hooks are there?',
+    /Hooks: PostToolUse PreCompact .*SessionStart Stop SubagentStart UserPromptSubmit/,
+  );
 });
 
 test('it searches and reads inside the workspace, and edits only once confirmed', async () => {

@@ -30,6 +30,8 @@ const SETTINGS = {
   'telemetry.telemetryLevel': 'off',
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
+  // Newer editors fold away the steps of a finished answer, which the tests read.
+  'chat.agent.collapseCompletedResponses': false,
   'git.enabled': false,
   'remote.autoForwardPorts': false,
   'typescript.disableAutomaticTypeAcquisition': true,

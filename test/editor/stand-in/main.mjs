@@ -48,7 +48,12 @@ async function respond(_model, messages, { tools = [] }, progress, token) {
 async function act(request, _context, stream, token) {
   if (request.prompt === 'Which hooks are there?') {
     const loaded = Object.entries(request.hooks ?? {}).filter(([, [hook]]) => hook?.env?.CLAUDE_PLUGIN_ROOT);
-    return stream.markdown(`Hooks: ${loaded.map(([event]) => event).sort().join(' ')}`);
+    return stream.markdown(
+      `Hooks: ${loaded
+        .map(([event]) => event)
+        .sort()
+        .join(' ')}`,
+    );
   }
   const tools = [...request.tools].flatMap(([tool, on]) => (on && tool.name.startsWith('waymark_') ? tool : []));
   const messages = [new Message(vscode.LanguageModelChatMessageRole.User, request.prompt)];
