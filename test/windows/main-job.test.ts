@@ -61,3 +61,21 @@ test.skipIf(SHORT)('a named transcript is one conversation, however its path is 
     await pc.data(['ingest', '--yes', typed]);
   expect((await pc.data(['history', 'list'])).conversations).toHaveLength(1);
 });
+
+test.skipIf(SHORT)('setup files the history, connects an agent, and leaves the doctor content', async () => {
+  const pc = windowsUser('Chloé Set-Up');
+  pc.claudeSession({ date: '2026-03-01' }).turn('Always use pnpm, not npm.');
+  const { code, stdout, stderr } = await pc.run([
+    'setup',
+    '--yes',
+    '--distiller',
+    'builtin',
+    '--agents',
+    'claude-code',
+  ]);
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain('Always use pnpm, not npm.');
+  expect(pc.read('.claude\\settings.json')).toContain('waymark.cmd hook claude-code');
+  const doctor = await pc.run(['doctor']);
+  expect(doctor.code, doctor.stdout).toBe(0);
+});

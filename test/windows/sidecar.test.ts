@@ -57,6 +57,8 @@ test("a dead sidecar's process id and pipe pass to another program, which neithe
   expect(claims.length).toBeGreaterThan(2);
   for (const claim of claims.map((path) => `.waymark/${path}`))
     pc.write(claim, JSON.stringify({ ...JSON.parse(pc.read(claim)), pid }));
+  // The address, in turn, needs an id that surely has not been handed out again.
+  pc.write('.waymark\\run\\address', `999996\n${pc.address()[1]}`);
 
   expect(await pc.notes()).toMatchObject([{ name: 'rack' }]);
   await other.end();

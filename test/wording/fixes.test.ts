@@ -47,3 +47,9 @@ test('a failed "model add" is told which option to correct, and not to edit a mo
     'Run "waymark model add" again with --context TOKENS.',
   );
 });
+
+test('a Windows path gets the quotes that cmd reads too, unless a shell would expand it in them', () => {
+  const fixFor = (path) => describeFix({ action: 'ingest-file', path });
+  expect(fixFor('C:\\My chats\\a.jsonl')).toContain('ingest "C:\\My chats\\a.jsonl"');
+  expect(fixFor('C:\\$(calc)\\a.jsonl')).toContain("ingest 'C:\\$(calc)\\a.jsonl'");
+});
