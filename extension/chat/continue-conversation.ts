@@ -27,7 +27,10 @@ export async function continueConversation(turn: ParticipantTurn, inFocus: Targe
     const choices = conversations.filter((one) =>
       name === '' ? !one.private && one.id !== chat.id : typeableTitle(one.title) === typeableTitle(name),
     );
-    if (name === '' || choices.length > 1) return offer(turn, inFocus, choices);
+    if (name === '' || choices.length > 1) {
+      offer(turn, inFocus, choices);
+      return;
+    }
     address = choices[0] && { conversation: choices[0].key, cwd: inFocus.cwd };
   }
   const { target, conversation, through, turns, lastSaid } = await (address

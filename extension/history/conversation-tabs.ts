@@ -49,7 +49,7 @@ export class ConversationTabs {
   /** `wanted` names the conversation by its key. A tab that has been kept never becomes a preview again. */
   open(title: string, wanted: ConversationLocation, preserveFocus = false): void {
     const own = this.find(wanted);
-    const previews = vscode.workspace.getConfiguration('workbench.editor').get('enablePreview', true);
+    const previews = vscode.workspace.getConfiguration('workbench.editor').get<boolean>('enablePreview', true);
     const visit = { ...wanted, preview: wanted.preview && previews && (!own || own.visit.preview) };
     const tab = own ?? (visit.preview ? this.preview() : undefined);
     if (tab) {
