@@ -7,6 +7,7 @@ import { digest } from '../../transcripts/digest';
 import { type MessageMeta, type TranscriptDraft, UNSHOWN_PROMPT } from '../../transcripts/draft';
 import type { FormatReader, TranscriptFormat } from '../../transcripts/format';
 import { type JsonObject, asObject, isList, nonEmptyString, objectsIn, textsOf } from '../../transcripts/json';
+import { isoTime } from '../../transcripts/time';
 import { customCommands, type Templates } from './commands';
 import { decisionsIn, isRefusal, planAfter } from './decisions';
 import { isScripted, promptSpans } from './prompts';
@@ -77,7 +78,7 @@ class OpenCodeReader implements FormatReader {
     if (text === '' ? draft.replying || parts.every(isAside) : replaying && spans[0]?.text === this.lastPrompt) return;
 
     const { created } = asObject(info.time);
-    this.turn = digest(JSON.stringify([created, parts[0]?.text]));
+    this.turn = digest(isoTime(created) ?? '', nonEmptyString(parts[0]?.text) ?? '');
     [this.lastPrompt, this.proposed] = [spans[0]?.text, undefined];
     const id = nonEmptyString(info.id) ?? this.turn;
     const meta: MessageMeta = { id, identity: [this.turn], at: created, headless: this.scripted ? 'cli' : undefined };
@@ -101,8 +102,8 @@ class OpenCodeReader implements FormatReader {
     }
     let stopped = false;
     for (const [index, part] of parts.entries()) {
-      const id = nonEmptyString(part.id) ?? digest(this.turn, JSON.stringify([created, index]));
-      const meta = { id, identity: [this.turn, JSON.stringify([created, index])], at: created };
+      const identity = [this.turn, isoTime(created) ?? '', String(index)];
+      const meta = { id: nonEmptyString(part.id) ?? digest(...identity), identity, at: created };
       const text = part.type === 'text' && !part.synthetic && !part.ignored && nonEmptyString(part.text);
       if (text && (completed || asObject(part.time).end)) {
         draft.addMessage('assistant', text, meta);
