@@ -12,7 +12,7 @@ import {
   type DeliveryRecord,
   type DeliveryFiles,
 } from './delivered-notes';
-import type { RecallLogs } from './log/recall-log';
+import type { RecallLogs } from './log/recall-logs';
 import type { CandidateSearch } from './find-candidates';
 import { standingNotes } from './standing-notes';
 import { knownFromInstructions, withoutForgotten, type RecallContext } from './recall-context';

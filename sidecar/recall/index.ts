@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Core } from '../core/core';
-import { RecallLogs } from './log/recall-log';
+import { RecallLogs } from './log/recall-logs';
 
 /** The core plus the recall logs. Any feature that recalls needs these. */
 export type RecallServices = Core & { recallLogs: RecallLogs };

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { eraseNote } from '../../sidecar/notes/erase-note';
 import { findNote } from '../../sidecar/notes/note-storage';
 import { TraceFinder } from '../../sidecar/notes/trace-finder';
-import { RecallLogs } from '../../sidecar/recall/log/recall-log';
+import { RecallLogs } from '../../sidecar/recall/log/recall-logs';
 import { openIndexedStore, putNotes } from '../recall/indexed-stores';
 import { scratchFolder } from '../support/scratch';
 

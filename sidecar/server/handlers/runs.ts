@@ -13,11 +13,11 @@ export function runHandlers({ targets, runs }: Services): HandlersOf<typeof runM
   }
 
   return {
-    'run/plan': async ({ target, ...options }) => runs.plan(await destinationOf(target, options), options),
-    'run/offerRedo': async ({ target }) => ({ plan: await runs.offerRedo(await destinationOf(target, {})) }),
+    'run/plan': async ({ target, ...options }) => runs.planner.plan(await destinationOf(target, options), options),
+    'run/offerRedo': async ({ target }) => ({ plan: await runs.planner.offerRedo(await destinationOf(target, {})) }),
     'run/start': async ({ target, interactive, pricedFor, ...options }) =>
       runs.start(await destinationOf(target, options), options, { interactive, pricedFor }),
-    'run/planRest': async ({ target, ...budget }) => runs.planRest(await targets.forIngest(target), budget),
+    'run/planRest': async ({ target, ...budget }) => runs.planner.planRest(await targets.forIngest(target), budget),
     'run/continue': async ({ target, interactive, pricedFor, ...budget }) =>
       runs.continue(await targets.forIngest(target), budget, { interactive, pricedFor }),
     'run/setBudget': ({ target, ...budget }) =>

@@ -1,34 +1,23 @@
-import { dirname, join } from 'node:path';
-import { coverageOf } from '../../conversations/history-scanner';
 import type { Privacy } from '../../conversations/privacy';
 import type { StoreAddress, Memories } from '../../memory/memories';
 import type { Memory } from '../../memory/memory';
-import { withScratchMemory } from '../../memory/scratch-memory';
 import type { PermissionGuards, Permission } from '../../projects/permission-guards';
 import type { Settings } from '../../projects/settings';
 import type { Bill } from '../../protocol/bill';
 import { WaymarkError } from '../../protocol/errors';
 import type { Params, Publish } from '../../protocol/methods';
-import type { GivenBudget, RunLaunch, RunOptions, RunPlan, RunState } from '../../protocol/runs';
+import type { GivenBudget, RunLaunch, RunOptions, RunState } from '../../protocol/runs';
 import { newId } from '../../system/ids';
 import { zeroBillFor } from '../distil-request';
 import type { Distiller } from '../distiller';
 import type { Tailer } from '../tailer';
-import { budgetIn, givenBudget, offeredBudget, rememberBudget, rememberedBudget, requireUsableBudget } from './budget';
-import {
-  candidatesFromPaths,
-  copyGivenPaths,
-  estimateRun,
-  owedInOrder,
-  queuedCandidates,
-  storedCandidates,
-  type RunScope,
-} from './candidates';
+import { budgetIn, givenBudget, rememberBudget, rememberedBudget, requireUsableBudget } from './budget';
+import { copyGivenPaths, owedInOrder } from './candidates';
 import { EndedRuns, type EndedRunsDependencies } from './ended-runs';
 import { Run } from './run';
+import { RunPlanner, type PreparedRun } from './run-planner';
 import { saveQueue } from './run-queue';
 import { isActive, markInterrupted, saveRun, setBudget, type RunRecord } from './run-records';
-import { scopeOf } from './run-scope';
 
 const PUBLISH_GAP_MS = 50;
 const TICK_MS = 1000;
@@ -52,86 +41,21 @@ export interface WalkDestination {
   permission: Permission;
 }
 
-/** A run that is about to begin, or to go on. */
-interface PreparedRun {
-  record: RunRecord;
-  scope: RunScope;
-  queue: string[];
-}
-
 /** The machine's runs: one at a time across all projects. */
 export class Runs {
   readonly ended: EndedRuns;
+  readonly planner: RunPlanner;
   private current?: { run?: Run; interrupted?: boolean; ended: Promise<void> };
   private publishTimer?: NodeJS.Timeout;
 
   constructor(private readonly deps: RunsDependencies) {
     markInterrupted(deps.machine);
     this.ended = new EndedRuns(deps);
+    this.planner = new RunPlanner(deps, this);
   }
 
   get busy(): boolean {
     return this.current !== undefined;
-  }
-
-  async plan(destination: WalkDestination, given: RunOptions): Promise<RunPlan> {
-    const { seats, tailer, settings } = this.deps;
-    const distiller = await seats.named(seats.requireSeated());
-    const zero = zeroBillFor(distiller);
-    requireUsableBudget(given, distiller.name, zero);
-    return this.withPlanningStore(destination.address, async (memory) => {
-      const scope = this.newScope(memory, given, distiller.name);
-      const scan = given.paths ? undefined : await tailer.refresh(memory);
-      const { candidates, warnings } = scan
-        ? { ...scan, candidates: storedCandidates(scope) }
-        : await candidatesFromPaths(scope);
-      const taken = candidates.slice(0, given.limit);
-      const last = this.stateIn(memory);
-      return {
-        distiller: distiller.name,
-        conversations: taken.length,
-        owed: candidates.length,
-        estimate: await estimateRun(memory, distiller, taken),
-        ...offeredBudget(givenBudget(given) ?? rememberedBudget(settings, memory.id, zero), distiller.name, zero),
-        history: scan && coverageOf(memory.catalogue, scan, memory.ledger.owed().size),
-        warnings,
-        interrupted: last?.status === 'interrupted' && last.left > 0 ? last : undefined,
-      };
-    });
-  }
-
-  /** Prices what a store's last run has left, for the distiller that is seated now. */
-  async planRest(destination: WalkDestination, given: GivenBudget): Promise<RunPlan> {
-    const { seats, tailer } = this.deps;
-    return this.withPlanningStore(destination.address, async (memory) => {
-      const { record, scope, queue } = this.restOfLastRun(memory);
-      const distiller = await seats.named(seats.requireSeated());
-      const zero = zeroBillFor(distiller);
-      requireUsableBudget(given, distiller.name, zero);
-      const scan = record.options.paths ? undefined : await tailer.refresh(memory);
-      return {
-        distiller: distiller.name,
-        conversations: queue.length,
-        owed: queue.length,
-        estimate: await estimateRun(memory, distiller, queuedCandidates(scope, queue)),
-        ...offeredBudget(givenBudget(given) ?? budgetIn(record.options), distiller.name, zero),
-        history: scan && coverageOf(memory.catalogue, scan, memory.ledger.owed().size),
-        warnings: scan?.warnings ?? [],
-        continues: this.ended.stateOf(record, memory),
-      };
-    });
-  }
-
-  /** Prices a redo of what the built-in extractor filed, if a model is seated and this is the project's first offer. */
-  async offerRedo(destination: WalkDestination): Promise<RunPlan | null> {
-    const { machine, memories, seats } = this.deps;
-    const { address } = destination;
-    const offered = machine.count('SELECT 1 FROM redo_offers WHERE project = ?', [address.id]) > 0;
-    if (offered || this.busy || (seats.seated() ?? 'builtin') === 'builtin') return null;
-    if ((await memories.use(address, ({ ledger }) => ledger.walkedOnlyBy('builtin').size)) === 0) return null;
-    const plan = await this.plan(destination, { redo: true, onlyBuiltin: true });
-    machine.run('INSERT OR IGNORE INTO redo_offers VALUES (?)', [address.id]);
-    return plan.owed > 0 ? plan : null;
   }
 
   /** Resolves once the run has begun. */
@@ -140,7 +64,7 @@ export class Runs {
       const { settings, tailer } = this.deps;
       const budget = givenBudget(given) ?? rememberedBudget(settings, memory.id, zero);
       requireUsableBudget(budget, name, zero);
-      const scope = this.newScope(memory, given, name);
+      const scope = this.planner.newScope(memory, given, name);
       const onlyKeys = given.paths && (await copyGivenPaths(scope));
       if (!onlyKeys) await tailer.refresh(memory);
       const owed = owedInOrder(scope, onlyKeys).map(({ key }) => key);
@@ -169,7 +93,7 @@ export class Runs {
   /** Goes on with a store's last run, on the distiller that is seated now. It keeps its id, counts, bill and budget. */
   continue(destination: WalkDestination, given: GivenBudget, launch: RunLaunch): Promise<RunState> {
     return this.launch(destination, launch, async (memory, { name }, zero) => {
-      const { record: last, scope, queue } = this.restOfLastRun(memory);
+      const { record: last, scope, queue } = this.planner.restOfLastRun(memory);
       const budget = givenBudget(given) ?? budgetIn(last.options);
       requireUsableBudget(budget, name, zero);
       if (!last.options.paths) await this.deps.tailer.refresh(memory);
@@ -236,30 +160,6 @@ export class Runs {
     return isActive(run.record)
       ? run.state((cause) => this.ended.stillHolds(cause, run.record))
       : this.ended.stateOf(run.record, run.memory);
-  }
-
-  private newScope(memory: Memory, given: RunOptions, distiller: string): RunScope {
-    const redoSince = given.redo ? this.ended.redoStart(memory, given, distiller) : undefined;
-    return scopeOf(this.deps.settings, memory, given, redoSince);
-  }
-
-  /** What the last run has left, in the order and with the pause that are remembered now. */
-  private restOfLastRun(memory: Memory): PreparedRun {
-    const { record, queue } = this.ended.requireUnfinished(memory);
-    const options = { ...record.options, order: undefined, pauseSeconds: undefined };
-    const scope = scopeOf(this.deps.settings, memory, options, record.redoSince);
-    return { record, scope, queue: scope.options.order === record.options.order ? queue : queue.reverse() };
-  }
-
-  /**
-   * Opens the store for planning. A scratch store replaces a store file that does not exist yet, so that planning
-   * creates none.
-   */
-  private withPlanningStore<T>(address: StoreAddress, work: (memory: Memory) => Promise<T>): Promise<T> {
-    const { memories, machine } = this.deps;
-    return address.portable && !memories.exists(address)
-      ? withScratchMemory(join(dirname(machine.file), 'scratch'), work)
-      : memories.use(address, work);
   }
 
   /** Takes the machine's one place for a run, and resolves once the prepared run has begun. */
