@@ -52,6 +52,7 @@ export async function answer(
   const recorder = new TurnRecorder(turn, exchange.turn, offerModel);
   const messages: ChatMessage[] = [];
   let changes: TurnChanges | undefined;
+  let offersMemory = false;
   try {
     const [recall, userInstructions] = await Promise.all([recallForTurn(turn), activeInstructions(turn)]);
     exchange.recalled = recall.notes.map(({ name, ...note }) => note);
@@ -85,9 +86,11 @@ export async function answer(
     if (recall.outcome === 'off') footer.push(off !== undefined || !turn.target ? 'memory is off' : 'recall is off');
     if (recall.outcome === 'shadow') footer.push('recall is only logged');
     writeNotice(stream, `_${footer.join(' · ')}_`);
-    if (turn.past.length === 0 && off && off !== 'turned-off' && off !== 'consent-withdrawn') stream.button(TURN_ON);
+    offersMemory = turn.past.length === 0 && off !== undefined && off !== 'turned-off' && off !== 'consent-withdrawn';
   } finally {
     changes?.offerRestore(editHistory);
+    // Buttons go last, since newer editors fold away all that comes before the last stretch of text.
+    if (offersMemory) stream.button(TURN_ON);
     exchange.reply = recorder.steps.flatMap((step) => ('text' in step ? step.text : [])).join('\n\n');
     if (messages.length > 0) conversation.sentMessages.set(exchange.turn, messages);
     recorder.end();
