@@ -44,6 +44,7 @@ test('Connect Agents shows the changes first and ends with the check, and Discon
   await choose('Disconnect');
   await confirm('Disconnect');
   await expect.poll(() => dialog.innerText()).toContain('Claude Code: not connected');
+  await confirm('OK');
   await expect.poll(() => editor.stepsTicked.count()).toBe(0);
   expect(readFileSync(settings, 'utf8')).toBe(SETTINGS);
 });
