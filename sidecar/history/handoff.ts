@@ -35,7 +35,7 @@ export async function handoffOf(memory: Memory, conversation: Conversation): Pro
   return { conversation: conversationInfo(conversation, unfiled.size > 0), episodes };
 }
 
-/** The handoff of the latest conversation that holds any work, on this branch or on none that was recorded. */
+/** The handoff of the latest conversation that holds any work, on this branch if it has any, and else on any. */
 export async function latestHandoff(memory: Memory, branch?: string): Promise<Handoff> {
   const keys = memory.store.all<{ key: string }>(
     `SELECT key FROM conversations WHERE NOT private AND (coalesce(branch = ?1, 1) OR id IN (
@@ -47,8 +47,8 @@ export async function latestHandoff(memory: Memory, branch?: string): Promise<Ha
     const handoff = await handoffOf(memory, memory.catalogue.resolve(key));
     if (handoff.episodes.length > 0) return handoff;
   }
-  const where = branch === undefined ? 'here' : `on the branch ${branch}`;
-  throw new WaymarkError('not-found', `No recent conversation ${where} changed, found or settled anything. Name one.`, {
+  if (branch !== undefined) return latestHandoff(memory);
+  throw new WaymarkError('not-found', 'No recent conversation here changed, found or settled anything. Name one.', {
     action: 'list-conversations',
   });
 }

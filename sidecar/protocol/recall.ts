@@ -13,8 +13,8 @@ export interface Hit extends Note {
   contradictedBy?: string[];
   /** The instruction file that still has this rule's earlier wording. */
   replacesIn?: string;
-  /** True for an episode that is given as the latest work on this branch. */
-  handoff?: boolean;
+  /** Set for an episode that is given as the latest work, and says where that was done. */
+  handoff?: 'this branch' | 'another branch';
   /** True when the block holds only its description, or the gist of an episode. */
   brief?: boolean;
 }

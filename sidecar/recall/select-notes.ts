@@ -10,7 +10,7 @@ export interface RecallCandidate {
   note: Hit;
   /**
    * `relevant` passed the gate. `weak` was ranked and did not pass, so it is included only to amend another note.
-   * `handoff` is the latest work on this branch. `spare` is given only if the briefing has room left.
+   * `handoff` is the latest work. `spare` is given only if the briefing has room left.
    */
   origin: 'standing' | 'relevant' | 'weak' | 'handoff' | 'spare';
   because: string;

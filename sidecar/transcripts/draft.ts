@@ -11,7 +11,7 @@ import { stripInjected } from './strip-injected';
 import { isoTime } from './time';
 import { describeCall } from './tool-call';
 import type { Message, ToolCall, Transcript } from './transcript';
-import { isProgramPrompt, joinSpans, leadingWords, type Span, spansOf } from './voice';
+import { isProgramPrompt, joinSpans, leadingWords, type Span, spansOf, withoutBreakMarks } from './voice';
 import { type Headless, type HeadlessMessage, scriptedAmong } from './voices/headless';
 
 const TITLE_CHARS = 40;
@@ -189,7 +189,8 @@ export function titleFrom(messages: readonly Message[]): string | undefined {
   const prompt = messages.find((message) => message.role === 'user' && !isProgramPrompt(message));
   const opening = prompt ?? messages.find(({ role }) => role === 'user') ?? messages.find(({ text }) => text);
   if (!opening) return undefined;
-  return openingLine(stripVTControlCharacters((leadingWords(opening) || opening.text).slice(0, 1000)), TITLE_CHARS);
+  const words = withoutBreakMarks((leadingWords(opening) || opening.text).slice(0, 1000));
+  return openingLine(stripVTControlCharacters(words), TITLE_CHARS);
 }
 
 /** Removes the user name and token from a git remote's URL. */

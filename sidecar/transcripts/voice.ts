@@ -49,6 +49,11 @@ export function leadingWords(message: VoicedMessage): string {
   return inVoice('own') || inVoice('approved') || inVoice('pasted');
 }
 
+/** In a terminal agent, a backslash and Enter start a new line, and the backslash may be kept. A Windows path keeps its own. */
+export function withoutBreakMarks(typed: string): string {
+  return typed.replace(/(?<!\S)([^\s\\]*)\\$/gm, '$1');
+}
+
 /** A prompt without what a program put around it, to search with. One that is all a program's is left whole. */
 export function withoutWrappers(text: string): string {
   const kept = classify(text).filter(({ voice }) => voice !== 'program');

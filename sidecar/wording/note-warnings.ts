@@ -23,7 +23,7 @@ export function noteWarnings(
 ): string[] {
   const { disputed, stale, unmerged, branch = '', project, sharedBy, contradictedBy } = note;
   return [
-    note.handoff && 'the latest work on this branch',
+    note.handoff && `the latest work on ${note.handoff}`,
     note.replacesIn && `replaces its wording in ${note.replacesIn}`,
     disputed && 'disputed by another conversation',
     contradictedBy && 'a later note may replace it',

@@ -127,6 +127,14 @@ test('a conversation starts with the latest work on its branch, and can ask for 
   expect((await box.data(['handoff'])).episodes).toMatchObject([
     { body: expect.stringContaining('Outcome: unfinished') },
   ]);
+
+  // A branch with no work of its own is told of the others' only when it asks.
+  box.git(box.project, 'checkout', '-q', '-b', 'release');
+  expect((await box.data(['inject', '--conversation', 'third', 'Hello'])).block).toBe('');
+  expect((await box.data(['inject', '--conversation', 'third', 'Where were we?'])).block).toMatch(
+    /the latest work on another branch[^)]*\): Asked: Add a dark theme/,
+  );
+  expect((await box.run(['handoff'])).stdout).toContain('1. Asked: Add a dark theme');
 });
 
 test('an episode is hidden while its conversation is private, and erased with it', async () => {

@@ -33,6 +33,17 @@ Outcome: verified: \`npm test\` passed`,
 });
 
 test.each([
+  [
+    'Uploads of large videos time out halfway.\\\nSince Monday.',
+    /^Uploads of large videos time out halfway. Since Monday.$/,
+  ],
+  ['why is CI failing?', /^why is CI failing\? The chunk size/],
+  ['go ahead', /^The chunk size/],
+])('the title of the work for %j says what it was about', (request, title) => {
+  expect(work([ask(request), ...fixed.slice(1)]).pieces[0].described.title).toMatch(title);
+});
+
+test.each([
   ['no check', [say('Changed the limit.')], 'unverified'],
   ['a check before the last edit', [run('npm test'), edit('src/upload.ts'), say('Done.')], 'unverified'],
   ['a check that failed', [run('npm test', { ok: false }), say('All tests pass!')], 'unverified'],

@@ -3,7 +3,7 @@
 import { claimsOf, countShared, overlaps, restates, type OverlapThreshold } from '../../notes/same-subject';
 import { categoryOf } from '../../text/known-tools';
 import { standardTerm } from '../../text/synonyms';
-import { terms, termsOfWord } from '../../text/words';
+import { terms, termsOfWord, words } from '../../text/words';
 import {
   CHANGE_WORDS,
   CLEARS_AWAY,
@@ -35,6 +35,9 @@ interface Change {
 
 /** Two remarks that share only one of these share nothing. */
 const COMMON_VERBS = new Set(terms('add run keep write put create call check update get set work').map(standardTerm));
+/** These follow a package manager's name so often that the two are a command even without backticks. */
+const SUBCOMMANDS = 'publish|pack|login|link|audit';
+const COMMAND = new RegExp(`\`[^\`\\s]+ [^\`]+\`|\\b\\w+ (?:${SUBCOMMANDS})\\b`, 'g');
 const FEW_TERMS = 3;
 const MOSTLY_SHARED: OverlapThreshold = { minTerms: 2, minShare: 0.6 };
 
@@ -91,6 +94,23 @@ function agreesOnNames(earlier: Reading, later: Reading): boolean {
   );
 }
 
+/** "Use npm publish, not bun publish" shares only a program with "always run `bun verify`", and says nothing of it. */
+function isAboutOtherCommands(earlier: Reading, later: Reading): boolean {
+  const namesOnlyCommands = ({ text }: Reading) => {
+    const rest = text.replaceAll(COMMAND, ' ');
+    return rest !== text && !words(rest).some((word) => categoryOf(word) !== undefined);
+  };
+  const shared = [...without(earlier.all, COMMON_VERBS)].filter((term) => later.all.has(term));
+  return (
+    namesOnlyCommands(earlier) &&
+    namesOnlyCommands(later) &&
+    !givesUp(later.text) &&
+    !REVISES.test(later.text) &&
+    shared.length > 0 &&
+    shared.every((term) => earlier.values.has(term) || later.values.has(term))
+  );
+}
+
 /** The first change that applies decides the effect. */
 export const CHANGES: readonly Change[] = [
   {
@@ -126,7 +146,11 @@ export const CHANGES: readonly Change[] = [
     example: ['Always write docstrings.', 'Never write docstrings.'],
     effect: 'ends',
     applies: (earlier, later) =>
-      later.isStatement && earlier.isBan !== later.isBan && earlier.all.size > 0 && equal(earlier.all, later.all),
+      later.isStatement &&
+      earlier.isBan !== later.isBan &&
+      earlier.all.size > 0 &&
+      // "Use tabs, not spaces" is the opposite of "never use tabs", whatever it rules out besides.
+      (equal(earlier.all, later.all) || (earlier.isBan && equal(earlier.all, without(later.all, later.denied)))),
   },
   {
     name: 'its subject, with a word of change',
@@ -240,6 +264,7 @@ export function changeMadeBy({
   const later = { ...read(said, statement !== undefined), text: statement ? text : said };
   return (body) => {
     const earlier = read(body, true);
+    if (isAboutOtherCommands(earlier, later)) return undefined;
     const change = CHANGES.find((one) => one.applies(earlier, later));
     if (!change || (TEMPORARY.test(masked) && !signalsChange(later))) return undefined;
     return { name: change.name, effect: isSure && earlier.isSingle ? change.effect : 'questions' };
@@ -270,7 +295,7 @@ export function changeToCommand({ text, statement }: Remark, command: string): C
     return givesUp(text) || later.isBan || later.dropped.has(program) ? 'questions' : undefined;
   const choice = categoryOf(program);
   // "Instead of npm publish" is about one command of the program's.
-  const isWhole = !/\w (?:publish|pack|login|link|audit)\b/.test(text);
+  const isWhole = !new RegExp(`\\w (?:${SUBCOMMANDS})\\b`).test(text);
   const term = termsOfWord(program).map(standardTerm).at(-1) ?? program;
   const isRefused = later.denied.has(term) || later.dropped.has(term);
   const hasRival =

@@ -1,7 +1,7 @@
 /** Cuts the person's own words into sentences, and tidies a sentence without changing what it says. */
 
 import type { Message } from '../../transcripts/transcript';
-import { spansOf } from '../../transcripts/voice';
+import { spansOf, withoutBreakMarks } from '../../transcripts/voice';
 import { anyOf } from './phrases';
 
 export interface OwnSentence {
@@ -35,7 +35,7 @@ const TRAILING_REQUEST =
 
 export function ownSentences(message: Message): OwnSentence[] {
   return spansOf(message)
-    .flatMap(({ voice, text }) => (voice === 'own' ? text.split('\n') : []))
+    .flatMap(({ voice, text }) => (voice === 'own' ? withoutBreakMarks(text).split('\n') : []))
     .map((line) => line.trim())
     .filter((line) => line !== '')
     .slice(0, MAX_SENTENCES_PER_MESSAGE)

@@ -16,6 +16,8 @@ const FILES_SHOWN = 4;
 const FILES_CHARS = 140;
 /** A request with fewer specific words than this does not say what the work was about. */
 const MIN_SUBJECT_TERMS = 3;
+const MIN_REQUEST_WORDS = 4;
+const PASTE_MARK = '[pasted text]';
 /** These open small talk as often as a conclusion. */
 const CASUAL = /^(?:so|got it|understood)\b/i;
 /** The assistant's own word that it took back all that it had tried. */
@@ -63,11 +65,15 @@ export function describeWork(piece: PieceOfWork): DescribedWork | undefined {
   };
   if (piece.setback)
     Object.assign(episode, { outcome: piece.setback.outcome, evidence: reasonOf(piece.setback.reason), left: '' });
-  return {
-    episode,
-    title: (standsAlone ? asked : (cause ?? account[0])) ?? (asked || `Changed ${episode.files}`),
-    files,
-  };
+  const title = standsAlone ? asked : withAnswer(asked, cause ?? account[0]);
+  return { episode, title: title || `Changed ${episode.files}`, files };
+}
+
+/** "It was just flaky" means little without "why is CI failing?". A bare "go ahead" or a paste's lead-in adds nothing. */
+function withAnswer(asked: string, answer?: string): string {
+  if (answer === undefined) return asked;
+  if (asked.split(' ').length < MIN_REQUEST_WORDS || asked.endsWith(PASTE_MARK)) return answer;
+  return `${asked}${/[.!?]$/.test(asked) ? '' : '.'} ${answer}`;
 }
 
 /** The person's words, quoted so that a model takes them for history. */
@@ -112,7 +118,7 @@ function requestOf(piece: PieceOfWork): { asked: string; standsAlone: boolean } 
   const { turn, text = '' } = telling ?? requests[0] ?? {};
   const introducesPaste = Boolean(turn?.pasted) && /[:：]$/.test(text);
   return {
-    asked: introducesPaste ? `${text} [pasted text]` : text,
+    asked: introducesPaste ? `${text} ${PASTE_MARK}` : text,
     standsAlone: telling !== undefined && !introducesPaste,
   };
 }

@@ -1,6 +1,6 @@
 import type { DatedMessage } from '../../conversations/catalogue';
 import type { ToolCall } from '../../transcripts/transcript';
-import { spansOf, type Voice } from '../../transcripts/voice';
+import { spansOf, type Voice, withoutBreakMarks } from '../../transcripts/voice';
 import { isScratchFile } from './changed-files';
 
 /** A turn, sorted into what was asked, done and reported. */
@@ -33,7 +33,10 @@ export function toWorkTurns(messages: readonly DatedMessage[]): WorkTurn[] {
 }
 
 function toWorkTurn(messages: DatedMessage[]): WorkTurn {
-  const spans = messages.filter(({ role }) => role === 'user').flatMap(spansOf);
+  const spans = messages
+    .filter(({ role }) => role === 'user')
+    .flatMap(spansOf)
+    .map((span) => (span.voice === 'own' ? { ...span, text: withoutBreakMarks(span.text) } : span));
   const inVoice = (wanted: Voice) =>
     spans
       .flatMap(({ voice, text }) => (voice === wanted ? text : []))

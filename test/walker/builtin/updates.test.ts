@@ -14,6 +14,8 @@ describe('a later rule on the same subject takes over the note', () => {
     ['Always indent with tabs.', 'Always indent with spaces.'],
     ['Use camelCase for column names.', 'Use snake_case for column names.'],
     ['Always write docstrings.', 'Never write docstrings.'],
+    ['Never use npm publish in this repo.', 'Use npm publish from now on, not bun publish.'],
+    ['Never use default exports.', 'Always use default exports, not named ones.'],
     ['We target Node 18.', 'We upgraded to Node 22.'],
     ['Always keep lines under 80 characters.', 'Always keep lines under 120 characters.'],
   ])('%s → %s', async (earlier, later) => {
@@ -32,6 +34,8 @@ describe('rules on different subjects both stand', () => {
     ['Use pnpm as the package manager.', 'Never use yarn.'],
     ['Always run the tests before pushing.', 'Always run the linter before pushing.'],
     ['Always add docstrings to functions.', 'Never add docstrings to tests.'],
+    ['Always run `bun verify` before you push.', 'Use npm publish from now on, not bun publish.'],
+    ['Always run `pnpm lint` before a commit.', 'Never run `pnpm dedupe`.'],
     ['We use Redis.', 'We use Terraform.'],
     ['Never log passwords.', 'Never log request bodies.'],
     ['We use React 18.', 'We use TypeScript 5.'],
@@ -92,6 +96,9 @@ test.each([
   ["We don't push to main.", 'pushing to main is ok for docs'],
   ['Use pnpm, not npm.', 'from now on use npm, not pnpm'],
   ['Use pnpm, not npm.', 'npm is fine'],
+  ['Always run `npm ci` before a build.', 'From now on, always run `pnpm install`.'],
+  ['Always run `bun verify` before you push.', "don't bother with `bun verify`"],
+  ['Always run `bun verify` before you push.', 'we moved off bun, so run `pnpm check`'],
 ])('%j is not given alone after %j', async (earlier, later) => {
   expect(await inTurn(earlier)).toMatchObject([{ body: earlier }]);
   const start = earlier.slice(0, 20);
@@ -129,6 +136,15 @@ test('a narrower order goes with the ban, and does not erase it', async () => {
 
 test('saying a rule again clears the words that questioned it', async () => {
   expect(await inTurn(ZOD, 'zod was a mistake', ZOD)).toMatchObject([{ body: ZOD, description: ZOD }]);
+});
+
+test('the backslash that breaks a line in a terminal is no part of a rule, but a path keeps its own', async () => {
+  const notes = await inTurn('Always use Biome.\\\nNever commit the dist folder\\\nAlways write logs to D:\\logs\\');
+  expect(notes.map(({ body }) => body).sort()).toEqual([
+    'Always use Biome.',
+    'Always write logs to D:\\logs\\.',
+    'Never commit the dist folder.',
+  ]);
 });
 
 test('a bare repeat leaves the fuller note alone', async () => {

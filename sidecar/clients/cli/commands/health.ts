@@ -21,7 +21,7 @@ function describeStatus(status: Status): string {
       : 'idle';
   const rows = [
     ['Project', project?.name ?? 'none here yet'],
-    ['Memory', status.on ? 'on' : 'off ("waymark on" turns it on)'],
+    ['Memory', status.on ? 'on' : `off ("waymark ${project ? 'on' : 'setup'}" turns it on)`],
     ['Notes', formatCount(status.notes)],
     ...(status.newRules > 0 ? [['New rules', `${formatCount(status.newRules)} ("waymark review" shows them)`]] : []),
     ['Episodes', formatCount(status.episodes)],

@@ -15,7 +15,7 @@ export function addHistoryCommands(program: Command): void {
   program
     .command('handoff')
     .description('print what a conversation did and left, to read or to paste into another agent')
-    .argument('[conversation]', `${CONVERSATION_ARGUMENT[1]} (default: the latest work on this branch)`)
+    .argument('[conversation]', `${CONVERSATION_ARGUMENT[1]} (default: the latest work, on this branch if it has any)`)
     .action(
       action(async ({ request, target }, name: string | undefined) => {
         const data = await request('history/handoff', { target, conversation: name && conversationName(name) });

@@ -9,7 +9,7 @@ import type { SetupPrice } from '../../../protocol/setup';
 import { NO_CALLS } from '../../../protocol/setup-steps';
 import { seatInSentence } from '../../../wording/agent-seats';
 import { describeFailure } from '../../../wording/fixes';
-import { describeBill } from '../../../wording/format';
+import { describeBill, plural } from '../../../wording/format';
 import { action, type CommandContext, type CommandResult } from '../action';
 import { amount, wholeNumber } from '../arguments';
 import { isInteractive } from '../terminal';
@@ -178,8 +178,10 @@ async function carryOut(
 
   talk.begin('briefing');
   const { block } = await request('recall/standing', { target });
-  const { owed } = await request('sidecar/status', { target });
+  const { owed, episodes, newRules } = await request('sidecar/status', { target });
   if (owed > 0 && !ingest) talk.say('"waymark ingest" distils the history that is still owed, and will add to it.');
+  if (episodes > 0) talk.say(`"waymark list --kind episode" shows the ${plural(episodes, 'episode')} of past work.`);
+  if (newRules > 0) talk.say(`"waymark review" lets you keep, edit or drop the ${plural(newRules, 'new rule')}.`);
   talk.say(
     block === ''
       ? 'It is empty so far. Standing rules and the latest work will appear in it as conversations are filed.'

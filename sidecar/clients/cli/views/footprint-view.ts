@@ -13,7 +13,7 @@ export function listFootprint({ created, updated, protected: kept }: Footprint):
 export function describeChip({ at, conversation, footprint, bill }: Chip): string {
   const when = new Date(at).toLocaleString('sv').slice(0, 16);
   return joinLines(
-    `${when}  ${conversation.title}: ${describeFootprint(footprint)}; ${describeBill(bill)}`,
+    `${when}  ${conversation.title}: ${describeFootprint(footprint) || 'no notes left'}; ${describeBill(bill)}`,
     listFootprint(footprint),
   );
 }
