@@ -11,6 +11,10 @@ export function driveChat({ page, pick }: Workbench) {
   const choices = page.locator('.chat-confirmation-widget-buttons .monaco-text-button:visible');
   const finished = page.locator('.interactive-response.chat-most-recent-response:not(.chat-response-loading)');
 
+  /** Waits for a question, or for the proposal that it is about. */
+  const asked = (text: string | RegExp) =>
+    latest.or(page.locator('.interactive-input-part')).getByText(text).filter({ visible: true }).first().waitFor();
+
   async function send(text: string) {
     await input.click();
     await page.keyboard.press('Control+A');
@@ -38,9 +42,10 @@ export function driveChat({ page, pick }: Workbench) {
     button: (name: string) => latest.locator('.chat-command-button .monaco-button', { hasText: name }),
     /** The buttons of the questions that wait for an answer. */
     choices,
+    asked,
     /** Answers the question that follows `proposal`. */
     async decide(proposal: string | RegExp, choice: 'Allow' | 'Skip' = 'Allow') {
-      await latest.getByText(proposal).first().waitFor();
+      await asked(proposal);
       await choices.filter({ hasText: choice }).first().click();
     },
     /** Sends the chat's message with this text again, with more at its end. */
@@ -97,7 +102,7 @@ export function driveChat({ page, pick }: Workbench) {
         await page.keyboard.press('Escape');
         await page
           .locator('.interactive-input-part')
-          .getByRole('button', { name: /^Pick Model/ })
+          .getByRole('button', { name: /^(?:Pick Model|Models\b)/ })
           .click();
         await rows.first().waitFor();
         // The list ignores the mouse until it has moved.

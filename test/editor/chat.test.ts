@@ -191,7 +191,7 @@ test("a command in the editor's terminal, and a tool named with #, run only once
   };
   model.script(call('run_in_terminal', input), call('stand_in_deploy', {}), 'Made it.');
   await chat.send('@waymark #deploy after you make the file.');
-  await chat.latest.getByText('Run this?').waitFor();
+  await chat.asked('Run this?');
   expect(await chat.latest.innerText()).toMatch(/echo\smade\s>\smade.txt/);
   expect(existsSync(inProject('made.txt'))).toBe(false);
   await chat.decide('Run this?');
@@ -336,7 +336,7 @@ test('a custom model is in the picker, calls tools, and shows its cost and how f
 test('a model with a small window gets our own command tool, which also waits to be confirmed', async () => {
   model.script(call('run_command', { command: 'echo ours > ours.txt; echo failing; exit 3' }), 'It failed.');
   await chat.send('@waymark Run it.');
-  await chat.latest.getByText('Run this?').waitFor();
+  await chat.asked('Run this?');
   expect(existsSync(inProject('ours.txt'))).toBe(false);
   await chat.decide('Run this?');
   await chat.answer(/Exited with code 3[^]*It failed/);

@@ -14,7 +14,7 @@ beforeAll(async () => {
   editor = await openWorkbench({
     extensions: [resolve('test/editor/stand-in')],
     env: { STAND_IN_URL: model.url },
-    settings: { 'files.autoSave': 'off' },
+    settings: { 'files.autoSave': 'off', 'chat.agent.collapseCompletedResponses': true },
     prepare: (box) => void box.write('shop/pay.py', 'retries = 2\n'),
   });
 });

@@ -37,7 +37,7 @@ export const hooks: HookDialect = {
   claims: (input) => LOCAL_LOG.test(pathIn(input)) || RUNTIME_TRANSCRIPT.test(pathIn(input)),
 
   read(input) {
-    const name = input.hook_event_name ?? input.hookEventName ?? unnamedEvent(input);
+    const name = nonEmptyString(input.hook_event_name ?? input.hookEventName) ?? unnamedEvent(input);
     // A chat with no folder open has no project. VS Code passes the runtime's events to an extension's hooks a second
     // time, with no name.
     if (!input.cwd || (name === undefined && 'sessionId' in input)) return undefined;
@@ -46,7 +46,7 @@ export const hooks: HookDialect = {
       ...('tool_result' in input && toolFields(input)),
       hook_event_name: name,
       // The extension's hooks and the installed ones both fire.
-      event_id: typeof input.timestamp === 'string' ? `${String(name)} ${input.timestamp}` : undefined,
+      event_id: typeof input.timestamp === 'string' ? `${name ?? ''} ${input.timestamp}` : undefined,
       // A subagent has a session id of its own.
       session_id: input.parent_agent_id ?? input.session_id,
       // The Local harness names a log that it writes only for hooks. Its conversation is read from VS Code's own file.
@@ -67,7 +67,7 @@ export const hooks: HookDialect = {
         ? { ...(context && { modifiedTransformedPrompt: context }) }
         : { ...usualOutput(answer), ...(context && { additionalContext: context }) };
     // The runtime shows a line of progress and no `systemMessage`, and the Local harness would choke on a second line.
-    const isRuntime = event === SENDING || input.transcript_path || 'initial_prompt' in input || 'tool_result' in input;
+    const isRuntime = event === SENDING || pathIn(input) !== '' || 'initial_prompt' in input || 'tool_result' in input;
     return isRuntime && message ? [{ type: 'progress', message }, result] : result;
   },
 };
