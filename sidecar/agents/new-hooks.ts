@@ -2,7 +2,7 @@ import { ADAPTERS } from '../adapters';
 import type { Core } from '../core/core';
 import type { Feature } from '../core/feature';
 import { SOURCE_NAMES } from '../protocol/kinds';
-import type { Attention } from '../protocol/sidecar';
+import { listAll } from '../wording/format';
 import { readInstallRecords } from './setup/install-records';
 
 /** Offers the hooks that are new since an agent was connected. A hook that the user has removed is not asked for again. */
@@ -17,11 +17,17 @@ export function newHooksOffer({ home }: Core): Feature {
       const agents = new Set(
         outdated.flatMap(({ files }) => (inspectSettings(home, files).lacksHooks ? files.agent : [])),
       );
-      return [...agents].map((agent): Attention => ({
-        code: 'new-hooks',
-        message: `${SOURCE_NAMES[agent]} lacks Waymark's newer hooks, which give notes during its work.`,
-        fix: { action: 'connect-agent', agent },
-      }));
+      const [agent, ...others] = agents;
+      if (agent === undefined) return [];
+      const names = listAll([...agents].map((one) => SOURCE_NAMES[one]));
+      const [lack, their] = others.length > 0 ? ['lack', 'their'] : ['lacks', 'its'];
+      return [
+        {
+          code: 'new-hooks',
+          message: `${names} ${lack} Waymark's newer hooks, which give notes during ${their} work.`,
+          fix: { action: 'connect-agent', agent, ...(others.length > 0 && { others }) },
+        },
+      ];
     },
   };
 }

@@ -41,14 +41,8 @@ export async function runChecks(services: HealthServices, target: Target): Promi
     store: () => targets.read(target, memoryFindings),
     'user scope': () => targets.read({ cwd: target.cwd, scope: 'user' }, memoryFindings),
     switch: async () => {
-      const place = await targets.place(target);
-      const off = services.switches.offReason(place);
-      const former = services.projects.predecessorOf(place);
-      const message = `This is not the folder that the project ${former?.name ?? ''} had at this path, so it has none of its memory.`;
-      return [
-        off ? warning(offError(off)) : ok('Memory is on for this project.'),
-        ...(former ? [warning({ message, fix: { action: 'link-project' } })] : []),
-      ];
+      const off = services.switches.offReason(await targets.place(target));
+      return [off ? warning(offError(off)) : ok('Memory is on for this project.')];
     },
     // A store that cannot be opened is already reported.
     clock: () => targets.readAllScopes(target, clockFindings).catch(() => []),

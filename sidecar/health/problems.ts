@@ -3,6 +3,7 @@ import type { Memory } from '../memory/memory';
 import { disputedNames } from '../notes/note-storage';
 import { failureOf } from '../protocol/errors';
 import type { Target } from '../protocol/method-schema';
+import type { ProjectInfo } from '../protocol/projects';
 import type { Attention } from '../protocol/sidecar';
 import type { RecallServices } from '../recall';
 import { damageReports } from '../store/set-aside';
@@ -25,14 +26,16 @@ type ProblemSource = () => (Attention | undefined)[] | Promise<(Attention | unde
  * list. It is worked out afresh each time, and calls no model. A source that throws is itself a problem.
  */
 export async function presentProblems(services: HealthServices, target: Target): Promise<PresentProblem[]> {
-  const { targets, switches, seats, runs, embedders } = services;
-  const on = switches.offReason(await targets.place(target)) === undefined;
+  const { targets, switches, seats, runs, embedders, projects } = services;
+  const place = await targets.place(target);
+  const on = switches.offReason(place) === undefined;
   const inStore = (where: Target, find: (memory: Memory) => (Attention | undefined)[]) => () =>
     targets.read(where, (memory) => (memory ? find(memory) : []));
 
   const sources: Record<string, ProblemSource> = {
     store: inStore(target, (memory) => [...dataLoss(memory), ...recheckAttention(memory.store)]),
     'user scope': target.db === undefined ? inStore({ cwd: target.cwd, scope: 'user' }, dataLoss) : () => [],
+    switch: () => replacedFolder(projects.predecessorOf(place)),
     seat: () => (on ? [seats.problem()] : []),
     walker: inStore(target, (memory) => [
       ...(on ? unresolvedNotices(memory, seats) : []),
@@ -67,6 +70,13 @@ function dataLoss({ store }: Memory): Attention[] {
   return damageReports(store.file).flatMap(({ lossy, what }) =>
     lossy ? { code: 'store-damaged', message: what } : [],
   );
+}
+
+/** A folder that was restored from a backup, or made again, would otherwise seem to have lost its memory. */
+function replacedFolder(former?: ProjectInfo): Attention[] {
+  if (!former) return [];
+  const message = `This is not the folder that the project ${former.name} had at this path, so it has none of its memory.`;
+  return [{ code: 'replaced-folder', message, fix: { action: 'link-project', to: former.name } }];
 }
 
 function disputes({ store }: Memory): Attention[] {

@@ -45,10 +45,11 @@ export type Fix =
   | { action: 'list-instructions' }
   // Projects, agents and conversations
   | { action: 'list-projects' }
-  | { action: 'link-project' }
+  | { action: 'link-project'; to?: string }
   | { action: 'link-with-notes'; to: string }
   | { action: 'show-history-folders' }
-  | { action: 'connect-agent'; agent: Agent }
+  // `others` are further agents that need the same.
+  | { action: 'connect-agent'; agent: Agent; others?: Agent[] }
   | { action: 'list-conversations' }
   | { action: 'unmark-private'; conversation?: string }
   | { action: 'list-checkpoints' }

@@ -16,7 +16,7 @@ export interface Welcome extends Build {
 
 /** A problem that the user should deal with. */
 export interface Attention {
-  code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks' | 'rules-outdated';
+  code: Failure['code'] | 'disputed' | 'archived' | 'missed' | 'new-hooks' | 'replaced-folder' | 'rules-outdated';
   message: string;
   fix?: Fix;
 }

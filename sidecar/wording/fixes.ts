@@ -1,5 +1,6 @@
 import type { Fix, ModelField } from '../protocol/fixes';
 import { SEAT_AGENT_COMMANDS, SEAT_AGENT_NAMES, type SeatAgent } from '../protocol/seat-agents';
+import { listAll } from './format';
 
 const MODEL_OPTIONS: Record<ModelField, string> = {
   name: '',
@@ -107,13 +108,13 @@ export function describeFix(fix: Fix): string {
     case 'list-projects':
       return `${command('project list')} shows the projects.`;
     case 'link-project':
-      return `Use ${command('project link')} to join them.`;
+      return `Use ${command('project link', ...(fix.to === undefined ? [] : [shellWord(fix.to)]))} to join them.`;
     case 'link-with-notes':
       return `Save them with ${command('export')}, run ${command('project link', shellWord(fix.to), '--force')}, then ${command('import FILE')}.`;
     case 'show-history-folders':
       return `${command('project history')} lists them.`;
     case 'connect-agent':
-      return `Run ${command('install', fix.agent)}.`;
+      return `Run ${listAll([fix.agent, ...(fix.others ?? [])].map((agent) => command('install', agent)))}.`;
     case 'list-conversations':
       return `${command('history list')} shows them.`;
     case 'unmark-private':

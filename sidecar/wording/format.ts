@@ -72,3 +72,8 @@ export function describePhase({
     ...(stalled ? [`no output for ${formatDuration(silentMs)}: the call may be stalled`] : []),
   ].join(', ');
 }
+
+/** "a, b and c". */
+export function listAll(items: readonly string[]): string {
+  return new Intl.ListFormat('en-GB').format(items);
+}

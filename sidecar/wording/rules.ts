@@ -1,7 +1,7 @@
 import type { Fix } from '../protocol/fixes';
 import { AGENTS, RULE_FILES, SOURCE_NAMES } from '../protocol/kinds';
 import type { OutdatedRule, Rule, RuleDelivery, RuleFilePlan, RuleRepeat } from '../protocol/rules';
-import { formatCount, plural } from './format';
+import { formatCount, listAll, plural } from './format';
 
 export const DELIVERY_NAMES: Record<RuleDelivery, string> = {
   given: 'after it was handed over',
@@ -12,7 +12,6 @@ export const DELIVERY_NAMES: Record<RuleDelivery, string> = {
 };
 
 const times = (count: number) => (count === 1 ? 'once' : count === 2 ? 'twice' : `${formatCount(count)} times`);
-const list = (items: string[]) => new Intl.ListFormat('en-GB').format(items);
 
 /** Such as "Repeated 3 times: twice after it was handed over, once when it had not been handed over". */
 export function describeRepeats(repeats: readonly RuleRepeat[]): string {
@@ -39,7 +38,7 @@ export function describeOutdated(outdated: readonly OutdatedRule[]): { message: 
       ...(count('changed') > 0 ? [`the old wording of ${plural(count('changed'), 'rule')}`] : []),
       ...(count('gone') > 0 ? [`${plural(count('gone'), 'rule')} that memory no longer holds`] : []),
     ];
-    const message = `${file} still tells agents ${list(parts)}.`;
+    const message = `${file} still tells agents ${listAll(parts)}.`;
     return parts.length > 0 ? { message, fix: { action: 'update-rule-file', file } } : [];
   });
 }
@@ -47,8 +46,8 @@ export function describeOutdated(outdated: readonly OutdatedRule[]): { message: 
 export function describeReaders({ file, readers }: RuleFilePlan): string {
   const names = (reads: boolean) =>
     AGENTS.filter((agent) => readers.includes(agent) === reads).map((agent) => SOURCE_NAMES[agent]);
-  const others = names(false).length > 0 ? ` Waymark still hands them to ${list(names(false))}.` : '';
-  return `The rules in ${file} are read there by ${list(names(true))}.${others}`;
+  const others = names(false).length > 0 ? ` Waymark still hands them to ${listAll(names(false))}.` : '';
+  return `The rules in ${file} are read there by ${listAll(names(true))}.${others}`;
 }
 
 /** The paths in a typed line. A comma within braces belongs to its pattern. */

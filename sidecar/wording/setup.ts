@@ -6,7 +6,7 @@ import type { PreviewedConversation, SetupPrice } from '../protocol/setup';
 import type { SetupStep } from '../protocol/setup-steps';
 import type { SyncStatus } from '../protocol/sync';
 import { describePayer, seatInSentence } from './agent-seats';
-import { describeBill, plural } from './format';
+import { describeBill, listAll, plural } from './format';
 
 export const SETUP_STEP_TITLES: Record<SetupStep, string> = {
   consent: 'Turn memory on',
@@ -18,7 +18,6 @@ export const SETUP_STEP_TITLES: Record<SetupStep, string> = {
   briefing: 'See the briefing',
 };
 
-const listAll = (items: string[]) => new Intl.ListFormat('en-GB').format(items);
 
 /** The paragraphs that a person agrees to. */
 export function describeConsent(home: string, sync?: SyncStatus): string[] {

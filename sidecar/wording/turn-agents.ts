@@ -1,5 +1,5 @@
 import { SOURCE_NAMES, type Source } from '../protocol/kinds';
-import { formatCount, plural } from './format';
+import { formatCount, listAll, plural } from './format';
 
 /** Counts turns by the agent that took them, as in "4 turns from Claude Code and 1 from @waymark". */
 export function describeTurns(turns: readonly { agent?: Source }[]): string {
@@ -7,5 +7,5 @@ export function describeTurns(turns: readonly { agent?: Source }[]): string {
     const count = turns.filter((turn) => turn.agent === agent).length;
     return `${index === 0 ? plural(count, 'turn') : formatCount(count)} from ${agent ? SOURCE_NAMES[agent] : 'an earlier conversation'}`;
   });
-  return new Intl.ListFormat('en-GB').format(parts) || plural(0, 'turn');
+  return listAll(parts) || plural(0, 'turn');
 }

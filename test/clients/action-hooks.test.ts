@@ -159,6 +159,22 @@ test('every switch holds at a tool call and for a subagent', async () => {
   expect([await act('two', seed), await briefing('two')]).toEqual(['', '']);
 });
 
+test('several earlier installs are one problem, with the command for each', async () => {
+  const { box, call } = await hooked();
+  for (const agent of ['claude-code', 'gemini']) {
+    const files = agentFiles(agent, box.env, box.user);
+    await call('agents/install', { files });
+    const settings = JSON.parse(readFileSync(files.hooks, 'utf8'));
+    box.write(files.hooks, JSON.stringify({ ...settings, hooks: { SessionEnd: settings.hooks.SessionEnd } }));
+  }
+  const records = join(box.home, 'agents.json');
+  const earlier = JSON.parse(readFileSync(records, 'utf8')).map((record) => ({ ...record, events: undefined }));
+  box.write(records, JSON.stringify(earlier));
+  expect((await box.run(['status'])).stdout.match(/Needs attention.*/g)).toEqual([
+    expect.stringMatching(/Claude Code and Gemini CLI lack .*install claude-code" and "waymark install gemini"/),
+  ]);
+});
+
 test('an earlier install is offered the new hooks, and keeps its own as they are', async () => {
   const { box, call, doctor } = await hooked();
   const files = agentFiles('claude-code', box.env, box.user);

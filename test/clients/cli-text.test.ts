@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { toTsv } from '../../sidecar/clients/cli/views/verify-table';
+import { claudeSession } from '../support/conversations';
 import { waymark } from '../support/waymark';
 
 test('columns line up when cells hold wide characters', async () => {
@@ -9,6 +10,19 @@ test('columns line up when cells hold wide characters', async () => {
   const { stdout } = await box.run(['list']);
   expect(stdout).toMatch(/^数据库 {4}fact/m);
   expect(stdout).toMatch(/^database {2}fact/m);
+});
+
+test('a first run points to set-up, episodes and new rules, and the trail says when a walk has no notes left', async () => {
+  const box = waymark();
+  expect((await box.run(['status'])).stdout).toContain('"waymark setup" turns it on');
+  claudeSession(box, { date: '2026-03-04' })
+    .prompt('Always use pnpm to install packages.')
+    .tool('Edit', { file_path: `${box.project}/package.json` })
+    .reply('Changed the install script to pnpm.');
+  const { stdout } = await box.run(['setup', '--yes', '--distiller', 'builtin', '--agents', 'none']);
+  expect(stdout).toMatch(/list --kind episode" shows the 1 episode[^]*"waymark review".* 1 new rule/);
+  await box.data(['forget', ...(await box.names())]);
+  expect((await box.run(['trail'])).stdout).toContain(': no notes left; ');
 });
 
 test('standard input honours a byte-order mark, and text in another encoding is refused', async () => {

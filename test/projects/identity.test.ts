@@ -208,14 +208,18 @@ test('a repository with no remote that comes back from a backup, or goes to anot
   expect(await names(backup)).toEqual(['kept']);
 });
 
-test('doctor names the project that a replaced folder had, and linking brings it back', async () => {
+test('status, doctor and set-up name the project that a replaced folder had, and linking brings it back', async () => {
   const { box, at, remember, names } = await machine();
   await remember(box.project, 'kept');
   rmSync(box.project, { recursive: true });
   at('shop');
   expect(await names(box.project)).toEqual([]);
-  expect((await box.run(['doctor'])).stdout).toMatch(/not the folder that the project shop had.*project link/s);
+  for (const args of [['status'], ['doctor'], ['setup', '--dry-run']]) {
+    const { stdout, stderr } = await box.run(args);
+    expect(stdout + stderr).toMatch(/not the folder that the project shop had.*"waymark project link shop"/);
+  }
   await box.data(['project', 'link', 'shop']);
+  expect((await box.data(['status'])).attention).toEqual([]);
   expect(await names(box.project)).toEqual(['kept']);
 });
 

@@ -51,6 +51,9 @@ export async function askConsent({ request, target, state, talk }: StepContext):
     return;
   }
   talk.say(describeConsent(state.home, await request('sync/status', { target })).join('\n'));
+  const { attention } = await request('sidecar/status', { target });
+  const replaced = attention.find(({ code }) => code === 'replaced-folder');
+  if (replaced) talk.say(`Warning: ${describeFailure(replaced)}`);
   await talk.agree(`Turn memory on for ${state.name}?`);
 }
 
