@@ -18,7 +18,6 @@ export const SETUP_STEP_TITLES: Record<SetupStep, string> = {
   briefing: 'See the briefing',
 };
 
-
 /** The paragraphs that a person agrees to. */
 export function describeConsent(home: string, sync?: SyncStatus): string[] {
   const agents = listAll(AGENTS.map((agent) => SOURCE_NAMES[agent]));
