@@ -116,7 +116,8 @@ test('a long conversation holds several, and talk that settles nothing holds non
     'src/invoice.ts',
   ]);
   expect(told(...chat, ask('We use Postgres 15.'), say('Understood.'), ...commit)).toEqual([]);
-  expect(told(ask('Plan it'), edit('/home/ann/.claude/plans/a.md', 'Write'), say('Shall I go ahead?'))).toEqual([]);
+  for (const plan of ['.claude/plans/a.md', '.copilot/session-state/one/plan.md', '.cursor/plans/a.plan.md'])
+    expect(told(ask('Plan it'), edit(`/home/ann/${plan}`, 'Write'), say('Shall I go ahead?'))).toEqual([]);
 });
 
 test('a finding and a settled question are episodes though no file changed', () => {

@@ -4,7 +4,7 @@ import { commandSteps } from './shell-commands';
 import { posixForm, withSlashedPaths } from '../../text/windows-forms';
 
 const SCRATCH =
-  /^(?:\/private)?\/(?:tmp|var\/folders)\/|[\\/]AppData[\\/]Local[\\/]Temp[\\/]|(?:^|[\\/])\.(?:claude|codex|gemini|opencode|local[\\/]share[\\/]opencode)[\\/](?:plans|projects|tmp)[\\/]/;
+  /^(?:\/private)?\/(?:tmp|var\/folders)\/|[\\/]AppData[\\/]Local[\\/]Temp[\\/]|(?:^|[\\/])\.(?:claude|codex|copilot|cursor|gemini|opencode|local[\\/]share[\\/]opencode)[\\/](?:plans|projects|session-state|tmp)[\\/]/;
 const TEST_FILE = /(?:^|[\\/])(?:tests?|specs?|__tests__)[\\/]|(?:^|[\\/._-])(?:test|spec)s?[._-]/i;
 const NOT_CODE = /\.(?:mdx?|rst|txt|lock|log|patch|diff|json)$/i;
 const EDITS_IN_PLACE = /edit|patch|replace|insert/i;
