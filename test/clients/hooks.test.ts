@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -40,6 +40,10 @@ test('standing notes come at the start and after a compaction, and other notes o
   const chat = { id: 'chat-1' };
   expect((await fire('SessionStart', chat, { agent: 'copilot', source: 'new' })).context).toBe(start.context);
   expect(await fire('PreCompact', chat, { agent: 'copilot' })).toEqual(NOTHING);
+  // A recall that fails before it has opened its stores leaves the briefing to the next prompt.
+  const unopenable = box.write(join(box.home, 'user', 'store.sqlite'), 'Not a store.');
+  expect(await fire('UserPromptSubmit', chat, { agent: 'copilot', prompt: 'Well?' })).toEqual(NOTHING);
+  rmSync(unopenable);
   expect((await fire('UserPromptSubmit', chat, { agent: 'copilot', prompt: 'Go on' })).context).toBe(start.context);
 });
 

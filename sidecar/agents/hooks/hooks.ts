@@ -226,7 +226,11 @@ export class Hooks {
         deadlineMs: Math.min(this.services.settings.get('recall.deadlineMs', project), Math.floor(leftMs)),
       },
       signal,
-    );
+    ).catch((error: unknown) => {
+      // The recall may have failed before it recorded the compaction.
+      session.compacted ||= compacted;
+      throw error;
+    });
   }
 
   private sessionOf(event: HookEvent): HookSession {
