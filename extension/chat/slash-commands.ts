@@ -168,8 +168,10 @@ function formatHits(hits: Hit[], { cwd }: Target): string {
   return hits.map(item).join('\n');
 }
 
-function describeForgotten({ name, namesake, conversations, notes, files }: ForgetResult, target: Target): string {
+function describeForgotten(forgotten: ForgetResult, target: Target): string {
+  const { name, namesake, writtenTo, conversations, notes, files } = forgotten;
   const holders = [
+    ...writtenTo.map(escapeText),
     ...(conversations.length > 0 ? [plural(conversations.length, 'stored conversation')] : []),
     ...notes.map((other) => noteLink({ ...target, name: other })),
     ...files.map(escapeText),

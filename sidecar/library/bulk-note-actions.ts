@@ -12,7 +12,7 @@ import type { BulkActionResult, LibraryAction } from '../protocol/library';
 import type { Target } from '../protocol/method-schema';
 import type { NoteChange } from '../protocol/notes';
 import type { Store } from '../store/store';
-import { eraseEverywhere, forEachOtherHalf, forget } from './forget';
+import { eraseEverywhere, forEachOtherHalf, forget, ruleFilesHolding } from './forget';
 import { copyToUserScope } from './move';
 import { stepNote, withUndoStores } from './undo';
 import { giveWay } from '../system/time-slices';
@@ -86,7 +86,8 @@ async function forgetNotes(core: Core, target: Target, memory: Memory, names: st
     stillIn.push(...(await eraseNotes(other, moved)).stillIn);
   });
   const result = await eraseNotes(memory, names);
-  return { ...result, stillIn: [...result.stillIn, ...stillIn] };
+  const writtenTo = await ruleFilesHolding(core, target, result.done);
+  return { ...result, stillIn: [...writtenTo, ...result.stillIn, ...stillIn] };
 }
 
 async function eraseNotes(memory: Memory, names: string[]): Promise<BulkActionResult> {

@@ -4,6 +4,7 @@ import { worktreeOf } from '../core/worktrees';
 import { eraseNote, type ErasedNote } from '../notes/erase-note';
 import { findNote } from '../notes/note-storage';
 import { handleOf } from '../notes/note-text';
+import type { RuleFile } from '../protocol/kinds';
 import type { Target } from '../protocol/method-schema';
 import type { ForgetResult } from '../protocol/notes';
 import { rulesWrittenIn } from '../recall/written-rules';
@@ -21,17 +22,23 @@ export async function forget(core: Core, target: Target, memory: Memory, name: s
   const namesake = await core.targets.readAllScopes({ ...target, scope: undefined }, (memories) =>
     memories.find(({ store }) => findNote(store, name)?.state === 'active'),
   );
-  const root = (await worktreeOf(core, target))?.root;
-  const written = root === undefined ? [] : rulesWrittenIn(root);
   return {
     name: own.name,
     scopes: halves.length > 0 ? ['project', 'user'] : [memory.scope],
     namesake: namesake?.scope,
     conversations: all.flatMap(({ conversations }) => conversations),
     notes: all.flatMap(({ notes }) => notes),
-    writtenTo: written.filter((rule) => rule.name === handleOf(name)).map(({ file }) => file),
+    writtenTo: await ruleFilesHolding(core, target, [name]),
     files: all.flatMap(({ files }) => files),
   };
+}
+
+/** The agents' instruction files in this worktree that any of these notes was written to. */
+export async function ruleFilesHolding(core: Core, target: Target, names: string[]): Promise<RuleFile[]> {
+  const root = (await worktreeOf(core, target))?.root;
+  const handles = new Set(names.map(handleOf));
+  const written = root === undefined ? [] : rulesWrittenIn(root);
+  return [...new Set(written.filter(({ name }) => handles.has(name)).map(({ file }) => file))];
 }
 
 /**

@@ -103,8 +103,10 @@ test('slash commands keep, find and erase notes, and markup in a note stays text
 
   await chat.ask('@waymark What does the banner markup say?', /Recalled.*banner-markup/);
   await chat.ask('@waymark /forget banner', 'nothing was erased');
+  await editor.box.data(['review', 'write', 'banner-markup', '--yes']);
   await chat.followup('Forget banner-markup').click();
-  await chat.answer('Forgot banner-markup');
+  await chat.answer(/Forgot banner-markup[^]*still stand in AGENTS\.md/);
+  await editor.box.data(['review', 'write', '--yes']);
   expect(await editor.box.names()).not.toContain('banner-markup');
   await chat.ask('@waymark /recall', 'filed nothing yet');
   await chat.ask('@waymark Thanks.', 'OK.');

@@ -186,6 +186,13 @@ test("a written rule that changes is given again, and one that is forgotten is r
   expect([await attention(), await briefing('codex')]).toEqual([[], '']);
 });
 
+test('forgetting several rules at once names the file that still has them', async () => {
+  const { call, write } = await project([rule('pnpm', PNPM), rule('cents', CENTS)]);
+  await write({ add: ['pnpm', 'cents'] });
+  const { stillIn } = await call('library/act', { action: 'forget', names: ['pnpm', 'cents'] });
+  expect(stillIn).toEqual(['AGENTS.md']);
+});
+
 test('a file that cannot be edited safely is refused, and a link within the project is followed', async () => {
   const { box, read, write } = await project([rule('pnpm', PNPM)]);
   for (const bytes of [Buffer.from('Caf\xe9', 'latin1'), Buffer.from('<!-- waymark:rules -->\nno end\n')]) {
