@@ -11,7 +11,9 @@ import { dropCuredFailure, showWalkResults } from './walk-results';
 import { earlierTurns, userMessage } from './model-prompt';
 import { recallForTurn } from './turn-recall';
 import type { RecordedExchange } from './turn-record';
-import { writeNotice, showProblem, TURN_ON } from './notices';
+import { writeNotice, showProblem } from './notices';
+import { TURN_ON } from '../../webview/shared/fixes';
+import { buttonCommand } from '../fix-button';
 import { runToolLoop } from './tool-loop';
 import { TurnChanges } from './turn-changes';
 import { TurnRecorder } from './turn-recorder';
@@ -90,7 +92,7 @@ export async function answer(
   } finally {
     changes?.offerRestore(editHistory);
     // Buttons go last, since newer editors fold away all that comes before the last stretch of text.
-    if (offersMemory) stream.button(TURN_ON);
+    if (offersMemory) stream.button(buttonCommand(TURN_ON));
     exchange.reply = recorder.steps.flatMap((step) => ('text' in step ? step.text : [])).join('\n\n');
     if (messages.length > 0) conversation.sentMessages.set(exchange.turn, messages);
     recorder.end();

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Failure } from '../../sidecar/protocol/errors';
 import type { Scope } from '../../sidecar/protocol/method-schema';
-import { advise } from '../../webview/shared/fixes';
+import { advise, CHANGE_CAP, CHOOSE_DISTILLER, TURN_ON, type FixButton } from '../../webview/shared/fixes';
 import { markdownCommandLink, plainMarkdown } from '../plain-text';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { buttonCommand } from '../fix-button';
@@ -46,16 +46,14 @@ export function codeBlock(text: string, language: string): string {
   return `${fence}${language}\n${visible}\n${fence}`;
 }
 
-export const TURN_ON: vscode.Command = { command: 'waymark.turnOn', title: 'Turn Memory On' };
-const CHOOSE_DISTILLER: vscode.Command = { command: 'waymark.chooseDistiller', title: 'Choose a Distiller' };
-const openPanel = (title: string): vscode.Command => ({ command: 'waymark.openPanel', title });
+const openPanel = (label: string): FixButton => ({ label, command: 'waymark.openPanel' });
 
 export const CHECK_MODEL = openPanel('Check the Model');
 
 /** Where to send the user when a walk's failure carries no fix. */
-const WALK_BUTTONS: Partial<Record<Failure['code'], vscode.Command>> = {
+const WALK_BUTTONS: Partial<Record<Failure['code'], FixButton>> = {
   'memory-off': TURN_ON,
-  'cap-reached': { command: 'waymark.changeCap', title: 'Change the Daily Cap…' },
+  'cap-reached': CHANGE_CAP,
   'model-login': openPanel('Check the Model’s Key'),
   'model-network': CHECK_MODEL,
   'model-context': CHECK_MODEL,
@@ -74,12 +72,11 @@ export function showProblem(
   stream: vscode.ChatResponseStream,
   heading: string,
   problem: EditorProblem,
-  fallback?: vscode.Command,
+  fallback?: FixButton,
 ): void {
-  const { message, button } = advise(problem);
+  const { message, button = fallback } = advise(problem);
   writeNotice(stream, `$(warning) **${heading}** ${escapeText(message)}`);
-  const command = button ? buttonCommand(button) : fallback;
-  if (command) stream.button(command);
+  if (button) stream.button(buttonCommand(button));
 }
 
 /** Says why a conversation was not filed. It always offers a button. */

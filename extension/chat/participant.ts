@@ -61,7 +61,7 @@ export function registerParticipant(host: Host, receipts: Receipts, offerModel: 
       const fix = error instanceof WaymarkError ? error.fix : undefined;
       const { message, button } = advise({ message: error instanceof Error ? error.message : String(error), fix });
       if (button) stream.button(buttonCommand(button));
-      else if (record.exchange && request.model.vendor === VENDOR) stream.button(CHECK_MODEL);
+      else if (record.exchange && request.model.vendor === VENDOR) stream.button(buttonCommand(CHECK_MODEL));
       return { metadata, errorDetails: { message: plainLabel(message) } };
     }
   });

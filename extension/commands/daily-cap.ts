@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { amountProblem, parseAmount } from '../../sidecar/text/amounts';
 import { formatUsd, plural } from '../../sidecar/wording/format';
+import { CHANGE_CAP } from '../../webview/shared/fixes';
 import type { Host } from '../host';
 import { askText, notify } from './dialogs';
 
@@ -25,6 +26,6 @@ export async function changeDailyCap(host: Host): Promise<void> {
   const { reached } = (await host.request('spend/usage', { days: 1 })).cap;
   notify(
     `The daily cap is now ${format(value)}.${reached ? ' New turns still wait, since the next walk would not fit.' : ''}`,
-    reached ? { label: 'Change the Daily Cap…', command: 'waymark.changeCap' } : undefined,
+    reached ? CHANGE_CAP : undefined,
   );
 }

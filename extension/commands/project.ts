@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { logFile, waymarkHome } from '../../sidecar/connect/home';
 import { plural } from '../../sidecar/wording/format';
 import { describeConsent } from '../../sidecar/wording/setup';
+import { CHOOSE_DISTILLER } from '../../webview/shared/fixes';
 import { plainLabel } from '../plain-text';
 import { advise } from '../../webview/shared/fixes';
 import { buttonCommand } from '../fix-button';
@@ -32,10 +33,7 @@ export function projectCommands({ host, panel, documents }: ExtensionParts): Com
           ? `${plural(history.owed, 'conversation')} can be ingested.`
           : 'New conversations will be filed.';
       const ingest = history.owed > 0 ? { label: 'Ingest', command: 'waymark.ingest' } : undefined;
-      notify(
-        `Memory is on for ${project.name}. ${found}`,
-        seated ? ingest : { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' },
-      );
+      notify(`Memory is on for ${project.name}. ${found}`, seated ? ingest : CHOOSE_DISTILLER);
     },
 
     async turnOff() {

@@ -1,6 +1,7 @@
 import type { Status } from '../../sidecar/protocol/sidecar';
 import type { SyncStatus } from '../../sidecar/protocol/sync';
 import { UNMATCHABLE_MESSAGE } from '../../sidecar/wording/sync';
+import { TURN_ON } from '../../webview/shared/fixes';
 
 type Choices = Pick<SyncStatus, 'memory' | 'backup'>;
 
@@ -24,10 +25,8 @@ export function nextStep(
     const next = { label: 'Manage Sync', command: 'waymark.manageSync' };
     return { advice: 'Memory sync and backup are both off here, so nothing of this project is sent.', next };
   }
-  if (!on) {
-    const next = { label: 'Turn Memory On', command: 'waymark.turnOn' };
-    return { advice: 'Memory is off for this project, so its notes are not recalled or uploaded yet.', next };
-  }
+  if (!on)
+    return { advice: 'Memory is off for this project, so its notes are not recalled or uploaded yet.', next: TURN_ON };
   if (server?.matchable === false) {
     const next = { label: 'Name It', command: 'waymark.nameProject' };
     return { advice: UNMATCHABLE_MESSAGE, next };

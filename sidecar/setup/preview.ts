@@ -14,7 +14,7 @@ import type { PreviewedConversation, SetupPreview } from '../protocol/setup';
 import { builtinDistiller } from '../walker/builtin';
 import { estimateWalk, zeroBillFor } from '../walker/distil-request';
 import type { Distiller } from '../walker/distiller';
-import { requireWithinBudget } from '../walker/runs/budget';
+import { budgetLeft, requireWithinBudget } from '../walker/runs/budget';
 import { messagesOf, type TurnSegment } from '../walker/turns';
 import { walk } from '../walker/walk';
 import { turnsOf, withThrowawayMemory, type SurveyedConversation } from './survey';
@@ -61,7 +61,7 @@ export function previewNotes(
   sample: SampledConversation[],
   options: PreviewOptions,
 ): Promise<SetupPreview> {
-  const { distiller, project, tools, budgetUsd = Infinity } = options;
+  const { distiller, project, tools } = options;
   return withThrowawayMemory(core, async (memory) => {
     const conversations: PreviewedConversation[] = [];
     let bill = zeroBillFor(distiller);
@@ -70,7 +70,7 @@ export function previewNotes(
       project,
       signal,
       admit: (reserve) => requireWithinBudget(options, bill, reserve),
-      leftUsd: () => budgetUsd - (bill.usd ?? 0),
+      leftUsd: () => budgetLeft(options, bill).budgetUsd ?? Infinity,
       onBill: (soFar) => (bill = addBills(before, soFar)),
     });
 

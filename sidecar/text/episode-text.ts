@@ -6,7 +6,7 @@ import { openingLine, shorten } from './shorten';
 
 export const EPISODE_LIMIT_CHARS = 699;
 
-export const OUTCOMES = ['verified', 'unverified', 'unfinished', 'reverted', 'reported broken'] as const;
+const OUTCOMES = ['verified', 'unverified', 'unfinished', 'reverted', 'reported broken'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export interface Episode {

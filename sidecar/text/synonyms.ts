@@ -7,7 +7,7 @@ const SYNONYMS = `
   development dev, package pkg, library lib, message msg, max maximum, postgres postgresql, kubernetes k8s,
   javascript js, typescript ts, color colour, behavior behaviour, license licence, favorite favourite`;
 
-/** Irregular and derived forms that the stemmer does not join. They match in a search, but cannot replace each other. */
+/** Irregular and derived forms that the stemmer does not join. */
 const RELATED_FORMS = `
   build built, run ran, write wrote written, choose chose chosen choice, break broke broken, go went gone, make made,
   take took taken, give gave given, get got gotten, find found, keep kept, send sent, lose lost, buy bought, win won,
@@ -27,15 +27,9 @@ function standardFormsIn(table: string): [term: string, standard: string][] {
   });
 }
 
-const STANDARD_WORDS = new Map(standardFormsIn(SYNONYMS));
 const STANDARD_TERMS = new Map(
-  [...STANDARD_WORDS, ...standardFormsIn(RELATED_FORMS)].map(([term, standard]) => [term, wholeTerm(standard)]),
+  [SYNONYMS, RELATED_FORMS].flatMap(standardFormsIn).map(([term, standard]) => [term, wholeTerm(standard)]),
 );
-
-/** The standard form of an abbreviation or another spelling: "database" for "DB". Undefined for any other word. */
-export function standardWord(word: string): string | undefined {
-  return STANDARD_WORDS.get(wholeTerm(word));
-}
 
 /** The term that stands for all the synonyms and related forms of a term from `terms`. */
 export function standardTerm(term: string): string {

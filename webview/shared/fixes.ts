@@ -15,8 +15,8 @@ export interface Advice {
   button?: FixButton;
 }
 
-const TURN_ON: FixButton = { label: 'Turn Memory On', command: 'waymark.turnOn' };
-const DISTILLER: FixButton = { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' };
+export const TURN_ON: FixButton = { label: 'Turn Memory On', command: 'waymark.turnOn' };
+export const CHOOSE_DISTILLER: FixButton = { label: 'Choose a Distiller', command: 'waymark.chooseDistiller' };
 const PANEL: FixButton = { label: 'Open Project Panel', command: 'waymark.openPanel' };
 const MODEL: FixButton = { label: 'Edit a Model', command: 'waymark.editModel' };
 const ADD_MODEL: FixButton = { label: 'Add a Model', command: 'waymark.addModel' };
@@ -25,13 +25,13 @@ const DOCTOR: FixButton = { label: 'Run Doctor', command: 'waymark.doctor' };
 const LOG: FixButton = { label: 'Show Log', command: 'waymark.showLog' };
 const EMBEDDER: FixButton = { label: 'Choose an Embedder', command: 'waymark.chooseEmbedder' };
 const REVIEW: FixButton = { label: 'Review', command: 'waymark.showSuggestions' };
-const CAP: FixButton = { label: 'Change the Daily Cap…', command: 'waymark.changeCap' };
+export const CHANGE_CAP: FixButton = { label: 'Change the Daily Cap…', command: 'waymark.changeCap' };
 
 /** The settings that the editor has a control for. */
 const SETTING_BUTTONS: Partial<Record<string, FixButton>> = {
-  'cap.usd': CAP,
-  'cap.requests': CAP,
-  'cap.tokens': CAP,
+  'cap.usd': CHANGE_CAP,
+  'cap.requests': CHANGE_CAP,
+  'cap.tokens': CHANGE_CAP,
   'ingest.budgetRequests': PANEL,
   'ingest.budgetUsd': PANEL,
   'ingest.order': PANEL,
@@ -69,7 +69,7 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
   'run-doctor': () => DOCTOR,
   'show-log': () => LOG,
   'change-setting': ({ setting }) => SETTING_BUTTONS[setting],
-  'choose-distiller': ({ seat }) => (seat ? { ...DISTILLER, argument: { seat } } : DISTILLER),
+  'choose-distiller': ({ seat }) => (seat ? { ...CHOOSE_DISTILLER, argument: { seat } } : CHOOSE_DISTILLER),
   'log-in': terminalOnly,
   'update-agent': terminalOnly,
   'add-model': () => ADD_MODEL,
@@ -139,12 +139,12 @@ const BUTTONS: { [Action in keyof FixByAction]: (fix: FixByAction[Action]) => Fi
 /** Where to send the user when a problem carries no fix. */
 const BUTTONS_BY_CODE: Partial<Record<string, FixButton>> = {
   'memory-off': TURN_ON,
-  'no-seat': DISTILLER,
-  'no-window': DISTILLER,
+  'no-seat': CHOOSE_DISTILLER,
+  'no-window': CHOOSE_DISTILLER,
   'model-login': MODEL,
   'model-context': MODEL,
   'model-rejected': MODEL,
-  'cap-reached': CAP,
+  'cap-reached': CHANGE_CAP,
   'run-busy': PANEL,
   'store-damaged': DOCTOR,
   internal: DOCTOR,
