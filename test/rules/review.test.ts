@@ -207,6 +207,12 @@ test('a file that cannot be edited safely is refused, and a link within the proj
   rmSync(join(box.project, 'CLAUDE.md'));
   symlinkSync('AGENTS.md', join(box.project, 'CLAUDE.md'));
   box.write('shop/AGENTS.md', '# Shop\n');
-  expect((await write({ file: 'CLAUDE.md', add: ['pnpm'] })).readers).toEqual(['claude-code', 'codex', 'copilot']);
+  expect((await write({ file: 'CLAUDE.md', add: ['pnpm'] })).readers.toSorted()).toEqual([
+    'claude-code',
+    'codex',
+    'copilot',
+    'cursor',
+    'opencode',
+  ]);
   expect(read('AGENTS.md').toString()).toContain(PNPM);
 });
