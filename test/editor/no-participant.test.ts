@@ -16,6 +16,8 @@ test('with no chat participants, commands and views do what @waymark does, and t
     async prepare(box) {
       await box.data(['on']);
       await box.data(['seat', 'primary', 'builtin']);
+      // The turn must wait for Sleep.
+      await box.data(['config', 'set', 'walk.every', '50']);
     },
   });
   onTestFinished(editor.close);

@@ -43,7 +43,9 @@ test.runIf(DESKTOP)('the suite passes on desktop VS Code', async () => {
 });
 
 test('the suite passes in code-server', async () => {
-  const { address, box, context, close } = await startServer({ prepare });
+  // Without this, a newer workbench ignores the tests that its address names.
+  const env = { VSCODE_OPTIONS: 'enable-smoke-test-driver' };
+  const { address, box, context, close } = await startServer({ prepare, env });
   onTestFinished(close);
   const page = await context.newPage();
   const logged = [];
