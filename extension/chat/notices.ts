@@ -34,8 +34,8 @@ export function commandLink(label: string, tooltip: string, command: string, ...
   return markdownCommandLink(escapeText(label), tooltip, command, ...args);
 }
 
-export function noteLink({ name, scope, cwd }: NoteAddress): string {
-  return commandLink(name, 'Open this note', SHOW_NOTE, { name, scope, cwd });
+export function noteLink({ name, scope, cwd }: NoteAddress, label = name): string {
+  return commandLink(label, 'Open this note', SHOW_NOTE, { name, scope, cwd });
 }
 
 /** A fenced code block. Control and bidirectional characters are escaped, since they could hide or reorder text. */

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { EarlierBlock, DeliveredNoteRef } from '../../sidecar/protocol/chat';
 import { failureOf } from '../../sidecar/protocol/errors';
 import type { Target } from '../../sidecar/protocol/method-schema';
+import type { Hit } from '../../sidecar/protocol/recall';
 import type { EditorProblem } from '../../webview/shared/messages';
 import { attachedUris } from './attachments';
 import { toHandedNote } from './turn-record';
@@ -88,7 +89,7 @@ async function recall(turn: ParticipantTurn, target: Target): Promise<TurnRecall
     recall: redelivered?.block ? undefined : fresh.id,
     time: fresh.time,
     notes,
-    links: await linksTo(notes, turn, target),
+    links: await linksTo(notes, fresh.notes, turn, target),
     earlier: past.map(({ recall: id }, index) => {
       const [recalled, lookedUp] = pairs.slice(2 * index);
       const block = (recalled?.intact ? logged.get(id) : undefined) ?? recalled?.block ?? '';
@@ -114,12 +115,22 @@ async function loggedBlocks(
   return new Map(recalls.map(({ id, block }) => [id, block]));
 }
 
-async function linksTo(notes: TurnRecall['notes'], { host }: ParticipantTurn, { cwd }: Target): Promise<string[]> {
+/** An episode's name says nothing, so it goes by its day. Its title would stay in the editor's record once forgotten. */
+async function linksTo(
+  notes: TurnRecall['notes'],
+  hits: Hit[],
+  { host }: ParticipantTurn,
+  { cwd }: Target,
+): Promise<string[]> {
   const { projects } = notes.some(({ project }) => project)
     ? await host.request('projects/list', {})
     : { projects: [] };
   return notes.map(({ name, scope, project }) => {
     const other = projects.find(({ id }) => id === project);
-    return noteLink({ name, scope, cwd: other?.folders[0] ?? cwd }) + (other ? ` (${escapeText(other.name)})` : '');
+    const episode = hits.find((hit) => hit.name === name && hit.kind === 'episode');
+    const label = episode && `the work of ${episode.date.slice(0, 10)}`;
+    return (
+      noteLink({ name, scope, cwd: other?.folders[0] ?? cwd }, label) + (other ? ` (${escapeText(other.name)})` : '')
+    );
   });
 }

@@ -112,7 +112,6 @@ test.runIf(process.env.WAYMARK_SCREENSHOTS)('the pictures of the manual', { time
       const prices = ['--price-in', '1', '--price-out', '5'];
       await box.data(['model', 'add', 'small', '--base-url', distiller.url, '--model', 'small-2', ...prices]);
       await box.data(['seat', 'primary', 'small']);
-      await box.data(['install', 'claude-code']);
       await box.data(['instructions', 'set', 'global', 'Answer briefly.']);
     },
   });
@@ -147,6 +146,9 @@ test.runIf(process.env.WAYMARK_SCREENSHOTS)('the pictures of the manual', { time
   await library.getByRole('tab', { name: /Rules/ }).click();
   await page.locator('.pane-header', { hasText: 'Trail' }).click();
   await library.getByRole('button', { name: 'Keep all' }).waitFor();
+  await editor.lens.waitFor({ state: 'attached' });
+  await editor.lines.hover();
+  await page.mouse.wheel(0, -200);
   await settle(1400, 680);
   await save('rules');
 
@@ -174,7 +176,10 @@ test.runIf(process.env.WAYMARK_SCREENSHOTS)('the pictures of the manual', { time
   await chat.widen(460);
   await chat.pickModel('house-model');
   assistant.script('Keep them in cents too, and round once:\n\n```python\noff = round(total_cents * 0.1)\n```');
-  await chat.ask('@waymark How should I store discount prices? We round once, on the total.', 'round once');
+  await chat.ask(
+    '@waymark How should I store discount prices? We round once, on the total.',
+    /the work of \d{4}[^]*round once/,
+  );
   await chat.followup('1 new → project').waitFor();
   await save('chat', page.locator('.part.auxiliarybar'));
 });

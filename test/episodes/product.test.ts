@@ -121,6 +121,13 @@ test('a conversation starts with the latest work on its branch, and can ask for 
     'Uploads of large videos',
   );
 
+  const start = { hook_event_name: 'SessionStart', source: 'startup', session_id: 'hooked', cwd: box.project };
+  const hook = await box.run(['hook', 'claude-code'], {
+    input: JSON.stringify(start),
+    env: { WAYMARK_HOOK_TIMEOUT_MS: '30000' },
+  });
+  expect(JSON.parse(hook.stdout).systemMessage).toMatch(/episode-\w+ \("Cache the currency rates for an hour\."\)/);
+
   expect((await box.run(['handoff'])).stdout).toContain('1. Asked: Cache the currency');
   expect((await box.run(['handoff', first.id])).stdout).toContain('Outcome: verified');
   box.git(box.project, 'checkout', '-q', '-b', 'dark-mode');

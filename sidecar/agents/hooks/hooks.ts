@@ -111,7 +111,7 @@ export class Hooks {
     const target = targets.withPlace({ cwd }, place);
     const request = { project, target, conversation: conversationRefOf(event), action, deadlineMs };
     const { block = '', notes = [] } = (await recallForAction(this.services, request, signal)) ?? {};
-    return formatOutput(event, block, block && describeRecall(notes.map(({ name }) => name)));
+    return formatOutput(event, block, block && describeRecall(notes));
   }
 
   /** A second answer to one event would repeat the first, or take its place. */
@@ -204,7 +204,7 @@ export class Hooks {
       ([memory]) => (memory ? this.notices.take(memory, conversationKeyOf(event), moment === 'start') : []),
       0,
     );
-    const message = [...notices, ...(block ? [describeRecall(notes.map(({ name }) => name))] : [])].join('\n');
+    const message = [...notices, ...(block ? [describeRecall(notes)] : [])].join('\n');
     if (moment === 'prompt') this.sessionOf(event).unsent = { context, message };
     return formatOutput(event, context, message);
   }

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import type { Memory } from '../../memory/memory';
 import { writeHookFile } from '../../connect/hook-files';
 import { describeFootprint, plural } from '../../wording/format';
+import type { Note } from '../../protocol/notes';
+import { openingLine } from '../../text/shorten';
 import { readJson } from '../../system/json';
 import { addEffects, footprintOf, noEffects } from '../../walker/footprint';
 import { takeRecheckNotice } from '../../walker/recheck-notice';
@@ -12,6 +14,7 @@ import type { DistillerSeats } from '../../walker/distiller-seats';
 import { unresolvedNotices } from '../../walker/notices';
 
 const NAMES_SHOWN = 5;
+const TITLE_CHARS = 40;
 const RECENT_WALKS = 20;
 const CONVERSATIONS_KEPT = 200;
 
@@ -19,7 +22,11 @@ const CONVERSATIONS_KEPT = 200;
 const Reported = z.record(z.string(), z.object({ walk: z.string(), codes: z.array(z.string()) }));
 type Reported = z.infer<typeof Reported>;
 
-export function describeRecall(names: readonly string[]): string {
+/** An episode's name says nothing, so its title goes with it. */
+export function describeRecall(notes: readonly Pick<Note, 'name' | 'kind' | 'description'>[]): string {
+  const names = notes.map(({ name, kind, description }) =>
+    kind === 'episode' ? `${name} ("${openingLine(description, TITLE_CHARS)}")` : name,
+  );
   return `Waymark recalled ${plural(names.length, 'note')}: ${formatNames(names)}`;
 }
 
