@@ -1,6 +1,6 @@
 /** Judges from their words whether a later note contradicts an earlier one. A wrong yes only recalls both together. */
 
-import { categoryOf, TOOL_GROUPS } from '../text/known-tools';
+import { categoryOf, SUBCOMMANDS, TOOL_GROUPS } from '../text/known-tools';
 import { standardTerm } from '../text/synonyms';
 import { terms, words } from '../text/words';
 import { changesValue, countAgreed, phrasesOf, statementOf, type Phrase, type Statement } from './statement';
@@ -20,6 +20,8 @@ export interface Position {
   denials: Phrase[];
   /** The well-known tools that it affirms, as terms, by the choice that each is an option of. */
   choices: Map<string, string[]>;
+  /** The terms of its subcommands, if it names tools only with one, as in "use npm publish". */
+  onlyFor: string[];
   announcesChange: boolean;
 }
 
@@ -27,13 +29,18 @@ export function positionOf(text: string): Position {
   const phrases = phrasesOf(text);
   const statement = statementOf(text, phrases);
   const choices = new Map<string, string[]>();
-  for (const word of words(text)) {
+  const all = words(text);
+  for (const word of all) {
     const choice = categoryOf(word);
     const tool = choice && standardTerm(terms(word).at(-1) ?? '');
     if (tool && statement.get(tool)?.denied === false) choices.set(choice, [...(choices.get(choice) ?? []), tool]);
   }
   const denials = phrases.filter(({ stance, claims }) => stance !== 'affirmed' && claims.length > 0);
-  return { statement, denials, choices, announcesChange: ANNOUNCES_CHANGE.test(text) };
+  const afterTools = all.flatMap((word, at) => (categoryOf(word) ? (all[at + 1] ?? '') : []));
+  const onlyFor = afterTools.every((word) => SUBCOMMANDS.includes(word))
+    ? terms(afterTools.join(' ')).map(standardTerm)
+    : [];
+  return { statement, denials, choices, onlyFor, announcesChange: ANNOUNCES_CHANGE.test(text) };
 }
 
 /** The tools that compete with those that a position affirms. */
@@ -43,10 +50,17 @@ export function rivalsOf({ choices }: Position): string[] {
 
 export function contradicts(later: Position, earlier: Position): boolean {
   const liftsBan = (isTerse(later) || later.announcesChange) && rulesOut(earlier, later);
-  return liftsBan || rulesOut(later, earlier) || choosesRival(later, earlier) || changesDetail(later, earlier);
+  const overrules = !isForOtherCommand(later, earlier) && (rulesOut(later, earlier) || choosesRival(later, earlier));
+  return liftsBan || overrules || changesDetail(later, earlier);
 }
 
 const isTerse = ({ statement }: Position) => statement.size <= MAX_TERSE_CLAIMS;
+const namesNoSubject = ({ statement }: Position) => [...statement.values()].every(({ value }) => value);
+
+/** "Use npm publish, not bun publish" says nothing of "run `bun verify`". */
+function isForOtherCommand({ onlyFor }: Position, earlier: Position): boolean {
+  return onlyFor.length > 0 && !namesNoSubject(earlier) && !onlyFor.some((term) => earlier.statement.has(term));
+}
 
 function shareSubject({ statement: a }: Position, { statement: b }: Position): boolean {
   return countAgreed(a, b) >= Math.max(1, Math.min(a.size, b.size) * MIN_SUBJECT_SHARE);
@@ -74,7 +88,6 @@ function choosesRival(later: Position, earlier: Position): boolean {
     later.choices.get(choice)?.every((tool) => !tools.includes(tool)),
   );
   if (!hasRival) return false;
-  const namesNoSubject = ({ statement }: Position) => [...statement.values()].every(({ value }) => value);
   const sharesWord = isTerse(later) && countAgreed(later.statement, earlier.statement) > 0;
   return later.announcesChange || sharesWord || shareSubject(later, earlier) || [later, earlier].some(namesNoSubject);
 }

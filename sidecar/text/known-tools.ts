@@ -73,3 +73,6 @@ export function rivalsOf(word: string): string[] {
   const choice = categoryOf(word);
   return [...CHOICE_BY_NAME].flatMap(([name, own]) => (own === choice && name !== word.toLowerCase() ? name : []));
 }
+
+/** These follow a package manager's name so often that the two are a command even without backticks. */
+export const SUBCOMMANDS = ['publish', 'pack', 'login', 'link', 'audit'];

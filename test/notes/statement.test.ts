@@ -78,6 +78,8 @@ test.each([
   ['We deploy on Tuesdays.', 'We deploy on Fridays.', true],
   ['The logo is teal.', 'The logo is now red.', true],
   ['The default branch is master.', 'The default branch is main.', true],
+  ['Packages are published with bun.', 'Use npm publish from now on.', true],
+  ['Always run `bun verify` before you push.', 'Use npm publish from now on, not bun publish.', false],
   ['Run `pnpm install` first.', 'Use pnpm, not npm.', false],
   ['Orders are stored in Postgres.', 'The mobile client caches drafts in SQLite.', false],
   ['The staging server listens on port 8000.', 'The production server listens on port 443.', false],

@@ -1,7 +1,7 @@
 /** Decides what something that the person says does to an earlier note. A test runs each change's example. */
 
 import { claimsOf, countShared, overlaps, restates, type OverlapThreshold } from '../../notes/same-subject';
-import { categoryOf } from '../../text/known-tools';
+import { categoryOf, SUBCOMMANDS } from '../../text/known-tools';
 import { standardTerm } from '../../text/synonyms';
 import { terms, termsOfWord, words } from '../../text/words';
 import {
@@ -35,9 +35,7 @@ interface Change {
 
 /** Two remarks that share only one of these share nothing. */
 const COMMON_VERBS = new Set(terms('add run keep write put create call check update get set work').map(standardTerm));
-/** These follow a package manager's name so often that the two are a command even without backticks. */
-const SUBCOMMANDS = 'publish|pack|login|link|audit';
-const COMMAND = new RegExp(`\`[^\`\\s]+ [^\`]+\`|\\b\\w+ (?:${SUBCOMMANDS})\\b`, 'g');
+const COMMAND = new RegExp(`\`[^\`\\s]+ [^\`]+\`|\\b\\w+ (?:${SUBCOMMANDS.join('|')})\\b`, 'g');
 const FEW_TERMS = 3;
 const MOSTLY_SHARED: OverlapThreshold = { minTerms: 2, minShare: 0.6 };
 
@@ -295,7 +293,7 @@ export function changeToCommand({ text, statement }: Remark, command: string): C
     return givesUp(text) || later.isBan || later.dropped.has(program) ? 'questions' : undefined;
   const choice = categoryOf(program);
   // "Instead of npm publish" is about one command of the program's.
-  const isWhole = !new RegExp(`\\w (?:${SUBCOMMANDS})\\b`).test(text);
+  const isWhole = !new RegExp(`\\w (?:${SUBCOMMANDS.join('|')})\\b`).test(text);
   const term = termsOfWord(program).map(standardTerm).at(-1) ?? program;
   const isRefused = later.denied.has(term) || later.dropped.has(term);
   const hasRival =
