@@ -43,6 +43,7 @@ const modular = {
 const PARTS = {
   commands: 'sidecar/clients/cli/main.ts',
   hook: 'sidecar/clients/hooks/main.ts',
+  connect: 'sidecar/connect/connect.ts',
   mcp: 'sidecar/clients/mcp/main.ts',
   'extension-link': 'extension/link/client.ts',
 };

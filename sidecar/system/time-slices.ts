@@ -1,7 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 
 /** How long background work may hold the sidecar's one thread. */
-export const SLICE_MS = 8;
+export const SLICE_MS = 5;
 /** A recall takes several turns of the event loop. If it got only one, it would wait out a slice before each. */
 const TURNS_GIVEN = 12;
 

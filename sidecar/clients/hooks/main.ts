@@ -8,7 +8,7 @@ import { waymarkHome } from '../../connect/home';
 import { buildTag, readHookConfig, recordHookOutcome, recordMissedHook } from '../../connect/hook-files';
 import { isSwitchedOff, markOff } from '../../connect/off-switch';
 import type { Build } from '../../protocol/build';
-import { WaymarkError } from '../../protocol/errors';
+import type { Failure } from '../../protocol/errors';
 import { AGENTS } from '../../protocol/kinds';
 import { printableJson } from '../printable-json';
 import { hookTimeoutMs, requestHook } from './request';
@@ -83,7 +83,8 @@ function printAndExit(output: string): void {
 
 function fail(error: unknown): never {
   const message = error instanceof Error ? error.message : String(error);
-  const fix = error instanceof WaymarkError ? error.fix : undefined;
+  // `connect` is built apart, with its own `WaymarkError` class.
+  const fix = error instanceof Error ? (error as Partial<Failure>).fix : undefined;
   recordHookOutcome(home, agent ?? 'unknown', { outcome: 'failed', message, fix });
   if (agent && input && !isSwitchedOff()) recordMissedHook(home, agent, input);
   process.exit(0);
