@@ -25,6 +25,8 @@ async function choose(command: string) {
 test('Connect Agents shows the changes first and ends with the check, and Disconnect takes them back', async () => {
   const { box, dialog, confirm } = editor;
   await editor.palette('Waymark: Get Started');
+  // The walkthrough takes the focus as it opens, which would close a list.
+  await editor.page.locator('.getting-started-step', { hasText: 'Connect your agents' }).waitFor();
   await editor.palette('Waymark: Connect Agents');
   await editor.rows.filter({ hasText: 'Claude Code' }).waitFor();
   await editor.page.keyboard.press('Escape');
