@@ -68,9 +68,6 @@ async function seated(agent, ...texts) {
 }
 
 describe.each(Object.keys(PLANS))('%s', (agent) => {
-  // The short form, which CI runs, ends calls through one agent only, since all three share that code.
-  const inFullForm = test.skipIf(process.env.WAYMARK_AGENTS === 'short' && agent !== 'claude-code');
-
   test('files a note on the plan, with none of the tools, hooks, servers, instructions or files that it has', async () => {
     const { box, mock, program, seat, starts, writeHome } = await loggedIn(agent);
     const marks = join(box.write('marks/.keep', ''), '..');
@@ -159,7 +156,7 @@ describe.each(Object.keys(PLANS))('%s', (agent) => {
     expect((await box.data(['status'])).attention).toMatchObject([{ code: 'run-failed' }]);
   });
 
-  inFullForm('leaves no process or file after Restart this one, or when the sidecar is killed', async () => {
+  test('leaves no process or file after Restart this one, or when the sidecar is killed', async () => {
     const { box, mock, starts } = await seated(agent, 'one := First.');
     mock.mode = 'hang';
     const { call } = await box.window();
