@@ -51,6 +51,8 @@ export function shellScript(home: string, { node, folder }: Program): string {
     `export ELECTRON_RUN_AS_NODE=1 WAYMARK_HOME=${shellWord(home)}`,
     '[ "$1" = hook ] || exec "$node" "$folder/cli.js" "$@"',
     '[ -f "$folder/hook.js" ] && command -v "$node" >/dev/null && exec "$node" "$folder/hook.js" "$@"',
+    // An agent's write would fail if nothing read it.
+    '[ -t 0 ] || while read -r _; do :; done',
     'exit 0',
     '',
   ].join('\n');

@@ -171,16 +171,19 @@ test('hooks need no Node on PATH, outlive an update of the extension, and go whe
   await box.data(['install', 'claude-code'], { cli: join(version('0.1.0'), 'dist', 'cli.js') });
   const settings = join(box.env.CLAUDE_CONFIG_DIR, 'settings.json');
   const { command } = JSON.parse(read(settings)).hooks.SessionStart[0].hooks[0];
-  const fire = (id) =>
+  const fire = (id, padding = '') =>
     spawnSync('/bin/sh', ['-c', command], {
-      input: inputOf('SessionStart', { id }),
+      input: inputOf('SessionStart', { id }) + padding,
       env: { ...PATIENT, HOME: box.user, PATH: '/nowhere', NODE_OPTIONS: '--require ./missing' },
       encoding: 'utf8',
     });
 
   await box.stop();
   fs.renameSync(version('0.1.0'), join(box.root, 'away'));
-  expect(fire('one')).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  // More than a pipe holds, so that writing it fails unless the launcher reads it.
+  const removed = fire('one', ' '.repeat(1_000_000));
+  expect(removed).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  expect(removed.error).toBeUndefined();
   fs.renameSync(join(box.root, 'away'), version('0.2.0'));
   expect(fire('two').stdout).toContain('Indent with tabs.');
 
